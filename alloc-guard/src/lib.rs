@@ -1,0 +1,107 @@
+//! Catches heap allocations inside a tick.
+//!
+//! Install [`GuardedAllocator`], and run each frame inside [`Guard::watch`]. In a development build, an allocation
+//! there stops at a breakpoint under a debugger, and otherwise aborts with its size and a backtrace. In a release build
+//! it is counted. Reallocations and zeroed allocations count too; freeing does not.
+//!
+//! ```
+//! use alloc_guard::{Guard, GuardedAllocator, Policy};
+//! use sim_core::{Capacities, Settings, World, memory::HeapRegion, threads::WorkerThreads};
+//!
+//! #[global_allocator]
+//! static ALLOCATOR: GuardedAllocator = GuardedAllocator;
+//!
+//! fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     let capacities = Capacities::for_bodies(100);
+//!     let mut region = HeapRegion::new(&capacities)?;
+//!     let mut world = World::new(&mut region, &capacities, &Settings::default())?;
+//!     let (guard, workers) = (Guard::new(Policy::default()), WorkerThreads::new(2)?);
+//!     guard.watch(|| world.tick(&guard.executor(&workers)));
+//!     assert_eq!(guard.allocations(), 0);
+//!     Ok(())
+//! }
+//! ```
+
+mod allocator;
+mod trap;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use allocator::{GuardedAllocator, process_allocations};
+use sim_core::threads::Executor;
+
+/// What a [`Guard`] does about an allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Policy {
+    /// Counts it.
+    Count,
+    /// Counts it and stops at a breakpoint, or aborts if there is no debugger.
+    Trap,
+}
+
+/// [`Trap`](Policy::Trap) in a build with debug assertions, and [`Count`](Policy::Count) otherwise.
+impl Default for Policy {
+    fn default() -> Self {
+        if cfg!(debug_assertions) { Self::Trap } else { Self::Count }
+    }
+}
+
+/// Watches the threads of one game. Other threads may allocate freely.
+#[derive(Debug)]
+pub struct Guard {
+    policy: Policy,
+    allocations: AtomicU64,
+}
+
+impl Guard {
+    /// Panics unless [`GuardedAllocator`] is the global allocator, since the guard would then never see anything.
+    pub fn new(policy: Policy) -> Self {
+        let probe = Self { policy: Policy::Count, allocations: AtomicU64::new(0) };
+        probe.watch(|| drop(std::hint::black_box(Box::new(0_u8))));
+        assert!(probe.allocations() > 0, "alloc_guard::GuardedAllocator is not the #[global_allocator]");
+        Self { policy, allocations: AtomicU64::new(0) }
+    }
+
+    /// Runs `frame` with this thread watched. For the tick's other threads, see [`executor`](Self::executor).
+    pub fn watch<R>(&self, frame: impl FnOnce() -> R) -> R {
+        allocator::with_guard(Some(self), frame)
+    }
+
+    /// Wraps an executor, so that its threads are watched while they work on a tick.
+    pub fn executor<'a, E: Executor>(&'a self, executor: &'a E) -> Watched<'a, E> {
+        Watched { guard: self, executor }
+    }
+
+    /// The allocations that it has seen.
+    pub fn allocations(&self) -> u64 {
+        self.allocations.load(Ordering::Relaxed)
+    }
+
+    fn notice(&self, bytes: usize) {
+        self.allocations.fetch_add(1, Ordering::Relaxed);
+        if self.policy == Policy::Trap {
+            trap::spring(bytes);
+        }
+    }
+}
+
+/// An executor whose threads a [`Guard`] watches.
+pub struct Watched<'a, E> {
+    guard: &'a Guard,
+    executor: &'a E,
+}
+
+impl<E: Executor> Executor for Watched<'_, E> {
+    fn threads(&self) -> usize {
+        self.executor.threads()
+    }
+
+    fn run(&self, lead: &mut (dyn FnMut() + Send), help: &(dyn Fn() + Sync)) {
+        let guard = self.guard;
+        self.executor.run(&mut || guard.watch(&mut *lead), &|| guard.watch(help));
+    }
+
+    fn idle(&self) -> fn() {
+        self.executor.idle()
+    }
+}

@@ -1,0 +1,58 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, value_parser};
+
+/// Runs and replays Evenframe scenes.
+///
+/// Exits with 0 on success, 1 for a bad input or a failed check, and 2 for a wrong call.
+#[derive(Parser)]
+#[command(name = "sim", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Runs a scene file and reports on it.
+    Run {
+        /// The scene, in TOML.
+        scene: PathBuf,
+        /// Runs this many ticks instead of the scene's own number.
+        #[arg(long, value_name = "N")]
+        ticks: Option<u64>,
+        /// A sync test: after each tick, goes back N ticks, runs them again, and fails if a hash differs.
+        #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u16).range(..=1000))]
+        rollback: u16,
+        /// Writes a replay, which plays anywhere with no other file.
+        #[arg(long, value_name = "FILE")]
+        record: Option<PathBuf>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Runs a replay again, and fails at the first tick whose state differs.
+    Replay {
+        /// The replay, from `sim run --record`.
+        file: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// Ticks on this many threads. It changes no result.
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
+    pub threads: u16,
+    /// The SIMD back end. It changes no result.
+    #[arg(long, default_value = "auto", value_parser = ["auto", "scalar", "portable", "avx2", "avx512"])]
+    pub simd: String,
+    /// Also reports each living body that is not static.
+    #[arg(long)]
+    pub bodies: bool,
+    /// Prints the report as one JSON object.
+    #[arg(long)]
+    pub json: bool,
+}

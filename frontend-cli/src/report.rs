@@ -1,0 +1,118 @@
+//! What `run` and `replay` report. The field names are the JSON keys.
+
+use std::time::Instant;
+
+use serde::{Serialize, Serializer};
+use sim_assets::scene::Stage;
+use sim_core::particles::Pool;
+use sim_core::physics::BodyKind;
+use sim_core::{Capacities, Capacity, Dropped, World};
+
+use crate::run::Tally;
+use crate::timing::{Samples, Spread};
+
+const SNAPSHOT_SAMPLES: usize = 15;
+
+#[derive(Serialize)]
+pub struct Report {
+    pub ticks: u64,
+    pub simd: &'static str,
+    pub threads: usize,
+    pub hash: String,
+    pub allocations: u64,
+    #[serde(serialize_with = "total")]
+    pub dropped: Dropped,
+    pub particles: usize,
+    pub body_count: usize,
+    pub awake: usize,
+    pub step_ms: Spread,
+    pub physics_ms: Spread,
+    pub memory_bytes: usize,
+    pub snapshot: Snapshot,
+    pub capacities: ByName,
+    pub high_water: ByName,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bodies: Option<Vec<Body>>,
+}
+
+#[derive(Serialize)]
+pub struct Snapshot {
+    pub bytes: usize,
+    pub save_ms: Option<f64>,
+    pub restore_ms: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Body {
+    pub name: Option<String>,
+    pub position: [f32; 3],
+    pub rotation: [f32; 4],
+    pub velocity: [f32; 3],
+    pub spin: [f32; 3],
+    pub asleep: bool,
+}
+
+pub struct ByName(pub Capacities);
+
+impl Report {
+    pub fn new(world: &mut World<'_>, stage: &Stage, tally: &Tally, with_bodies: bool) -> Self {
+        let snapshot = time_snapshot(world);
+        Self {
+            ticks: world.ticks(),
+            simd: world.simd().name(),
+            threads: tally.threads,
+            hash: format!("{:016x}", world.hash()),
+            allocations: tally.allocations,
+            dropped: tally.dropped,
+            particles: world.particles.streams(Pool::Simulated).len() + world.particles.streams(Pool::Cosmetic).len(),
+            body_count: world.physics.ids().len(),
+            awake: world.physics.streams().awake,
+            step_ms: tally.times.whole.spread(),
+            physics_ms: tally.times.physics.spread(),
+            memory_bytes: world.capacities().region_bytes(),
+            snapshot,
+            capacities: ByName(*world.capacities()),
+            high_water: ByName(world.high_water_marks()),
+            bodies: with_bodies.then(|| bodies(world, stage)),
+        }
+    }
+}
+
+fn time_snapshot(world: &mut World<'_>) -> Snapshot {
+    let (mut buffer, mut saves, mut restores) = (vec![0; world.snapshot_bytes()], Samples::new(), Samples::new());
+    for _ in 0..SNAPSHOT_SAMPLES {
+        let start = Instant::now();
+        world.save(&mut buffer).expect("the buffer was measured");
+        let saved = Instant::now();
+        world.restore(&buffer).expect("the snapshot is this world's own");
+        restores.add(saved.elapsed());
+        saves.add(saved - start);
+    }
+    Snapshot { bytes: buffer.len(), save_ms: saves.spread().median, restore_ms: restores.spread().median }
+}
+
+fn bodies(world: &World<'_>, stage: &Stage) -> Vec<Body> {
+    let mut bodies = Vec::with_capacity(stage.bodies().len());
+    bodies.extend(stage.bodies().filter_map(|(id, name)| {
+        let body = world.physics.body(id).ok().filter(|body| body.kind != BodyKind::Static)?;
+        Some(Body {
+            name: name.map(str::to_owned),
+            position: body.position.to_array(),
+            rotation: body.rotation.to_array(),
+            velocity: body.velocity.to_array(),
+            spin: body.spin.to_array(),
+            asleep: body.asleep,
+        })
+    }));
+    bodies
+}
+
+fn total<S: Serializer>(dropped: &Dropped, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u64(dropped.total())
+}
+
+impl Serialize for ByName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(Capacity::ALL.iter().map(|&capacity| (capacity.name(), self.0.get(capacity))))
+    }
+}

@@ -1,0 +1,55 @@
+//! The report, for a person.
+
+use std::io::{self, Write};
+
+use sim_core::Capacity;
+
+use crate::report::Report;
+use crate::run::Plan;
+use crate::timing::Spread;
+
+const MEBIBYTE: f64 = 1024.0 * 1024.0;
+
+pub fn write(out: &mut impl Write, plan: &Plan<'_>, report: &Report) -> io::Result<()> {
+    let Report { ticks, simd, threads, hash, allocations, particles, body_count, awake, snapshot, .. } = report;
+    let plural = if *threads == 1 { "" } else { "s" };
+    writeln!(out, "{}: {ticks} ticks on {simd}, {threads} thread{plural}", plan.path.display())?;
+    writeln!(out, "  hash         {hash}")?;
+    writeln!(out, "  allocations  {allocations}")?;
+    writeln!(out, "  dropped      {}", report.dropped.total())?;
+    writeln!(out, "  bodies       {body_count}, {awake} awake")?;
+    writeln!(out, "  particles    {particles}")?;
+    times(out, "tick", report.step_ms)?;
+    times(out, "physics", report.physics_ms)?;
+    writeln!(out, "  memory       {:.2} MiB", report.memory_bytes as f64 / MEBIBYTE)?;
+    if let (Some(save), Some(restore)) = (snapshot.save_ms, snapshot.restore_ms) {
+        let size = snapshot.bytes as f64 / MEBIBYTE;
+        writeln!(out, "  snapshot     {size:.2} MiB, saved in {save:.3} ms, restored in {restore:.3} ms")?;
+    }
+    let capacities = [Capacity::Contacts, Capacity::Pairs];
+    let [contacts, pairs] = capacities.map(|it| (report.high_water.0.get(it), report.capacities.0.get(it)));
+    writeln!(out, "  high water   {} of {} contacts, {} of {} pairs", contacts.0, contacts.1, pairs.0, pairs.1)?;
+
+    if plan.rollback > 0 {
+        let checked = (ticks + 1).saturating_sub(plan.rollback.into());
+        writeln!(out, "  rollback     went back {} ticks {checked} times; no hash differed", plan.rollback)?;
+    }
+    if let Some(path) = plan.record {
+        writeln!(out, "  recorded     {}", path.display())?;
+    }
+    if plan.replay.is_some() {
+        writeln!(out, "  replay       every tick matches the recording")?;
+    }
+    for body in report.bodies.iter().flatten() {
+        let (name, state) = (body.name.as_deref().unwrap_or("(unnamed)"), if body.asleep { ", asleep" } else { "" });
+        writeln!(out, "  {name:<12} at {:.3?}, moving {:.3?}{state}", body.position, body.velocity)?;
+    }
+    Ok(())
+}
+
+fn times(out: &mut impl Write, label: &str, spread: Spread) -> io::Result<()> {
+    let Spread { median: Some(median), p99: Some(p99), mean: Some(mean), max: Some(max) } = spread else {
+        return Ok(());
+    };
+    writeln!(out, "  {label:<12} median {median:.3} ms, mean {mean:.3}, p99 {p99:.3}, max {max:.3}")
+}

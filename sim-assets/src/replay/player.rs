@@ -1,0 +1,140 @@
+//! Reads a replay, and checks a world against it.
+
+use std::fmt;
+use std::path::Path;
+
+use sim_core::glam::Vec3;
+use sim_core::{SIMULATION_REVISION, World};
+
+use super::{HASH_BYTES, Header, MAGIC, VERSION, checksum, stream_names};
+use crate::scene::Scene;
+use crate::{Error, TriangleMesh};
+
+/// A replay that has been read whole and found undamaged.
+pub struct Replay {
+    scene: Scene,
+    header: Header,
+    /// The state before the first tick, and then each tick.
+    records: Vec<u8>,
+    /// For each of this release's streams, its name and its place in a record, if the file has it.
+    places: Vec<(String, Option<usize>)>,
+}
+
+/// Where a world parted from a replay.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// The first tick after which they differ, or `None` if they differ before the first.
+    pub tick: Option<u64>,
+    /// The streams that differ.
+    pub streams: Vec<String>,
+    /// The simulation revision that the replay was recorded with.
+    pub recorded_revision: u32,
+}
+
+impl Replay {
+    /// Reads a replay. It needs no other file.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let bytes = crate::error::read(path, "replay")?;
+        let (mut header, records) = unpack(&bytes).map_err(|cause| Error::new(path, cause))?;
+        let vertices = std::mem::take(&mut header.vertices).into_iter().map(Vec3::from_array).collect();
+        let level = TriangleMesh { vertices, triangles: std::mem::take(&mut header.triangles) };
+        let mut scene = Scene::parse_with_level(&header.scene, path, &level)?;
+        scene.ticks = header.ticks;
+
+        let mut region = sim_core::memory::FixedRegion::<{ sim_core::Capacities::new().region_bytes() }>::new();
+        let empty = World::new(&mut region, &sim_core::Capacities::new(), &scene.settings);
+        let names = stream_names(&empty.map_err(|cause| Error::new(path, cause))?);
+        let place_of = |name: &String| header.streams.iter().position(|recorded| recorded == name);
+        let places: Vec<_> = names.into_iter().map(|name| (name.clone(), place_of(&name))).collect();
+        Ok(Self { scene, records: records.to_vec(), header, places })
+    }
+
+    /// The scene, with as many ticks as were recorded.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// The input of a tick, if the replay has that tick.
+    pub fn input(&self, tick: u64) -> Option<&[u8]> {
+        Some(&self.record(tick.checked_add(1)?)?[..self.header.input_bytes as usize])
+    }
+
+    /// Whether the world is as it was when recorded after as many ticks. It does not allocate.
+    pub fn matches(&self, world: &World<'_>) -> bool {
+        let mut same = true;
+        self.compare(world, |_| same = false);
+        same
+    }
+
+    /// How the world differs from the recording, if it does.
+    pub fn divergence(&self, world: &World<'_>) -> Option<Divergence> {
+        let mut streams = Vec::new();
+        self.compare(world, |name| streams.push(name.to_owned()));
+        let (tick, recorded_revision) = (world.ticks().checked_sub(1), self.header.revision);
+        (!streams.is_empty()).then_some(Divergence { tick, streams, recorded_revision })
+    }
+
+    fn compare(&self, world: &World<'_>, mut differs: impl FnMut(&str)) {
+        let record = self.record(world.ticks()).map(|record| &record[self.header.input_bytes as usize..]);
+        let (hashes, mut places) = (record.unwrap_or_default().as_chunks::<HASH_BYTES>().0, self.places.iter());
+        world.hash_streams(|_, hash| {
+            let (name, place) = places.next().expect("every world has the same streams");
+            // Another revision may not have had this stream.
+            let excused = place.is_none() && self.header.revision != SIMULATION_REVISION;
+            if !excused && place.and_then(|place| hashes.get(place)) != Some(&hash.to_le_bytes()) {
+                differs(name);
+            }
+        });
+    }
+
+    fn record(&self, index: u64) -> Option<&[u8]> {
+        self.records.chunks_exact(self.header.record_bytes()).nth(usize::try_from(index).ok()?)
+    }
+}
+
+fn unpack(mut bytes: &[u8]) -> Result<(Header, &[u8]), String> {
+    if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
+        return Err("this is not a replay: record one with `sim run SCENE --record FILE`".to_owned());
+    }
+    let mut take = |count: u64, what: &str| {
+        let part = usize::try_from(count).ok().and_then(|count| bytes.split_off(..count));
+        part.ok_or_else(|| format!("the replay is cut off, in its {what}"))
+    };
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
+    take(MAGIC.len() as u64, "header")?;
+    let version = number(take(4, "header")?);
+    if version != u64::from(VERSION) {
+        return Err(format!("unknown replay version {version}: this release reads version {VERSION}"));
+    }
+    let length = number(take(8, "header")?);
+    let encoded = take(length, "scene")?;
+    let header = postcard::from_bytes::<Header>(encoded).ok().filter(|header| !header.streams.is_empty());
+    let header = header.ok_or("the replay is corrupt: its header cannot be read")?;
+    let records = take(header.ticks.saturating_add(1).saturating_mul(header.record_bytes() as u64), "ticks")?;
+    let stated = number(take(HASH_BYTES as u64, "checksum")?);
+    if stated != records.chunks_exact(header.record_bytes()).fold(checksum(0, encoded), checksum) || !bytes.is_empty() {
+        return Err("the replay is corrupt: its checksum does not match".to_owned());
+    }
+    Ok((header, records))
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.tick {
+            Some(tick) => write!(out, "the run parts from the replay at tick {tick}")?,
+            None => write!(out, "the run differs from the replay before the first tick")?,
+        }
+        write!(out, ", in {}", self.streams.join(", "))?;
+        if self.recorded_revision != SIMULATION_REVISION {
+            let recorded = self.recorded_revision;
+            write!(
+                out,
+                "; it was recorded with simulation revision {recorded}, and this is revision {SIMULATION_REVISION}"
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Divergence {}

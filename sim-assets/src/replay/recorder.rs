@@ -1,0 +1,113 @@
+//! Writes a replay as a game runs.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use sim_core::{SIMULATION_REVISION, World};
+
+use super::{Header, MAGIC, VERSION, checksum, stream_names};
+use crate::Error;
+use crate::scene::Scene;
+
+/// Writes a replay, with no allocation after [`create`](Self::create).
+///
+/// The file takes its name only in [`finish`](Self::finish), so a run that fails leaves an older file whole.
+pub struct Recorder {
+    path: PathBuf,
+    /// Absent when writing straight to a device or a pipe, and once finished.
+    partial: Option<PathBuf>,
+    file: BufWriter<File>,
+    record: Vec<u8>,
+    input_bytes: usize,
+    records_left: u64,
+    checksum: u64,
+    failure: Option<io::Error>,
+}
+
+impl Recorder {
+    /// Starts a replay of `ticks` ticks of `world`, which has just been realised from `scene` as it was read. Each tick
+    /// has an input of `input_bytes`.
+    pub fn create(path: &Path, scene: &Scene, world: &World<'_>, ticks: u64, input_bytes: u32) -> Result<Self, Error> {
+        let level = scene.source.level.as_ref().map(|level| &*level.1);
+        let header = Header {
+            revision: SIMULATION_REVISION,
+            ticks,
+            input_bytes,
+            streams: stream_names(world),
+            scene: scene.source.text.clone(),
+            vertices: level.iter().flat_map(|level| &level.vertices).map(|vertex| vertex.to_array()).collect(),
+            triangles: level.map(|level| level.triangles.clone()).unwrap_or_default(),
+        };
+        // Sized first, so that the number of allocations does not depend on the number of ticks.
+        let size = postcard::experimental::serialized_size(&header).map_err(|cause| Error::new(path, cause))?;
+        let encoded =
+            postcard::to_extend(&header, Vec::with_capacity(size)).map_err(|cause| Error::new(path, cause))?;
+
+        let mut partial = path.as_os_str().to_owned();
+        partial.push(".partial");
+        let partial = (!path.exists() || path.is_file()).then(|| PathBuf::from(partial));
+        let file = File::create(partial.as_deref().unwrap_or(path)).map_err(|cause| cannot_write(path, &cause))?;
+        let mut recorder = Self {
+            path: path.to_owned(),
+            partial,
+            file: BufWriter::with_capacity(1 << 16, file),
+            record: Vec::with_capacity(header.record_bytes()),
+            input_bytes: input_bytes as usize,
+            records_left: ticks.saturating_add(1),
+            checksum: checksum(0, &encoded),
+            failure: None,
+        };
+        let parts = [MAGIC, &VERSION.to_le_bytes()[..], &(encoded.len() as u64).to_le_bytes(), &encoded];
+        parts.into_iter().try_for_each(|part| recorder.file.write_all(part)).map_err(|it| cannot_write(path, &it))?;
+        recorder.record(world, &vec![0; input_bytes as usize]);
+        Ok(recorder)
+    }
+
+    /// Adds the tick that has just run with `input`. A failure to write is reported by [`finish`](Self::finish).
+    ///
+    /// Panics if the input has another size than was stated, or if there are more ticks.
+    pub fn record(&mut self, world: &World<'_>, input: &[u8]) {
+        assert_eq!(input.len(), self.input_bytes, "every tick's input has the same size");
+        self.records_left = self.records_left.checked_sub(1).expect("no more ticks than were stated");
+        self.record.clear();
+        self.record.extend_from_slice(input);
+        world.hash_streams(|_, hash| self.record.extend_from_slice(&hash.to_le_bytes()));
+        self.checksum = checksum(self.checksum, &self.record);
+        if self.failure.is_none() {
+            self.failure = self.file.write_all(&self.record).err();
+        }
+    }
+
+    /// Completes the file and gives it its name.
+    pub fn finish(mut self) -> Result<(), Error> {
+        if self.records_left > 0 {
+            return Err(Error::new(&self.path, format!("{} ticks were never recorded", self.records_left)));
+        }
+        self.complete().map_err(|cause| cannot_write(&self.path, &cause))
+    }
+
+    fn complete(&mut self) -> io::Result<()> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.file.write_all(&self.checksum.to_le_bytes())?;
+        self.file.flush()?;
+        if let Some(partial) = &self.partial {
+            self.file.get_ref().sync_all()?;
+            fs::rename(partial, &self.path)?;
+            self.partial = None;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        if let Some(partial) = &self.partial {
+            _ = fs::remove_file(partial);
+        }
+    }
+}
+
+fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+    Error::new(path, format!("cannot write the replay: {cause}"))
+}

@@ -1,0 +1,180 @@
+//! Typed access to parsed TOML, where every fault knows its place in the text.
+
+use std::fmt::Display;
+
+use sim_core::glam::Vec3;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+/// What is wrong, and the offset of the text to blame.
+pub(super) struct Fault {
+    pub offset: usize,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    /// The nearest key, for messages.
+    key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+/// A table whose keys are all known.
+#[derive(Clone, Copy)]
+pub(super) struct Table<'a> {
+    whole: Value<'a>,
+    entries: &'a DeTable<'a>,
+}
+
+impl<'a> Value<'a> {
+    pub fn root(value: &'a Spanned<DeValue<'a>>) -> Self {
+        Self { key: "scene", value }
+    }
+
+    pub fn fault(self, cause: impl Display) -> Fault {
+        Fault { offset: self.value.span().start, cause: cause.to_string() }
+    }
+
+    /// Blames this value for a check that failed.
+    pub fn check<T>(self, result: Result<T, impl Display>) -> Result<T, Fault> {
+        result.map_err(|cause| self.fault(cause))
+    }
+
+    fn expected(self, wanted: &str) -> Fault {
+        let found = match self.value.get_ref() {
+            DeValue::String(text) => format!("the string {text:?}"),
+            DeValue::Integer(number) => number.to_string(),
+            DeValue::Float(number) => number.to_string(),
+            DeValue::Boolean(truth) => truth.to_string(),
+            DeValue::Array(items) => format!("a list of {}", items.len()),
+            other => format!("a {}", other.type_str()),
+        };
+        self.fault(format!("`{}` must be {wanted}, not {found}", self.key))
+    }
+
+    pub fn boolean(self) -> Result<bool, Fault> {
+        self.value.get_ref().as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
+    pub fn string(self) -> Result<&'a str, Fault> {
+        self.value.get_ref().as_str().ok_or_else(|| self.expected("a string in quotes"))
+    }
+
+    pub fn number(self) -> Result<f32, Fault> {
+        let number = match self.value.get_ref() {
+            DeValue::Float(number) => number.as_str().parse().ok(),
+            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix()).ok().map(|it| it as f32),
+            _ => None,
+        };
+        number.ok_or_else(|| self.expected("a number"))
+    }
+
+    /// A whole number from 0 to `most`, which may be written as a float.
+    pub fn whole(self, most: u64) -> Result<u64, Fault> {
+        let whole = match self.value.get_ref() {
+            DeValue::Integer(number) => u64::from_str_radix(number.as_str(), number.radix()).ok(),
+            DeValue::Float(number) => {
+                number.as_str().parse::<f64>().ok().filter(|&it| it as u64 as f64 == it).map(|it| it as u64)
+            }
+            _ => None,
+        };
+        let wanted = || match most {
+            u64::MAX => "a whole number that is not negative".to_owned(),
+            _ => format!("a whole number from 0 to the limit of {most}"),
+        };
+        whole.filter(|&whole| whole <= most).ok_or_else(|| self.expected(&wanted()))
+    }
+
+    pub fn list(self) -> Result<impl ExactSizeIterator<Item = Self>, Fault> {
+        let items = self.value.get_ref().as_array().ok_or_else(|| self.expected("a list"))?;
+        Ok(items.iter().map(move |value| Self { value, ..self }))
+    }
+
+    /// A list of exactly `N` numbers.
+    pub fn array<T, const N: usize>(self, read: impl Fn(Self) -> Result<T, Fault>) -> Result<[T; N], Fault> {
+        let wrong = || self.expected(&format!("a list of {N} numbers"));
+        let items = self.list().map_err(|_| wrong())?.map(read).collect::<Result<Vec<_>, _>>()?;
+        items.try_into().map_err(|_| wrong())
+    }
+
+    pub fn vector(self) -> Result<Vec3, Fault> {
+        self.array(Self::number).map(Vec3::from_array)
+    }
+
+    /// One of some names.
+    pub fn choice<T: Copy>(self, options: &[(&str, T)]) -> Result<T, Fault> {
+        let name = self.string()?;
+        let found = options.iter().find(|option| option.0 == name).map(|option| option.1);
+        let names = || options.iter().map(|option| option.0);
+        found.ok_or_else(|| self.fault(unknown(self.key, name, names())))
+    }
+
+    /// An entry of a table whose keys have not been checked yet.
+    pub fn peek(self, key: &'a str) -> Option<Self> {
+        self.value.get_ref().get(key).map(|value| Self { key, value })
+    }
+
+    /// A table with no keys but `known`. The `reserved` ones belong to the format, but not yet to the engine.
+    pub fn table(self, known: &[&str], reserved: &[&str]) -> Result<Table<'a>, Fault> {
+        let entries = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
+        let strangers = entries.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
+        let Some(key) = strangers.min_by_key(|key| key.span().start) else { return Ok(Table { whole: self, entries }) };
+        let cause = match key.get_ref().as_ref() {
+            name if reserved.contains(&name) => format!("`{name}` is not supported by this version of Evenframe"),
+            name => unknown("key", name, known.iter().copied()),
+        };
+        Err(Fault { offset: key.span().start, cause })
+    }
+}
+
+impl<'a> Table<'a> {
+    pub fn get(self, key: &'a str) -> Option<Value<'a>> {
+        self.entries.get(key).map(|value| Value { key, value })
+    }
+
+    pub fn require(self, key: &'a str) -> Result<Value<'a>, Fault> {
+        self.get(key).ok_or_else(|| self.whole.fault(format!("this `{}` needs `{key}`", self.whole.key)))
+    }
+
+    /// The tables of an array such as `[[body]]`, if it is there.
+    pub fn each(self, key: &'a str) -> Result<Vec<Value<'a>>, Fault> {
+        let Some(list) = self.get(key) else { return Ok(Vec::new()) };
+        let items = list.list().map_err(|_| list.expected(&format!("a list of tables, written `[[{key}]]`")))?;
+        Ok(items.collect())
+    }
+
+    /// Reads each key that is present into `target`, and checks the target after each, so that a fault gets its line.
+    pub fn fill<T>(
+        self,
+        target: &mut T,
+        fields: &[Field<T>],
+        validate: impl Fn(&T) -> Result<(), sim_core::Error>,
+    ) -> Result<(), Fault> {
+        for (key, read) in fields {
+            if let Some(value) = self.get(key) {
+                read(target, value)?;
+                value.check(validate(target))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A key, and how to read its value into a `T`.
+pub(super) type Field<T> = (&'static str, fn(&mut T, Value<'_>) -> Result<(), Fault>);
+
+/// The keys of `fields`, and some more.
+pub(super) fn keys<T>(fields: &[Field<T>], more: &[&'static str]) -> Vec<&'static str> {
+    fields.iter().map(|field| field.0).chain(more.iter().copied()).collect()
+}
+
+/// Says that `name` is no known `what`, and which is nearest.
+pub(super) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let lower = name.to_lowercase();
+    let likeness =
+        |other: &&str| strsim::normalized_damerau_levenshtein(&lower, other) + strsim::jaro_winkler(&lower, other);
+    match known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("unknown {what} `{name}`; did you mean `{nearest}`?"),
+        None => format!("unknown {what} `{name}`"),
+    }
+}

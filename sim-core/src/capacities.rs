@@ -1,0 +1,153 @@
+//! How much of everything a world has room for.
+
+use core::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::{Error, World};
+
+macro_rules! capacities {
+    ($($(#[doc = $doc:literal])* $variant:ident $field:ident $builder:ident <= $limit:expr,)*) => {
+        /// How much of everything a world has room for. Everything starts at zero, and costs nothing until it is raised.
+        ///
+        /// Capacities decide the region's size and when a tick drops work. They change no other result and no hash.
+        /// [`World::high_water_marks`] tells you what a game really needs.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+        #[repr(C)]
+        #[non_exhaustive]
+        pub struct Capacities {
+            $($(#[doc = $doc])* pub $field: u32,)*
+        }
+
+        /// Names one field of [`Capacities`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Capacity {
+            $($(#[doc = $doc])* $variant,)*
+        }
+
+        impl Capacities {
+            /// No room for anything.
+            pub const fn new() -> Self {
+                Self { $($field: 0,)* }
+            }
+
+            $(
+                #[doc = concat!("Sets [`", stringify!($field), "`](Self::", stringify!($field), ") alone.")]
+                #[must_use]
+                pub const fn $builder(mut self, count: u32) -> Self {
+                    self.$field = count;
+                    self
+                }
+            )*
+
+            /// One capacity, by name.
+            pub const fn get(&self, capacity: Capacity) -> u32 {
+                match capacity {
+                    $(Capacity::$variant => self.$field,)*
+                }
+            }
+
+            /// Sets one capacity, by name.
+            pub const fn set(&mut self, capacity: Capacity, count: u32) {
+                match capacity {
+                    $(Capacity::$variant => self.$field = count,)*
+                }
+            }
+        }
+
+        impl Capacity {
+            /// Every capacity.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// The name of its field.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($field),)*
+                }
+            }
+
+            /// The most that it may be.
+            pub const fn limit(self) -> u32 {
+                match self {
+                    $(Self::$variant => $limit,)*
+                }
+            }
+        }
+    };
+}
+
+capacities! {
+    /// Rigid bodies of every kind.
+    Bodies bodies with_bodies <= 1 << 20,
+    /// Contact patches of up to four points: one for two bodies that touch, and up to six for a body on a mesh.
+    Contacts contacts with_contacts <= 1 << 24,
+    /// Pairs of bodies that are near each other, whether they touch or not.
+    Pairs pairs with_pairs <= 1 << 26,
+    /// Triangle meshes.
+    Meshes meshes with_meshes <= 1 << 16,
+    /// Triangles, over all meshes.
+    MeshTriangles mesh_triangles with_mesh_triangles <= 1 << 24,
+    /// Simulated particles.
+    Particles particles with_particles <= 1 << 26,
+    /// Cosmetic particles.
+    CosmeticParticles cosmetic_particles with_cosmetic_particles <= 1 << 26,
+    /// Particle emitters.
+    Emitters emitters with_emitters <= 1 << 16,
+    /// Bytes of the game's own state, in [`World::game`].
+    GameBytes game_bytes with_game_bytes <= 1 << 30,
+    /// Bytes of the game's scratch for one tick, in [`World::frame`].
+    FrameBytes frame_bytes with_frame_bytes <= 1 << 30,
+    /// Bytes of scratch for drawing one frame, in [`World::draw`].
+    DrawBytes draw_bytes with_draw_bytes <= 1 << 30,
+}
+
+impl Capacities {
+    /// The largest region that a world may take: 16 GiB, or what the address space allows.
+    pub const MAX_REGION_BYTES: u64 = if usize::BITS >= 64 { 16 << 30 } else { isize::MAX as u64 };
+
+    /// Room for `bodies`, and for the contacts and pairs of a dense heap of them: 12 and 48 for each.
+    pub const fn for_bodies(bodies: u32) -> Self {
+        Self::new().with_bodies(bodies).with_contacts(bodies.saturating_mul(12)).with_pairs(bodies.saturating_mul(48))
+    }
+
+    /// The size of the region for these capacities. It is a multiple of 64.
+    pub const fn region_bytes(&self) -> usize {
+        saturate(World::region_bytes(self))
+    }
+
+    /// The size of a buffer that holds any snapshot. [`World::snapshot_bytes`] gives the size of the present one.
+    pub const fn max_snapshot_bytes(&self) -> usize {
+        saturate(World::max_snapshot_bytes(self))
+    }
+
+    /// Checks each capacity against its [limit](Capacity::limit), and the region against
+    /// [`MAX_REGION_BYTES`](Self::MAX_REGION_BYTES).
+    pub fn validate(&self) -> Result<(), Error> {
+        for &capacity in Capacity::ALL {
+            capacity.check(self.get(capacity).into())?;
+        }
+        match World::region_bytes(self) {
+            bytes if bytes > Self::MAX_REGION_BYTES => Err(Error::RegionTooLarge { bytes }),
+            _ => Ok(()),
+        }
+    }
+}
+
+const fn saturate(bytes: u64) -> usize {
+    if bytes > usize::MAX as u64 { usize::MAX } else { bytes as usize }
+}
+
+impl Capacity {
+    /// `count`, if it is within this capacity's [limit](Self::limit).
+    pub fn check(self, count: u64) -> Result<u32, Error> {
+        let fits = u32::try_from(count).ok().filter(|&count| count <= self.limit());
+        fits.ok_or(Error::BeyondLimit { capacity: self, requested: count })
+    }
+}
+
+impl fmt::Display for Capacity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}

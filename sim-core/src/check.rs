@@ -1,0 +1,49 @@
+//! Checks on arguments. The limits keep every product in a tick far from overflow.
+
+use glam::{Quat, Vec3};
+
+use crate::Error;
+use crate::lanes::{Lanes, Quats, Vec3s};
+
+/// The largest coordinate, speed or acceleration. An `f32` resolves only 6 cm at this distance.
+pub(crate) const MAX_MAGNITUDE: f32 = 1e6;
+
+pub(crate) fn range(what: &'static str, value: f32, least: f32, most: f32) -> Result<f32, Error> {
+    if (least..=most).contains(&value) { Ok(value) } else { Err(Error::OutOfRange { what, value, least, most }) }
+}
+
+pub(crate) fn magnitude(what: &'static str, value: f32) -> Result<f32, Error> {
+    range(what, value, 0.0, MAX_MAGNITUDE)
+}
+
+pub(crate) fn vector_within(what: &'static str, vector: Vec3, bound: f32) -> Result<Vec3, Error> {
+    vector.to_array().into_iter().try_for_each(|value| range(what, value, -bound, bound).map(drop))?;
+    Ok(vector)
+}
+
+pub(crate) fn vector(what: &'static str, vector: Vec3) -> Result<Vec3, Error> {
+    vector_within(what, vector, MAX_MAGNITUDE)
+}
+
+/// The direction of `vector`, of unit length.
+pub(crate) fn direction(what: &'static str, vector: Vec3) -> Result<Vec3, Error> {
+    let [x, y, z, _] = unit(what, [vector.x, vector.y, vector.z, 0.0])?;
+    Ok(Vec3s::new(x, y, z).into())
+}
+
+/// `rotation`, of unit length.
+pub(crate) fn rotation(rotation: Quat) -> Result<Quats<f32>, Error> {
+    unit("the rotation quaternion", rotation.to_array()).map(Quats::from_row)
+}
+
+fn unit(what: &'static str, values: [f32; 4]) -> Result<[f32; 4], Error> {
+    let mut largest = 0.0;
+    for value in values {
+        largest = Lanes::max(range(what, value, f32::MIN, f32::MAX)?.abs(), largest);
+    }
+    if largest == 0.0 {
+        return Err(Error::ZeroLength { what });
+    }
+    // Scaled first, so that no square overflows or vanishes.
+    Ok(Quats::from_row(values.map(|value| value / largest)).normalized().to_row())
+}

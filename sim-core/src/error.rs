@@ -1,0 +1,147 @@
+//! Why a call was refused.
+
+use core::fmt;
+
+use crate::{Capacities, Capacity};
+
+/// Why a call was refused. A call that returns one has changed nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Error {
+    /// There is no room until `capacity` is raised from `limit`.
+    Full { capacity: Capacity, limit: u64 },
+    /// `requested` is more than `capacity` may ever be.
+    BeyondLimit { capacity: Capacity, requested: u64 },
+    /// The argument `what` is or holds `value`, which is not from `least` to `most`.
+    OutOfRange { what: &'static str, value: f32, least: f32, most: f32 },
+    /// The quaternion or direction `what` has no length.
+    ZeroLength { what: &'static str },
+    /// The body, emitter or mesh that a handle named is gone, or never existed.
+    StaleHandle { what: &'static str },
+    /// Triangle number `triangle` names vertex `index`, but there are only `vertices`.
+    TriangleIndex { triangle: usize, index: u32, vertices: usize },
+    /// The call makes no sense, for `reason`.
+    Unsupported { reason: &'static str },
+    /// The region has `bytes`, and the capacities need `needed`.
+    RegionTooSmall { bytes: usize, needed: usize },
+    /// The region starts `offset` bytes past a multiple of 64.
+    RegionMisaligned { offset: usize },
+    /// The capacities need `bytes`, which is more than [`Capacities::MAX_REGION_BYTES`].
+    RegionTooLarge { bytes: u64 },
+    /// The system would not lend a region of `bytes`.
+    OutOfMemory { bytes: usize },
+    /// The buffer has `bytes`, and the snapshot needs `needed`.
+    BufferTooSmall { bytes: usize, needed: usize },
+    /// A snapshot does not fit this world.
+    Snapshot(SnapshotFault),
+    /// This CPU does not have the back end called `name`.
+    SimdUnavailable { name: &'static str },
+}
+
+/// Why a snapshot cannot be restored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum SnapshotFault {
+    /// The bytes are not a snapshot from this revision, or are cut off.
+    Malformed,
+    /// It was saved with `capacity` at `saved`, and this world has `here`.
+    OtherCapacities { capacity: Capacity, saved: u32, here: u32 },
+    /// It uses the mesh in `slot`, where this world has another mesh or none.
+    OtherContent { slot: u32 },
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Full { capacity, limit } => {
+                write!(out, "no room left: raise Capacities::{capacity} (now {})", Grouped(limit))
+            }
+            Self::BeyondLimit { capacity, requested } => {
+                let limit = Grouped(capacity.limit().into());
+                write!(out, "too many {capacity}: {} is beyond the limit of {limit}", Grouped(requested))
+            }
+            Self::OutOfRange { what, value, .. } if !value.is_finite() => {
+                write!(out, "{what} must be finite, not {value}")
+            }
+            Self::OutOfRange { what, value, least, most } => {
+                let negative = if value < 0.0 && least >= 0.0 { " negative" } else { "" };
+                write!(out, "{what} must be from {} to {}, not{negative} ", Short(least), Short(most))?;
+                if negative.is_empty() { write!(out, "{}", Short(value)) } else { write!(out, "({})", Short(value)) }
+            }
+            Self::ZeroLength { what } => write!(out, "{what} has zero length, so it cannot be normalised"),
+            Self::StaleHandle { what } => write!(out, "stale handle: this {what} was removed, or never existed here"),
+            Self::TriangleIndex { triangle, index, vertices } => {
+                write!(out, "triangle {triangle} has index {index} out of range: the mesh has {vertices} vertices")
+            }
+            Self::Unsupported { reason } => out.write_str(reason),
+            Self::RegionTooSmall { bytes, needed } => {
+                let (bytes, needed) = (Grouped(bytes as u64), Grouped(needed as u64));
+                write!(out, "the region is too small: it has {bytes} bytes, and these capacities need {needed}")
+            }
+            Self::RegionMisaligned { offset } => {
+                write!(out, "the region is misaligned: it starts {offset} bytes past a multiple of 64")
+            }
+            Self::RegionTooLarge { bytes } => {
+                let (bytes, limit) = (Grouped(bytes), Grouped(Capacities::MAX_REGION_BYTES));
+                write!(out, "these capacities need a region of {bytes} bytes, beyond the limit of {limit}")
+            }
+            Self::OutOfMemory { bytes } => write!(out, "out of memory for a region of {} bytes", Grouped(bytes as u64)),
+            Self::BufferTooSmall { bytes, needed } => {
+                let (bytes, needed) = (Grouped(bytes as u64), Grouped(needed as u64));
+                write!(out, "the buffer is too small: it has {bytes} bytes, and the snapshot needs {needed}")
+            }
+            Self::Snapshot(fault) => fault.fmt(out),
+            Self::SimdUnavailable { name } => write!(out, "this CPU does not support the {name} back end"),
+        }
+    }
+}
+
+impl fmt::Display for SnapshotFault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Malformed => out.write_str("the bytes are not a whole snapshot from this simulation revision"),
+            Self::OtherCapacities { capacity, saved, here } => {
+                let (saved, here) = (Grouped(saved.into()), Grouped(here.into()));
+                write!(out, "the snapshot has other capacities: Capacities::{capacity} was {saved} and is {here} here")
+            }
+            Self::OtherContent { slot } => {
+                write!(out, "the snapshot has other content: mesh {slot} is missing or different here")
+            }
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl From<SnapshotFault> for Error {
+    fn from(fault: SnapshotFault) -> Self {
+        Self::Snapshot(fault)
+    }
+}
+
+/// A count with commas between its thousands.
+struct Grouped(u64);
+
+impl fmt::Display for Grouped {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut scale = 1000_u64.pow(self.0.max(1).ilog10() / 3);
+        write!(out, "{}", self.0 / scale)?;
+        while scale > 1 {
+            scale /= 1000;
+            write!(out, ",{:03}", self.0 / scale % 1000)?;
+        }
+        Ok(())
+    }
+}
+
+/// A number with an exponent where it would otherwise be long.
+struct Short(f32);
+
+impl fmt::Display for Short {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plain = self.0 == 0.0 || (1e-3..1e6).contains(&self.0.abs());
+        if plain { write!(out, "{}", self.0) } else { write!(out, "{:e}", self.0) }
+    }
+}

@@ -1,0 +1,55 @@
+//! Hooks for this project's tests and benchmarks. Any release may change them.
+
+use glam::Vec3;
+
+use crate::lanes::Simd;
+use crate::memory::state::State;
+use crate::threads::crew::Crew;
+use crate::{World, physics};
+
+/// Every available back end, and the AVX-512 back end's source on AVX2 registers.
+pub fn testable_back_ends() -> impl Iterator<Item = Simd> {
+    Simd::testable()
+}
+
+/// Overwrites every state stream, to its full capacity and with its length, and all free room in the arenas.
+pub fn scribble(world: &mut World<'_>, byte: u8) {
+    world.visit_mut(&mut |stream| {
+        stream.bytes.fill(byte);
+        stream.len.into_iter().for_each(|len| *len = u32::from_ne_bytes([byte; 4]));
+    });
+    for arena in [&mut world.scratch, &mut world.frame, &mut world.draw] {
+        arena.scribble(byte);
+    }
+}
+
+/// Flips bit number `bit` of the live state. Returns false if there are not that many.
+pub fn flip_live_bit(world: &mut World<'_>, bit: usize) -> bool {
+    let mut bytes_to_skip = Some(bit / 8);
+    world.visit_mut(&mut |stream| {
+        for column in stream.extent.live(stream.len.map_or(1, |len| *len)) {
+            let Some(skip) = bytes_to_skip else { return };
+            bytes_to_skip = skip.checked_sub(column.len());
+            if bytes_to_skip.is_none() {
+                stream.bytes[column.start + skip] ^= 1 << (bit % 8);
+            }
+        }
+    });
+    bytes_to_skip.is_none()
+}
+
+/// Moves the simulated particles by one tick, without retiring or emitting any.
+pub fn integrate_particles(world: &mut World<'_>) {
+    world.particles.integrate_simulated(world.physics.gravity(), &Crew::alone(world.simd));
+}
+
+/// Runs the solver alone: the integration of the awake bodies, and whatever contacts there are.
+pub fn solve(world: &mut World<'_>) {
+    physics::solve_alone(&mut world.physics, &mut world.scratch, &Crew::alone(world.simd));
+}
+
+/// Finds contacts without solving them, and calls `each` with every point's normal and separation. The normal points
+/// away from the body `from`.
+pub fn find_contacts(world: &mut World<'_>, from: physics::BodyId, each: &mut dyn FnMut(Vec3, f32)) {
+    physics::find_contacts_alone(&mut world.physics, &mut world.scratch, &Crew::alone(world.simd), from, each);
+}

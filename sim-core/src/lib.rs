@@ -1,0 +1,59 @@
+//! A game-simulation core that never allocates.
+//!
+//! - **No heap.** This crate does not link `alloc`. A [`World`] lives in one region that you lend it, sized by
+//!   [`Capacities`]. A full pool is an [`Error`] from a create call, or a counted drop in a [`TickReport`].
+//! - **Plain data.** [`World::save`] is a copy, and after [`World::restore`] the game continues bit for bit.
+//! - **The same bits** on every [SIMD back end](lanes) and any number of [threads].
+//!
+//! ```
+//! use sim_core::glam::vec3;
+//! use sim_core::physics::{BodyDef, Shape};
+//! use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
+//!
+//! const CAPACITIES: Capacities = Capacities::for_bodies(8);
+//! let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+//! let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+//!
+//! world.physics.create(&BodyDef::fixed(Shape::cuboid(10.0, 1.0, 10.0)).at(vec3(0.0, -1.0, 0.0)))?;
+//! let ball = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(vec3(0.0, 3.0, 0.0)))?;
+//! for _ in 0..120 {
+//!     world.tick(&Serial);
+//! }
+//! assert!((world.physics.body(ball)?.position.y - 0.5).abs() < 0.01);
+//! # Ok::<(), sim_core::Error>(())
+//! ```
+//!
+//! Units are metres, seconds, kilograms and radians.
+#![no_std]
+
+#[cfg(any(test, feature = "std"))]
+extern crate std;
+
+mod capacities;
+mod check;
+mod error;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+pub mod lanes;
+pub mod memory;
+pub mod particles;
+pub mod physics;
+mod random;
+mod report;
+mod settings;
+mod snapshot;
+pub mod threads;
+mod world;
+
+pub use capacities::{Capacities, Capacity};
+pub use error::{Error, SnapshotFault};
+pub use memory::state::StreamName;
+pub use random::Random;
+pub use report::{Dropped, Phase, TickReport};
+pub use settings::Settings;
+pub use world::World;
+pub use {bytemuck, glam};
+
+/// Raised by every change to the bits that a simulation produces. Two programs agree only if their revisions do.
+pub const SIMULATION_REVISION: u32 = 1;

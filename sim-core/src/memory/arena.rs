@@ -1,0 +1,185 @@
+//! A bump allocator over borrowed bytes.
+#![allow(unsafe_code)]
+
+use core::cell::Cell;
+use core::fmt::{self, Write};
+use core::marker::PhantomData;
+use core::ptr::NonNull;
+
+use bytemuck::Pod;
+
+use super::layout::REGION_ALIGNMENT;
+use crate::{Capacity, Error};
+
+/// Short-lived storage that never touches the heap. When it is full, a call returns [`Error::Full`] and takes nothing.
+///
+/// [`rewind`](Self::rewind) frees everything at once. It needs `&mut self`, so no reference can outlive it:
+///
+/// ```compile_fail,E0502
+/// let mut bytes = [0; 64];
+/// let mut arena = sim_core::memory::Arena::new(&mut bytes);
+/// let value = arena.alloc(7_u32).unwrap();
+/// arena.rewind();
+/// *value = 8;
+/// ```
+pub struct Arena<'r> {
+    start: NonNull<u8>,
+    size: usize,
+    used: Cell<usize>,
+    peak: usize,
+    capacity: Capacity,
+    bytes: PhantomData<&'r mut [u8]>,
+}
+
+// SAFETY: the arena is the only way to its bytes, like the `&mut [u8]` that it was made from.
+unsafe impl Send for Arena<'_> {}
+
+#[expect(clippy::mut_from_ref, reason = "each call returns bytes that no other call has returned since the rewind")]
+impl<'r> Arena<'r> {
+    /// An arena over bytes of your own.
+    pub fn new(bytes: &'r mut [u8]) -> Self {
+        let (size, start) = (bytes.len(), NonNull::from(bytes).cast());
+        Self { start, size, used: Cell::new(0), peak: 0, capacity: Capacity::FrameBytes, bytes: PhantomData }
+    }
+
+    /// Names the capacity that its errors say to raise.
+    pub(crate) fn sized_by(self, capacity: Capacity) -> Self {
+        Self { capacity, ..self }
+    }
+
+    /// Stores one value.
+    #[inline]
+    pub fn alloc<T: Pod>(&self, value: T) -> Result<&mut T, Error> {
+        Ok(&mut self.alloc_slice(1, value)?[0])
+    }
+
+    /// Stores `count` copies of `value`.
+    #[inline]
+    pub fn alloc_slice<T: Pod>(&self, count: usize, value: T) -> Result<&mut [T], Error> {
+        let slice = self.reserve(count, align_of::<T>())?;
+        slice.fill(value);
+        Ok(slice)
+    }
+
+    /// Stores a copy of `values`.
+    #[inline]
+    pub fn alloc_copy<T: Pod>(&self, values: &[T]) -> Result<&mut [T], Error> {
+        let slice = self.reserve(values.len(), align_of::<T>())?;
+        slice.copy_from_slice(values);
+        Ok(slice)
+    }
+
+    /// Stores the text of a `format_args!`.
+    pub fn format(&self, arguments: fmt::Arguments<'_>) -> Result<&str, Error> {
+        // Hold all that is left while formatting, in case a `Display` allocates here too.
+        let before = self.used.get();
+        let mut text = Text { bytes: self.reserve(self.size - before, 1)?, len: 0 };
+        let written = text.write_fmt(arguments);
+        self.used.set(before + if written.is_ok() { text.len } else { 0 });
+        written.map_err(|_| self.full())?;
+        Ok(str::from_utf8(&text.bytes[..text.len]).expect("only whole strings were written"))
+    }
+
+    /// Frees everything, in constant time.
+    #[inline]
+    pub fn rewind(&mut self) {
+        self.peak = self.high_water_mark();
+        self.used.set(0);
+    }
+
+    /// The bytes in use since the last rewind.
+    pub fn used(&self) -> usize {
+        self.used.get()
+    }
+
+    /// The most bytes that were ever in use at once.
+    pub fn high_water_mark(&self) -> usize {
+        self.peak.max(self.used.get())
+    }
+
+    /// Aligned scratch for the engine, holding stale bytes. Its size was derived from the capacities, so it fits.
+    pub(crate) fn scratch<T: Pod>(&self, count: usize) -> &mut [T] {
+        self.reserve(count, REGION_ALIGNMENT).expect("scratch is sized from the capacities")
+    }
+
+    #[cfg(feature = "internals")]
+    pub(crate) fn scribble(&mut self, byte: u8) {
+        self.rewind();
+        self.alloc_slice(self.size, byte).expect("an empty arena holds its own size");
+        self.used.set(0);
+    }
+
+    /// `alignment` is a power of two, and at least that of `T`.
+    #[inline]
+    fn reserve<T: Pod>(&self, count: usize, alignment: usize) -> Result<&mut [T], Error> {
+        let used = self.used.get();
+        let offset = used + ((self.start.addr().get() + used).wrapping_neg() & (alignment - 1));
+        let end = count.checked_mul(size_of::<T>()).and_then(|bytes| offset.checked_add(bytes));
+        self.used.set(end.filter(|&end| end <= self.size).ok_or_else(|| self.full())?);
+        // SAFETY: the range is aligned, inside the borrowed bytes, and past all that was handed out since the rewind.
+        // The bytes are initialised, and `Pod` both accepts any bytes and leaves none uninitialised.
+        Ok(unsafe { core::slice::from_raw_parts_mut(self.start.add(offset).cast().as_ptr(), count) })
+    }
+
+    #[cold]
+    fn full(&self) -> Error {
+        Error::Full { capacity: self.capacity, limit: self.size as u64 }
+    }
+}
+
+struct Text<'a> {
+    bytes: &'a mut [u8],
+    len: usize,
+}
+
+impl Write for Text<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.bytes[self.len..].get_mut(..text.len()).ok_or(fmt::Error)?.copy_from_slice(text.as_bytes());
+        self.len += text.len();
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lanes::Block;
+    use crate::memory::FixedRegion;
+
+    #[test]
+    fn allocations_are_aligned_and_apart() {
+        let mut region = FixedRegion::<512>::new();
+        let arena = Arena::new(&mut region[1..]);
+        let (byte, block) = (arena.alloc(1_u8).unwrap(), arena.alloc(Block([2.0; 16])).unwrap());
+        let words = arena.alloc_copy(&[3_u64, 4]).unwrap();
+        assert!(core::ptr::from_mut(block).is_aligned() && words.as_ptr().is_aligned());
+        assert_eq!((*byte, block.0, &*words), (1, [2.0; 16], &[3, 4][..]));
+    }
+
+    #[test]
+    fn a_refusal_takes_nothing_and_a_rewind_frees_all() {
+        let mut region = FixedRegion::<64>::new();
+        let mut arena = Arena::new(&mut region);
+        arena.alloc_slice(60, 0_u8).unwrap();
+        assert!(matches!(arena.alloc(0_u64), Err(Error::Full { limit: 64, .. })));
+        assert!(arena.alloc_slice(usize::MAX, 0_u32).is_err());
+        assert!(arena.format(format_args!("{}", 12345)).is_err());
+        assert_eq!(arena.format(format_args!("é{}", 12)), Ok("é12"));
+        arena.rewind();
+        assert_eq!((arena.used(), arena.high_water_mark()), (0, 64));
+        assert!(arena.alloc_slice(8, 0_u64).is_ok());
+    }
+
+    #[test]
+    fn formatting_cannot_overlap_an_allocation_made_meanwhile() {
+        struct Greedy<'a>(&'a Arena<'a>);
+        impl fmt::Display for Greedy<'_> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(formatter, "{}", self.0.alloc(1_u8).is_ok())
+            }
+        }
+        let mut bytes = [0; 32];
+        let arena = Arena::new(&mut bytes);
+        assert_eq!(arena.format(format_args!("{}", Greedy(&arena))), Ok("false"));
+    }
+}

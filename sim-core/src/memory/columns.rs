@@ -1,0 +1,98 @@
+//! A stream of vectors, stored as one aligned column for each component.
+
+use core::array;
+
+use super::layout::{Carver, bytes_of};
+use super::state::{Extent, Raw, RawMut, State, StreamName, Table};
+use crate::lanes::BLOCK_LANES;
+
+/// `N` columns of `f32`, each 64-byte aligned and padded to whole blocks.
+///
+/// Kernels may load padding lanes, but those hold anything, so nothing that is live may depend on them.
+pub(crate) struct Columns<'r, const N: usize> {
+    len: &'r mut u32,
+    capacity: u32,
+    stride: usize,
+    values: &'r mut [f32],
+}
+
+/// An odd number of cache lines, so that the columns of one row fall in different cache sets.
+const fn stride(capacity: u32) -> u64 {
+    ((capacity as u64).div_ceil(BLOCK_LANES as u64) | 1) * BLOCK_LANES as u64
+}
+
+impl<'r, const N: usize> Columns<'r, N> {
+    pub const fn bytes(capacity: u32) -> u64 {
+        bytes_of::<u32>(1) + bytes_of::<f32>(N as u64 * stride(capacity))
+    }
+
+    pub fn carve(carver: &mut Carver<'r>, capacity: u32) -> Self {
+        let stride = stride(capacity) as usize;
+        Self { len: carver.value(), capacity, stride, values: carver.slice(N * stride) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> [f32; N] {
+        debug_assert!(row < *self.len as usize);
+        array::from_fn(|column| self.values[column * self.stride + row])
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, row: usize, values: [f32; N]) {
+        debug_assert!(row < *self.len as usize);
+        for (column, value) in values.into_iter().enumerate() {
+            self.values[column * self.stride + row] = value;
+        }
+    }
+
+    /// The first `rows` values of each column. They may reach into the padding.
+    #[inline]
+    pub fn columns(&self, rows: usize) -> [&[f32]; N] {
+        array::from_fn(|column| &self.values[column * self.stride..][..rows])
+    }
+
+    /// See [`columns`](Self::columns).
+    #[inline]
+    pub fn columns_mut(&mut self, rows: usize) -> [&mut [f32]; N] {
+        let mut columns = self.values.chunks_exact_mut(self.stride);
+        array::from_fn(|_| &mut columns.next().expect("N columns were carved")[..rows])
+    }
+
+    fn extent(&self) -> Extent {
+        Extent { columns: N, column_bytes: self.stride * size_of::<f32>(), ..Extent::of::<f32>(self.capacity as usize) }
+    }
+}
+
+/// `rows`, rounded up to whole blocks.
+pub(crate) const fn padded(rows: usize) -> usize {
+    rows.next_multiple_of(BLOCK_LANES)
+}
+
+impl<const N: usize> Table for Columns<'_, N> {
+    fn swap_rows(&mut self, a: usize, b: usize) {
+        let (at_a, at_b) = (self.get(a), self.get(b));
+        self.set(a, at_b);
+        self.set(b, at_a);
+    }
+
+    #[inline]
+    fn copy_row(&mut self, from: usize, to: usize) {
+        self.set(to, self.get(from));
+    }
+
+    fn set_len(&mut self, len: usize) {
+        assert!(len <= self.capacity as usize);
+        *self.len = len as u32;
+    }
+}
+
+impl<const N: usize> State for Columns<'_, N> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        visitor(Raw { name, extent: self.extent(), len: *self.len, bytes: bytemuck::cast_slice(self.values) });
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        let extent = self.extent();
+        visitor(RawMut { extent, len: Some(self.len), bytes: bytemuck::cast_slice_mut(self.values) });
+    }
+}

@@ -1,0 +1,25 @@
+//! The region that a world lives in, and the allocators and queues that need no heap.
+
+mod arena;
+pub(crate) mod columns;
+pub(crate) mod layout;
+mod persistent;
+mod region;
+mod ring;
+pub(crate) mod slots;
+mod spsc;
+pub(crate) mod state;
+pub(crate) mod stream;
+
+pub use arena::Arena;
+pub use layout::REGION_ALIGNMENT;
+pub(crate) use persistent::GameHeader;
+pub use persistent::{Persistent, Stored, StoredSlice};
+pub use region::FixedRegion;
+#[cfg(feature = "std")]
+pub use region::HeapRegion;
+pub use ring::Ring;
+pub use spsc::{Consumer, Producer, SpscRing};
+
+/// The index that stands for no element.
+pub(crate) const NONE: u32 = u32::MAX;

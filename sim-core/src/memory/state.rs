@@ -1,0 +1,225 @@
+//! What snapshots and hashes see: a tree of named streams, each with a live length.
+//!
+//! [`state!`] derives a struct's size, layout and traversal from one list of fields, so a stream cannot be laid out
+//! and then forgotten by snapshots.
+
+use core::fmt;
+use core::ops::{Deref, DerefMut, Range, RangeInclusive};
+
+use bytemuck::Pod;
+
+use super::layout::{Carver, bytes_of};
+
+/// The name of one stream of state, such as `physics.bodies.position`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamName {
+    parts: [&'static str; 4],
+    depth: usize,
+}
+
+impl StreamName {
+    pub(crate) const ROOT: Self = Self { parts: [""; 4], depth: 0 };
+
+    pub(crate) fn child(mut self, part: &'static str) -> Self {
+        self.parts[self.depth] = part;
+        self.depth += 1;
+        self
+    }
+}
+
+impl fmt::Display for StreamName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, part) in self.parts[..self.depth].iter().enumerate() {
+            write!(formatter, "{}{part}", if index == 0 { "" } else { "." })?;
+        }
+        Ok(())
+    }
+}
+
+/// How a stream's bytes are arranged: equal columns, one after another.
+#[derive(Clone, Copy)]
+pub(crate) struct Extent {
+    pub columns: usize,
+    pub column_bytes: usize,
+    pub element_bytes: usize,
+    pub capacity: usize,
+    /// Whether the length is always the capacity.
+    pub fixed: bool,
+}
+
+impl Extent {
+    pub fn of<T>(capacity: usize) -> Self {
+        let element_bytes = size_of::<T>();
+        Self { columns: 1, column_bytes: capacity * element_bytes, element_bytes, capacity, fixed: false }
+    }
+
+    fn single<T>() -> Self {
+        Self { fixed: true, ..Self::of::<T>(1) }
+    }
+
+    /// The lengths that the stream can have.
+    pub fn lengths(self) -> RangeInclusive<u32> {
+        (if self.fixed { self.capacity as u32 } else { 0 })..=self.capacity as u32
+    }
+
+    /// The bytes of the first `len` elements of each column.
+    pub fn live(self, len: u32) -> impl Iterator<Item = Range<usize>> {
+        let starts = (0..self.columns).map(move |column| column * self.column_bytes);
+        starts.map(move |start| start..start + len as usize * self.element_bytes)
+    }
+
+    pub fn live_bytes(self, len: u32) -> usize {
+        self.columns * len as usize * self.element_bytes
+    }
+}
+
+pub(crate) struct Raw<'a> {
+    pub name: StreamName,
+    pub extent: Extent,
+    pub len: u32,
+    pub bytes: &'a [u8],
+}
+
+pub(crate) struct RawMut<'a> {
+    pub extent: Extent,
+    /// Absent where the length is fixed.
+    pub len: Option<&'a mut u32>,
+    pub bytes: &'a mut [u8],
+}
+
+/// Both methods visit the same streams in the same order.
+pub(crate) trait State {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>));
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>));
+}
+
+/// Streams that grow and shrink together, a row at a time.
+pub(crate) trait Table {
+    fn swap_rows(&mut self, a: usize, b: usize);
+    fn copy_row(&mut self, from: usize, to: usize);
+    /// Rows that this adds hold stale bytes, which the caller must overwrite.
+    fn set_len(&mut self, len: usize);
+}
+
+/// One value of state.
+pub(crate) struct Single<'r, T>(&'r mut T);
+
+impl<'r, T: Pod> Single<'r, T> {
+    pub const fn bytes((): ()) -> u64 {
+        bytes_of::<T>(1)
+    }
+
+    pub fn carve(carver: &mut Carver<'r>, (): ()) -> Self {
+        Self(carver.value())
+    }
+}
+
+impl<T> Deref for Single<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+impl<T> DerefMut for Single<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0
+    }
+}
+
+impl<T: Pod> State for Single<'_, T> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        visitor(Raw { name, extent: Extent::single::<T>(), len: 1, bytes: bytemuck::bytes_of(self.0) });
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        visitor(RawMut { extent: Extent::single::<T>(), len: None, bytes: bytemuck::bytes_of_mut(self.0) });
+    }
+}
+
+/// Declares a struct that lives in the region. Each field gives the argument that sizes it, and is state unless it is
+/// in the `outside` block. All zeroes must be a valid, empty value.
+macro_rules! state {
+    (
+        $(#[$meta:meta])*
+        $visibility:vis struct $name:ident<$r:lifetime>($argument:ident: $argument_type:ty) {
+            $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $type:ty = $size:expr,)*
+        }
+        $(outside {
+            $($(#[$other_meta:meta])* $other_visibility:vis $other:ident: $other_type:ty = $other_size:expr,)*
+        })?
+    ) => {
+        $(#[$meta])*
+        $visibility struct $name<$r> {
+            $($(#[$field_meta])* $field_visibility $field: $type,)*
+            $($($(#[$other_meta])* $other_visibility $other: $other_type,)*)?
+        }
+
+        impl<$r> $name<$r> {
+            pub(crate) const fn bytes($argument: $argument_type) -> u64 {
+                0 $(+ <$type>::bytes($size))* $($(+ <$other_type>::bytes($other_size))*)?
+            }
+
+            #[allow(dead_code, reason = "only the world's own fields are asked")]
+            pub(crate) const fn state_bytes($argument: $argument_type) -> u64 {
+                0 $(+ <$type>::bytes($size))*
+            }
+
+            pub(crate) fn carve(carver: &mut $crate::memory::layout::Carver<$r>, $argument: $argument_type) -> Self {
+                Self {
+                    $($field: <$type>::carve(carver, $size),)*
+                    $($($other: <$other_type>::carve(carver, $other_size),)*)?
+                }
+            }
+        }
+
+        const _: () = {
+            use $crate::memory::state::{Raw, RawMut, State, StreamName};
+
+            impl State for $name<'_> {
+                fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+                    $(self.$field.visit(name.child(stringify!($field)), visitor);)*
+                }
+
+                fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+                    $(self.$field.visit_mut(visitor);)*
+                }
+            }
+        };
+    };
+}
+pub(crate) use state;
+
+/// Declares a [`Table`] of state: streams with one capacity and one length.
+macro_rules! table {
+    (
+        $(#[$meta:meta])*
+        $visibility:vis struct $name:ident<$r:lifetime> {
+            $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $type:ty,)*
+        }
+    ) => {
+        $crate::memory::state::state! {
+            $(#[$meta])*
+            $visibility struct $name<$r>(capacity: u32) {
+                $($(#[$field_meta])* $field_visibility $field: $type = capacity,)*
+            }
+        }
+
+        impl $crate::memory::state::Table for $name<'_> {
+            fn swap_rows(&mut self, a: usize, b: usize) {
+                $($crate::memory::state::Table::swap_rows(&mut self.$field, a, b);)*
+            }
+
+            #[inline]
+            fn copy_row(&mut self, from: usize, to: usize) {
+                $($crate::memory::state::Table::copy_row(&mut self.$field, from, to);)*
+            }
+
+            fn set_len(&mut self, len: usize) {
+                $($crate::memory::state::Table::set_len(&mut self.$field, len);)*
+            }
+        }
+    };
+}
+pub(crate) use table;

@@ -1,0 +1,107 @@
+//! A growable array of fixed capacity, whose length lives in the region too.
+
+use core::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+
+use super::columns::padded;
+use super::layout::{Carver, bytes_of};
+use super::state::{Extent, Raw, RawMut, State, StreamName, Table};
+use crate::lanes::BLOCK_LANES;
+
+/// Dereferences to its live elements. What lies beyond them is never read, so it may hold anything.
+pub(crate) struct Stream<'r, T> {
+    len: &'r mut u32,
+    capacity: usize,
+    /// Padded to whole blocks.
+    items: &'r mut [T],
+}
+
+impl<'r, T: Pod> Stream<'r, T> {
+    pub const fn bytes(capacity: u32) -> u64 {
+        bytes_of::<u32>(1) + bytes_of::<T>((capacity as u64).next_multiple_of(BLOCK_LANES as u64))
+    }
+
+    pub fn carve(carver: &mut Carver<'r>, capacity: u32) -> Self {
+        Self { len: carver.value(), capacity: capacity as usize, items: carver.slice(padded(capacity as usize)) }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// The first `rows` elements, which may reach into the padding. That holds anything.
+    pub fn padded(&self, rows: usize) -> &[T] {
+        &self.items[..rows]
+    }
+
+    /// See [`padded`](Self::padded).
+    pub fn padded_mut(&mut self, rows: usize) -> &mut [T] {
+        &mut self.items[..rows]
+    }
+
+    pub fn room(&self) -> usize {
+        self.capacity() - *self.len as usize
+    }
+
+    /// Appends `item` and returns its index. The caller has checked that there is room.
+    #[inline]
+    pub fn push(&mut self, item: T) -> u32 {
+        let index = *self.len;
+        self.items[..self.capacity][index as usize] = item;
+        *self.len += 1;
+        index
+    }
+
+    /// Overwrites the element at `index`, or appends it if `index` is the length.
+    #[inline]
+    pub fn put(&mut self, index: u32, item: T) {
+        debug_assert!(index <= *self.len);
+        self.items[..self.capacity][index as usize] = item;
+        *self.len = (*self.len).max(index + 1);
+    }
+}
+
+impl<T> Deref for Stream<'_, T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.items[..*self.len as usize]
+    }
+}
+
+impl<T> DerefMut for Stream<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[..*self.len as usize]
+    }
+}
+
+impl<T: Pod> Table for Stream<'_, T> {
+    fn swap_rows(&mut self, a: usize, b: usize) {
+        self.items.swap(a, b);
+    }
+
+    #[inline]
+    fn copy_row(&mut self, from: usize, to: usize) {
+        self.items[to] = self.items[from];
+    }
+
+    fn set_len(&mut self, len: usize) {
+        assert!(len <= self.capacity);
+        *self.len = len as u32;
+    }
+}
+
+impl<T: Pod> State for Stream<'_, T> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        let extent = Extent::of::<T>(self.capacity);
+        visitor(Raw { name, extent, len: *self.len, bytes: bytemuck::cast_slice(self.items) });
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        let extent = Extent::of::<T>(self.capacity);
+        visitor(RawMut { extent, len: Some(self.len), bytes: bytemuck::cast_slice_mut(self.items) });
+    }
+}

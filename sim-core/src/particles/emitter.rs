@@ -1,0 +1,148 @@
+//! Where particles come from.
+
+use core::f32::consts::PI;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3, Vec3};
+
+use super::Pool;
+use super::pool::CLOCK_PERIOD_TICKS;
+use crate::lanes::Vec3s;
+use crate::memory::slots::Handle;
+use crate::settings::builders;
+use crate::{Error, Random, check};
+
+/// Names an emitter. It is plain data, and the default names nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct EmitterId(pub(super) Handle);
+
+/// What the particles of an emitter or a burst are like.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Spray {
+    /// The default is [`Pool::Simulated`].
+    pub pool: Pool,
+    /// Where they start.
+    pub position: Vec3,
+    /// The middle of the cone that they fly into. The default is +y.
+    pub direction: Vec3,
+    /// The cone's half angle, from 0 to π. The default is π: all directions.
+    pub spread: f32,
+    /// The default is 1 m/s.
+    pub speed: f32,
+    /// Seconds until they are retired, rounded to whole ticks and at least one. The default is 1.
+    pub life: f32,
+    /// Red, green, blue and alpha, for a renderer. The default is white.
+    pub colour: [u8; 4],
+    /// The diameter, for a renderer; they collide as points. The default is 0.05 m.
+    pub size: f32,
+}
+
+impl Default for Spray {
+    fn default() -> Self {
+        Self {
+            pool: Pool::Simulated,
+            position: Vec3::ZERO,
+            direction: Vec3::Y,
+            spread: PI,
+            speed: 1.0,
+            life: 1.0,
+            colour: [255; 4],
+            size: 0.05,
+        }
+    }
+}
+
+impl Spray {
+    builders! {
+        in_pool(pool: Pool),
+        at(position: Vec3),
+        toward(direction: Vec3),
+        with_spread(spread: f32),
+        with_speed(speed: f32),
+        with_life(life: f32),
+        with_colour(colour: [u8; 4]),
+        with_size(size: f32),
+    }
+
+    /// The most particles that an emitter of this spray has alive at once. It makes the same checks as
+    /// [`add_emitter`](super::Particles::add_emitter).
+    pub fn most_alive(&self, rate: f32, tick_rate: f32) -> Result<u64, Error> {
+        let life_ticks = Emitter::new(self, rate, tick_rate)?.nozzle.life_ticks;
+        Ok(libm::ceil(f64::from(rate) * f64::from(life_ticks) / f64::from(tick_rate)) as u64)
+    }
+}
+
+/// A checked [`Spray`], ready to emit from.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Nozzle {
+    pub position: Vec3,
+    /// Turns +z to the spray's direction, and scales by its speed.
+    launch: Mat3,
+    spread_cosine: f32,
+    pub life_ticks: u32,
+    pub colour: [u8; 4],
+    pub size: f32,
+}
+
+impl Nozzle {
+    pub fn new(spray: &Spray, tick_rate: f32) -> Result<Self, Error> {
+        let forward = check::direction("direction", spray.direction)?;
+        let across = Vec3::from(Vec3s::<f32>::splat(forward).perpendicular());
+        let life = check::range("life", spray.life, 0.0, (CLOCK_PERIOD_TICKS / 2) as f32 / tick_rate)?;
+        Ok(Self {
+            position: check::vector("position", spray.position)?,
+            launch: Mat3::from_cols(across, forward.cross(across), forward) * check::magnitude("speed", spray.speed)?,
+            spread_cosine: libm::cosf(check::range("spread", spray.spread, 0.0, PI)?),
+            life_ticks: (libm::roundf(life * tick_rate) as u32).max(1),
+            colour: spray.colour,
+            size: check::magnitude("size", spray.size)?,
+        })
+    }
+
+    #[inline]
+    pub fn velocity(&self, random: &mut Random) -> Vec3 {
+        self.launch * random.in_cone(self.spread_cosine)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Emitter {
+    /// Particles owed, times the tick rate, so that whole rates leave no rounding error.
+    owed: f64,
+    pub nozzle: Nozzle,
+    rate: f32,
+    cosmetic: u32,
+    pub slot: u32,
+    unused: u32,
+}
+
+impl Emitter {
+    pub fn new(spray: &Spray, rate: f32, tick_rate: f32) -> Result<Self, Error> {
+        Ok(Self {
+            nozzle: Nozzle::new(spray, tick_rate)?,
+            rate: check::range("rate", rate, 0.0, 1e10)?,
+            cosmetic: u32::from(spray.pool == Pool::Cosmetic),
+            ..Self::zeroed()
+        })
+    }
+
+    pub fn change_to(&mut self, changed: &Self) {
+        *self = Self { owed: self.owed, slot: self.slot, ..*changed };
+    }
+
+    pub fn pool(&self) -> Pool {
+        if self.cosmetic == 0 { Pool::Simulated } else { Pool::Cosmetic }
+    }
+
+    /// How many particles this tick emits.
+    pub fn due(&mut self, tick_rate: f32) -> u64 {
+        self.owed += f64::from(self.rate);
+        let count = (self.owed / f64::from(tick_rate)) as u64;
+        self.owed -= count as f64 * f64::from(tick_rate);
+        count
+    }
+}

@@ -1,0 +1,234 @@
+//! Particles: points with a velocity, a colour, a size and a lifetime.
+//!
+//! ```
+//! # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial, glam::vec3};
+//! use sim_core::particles::{Plane, Pool, Spray};
+//! # const CAPACITIES: Capacities = Capacities::new().with_particles(1000).with_emitters(1);
+//! # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+//! # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+//! world.particles.set_planes(Pool::Simulated, &[Plane::new(vec3(0.0, 1.0, 0.0), 0.0).with_restitution(0.5)])?;
+//! world.particles.add_emitter(&Spray::default().at(vec3(0.0, 2.0, 0.0)).with_life(1.0), 600.0)?;
+//! for _ in 0..120 {
+//!     world.tick(&Serial);
+//! }
+//! let sparks = world.particles.streams(Pool::Simulated);
+//! assert_eq!(sparks.len(), 600);
+//! assert!(sparks.position[1].iter().all(|&y| y >= 0.0));
+//! # Ok::<(), sim_core::Error>(())
+//! ```
+
+mod emitter;
+mod motion;
+mod pool;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use self::emitter::{Emitter, Nozzle};
+pub use self::emitter::{EmitterId, Spray};
+use self::motion::Medium;
+pub use self::motion::Plane;
+pub use self::pool::ParticleStreams;
+use self::pool::Store;
+use crate::memory::slots::Slots;
+use crate::memory::state::{Single, Table, state};
+use crate::memory::stream::Stream;
+use crate::threads::crew::Crew;
+use crate::{Capacities, Capacity, Dropped, Error, Random, Settings, check};
+
+/// Which of the two sets of particles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pool {
+    /// State: saved, hashed and rolled back. Rules may read these.
+    #[default]
+    Simulated,
+    /// Only for show: outside snapshots and hashes, so rules must never read these. They stand still, and none is
+    /// emitted, during ticks that are run again after a rollback.
+    Cosmetic,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    ticks: u64,
+    tick_rate: f32,
+    /// One for each pool. Like emitters, the cosmetic one is state, because rules set it.
+    media: [Medium; 2],
+    unused: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Unsaved {
+    /// The first tick that the cosmetic pool has not been through.
+    fresh_tick: u64,
+    /// Cosmetic particles of bursts that found no room, until the next tick reports them.
+    dropped: u64,
+    particles_mark: u32,
+    cosmetic_mark: u32,
+    emitters_mark: u32,
+    unused: u32,
+}
+
+state! {
+    /// The two pools of particles, and their emitters.
+    pub struct Particles<'r>(capacities: &Capacities) {
+        header: Single<'r, Header> = (),
+        emitter_slots: Slots<'r> = capacities.emitters,
+        emitters: Stream<'r, Emitter> = capacities.emitters,
+        simulated: Store<'r> = capacities.particles,
+    }
+    outside {
+        cosmetic: Store<'r> = capacities.cosmetic_particles,
+        unsaved: Single<'r, Unsaved> = (),
+    }
+}
+
+impl Particles<'_> {
+    /// The most planes that a pool can collide with.
+    pub const MAX_PLANES: usize = motion::MAX_PLANES;
+
+    /// Starts emitting `rate` particles a second. Fractions of a particle carry over between ticks.
+    pub fn add_emitter(&mut self, spray: &Spray, rate: f32) -> Result<EmitterId, Error> {
+        let mut emitter = Emitter::new(spray, rate, self.header.tick_rate)?;
+        if self.emitters.room() == 0 {
+            return Err(Error::Full { capacity: Capacity::Emitters, limit: self.emitters.capacity() as u64 });
+        }
+        let handle = self.emitter_slots.insert(self.emitters.len());
+        emitter.slot = handle.slot;
+        self.emitters.push(emitter);
+        self.raise_marks();
+        Ok(EmitterId(handle))
+    }
+
+    /// Moves an emitter, or changes what it emits or how fast.
+    pub fn set_emitter(&mut self, id: EmitterId, spray: &Spray, rate: f32) -> Result<(), Error> {
+        let (row, changed) = (self.emitter_row(id)?, Emitter::new(spray, rate, self.header.tick_rate)?);
+        self.emitters[row].change_to(&changed);
+        Ok(())
+    }
+
+    /// Stops an emitter. Its particles live on.
+    pub fn remove_emitter(&mut self, id: EmitterId) -> Result<(), Error> {
+        let (row, last) = (self.emitter_row(id)?, self.emitters.len() - 1);
+        self.emitters.copy_row(last, row);
+        self.emitter_slots.retarget(self.emitters[row].slot, row);
+        self.emitter_slots.remove(id.0.slot);
+        self.emitters.set_len(last);
+        Ok(())
+    }
+
+    /// Emits `count` particles now: all or none in the simulated pool.
+    ///
+    /// The cosmetic pool takes what fits and never reports that it is full, since rules must not learn of that.
+    pub fn burst(&mut self, spray: &Spray, count: u32) -> Result<(), Error> {
+        let nozzle = Nozzle::new(spray, self.header.tick_rate)?;
+        match spray.pool {
+            Pool::Simulated if count as usize > self.simulated.room() => {
+                return Err(Error::Full { capacity: Capacity::Particles, limit: self.simulated.capacity() as u64 });
+            }
+            Pool::Simulated => _ = self.simulated.emit(&nozzle, count.into()),
+            Pool::Cosmetic if self.is_replaying() => {}
+            Pool::Cosmetic => self.unsaved.dropped += self.cosmetic.emit(&nozzle, count.into()),
+        }
+        self.raise_marks();
+        Ok(())
+    }
+
+    /// Slows a pool's particles: with nothing else acting, their speed falls by a factor of e in `1 / drag` seconds.
+    pub fn set_drag(&mut self, pool: Pool, drag: f32) -> Result<(), Error> {
+        self.header.media[pool as usize].drag = check::magnitude("drag", drag)?;
+        Ok(())
+    }
+
+    /// Scales the world's gravity for one pool. It starts at 1.
+    pub fn set_gravity_scale(&mut self, pool: Pool, scale: f32) -> Result<(), Error> {
+        self.header.media[pool as usize].gravity_scale = check::range("gravity_scale", scale, -1e3, 1e3)?;
+        Ok(())
+    }
+
+    /// Replaces the planes that a pool's particles bounce off.
+    pub fn set_planes(&mut self, pool: Pool, planes: &[Plane]) -> Result<(), Error> {
+        self.header.media[pool as usize].set_planes(planes)
+    }
+
+    /// Removes all of a pool's particles.
+    ///
+    /// Call it for the cosmetic pool after going back in time for good, or that pool waits for the ticks to catch up.
+    pub fn clear(&mut self, pool: Pool) {
+        match pool {
+            Pool::Simulated => self.simulated.clear(),
+            Pool::Cosmetic => {
+                self.cosmetic.clear();
+                self.unsaved.fresh_tick = 0;
+            }
+        }
+    }
+
+    /// A pool's living particles.
+    pub fn streams(&self, pool: Pool) -> ParticleStreams<'_> {
+        match pool {
+            Pool::Simulated => self.simulated.streams(self.header.tick_rate),
+            Pool::Cosmetic => self.cosmetic.streams(self.header.tick_rate),
+        }
+    }
+
+    fn emitter_row(&self, id: EmitterId) -> Result<usize, Error> {
+        self.emitter_slots.find(id.0).ok_or(Error::StaleHandle { what: "emitter" })
+    }
+
+    fn is_replaying(&self) -> bool {
+        self.header.ticks < self.unsaved.fresh_tick
+    }
+
+    fn raise_marks(&mut self) {
+        let marks = &mut *self.unsaved;
+        marks.particles_mark = marks.particles_mark.max(self.simulated.len() as u32);
+        marks.cosmetic_mark = marks.cosmetic_mark.max(self.cosmetic.len() as u32);
+        marks.emitters_mark = marks.emitters_mark.max(self.emitters.len() as u32);
+    }
+
+    pub(crate) fn report_marks(&self, marks: &mut Capacities) {
+        marks.particles = self.unsaved.particles_mark;
+        marks.cosmetic_particles = self.unsaved.cosmetic_mark;
+        marks.emitters = self.unsaved.emitters_mark;
+    }
+
+    pub(crate) fn start(&mut self, settings: &Settings, seeds: &mut Random) {
+        self.header.tick_rate = settings.tick_rate;
+        self.header.media.iter_mut().for_each(|medium| medium.gravity_scale = 1.0);
+        self.simulated.seed(seeds.bits());
+        self.cosmetic.seed(seeds.bits());
+    }
+
+    pub(crate) fn step(&mut self, gravity: Vec3, crew: &Crew<'_>, dropped: &mut Dropped) {
+        let (tick_rate, fresh) = (self.header.tick_rate, !self.is_replaying());
+        self.simulated.retire(crew.simd);
+        if fresh {
+            self.cosmetic.retire(crew.simd);
+        }
+        for emitter in self.emitters.iter_mut() {
+            let count = emitter.due(tick_rate);
+            match emitter.pool() {
+                Pool::Simulated => dropped.particles += self.simulated.emit(&emitter.nozzle, count),
+                Pool::Cosmetic if fresh => self.unsaved.dropped += self.cosmetic.emit(&emitter.nozzle, count),
+                Pool::Cosmetic => {}
+            }
+        }
+        self.raise_marks();
+        self.integrate_simulated(gravity, crew);
+        self.simulated.count_tick();
+        self.header.ticks += 1;
+        if fresh {
+            self.cosmetic.integrate(&self.header.media[Pool::Cosmetic as usize].step(gravity, tick_rate), crew);
+            self.cosmetic.count_tick();
+            self.unsaved.fresh_tick = self.header.ticks;
+        }
+        dropped.cosmetic_particles = core::mem::take(&mut self.unsaved.dropped);
+    }
+
+    pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, crew: &Crew<'_>) {
+        let step = self.header.media[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
+        self.simulated.integrate(&step, crew);
+    }
+}

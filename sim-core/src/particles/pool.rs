@@ -1,0 +1,197 @@
+//! One pool's streams, kept dense as particles come and go.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::emitter::Nozzle;
+use super::motion::{self, Step};
+use crate::Random;
+use crate::lanes::{Lanes, Mask, Simd, dispatch};
+use crate::memory::columns::{Columns, padded};
+use crate::memory::state::{Single, Table, state, table};
+use crate::memory::stream::Stream;
+use crate::threads::crew::Crew;
+
+/// A pool counts ticks modulo this, so that an `f32` holds every count exactly.
+pub(super) const CLOCK_PERIOD_TICKS: u32 = 1 << 24;
+
+const PARTICLES_PER_CHUNK: usize = 16_384;
+
+table! {
+    struct Rows<'r> {
+        position: Columns<'r, 3>,
+        velocity: Columns<'r, 3>,
+        /// The clock's reading when it is retired. Unlike a countdown, that is never written again.
+        expiry: Columns<'r, 1>,
+        life_ticks: Stream<'r, u32>,
+        colour: Stream<'r, [u8; 4]>,
+        size: Stream<'r, f32>,
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    random: Random,
+    ticks: u64,
+}
+
+state! {
+    pub(super) struct Store<'r>(capacity: u32) {
+        header: Single<'r, Header> = (),
+        rows: Rows<'r> = capacity,
+    }
+}
+
+/// A pool's living particles, in slices of equal length. A particle's index changes when others are retired.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ParticleStreams<'a> {
+    /// The x, y and z of each.
+    pub position: [&'a [f32]; 3],
+    /// The x, y and z of each.
+    pub velocity: [&'a [f32]; 3],
+    /// As its [`Spray`](super::Spray) gave it.
+    pub colour: &'a [[u8; 4]],
+    /// As its [`Spray`](super::Spray) gave it.
+    pub size: &'a [f32],
+    expiry: &'a [f32],
+    life_ticks: &'a [u32],
+    clock: u32,
+    tick_rate: f32,
+}
+
+impl ParticleStreams<'_> {
+    /// How many are alive.
+    pub fn len(&self) -> usize {
+        self.size.len()
+    }
+
+    /// Whether none is alive.
+    pub fn is_empty(&self) -> bool {
+        self.size.is_empty()
+    }
+
+    /// The seconds that the particle at `index` lives for in all.
+    pub fn life(&self, index: usize) -> f32 {
+        self.life_ticks[index] as f32 / self.tick_rate
+    }
+
+    /// The seconds since the particle at `index` was emitted.
+    pub fn age(&self, index: usize) -> f32 {
+        let ticks_left = (self.expiry[index] as u32).wrapping_sub(self.clock) % CLOCK_PERIOD_TICKS;
+        (self.life_ticks[index] - ticks_left) as f32 / self.tick_rate
+    }
+}
+
+impl Store<'_> {
+    pub fn seed(&mut self, seed: u64) {
+        self.header.random = Random::new(seed);
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.size.len()
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.rows.size.capacity()
+    }
+
+    pub fn room(&self) -> usize {
+        self.rows.size.room()
+    }
+
+    pub fn clear(&mut self) {
+        self.rows.set_len(0);
+    }
+
+    pub fn count_tick(&mut self) {
+        self.header.ticks += 1;
+    }
+
+    fn clock(&self) -> u32 {
+        self.header.ticks as u32 % CLOCK_PERIOD_TICKS
+    }
+
+    pub fn streams(&self, tick_rate: f32) -> ParticleStreams<'_> {
+        let (rows, len) = (&self.rows, self.len());
+        ParticleStreams {
+            position: rows.position.columns(len),
+            velocity: rows.velocity.columns(len),
+            colour: &rows.colour,
+            size: &rows.size,
+            expiry: rows.expiry.columns(len)[0],
+            life_ticks: &rows.life_ticks,
+            clock: self.clock(),
+            tick_rate,
+        }
+    }
+
+    /// Emits as many of `count` as fit, and returns how many did not.
+    pub fn emit(&mut self, nozzle: &Nozzle, count: u64) -> u64 {
+        let fitting = count.min(self.room() as u64);
+        let (first, end) = (self.len(), self.len() + fitting as usize);
+        let expiry = (self.clock() + nozzle.life_ticks) % CLOCK_PERIOD_TICKS;
+        let rows = &mut self.rows;
+        rows.set_len(end);
+        for (column, value) in rows.position.columns_mut(end).into_iter().zip(nozzle.position.to_array()) {
+            column[first..].fill(value);
+        }
+        rows.expiry.columns_mut(end)[0][first..].fill(expiry as f32);
+        rows.life_ticks[first..].fill(nozzle.life_ticks);
+        rows.colour[first..].fill(nozzle.colour);
+        rows.size[first..].fill(nozzle.size);
+        for row in first..end {
+            rows.velocity.set(row, nozzle.velocity(&mut self.header.random).to_array());
+        }
+        count - fitting
+    }
+
+    /// Fills the place of each expired particle with the last living one, so the cost follows those that expire.
+    pub fn retire(&mut self, simd: Simd) {
+        let (len, now) = (self.len(), self.clock() as f32);
+        let living = dispatch!(simd, compact(&mut self.rows, len, now));
+        self.rows.set_len(living);
+    }
+
+    pub fn integrate(&mut self, step: &Step<'_>, crew: &Crew<'_>) {
+        let (rows, simd) = (padded(self.len()), crew.simd);
+        let streams = (self.rows.position.columns_mut(rows), self.rows.velocity.columns_mut(rows));
+        crew.for_each(streams, rows, PARTICLES_PER_CHUNK, |_, (position, velocity)| {
+            dispatch!(simd, motion::advance(step, position, velocity));
+        });
+    }
+}
+
+/// Returns how many are left. Holes are filled in index order, so the result does not depend on the width.
+#[inline(always)]
+fn compact<L: Lanes>(rows: &mut Rows<'_>, mut len: usize, now: f32) -> usize {
+    let mut first = 0;
+    while let Some((found, mut expired)) = find_expired::<L>(rows.expiry.columns(padded(len))[0], first, now) {
+        while expired != 0 {
+            let hole = found + expired.trailing_zeros() as usize;
+            expired &= expired - 1;
+            while len > hole && rows.expiry.get(len - 1) == [now] {
+                len -= 1;
+            }
+            if len <= hole {
+                return len;
+            }
+            len -= 1;
+            rows.copy_row(len, hole);
+        }
+        first = found + L::WIDTH;
+    }
+    len
+}
+
+/// The first vector from `first` on with an expired lane, and those lanes. Padding may be among them.
+#[inline(always)]
+fn find_expired<L: Lanes>(expiry: &[f32], first: usize, now: f32) -> Option<(usize, u32)> {
+    for (vector, lanes) in expiry.get(first..)?.chunks_exact(L::WIDTH).enumerate() {
+        let expired = (L::load(lanes) - now).abs().lt(L::splat(0.5)).bits();
+        if expired != 0 {
+            return Some((first + vector * L::WIDTH, expired));
+        }
+    }
+    None
+}

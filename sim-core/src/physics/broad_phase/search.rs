@@ -1,0 +1,190 @@
+//! Finds the pairs that moved bodies have newly made, in an order that does not depend on threads.
+
+use core::cmp::Ordering;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::Capacities;
+use crate::lanes::{Lanes, dispatch};
+use crate::memory::layout::bytes_of;
+use crate::memory::slots::Slots;
+use crate::memory::{Arena, NONE};
+use crate::physics::Physics;
+use crate::physics::bodies::{Bodies, MOVED};
+use crate::physics::contacts::Pair;
+use crate::physics::geometry::{Aabb, DynamicTree, Leaf, Node, PackedTree};
+use crate::threads::crew::Crew;
+
+const BODIES_PER_CHUNK: usize = 32;
+
+/// A chunk that finds more pairs than this searches again, alone, straight into the full list.
+const PAIRS_PER_CHUNK: usize = 511;
+
+/// With fewer searches than this, sorting the tree would cost more than it saves.
+const SEARCHES_WORTH_A_SORT: usize = 128;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Entry {
+    bounds: Aabb,
+    row: u32,
+}
+
+impl Leaf for Entry {
+    #[inline(always)]
+    fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    #[inline(always)]
+    fn tie_break(&self, other: &Self) -> Ordering {
+        self.row.cmp(&other.row)
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Chunk {
+    count: u64,
+    rows: [[u32; 2]; PAIRS_PER_CHUNK],
+}
+
+pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    let (bodies, pairs) = (capacities.bodies as u64, capacities.pairs as u64);
+    bytes_of::<Entry>(bodies)
+        + bytes_of::<Node>(PackedTree::most_nodes(capacities.bodies, 1) as u64)
+        + bytes_of::<u32>(KnownPairs::table_len(pairs))
+        + bytes_of::<Chunk>(bodies.div_ceil(BODIES_PER_CHUNK as u64))
+        + bytes_of::<[u32; 2]>(pairs)
+}
+
+/// Returns the rows of the new pairs that there is room for, and the number that there is not. `known` are the indices
+/// of the pairs that the `moved` rows already have.
+pub(super) fn find_new_pairs<'a>(
+    physics: &Physics<'_>,
+    moved: &[u32],
+    known: &[u32],
+    scratch: &'a Arena<'_>,
+    crew: &Crew<'_>,
+) -> (&'a [[u32; 2]], u64) {
+    let entries = scratch.scratch::<Entry>(physics.awake());
+    for (row, (entry, &bounds)) in (0..).zip(entries.iter_mut().zip(physics.bodies.bounds.iter())) {
+        *entry = Entry { bounds, row };
+    }
+    if moved.len() >= SEARCHES_WORTH_A_SORT {
+        PackedTree::sort(entries);
+    }
+    let search = &Search {
+        bodies: &physics.bodies,
+        slots: &physics.slots,
+        resting: [&physics.statics, &physics.sleepers],
+        tree: PackedTree::build(scratch.scratch(PackedTree::node_count(entries.len())), entries),
+        entries,
+        known: KnownPairs::new(&physics.contacts.pairs, known, scratch),
+    };
+
+    let (simd, count) = (crew.simd, moved.len().div_ceil(BODIES_PER_CHUNK));
+    let rows_of = |chunk: usize| &moved[chunk * BODIES_PER_CHUNK..moved.len().min((chunk + 1) * BODIES_PER_CHUNK)];
+    let chunks = scratch.scratch::<Chunk>(count);
+    crew.for_each(&mut *chunks, count, 1, |index, chunk| {
+        chunk[0].count = search.run(simd, rows_of(index), &mut chunk[0].rows) as u64;
+    });
+
+    let (all, mut total) = (scratch.scratch(physics.contacts.room_for_pairs()), 0);
+    for (index, chunk) in chunks.iter().enumerate() {
+        let room = all.get_mut(total..).unwrap_or_default();
+        match chunk.rows.get(..chunk.count as usize) {
+            Some(found) => room.iter_mut().zip(found).for_each(|(place, pair)| *place = *pair),
+            None => _ = search.run(simd, rows_of(index), room),
+        }
+        total += chunk.count as usize;
+    }
+    (&all[..total.min(all.len())], total.saturating_sub(all.len()) as u64)
+}
+
+struct Search<'a, 'r> {
+    bodies: &'a Bodies<'r>,
+    slots: &'a Slots<'r>,
+    resting: [&'a DynamicTree<'r>; 2],
+    tree: PackedTree<'a>,
+    entries: &'a [Entry],
+    known: KnownPairs<'a>,
+}
+
+impl Search<'_, '_> {
+    /// Writes as many new pairs of `rows` as fit in `found`, and returns how many there are.
+    fn run(&self, simd: crate::lanes::Simd, rows: &[u32], found: &mut [[u32; 2]]) -> usize {
+        dispatch!(simd, Self::run_with(self, rows, found))
+    }
+
+    #[inline(always)]
+    fn run_with<L: Lanes>(&self, rows: &[u32], found: &mut [[u32; 2]]) -> usize {
+        let (bodies, mut count) = (self.bodies, 0);
+        for row in rows.iter().map(|&row| row as usize) {
+            let (bounds, slot, is_dynamic) = (bodies.bounds[row], bodies.slot[row], bodies.is_dynamic(row));
+            let mut consider = |other: usize| {
+                if !self.known.contains(slot, bodies.slot[other]) && (is_dynamic || bodies.is_dynamic(other)) {
+                    found.get_mut(count).into_iter().for_each(|place| *place = [row as u32, other as u32]);
+                    count += 1;
+                }
+            };
+            let mut overlaps = self.tree.overlapping::<L>(bounds);
+            while let Some(leaf) = overlaps.next::<L>() {
+                // When both have moved, the earlier row reports the pair.
+                let other = self.entries[leaf].row as usize;
+                if other > row || bodies.flags[other] & MOVED == 0 {
+                    consider(other);
+                }
+            }
+            for tree in self.resting {
+                tree.overlapping(bounds).for_each(|other| consider(self.slots.row(other)));
+            }
+        }
+        count
+    }
+}
+
+/// A hash set of pairs, open addressed and at most half full.
+struct KnownPairs<'a> {
+    pairs: &'a [Pair],
+    table: &'a [u32],
+}
+
+impl<'a> KnownPairs<'a> {
+    const fn table_len(count: u64) -> u64 {
+        2 * count + 1
+    }
+
+    fn new(pairs: &'a [Pair], indices: &[u32], scratch: &'a Arena<'_>) -> Self {
+        let table = scratch.scratch::<u32>(Self::table_len(indices.len() as u64) as usize);
+        table.fill(NONE);
+        for &index in indices {
+            let Pair { a, b, .. } = pairs[index as usize];
+            let mut place = Self::home(a, b, table.len());
+            while table[place] != NONE {
+                place = if place + 1 == table.len() { 0 } else { place + 1 };
+            }
+            table[place] = index;
+        }
+        Self { pairs, table }
+    }
+
+    #[inline(always)]
+    fn contains(&self, a: u32, b: u32) -> bool {
+        let mut place = Self::home(a, b, self.table.len());
+        while let Some(pair) = self.pairs.get(self.table[place] as usize) {
+            if (pair.a, pair.b) == (a, b) || (pair.a, pair.b) == (b, a) {
+                return true;
+            }
+            place = if place + 1 == self.table.len() { 0 } else { place + 1 };
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn home(a: u32, b: u32, len: usize) -> usize {
+        let key = u64::from(a.min(b)) << 21 | u64::from(a.max(b));
+        let mixed = key.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        ((((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 32) * len as u64) >> 32) as usize
+    }
+}

@@ -1,0 +1,232 @@
+//! A convex shape A against two-sided triangles.
+
+use super::boxes::{edge_normals, face_axis};
+use super::face::Face;
+use super::{Axis, Convex, Patch, Point, Segment, on_y, round};
+use crate::lanes::{Lanes, Mat3s, Vec3s};
+use crate::physics::bodies::Form;
+use crate::physics::constants::{AXIS_BIAS_METRES, POINT_SPACING_METRES};
+use crate::physics::geometry::Pose;
+use crate::physics::meshes::Triangle;
+
+/// An edge must be this much nearer than the face to count as the nearest feature of a round shape.
+const FACE_BIAS_METRES: f32 = 1e-6;
+
+/// One triangle in each lane.
+#[derive(Clone, Copy)]
+pub struct Triangles<L> {
+    pub corners: [Vec3s<L>; 3],
+    normal: Vec3s<L>,
+}
+
+/// Where A is nearest to a triangle, or overlaps it least.
+#[derive(Clone, Copy)]
+pub struct Nearest<L: Lanes> {
+    pub axis: Axis<L>,
+    /// Whether that is along the triangle's own normal.
+    pub on_face: L::Mask,
+    /// For a capsule, the edge that it is otherwise.
+    edge: Segment<L>,
+}
+
+impl<L: Lanes> Triangles<L> {
+    #[inline(always)]
+    pub fn gather<'a>(of: impl Fn(usize) -> &'a Triangle) -> Self {
+        let (a, x) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
+        let (b, y) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
+        let (c, z) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
+        Self { corners: [a, b, c], normal: Vec3s::new(x, y, z) }
+    }
+
+    /// With `origin` moved to zero.
+    #[inline(always)]
+    pub fn seen_from(&self, origin: Vec3s<L>) -> Self {
+        let [a, b, c] = self.corners;
+        Self { corners: [a - origin, b - origin, c - origin], ..*self }
+    }
+
+    /// In the frame of a body at `pose`.
+    #[inline(always)]
+    pub fn relative_to(&self, pose: Pose<L>) -> Self {
+        let (axes, [a, b, c]) = (Mat3s::from_rotation(pose.rotation), self.seen_from(pose.position).corners);
+        let corners = [axes.transposed_mul(a), axes.transposed_mul(b), axes.transposed_mul(c)];
+        Self { corners, normal: axes.transposed_mul(self.normal) }
+    }
+
+    #[inline(always)]
+    pub fn nearest(&self, form: Form, shape: Convex<L>) -> Nearest<L> {
+        let mut nearest = match form {
+            Form::Box => self.nearest_to_box(shape.half),
+            Form::Capsule => self.nearest_to_segment(shape.half.y),
+            _ => self.nearest_to_origin(),
+        };
+        nearest.axis.separation -= shape.radius;
+        nearest
+    }
+
+    /// The points of contact along the axis of `nearest`, for lanes where that is not the face's.
+    #[inline(always)]
+    pub fn edge_patch(&self, form: Form, shape: Convex<L>, nearest: &Nearest<L>) -> Patch<L> {
+        match form {
+            Form::Box => self.box_patch(shape.half, nearest.axis),
+            Form::Capsule => {
+                // Where the core pierces the triangle, the overlap is deeper than the distance to the edge shows.
+                let mut patch = round::capsule_patch(shape.half.y, nearest.edge, shape.radius);
+                let pierced = nearest.axis.separation.lt(-shape.radius);
+                patch.points[0].separation = L::select(pierced, nearest.axis.separation, patch.points[0].separation);
+                patch.points[1] = patch.points[1].kept_if(!pierced);
+                patch.points[2] = patch.points[2].kept_if(!pierced);
+                Patch { axis: nearest.axis, ..patch }
+            }
+            _ => Patch::single((nearest.axis, Vec3s::zero())),
+        }
+    }
+
+    /// The points of contact along the triangle's own normal, of the part of A that is over the triangle.
+    #[inline(always)]
+    pub fn face_patch(&self, form: Form, shape: Convex<L>, nearest: &Nearest<L>) -> Patch<L> {
+        let toward = self.toward_face();
+        let axis = Axis::select(nearest.on_face, nearest.axis, Axis { normal: toward.normal, ..nearest.axis });
+        if form == Form::Box {
+            return self.box_patch(shape.half, axis);
+        }
+        let (low, high, over) = self.span_over_face(shape.half.y);
+        let height = axis.normal.dot(self.corners[0]) - shape.radius;
+        let first = Point { at: on_y(low), separation: height - axis.normal.y * low }.kept_if(over);
+        let second = Point { at: on_y(high), separation: height - axis.normal.y * high }.kept_if(over);
+        Patch::double(axis, first, second, (high - low).gt(L::splat(POINT_SPACING_METRES)))
+    }
+
+    /// The way from the origin to the nearest point of each triangle, and the distance.
+    #[inline(always)]
+    pub fn nearest_to_origin(&self) -> Nearest<L> {
+        let toward = self.toward_face();
+        let (mut best, mut over) = (self.corners[0], L::first(L::WIDTH));
+        for (start, step) in self.edges() {
+            let share = (-start.dot(step) * step.length_squared().recip_above(1e-20)).max(L::zero()).min(L::splat(1.0));
+            let point = start + step * share;
+            best = Vec3s::select(point.length_squared().lt(best.length_squared()), point, best);
+            over = over & self.normal.cross(step).dot(start).le(L::zero());
+        }
+        let (normal, separation) = best.direction_or(1e-6, toward.normal);
+        Nearest { axis: Axis::select(over, toward, Axis { normal, separation }), on_face: over, edge: Segment::none() }
+    }
+
+    /// From the origin to the triangle's plane. A centre on the plane counts as in front of it.
+    #[inline(always)]
+    fn toward_face(&self) -> Axis<L> {
+        let height = -self.normal.dot(self.corners[0]);
+        Axis { normal: (-self.normal).flipped_by(height), separation: height.abs() }
+    }
+
+    /// Each edge's start and step, anticlockwise about the normal.
+    #[inline(always)]
+    fn edges(&self) -> [(Vec3s<L>, Vec3s<L>); 3] {
+        let [a, b, c] = self.corners;
+        [(a, b - a), (b, c - b), (c, a - c)]
+    }
+
+    /// The part of the y axis from `-half` to `half` that is over the triangle, and whether there is any.
+    #[inline(always)]
+    fn span_over_face(&self, half: L) -> (L, L, L::Mask) {
+        let (mut low, mut high) = (-half, half);
+        for (start, step) in self.edges() {
+            let inward = self.normal.cross(step);
+            // Where the axis runs along the edge, this is far off on the side that keeps all of it or none.
+            let crossing = (inward.dot(start) / inward.y.abs().max(L::splat(1e-15))).flipped_by(inward.y);
+            let falling = inward.y.lt(L::zero());
+            (low, high) = (L::select(falling, low, low.max(crossing)), L::select(falling, high.min(crossing), high));
+        }
+        (low.within(half), high.within(half), low.le(high))
+    }
+
+    #[inline(always)]
+    fn nearest_to_segment(&self, half: L) -> Nearest<L> {
+        let toward = self.toward_face();
+        let (low, high, over) = self.span_over_face(half);
+        let (at_low, at_high) = (toward.separation - toward.normal.y * low, toward.separation - toward.normal.y * high);
+        let pierces = over & (at_low * at_high).le(L::zero());
+        let above = Axis { normal: toward.normal.flipped_by(at_low), separation: at_low.abs().min(at_high.abs()) };
+
+        // Apart, the least distance counts. Pierced, the least overlap does.
+        let everywhere = L::first(L::WIDTH);
+        let distance = L::select(over, above.separation, L::splat(f32::MAX));
+        let mut apart = Nearest { axis: Axis { separation: distance, ..above }, on_face: over, edge: Segment::none() };
+        let overlap = Axis { separation: toward.separation - toward.normal.y.abs() * half, ..toward };
+        let mut pierced = Nearest { axis: overlap, on_face: everywhere, edge: Segment::none() };
+        for (start, step) in self.edges() {
+            let (direction, length) = step.direction_or(1e-12, on_y(L::splat(1.0)));
+            let edge = Segment { centre: start + step * L::splat(0.5), direction, half: length * 0.5 };
+            let (axis, _) = round::nearest_to_segment(half, edge, L::zero());
+            let nearer = (axis.separation + FACE_BIAS_METRES).lt(apart.axis.separation);
+            apart.take_edge(nearer, axis, edge);
+
+            let (normal, exists) = edge_normals(direction)[1];
+            let normal = normal.flipped_by(normal.dot(self.normal.cross(step)));
+            let axis = Axis { normal, separation: normal.dot(start) };
+            pierced.take_edge(exists & axis.separation.gt(pierced.axis.separation + AXIS_BIAS_METRES), axis, edge);
+        }
+        Nearest {
+            axis: Axis::select(pierces, pierced.axis, apart.axis),
+            on_face: (pierces & pierced.on_face) | (!pierces & apart.on_face),
+            edge: Segment::select(pierces, pierced.edge, apart.edge),
+        }
+    }
+
+    /// The separating axis test, over all thirteen axes.
+    #[inline(always)]
+    fn nearest_to_box(&self, half: Vec3s<L>) -> Nearest<L> {
+        let (toward, [a, b, c]) = (self.toward_face(), self.corners);
+        let mut axis = Axis { separation: toward.separation - toward.normal.abs().dot(half), ..toward };
+        let (x, y, z) = (span(a.x, b.x, c.x), span(a.y, b.y, c.y), span(a.z, b.z, c.z));
+        let of_box = face_axis(half, Vec3s::new(x.0, y.0, z.0), Vec3s::new(x.1, y.1, z.1));
+        let mut off_face = axis.improve(of_box, L::first(L::WIDTH), AXIS_BIAS_METRES);
+        for ((start, step), opposite) in self.edges().into_iter().zip([c, a, b]) {
+            for (normal, exists) in edge_normals(step * step.length().recip_above(1e-12)) {
+                // Only the side on which the edge is nearer than the opposite corner can be a contact.
+                let normal = normal.flipped_by(normal.dot(opposite - start));
+                let other = Axis { normal, separation: normal.dot(start) - normal.abs().dot(half) };
+                off_face = off_face | axis.improve(other, exists, AXIS_BIAS_METRES);
+            }
+        }
+        Nearest { axis, on_face: !off_face, edge: Segment::none() }
+    }
+
+    #[inline(always)]
+    fn box_patch(&self, half: Vec3s<L>, axis: Axis<L>) -> Patch<L> {
+        let (face, [a, b, c]) = (Face::toward(axis.normal, half), self.corners);
+        Patch { axis, points: face.clip_polygon(face.view(a), face.view_offset(b - a), face.view_offset(c - a), true) }
+    }
+}
+
+/// The middle and the half width of the range of three values.
+#[inline(always)]
+fn span<L: Lanes>(a: L, b: L, c: L) -> (L, L) {
+    let (least, most) = (a.min(b).min(c), a.max(b).max(c));
+    ((most + least) * 0.5, (most - least) * 0.5)
+}
+
+impl<L: Lanes> Nearest<L> {
+    #[inline(always)]
+    fn take_edge(&mut self, mask: L::Mask, axis: Axis<L>, edge: Segment<L>) {
+        self.axis = Axis::select(mask, axis, self.axis);
+        self.on_face = self.on_face & !mask;
+        self.edge = Segment::select(mask, edge, self.edge);
+    }
+}
+
+impl<L: Lanes> Segment<L> {
+    #[inline(always)]
+    fn none() -> Self {
+        Self { centre: Vec3s::zero(), direction: Vec3s::zero(), half: L::zero() }
+    }
+
+    #[inline(always)]
+    fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            centre: Vec3s::select(mask, yes.centre, no.centre),
+            direction: Vec3s::select(mask, yes.direction, no.direction),
+            half: L::select(mask, yes.half, no.half),
+        }
+    }
+}

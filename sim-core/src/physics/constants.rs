@@ -1,0 +1,77 @@
+//! Every tolerance of the physics, with its unit and its reason.
+
+/// Solver sub-steps in a tick.
+pub const SUB_STEPS: usize = 4;
+
+/// Surfaces this close get contact points, which stop them from overlapping by the end of the tick.
+pub const SPECULATIVE_METRES: f32 = 0.02;
+
+/// How far two bodies may move against each other before their contact is found again. It is well inside the
+/// speculative distance, so no point that was left out can have begun to overlap.
+pub const REUSE_METRES: f32 = 0.005;
+
+/// The same for small bodies, as a share of the thinner one's half thickness.
+pub const REUSE_SHARE: f32 = 0.05;
+
+/// Contact points closer together than this are one point.
+pub const POINT_SPACING_METRES: f32 = 5e-4;
+
+/// A separating axis must be this much better to displace an earlier one, so that rounding does not choose.
+pub const AXIS_BIAS_METRES: f32 = 1e-4;
+
+/// Contacts are springs of this frequency. Stiffer ones make stacks sag less and jitter more.
+pub const CONTACT_HERTZ: f32 = 30.0;
+
+/// Against a body that cannot give way, so that a load does not press bodies through the ground.
+pub const STATIC_CONTACT_HERTZ: f32 = 60.0;
+
+/// Far beyond critical damping, so that overlap is removed with no bounce.
+pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+
+/// Overlapping bodies are pushed apart no faster than this, so that they do not explode.
+pub const PUSH_OUT_METRES_PER_SECOND: f32 = 3.0;
+
+/// Slower impacts do not bounce, so that bouncing ends.
+pub const BOUNCE_METRES_PER_SECOND: f32 = 1.0;
+
+/// The speed cap of dynamic bodies.
+pub const MAX_METRES_PER_SECOND: f32 = 1000.0;
+
+/// The spin cap of bodies that tumble: faster, and the gyroscopic step would not keep their energy.
+pub const MAX_TUMBLE_RADIANS_PER_SUB_STEP: f32 = 0.75;
+
+/// The spin cap of spheres and cubes, which do not tumble. A marble rolls at this rate at 20 m/s.
+pub const MAX_RADIANS_PER_SECOND: f32 = 2000.0;
+
+/// A body is still while none of its points is faster than this.
+pub const STILL_METRES_PER_SECOND: f32 = 0.05;
+
+/// An island sleeps once all its bodies have been still for this long.
+pub const STILL_SECONDS: f32 = 0.5;
+
+/// Islands are searched for on one tick in this many, which makes sleep cheap and a little late.
+pub const TICKS_PER_SLEEP_CHECK: u32 = 4;
+
+/// Room to move in a body's bounds before it must look for pairs again. More room means more idle pairs.
+pub const BOUNDS_MARGIN_METRES: f32 = 0.04;
+
+/// Bounds also stretch ahead by this many ticks of motion...
+pub const BOUNDS_LEAD_TICKS: f32 = 3.0;
+
+/// ...but by no more than this, since they keep their size when the body stops.
+pub const BOUNDS_LEAD_METRES: f32 = 0.25;
+
+/// A body that moves further than this in a tick, or than half its half thickness, is swept against static geometry.
+pub const SWEEP_METRES: f32 = 0.04;
+
+/// A sweep lets a body sink this much deeper, so that sliding along a surface is not taken for hitting it.
+pub const SWEEP_OVERLAP_METRES: f32 = 0.01;
+
+/// The least and greatest half extent or radius.
+pub const SIZE_METRES: (f32, f32) = (1e-4, 1e5);
+
+/// The least and greatest mass of a dynamic body.
+pub const MASS_KILOGRAMS: (f32, f32) = (1e-9, 1e12);
+
+/// The greatest component of a force, torque or impulse, in its SI unit.
+pub const MAX_LOAD: f32 = 1e12;

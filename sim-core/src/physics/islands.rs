@@ -1,0 +1,151 @@
+//! Sleep. Dynamic bodies that touch form an island, which sleeps and wakes as one. A kinematic body sleeps alone.
+
+use bytemuck::Zeroable;
+
+use super::Physics;
+use super::bodies::{BodyKind, MOVED, Rest, Travel};
+use super::constants::{STILL_SECONDS, TICKS_PER_SLEEP_CHECK};
+use super::geometry::Aabb;
+use crate::Capacities;
+use crate::memory::layout::bytes_of;
+use crate::memory::{Arena, NONE};
+
+pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    2 * bytes_of::<u32>(capacities.bodies as u64) + bytes_of::<u8>(capacities.bodies as u64)
+}
+
+pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
+    let header = &mut *physics.header;
+    header.ticks_since_sleep_check = (header.ticks_since_sleep_check + 1) % TICKS_PER_SLEEP_CHECK;
+    if header.may_sleep == 0 || header.ticks_since_sleep_check != 0 {
+        return;
+    }
+    let awake = physics.awake();
+    let restless = scratch.scratch::<u8>(awake);
+    let [still_seconds] = physics.bodies.still_seconds.columns(awake);
+    restless.iter_mut().zip(still_seconds).for_each(|(flag, &seconds)| *flag = u8::from(seconds < STILL_SECONDS));
+    if !restless.contains(&0) {
+        return;
+    }
+    let mut islands = find_islands(physics, scratch.scratch(awake), restless);
+
+    // Ring up each still island. Its root is its first row, so the root is in the ring before the others.
+    let (sleepers, mut count) = (scratch.scratch::<u32>(awake), 0);
+    for row in 0..awake {
+        let (root, slot, rest) = (islands.root(row), physics.bodies.slot[row], &mut physics.bodies.rest);
+        if restless[root] == 0 {
+            let next = core::mem::replace(&mut rest[root].next_in_island, slot);
+            rest[row] = Rest { leaf: NONE, next_in_island: if row == root { slot } else { next }, parked: NONE };
+            sleepers[count] = slot;
+            count += 1;
+        }
+    }
+    if count > 0 {
+        sleepers[..count].iter().for_each(|&slot| physics.lay_down(slot));
+        park_contacts(physics);
+    }
+}
+
+/// Also makes each island's root restless if any of its bodies is, or touches an awake kinematic body.
+fn find_islands<'a>(physics: &Physics<'_>, parents: &'a mut [u32], restless: &mut [u8]) -> UnionFind<'a> {
+    let awake = parents.len();
+    parents.iter_mut().zip(0..).for_each(|(parent, row)| *parent = row);
+    let mut islands = UnionFind(parents);
+    for pair in physics.contacts.pairs.iter().filter(|pair| pair.contact != NONE) {
+        let (a, b) = (physics.slots.row(pair.a), physics.slots.row(pair.b));
+        match (a < awake && b < awake, physics.bodies.is_dynamic(a), physics.bodies.is_dynamic(b)) {
+            (false, ..) => {}
+            (true, true, true) => islands.join(a, b),
+            (true, a_is_dynamic, _) => restless[if a_is_dynamic { a } else { b }] = 1,
+        }
+    }
+    for row in 0..awake {
+        restless[islands.root(row)] |= restless[row];
+    }
+    islands
+}
+
+/// Drops the pairs that have no awake body left, parking the contacts of those that touch.
+fn park_contacts(physics: &mut Physics<'_>) {
+    let (awake, slots, bodies) = (physics.awake(), &physics.slots, &mut physics.bodies);
+    physics.contacts.retain_pairs(|contacts, pair, _| {
+        let (a, b) = (slots.row(pair.a), slots.row(pair.b));
+        let keep = a < awake || b < awake;
+        if !keep && pair.contact != NONE {
+            let keeper = if bodies.is_dynamic(a) { a } else { b };
+            contacts.park(&pair, &mut bodies.rest[keeper].parked);
+        }
+        keep
+    });
+}
+
+/// Each row's parent is itself or an earlier row.
+struct UnionFind<'a>(&'a mut [u32]);
+
+impl UnionFind<'_> {
+    fn root(&mut self, mut row: usize) -> usize {
+        while self.0[row] as usize != row {
+            self.0[row] = self.0[self.0[row] as usize];
+            row = self.0[row] as usize;
+        }
+        row
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let (a, b) = (self.root(a), self.root(b));
+        self.0[a.max(b)] = a.min(b) as u32;
+    }
+}
+
+impl Physics<'_> {
+    fn lay_down(&mut self, slot: u32) {
+        let row = self.demote_row(self.slots.row(slot));
+        let bodies = &mut self.bodies;
+        bodies.velocity.set(row, [0.0; 3]);
+        bodies.spin.set(row, [0.0; 3]);
+        bodies.travel[row] = Travel::zeroed();
+        bodies.rest[row].leaf = self.sleepers.insert(bodies.bounds[row], slot);
+        if core::mem::take(&mut bodies.flags[row]) & MOVED != 0 {
+            self.header.unseen = self.header.unseen.union(bodies.bounds[row]);
+        }
+    }
+
+    /// Wakes a body's island and restarts its own timer. Returns where its row is now.
+    pub(super) fn wake_row(&mut self, row: usize) -> usize {
+        let (slot, kind) = (self.bodies.slot[row], self.bodies.collider[row].kind());
+        if row < self.awake() {
+            self.bodies.still_seconds.set(row, [0.0]);
+        } else if kind != BodyKind::Static {
+            self.wake_island(slot);
+            if kind == BodyKind::Kinematic {
+                self.wake_within(self.bodies.bounds[self.slots.row(slot)]);
+            }
+        }
+        self.slots.row(slot)
+    }
+
+    /// Wakes the islands of the dynamic bodies whose bounds overlap `region`.
+    pub(super) fn wake_within(&mut self, region: Aabb) {
+        loop {
+            let found = self.sleepers.overlapping(region).find(|&slot| self.bodies.is_dynamic(self.slots.row(slot)));
+            let Some(slot) = found else { return };
+            self.wake_island(slot);
+        }
+    }
+
+    fn wake_island(&mut self, first: u32) {
+        let mut slot = first;
+        loop {
+            let row = self.promote_row(self.slots.row(slot));
+            let rest = core::mem::replace(&mut self.bodies.rest[row], Rest::zeroed());
+            self.sleepers.remove(rest.leaf);
+            self.contacts.unpark(rest.parked);
+            self.bodies.flags[row] |= MOVED;
+            self.bodies.still_seconds.set(row, [0.0]);
+            slot = rest.next_in_island;
+            if slot == first {
+                return;
+            }
+        }
+    }
+}

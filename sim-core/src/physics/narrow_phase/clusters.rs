@@ -1,0 +1,164 @@
+//! Gathers the patches of any number of triangles into a few, one for each direction, in fixed room.
+
+use crate::lanes::{Lanes, Vec3s};
+use crate::physics::collide::{Patch, Point, reduce};
+
+/// The most contacts between one body and one mesh.
+pub const MAX_CLUSTERS: usize = 6;
+
+/// Patches within 5° of each other are one.
+const SAME_COSINE: f32 = 0.996;
+
+/// When there is no room for another cluster, patches within 25° are.
+const CROWDED_COSINE: f32 = 0.9;
+
+/// A cluster is cut back to four points when it would pass this many.
+const MAX_POINTS: usize = 16;
+
+/// Further doubtful patches are ignored: these few are enough to push a body out.
+const MAX_DOUBTS: usize = 8;
+
+/// A face patch is doubtful when it is this much deeper than the body's true overlap with the triangle.
+const DOUBT_METRES: f32 = 0.002;
+
+#[derive(Clone, Copy)]
+struct Cluster {
+    normal: Vec3s<f32>,
+    /// Of the patch that gave the normal: faces before edges, then the deepest.
+    rank: (bool, f32),
+    separation: f32,
+    points: [Point<f32>; MAX_POINTS],
+    count: usize,
+    merged: bool,
+}
+
+pub struct Clusters {
+    clusters: [Cluster; MAX_CLUSTERS],
+    count: usize,
+    /// Each with the corners of its triangle.
+    doubts: [(Patch<f32>, [Vec3s<f32>; 3]); MAX_DOUBTS],
+    doubt_count: usize,
+    radius: f32,
+    finished: [Patch<f32>; MAX_CLUSTERS],
+}
+
+impl Clusters {
+    pub fn new() -> Self {
+        let points = [Point::unused(); MAX_POINTS];
+        let empty =
+            Cluster { normal: Vec3s::zero(), rank: (false, 0.0), separation: 0.0, points, count: 0, merged: false };
+        Self {
+            clusters: [empty; MAX_CLUSTERS],
+            count: 0,
+            doubts: [(Patch::empty(), [Vec3s::zero(); 3]); MAX_DOUBTS],
+            doubt_count: 0,
+            radius: 0.0,
+            finished: [Patch::empty(); MAX_CLUSTERS],
+        }
+    }
+
+    pub fn clear(&mut self) {
+        (self.count, self.doubt_count) = (0, 0);
+    }
+
+    pub fn add(&mut self, patch: &Patch<f32>, on_face: bool) {
+        if !patch.points[0].is_used() {
+            return;
+        }
+        let (normal, separation) = (patch.axis.normal, least_separation(patch));
+        let rank = (!on_face, separation);
+        let (clusters, full) = (&mut self.clusters[..self.count], self.count == MAX_CLUSTERS);
+        let likeness = |cluster: &Cluster| cluster.normal.dot(normal);
+        let alike = clusters.iter_mut().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        if let Some(cluster) = alike.filter(|it| likeness(it) > if full { CROWDED_COSINE } else { SAME_COSINE }) {
+            if rank < cluster.rank {
+                (cluster.normal, cluster.rank) = (normal, rank);
+            }
+            (cluster.separation, cluster.merged) = (Lanes::min(cluster.separation, separation), true);
+            return cluster.extend(patch);
+        }
+        let cluster = if full {
+            let shallowest = clusters.iter_mut().max_by(|a, b| a.separation.total_cmp(&b.separation));
+            let Some(cluster) = shallowest.filter(|cluster| cluster.separation > separation) else { return };
+            cluster
+        } else {
+            self.count += 1;
+            &mut self.clusters[self.count - 1]
+        };
+        (cluster.normal, cluster.rank, cluster.separation) = (normal, rank, separation);
+        (cluster.count, cluster.merged) = (0, false);
+        cluster.extend(patch);
+    }
+
+    /// Adds a triangle's face patch in place of its ghost. The patch's axis holds the true separation.
+    ///
+    /// A patch that is much deeper than that is doubtful. The body may have sunk into a floor at a seam, and need it. Or
+    /// it may be pressing on the side of a step, and would be thrown up by the triangles of the top.
+    pub fn add_for_ghost(&mut self, patch: &Patch<f32>, corners: [Vec3s<f32>; 3], radius: f32) {
+        let overlap = Lanes::min(patch.axis.separation, 0.0);
+        if least_separation(patch) > overlap - DOUBT_METRES {
+            self.add(patch, true);
+        } else if overlap < 0.0 && self.doubt_count < MAX_DOUBTS {
+            self.doubts[self.doubt_count] = (*patch, corners);
+            (self.doubt_count, self.radius) = (self.doubt_count + 1, radius);
+        }
+    }
+
+    pub fn finish(&mut self) -> &[Patch<f32>] {
+        // A doubtful patch is needed unless another contact will push the body clear of its triangle anyway.
+        let mut needed = [false; MAX_DOUBTS];
+        for (needed, (patch, corners)) in needed.iter_mut().zip(&self.doubts[..self.doubt_count]) {
+            let mut others = self.clusters[..self.count].iter();
+            *needed =
+                !others.any(|it| it.normal.dot(patch.axis.normal) < SAME_COSINE && it.hides(corners, self.radius));
+        }
+        for index in (0..self.doubt_count).filter(|&index| needed[index]) {
+            let patch = self.doubts[index].0;
+            self.add(&patch, true);
+        }
+        for (patch, cluster) in self.finished.iter_mut().zip(&self.clusters[..self.count]) {
+            (patch.axis.normal, patch.points) = (cluster.normal, cluster.best_points());
+        }
+        &self.finished[..self.count]
+    }
+}
+
+fn least_separation(patch: &Patch<f32>) -> f32 {
+    patch.points.iter().fold(f32::MAX, |least, point| Lanes::min(least, point.separation))
+}
+
+impl Cluster {
+    fn extend(&mut self, patch: &Patch<f32>) {
+        if self.count + patch.points.len() > MAX_POINTS {
+            let best = self.best_points();
+            self.count = 0;
+            self.push_used(&best);
+        }
+        self.push_used(&patch.points);
+    }
+
+    fn push_used(&mut self, points: &[Point<f32>; 4]) {
+        for point in points.iter().filter(|point| point.is_used()) {
+            self.points[self.count] = *point;
+            self.count += 1;
+        }
+    }
+
+    fn best_points(&self) -> [Point<f32>; 4] {
+        let points = &self.points[..self.count];
+        if !self.merged {
+            return core::array::from_fn(|index| points.get(index).copied().unwrap_or(Point::unused()));
+        }
+        let across = self.normal.perpendicular();
+        let basis = crate::lanes::Mat3s { x: across, y: self.normal.cross(across), z: self.normal };
+        let mut flat = self.points;
+        flat[..self.count].iter_mut().for_each(|point| point.at = basis.transposed_mul(point.at));
+        reduce(&flat[..self.count]).map(|point| Point { at: basis * point.at, ..point })
+    }
+
+    /// Whether a triangle lies wholly behind the surface that this cluster touches.
+    fn hides(&self, corners: &[Vec3s<f32>; 3], radius: f32) -> bool {
+        let surface = self.normal.dot(self.points[0].at) + radius + self.points[0].separation;
+        corners.iter().all(|corner| self.normal.dot(*corner) > surface - DOUBT_METRES)
+    }
+}

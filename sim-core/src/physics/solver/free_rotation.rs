@@ -1,0 +1,65 @@
+//! How a body turns over a tick, gyroscopic torque included.
+//!
+//! Euler's equations are split into turns about single axes, each of which can be taken exactly (Touma and Wisdom;
+//! McLachlan). That keeps a free body's angular momentum and bounds the error in its energy, with no damping.
+
+use crate::lanes::{Lanes, Mask, Quats, Vec3s};
+use crate::physics::constants::SUB_STEPS;
+
+/// The turn about `angles` by its length, which is accurate up to a half turn.
+#[inline(always)]
+pub fn steady<L: Lanes>(angles: Vec3s<L>) -> Quats<L> {
+    let quarter = Quats::from_small_turn(angles * L::splat(0.25));
+    let half = quarter * quarter;
+    half * half
+}
+
+/// The rotation and the spin after a tick, for a body that the solver turned by `turn` and left with `spin`.
+///
+/// The two are advanced apart. They agree for a free body; after an impact they do not, and then each keeps its own
+/// energy. Only the lanes of `wanted` are meaningful, and the caller must flush their zeroes, whose signs may vary.
+#[inline(always)]
+pub fn tumble<L: Lanes>(
+    start: Quats<L>,
+    inverse_inertia: Vec3s<L>,
+    turn: Vec3s<L>,
+    spin: Vec3s<L>,
+    seconds: f32,
+    wanted: L::Mask,
+) -> (Quats<L>, Vec3s<L>) {
+    let Vec3s { x, y, z } = inverse_inertia;
+    let inertia = Vec3s::new(x.recip_above(0.0), y.recip_above(0.0), z.recip_above(0.0));
+    let mut mean = start.conjugate().rotate(turn) * inertia * L::splat(1.0 / seconds);
+    let mut last = start.conjugate().rotate(spin) * inertia;
+
+    // The part that is the same about every axis is a steady turn. With the middle moment, the least is left over.
+    let middle = x.min(y).max(x.max(y).min(z));
+    let mut rotation = start * steady(mean * (middle * seconds));
+    let rates = [x - middle, y - middle, z - middle];
+    let sub_step = seconds / SUB_STEPS as f32;
+    for _ in 0..SUB_STEPS {
+        for (axis, share) in [(0, 0.5), (2, 0.5), (1, 1.0), (2, 0.5), (0, 0.5)] {
+            if (wanted & rates[axis].abs().gt(L::zero())).any() {
+                let rate = rates[axis] * (sub_step * share);
+                rotation = rotation * turn_about(axis, &mut mean, rate);
+                turn_about(axis, &mut last, rate);
+            }
+        }
+    }
+    (rotation, rotation.normalized().rotate(last * inverse_inertia))
+}
+
+/// Turns the body about one of its axes, by `rate` times its momentum about that axis, and the momentum back by as
+/// much, since that stays put in the world.
+#[inline(always)]
+fn turn_about<L: Lanes>(axis: usize, momentum: &mut Vec3s<L>, rate: L) -> Quats<L> {
+    let mut parts = [momentum.x, momentum.y, momentum.z];
+    let turn = Quats::from_small_turn(Vec3s::new(parts[axis] * rate, L::zero(), L::zero()));
+    let (sine, cosine) = (turn.xyz.x * turn.w * 2.0, -(turn.xyz.x * turn.xyz.x * 2.0) + 1.0);
+    let (next, after) = (parts[(axis + 1) % 3], parts[(axis + 2) % 3]);
+    (parts[(axis + 1) % 3], parts[(axis + 2) % 3]) = (next * cosine + after * sine, after * cosine - next * sine);
+    *momentum = Vec3s::new(parts[0], parts[1], parts[2]);
+    let mut row = [L::zero(), L::zero(), L::zero(), turn.w];
+    row[axis] = turn.xyz.x;
+    Quats::from_row(row)
+}

@@ -1,0 +1,269 @@
+//! The passes that apply impulses, to one contact in each lane.
+
+use core::f32::consts::TAU;
+
+use super::constraint::{Constraints, READ_ONLY, Row, indices, readable};
+use super::motion::{Twist, Twists};
+use crate::lanes::{Lanes, Vec3s};
+use crate::physics::constants::{
+    CONTACT_DAMPING_RATIO, CONTACT_HERTZ, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_HERTZ,
+};
+use crate::threads::shared::Shared;
+
+/// A flat landing needs a few rounds for its points to share the rebound evenly.
+const BOUNCE_ROUNDS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    /// Applies the last tick's impulses.
+    WarmStart,
+    /// Solves with springs that push overlap out.
+    Push,
+    /// Measures the separations after a move, and solves rigidly, with friction.
+    Relax,
+    /// Applies restitution.
+    Bounce,
+}
+
+pub(super) struct Bodies<'a> {
+    pub velocities: Shared<'a, 2>,
+    pub displacements: &'a [Twist],
+}
+
+/// A damped spring as an implicit step sees it (Catto, "Soft Constraints").
+#[derive(Clone, Copy)]
+struct Spring {
+    /// The speed of pushing out, for each metre of overlap.
+    rate: f32,
+    /// The share of its impulse that the spring lets go in each pass.
+    give: f32,
+}
+
+pub(super) struct Springs {
+    per_second: f32,
+    dynamic: Spring,
+    fixed: Spring,
+}
+
+impl Springs {
+    pub fn new(sub_step_seconds: f32) -> Self {
+        let spring = |hertz: f32| {
+            // No stiffer than a slow tick rate can follow.
+            let frequency = TAU * Lanes::min(hertz, 0.25 / sub_step_seconds);
+            let damping = 2.0 * CONTACT_DAMPING_RATIO + sub_step_seconds * frequency;
+            Spring { rate: frequency / damping, give: 1.0 / (1.0 + sub_step_seconds * frequency * damping) }
+        };
+        Self { per_second: 1.0 / sub_step_seconds, dynamic: spring(CONTACT_HERTZ), fixed: spring(STATIC_CONTACT_HERTZ) }
+    }
+}
+
+#[inline(always)]
+pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, blocks: &mut [Constraints]) {
+    for block in blocks.iter_mut().filter(|block| pass != Pass::Bounce || block.members.bouncy != 0) {
+        for lane in block.members.offsets::<L>() {
+            let mut pair = Pair::<L>::load(bodies, block, lane);
+            match pass {
+                Pass::WarmStart => pair.warm_start(block, lane),
+                Pass::Push => pair.push(springs, block, lane),
+                Pass::Relax => {
+                    measure::<L>(bodies, block, lane);
+                    pair.relax(springs, block, lane);
+                }
+                Pass::Bounce => pair.bounce(block, lane),
+            }
+            pair.store(bodies, block, lane);
+        }
+    }
+}
+
+/// Updates the separations from how far the bodies have moved, to first order.
+#[inline(always)]
+fn measure<L: Lanes>(bodies: &Bodies<'_>, block: &mut Constraints, lane: usize) {
+    let (a_rows, b_rows) = (indices::<L>(&block.members.rows[0], lane), indices::<L>(&block.members.rows[1], lane));
+    let a = Twists::<L>::gather(|lane, half| bodies.displacements[readable(a_rows[lane])][half]);
+    let b = Twists::<L>::gather(|lane, half| bodies.displacements[readable(b_rows[lane])][half]);
+    let parted = (b.linear - a.linear).dot(Vec3s::get(&block.normal, lane));
+    for point in &mut block.points[..block.members.points as usize] {
+        let change = parted + point.row.turning(lane, a.angular, b.angular);
+        point.separation.set(lane, point.start_separation.get::<L>(lane) + change);
+    }
+}
+
+/// The two bodies of the contact in each lane.
+struct Pair<L: Lanes> {
+    a: Twists<L>,
+    b: Twists<L>,
+    inverse_masses: [L; 2],
+    dynamic: [L::Mask; 2],
+    normal: Vec3s<L>,
+    /// How fast the centres part along the normal.
+    parting: L,
+    /// Normal impulse that is in `parting` and the spins, but not yet in the linear velocities.
+    pending: L,
+}
+
+impl<L: Lanes> Pair<L> {
+    #[inline(always)]
+    fn load(bodies: &Bodies<'_>, block: &Constraints, lane: usize) -> Self {
+        let (a_rows, b_rows) = (indices::<L>(&block.members.rows[0], lane), indices::<L>(&block.members.rows[1], lane));
+        let a = Twists::<L>::gather(|lane, half| bodies.velocities.read(a_rows[lane] & !READ_ONLY, half));
+        let b = Twists::<L>::gather(|lane, half| bodies.velocities.read(b_rows[lane] & !READ_ONLY, half));
+        let inverse_masses: [L; 2] = [block.inverse_masses[0].get(lane), block.inverse_masses[1].get(lane)];
+        let dynamic = [inverse_masses[0].gt(L::zero()), inverse_masses[1].gt(L::zero())];
+        let normal = Vec3s::get(&block.normal, lane);
+        Self { a, b, inverse_masses, dynamic, normal, parting: (b.linear - a.linear).dot(normal), pending: L::zero() }
+    }
+
+    #[inline(always)]
+    fn store(mut self, bodies: &Bodies<'_>, block: &Constraints, lane: usize) {
+        self.shove(self.normal * self.pending);
+        let (a_rows, b_rows) = (indices::<L>(&block.members.rows[0], lane), indices::<L>(&block.members.rows[1], lane));
+        self.a.scatter(|lane, half, row| bodies.velocities.write(a_rows[lane], half, row));
+        self.b.scatter(|lane, half, row| bodies.velocities.write(b_rows[lane], half, row));
+    }
+
+    /// The linear effect of an impulse on B, and of its opposite on A.
+    #[inline(always)]
+    fn shove(&mut self, impulse: Vec3s<L>) {
+        self.a.linear -= impulse * self.inverse_masses[0];
+        self.b.linear += impulse * self.inverse_masses[1];
+    }
+
+    /// The angular effect of an impulse along a row.
+    #[inline(always)]
+    fn turn(&mut self, row: &Row, lane: usize, impulse: L) {
+        self.a.angular -= Vec3s::get(&row.arms[0], lane) * L::select(self.dynamic[0], impulse, L::zero());
+        self.b.angular += Vec3s::get(&row.arms[1], lane) * L::select(self.dynamic[1], impulse, L::zero());
+    }
+
+    #[inline(always)]
+    fn turning(&self, row: &Row, lane: usize) -> L {
+        row.turning(lane, self.a.angular, self.b.angular)
+    }
+
+    /// Applies an impulse along the normal at one point.
+    #[inline(always)]
+    fn press(&mut self, row: &Row, lane: usize, impulse: L) {
+        self.turn(row, lane, impulse);
+        self.parting += impulse * (self.inverse_masses[0] + self.inverse_masses[1]);
+        self.pending += impulse;
+    }
+
+    /// Changes a point's impulse to `wanted`, but never to a pull. Returns the new impulse.
+    #[inline(always)]
+    fn press_to(&mut self, row: &mut Row, lane: usize, wanted: L) -> L {
+        let impulse = wanted.max(L::zero());
+        self.press(row, lane, impulse - row.impulse.get::<L>(lane));
+        row.impulse.set(lane, impulse);
+        impulse
+    }
+
+    /// Applies impulses along the two tangents.
+    #[inline(always)]
+    fn slide(&mut self, block: &Constraints, lane: usize, tangents: [Vec3s<L>; 2], impulses: [L; 2]) {
+        self.shove(tangents[0] * impulses[0] + tangents[1] * impulses[1]);
+        self.turn(&block.slides[0], lane, impulses[0]);
+        self.turn(&block.slides[1], lane, impulses[1]);
+    }
+
+    #[inline(always)]
+    fn tangents(&self, block: &Constraints, lane: usize) -> [Vec3s<L>; 2] {
+        let tangent = Vec3s::get(&block.tangent, lane);
+        [tangent, self.normal.cross(tangent)]
+    }
+
+    #[inline(always)]
+    fn warm_start(&mut self, block: &Constraints, lane: usize) {
+        for point in &block.points[..block.members.points as usize] {
+            self.press(&point.row, lane, point.row.impulse.get(lane));
+        }
+        let impulses = [block.slides[0].impulse.get(lane), block.slides[1].impulse.get(lane)];
+        self.slide(block, lane, self.tangents(block, lane), impulses);
+        if block.members.points > 1 {
+            self.turn(&block.twist, lane, block.twist.impulse.get(lane));
+        }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
+        let both = self.dynamic[0] & self.dynamic[1];
+        let rate = L::select(both, L::splat(springs.dynamic.rate), L::splat(springs.fixed.rate));
+        let firmness = L::select(both, L::splat(1.0 - springs.dynamic.give), L::splat(1.0 - springs.fixed.give));
+        for (point, peak) in block.points[..block.members.points as usize].iter_mut().zip(&mut block.peak) {
+            // A point that is still apart may close its gap in this sub-step, and is then stopped rigidly.
+            let separation = point.separation.get::<L>(lane);
+            let apart = separation.gt(L::zero());
+            let push_out = (separation * rate).max(L::splat(-PUSH_OUT_METRES_PER_SECOND));
+            let bias = L::select(apart, separation * springs.per_second, push_out);
+            let firmness = L::select(apart, L::splat(1.0), firmness);
+            let speed = self.parting + bias + self.turning(&point.row, lane);
+            let wanted = (point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed) * firmness;
+            let impulse = self.press_to(&mut point.row, lane, wanted);
+            if block.members.bouncy != 0 {
+                peak.set(lane, peak.get::<L>(lane).max(impulse));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn relax(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
+        let (mut load, mut leverage) = (L::zero(), L::zero());
+        for point in &mut block.points[..block.members.points as usize] {
+            let gap = point.separation.get::<L>(lane).max(L::zero());
+            let speed = self.parting + gap * springs.per_second + self.turning(&point.row, lane);
+            let wanted = point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed;
+            let impulse = self.press_to(&mut point.row, lane, wanted);
+            load += impulse;
+            leverage += impulse * point.lever.get::<L>(lane);
+        }
+        self.rub(block, lane, load, leverage);
+    }
+
+    /// Coulomb friction, for a total normal impulse of `load` and its moment `leverage` about the middle.
+    #[inline(always)]
+    fn rub(&mut self, block: &mut Constraints, lane: usize, load: L, leverage: L) {
+        let friction = block.friction.get::<L>(lane);
+        if block.members.points > 1 {
+            let before = block.twist.impulse.get::<L>(lane);
+            let wanted = before - block.twist_mass.get::<L>(lane) * self.turning(&block.twist, lane);
+            let impulse = wanted.within(leverage * friction);
+            block.twist.impulse.set(lane, impulse);
+            self.turn(&block.twist, lane, impulse - before);
+        }
+
+        let (tangents, relative) = (self.tangents(block, lane), self.b.linear - self.a.linear);
+        let first = relative.dot(tangents[0]) + self.turning(&block.slides[0], lane);
+        let second = relative.dot(tangents[1]) + self.turning(&block.slides[1], lane);
+        let mass = Vec3s::<L>::get(&block.slide_mass, lane);
+        let before: [L; 2] = [block.slides[0].impulse.get(lane), block.slides[1].impulse.get(lane)];
+        let wanted = [before[0] - (mass.x * first + mass.z * second), before[1] - (mass.z * first + mass.y * second)];
+        let size = (wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt();
+        let share = (load * friction / size.max(L::splat(1e-30))).min(L::splat(1.0));
+        let impulses = [wanted[0] * share, wanted[1] * share];
+        block.slides[0].impulse.set(lane, impulses[0]);
+        block.slides[1].impulse.set(lane, impulses[1]);
+        self.slide(block, lane, tangents, [impulses[0] - before[0], impulses[1] - before[1]]);
+    }
+
+    #[inline(always)]
+    fn bounce(&mut self, block: &mut Constraints, lane: usize) {
+        let points = block.members.points as usize;
+        let (mut targets, mut hit, mut added) = ([L::zero(); 4], [L::first(0); 4], [L::zero(); 4]);
+        for (index, point) in block.points[..points].iter().enumerate() {
+            let (rebound, peak) = (block.rebound[index].get::<L>(lane), block.peak[index].get::<L>(lane));
+            hit[index] = rebound.gt(L::zero()) & peak.max(point.row.impulse.get(lane)).gt(L::zero());
+            // It leaves from where it is, so it needs the speed to climb back to the surface as well.
+            let climb = block.pull.get::<L>(lane) * point.separation.get::<L>(lane) * 2.0;
+            targets[index] = (rebound - climb).max(L::zero()).sqrt();
+        }
+        for _ in 0..if points == 1 { 1 } else { BOUNCE_ROUNDS } {
+            for (index, point) in block.points[..points].iter().enumerate() {
+                let shortfall = targets[index] - self.parting - self.turning(&point.row, lane);
+                let wanted = (added[index] + point.mass.get::<L>(lane) * shortfall).max(L::zero());
+                let impulse = L::select(hit[index], wanted, L::zero());
+                self.press(&point.row, lane, impulse - added[index]);
+                added[index] = impulse;
+            }
+        }
+    }
+}

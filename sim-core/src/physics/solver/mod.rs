@@ -1,0 +1,93 @@
+//! Solves the contacts and moves the awake bodies, by Erin Catto's soft step.
+//!
+//! Contacts are found once, and each of four sub-steps then accelerates the bodies, solves with soft springs that push
+//! overlap out, moves the bodies, and solves again rigidly to take back the speed that the springs added.
+
+mod constraint;
+mod free_rotation;
+mod impulses;
+mod motion;
+mod schedule;
+
+use self::constraint::{Constraints, Inputs};
+use self::impulses::{Pass, Springs};
+use self::motion::Motions;
+use self::schedule::Schedule;
+use super::Physics;
+use super::constants::SUB_STEPS;
+use super::contacts::OVERFLOW;
+use crate::Capacities;
+use crate::lanes::{Simd, dispatch};
+use crate::memory::Arena;
+use crate::threads::crew::Crew;
+use crate::threads::shared::Shared;
+
+const BLOCKS_PER_CHUNK: usize = 8;
+
+pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    motion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities)
+}
+
+pub(super) struct Solved<'a> {
+    pub contacts: u32,
+    /// Each awake body's rotation before the tick.
+    pub start_rotations: &'a [[f32; 4]],
+}
+
+pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> Solved<'a> {
+    let seconds = physics.header.tick_seconds / SUB_STEPS as f32;
+    let mut motions = Motions::begin(physics, seconds, scratch, crew);
+    let mut schedule = Schedule::new(physics, motions.resting_row(), scratch);
+    prepare(physics, &motions, schedule.blocks, crew);
+
+    let springs = Springs::new(seconds);
+    for sub_step in 0..SUB_STEPS {
+        motions.accelerate(crew);
+        if sub_step == 0 {
+            run(Pass::WarmStart, &springs, &mut schedule, &mut motions, crew);
+        }
+        run(Pass::Push, &springs, &mut schedule, &mut motions, crew);
+        motions.advance(seconds, crew);
+        run(Pass::Relax, &springs, &mut schedule, &mut motions, crew);
+    }
+    if schedule.bouncy {
+        run(Pass::Bounce, &springs, &mut schedule, &mut motions, crew);
+    }
+
+    remember(physics, schedule.blocks, crew);
+    Solved { contacts: schedule.contacts, start_rotations: motions.finish(physics, crew) }
+}
+
+fn prepare(physics: &Physics<'_>, motions: &Motions<'_>, blocks: &mut [Constraints], crew: &Crew<'_>) {
+    let inputs = &Inputs {
+        manifolds: &physics.contacts.manifolds,
+        responses: motions.responses,
+        velocities: motions.velocities,
+        gravity: physics.header.gravity,
+    };
+    let (simd, count) = (crew.simd, blocks.len());
+    crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| dispatch!(simd, constraint::prepare(inputs, blocks)));
+}
+
+/// One pass over every contact, a colour at a time.
+fn run(pass: Pass, springs: &Springs, schedule: &mut Schedule<'_>, motions: &mut Motions<'_>, crew: &Crew<'_>) {
+    let bodies =
+        &impulses::Bodies { velocities: Shared::new(motions.velocities), displacements: motions.displacements };
+    let apply =
+        |simd: Simd, blocks: &mut [Constraints]| dispatch!(simd, impulses::apply(pass, springs, bodies, blocks));
+    // These may share bodies, so they go one at a time.
+    apply(Simd::SCALAR, schedule.colour(OVERFLOW));
+    for colour in 0..OVERFLOW {
+        let (simd, blocks) = (crew.simd, schedule.colour(colour));
+        let count = blocks.len();
+        crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
+    }
+}
+
+/// Keeps the impulses and separations for the next tick.
+fn remember(physics: &mut Physics<'_>, blocks: &[Constraints], crew: &Crew<'_>) {
+    let (simd, manifolds) = (crew.simd, &Shared::new(&mut physics.contacts.manifolds));
+    crew.for_each(blocks, blocks.len(), 2 * BLOCKS_PER_CHUNK, |_, blocks| {
+        dispatch!(simd, constraint::remember(blocks, manifolds));
+    });
+}

@@ -1,0 +1,347 @@
+//! The awake bodies as the solver sees them, from the start of the tick to its end.
+//!
+//! Spin is held along the body's axes and scaled by the square root of its inertia, as in PhysX. In those units a
+//! body's inertia is one, so a constraint needs one vector for each body instead of two.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3};
+
+use super::free_rotation;
+use crate::Capacities;
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
+use crate::memory::Arena;
+use crate::memory::columns::padded;
+use crate::memory::layout::bytes_of;
+use crate::physics::Physics;
+use crate::physics::bodies::{Collider, Travel};
+use crate::physics::collide::Convex;
+use crate::physics::constants::{
+    MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND, MAX_TUMBLE_RADIANS_PER_SUB_STEP, STILL_METRES_PER_SECOND,
+    STILL_SECONDS, SUB_STEPS,
+};
+use crate::threads::crew::Crew;
+use crate::threads::split::split_struct;
+
+const BODIES_PER_CHUNK: usize = 16 * BLOCK_LANES;
+const FLOATS_PER_CHUNK: usize = 8192;
+
+/// A linear part and a scaled angular part, as rows for a gather.
+pub(super) type Twist = [[f32; 4]; 2];
+
+/// The columns of [`Responses::basis`], followed by the inverse mass, the weight, and nothing.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Response([[f32; 4]; 3]);
+
+/// How the body in each lane answers an impulse.
+#[derive(Clone, Copy)]
+pub(super) struct Responses<L> {
+    /// Takes scaled spin to the world's. Its transpose takes a torque to scaled units.
+    pub basis: Mat3s<L>,
+    pub inverse_mass: L,
+    /// One for a dynamic body, else zero.
+    pub weight: L,
+}
+
+impl<L: Lanes> Responses<L> {
+    #[inline(always)]
+    pub fn gather<'a>(of: impl Fn(usize) -> &'a Response) -> Self {
+        let (x, inverse_mass) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
+        let (y, weight) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
+        let (z, _) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
+        Self { basis: Mat3s { x, y, z }, inverse_mass, weight }
+    }
+}
+
+/// The two parts of the [`Twist`] in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Twists<L> {
+    pub linear: Vec3s<L>,
+    pub angular: Vec3s<L>,
+}
+
+impl<L: Lanes> Twists<L> {
+    /// `row` takes a lane and which of its two rows.
+    #[inline(always)]
+    pub fn gather(row: impl Fn(usize, usize) -> [f32; 4]) -> Self {
+        let (linear, angular) = (L::gather(|lane| row(lane, 0)), L::gather(|lane| row(lane, 1)));
+        Self { linear: Vec3s::from_row(linear).0, angular: Vec3s::from_row(angular).0 }
+    }
+
+    #[inline(always)]
+    pub fn scatter(self, mut put: impl FnMut(usize, usize, [f32; 4])) {
+        L::scatter(self.linear.to_row(L::zero()), |lane, row| put(lane, 0, row));
+        L::scatter(self.angular.to_row(L::zero()), |lane, row| put(lane, 1, row));
+    }
+}
+
+pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    let rows = padded(capacities.bodies as usize) as u64 + 1;
+    4 * bytes_of::<Twist>(rows) + bytes_of::<Response>(rows) + bytes_of::<[f32; 4]>(rows)
+}
+
+/// One row for each awake body, padding, and then one row that stands for every body at rest.
+pub(super) struct Motions<'a> {
+    awake: usize,
+    pub velocities: &'a mut [Twist],
+    pub displacements: &'a mut [Twist],
+    pub responses: &'a mut [Response],
+    /// What gravity and forces add in a sub-step.
+    gains: &'a mut [Twist],
+    /// The velocities as they would be in this sub-step without contacts.
+    unconstrained: &'a mut [Twist],
+    start_rotations: &'a mut [[f32; 4]],
+}
+
+split_struct! {
+    struct Begin<'a> {
+        rotation: [&'a [f32]; 4],
+        velocity: [&'a [f32]; 3],
+        spin: [&'a [f32]; 3],
+        force: [&'a [f32]; 3],
+        torque: [&'a [f32]; 3],
+        inverse_mass: [&'a [f32]; 1],
+        inverse_inertia: [&'a [f32]; 3],
+        velocities: &'a mut [Twist],
+        gains: &'a mut [Twist],
+        responses: &'a mut [Response],
+        start_rotations: &'a mut [[f32; 4]],
+    }
+}
+
+split_struct! {
+    struct Finish<'a> {
+        position: [&'a mut [f32]; 3],
+        rotation: [&'a mut [f32]; 4],
+        velocity: [&'a mut [f32]; 3],
+        spin: [&'a mut [f32]; 3],
+        still_seconds: [&'a mut [f32]; 1],
+        inverse_inertia: [&'a [f32]; 3],
+        colliders: &'a [Collider],
+        travel: &'a mut [Travel],
+        velocities: &'a [Twist],
+        displacements: &'a [Twist],
+        responses: &'a [Response],
+    }
+}
+
+impl<'a> Motions<'a> {
+    pub fn begin(physics: &Physics<'_>, sub_step_seconds: f32, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> Self {
+        let (awake, bodies) = (physics.awake(), &physics.bodies);
+        let rows = padded(awake);
+        let motions = Self {
+            awake,
+            velocities: scratch.scratch(rows + 1),
+            displacements: scratch.scratch(rows + 1),
+            responses: scratch.scratch(rows + 1),
+            gains: scratch.scratch(rows),
+            unconstrained: scratch.scratch(rows),
+            start_rotations: scratch.scratch(rows),
+        };
+        let streams = Begin {
+            rotation: bodies.rotation.columns(rows),
+            velocity: bodies.velocity.columns(rows),
+            spin: bodies.spin.columns(rows),
+            force: bodies.force.columns(rows),
+            torque: bodies.torque.columns(rows),
+            inverse_mass: bodies.inverse_mass.columns(rows),
+            inverse_inertia: bodies.inverse_inertia.columns(rows),
+            velocities: motions.velocities,
+            gains: motions.gains,
+            responses: motions.responses,
+            start_rotations: motions.start_rotations,
+        };
+        let (simd, gravity) = (crew.simd, physics.header.gravity);
+        crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
+            dispatch!(simd, begin_rows(part, awake - first, gravity, sub_step_seconds));
+        });
+        motions.unconstrained.copy_from_slice(&motions.velocities[..rows]);
+        motions.displacements.fill(Twist::zeroed());
+        (motions.velocities[rows], motions.responses[rows]) = Zeroable::zeroed();
+        motions
+    }
+
+    pub fn resting_row(&self) -> u32 {
+        padded(self.awake) as u32
+    }
+
+    /// Starts a sub-step: adds gravity and forces, and warm starts.
+    ///
+    /// A warm start applies every contact's impulse of the last sub-step again. What those impulses did to a body is
+    /// just how far it ended from its unconstrained velocity, so only the tick's first sub-step visits the contacts.
+    pub fn accelerate(&mut self, crew: &Crew<'_>) {
+        let (simd, floats) = (crew.simd, self.awake * 8);
+        let streams = ((flat(self.velocities), flat(self.unconstrained)), &*flat(self.gains));
+        crew.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (outputs, gains)| {
+            dispatch!(simd, accelerate_floats(outputs.0, outputs.1, gains));
+        });
+    }
+
+    pub fn advance(&mut self, seconds: f32, crew: &Crew<'_>) {
+        let (simd, floats) = (crew.simd, self.awake * 8);
+        let streams = (flat(self.displacements), &*flat(self.velocities));
+        crew.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (moved, velocities)| {
+            dispatch!(simd, advance_floats(moved, velocities, seconds));
+        });
+    }
+
+    /// Writes the bodies' new state, and returns their rotations from before.
+    pub fn finish(self, physics: &mut Physics<'_>, crew: &Crew<'_>) -> &'a [[f32; 4]] {
+        let (awake, rows, bodies) = (self.awake, padded(self.awake), &mut physics.bodies);
+        bodies.force.columns_mut(awake).into_iter().chain(bodies.torque.columns_mut(awake)).for_each(|it| it.fill(0.0));
+        let streams = Finish {
+            position: bodies.position.columns_mut(rows),
+            rotation: bodies.rotation.columns_mut(rows),
+            velocity: bodies.velocity.columns_mut(rows),
+            spin: bodies.spin.columns_mut(rows),
+            still_seconds: bodies.still_seconds.columns_mut(rows),
+            inverse_inertia: bodies.inverse_inertia.columns(rows),
+            colliders: bodies.collider.padded(rows),
+            travel: bodies.travel.padded_mut(rows),
+            velocities: self.velocities,
+            displacements: self.displacements,
+            responses: self.responses,
+        };
+        let (simd, seconds) = (crew.simd, physics.header.tick_seconds);
+        crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
+            dispatch!(simd, finish_rows(part, awake - first, seconds));
+        });
+        self.start_rotations
+    }
+}
+
+fn flat(twists: &mut [Twist]) -> &mut [f32] {
+    twists.as_flattened_mut().as_flattened_mut()
+}
+
+#[inline(always)]
+fn accelerate_floats<L: Lanes>(velocities: &mut [f32], unconstrained: &mut [f32], gains: &[f32]) {
+    let outputs = velocities.chunks_exact_mut(L::WIDTH).zip(unconstrained.chunks_exact_mut(L::WIDTH));
+    for ((velocity, unconstrained), gain) in outputs.zip(gains.chunks_exact(L::WIDTH)) {
+        let (by_contacts, free) = (L::load(velocity) - L::load(unconstrained), L::load(velocity) + L::load(gain));
+        free.store(unconstrained);
+        (free + by_contacts).store(velocity);
+    }
+}
+
+#[inline(always)]
+fn advance_floats<L: Lanes>(displacements: &mut [f32], velocities: &[f32], seconds: f32) {
+    for (moved, velocity) in displacements.chunks_exact_mut(L::WIDTH).zip(velocities.chunks_exact(L::WIDTH)) {
+        (L::load(moved) + L::load(velocity) * seconds).store(moved);
+    }
+}
+
+/// Whether a body's moments of inertia differ, so that it wobbles or tumbles as it spins.
+#[inline(always)]
+fn tumbles<L: Lanes>(Vec3s { x, y, z }: Vec3s<L>) -> L::Mask {
+    x.min(y).min(z).lt(x.max(y).max(z))
+}
+
+/// Shortens `vector` to `most` in the lanes of `mask`.
+#[inline(always)]
+fn capped<L: Lanes>(vector: Vec3s<L>, most: L, mask: L::Mask) -> Vec3s<L> {
+    let too_long = mask & vector.length_squared().gt(most * most);
+    if !too_long.any() {
+        return vector;
+    }
+    // Scaled down first, since the square of a huge vector overflows.
+    let Vec3s { x, y, z } = vector.abs();
+    let direction = vector * x.max(y).max(z).recip_above(0.0);
+    Vec3s::select(too_long, direction * (most / direction.length()), vector)
+}
+
+#[inline(always)]
+fn spin_cap<L: Lanes>(tumbles: L::Mask, sub_step_seconds: f32) -> L {
+    L::select(tumbles, L::splat(MAX_TUMBLE_RADIANS_PER_SUB_STEP / sub_step_seconds), L::splat(MAX_RADIANS_PER_SECOND))
+}
+
+#[inline(always)]
+fn load_rotation<L: Lanes>([x, y, z, w]: &[impl AsRef<[f32]>; 4], row: usize) -> Quats<L> {
+    Quats { xyz: Vec3s::load(&[x.as_ref(), y.as_ref(), z.as_ref()], row), w: L::load(&w.as_ref()[row..]) }
+}
+
+#[inline(always)]
+fn begin_rows<L: Lanes>(part: Begin<'_>, awake: usize, gravity: Vec3, seconds: f32) {
+    let (one, zero) = (L::splat(1.0), L::zero());
+    for row in (0..part.gains.len().min(awake)).step_by(L::WIDTH) {
+        let (inverse_mass, moments) =
+            (L::load(&part.inverse_mass[0][row..]), Vec3s::<L>::load(&part.inverse_inertia, row));
+        let (dynamic, rotation) = (inverse_mass.gt(zero), load_rotation::<L>(&part.rotation, row));
+        // Any axes serve a body that does not tumble, and the world's add no rounding.
+        let axes = Mat3s::from_rotation(Quats::select(tumbles(moments), rotation, Quats::splat(Quat::IDENTITY)));
+        let roots = Vec3s::new(moments.x.sqrt(), moments.y.sqrt(), moments.z.sqrt());
+        let scale = Vec3s::select(dynamic, roots, Vec3s::splat(Vec3::ONE));
+        let basis = Mat3s { x: axes.x * scale.x, y: axes.y * scale.y, z: axes.z * scale.z };
+        let weight = L::select(dynamic, one, zero);
+
+        let linear = capped(Vec3s::load(&part.velocity, row), L::splat(MAX_METRES_PER_SECOND), dynamic);
+        let spin = capped(Vec3s::load(&part.spin, row), spin_cap(tumbles(moments), seconds), dynamic);
+        let spin = axes.transposed_mul(spin);
+        let angular = Vec3s::new(spin.x / scale.x, spin.y / scale.y, spin.z / scale.z);
+        let acceleration = Vec3s::splat(gravity) * weight + Vec3s::load(&part.force, row) * inverse_mass;
+        let gain = Twists {
+            linear: acceleration * L::splat(seconds),
+            angular: basis.transposed_mul(Vec3s::load(&part.torque, row)) * L::splat(seconds),
+        };
+
+        let lanes = row..row + L::WIDTH;
+        let (velocities, gains) = (&mut part.velocities[lanes.clone()], &mut part.gains[lanes.clone()]);
+        let (responses, start_rotations) = (&mut part.responses[lanes.clone()], &mut part.start_rotations[lanes]);
+        Twists { linear, angular }.scatter(|lane, half, values| velocities[lane][half] = values);
+        gain.scatter(|lane, half, values| gains[lane][half] = values);
+        L::scatter(basis.x.to_row(inverse_mass), |lane, values| responses[lane].0[0] = values);
+        L::scatter(basis.y.to_row(weight), |lane, values| responses[lane].0[1] = values);
+        L::scatter(basis.z.to_row(zero), |lane, values| responses[lane].0[2] = values);
+        L::scatter(rotation.to_row(), |lane, values| start_rotations[lane] = values);
+    }
+}
+
+#[inline(always)]
+fn finish_rows<L: Lanes>(mut part: Finish<'_>, awake: usize, seconds: f32) {
+    let sub_step_seconds = seconds / SUB_STEPS as f32;
+    for row in (0..part.travel.len().min(awake)).step_by(L::WIDTH) {
+        // The lanes past the last awake body may hold bodies at rest, which must not change.
+        let (live, lanes) = (L::first(awake - row), row..row + L::WIDTH);
+        let (velocities, displacements) = (&part.velocities[lanes.clone()], &part.displacements[lanes.clone()]);
+        let (responses, colliders) = (&part.responses[lanes.clone()], &part.colliders[lanes.clone()]);
+        let Responses { basis, weight, .. } = Responses::<L>::gather(|lane| &responses[lane]);
+        let end = Twists::<L>::gather(|lane, half| velocities[lane][half]);
+        let moved = Twists::<L>::gather(|lane, half| displacements[lane][half]);
+        let shape = Convex::from_row(L::gather(|lane| colliders[lane].core_row()));
+        let (moments, start) = (Vec3s::<L>::load(&part.inverse_inertia, row), load_rotation::<L>(&part.rotation, row));
+        let (dynamic, tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));
+
+        let (speed_cap, spin_cap) = (L::splat(MAX_METRES_PER_SECOND), spin_cap::<L>(tumbling, sub_step_seconds));
+        let (velocity, mut spin) =
+            (capped(end.linear, speed_cap, dynamic), capped(basis * end.angular, spin_cap, dynamic));
+        let shift = capped(moved.linear, speed_cap * seconds, dynamic).flushed();
+        let turn = capped(basis * moved.angular, spin_cap * seconds, dynamic);
+        let mut rotation = free_rotation::steady(turn) * start;
+        if tumbling.any() {
+            let (tumbled, new_spin) = free_rotation::tumble(start, moments, turn, spin, seconds, tumbling);
+            (rotation, spin) = (Quats::select(tumbling, tumbled, rotation), Vec3s::select(tumbling, new_spin, spin));
+        }
+        let rotation = rotation.normalized();
+        let rotation = Quats::select(live, Quats { xyz: rotation.xyz.flushed(), w: rotation.w.flushed() }, start);
+
+        let position = Vec3s::load(&part.position, row);
+        Vec3s::select(live, position + shift, position).store(&mut part.position, row);
+        for (column, values) in part.rotation.iter_mut().zip(rotation.to_row()) {
+            values.store(&mut column[row..]);
+        }
+        Vec3s::select(dynamic, velocity.flushed(), Vec3s::load(&part.velocity, row)).store(&mut part.velocity, row);
+        Vec3s::select(dynamic, spin.flushed(), Vec3s::load(&part.spin, row)).store(&mut part.spin, row);
+        let (travel, angle) = (&mut part.travel[lanes][..L::WIDTH.min(awake - row)], turn.length());
+        L::scatter(shift.to_row((angle * shape.half.length()).flushed()), |lane, values| {
+            travel.get_mut(lane).into_iter().for_each(|travel| *travel = bytemuck::cast(values));
+        });
+
+        // Being pushed out of an overlap moves a body without giving it speed. A kinematic body must stop dead.
+        let speed = velocity.length() + spin.length() * shape.reach();
+        let speed = speed.max((shift.length() + angle * shape.reach()) * (1.0 / seconds));
+        let still = speed.le(weight * STILL_METRES_PER_SECOND);
+        let before = L::load(&part.still_seconds[0][row..]);
+        let after = L::select(still, (before + seconds).min(L::splat(STILL_SECONDS)), L::zero());
+        L::select(live, after, before).store(&mut part.still_seconds[0][row..]);
+    }
+}

@@ -1,0 +1,86 @@
+//! What a tick tells its caller.
+
+use core::ops::AddAssign;
+
+use crate::Capacity;
+
+/// What one tick did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TickReport {
+    /// Work that found no room.
+    pub dropped: Dropped,
+    /// Bodies that are awake after the tick.
+    pub awake_bodies: u32,
+    /// Contact patches that were solved.
+    pub solved_contacts: u32,
+}
+
+/// Work that found no room, counted by the capacity to raise.
+///
+/// A pair or contact is tried again on the next tick, and counted again if it still does not fit; meanwhile its bodies
+/// pass through each other. Apart from cosmetic particles, the counts are the same on every run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dropped {
+    /// Pairs of nearby bodies.
+    pub pairs: u64,
+    /// Contact patches.
+    pub contacts: u64,
+    /// Simulated particles.
+    pub particles: u64,
+    /// Cosmetic particles. A tick that is run again after a rollback emits none, so rules must not read this.
+    pub cosmetic_particles: u64,
+}
+
+impl Dropped {
+    /// Each capacity that was too small, with its count.
+    pub fn by_capacity(&self) -> impl Iterator<Item = (Capacity, u64)> + use<> {
+        let counts = [
+            (Capacity::Pairs, self.pairs),
+            (Capacity::Contacts, self.contacts),
+            (Capacity::Particles, self.particles),
+            (Capacity::CosmeticParticles, self.cosmetic_particles),
+        ];
+        counts.into_iter().filter(|&(_, count)| count > 0)
+    }
+
+    /// The sum of the counts.
+    pub fn total(&self) -> u64 {
+        self.by_capacity().map(|(_, count)| count).sum()
+    }
+}
+
+impl AddAssign for Dropped {
+    fn add_assign(&mut self, other: Self) {
+        self.pairs += other.pairs;
+        self.contacts += other.contacts;
+        self.particles += other.particles;
+        self.cosmetic_particles += other.cosmetic_particles;
+    }
+}
+
+/// The parts of a tick, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Finds pairs of bodies that are near each other.
+    BroadPhase,
+    /// Finds where they touch.
+    NarrowPhase,
+    /// Solves the contacts and moves the bodies.
+    Solver,
+    /// Stops fast bodies at static geometry, and updates bounds.
+    Continuous,
+    /// Puts islands to sleep.
+    Sleep,
+    /// Retires, emits and moves particles.
+    Particles,
+}
+
+impl Phase {
+    /// Whether it is part of the rigid-body step.
+    pub fn is_physics(self) -> bool {
+        self != Self::Particles
+    }
+}

@@ -1,0 +1,53 @@
+//! What a new world starts with.
+
+use glam::Vec3;
+
+use crate::{Error, check};
+
+/// What a new world starts with. It all becomes state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Ticks a second, from 1 to 10,000. The default is 60.
+    pub tick_rate: f32,
+    /// The default is 9.81 m/s² along -y.
+    pub gravity: Vec3,
+    /// Whether bodies at rest fall asleep, after which they cost nothing. The default is true.
+    pub sleep: bool,
+    /// Seeds the particles and [`World::random`](crate::World::random).
+    pub seed: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { tick_rate: 60.0, gravity: Vec3::new(0.0, -9.81, 0.0), sleep: true, seed: 0 }
+    }
+}
+
+/// Declares methods that each set one field of a definition.
+macro_rules! builders {
+    ($($method:ident($field:ident: $type:ty),)*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](Self#structfield.", stringify!($field), ").")]
+        #[must_use]
+        pub const fn $method(mut self, $field: $type) -> Self {
+            self.$field = $field;
+            self
+        }
+    )*};
+}
+pub(crate) use builders;
+
+impl Settings {
+    builders! {
+        with_tick_rate(tick_rate: f32),
+        with_gravity(gravity: Vec3),
+        with_sleep(sleep: bool),
+        with_seed(seed: u64),
+    }
+
+    /// The checks that [`World::new`](crate::World::new) makes.
+    pub fn validate(&self) -> Result<(), Error> {
+        check::range("tick_rate", self.tick_rate, 1.0, 10_000.0)?;
+        check::vector("gravity", self.gravity).map(drop)
+    }
+}
