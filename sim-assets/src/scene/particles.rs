@@ -44,7 +44,7 @@ pub(super) fn emitters(root: Table<'_>, tick_rate: f32) -> Result<Vec<Emitter>, 
 /// The drag and the planes, which both pools share.
 pub(super) fn medium(whole: Value<'_>) -> Result<(f32, Vec<Plane>), Fault> {
     let table = whole.table(&["drag", "planes"], &[])?;
-    let drag = table.get("drag").map_or(Ok(0.0), Value::number)?;
+    let drag = table.get("drag").map_or(Ok(0.0), |value| value.check(Particles::validate_drag(value.number()?)))?;
     let mut planes = Vec::new();
     for value in table.each("planes")? {
         let mut plane = Plane::new(Vec3::Y, 0.0);

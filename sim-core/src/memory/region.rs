@@ -60,6 +60,11 @@ mod heap {
             blocks.resize(bytes / size_of::<Block>(), core::hint::black_box(Block::default()));
             Ok(Self(blocks))
         }
+
+        /// Keeps the region for the rest of the process, for a `World<'static>` that is easy to store in a struct.
+        pub fn leak(self) -> &'static mut [u8] {
+            bytemuck::cast_slice_mut(self.0.leak())
+        }
     }
 
     impl Deref for HeapRegion {

@@ -137,8 +137,13 @@ impl Particles<'_> {
 
     /// Slows a pool's particles: with nothing else acting, their speed falls by a factor of e in `1 / drag` seconds.
     pub fn set_drag(&mut self, pool: Pool, drag: f32) -> Result<(), Error> {
-        self.header.media[pool as usize].drag = check::magnitude("drag", drag)?;
+        self.header.media[pool as usize].drag = Self::validate_drag(drag)?;
         Ok(())
+    }
+
+    /// The check that [`set_drag`](Self::set_drag) makes.
+    pub fn validate_drag(drag: f32) -> Result<f32, Error> {
+        check::magnitude("drag", drag)
     }
 
     /// Scales the world's gravity for one pool. It starts at 1.

@@ -19,14 +19,15 @@ pub const POINT_SPACING_METRES: f32 = 5e-4;
 /// A separating axis must be this much better to displace an earlier one, so that rounding does not choose.
 pub const AXIS_BIAS_METRES: f32 = 1e-4;
 
-/// Contacts are springs of this frequency. Stiffer ones make stacks sag less and jitter more.
-pub const CONTACT_HERTZ: f32 = 30.0;
+/// Contacts are springs, of this frequency as a share of the sub-step rate: 45 Hz at 60 ticks a second. With softer
+/// ones a tower of twenty cubes buckles under its own weight; with stiffer ones a tall pyramid rattles.
+pub const CONTACT_CYCLES_PER_SUB_STEP: f32 = 0.1875;
 
-/// Against a body that cannot give way, so that a load does not press bodies through the ground.
-pub const STATIC_CONTACT_HERTZ: f32 = 60.0;
+/// Stiffer against a body that cannot give way, so that a load does not press bodies through the ground.
+pub const STATIC_CONTACT_CYCLES_PER_SUB_STEP: f32 = 0.25;
 
 /// Far beyond critical damping, so that overlap is removed with no bounce.
-pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+pub const CONTACT_DAMPING_RATIO: f32 = 7.0;
 
 /// Overlapping bodies are pushed apart no faster than this, so that they do not explode.
 pub const PUSH_OUT_METRES_PER_SECOND: f32 = 3.0;

@@ -37,7 +37,6 @@ pub fn reduce<L: Lanes>(candidates: &[Point<L>]) -> [Point<L>; 4] {
     for &point in candidates {
         fourth.offer(point, area(p, a, point).max(area(q, p, point)).max(area(a, q, point)));
     }
-    // Opposite corners in turn, which balances a solver that takes one point at a time.
     [a, b, c, fourth.point]
 }
 

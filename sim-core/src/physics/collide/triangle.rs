@@ -1,5 +1,7 @@
 //! A convex shape A against two-sided triangles.
 
+use glam::Vec3;
+
 use super::boxes::{edge_normals, face_axis};
 use super::face::Face;
 use super::{Axis, Convex, Patch, Point, Segment, on_y, round};
@@ -9,8 +11,9 @@ use crate::physics::constants::{AXIS_BIAS_METRES, POINT_SPACING_METRES};
 use crate::physics::geometry::Pose;
 use crate::physics::meshes::Triangle;
 
-/// An edge must be this much nearer than the face to count as the nearest feature of a round shape.
-const FACE_BIAS_METRES: f32 = 1e-6;
+/// A capsule that is over the face is nearest to an edge only if that is 0.1° off the face's normal. Comparing the two
+/// distances would let rounding decide for a capsule that lies flat.
+const FACE_COSINE: f32 = 0.999_998;
 
 /// One triangle in each lane.
 #[derive(Clone, Copy)]
@@ -132,8 +135,10 @@ impl<L: Lanes> Triangles<L> {
         let (mut low, mut high) = (-half, half);
         for (start, step) in self.edges() {
             let inward = self.normal.cross(step);
+            // The edge is moved out by its rounding error, so that an axis through a seam is over both sides of it.
+            let border = inward.abs().dot(start.abs() * L::splat(2e-7) + Vec3s::splat(Vec3::splat(1e-6)));
             // Where the axis runs along the edge, this is far off on the side that keeps all of it or none.
-            let crossing = (inward.dot(start) / inward.y.abs().max(L::splat(1e-15))).flipped_by(inward.y);
+            let crossing = ((inward.dot(start) - border) / inward.y.abs().max(L::splat(1e-15))).flipped_by(inward.y);
             let falling = inward.y.lt(L::zero());
             (low, high) = (L::select(falling, low, low.max(crossing)), L::select(falling, high.min(crossing), high));
         }
@@ -158,7 +163,8 @@ impl<L: Lanes> Triangles<L> {
             let (direction, length) = step.direction_or(1e-12, on_y(L::splat(1.0)));
             let edge = Segment { centre: start + step * L::splat(0.5), direction, half: length * 0.5 };
             let (axis, _) = round::nearest_to_segment(half, edge, L::zero());
-            let nearer = (axis.separation + FACE_BIAS_METRES).lt(apart.axis.separation);
+            let same_as_face = apart.on_face & axis.normal.dot(above.normal).gt(L::splat(FACE_COSINE));
+            let nearer = axis.separation.lt(apart.axis.separation) & !same_as_face;
             apart.take_edge(nearer, axis, edge);
 
             let (normal, exists) = edge_normals(direction)[1];

@@ -6,7 +6,7 @@ use super::constraint::{Constraints, READ_ONLY, Row, indices, readable};
 use super::motion::{Twist, Twists};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
-    CONTACT_DAMPING_RATIO, CONTACT_HERTZ, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_HERTZ,
+    CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
 };
 use crate::threads::shared::Shared;
 
@@ -19,7 +19,7 @@ pub(super) enum Pass {
     WarmStart,
     /// Solves with springs that push overlap out.
     Push,
-    /// Measures the separations after a move, and solves rigidly, with friction.
+    /// Measures the separations after a move, and solves rigidly.
     Relax,
     /// Applies restitution.
     Bounce,
@@ -47,13 +47,16 @@ pub(super) struct Springs {
 
 impl Springs {
     pub fn new(sub_step_seconds: f32) -> Self {
-        let spring = |hertz: f32| {
-            // No stiffer than a slow tick rate can follow.
-            let frequency = TAU * Lanes::min(hertz, 0.25 / sub_step_seconds);
-            let damping = 2.0 * CONTACT_DAMPING_RATIO + sub_step_seconds * frequency;
-            Spring { rate: frequency / damping, give: 1.0 / (1.0 + sub_step_seconds * frequency * damping) }
+        let per_second = 1.0 / sub_step_seconds;
+        let spring = |cycles: f32| {
+            let (phase, damping) = (TAU * cycles, 2.0 * CONTACT_DAMPING_RATIO + TAU * cycles);
+            Spring { rate: per_second * phase / damping, give: 1.0 / (1.0 + phase * damping) }
         };
-        Self { per_second: 1.0 / sub_step_seconds, dynamic: spring(CONTACT_HERTZ), fixed: spring(STATIC_CONTACT_HERTZ) }
+        Self {
+            per_second,
+            dynamic: spring(CONTACT_CYCLES_PER_SUB_STEP),
+            fixed: spring(STATIC_CONTACT_CYCLES_PER_SUB_STEP),
+        }
     }
 }
 
@@ -70,6 +73,9 @@ pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>
                     pair.relax(springs, block, lane);
                 }
                 Pass::Bounce => pair.bounce(block, lane),
+            }
+            if matches!(pass, Pass::Push | Pass::Relax) {
+                pair.rub(block, lane);
             }
             pair.store(bodies, block, lane);
         }
@@ -207,21 +213,23 @@ impl<L: Lanes> Pair<L> {
 
     #[inline(always)]
     fn relax(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
-        let (mut load, mut leverage) = (L::zero(), L::zero());
-        for point in &mut block.points[..block.members.points as usize] {
+        // Against the order of `push`, so that the first point's head start does not make stacks lean.
+        for point in block.points[..block.members.points as usize].iter_mut().rev() {
             let gap = point.separation.get::<L>(lane).max(L::zero());
             let speed = self.parting + gap * springs.per_second + self.turning(&point.row, lane);
             let wanted = point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed;
-            let impulse = self.press_to(&mut point.row, lane, wanted);
-            load += impulse;
-            leverage += impulse * point.lever.get::<L>(lane);
+            self.press_to(&mut point.row, lane, wanted);
         }
-        self.rub(block, lane, load, leverage);
     }
 
-    /// Coulomb friction, for a total normal impulse of `load` and its moment `leverage` about the middle.
+    /// Coulomb friction, bounded by the points' total impulse and by its moment about the middle.
     #[inline(always)]
-    fn rub(&mut self, block: &mut Constraints, lane: usize, load: L, leverage: L) {
+    fn rub(&mut self, block: &mut Constraints, lane: usize) {
+        let (mut load, mut leverage) = (L::zero(), L::zero());
+        for point in &block.points[..block.members.points as usize] {
+            load += point.row.impulse.get(lane);
+            leverage += point.row.impulse.get::<L>(lane) * point.lever.get::<L>(lane);
+        }
         let friction = block.friction.get::<L>(lane);
         if block.members.points > 1 {
             let before = block.twist.impulse.get::<L>(lane);

@@ -1,0 +1,46 @@
+//! The scenes in `scenes/`, and the downloaded data that one of them needs.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use sim_assets::scene::{Scene, Stage};
+use sim_core::World;
+use sim_core::memory::HeapRegion;
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// Says loudly that a test is skipped for want of `what`, or fails it in CI.
+pub fn skip(what: &str) {
+    assert!(std::env::var_os("CI").is_none(), "{what} is missing, and CI may not skip a test");
+    // Past the harness's capture, so that it shows in a passing run.
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    _ = writeln!(std::io::stderr(), "\nSKIPPED {test}: {what} is missing");
+}
+
+/// The folder of other people's content, if it holds `needed`. If not, the test is [skipped](skip).
+pub fn data_folder(needed: &str) -> Option<PathBuf> {
+    let folders = ["data", "../shared/data"].map(|folder| repository().join(folder));
+    let found = folders.into_iter().find(|folder| folder.join(needed).exists());
+    found.or_else(|| {
+        skip(&format!("data/{needed}"));
+        None
+    })
+}
+
+/// One of `scenes/`, unless it needs data that is missing.
+pub fn benchmark_scene(name: &str) -> Option<Scene> {
+    let path = repository().join(format!("scenes/{name}.toml"));
+    let mut text = std::fs::read_to_string(&path).unwrap();
+    if name == "level" {
+        text =
+            text.replace("../data", &data_folder("game/level-resoforge-arena")?.to_str().unwrap().replace('\\', "/"));
+    }
+    Some(Scene::parse(&text, &path).unwrap())
+}
+
+/// Realises a scene in a region that lasts for the rest of the process.
+pub fn play(scene: &Scene) -> (World<'static>, Stage) {
+    scene.realise(HeapRegion::new(&scene.capacities().unwrap()).unwrap().leak()).unwrap()
+}

@@ -1,0 +1,75 @@
+//! Small worlds and their furniture.
+
+use sim_assets::TriangleMesh;
+use sim_core::glam::{Quat, Vec3, vec3};
+use sim_core::lanes::Quats;
+use sim_core::memory::HeapRegion;
+use sim_core::physics::{BodyDef, Shape};
+use sim_core::threads::Serial;
+use sim_core::{Capacities, Random, Settings, World};
+
+/// The default, in m/s².
+pub const GRAVITY: f32 = 9.81;
+
+/// A world with room for a few bodies and meshes.
+pub fn world(settings: Settings) -> World<'static> {
+    world_with(Capacities::for_bodies(64).with_meshes(4).with_mesh_triangles(4096), settings)
+}
+
+/// A world whose region lasts for the rest of the process.
+pub fn world_with(capacities: Capacities, settings: Settings) -> World<'static> {
+    World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &settings).unwrap()
+}
+
+/// Runs some ticks, none of which may drop anything.
+pub fn run(world: &mut World<'_>, ticks: u32) {
+    for _ in 0..ticks {
+        assert_eq!(world.tick(&Serial).dropped.total(), 0);
+    }
+}
+
+/// A wide static box whose top is at y = 0.
+pub fn ground() -> BodyDef {
+    BodyDef::fixed(Shape::cuboid(100.0, 1.0, 100.0)).at(vec3(0.0, -1.0, 0.0))
+}
+
+/// A grid of cells about the origin, with each vertex at `height(x, z)`. No two triangles share a vertex.
+pub fn grid_mesh([across, deep]: [u32; 2], size: f32, height: impl Fn(f32, f32) -> f32) -> TriangleMesh {
+    let mut mesh = TriangleMesh::default();
+    for (i, k) in (0..across).flat_map(|i| (0..deep).map(move |k| (i, k))) {
+        for (di, dk) in [(0, 0), (0, 1), (1, 0), (0, 1), (1, 1), (1, 0)] {
+            let (x, z) = (((i + di) as f32 - across as f32 / 2.0) * size, ((k + dk) as f32 - deep as f32 / 2.0) * size);
+            mesh.vertices.push(vec3(x, height(x, z), z));
+        }
+    }
+    mesh.triangles = (0..mesh.vertices.len() as u32 / 3).map(|index| [0, 1, 2].map(|at| index * 3 + at)).collect();
+    mesh
+}
+
+/// Runs a property on `count` seeds, and names the one that fails. `EVENFRAME_SAMPLES` multiplies the count.
+pub fn samples(count: u64, property: impl Fn(&mut Random)) {
+    struct NameOnPanic(u64);
+    impl Drop for NameOnPanic {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("the failing seed is {}", self.0);
+            }
+        }
+    }
+    let factor = std::env::var("EVENFRAME_SAMPLES").map_or(1, |factor| factor.parse().expect("a whole number"));
+    for seed in 0..count * factor {
+        let _name = NameOnPanic(seed);
+        property(&mut Random::new(seed));
+    }
+}
+
+/// A rotation of any angle about any axis.
+pub fn any_rotation(random: &mut Random) -> Quat {
+    Quats::from_row(random.direction().extend(random.range(-1.5, 1.5)).to_array()).normalized().into()
+}
+
+/// The turn about a unit axis.
+#[expect(clippy::disallowed_methods, reason = "no pinned hash depends on it")]
+pub fn turn(axis: Vec3, degrees: f32) -> Quat {
+    Quat::from_axis_angle(axis, degrees.to_radians())
+}

@@ -1,0 +1,133 @@
+//! Contact depths and normals against parry3d, on 10,000 poses of each pair of shapes that can meet.
+
+use parry3d::math::{Pose, Rotation, Vector};
+use parry3d::query::contact;
+use parry3d::shape::SharedShape;
+use sim_core::glam::{Quat, Vec3, vec3};
+use sim_core::memory::HeapRegion;
+use sim_core::physics::{BodyDef, Shape};
+use sim_core::{Capacities, Random, Settings, World, internals};
+use tests::any_rotation;
+
+const POSES: u32 = 10_000;
+const DEPTH_TOLERANCE: f32 = 1e-3;
+
+/// The cosine of 2°.
+const NORMAL_TOLERANCE: f32 = 0.9994;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Sphere,
+    Capsule,
+    Box,
+    Triangle,
+}
+
+struct Sample {
+    body: BodyDef,
+    oracle: SharedShape,
+}
+
+impl Sample {
+    fn new(kind: Kind, world: &mut World<'_>, random: &mut Random) -> Self {
+        let size = vec3(random.range(0.1, 1.0), random.range(0.1, 1.0), random.range(0.1, 1.0));
+        let (body, oracle) = match kind {
+            Kind::Sphere => (BodyDef::dynamic(Shape::sphere(size.x)), SharedShape::ball(size.x)),
+            Kind::Capsule => {
+                (BodyDef::dynamic(Shape::capsule(size.x / 2.0, size.y)), SharedShape::capsule_y(size.y, size.x / 2.0))
+            }
+            Kind::Box => {
+                (BodyDef::dynamic(Shape::Box { half_extents: size }), SharedShape::cuboid(size.x, size.y, size.z))
+            }
+            Kind::Triangle => {
+                let corners = [(); 3].map(|()| random.direction() * random.range(0.3, 2.0));
+                let mesh = world.physics.add_mesh(&corners, &[[0, 1, 2]]).unwrap();
+                let [a, b, c] = corners.map(|corner| Vector::from_array(corner.to_array()));
+                (BodyDef::fixed(Shape::Mesh(mesh)), SharedShape::triangle(a, b, c))
+            }
+        };
+        // Square poses are the commonest in a game, and the hardest on the arithmetic.
+        let rotation = if random.below(8) == 0 { Quat::IDENTITY } else { any_rotation(random) };
+        Self { body: body.at(random.direction() * random.range(0.0, 1.0)).with_rotation(rotation), oracle }
+    }
+
+    fn pose(&self) -> Pose {
+        Pose::from_parts(self.body.position.to_array().into(), Rotation::from_array(self.body.rotation.to_array()))
+    }
+
+    /// How far the shape extends along a direction.
+    fn support(&self, direction: Vec3) -> f32 {
+        let direction = Vector::from_array(direction.to_array());
+        self.oracle.as_support_map().unwrap().support_point(&self.pose(), direction).dot(direction)
+    }
+}
+
+fn oracle(a: &Sample, b: &Sample) -> (Vec3, f32) {
+    let found = contact(&a.pose(), &*a.oracle, &b.pose(), &*b.oracle, 10.0).unwrap().unwrap();
+    (Vec3::from_array(found.normal1.to_array()), found.dist)
+}
+
+fn compare(first: Kind, second: Kind) {
+    let capacities = Capacities::for_bodies(2).with_meshes(1).with_mesh_triangles(1);
+    let (mut region, mut random) = (HeapRegion::new(&capacities).unwrap(), Random::new(7));
+    let mut settled_by_supports = 0;
+    for pose in 0..POSES {
+        let mut world = World::new(&mut region, &capacities, &Settings::default()).unwrap();
+        let (a, mut b) = (Sample::new(first, &mut world, &mut random), Sample::new(second, &mut world, &mut random));
+        // Most poses are as shallow as a game's, and the rest as deep as they fall.
+        let (normal, separation) = oracle(&a, &b);
+        if separation > -0.002 || random.below(4) > 0 {
+            b.body.position += normal * (random.range(-0.08, -0.002) - separation);
+        }
+        let (expected_normal, expected) = oracle(&a, &b);
+
+        let from = world.physics.create(&a.body).unwrap();
+        world.physics.create(&b.body).unwrap();
+        let (mut normal, mut separation) = (Vec3::ZERO, f32::MAX);
+        internals::find_contacts(&mut world, from, &mut |this_normal, this| {
+            if this < separation {
+                (normal, separation) = (this_normal, this);
+            }
+        });
+        if separation == f32::MAX && expected > 0.015 {
+            continue;
+        }
+        if (separation - expected).abs() < DEPTH_TOLERANCE && normal.dot(expected_normal) > NORMAL_TOLERANCE {
+            continue;
+        }
+        // parry's iterations sometimes stop short, and two directions can be equally shallow. Its exact support
+        // functions then decide: our normal must really give our depth, and parry's must give no less.
+        let along = |normal: Vec3| -b.support(-normal) - a.support(normal);
+        let context = format!("pose {pose}: {separation} along {normal}, parry {expected} along {expected_normal}");
+        assert!((separation - along(normal)).abs() < DEPTH_TOLERANCE, "{context}; ours gives {}", along(normal));
+        assert!(
+            separation > along(expected_normal) - DEPTH_TOLERANCE,
+            "{context}; its gives {}",
+            along(expected_normal)
+        );
+        settled_by_supports += 1;
+    }
+    println!("{first:?} and {second:?}: {settled_by_supports} of {POSES} poses needed the support functions");
+    assert!(settled_by_supports < POSES / 50);
+}
+
+macro_rules! pairs {
+    ($($name:ident: $first:ident $second:ident,)*) => {$(
+        #[test]
+        fn $name() {
+            compare(Kind::$first, Kind::$second);
+        }
+    )*};
+}
+
+pairs! {
+    sphere_and_sphere_agree_with_parry: Sphere Sphere,
+    sphere_and_capsule_agree_with_parry: Sphere Capsule,
+    sphere_and_box_agree_with_parry: Sphere Box,
+    sphere_and_triangle_agree_with_parry: Sphere Triangle,
+    capsule_and_capsule_agree_with_parry: Capsule Capsule,
+    capsule_and_box_agree_with_parry: Capsule Box,
+    capsule_and_triangle_agree_with_parry: Capsule Triangle,
+    box_and_box_agree_with_parry: Box Box,
+    box_and_triangle_agree_with_parry: Box Triangle,
+}

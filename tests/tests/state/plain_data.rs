@@ -1,0 +1,124 @@
+use std::collections::HashSet;
+
+use sim_core::glam::Vec3;
+use sim_core::memory::HeapRegion;
+use sim_core::physics::{BodyDef, Shape};
+use sim_core::threads::Serial;
+use sim_core::{Capacities, Settings, World, internals};
+use tests::*;
+
+use crate::snapshot;
+
+#[test]
+fn a_snapshot_carries_on_in_a_world_that_was_overwritten() {
+    let (mut original, game) = Churn::load(Churn::CAPACITIES, 2);
+    let (mut sleeps, mut wakes, mut awake) = (0, 0, 0);
+    for (round, simd) in (0..20).zip(internals::testable_back_ends().collect::<Vec<_>>().into_iter().cycle()) {
+        let (mut other, _) = Churn::load(Churn::CAPACITIES, 99);
+        other.set_simd(simd);
+        internals::scribble(&mut other, if round % 4 == 3 { 0x3F } else { 0xFF });
+        other.restore(&snapshot(&original)).unwrap();
+        for _ in 0..130 {
+            let report = game.tick(&mut original, &Serial);
+            assert_eq!(game.tick(&mut other, &Serial), report);
+            assert_eq!((other.hash(), Churn::handles(&other)), (original.hash(), Churn::handles(&original)));
+            sleeps += u32::from(report.awake_bodies + 2 < awake);
+            wakes += u32::from(report.awake_bodies > awake + 2);
+            awake = report.awake_bodies;
+        }
+    }
+    assert!(sleeps > 5 && wakes > 5, "the game must sleep and wake islands: {sleeps} and {wakes} times");
+}
+
+#[test]
+fn flipping_any_one_bit_of_live_state_changes_the_hash() {
+    let (mut world, game) = Churn::load(Churn::CAPACITIES, 3);
+    (0..12).for_each(|_| _ = game.tick(&mut world, &Serial));
+    world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::new(30.0, 0.0, 0.0))).unwrap();
+    run(&mut world, 40);
+    let doomed = world.physics.ids().next().unwrap();
+    world.physics.remove(doomed).unwrap();
+    let mut streams = Vec::new();
+    world.hash_streams(|name, hash| streams.push((name, hash)));
+    let (before, mut hashes, mut changed) = (world.hash(), HashSet::from([world.hash()]), HashSet::new());
+
+    let mut bit = 0;
+    while internals::flip_live_bit(&mut world, bit) {
+        assert!(hashes.insert(world.hash()), "bit {bit}");
+        if bit % 8 == 0 {
+            let mut index = 0..;
+            world.hash_streams(|_, hash| {
+                _ = index.next().filter(|&it| streams[it].1 != hash).map(|it| changed.insert(it))
+            });
+        }
+        internals::flip_live_bit(&mut world, bit);
+        bit += 1;
+    }
+    assert_eq!(world.hash(), before);
+    assert_eq!(changed.len(), streams.len(), "every stream must have been live");
+    // Apart from its framing, a snapshot is just those bits.
+    assert!((bit / 8..bit / 8 + 300).contains(&world.snapshot_bytes()));
+}
+
+#[test]
+fn a_copy_of_the_region_resumes_at_its_new_address() {
+    let scene = benchmark_scene("demo").unwrap();
+    let mut region = HeapRegion::new(&scene.capacities().unwrap()).unwrap();
+    run(&mut scene.realise(&mut region).unwrap().0, 100);
+    let mut copy = region.clone();
+    let hashes = [&mut region, &mut copy].map(|region| {
+        let mut world = World::resume(region).unwrap();
+        run(&mut world, 100);
+        world.hash()
+    });
+    let mut unbroken = play(&scene).0;
+    run(&mut unbroken, 200);
+    assert_eq!(hashes, [unbroken.hash(); 2]);
+}
+
+#[test]
+fn the_initialized_flag_is_the_first_word_of_the_region() {
+    let capacities = Capacities::new().with_game_bytes(64);
+    let mut region = HeapRegion::new(&capacities).unwrap();
+    region.fill(0xFF);
+    assert!(!World::new(&mut region, &capacities, &Settings::default()).unwrap().game.is_initialized());
+    assert_eq!(region[..4], 0_u32.to_ne_bytes());
+    World::resume(&mut region).unwrap().game.initialize(7_u64).unwrap();
+    assert_eq!(region[..4], 1_u32.to_ne_bytes());
+    let world = World::resume(&mut region).unwrap();
+    assert_eq!(world.game[world.game.root::<u64>().unwrap()], 7);
+}
+
+#[test]
+fn a_snapshot_follows_what_is_in_use_and_never_outgrows_its_bound() {
+    let sizes =
+        [100, 10_000].map(|bodies| world_with(Capacities::for_bodies(bodies), Settings::default()).snapshot_bytes());
+    assert_eq!(sizes[0], sizes[1]);
+
+    let full = Capacities::new().with_bodies(64).with_particles(256).with_game_bytes(128);
+    let mut world = world_with(full, Settings::default());
+    while world.physics.create(&ground()).is_ok() {}
+    world.particles.burst(&Default::default(), 256).unwrap();
+    world.game.alloc([0_u8; 128]).unwrap();
+    assert!(world.snapshot_bytes() <= full.max_snapshot_bytes());
+    assert!(
+        world_with(Capacities::new(), Settings::default()).snapshot_bytes() <= Capacities::new().max_snapshot_bytes()
+    );
+}
+
+#[test]
+fn mesh_slots_and_room_are_reused_without_disturbing_other_meshes() {
+    let mut world = world_with(Capacities::for_bodies(4).with_meshes(2).with_mesh_triangles(400), Settings::default());
+    let floor = |height: f32| grid_mesh([10, 10], 1.0, move |_, _| height);
+    let mut older = world.physics.add_mesh(&floor(-1.0).vertices, &floor(-1.0).triangles).unwrap();
+    for height in (0..10).map(|storey| storey as f32) {
+        let newer = world.physics.add_mesh(&floor(height).vertices, &floor(height).triangles).unwrap();
+        let body = world.physics.create(&BodyDef::fixed(Shape::Mesh(newer))).unwrap();
+        world.physics.remove_mesh(older).unwrap();
+        let ball = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y * (height + 1.0))).unwrap();
+        run(&mut world, 40);
+        assert!((world.physics.body(ball).unwrap().position.y - height - 0.5).abs() < 0.002);
+        [ball, body].into_iter().for_each(|id| world.physics.remove(id).unwrap());
+        older = newer;
+    }
+}
