@@ -13,7 +13,7 @@ pub const GRAVITY: f32 = 9.81;
 
 /// A world with room for a few bodies and meshes.
 pub fn world(settings: Settings) -> World<'static> {
-    world_with(Capacities::for_bodies(64).with_meshes(4).with_mesh_triangles(4096), settings)
+    world_with(Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_meshes(4).with_mesh_triangles(4096), settings)
 }
 
 /// A world whose region lasts for the rest of the process.
@@ -46,7 +46,7 @@ pub fn grid_mesh([across, deep]: [u32; 2], size: f32, height: impl Fn(f32, f32) 
     mesh
 }
 
-/// Runs a property on `count` seeds, and names the one that fails. `EVENFRAME_SAMPLES` multiplies the count.
+/// Runs a property on `count` seeds, and names the one that fails. `EVENFRAME_ROUND=n` takes the nth set of seeds.
 pub fn samples(count: u64, property: impl Fn(&mut Random)) {
     struct NameOnPanic(u64);
     impl Drop for NameOnPanic {
@@ -56,8 +56,8 @@ pub fn samples(count: u64, property: impl Fn(&mut Random)) {
             }
         }
     }
-    let factor = std::env::var("EVENFRAME_SAMPLES").map_or(1, |factor| factor.parse().expect("a whole number"));
-    for seed in 0..count * factor {
+    let round: u64 = std::env::var("EVENFRAME_ROUND").map_or(0, |round| round.parse().expect("a whole number"));
+    for seed in round * count..(round + 1) * count {
         let _name = NameOnPanic(seed);
         property(&mut Random::new(seed));
     }

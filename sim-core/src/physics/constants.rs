@@ -13,6 +13,10 @@ pub const REUSE_METRES: f32 = 0.005;
 /// The same for small bodies, as a share of the thinner one's half thickness.
 pub const REUSE_SHARE: f32 = 0.05;
 
+/// A contact that moves faster is found again on every tick. Stale points lag behind a rocking body and feed its
+/// motion, so they are kept to speeds at which it can fall asleep.
+pub const REUSE_METRES_PER_SECOND: f32 = 0.02;
+
 /// Contact points closer together than this are one point.
 pub const POINT_SPACING_METRES: f32 = 5e-4;
 

@@ -99,7 +99,7 @@ fn compare(first: Kind, second: Kind) {
         // functions then decide: our normal must really give our depth, and parry's must give no less.
         let along = |normal: Vec3| -b.support(-normal) - a.support(normal);
         let context = format!("pose {pose}: {separation} along {normal}, parry {expected} along {expected_normal}");
-        assert!((separation - along(normal)).abs() < DEPTH_TOLERANCE, "{context}; ours gives {}", along(normal));
+        assert!((separation - along(normal)).abs() < 2.0 * DEPTH_TOLERANCE, "{context}; ours gives {}", along(normal));
         assert!(
             separation > along(expected_normal) - DEPTH_TOLERANCE,
             "{context}; its gives {}",

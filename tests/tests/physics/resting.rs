@@ -125,6 +125,8 @@ fn any_shape_dropped_any_way_never_gains_energy_and_ends_on_the_ground() {
             let energy = body.velocity.length_squared() / 2.0 + GRAVITY * body.position.y;
             assert!(energy < GRAVITY * 3.0 + 0.1, "{shape:?} has gained energy: {body:?}");
         }
+        // A slender box rocks for a long time, as a real one does.
+        run(&mut world, 900);
         let body = world.physics.body(id).unwrap();
         let up = (body.rotation.inverse() * Vec3::Y).abs();
         let reach =

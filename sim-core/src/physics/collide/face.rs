@@ -93,7 +93,7 @@ impl<L: Lanes> Face<L> {
             candidates[index] = Point { at: Vec3s::new(x, y, distance), separation: distance }.kept_if(inside);
         }
 
-        let [a, b, c, d] = reduce(&candidates[..4 + 2 * edge_count]);
+        let [a, b, c, d] = reduce(&candidates[..4 + 2 * edge_count], true);
         [self.place(a), self.place(b), self.place(c), self.place(d)]
     }
 }

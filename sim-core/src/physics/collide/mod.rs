@@ -9,7 +9,7 @@ mod reduce;
 mod round;
 mod triangle;
 
-pub(super) use self::reduce::reduce;
+pub(super) use self::reduce::{reduce, worth};
 pub(super) use self::triangle::Triangles;
 use super::constants::SPECULATIVE_METRES;
 use super::contacts::Routine;
@@ -97,6 +97,18 @@ impl<L: Lanes> Convex<L> {
     #[inline(always)]
     pub fn thickness(self) -> L {
         self.half.x.min(self.half.y).min(self.half.z) + self.radius
+    }
+
+    /// The furthest that a small turn, about the shape's own axes, moves any point of its core.
+    #[inline(always)]
+    pub fn swept_by(self, turn: Vec3s<L>) -> L {
+        let (turn, half) = (turn.abs(), self.half);
+        let corner = Vec3s::new(
+            turn.y * half.z + turn.z * half.y,
+            turn.z * half.x + turn.x * half.z,
+            turn.x * half.y + turn.y * half.x,
+        );
+        corner.length().min(turn.length() * half.length())
     }
 
     /// From the centre to the furthest surface.

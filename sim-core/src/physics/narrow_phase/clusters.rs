@@ -1,7 +1,7 @@
 //! Gathers the patches of any number of triangles into a few, one for each direction, in fixed room.
 
-use crate::lanes::{Lanes, Vec3s};
-use crate::physics::collide::{Patch, Point, reduce};
+use crate::lanes::{Lanes, Mat3s, Vec3s};
+use crate::physics::collide::{Patch, Point, reduce, worth};
 
 /// The most contacts between one body and one mesh.
 pub const MAX_CLUSTERS: usize = 6;
@@ -11,6 +11,9 @@ const SAME_COSINE: f32 = 0.996;
 
 /// When there is no room for another cluster, patches within 25° are.
 const CROWDED_COSINE: f32 = 0.9;
+
+/// An edge's normal may be a faint ghost, so it counts for this little beside a face's.
+const EDGE_WEIGHT: f32 = 0.01;
 
 /// A cluster is cut back to four points when it would pass this many.
 const MAX_POINTS: usize = 16;
@@ -24,8 +27,8 @@ const DOUBT_METRES: f32 = 0.002;
 #[derive(Clone, Copy)]
 struct Cluster {
     normal: Vec3s<f32>,
-    /// Of the patch that gave the normal: faces before edges, then the deepest.
-    rank: (bool, f32),
+    /// Its patches' normals, weighed so that the cluster's turns smoothly as they come and go.
+    normal_sum: Vec3s<f32>,
     separation: f32,
     points: [Point<f32>; MAX_POINTS],
     count: usize,
@@ -46,7 +49,7 @@ impl Clusters {
     pub fn new() -> Self {
         let points = [Point::unused(); MAX_POINTS];
         let empty =
-            Cluster { normal: Vec3s::zero(), rank: (false, 0.0), separation: 0.0, points, count: 0, merged: false };
+            Cluster { normal: Vec3s::zero(), normal_sum: Vec3s::zero(), separation: 0.0, points, count: 0, merged: false };
         Self {
             clusters: [empty; MAX_CLUSTERS],
             count: 0,
@@ -66,14 +69,13 @@ impl Clusters {
             return;
         }
         let (normal, separation) = (patch.axis.normal, least_separation(patch));
-        let rank = (!on_face, separation);
+        let weighed = normal * (worth(separation) * if on_face { 1.0 } else { EDGE_WEIGHT });
         let (clusters, full) = (&mut self.clusters[..self.count], self.count == MAX_CLUSTERS);
         let likeness = |cluster: &Cluster| cluster.normal.dot(normal);
         let alike = clusters.iter_mut().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         if let Some(cluster) = alike.filter(|it| likeness(it) > if full { CROWDED_COSINE } else { SAME_COSINE }) {
-            if rank < cluster.rank {
-                (cluster.normal, cluster.rank) = (normal, rank);
-            }
+            cluster.normal_sum += weighed;
+            cluster.normal = cluster.normal_sum.direction_or(0.0, normal).0;
             (cluster.separation, cluster.merged) = (Lanes::min(cluster.separation, separation), true);
             return cluster.extend(patch);
         }
@@ -85,7 +87,7 @@ impl Clusters {
             self.count += 1;
             &mut self.clusters[self.count - 1]
         };
-        (cluster.normal, cluster.rank, cluster.separation) = (normal, rank, separation);
+        (cluster.normal, cluster.normal_sum, cluster.separation) = (normal, weighed, separation);
         (cluster.count, cluster.merged) = (0, false);
         cluster.extend(patch);
     }
@@ -150,10 +152,10 @@ impl Cluster {
             return core::array::from_fn(|index| points.get(index).copied().unwrap_or(Point::unused()));
         }
         let across = self.normal.perpendicular();
-        let basis = crate::lanes::Mat3s { x: across, y: self.normal.cross(across), z: self.normal };
+        let basis = Mat3s { x: across, y: self.normal.cross(across), z: self.normal };
         let mut flat = self.points;
         flat[..self.count].iter_mut().for_each(|point| point.at = basis.transposed_mul(point.at));
-        reduce(&flat[..self.count]).map(|point| Point { at: basis * point.at, ..point })
+        reduce(&flat[..self.count], false).map(|point| Point { at: basis * point.at, ..point })
     }
 
     /// Whether a triangle lies wholly behind the surface that this cluster touches.

@@ -23,7 +23,10 @@ const SEAM_METRES: f32 = 1e-3;
 /// A ghost's normal leans toward another triangle by more than the angle with this cosine: 0.8°.
 const ROUND_GHOST_COSINE: f32 = 0.9999;
 
-/// The same for a box, whose normal is chosen with a bias and so is less exact: 3°.
+/// A capsule lies flat on a face within the angle with this cosine, which is a little wider: 1.1°.
+const FLAT_COSINE: f32 = 0.9998;
+
+/// A box's ghost leans further, since its normal is chosen with a bias and so is less exact: 3°.
 const BOX_GHOST_COSINE: f32 = 0.9986;
 
 /// Fills `manifolds` and `slacks` for as many of the `due` pairs as they hold.
@@ -78,9 +81,15 @@ impl Probe<'_> {
                 let index = batches.indices[lane];
                 if off_face >> lane & 1 == 0 {
                     clusters.add(&faces[lane], true);
-                } else if edges[lane].points[0].is_used() && !self.is_ghost::<L>(&edges[lane], index) {
+                    continue;
+                }
+                let is_real = edges[lane].points[0].is_used() && !self.is_ghost::<L>(&edges[lane], index);
+                if is_real {
                     clusters.add(&edges[lane], false);
-                } else if faces[lane].points[0].is_used() {
+                }
+                // A capsule that lies almost flat is nearest to an edge, but its far end needs the face too.
+                let lies_flat = form == Form::Capsule && edges[lane].axis.normal.dot(faces[lane].axis.normal) > FLAT_COSINE;
+                if faces[lane].points[0].is_used() && (!is_real || lies_flat) {
                     let triangle = Triangles::gather(|_| &self.mesh.triangles[index]).relative_to(self.pose);
                     clusters.add_for_ghost(&faces[lane], triangle.corners, self.collider.radius);
                 }

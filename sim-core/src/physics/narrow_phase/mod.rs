@@ -10,7 +10,7 @@ mod mesh;
 
 use super::Physics;
 use super::bodies::Travel;
-use super::constants::{REUSE_METRES, REUSE_SHARE, SPECULATIVE_METRES};
+use super::constants::{REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE, SPECULATIVE_METRES};
 use super::contacts::{Manifold, Palette, Routine};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, dispatch};
@@ -75,11 +75,13 @@ fn slack<L: Lanes>(separation: L, thickness: L) -> L {
 /// Takes from each pair's slack the most that its surfaces can have moved against each other in the last tick.
 fn spend_slack(physics: &mut Physics<'_>, crew: &Crew<'_>) {
     let (slots, travel, pairs) = (&physics.slots, &*physics.bodies.travel, &mut *physics.contacts.pairs);
-    let count = pairs.len();
+    let (count, lively_metres) = (pairs.len(), REUSE_METRES_PER_SECOND * physics.header.tick_seconds);
     crew.for_each(pairs, count, SLACK_PAIRS_PER_CHUNK, |_, pairs| {
         for pair in pairs {
             let (a, b): (Travel, Travel) = (travel[slots.row(pair.a)], travel[slots.row(pair.b)]);
-            pair.slack_metres -= (a.shift - b.shift).length() + a.turn_metres + b.turn_metres;
+            let moved = (a.shift - b.shift).length() + a.turn_metres + b.turn_metres;
+            let is_lively = (pair.contact != NONE) & (moved > lively_metres);
+            pair.slack_metres = Lanes::select(is_lively, 0.0, pair.slack_metres - moved);
         }
     });
 }

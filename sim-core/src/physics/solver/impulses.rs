@@ -76,6 +76,7 @@ pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>
             }
             if matches!(pass, Pass::Push | Pass::Relax) {
                 pair.rub(block, lane);
+                note_peaks::<L>(block, lane);
             }
             pair.store(bodies, block, lane);
         }
@@ -92,6 +93,15 @@ fn measure<L: Lanes>(bodies: &Bodies<'_>, block: &mut Constraints, lane: usize) 
     for point in &mut block.points[..block.members.points as usize] {
         let change = parted + point.row.turning(lane, a.angular, b.angular);
         point.separation.set(lane, point.start_separation.get::<L>(lane) + change);
+    }
+}
+
+#[inline(always)]
+fn note_peaks<L: Lanes>(block: &mut Constraints, lane: usize) {
+    if block.members.bouncy != 0 {
+        for (point, peak) in block.points[..block.members.points as usize].iter().zip(&mut block.peak) {
+            peak.set(lane, peak.get::<L>(lane).max(point.row.impulse.get(lane)));
+        }
     }
 }
 
@@ -155,13 +165,12 @@ impl<L: Lanes> Pair<L> {
         self.pending += impulse;
     }
 
-    /// Changes a point's impulse to `wanted`, but never to a pull. Returns the new impulse.
+    /// Changes a point's impulse to `wanted`, but never to a pull.
     #[inline(always)]
-    fn press_to(&mut self, row: &mut Row, lane: usize, wanted: L) -> L {
+    fn press_to(&mut self, row: &mut Row, lane: usize, wanted: L) {
         let impulse = wanted.max(L::zero());
         self.press(row, lane, impulse - row.impulse.get::<L>(lane));
         row.impulse.set(lane, impulse);
-        impulse
     }
 
     /// Applies impulses along the two tangents.
@@ -195,7 +204,7 @@ impl<L: Lanes> Pair<L> {
         let both = self.dynamic[0] & self.dynamic[1];
         let rate = L::select(both, L::splat(springs.dynamic.rate), L::splat(springs.fixed.rate));
         let firmness = L::select(both, L::splat(1.0 - springs.dynamic.give), L::splat(1.0 - springs.fixed.give));
-        for (point, peak) in block.points[..block.members.points as usize].iter_mut().zip(&mut block.peak) {
+        for point in &mut block.points[..block.members.points as usize] {
             // A point that is still apart may close its gap in this sub-step, and is then stopped rigidly.
             let separation = point.separation.get::<L>(lane);
             let apart = separation.gt(L::zero());
@@ -204,10 +213,7 @@ impl<L: Lanes> Pair<L> {
             let firmness = L::select(apart, L::splat(1.0), firmness);
             let speed = self.parting + bias + self.turning(&point.row, lane);
             let wanted = (point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed) * firmness;
-            let impulse = self.press_to(&mut point.row, lane, wanted);
-            if block.members.bouncy != 0 {
-                peak.set(lane, peak.get::<L>(lane).max(impulse));
-            }
+            self.press_to(&mut point.row, lane, wanted);
         }
     }
 
@@ -259,7 +265,7 @@ impl<L: Lanes> Pair<L> {
         let (mut targets, mut hit, mut added) = ([L::zero(); 4], [L::first(0); 4], [L::zero(); 4]);
         for (index, point) in block.points[..points].iter().enumerate() {
             let (rebound, peak) = (block.rebound[index].get::<L>(lane), block.peak[index].get::<L>(lane));
-            hit[index] = rebound.gt(L::zero()) & peak.max(point.row.impulse.get(lane)).gt(L::zero());
+            hit[index] = rebound.gt(L::zero()) & peak.gt(L::zero());
             // It leaves from where it is, so it needs the speed to climb back to the surface as well.
             let climb = block.pull.get::<L>(lane) * point.separation.get::<L>(lane) * 2.0;
             targets[index] = (rebound - climb).max(L::zero()).sqrt();

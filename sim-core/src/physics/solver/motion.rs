@@ -331,14 +331,15 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, awake: usize, seconds: f32) {
         }
         Vec3s::select(dynamic, velocity.flushed(), Vec3s::load(&part.velocity, row)).store(&mut part.velocity, row);
         Vec3s::select(dynamic, spin.flushed(), Vec3s::load(&part.spin, row)).store(&mut part.spin, row);
-        let (travel, angle) = (&mut part.travel[lanes][..L::WIDTH.min(awake - row)], turn.length());
-        L::scatter(shift.to_row((angle * shape.half.length()).flushed()), |lane, values| {
+        let swept = shape.swept_by(start.conjugate().rotate(turn));
+        let travel = &mut part.travel[lanes][..L::WIDTH.min(awake - row)];
+        L::scatter(shift.to_row(swept.flushed()), |lane, values| {
             travel.get_mut(lane).into_iter().for_each(|travel| *travel = bytemuck::cast(values));
         });
 
         // Being pushed out of an overlap moves a body without giving it speed. A kinematic body must stop dead.
-        let speed = velocity.length() + spin.length() * shape.reach();
-        let speed = speed.max((shift.length() + angle * shape.reach()) * (1.0 / seconds));
+        let speed = velocity.length() + shape.swept_by(rotation.conjugate().rotate(spin)) + spin.length() * shape.radius;
+        let speed = speed.max((shift.length() + swept) * (1.0 / seconds));
         let still = speed.le(weight * STILL_METRES_PER_SECOND);
         let before = L::load(&part.still_seconds[0][row..]);
         let after = L::select(still, (before + seconds).min(L::splat(STILL_SECONDS)), L::zero());

@@ -1,0 +1,142 @@
+//! A body's motion over one tick, and where along it the body first meets an obstacle.
+
+use glam::{Quat, Vec3};
+
+use crate::lanes::{Lanes, Mask, Quats, Vec3s};
+use crate::physics::bodies::Collider;
+use crate::physics::collide::{Axis, Convex, Triangles, convex_axis};
+use crate::physics::constants::SWEEP_OVERLAP_METRES;
+use crate::physics::contacts::Routine;
+use crate::physics::geometry::{Aabb, Pose};
+
+/// A sweep that has not settled by then stops where it has got to, which is safe.
+const MAX_ADVANCES: usize = 48;
+
+pub trait Obstacle<L: Lanes> {
+    /// The axis from a body at `pose`, in the frame that the pose is given in.
+    fn axis_from(&self, body: &Collider, pose: Pose<L>) -> Axis<L>;
+}
+
+impl<L: Lanes> Obstacle<L> for Triangles<L> {
+    #[inline(always)]
+    fn axis_from(&self, body: &Collider, pose: Pose<L>) -> Axis<L> {
+        let axis = self.relative_to(pose).nearest(body.form(), Convex::splat(body.core_row())).axis;
+        Axis { normal: pose.rotation.rotate(axis.normal), ..axis }
+    }
+}
+
+impl Obstacle<f32> for (&Collider, Pose<f32>) {
+    fn axis_from(&self, body: &Collider, pose: Pose<f32>) -> Axis<f32> {
+        let in_order = body.form() <= self.0.form();
+        let ((a, a_pose), (b, b_pose)) = if in_order { ((body, pose), *self) } else { (*self, (body, pose)) };
+        let (a_shape, b_shape) = (Convex::splat(a.core_row()), Convex::splat(b.core_row()));
+        let axis = convex_axis(Routine::of(a.form(), b.form()), a_shape, b_shape, b_pose.relative_to(a_pose));
+        Axis { normal: a_pose.rotation.rotate(if in_order { axis.normal } else { -axis.normal }), ..axis }
+    }
+}
+
+/// A straight line for the centre. The turn is parted into a swing of the body's longest axis and a roll about it,
+/// because a thin rod can roll very fast while hardly moving its surface.
+pub struct Path {
+    start: Pose<f32>,
+    end: Pose<f32>,
+    /// These three are in the body's frame.
+    long_axis: Vec3s<f32>,
+    swing: Quats<f32>,
+    roll: Quats<f32>,
+}
+
+/// The axis of a turn, as long as the fastest rate at which [`part_of`] takes it.
+#[inline(always)]
+fn rate_of(turn: Quats<f32>) -> Vec3s<f32> {
+    turn.xyz * (4.0 / (1.0 + turn.w.abs()))
+}
+
+#[inline(always)]
+fn part_of<L: Lanes>(turn: Quats<f32>, fraction: L) -> Quats<L> {
+    Quats::splat(Quat::IDENTITY).nlerp(Quats::splat(turn.into()), fraction)
+}
+
+impl Path {
+    #[inline]
+    pub fn new(start: Pose<f32>, end: Pose<f32>, body: &Collider) -> Self {
+        let long_axis = Vec3s::splat(Vec3::AXES[body.half.max_position()]);
+        let turn = start.rotation.conjugate() * end.rotation;
+        let roll = Quats { xyz: turn.xyz * long_axis, w: turn.w };
+        let roll = if roll.dot(roll) > 1e-12 { roll.normalized() } else { Quats::splat(Quat::IDENTITY) };
+        Self { start, end, long_axis, swing: turn * roll.conjugate(), roll }
+    }
+
+    #[inline]
+    pub fn relative_to(&self, frame: Pose<f32>) -> Self {
+        Self { start: self.start.relative_to(frame), end: self.end.relative_to(frame), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn at<L: Lanes>(&self, fraction: L) -> Pose<L> {
+        let (start, end) = (Pose::<L>::splat(self.start), Pose::<L>::splat(self.end));
+        Pose {
+            position: start.position + (end.position - start.position) * fraction,
+            rotation: start.rotation * part_of(self.swing, fraction) * part_of(self.roll, fraction),
+        }
+    }
+
+    /// The spin part of the way along, given that at the end. It swings back with the long axis and gains no energy;
+    /// left as it was, a rod's fast roll would turn into a violent tumble.
+    pub fn spin_at(&self, fraction: f32, spin: Vec3s<f32>, inverse_inertia: Vec3s<f32>) -> Vec3s<f32> {
+        let Vec3s { x, y, z } = inverse_inertia;
+        if x == y && y == z {
+            return spin;
+        }
+        let swung = self.start.rotation * part_of(self.swing, fraction) * (self.start.rotation * self.swing).conjugate();
+        let energy = |rotation: Quats<f32>, spin: Vec3s<f32>| {
+            let local = rotation.conjugate().rotate(spin);
+            local.dot(local * Vec3s::new(1.0 / x, 1.0 / y, 1.0 / z))
+        };
+        let (before, after) = (energy(self.end.rotation, spin), energy(self.at(fraction).rotation, swung.rotate(spin)));
+        swung.rotate(spin) * if after > before { Lanes::sqrt(before / after) } else { 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn bounds(&self, body: &Collider) -> Aabb {
+        // A point on an arc strays from its chord by at most an eighth of the angle squared.
+        let angle = rate_of(self.swing).length() + rate_of(self.roll).length();
+        let bulge = body.half.length() * Lanes::min(angle * angle / 8.0, 1.0);
+        body.convex_bounds(self.start).union(body.convex_bounds(self.end)).grown(bulge)
+    }
+
+    /// The fraction at which the body has sunk a little into the obstacle, or 1 if it never does.
+    #[inline(always)]
+    pub fn first_hit<L: Lanes>(&self, body: &Collider, obstacle: &impl Obstacle<L>, mut open: L::Mask) -> L {
+        let (half, swing_rate) = (Vec3s::<f32>::splat(body.half), self.start.rotation.rotate(rate_of(self.swing)));
+        let shift = Vec3s::<L>::splat(Vec3::from(self.end.position - self.start.position));
+        let swing = Vec3s::<L>::splat(Vec3::from(swing_rate * half.length()));
+        let long_axis = Vec3s::<L>::splat(Vec3::from(self.start.rotation.rotate(self.long_axis)));
+        let roll = rate_of(self.roll).length() * half.cross(self.long_axis).length();
+
+        let (one, thickness) = (L::splat(1.0), body.thickness());
+        let (mut fraction, mut hit, mut target, mut tolerance) = (L::zero(), one, L::zero(), L::zero());
+        for advance in 0..MAX_ADVANCES {
+            let Axis { normal, separation } = obstacle.axis_from(body, self.at(fraction));
+            if advance == 0 {
+                // It may sink a little deeper than it is, but hardly at all once its centre nears the surface.
+                let depth = separation.min(L::zero());
+                let most = L::splat(Lanes::min(SWEEP_OVERLAP_METRES, 0.25 * thickness));
+                let allowance = (depth + 0.75 * thickness).min(most).max(most * 0.05);
+                (target, tolerance) = (depth - allowance, allowance * 0.25);
+            }
+            // No point of the body moves along the normal faster than this.
+            let rolling = (long_axis.cross(normal).length() + swing_rate.length()).min(one) * roll;
+            let closing = normal.dot(shift) + swing.cross(normal).length() + rolling;
+            let gap = separation - target;
+            open = open & gap.lt(closing * (one - fraction));
+            hit = L::select(open & gap.lt(tolerance), fraction, hit);
+            open = open & gap.ge(tolerance);
+            if !open.any() {
+                return hit;
+            }
+            fraction = L::select(open, fraction + gap * closing.recip_above(0.0), fraction);
+        }
+        L::select(open, fraction, hit)
+    }
+}
