@@ -13,7 +13,10 @@ pub const GRAVITY: f32 = 9.81;
 
 /// A world with room for a few bodies and meshes.
 pub fn world(settings: Settings) -> World<'static> {
-    world_with(Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_meshes(4).with_mesh_triangles(4096), settings)
+    world_with(
+        Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_meshes(4).with_mesh_triangles(4096),
+        settings,
+    )
 }
 
 /// A world whose region lasts for the rest of the process.

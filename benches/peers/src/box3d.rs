@@ -54,7 +54,9 @@ impl Engine for Box3d {
             let mut shape = b3ShapeDef { density: body.density, ..b3DefaultShapeDef() };
             (shape.baseMaterial.friction, shape.baseMaterial.restitution) = (body.friction, body.restitution);
             match body.shape {
-                Shape::Sphere { radius } => b3CreateSphereShape(id, &shape, &b3Sphere { center: vector(Vec3::ZERO), radius }),
+                Shape::Sphere { radius } => {
+                    b3CreateSphereShape(id, &shape, &b3Sphere { center: vector(Vec3::ZERO), radius })
+                }
                 Shape::Capsule { radius, half_length } => {
                     let (center1, center2) = (vector(Vec3::Y * -half_length), vector(Vec3::Y * half_length));
                     b3CreateCapsuleShape(id, &shape, &b3Capsule { center1, center2, radius })

@@ -51,6 +51,7 @@ fn run<E: Engine>(scene: &Scene) -> serde_json::Value {
         (total, max) = (total + milliseconds, if milliseconds > max { milliseconds } else { max });
     }
     let states = moving.iter().map(|body| engine.position_and_velocity(body));
-    let bodies: Vec<_> = states.map(|(position, velocity)| json!({ "position": position, "velocity": velocity })).collect();
+    let bodies: Vec<_> =
+        states.map(|(position, velocity)| json!({ "position": position, "velocity": velocity })).collect();
     json!({ "physics_ms": { "mean": total / scene.ticks as f64, "max": max }, "bodies": bodies })
 }

@@ -47,7 +47,9 @@ impl Engine for Rapier {
                 ColliderBuilder::trimesh(vertices, mesh.triangles.clone()).expect("the mesh has triangles")
             }
         };
-        self.world.insert(builder, collider.density(body.density).friction(body.friction).restitution(body.restitution)).0
+        self.world
+            .insert(builder, collider.density(body.density).friction(body.friction).restitution(body.restitution))
+            .0
     }
 
     fn step(&mut self) {

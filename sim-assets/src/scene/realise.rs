@@ -11,10 +11,12 @@ use sim_core::physics::{BodyDef, BodyId, Shape};
 use super::{Emitter, Name, Order, Scene, SharedMesh};
 use crate::Error;
 
+type NamedBody = (BodyId, Option<Arc<str>>);
+
 /// What became of a scene's entities, and the events that are to befall them. It never changes, so it needs no snapshot.
 #[derive(Clone, Debug, Default)]
 pub struct Stage {
-    bodies: Vec<(BodyId, Option<Arc<str>>)>,
+    bodies: Vec<NamedBody>,
     /// By tick, then in file order.
     removals: Vec<(u64, BodyId)>,
 }
@@ -39,7 +41,7 @@ impl Scene {
         Ok((world, Stage { bodies, removals }))
     }
 
-    fn bake_bodies(&self, world: &mut World<'_>) -> Result<Vec<(BodyId, Option<Arc<str>>)>, sim_core::Error> {
+    fn bake_bodies(&self, world: &mut World<'_>) -> Result<Vec<NamedBody>, sim_core::Error> {
         let mut query = self.entities.query::<(&Order, &BodyDef, Option<&Name>, Option<&SharedMesh>)>();
         let mut entities: Vec<_> = query.iter().collect();
         entities.sort_by_key(|entity| entity.0);

@@ -100,7 +100,10 @@ mod tests {
             match random.below(3) {
                 0 => assert_eq!(ring.pop(), model.pop_front()),
                 1 if model.len() == 5 => assert_eq!(ring.push(value), Err(value)),
-                1 => assert_eq!(ring.push(value), Ok(model.push_back(value))),
+                1 => {
+                    model.push_back(value);
+                    assert_eq!(ring.push(value), Ok(()));
+                }
                 _ => {
                     model.push_back(value);
                     assert_eq!(ring.overwrite(value), if model.len() > 5 { model.pop_front() } else { None });

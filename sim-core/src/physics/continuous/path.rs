@@ -88,7 +88,8 @@ impl Path {
         if x == y && y == z {
             return spin;
         }
-        let swung = self.start.rotation * part_of(self.swing, fraction) * (self.start.rotation * self.swing).conjugate();
+        let swung =
+            self.start.rotation * part_of(self.swing, fraction) * (self.start.rotation * self.swing).conjugate();
         let energy = |rotation: Quats<f32>, spin: Vec3s<f32>| {
             let local = rotation.conjugate().rotate(spin);
             local.dot(local * Vec3s::new(1.0 / x, 1.0 / y, 1.0 / z))

@@ -48,8 +48,14 @@ pub struct Clusters {
 impl Clusters {
     pub fn new() -> Self {
         let points = [Point::unused(); MAX_POINTS];
-        let empty =
-            Cluster { normal: Vec3s::zero(), normal_sum: Vec3s::zero(), separation: 0.0, points, count: 0, merged: false };
+        let empty = Cluster {
+            normal: Vec3s::zero(),
+            normal_sum: Vec3s::zero(),
+            separation: 0.0,
+            points,
+            count: 0,
+            merged: false,
+        };
         Self {
             clusters: [empty; MAX_CLUSTERS],
             count: 0,

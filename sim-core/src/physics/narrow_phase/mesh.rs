@@ -88,7 +88,8 @@ impl Probe<'_> {
                     clusters.add(&edges[lane], false);
                 }
                 // A capsule that lies almost flat is nearest to an edge, but its far end needs the face too.
-                let lies_flat = form == Form::Capsule && edges[lane].axis.normal.dot(faces[lane].axis.normal) > FLAT_COSINE;
+                let lies_flat =
+                    form == Form::Capsule && edges[lane].axis.normal.dot(faces[lane].axis.normal) > FLAT_COSINE;
                 if faces[lane].points[0].is_used() && (!is_real || lies_flat) {
                     let triangle = Triangles::gather(|_| &self.mesh.triangles[index]).relative_to(self.pose);
                     clusters.add_for_ghost(&faces[lane], triangle.corners, self.collider.radius);

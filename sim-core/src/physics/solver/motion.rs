@@ -338,7 +338,8 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, awake: usize, seconds: f32) {
         });
 
         // Being pushed out of an overlap moves a body without giving it speed. A kinematic body must stop dead.
-        let speed = velocity.length() + shape.swept_by(rotation.conjugate().rotate(spin)) + spin.length() * shape.radius;
+        let speed =
+            velocity.length() + shape.swept_by(rotation.conjugate().rotate(spin)) + spin.length() * shape.radius;
         let speed = speed.max((shift.length() + swept) * (1.0 / seconds));
         let still = speed.le(weight * STILL_METRES_PER_SECOND);
         let before = L::load(&part.still_seconds[0][row..]);

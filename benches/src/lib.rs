@@ -1,0 +1,12 @@
+//! The contenders that the divan benchmarks and `versus` share. Each is a closure that does one tick's work.
+
+pub mod bodies;
+pub mod particles;
+
+use sim_core::glam::Vec3;
+
+/// The counts that integration is measured at: one that fits in a core's cache, and one that does not.
+pub const COUNTS: [u32; 2] = [4096, 1 << 20];
+
+const TICK_SECONDS: f32 = 1.0 / 60.0;
+const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);

@@ -1,0 +1,78 @@
+//! Particle integration under gravity and drag, so that every contender reads and writes all 24 bytes of each.
+
+use std::hint::black_box;
+
+use sim_core::glam::Vec3;
+use sim_core::lanes::{BLOCK_LANES, Block, Kernel, Lanes, Simd, offsets};
+use sim_core::memory::HeapRegion;
+use sim_core::particles::{Pool, Spray};
+use sim_core::{Capacities, Settings, World, internals};
+
+use crate::{GRAVITY, TICK_SECONDS};
+
+/// So slight that no speed decays to a denormal, which would slow the contenders that do not flush them.
+const DRAG: f32 = 1e-4;
+
+#[inline]
+fn step(position: &mut Vec3, velocity: &mut Vec3, retained: f32) {
+    *velocity = *velocity * retained + GRAVITY * TICK_SECONDS;
+    *position += *velocity * TICK_SECONDS;
+}
+
+fn retained() -> f32 {
+    black_box(1.0 - DRAG * TICK_SECONDS)
+}
+
+/// The core's own kernel, in a real world.
+pub fn evenframe(count: u32, simd: Simd) -> impl FnMut() {
+    let capacities = Capacities::new().with_particles(count);
+    let mut world =
+        World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
+    world.set_simd(simd);
+    world.particles.set_drag(Pool::Simulated, DRAG).unwrap();
+    world.particles.burst(&Spray::default(), count).unwrap();
+    move || internals::integrate_particles(black_box(&mut world))
+}
+
+/// A hecs query over glam vectors.
+pub fn hecs(count: u32) -> impl FnMut() {
+    struct Position(Vec3);
+    struct Velocity(Vec3);
+    let mut world = hecs::World::new();
+    world.spawn_batch((0..count).map(|_| (Position(Vec3::ZERO), Velocity(Vec3::ONE)))).for_each(drop);
+    move || {
+        let retained = retained();
+        for (position, velocity) in black_box(&mut world).query_mut::<(&mut Position, &mut Velocity)>() {
+            step(&mut position.0, &mut velocity.0, retained);
+        }
+    }
+}
+
+/// An array of 40-byte structs, which also hold what integration does not need.
+pub fn structs(count: u32) -> impl FnMut() {
+    let mut particles = vec![(Vec3::ZERO, Vec3::ONE, [0_u32; 4]); count as usize];
+    assert_eq!(size_of_val(&particles[0]), 40);
+    move || {
+        let retained = retained();
+        black_box(&mut particles).iter_mut().for_each(|(position, velocity, _)| step(position, velocity, retained));
+    }
+}
+
+/// The limit: multiplying as many bytes in place, with the widest instructions.
+pub fn scaling(count: u32) -> impl FnMut() {
+    struct Scale<'a>(&'a mut [Block], f32);
+    impl Kernel for Scale<'_> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<L: Lanes>(self) {
+            for block in self.0 {
+                for lane in offsets::<L>() {
+                    block.set(lane, block.get::<L>(lane) * self.1);
+                }
+            }
+        }
+    }
+    let (mut blocks, simd) = (vec![Block([1.0; 16]); 6 * count as usize / BLOCK_LANES], Simd::widest());
+    move || simd.run(Scale(black_box(&mut blocks), retained()))
+}

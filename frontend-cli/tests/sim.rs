@@ -1,0 +1,122 @@
+//! The `sim` command, as a script sees it.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scenes/demo.toml");
+
+/// One triangle with corners 90 m from the origin, at y = 0, as 16-bit integers.
+const LEVEL: &str = r#"{
+    "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+    "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+    "buffers": [{ "byteLength": 18, "uri": "data:application/octet-stream;base64,pv8AAKb/WgAAAKb/AAAAAFoA" }],
+    "bufferViews": [{ "buffer": 0, "byteLength": 18 }],
+    "accessors": [{ "bufferView": 0, "componentType": 5122, "count": 3, "type": "VEC3" }]
+}"#;
+
+const ON_LEVEL: &str = "ticks = 120\nlevel = 'level.gltf'\n\
+    [[body]]\nname = 'ball'\nshape.sphere = 0.5\nposition = [0, 2, 0]\n\
+    [[body]]\nname = 'gone'\nshape.sphere = 0.5\nposition = [3, 2, 0]\n\
+    [[body]]\nkind = 'kinematic'\nshape.sphere = 0.5\nposition = [9, 9, 9]\nvelocity = [1, 0, 0]\n\
+    [[event]]\ntick = 100\nremove = 'gone'\n[[emitter]]\nrate = 90\nlife = 1";
+
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("level.gltf"), LEVEL).unwrap();
+    std::fs::write(folder.path().join("scene.toml"), ON_LEVEL).unwrap();
+    folder
+}
+
+/// The exit code, standard output and standard error.
+fn sim(folder: &Path, arguments: &[&str]) -> (i32, String, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_sim")).args(arguments).current_dir(folder).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn report(folder: &Path, arguments: &[&str]) -> Value {
+    let (code, out, errors) = sim(folder, &[arguments, &["--json"]].concat());
+    assert_eq!((code, errors.as_str()), (0, ""));
+    serde_json::from_str(&out).unwrap()
+}
+
+#[test]
+fn the_report_says_what_ran() {
+    let report = report(folder().path(), &["run", "scene.toml", "--bodies", "--simd", "portable", "--threads", "2"]);
+    let keys = ["ticks", "simd", "threads", "allocations", "dropped", "particles"];
+    assert_eq!(json!(keys.map(|key| &report[key])), json!([120, "portable", 2, 0, 0, 90]));
+    let [ball, kinematic] = &report["bodies"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!((&ball["name"], &ball["asleep"], &kinematic["name"]), (&json!("ball"), &json!(true), &Value::Null));
+    assert!((ball["position"][1].as_f64().unwrap() - 0.5).abs() < 0.002);
+    for times in [&report["step_ms"], &report["physics_ms"]] {
+        let [median, p99, mean, max] = ["median", "p99", "mean", "max"].map(|key| times[key].as_f64().unwrap());
+        assert!(0.0 < median && median <= p99 && p99 <= max && mean <= max);
+    }
+    assert!(report["snapshot"]["bytes"].as_u64() < report["memory_bytes"].as_u64());
+}
+
+#[test]
+fn with_no_ticks_the_times_are_null() {
+    let report = report(folder().path(), &["run", "scene.toml", "--ticks", "0"]);
+    assert_eq!((&report["ticks"], &report["step_ms"]["mean"], report.get("bodies")), (&json!(0), &Value::Null, None));
+}
+
+#[test]
+fn no_option_changes_the_hash_or_allocates() {
+    let folder = folder();
+    let run = |options: &[&str]| {
+        let report = report(folder.path(), &[&["run", DEMO, "--ticks", "200"], options].concat());
+        assert_eq!((&report["allocations"], &report["dropped"], &report["ticks"]), (&json!(0), &json!(0), &json!(200)));
+        report["hash"].clone()
+    };
+    let expected = run(&[]);
+    for options in [["--simd", "scalar"], ["--threads", "5"], ["--rollback", "8"], ["--record", "demo.replay"]] {
+        assert_eq!(run(&options), expected, "{options:?}");
+    }
+}
+
+#[test]
+fn a_replay_plays_from_anywhere_once_its_scene_and_level_are_gone() {
+    let (source, elsewhere) = (folder(), tempfile::tempdir().unwrap());
+    let path = elsewhere.path().join("run.replay");
+    let recorded = report(source.path(), &["run", "scene.toml", "--bodies", "--record", path.to_str().unwrap()]);
+    drop(source);
+    let played = report(elsewhere.path(), &["replay", "run.replay", "--bodies", "--threads", "2", "--simd", "scalar"]);
+    for key in ["hash", "ticks", "bodies", "allocations"] {
+        assert_eq!(played[key], recorded[key]);
+    }
+}
+
+#[test]
+fn drops_warn_but_succeed() {
+    let folder = folder();
+    std::fs::write(folder.path().join("scene.toml"), format!("{ON_LEVEL}\n[capacities]\nparticles = 80")).unwrap();
+    let (code, out, errors) = sim(folder.path(), &["run", "scene.toml"]);
+    assert!(code == 0 && out.contains("dropped      20"), "{out}");
+    assert_eq!(errors, "warning: scene.toml: dropped 20 particles: raise `particles` in [capacities] (now 80)\n");
+}
+
+#[test]
+fn a_bad_input_exits_with_one_and_a_wrong_call_with_two() {
+    let folder = folder();
+    for (arguments, code, words) in [
+        ("run missing.toml --json", 1, "missing.toml: cannot read the scene"),
+        ("replay scene.toml", 1, "scene.toml: this is not a replay"),
+        ("run scene.toml --record ./scene.toml", 1, "would overwrite the scene"),
+        ("run scene.toml --record level.gltf", 1, "would overwrite the scene or its level"),
+        ("run scene.toml --record no/such/folder", 1, "no/such/folder: cannot write the replay"),
+        ("run scene.toml --threads 0", 2, "--threads"),
+        ("run scene.toml --simd mmx", 2, "avx512"),
+        ("run", 2, "<SCENE>"),
+    ] {
+        let (exit, out, errors) = sim(folder.path(), &arguments.split(' ').collect::<Vec<_>>());
+        assert!(exit == code && out.is_empty() && errors.contains(words), "{arguments}: {exit} {errors}");
+    }
+    assert_eq!(std::fs::read_to_string(folder.path().join("scene.toml")).unwrap(), ON_LEVEL);
+}

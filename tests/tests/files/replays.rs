@@ -1,0 +1,86 @@
+use std::path::{Path, PathBuf};
+
+use sim_assets::replay::{Recorder, Replay};
+use sim_assets::scene::Scene;
+use sim_core::glam::Vec3;
+use sim_core::physics::BodyId;
+use sim_core::{SIMULATION_REVISION, World};
+use tests::*;
+
+use crate::says;
+
+const TICKS: u64 = 12;
+
+/// A game whose one byte of input shoves a ball.
+fn tick(world: &mut World<'_>, ball: BodyId, input: &[u8]) {
+    world.physics.apply_impulse(ball, Vec3::X * f32::from(input[0]), Vec3::ZERO).unwrap();
+    run(world, 1);
+}
+
+fn scene() -> Scene {
+    Scene::parse("[[body]]\nname = 'ball'\nshape.sphere = 1", "ball.toml".as_ref()).unwrap()
+}
+
+fn record(folder: &Path) -> PathBuf {
+    let (path, scene) = (folder.join("game.replay"), scene());
+    let (mut world, stage) = play(&scene);
+    let mut recorder = Recorder::create(&path, &scene, &world, TICKS, 1).unwrap();
+    for input in 0..TICKS as u8 {
+        tick(&mut world, stage.named("ball").next().unwrap(), &[input]);
+        recorder.record(&world, &[input]);
+    }
+    recorder.finish().unwrap();
+    path
+}
+
+#[test]
+fn recorded_inputs_give_the_recorded_state_and_others_are_found_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let replay = Replay::load(&record(folder.path())).unwrap();
+    assert_eq!((replay.scene().ticks, replay.input(TICKS)), (TICKS, None));
+    for wrong_tick in [None, Some(7)] {
+        let (mut world, stage) = play(replay.scene());
+        while replay.matches(&world) && world.ticks() < TICKS {
+            let input = if wrong_tick == Some(world.ticks()) { &[0] } else { replay.input(world.ticks()).unwrap() };
+            tick(&mut world, stage.named("ball").next().unwrap(), input);
+        }
+        let divergence = replay.divergence(&world);
+        assert_eq!(divergence.as_ref().and_then(|it| it.tick), wrong_tick);
+        if let Some(mut divergence) = divergence {
+            assert!(divergence.streams.contains(&"physics.bodies.velocity".into()), "{divergence}");
+            assert!(!divergence.to_string().contains("revision") && !divergence.to_string().contains("particles"));
+            divergence.recorded_revision = 0;
+            assert!(
+                divergence.to_string().ends_with(&format!("revision 0, and this is revision {SIMULATION_REVISION}"))
+            );
+        }
+    }
+}
+
+#[test]
+fn every_cut_and_every_changed_byte_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = record(folder.path());
+    let whole = std::fs::read(&path).unwrap();
+    let load = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        Replay::load(&path)
+    };
+    for at in 0..whole.len() {
+        says(load(&whole[..at]), "game.replay: the replay is cut off");
+        let mut changed = whole.clone();
+        changed[at] ^= 0x41;
+        says(load(&changed), "replay");
+    }
+    says(load(&[&whole[..8], &[9], &whole[9..]].concat()), "unknown replay version 9");
+    says(load(b"ticks = 3"), "not a replay");
+}
+
+#[test]
+fn a_recording_that_is_not_finished_leaves_the_old_file_whole() {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), scene());
+    let path = record(folder.path());
+    let before = std::fs::read(&path).unwrap();
+    says(Recorder::create(&path, &scene, &play(&scene).0, 5, 0).unwrap().finish(), "5 ticks were never recorded");
+    assert_eq!((std::fs::read(&path).unwrap(), std::fs::read_dir(folder.path()).unwrap().count()), (before, 1));
+}
