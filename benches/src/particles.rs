@@ -1,4 +1,4 @@
-//! Particle integration under gravity and drag, so that every contender reads and writes all 24 bytes of each.
+//! Particle integration: position and velocity under gravity, with drag or without.
 
 use std::hint::black_box;
 
@@ -14,8 +14,8 @@ use crate::{GRAVITY, TICK_SECONDS};
 const DRAG: f32 = 1e-4;
 
 #[inline]
-fn step(position: &mut Vec3, velocity: &mut Vec3, retained: f32) {
-    *velocity = *velocity * retained + GRAVITY * TICK_SECONDS;
+fn step<const DRAGGED: bool>(position: &mut Vec3, velocity: &mut Vec3, gravity: Vec3, retained: f32) {
+    *velocity = if DRAGGED { *velocity * retained } else { *velocity } + gravity * TICK_SECONDS;
     *position += *velocity * TICK_SECONDS;
 }
 
@@ -24,41 +24,43 @@ fn retained() -> f32 {
 }
 
 /// The core's own kernel, in a real world.
-pub fn evenframe(count: u32, simd: Simd) -> impl FnMut() {
+pub fn evenframe<const DRAGGED: bool>(count: u32, simd: Simd) -> impl FnMut() {
     let capacities = Capacities::new().with_particles(count);
     let mut world =
         World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
     world.set_simd(simd);
-    world.particles.set_drag(Pool::Simulated, DRAG).unwrap();
+    world.particles.set_drag(Pool::Simulated, if DRAGGED { DRAG } else { 0.0 }).unwrap();
     world.particles.burst(&Spray::default(), count).unwrap();
     move || internals::integrate_particles(black_box(&mut world))
 }
 
 /// A hecs query over glam vectors.
-pub fn hecs(count: u32) -> impl FnMut() {
+pub fn hecs<const DRAGGED: bool>(count: u32) -> impl FnMut() {
     struct Position(Vec3);
     struct Velocity(Vec3);
     let mut world = hecs::World::new();
     world.spawn_batch((0..count).map(|_| (Position(Vec3::ZERO), Velocity(Vec3::ONE)))).for_each(drop);
     move || {
-        let retained = retained();
+        let (gravity, retained) = (black_box(GRAVITY), retained());
         for (position, velocity) in black_box(&mut world).query_mut::<(&mut Position, &mut Velocity)>() {
-            step(&mut position.0, &mut velocity.0, retained);
+            step::<DRAGGED>(&mut position.0, &mut velocity.0, gravity, retained);
         }
     }
 }
 
 /// An array of 40-byte structs, which also hold what integration does not need.
-pub fn structs(count: u32) -> impl FnMut() {
+pub fn structs<const DRAGGED: bool>(count: u32) -> impl FnMut() {
     let mut particles = vec![(Vec3::ZERO, Vec3::ONE, [0_u32; 4]); count as usize];
     assert_eq!(size_of_val(&particles[0]), 40);
     move || {
-        let retained = retained();
-        black_box(&mut particles).iter_mut().for_each(|(position, velocity, _)| step(position, velocity, retained));
+        let (gravity, retained) = (black_box(GRAVITY), retained());
+        black_box(&mut particles)
+            .iter_mut()
+            .for_each(|(position, velocity, _)| step::<DRAGGED>(position, velocity, gravity, retained));
     }
 }
 
-/// The limit: multiplying as many bytes in place, with the widest instructions.
+/// The limit: multiplying 24 bytes for each particle in place, with the widest instructions.
 pub fn scaling(count: u32) -> impl FnMut() {
     struct Scale<'a>(&'a mut [Block], f32);
     impl Kernel for Scale<'_> {

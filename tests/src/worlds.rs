@@ -6,7 +6,7 @@ use sim_core::lanes::Quats;
 use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Random, Settings, World};
+use sim_core::{Capacities, Dropped, Random, Settings, World};
 
 /// The default, in m/s².
 pub const GRAVITY: f32 = 9.81;
@@ -27,7 +27,7 @@ pub fn world_with(capacities: Capacities, settings: Settings) -> World<'static> 
 /// Runs some ticks, none of which may drop anything.
 pub fn run(world: &mut World<'_>, ticks: u32) {
     for _ in 0..ticks {
-        assert_eq!(world.tick(&Serial).dropped.total(), 0);
+        assert_eq!(world.tick(&Serial).dropped, Dropped::default(), "{:?}", world.capacities());
     }
 }
 

@@ -49,6 +49,18 @@ fn count(policy: Policy, frames: impl FnOnce(&Guard)) -> [u64; 2] {
     [guard.allocations(), process_allocations() - before]
 }
 
+/// Also waits for the pool's threads to end, since they allocate as they do and would spoil the next count.
+fn in_rayon_pool<R: Send>(game_loop: impl FnOnce(&RayonExecutor) -> R + Send) -> R {
+    let mut threads = Vec::new();
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(2).spawn_handler(|thread| {
+        threads.push(std::thread::spawn(|| thread.run()));
+        Ok(())
+    });
+    let result = RayonExecutor::install(&builder.build().unwrap(), game_loop);
+    threads.into_iter().for_each(|thread| thread.join().unwrap());
+    result
+}
+
 /// Runs a check with a loop on the main thread alone, on the main thread with a worker, and inside a rayon pool.
 macro_rules! on_each_executor {
     (|$executor:ident| $check:expr) => {
@@ -56,7 +68,7 @@ macro_rules! on_each_executor {
         $check;
         let $executor = &WorkerThreads::new(2).unwrap();
         $check;
-        RayonExecutor::install(&rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap(), |$executor| $check);
+        in_rayon_pool(|$executor| $check);
     };
 }
 
@@ -128,9 +140,8 @@ fn planted(executor: &impl Executor, on_worker: bool, policy: Policy) -> [u64; 2
 }
 
 fn a_planted_allocation_is_counted_on_the_ticking_thread_and_on_a_worker() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     for on_worker in [false, true] {
-        assert_eq!(RayonExecutor::install(&pool, |executor| planted(executor, on_worker, Policy::Count)), [1, 1]);
+        assert_eq!(in_rayon_pool(|executor| planted(executor, on_worker, Policy::Count)), [1, 1]);
         assert_eq!(planted(&WorkerThreads::new(2).unwrap(), on_worker, Policy::Count), [1, 1]);
     }
 }

@@ -1,25 +1,41 @@
 //! Integration on each back end, beside hecs and 40-byte structs.
 
 macro_rules! contenders {
-    ($subject:ident: $($baseline:ident),*) => {
-        mod $subject {
+    ($group:ident: $ours:path, $($name:ident = $baseline:path),*) => {
+        mod $group {
             use divan::Bencher;
             use sim_core::lanes::Simd;
 
             #[divan::bench(consts = benches::COUNTS, args = Simd::available(), max_time = 2)]
             fn evenframe<const COUNT: u32>(bencher: Bencher<'_, '_>, simd: Simd) {
-                bencher.counter(COUNT).bench_local(benches::$subject::evenframe(COUNT, simd));
+                bencher.counter(COUNT).bench_local($ours(COUNT, simd));
             }
 
             $(
                 #[divan::bench(args = benches::COUNTS, max_time = 2)]
-                fn $baseline(bencher: Bencher<'_, '_>, count: u32) {
-                    bencher.counter(count).bench_local(benches::$subject::$baseline(count));
+                fn $name(bencher: Bencher<'_, '_>, count: u32) {
+                    bencher.counter(count).bench_local($baseline(count));
                 }
             )*
         }
     };
 }
 
-contenders!(particles: hecs, structs, scaling);
-contenders!(bodies: hecs, structs);
+contenders! {
+    particles: benches::particles::evenframe::<false>,
+    hecs = benches::particles::hecs::<false>,
+    structs = benches::particles::structs::<false>,
+    scaling = benches::particles::scaling
+}
+
+contenders! {
+    particles_with_drag: benches::particles::evenframe::<true>,
+    hecs = benches::particles::hecs::<true>,
+    structs = benches::particles::structs::<true>
+}
+
+contenders! {
+    bodies: benches::bodies::evenframe,
+    hecs = benches::bodies::hecs,
+    structs = benches::bodies::structs
+}

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use sim_core::glam::Vec3;
 use sim_core::lanes::Lanes;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyDef, BodyKind, Shape};
@@ -64,7 +65,7 @@ impl Scene {
     }
 }
 
-/// A generous guess: a dense heap, with more for bodies that are tiny, long, or that start inside each other.
+/// A generous guess: a dense heap, with more for bodies that are tiny, thin, long, or that start inside each other.
 fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
     /// Small scenes get room for everything to touch everything.
     const SPARE: u64 = 4096;
@@ -72,11 +73,12 @@ fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
     let (mut contacts, mut pairs, mut dynamic, mut meshes) = (SPARE, SPARE, 0, 0);
     let mut cells = HashMap::<_, u64>::new();
     for body in bodies {
-        let Some((thickness, reach)) = extent(body.shape) else {
+        let Some(half) = half_extents(body.shape) else {
             meshes += 1;
             (contacts, pairs) = (contacts + 6, pairs + 8);
             continue;
         };
+        let (thickness, reach) = (half.min_element(), half.max_element());
         // Bodies of about one size that share a cell of that size overlap, as do those in the cells around.
         let size = f32::from_bits(thickness.to_bits() & 0x7F80_0000);
         let cell = cells.entry((size.to_bits(), (body.position / size).to_array().map(|it| Lanes::floor(it) as i64)));
@@ -86,8 +88,8 @@ fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
             (contacts, pairs) = (contacts + 4, pairs + 8);
             continue;
         }
-        let swell = (reach + SKIN_METRES) / reach;
-        let (tiny, long) = (Lanes::min(swell * swell * swell, 64.0), Lanes::min(reach / thickness, 16.0));
+        let tiny = Lanes::min(((half + SKIN_METRES) / half).element_product(), 64.0);
+        let long = Lanes::min(reach / thickness, 16.0);
         contacts += (heap.contacts as f32 * tiny) as u64;
         pairs += (heap.pairs as f32 * tiny * long) as u64;
         dynamic += 1;
@@ -96,12 +98,11 @@ fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
     (contacts.min(possible + 5 * dynamic * meshes), pairs.min(possible))
 }
 
-/// A convex shape's least and greatest half extent.
-fn extent(shape: Shape) -> Option<(f32, f32)> {
+fn half_extents(shape: Shape) -> Option<Vec3> {
     match shape {
-        Shape::Sphere { radius } => Some((radius, radius)),
-        Shape::Capsule { radius, half_length } => Some((radius, radius + half_length)),
-        Shape::Box { half_extents } => Some((half_extents.min_element(), half_extents.max_element())),
+        Shape::Sphere { radius } => Some(Vec3::splat(radius)),
+        Shape::Capsule { radius, half_length } => Some(Vec3::new(radius, radius + half_length, radius)),
+        Shape::Box { half_extents } => Some(half_extents),
         _ => None,
     }
 }

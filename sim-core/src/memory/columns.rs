@@ -34,7 +34,12 @@ impl<'r, const N: usize> Columns<'r, N> {
     #[inline(always)]
     pub fn get(&self, row: usize) -> [f32; N] {
         debug_assert!(row < *self.len as usize);
-        array::from_fn(|column| self.values[column * self.stride + row])
+        // A plain loop, because `array::from_fn` is not inlined into large kernels.
+        let mut values = [0.0; N];
+        for (column, value) in values.iter_mut().enumerate() {
+            *value = self.values[column * self.stride + row];
+        }
+        values
     }
 
     #[inline(always)]

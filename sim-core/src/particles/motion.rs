@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::lanes::{Lanes, Vec3s};
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, offsets};
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -103,17 +103,21 @@ pub(super) fn advance<L: Lanes>(step: &Step<'_>, mut position: [&mut [f32]; 3], 
 /// Semi-implicit Euler along one axis: the new velocity moves the position.
 #[inline(always)]
 fn integrate<L: Lanes>(positions: &mut [f32], velocities: &mut [f32], fall: f32, retained: f32, seconds: f32) {
-    let rows = positions.chunks_exact_mut(L::WIDTH).zip(velocities.chunks_exact_mut(L::WIDTH));
+    let blocks = positions.as_chunks_mut::<BLOCK_LANES>().0.iter_mut().zip(velocities.as_chunks_mut::<BLOCK_LANES>().0);
     if fall == 0.0 && retained == 1.0 {
         // The usual case for two axes of the three, and it leaves their velocities unwritten.
-        for (position, velocity) in rows {
-            (L::load(position) + L::load(velocity) * seconds).store(position);
+        for (position, velocity) in blocks {
+            for lane in offsets::<L>() {
+                (L::load(&position[lane..]) + L::load(&velocity[lane..]) * seconds).store(&mut position[lane..]);
+            }
         }
     } else {
-        for (position, velocity) in rows {
-            let changed = (L::load(velocity) * retained + fall).flushed();
-            changed.store(velocity);
-            (L::load(position) + changed * seconds).store(position);
+        for (position, velocity) in blocks {
+            for lane in offsets::<L>() {
+                let changed = (L::load(&velocity[lane..]) * retained + fall).flushed();
+                changed.store(&mut velocity[lane..]);
+                (L::load(&position[lane..]) + changed * seconds).store(&mut position[lane..]);
+            }
         }
     }
 }

@@ -21,6 +21,9 @@ struct Arguments {
     /// How many times each contender runs each scene.
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
+    /// Compares only the particles, which needs no peer to be built.
+    #[arg(long, conflicts_with = "scenes")]
+    particles: bool,
     /// Our back end.
     #[arg(long, default_value = "auto")]
     simd: String,
@@ -41,8 +44,11 @@ fn compare(arguments: Arguments) -> Result<(), Failure> {
         return Err("timings need a release build: add --release".into());
     }
     let simd = sim_core::lanes::Simd::named(&arguments.simd)?;
-    let scenes = if arguments.scenes.is_empty() { scenes::standard()? } else { arguments.scenes };
-    scenes::compare(&programs::build()?, &scenes, arguments.rounds, simd)?;
+    if !arguments.particles {
+        let programs = programs::build()?;
+        let scenes = if arguments.scenes.is_empty() { scenes::standard()? } else { arguments.scenes };
+        scenes::compare(&programs, &scenes, arguments.rounds, simd)?;
+    }
     particles::compare(simd);
     Ok(())
 }

@@ -87,7 +87,7 @@ impl Bodies<'_> {
     }
 
     /// The poses of one row for each lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn poses<L: Lanes>(&self, rows: &[usize]) -> Pose<L> {
         let position = L::gather(
             #[inline(always)]

@@ -29,7 +29,7 @@ pub fn face_axis<L: Lanes>(half: Vec3s<L>, centre: Vec3s<L>, extent: Vec3s<L>) -
 }
 
 /// The unit vectors at right angles to both `edge` and each of A's axes, and whether each exists.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn edge_normals<L: Lanes>(edge: Vec3s<L>) -> [(Vec3s<L>, L::Mask); 3] {
     #[inline(always)]
     fn unit<L: Lanes>(a: L, b: L) -> (L, L, L::Mask) {
@@ -43,14 +43,14 @@ pub fn edge_normals<L: Lanes>(edge: Vec3s<L>) -> [(Vec3s<L>, L::Mask); 3] {
 }
 
 /// The axis along `normal` or its opposite, to a shape at `centre` that extends by `extent` along it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn along<L: Lanes>(normal: Vec3s<L>, half: Vec3s<L>, centre: Vec3s<L>, extent: L) -> Axis<L> {
     let distance = normal.dot(centre);
     Axis { normal: normal.flipped_by(distance), separation: distance.abs() - normal.abs().dot(half) - extent }
 }
 
 /// The separating axis test, over all fifteen axes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn box_axis<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, axes: Mat3s<L>) -> Axis<L> {
     let mut best = face_axis(half, centre, axes.abs() * other);
     let everywhere = L::first(L::WIDTH);
@@ -67,7 +67,7 @@ pub fn box_axis<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, axe
     best
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn box_patch<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, axes: Mat3s<L>) -> Patch<L> {
     let axis = box_axis(half, other, centre, axes);
     // B's face that is turned most toward A: its two half sides, then the way from it to B's centre.
@@ -87,7 +87,7 @@ pub fn box_patch<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, ax
 }
 
 /// The axis to a sphere at `centre`, and the nearest point of the box's surface.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn nearest_to_sphere<L: Lanes>(half: Vec3s<L>, centre: Vec3s<L>, radius: L) -> (Axis<L>, Vec3s<L>) {
     let axis = outside_or(face_axis(half, centre, Vec3s::zero()), half, centre);
     (Axis { separation: axis.separation - radius, ..axis }, centre - axis.normal * axis.separation)
@@ -101,7 +101,7 @@ fn outside_or<L: Lanes>(inside: Axis<L>, half: Vec3s<L>, point: Vec3s<L>) -> Axi
     Axis::select(outside, Axis { normal, separation }, inside)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn capsule_patch<L: Lanes>(half: Vec3s<L>, core: Segment<L>, radius: L) -> Patch<L> {
     let arm = core.direction * core.half;
     let mut overlap = face_axis(half, core.centre, arm.abs());
@@ -128,7 +128,7 @@ pub fn capsule_patch<L: Lanes>(half: Vec3s<L>, core: Segment<L>, radius: L) -> P
 ///
 /// The slope of the squared distance rises along the segment, and is straight between the places where the segment
 /// crosses the planes of the faces. So its root lies on the line between the two such places that bracket it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn nearest_along<L: Lanes>(half: Vec3s<L>, core: Segment<L>) -> L {
     #[inline(always)]
     fn slope<L: Lanes>(half: Vec3s<L>, core: Segment<L>, along: L) -> L {

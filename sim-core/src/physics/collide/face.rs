@@ -21,7 +21,7 @@ pub struct Face<L: Lanes> {
 }
 
 impl<L: Lanes> Face<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn toward(normal: Vec3s<L>, half: Vec3s<L>) -> Self {
         let (on_x, on_y) = largest_axis(normal);
         let (normal, half) = (axis_last(on_x, on_y, normal), axis_last(on_x, on_y, half));
@@ -47,7 +47,7 @@ impl<L: Lanes> Face<L> {
     }
 
     /// Takes a point from the face's view back to the box's frame, on the face.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn place(&self, point: Point<L>) -> Point<L> {
         let at = Vec3s::new(point.at.x.within(self.half.x), point.at.y.within(self.half.y), self.height);
         // Rolling the axes twice more brings them round.
@@ -55,7 +55,7 @@ impl<L: Lanes> Face<L> {
     }
 
     /// The two ends of the part of an edge that is over the face, for a surface `radius` nearer than the edge.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn clip_edge(&self, start: Vec3s<L>, step: Vec3s<L>, radius: L) -> [Point<L>; 2] {
         let (x_in, x_out) = crossings(start.x, step.x, self.half.x + BORDER_METRES);
         let (y_in, y_out) = crossings(start.y, step.y, self.half.y + BORDER_METRES);
@@ -70,7 +70,7 @@ impl<L: Lanes> Face<L> {
 
     /// The contact points with the parallelogram that has a corner at `origin` and sides `u` and `v`, or with the
     /// triangle that is half of it. All are in the face's view; the result is in the box's frame.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn clip_polygon(&self, origin: Vec3s<L>, u: Vec3s<L>, v: Vec3s<L>, is_triangle: bool) -> [Point<L>; 4] {
         let mut candidates = [Point::unused(); 12];
         let far_edge = if is_triangle { (origin + u, v - u) } else { (origin + u, v) };

@@ -14,7 +14,7 @@ const HALF_WORTH_METRES: f32 = 5e-4;
 ///
 /// If the surfaces are `flat`, the outermost points stand for all between them. If not, an inner point may be the one
 /// that bears the load, so points count for less the further they are from touching.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn reduce<L: Lanes>(candidates: &[Point<L>], flat: bool) -> [Point<L>; 4] {
     let mut first = Best::above(L::splat(f32::MIN), None);
     for &point in candidates {
@@ -62,7 +62,7 @@ fn dot<L: Lanes>(a: Point<L>, b: Point<L>, c: Point<L>) -> L {
 }
 
 /// Twice the signed area of a triangle.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn area<L: Lanes>(a: Point<L>, b: Point<L>, c: Point<L>) -> L {
     (b.at.x - a.at.x) * (c.at.y - a.at.y) - (b.at.y - a.at.y) * (c.at.x - a.at.x)
 }
@@ -82,7 +82,7 @@ impl<L: Lanes> Best<L> {
         Self { point: Point::unused(), merit: if deepest.is_some() { L::zero() } else { least }, least, deepest }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn offer(&mut self, point: Point<L>, score: L) {
         let merit = match self.deepest {
             Some(deepest) => L::select(score.gt(self.least), score * worth(point.separation - deepest), L::zero()),

@@ -20,7 +20,7 @@ pub fn nearest_to_sphere<L: Lanes>(half: L, centre: Vec3s<L>, radii: L) -> (Axis
 }
 
 /// The axis to a segment, and the nearest point of A's core.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn nearest_to_segment<L: Lanes>(half: L, other: Segment<L>, radii: L) -> (Axis<L>, Vec3s<L>) {
     let (centre, direction) = (other.centre, other.direction);
     let sine_squared = direction.x * direction.x + direction.z * direction.z;
@@ -34,7 +34,7 @@ pub fn nearest_to_segment<L: Lanes>(half: L, other: Segment<L>, radii: L) -> (Ax
     (Axis { normal, separation: distance - radii }, at)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn capsule_patch<L: Lanes>(half: L, other: Segment<L>, radii: L) -> Patch<L> {
     let (axis, at) = nearest_to_segment(half, other, radii);
     let direction = other.direction;

@@ -33,7 +33,7 @@ pub struct Nearest<L: Lanes> {
 }
 
 impl<L: Lanes> Triangles<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather<'a>(of: impl Fn(usize) -> &'a Triangle) -> Self {
         let (a, x) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
         let (b, y) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
@@ -49,7 +49,7 @@ impl<L: Lanes> Triangles<L> {
     }
 
     /// In the frame of a body at `pose`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn relative_to(&self, pose: Pose<L>) -> Self {
         let (axes, [a, b, c]) = (Mat3s::from_rotation(pose.rotation), self.seen_from(pose.position).corners);
         let corners = [axes.transposed_mul(a), axes.transposed_mul(b), axes.transposed_mul(c)];
@@ -101,7 +101,7 @@ impl<L: Lanes> Triangles<L> {
     }
 
     /// The way from the origin to the nearest point of each triangle, and the distance.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn nearest_to_origin(&self) -> Nearest<L> {
         let toward = self.toward_face();
         let (mut best, mut over) = (self.corners[0], L::first(L::WIDTH));
@@ -130,7 +130,7 @@ impl<L: Lanes> Triangles<L> {
     }
 
     /// The part of the y axis from `-half` to `half` that is over the triangle, and whether there is any.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn span_over_face(&self, half: L) -> (L, L, L::Mask) {
         let (mut low, mut high) = (-half, half);
         for (start, step) in self.edges() {
@@ -145,7 +145,7 @@ impl<L: Lanes> Triangles<L> {
         (low.within(half), high.within(half), low.le(high))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn nearest_to_segment(&self, half: L) -> Nearest<L> {
         let toward = self.toward_face();
         let (low, high, over) = self.span_over_face(half);
@@ -180,7 +180,7 @@ impl<L: Lanes> Triangles<L> {
     }
 
     /// The separating axis test, over all thirteen axes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn nearest_to_box(&self, half: Vec3s<L>) -> Nearest<L> {
         let (toward, [a, b, c]) = (self.toward_face(), self.corners);
         let mut axis = Axis { separation: toward.separation - toward.normal.abs().dot(half), ..toward };
@@ -198,7 +198,7 @@ impl<L: Lanes> Triangles<L> {
         Nearest { axis, on_face: !off_face, edge: Segment::none() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn box_patch(&self, half: Vec3s<L>, axis: Axis<L>) -> Patch<L> {
         let (face, [a, b, c]) = (Face::toward(axis.normal, half), self.corners);
         Patch { axis, points: face.clip_polygon(face.view(a), face.view_offset(b - a), face.view_offset(c - a), true) }

@@ -63,7 +63,7 @@ impl Manifold {
 
 impl<L: Lanes> Manifolds<L> {
     /// From a patch in the frame of A, whose core is grown by `radius`. `surfaces` are the two colliders' rows.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(patch: &Patch<L>, a: Pose<L>, radius: L, b_position: Vec3s<L>, surfaces: [[L; 4]; 2]) -> Self {
         let [[a_friction, a_restitution, ..], [b_friction, b_restitution, ..]] = surfaces;
         let mut manifolds = Self {
@@ -86,7 +86,7 @@ impl<L: Lanes> Manifolds<L> {
         manifolds
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather<'a>(of: impl Fn(usize) -> &'a Manifold) -> Self {
         let (normal, friction) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
         let (offset, restitution) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
@@ -102,7 +102,7 @@ impl<L: Lanes> Manifolds<L> {
     }
 
     /// Writes one manifold for each lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn scatter(&self, out: &mut [Manifold]) {
         let (out, [a, b, c, d]) = (&mut out[..L::WIDTH], self.anchor);
         let rows = [
@@ -124,7 +124,7 @@ impl<L: Lanes> Manifolds<L> {
     ///
     /// Each old point hands its load to the nearest new one, so no load is lost when points come and go. Nearness is
     /// judged on B where `b_is_smaller`, since points slide over the larger body.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inherit(&mut self, old: &Self, b_is_smaller: L::Mask) {
         let similar = self.normal.dot(old.normal).gt(L::splat(0.9));
         let drift = Vec3s::select(b_is_smaller, old.offset - self.offset, Vec3s::zero());

@@ -72,7 +72,7 @@ impl Path {
         Self { start: self.start.relative_to(frame), end: self.end.relative_to(frame), ..*self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn at<L: Lanes>(&self, fraction: L) -> Pose<L> {
         let (start, end) = (Pose::<L>::splat(self.start), Pose::<L>::splat(self.end));
         Pose {

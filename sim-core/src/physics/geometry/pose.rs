@@ -16,7 +16,7 @@ impl<L: Lanes> Pose<L> {
     }
 
     /// This pose as seen from `frame`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn relative_to(self, frame: Self) -> Self {
         let undo = frame.rotation.conjugate();
         Self { position: undo.rotate(self.position - frame.position), rotation: undo * self.rotation }

@@ -181,7 +181,7 @@ impl<L: Lanes> Contact<L> {
         self.manifold.anchor[0] + sum * total.recip_above(0.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn arms(&self, anchor: Vec3s<L>, direction: Vec3s<L>) -> [Vec3s<L>; 2] {
         [
             self.a.basis.transposed_mul(anchor.cross(direction)),
@@ -195,7 +195,7 @@ impl<L: Lanes> Contact<L> {
         one[0].dot(other[0]) * self.a.weight + one[1].dot(other[1]) * self.b.weight
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn prepare_bounce(&self, inputs: &Inputs<'_>, block: &mut Constraints, lane: usize) {
         let (manifold, rows) = (&self.manifold, &block.members.rows);
         let (a_rows, b_rows) = (indices::<L>(&rows[0], lane), indices::<L>(&rows[1], lane));

@@ -7,7 +7,7 @@ use crate::lanes::{Lanes, Mask, Quats, Vec3s};
 use crate::physics::constants::SUB_STEPS;
 
 /// The turn about `angles` by its length, which is accurate up to a half turn.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn steady<L: Lanes>(angles: Vec3s<L>) -> Quats<L> {
     let quarter = Quats::from_small_turn(angles * L::splat(0.25));
     let half = quarter * quarter;
@@ -18,7 +18,7 @@ pub fn steady<L: Lanes>(angles: Vec3s<L>) -> Quats<L> {
 ///
 /// The two are advanced apart. They agree for a free body; after an impact they do not, and then each keeps its own
 /// energy. Only the lanes of `wanted` are meaningful, and the caller must flush their zeroes, whose signs may vary.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn tumble<L: Lanes>(
     start: Quats<L>,
     inverse_inertia: Vec3s<L>,
@@ -51,7 +51,7 @@ pub fn tumble<L: Lanes>(
 
 /// Turns the body about one of its axes, by `rate` times its momentum about that axis, and the momentum back by as
 /// much, since that stays put in the world.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn turn_about<L: Lanes>(axis: usize, momentum: &mut Vec3s<L>, rate: L) -> Quats<L> {
     let mut parts = [momentum.x, momentum.y, momentum.z];
     let turn = Quats::from_small_turn(Vec3s::new(parts[axis] * rate, L::zero(), L::zero()));

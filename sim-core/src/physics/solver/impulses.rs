@@ -187,7 +187,7 @@ impl<L: Lanes> Pair<L> {
         [tangent, self.normal.cross(tangent)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn warm_start(&mut self, block: &Constraints, lane: usize) {
         for point in &block.points[..block.members.points as usize] {
             self.press(&point.row, lane, point.row.impulse.get(lane));
@@ -199,7 +199,7 @@ impl<L: Lanes> Pair<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn push(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
         let both = self.dynamic[0] & self.dynamic[1];
         let rate = L::select(both, L::splat(springs.dynamic.rate), L::splat(springs.fixed.rate));
@@ -217,7 +217,7 @@ impl<L: Lanes> Pair<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn relax(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
         // Against the order of `push`, so that the first point's head start does not make stacks lean.
         for point in block.points[..block.members.points as usize].iter_mut().rev() {
@@ -229,7 +229,7 @@ impl<L: Lanes> Pair<L> {
     }
 
     /// Coulomb friction, bounded by the points' total impulse and by its moment about the middle.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn rub(&mut self, block: &mut Constraints, lane: usize) {
         let (mut load, mut leverage) = (L::zero(), L::zero());
         for point in &block.points[..block.members.points as usize] {
@@ -259,7 +259,7 @@ impl<L: Lanes> Pair<L> {
         self.slide(block, lane, tangents, [impulses[0] - before[0], impulses[1] - before[1]]);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn bounce(&mut self, block: &mut Constraints, lane: usize) {
         let points = block.members.points as usize;
         let (mut targets, mut hit, mut added) = ([L::zero(); 4], [L::first(0); 4], [L::zero(); 4]);

@@ -44,7 +44,7 @@ pub(super) struct Responses<L> {
 }
 
 impl<L: Lanes> Responses<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather<'a>(of: impl Fn(usize) -> &'a Response) -> Self {
         let (x, inverse_mass) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
         let (y, weight) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
@@ -62,13 +62,13 @@ pub(super) struct Twists<L> {
 
 impl<L: Lanes> Twists<L> {
     /// `row` takes a lane and which of its two rows.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather(row: impl Fn(usize, usize) -> [f32; 4]) -> Self {
         let (linear, angular) = (L::gather(|lane| row(lane, 0)), L::gather(|lane| row(lane, 1)));
         Self { linear: Vec3s::from_row(linear).0, angular: Vec3s::from_row(angular).0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn scatter(self, mut put: impl FnMut(usize, usize, [f32; 4])) {
         L::scatter(self.linear.to_row(L::zero()), |lane, row| put(lane, 0, row));
         L::scatter(self.angular.to_row(L::zero()), |lane, row| put(lane, 1, row));
@@ -238,7 +238,7 @@ fn tumbles<L: Lanes>(Vec3s { x, y, z }: Vec3s<L>) -> L::Mask {
 }
 
 /// Shortens `vector` to `most` in the lanes of `mask`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn capped<L: Lanes>(vector: Vec3s<L>, most: L, mask: L::Mask) -> Vec3s<L> {
     let too_long = mask & vector.length_squared().gt(most * most);
     if !too_long.any() {
