@@ -13,7 +13,7 @@ use super::{Emitter, Scene, SharedMesh};
 use crate::Error;
 
 /// How far past its surface a body finds contacts.
-const SKIN_METRES: f32 = 0.01;
+const SKIN_METRES: f32 = 0.02;
 
 impl Scene {
     /// Room for everything in the scene and for its contacts, except where its `[capacities]` table says otherwise.

@@ -105,8 +105,8 @@ impl<'a> Value<'a> {
     pub fn choice<T: Copy>(self, options: &[(&str, T)]) -> Result<T, Fault> {
         let name = self.string()?;
         let found = options.iter().find(|option| option.0 == name).map(|option| option.1);
-        let names = || options.iter().map(|option| option.0);
-        found.ok_or_else(|| self.fault(unknown(self.key, name, names())))
+        let names = || options.iter().map(|option| format!("`{}`", option.0)).collect::<Vec<_>>().join(", ");
+        found.ok_or_else(|| self.fault(format!("unknown {} `{name}`; use one of {}", self.key, names())))
     }
 
     /// An entry of a table whose keys have not been checked yet.

@@ -5,6 +5,7 @@ use bytemuck::Zeroable;
 use super::Physics;
 use super::bodies::{BodyKind, MOVED, Rest, Travel};
 use super::constants::{STILL_SECONDS, TICKS_PER_SLEEP_CHECK};
+use super::contacts::Palette;
 use super::geometry::Aabb;
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
@@ -72,8 +73,13 @@ fn park_contacts(physics: &mut Physics<'_>) {
         let (a, b) = (slots.row(pair.a), slots.row(pair.b));
         let keep = a < awake || b < awake;
         if !keep && pair.contact != NONE {
-            let keeper = if bodies.is_dynamic(a) { a } else { b };
-            contacts.park(&pair, &mut bodies.rest[keeper].parked);
+            let rows = [a, b].map(|row| Some(row).filter(|&row| bodies.is_dynamic(row)));
+            // A removed support finds its sleepers by their bounds, so no parked contact may reach further.
+            if bodies.bounds[a].overlaps(&bodies.bounds[b]) {
+                contacts.park(&pair, &mut bodies.rest[rows[0].unwrap_or(b)].parked);
+            } else {
+                contacts.release_chain(pair.contact, &mut Palette { masks: &mut bodies.colours, rows });
+            }
         }
         keep
     });

@@ -28,7 +28,7 @@ impl Physics<'_> {
             return Err(Error::Unsupported { reason: "only a kinematic body can be given a target pose" });
         }
         let (pose, rate) = (self.bodies.pose(row), 1.0 / self.header.tick_seconds);
-        let shift = check::vector("position", position)? - Vec3::from(pose.position);
+        let shift = Vec3::from((Vec3s::splat(check::vector("position", position)?) - pose.position).flushed());
         let turn = check::rotation(rotation)? * pose.rotation.conjugate();
         // Less than this is rounding, which must not keep the body awake.
         let (axis, sine) = turn.xyz.flipped_by(turn.w).direction_or(2e-7, Vec3s::zero());

@@ -5,7 +5,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::motion::{Response, Responses, Twist, Twists};
+use super::twist::{Response, Responses, Twist, Twists};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{BOUNCE_METRES_PER_SECOND, SPECULATIVE_METRES};

@@ -3,7 +3,7 @@
 use core::f32::consts::TAU;
 
 use super::constraint::{Constraints, READ_ONLY, Row, indices, readable};
-use super::motion::{Twist, Twists};
+use super::twist::{Twist, Twists};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
     CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_CYCLES_PER_SUB_STEP,

@@ -8,6 +8,7 @@ mod free_rotation;
 mod impulses;
 mod motion;
 mod schedule;
+mod twist;
 
 use self::constraint::{Constraints, Inputs};
 use self::impulses::{Pass, Springs};
