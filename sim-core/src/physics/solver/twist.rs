@@ -1,0 +1,65 @@
+//! A body's motion and its answer to impulses, in the solver's units.
+//!
+//! Spin is held along the body's axes and scaled by the square root of its inertia, as in PhysX. In those units a
+//! body's inertia is one, so a constraint needs one vector for each body instead of two.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::lanes::{Lanes, Mat3s, Vec3s};
+
+/// A linear part and a scaled angular part, as rows for a gather.
+pub(super) type Twist = [[f32; 4]; 2];
+
+/// The columns of [`Responses::basis`], followed by the inverse mass, the weight, and nothing.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Response([[f32; 4]; 3]);
+
+/// How the body in each lane answers an impulse.
+#[derive(Clone, Copy)]
+pub(super) struct Responses<L> {
+    /// Takes scaled spin to the world's. Its transpose takes a torque to scaled units.
+    pub basis: Mat3s<L>,
+    pub inverse_mass: L,
+    /// One for a dynamic body, else zero.
+    pub weight: L,
+}
+
+impl<L: Lanes> Responses<L> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn gather<'a>(of: impl Fn(usize) -> &'a Response) -> Self {
+        let (x, inverse_mass) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
+        let (y, weight) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
+        let (z, _) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
+        Self { basis: Mat3s { x, y, z }, inverse_mass, weight }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn scatter(self, out: &mut [Response]) {
+        L::scatter(self.basis.x.to_row(self.inverse_mass), |lane, row| out[lane].0[0] = row);
+        L::scatter(self.basis.y.to_row(self.weight), |lane, row| out[lane].0[1] = row);
+        L::scatter(self.basis.z.to_row(L::zero()), |lane, row| out[lane].0[2] = row);
+    }
+}
+
+/// The two parts of the [`Twist`] in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Twists<L> {
+    pub linear: Vec3s<L>,
+    pub angular: Vec3s<L>,
+}
+
+impl<L: Lanes> Twists<L> {
+    /// `row` takes a lane and which of its two rows.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn gather(row: impl Fn(usize, usize) -> [f32; 4]) -> Self {
+        let (linear, angular) = (L::gather(|lane| row(lane, 0)), L::gather(|lane| row(lane, 1)));
+        Self { linear: Vec3s::from_row(linear).0, angular: Vec3s::from_row(angular).0 }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn scatter(self, mut put: impl FnMut(usize, usize, [f32; 4])) {
+        L::scatter(self.linear.to_row(L::zero()), |lane, row| put(lane, 0, row));
+        L::scatter(self.angular.to_row(L::zero()), |lane, row| put(lane, 1, row));
+    }
+}
