@@ -38,8 +38,14 @@ impl Lattice {
     }
 
     pub fn read(whole: Value<'_>) -> Result<Self, Fault> {
-        let known = keys(FIELDS, &["name", "kind", "shape", "repeat"]);
-        let table = whole.table(&known, &["bullet", "sensor", "layer", "mask"])?;
+        let known = keys(FIELDS, &["name", "kind", "shape", "repeat", "bullet", "sensor", "layer", "mask"]);
+        let table = whole.table(&known, &[])?;
+        for flag in ["bullet", "sensor"].into_iter().filter_map(|key| table.get(key)) {
+            flag.unsupported_unless(!flag.boolean()?)?;
+        }
+        for (key, default) in [("layer", 1), ("mask", u32::MAX.into())] {
+            table.get(key).map_or(Ok(()), |bits| bits.unsupported_unless(bits.whole(u32::MAX.into())? == default))?;
+        }
         let shape_value = table.require("shape")?;
         let (shape, mesh) = read_shape(shape_value)?;
 

@@ -16,6 +16,7 @@ use crate::{Error, TriangleMesh};
 type LevelLoader<'a> = &'a dyn Fn(&Path) -> Result<TriangleMesh, Error>;
 
 const DEFAULT_TICKS: u64 = 600;
+const RESERVED: [&str; 3] = ["joint", "character", "ray"];
 
 const SETTINGS: &[Field<Settings>] = &[
     ("tick_rate", |settings, value| value.number().map(|it| settings.tick_rate = it)),
@@ -61,7 +62,10 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>) -> Result<()
         return Err(value.fault(format!("unknown scene version {version}: this release reads version {VERSION}")));
     }
     let known = keys(SETTINGS, &["version", "ticks", "level", "capacities", "particles", "body", "emitter", "event"]);
-    let root = root.table(&known, &["joint", "character", "ray"])?;
+    let root = root.table(&[&known[..], &RESERVED].concat(), &[])?;
+    for list in RESERVED.into_iter().filter_map(|key| root.get(key)) {
+        list.unsupported_unless(list.list()?.len() == 0)?;
+    }
     root.fill(&mut scene.settings, SETTINGS, Settings::validate)?;
     scene.ticks = root.get("ticks").map_or(Ok(DEFAULT_TICKS), |ticks| ticks.whole(u64::MAX))?;
     if let Some(table) = root.get("capacities") {

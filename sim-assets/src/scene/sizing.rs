@@ -90,7 +90,7 @@ fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
         }
         let tiny = Lanes::min(((half + SKIN_METRES) / half).element_product(), 64.0);
         let long = Lanes::min(reach / thickness, 16.0);
-        contacts += (heap.contacts as f32 * tiny) as u64;
+        contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(long)) as u64;
         pairs += (heap.pairs as f32 * tiny * long) as u64;
         dynamic += 1;
     }

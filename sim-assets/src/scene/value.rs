@@ -101,6 +101,11 @@ impl<'a> Value<'a> {
         self.array(Self::number).map(Vec3::from_array)
     }
 
+    /// Refuses a reserved key, unless its value asks for nothing.
+    pub fn unsupported_unless(self, is_default: bool) -> Result<(), Fault> {
+        if is_default { Ok(()) } else { Err(self.fault(unsupported(self.key))) }
+    }
+
     /// One of some names.
     pub fn choice<T: Copy>(self, options: &[(&str, T)]) -> Result<T, Fault> {
         let name = self.string()?;
@@ -120,7 +125,7 @@ impl<'a> Value<'a> {
         let strangers = entries.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
         let Some(key) = strangers.min_by_key(|key| key.span().start) else { return Ok(Table { whole: self, entries }) };
         let cause = match key.get_ref().as_ref() {
-            name if reserved.contains(&name) => format!("`{name}` is not supported by this version of Evenframe"),
+            name if reserved.contains(&name) => unsupported(name),
             name => unknown("key", name, known.iter().copied()),
         };
         Err(Fault { offset: key.span().start, cause })
@@ -166,6 +171,10 @@ pub(super) type Field<T> = (&'static str, fn(&mut T, Value<'_>) -> Result<(), Fa
 /// The keys of `fields`, and some more.
 pub(super) fn keys<T>(fields: &[Field<T>], more: &[&'static str]) -> Vec<&'static str> {
     fields.iter().map(|field| field.0).chain(more.iter().copied()).collect()
+}
+
+fn unsupported(key: &str) -> String {
+    format!("`{key}` is not supported by this version of Evenframe")
 }
 
 /// Says that `name` is no known `what`, and which is nearest.

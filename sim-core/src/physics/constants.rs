@@ -33,7 +33,7 @@ pub const STATIC_CONTACT_CYCLES_PER_SUB_STEP: f32 = 0.25;
 /// Far beyond critical damping, so that overlap is removed with no bounce.
 pub const CONTACT_DAMPING_RATIO: f32 = 7.0;
 
-/// Overlapping bodies are pushed apart no faster than this, so that they do not explode.
+/// Two overlapping bodies are pushed apart no faster than this. Along a chain of overlaps, the speeds add up.
 pub const PUSH_OUT_METRES_PER_SECOND: f32 = 3.0;
 
 /// Slower impacts do not bounce, so that bouncing ends.

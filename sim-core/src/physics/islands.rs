@@ -1,6 +1,7 @@
 //! Sleep. Dynamic bodies that touch form an island, which sleeps and wakes as one. A kinematic body sleeps alone.
 
 use bytemuck::Zeroable;
+use glam::Vec3;
 
 use super::Physics;
 use super::bodies::{BodyKind, MOVED, Rest, Travel};
@@ -10,6 +11,9 @@ use super::geometry::Aabb;
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
+
+/// The bit of restlessness that any contact clears.
+const FALLING: u8 = 2;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     2 * bytes_of::<u32>(capacities.bodies as u64) + bytes_of::<u8>(capacities.bodies as u64)
@@ -47,13 +51,18 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
     }
 }
 
-/// Also makes each island's root restless if any of its bodies is, or touches an awake kinematic body.
+/// Also makes each island's root restless if any of its bodies is, or touches an awake kinematic body, or is falling
+/// freely, however slowly.
 fn find_islands<'a>(physics: &Physics<'_>, parents: &'a mut [u32], restless: &mut [u8]) -> UnionFind<'a> {
     let awake = parents.len();
     parents.iter_mut().zip(0..).for_each(|(parent, row)| *parent = row);
     let mut islands = UnionFind(parents);
+    if physics.header.gravity != Vec3::ZERO {
+        (0..awake).filter(|&row| physics.bodies.is_dynamic(row)).for_each(|row| restless[row] |= FALLING);
+    }
     for pair in physics.contacts.pairs.iter().filter(|pair| pair.contact != NONE) {
         let (a, b) = (physics.slots.row(pair.a), physics.slots.row(pair.b));
+        [a, b].into_iter().filter(|&row| row < awake).for_each(|row| restless[row] &= !FALLING);
         match (a < awake && b < awake, physics.bodies.is_dynamic(a), physics.bodies.is_dynamic(b)) {
             (false, ..) => {}
             (true, true, true) => islands.join(a, b),

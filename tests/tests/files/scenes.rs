@@ -25,7 +25,7 @@ fn keys_reach_the_world() {
     let text = "version = 1\nticks = 1e2\ntick_rate = 0x78\ngravity = [0, 0, -1]\nsleep = false\n\
         [[body]]\nname = 'a'\nkind = 'kinematic'\nshape.box = [1, 2, 3]\nposition = [1, 2.5, -1_000]\n\
         rotation = [0, 2, 0, 0]\nvelocity = [4, 5, 6]\nspin = [7, 8, 9]\n\
-        [[body]]\nname = 'b'\nshape.box = [1, 2, 3]\ndensity = 0.5\n\
+        [[body]]\nname = 'b'\nshape.box = [1, 2, 3]\ndensity = 0.5\nbullet = false\nlayer = 1\nmask = 0xFFFFFFFF\n\
         [[emitter]]\nrate = 120\ncosmetic = true\nsize = 2\ncolour = [1, 2, 3, 4]\nposition = [50, 0, 0]\nspeed = 0";
     let scene = parse(text).unwrap();
     let (mut world, stage) = play(&scene);

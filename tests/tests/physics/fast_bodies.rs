@@ -72,3 +72,27 @@ fn a_fast_body_is_stopped_by_a_small_static_one_and_not_by_a_near_miss() {
         }
     }
 }
+
+#[test]
+fn a_body_that_lands_hard_and_spins_wildly_neither_hangs_nor_sinks_through() {
+    samples(300, |random| {
+        let mut world = world(Settings::default().with_tick_rate([30.0, 60.0][random.below(2) as usize]));
+        let mesh = grid_mesh([1, 1], 2000.0, |_, _| 0.0);
+        let mesh = Shape::Mesh(world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap());
+        let plate = Shape::cuboid(1000.0, 0.01, 1000.0);
+        world.physics.create(&BodyDef::fixed([mesh, plate][random.below(2) as usize])).unwrap();
+        let shapes = [Shape::cuboid(0.1, 0.1, 0.1), Shape::capsule(0.025, 0.6), Shape::cuboid(0.6, 0.02, 0.4)];
+        let body =
+            BodyDef::dynamic(shapes[random.below(3) as usize]).at(Vec3::Y * 3.0).with_rotation(any_rotation(random));
+        let id = world.physics.create(&body.with_velocity(vec3(1.0, -1.0, 0.0) * random.range(15.0, 120.0))).unwrap();
+        let (mut before, mut hanging) = (body.position, 0);
+        for tick in 0..150 {
+            run(&mut world, 1);
+            let now = world.physics.body(id).unwrap();
+            let expected = now.velocity.length() * world.physics.tick_seconds();
+            hanging = if expected > 0.1 && now.position.distance(before) < 0.2 * expected { hanging + 1 } else { 0 };
+            assert!(hanging < 8 && now.position.y > 0.0, "tick {tick}: {:?} is {now:?}", body.shape);
+            before = now.position;
+        }
+    });
+}

@@ -96,3 +96,11 @@ fn a_sleeping_world_solves_nothing_and_sleep_can_be_switched_off() {
     run(&mut world, 120);
     assert!(!world.physics.body(id).unwrap().asleep);
 }
+
+#[test]
+fn a_body_falling_under_faint_gravity_does_not_sleep() {
+    let mut world = world(Settings::default().with_gravity(Vec3::Y * -0.02));
+    let id = world.physics.create(&cube(0.0, 0.0)).unwrap();
+    run(&mut world, 600);
+    near("fall", world.physics.body(id).unwrap().position.y, -1.0, 0.01);
+}

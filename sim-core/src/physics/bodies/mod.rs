@@ -53,6 +53,9 @@ table! {
 pub(super) const MOVED: u8 = 1;
 /// A kinematic body that stops at the end of this tick, at its target.
 pub(super) const ARRIVING: u8 = 2;
+/// Counts, in steps of [`STALL`] and up to three, the ticks in a row on which a sweep has stopped it early.
+pub(super) const STALLS: u8 = 3 * STALL;
+pub(super) const STALL: u8 = 4;
 
 /// How a body moved in the last tick.
 #[derive(Clone, Copy, Pod, Zeroable)]

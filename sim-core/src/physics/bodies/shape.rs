@@ -154,6 +154,12 @@ impl Collider {
         Lanes::min(Lanes::min(self.half.x, self.half.y), self.half.z) + self.radius
     }
 
+    /// A ball at a convex shape's centre, well inside it.
+    #[inline(always)]
+    pub fn inner_ball(&self) -> Self {
+        Self { half: Vec3::ZERO, radius: 0.5 * self.thickness(), form: Form::Sphere as u16, ..*self }
+    }
+
     /// The tight bounds of a convex shape.
     #[inline(always)]
     pub fn convex_bounds(&self, pose: Pose<f32>) -> Aabb {

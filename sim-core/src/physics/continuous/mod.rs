@@ -1,14 +1,18 @@
 //! Stops fast bodies where they first meet static geometry, by conservative advancement (Mirtich).
 //!
 //! A body that is stopped keeps its velocity and loses the rest of the tick. The next tick finds the contact.
+//!
+//! A body that spins violently against a surface would be stopped on every tick, and hang there. After a few such stalls
+//! it turns freely, and only a small ball at its centre is swept. Nothing ever lets that ball through.
 
 mod path;
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use self::path::Path;
 use super::Physics;
-use super::bodies::{ARRIVING, Form};
+use super::bodies::{ARRIVING, Collider, Form, STALL, STALLS};
 use super::constants::SWEEP_METRES;
 use super::geometry::Pose;
 use crate::Capacities;
@@ -19,11 +23,22 @@ use crate::threads::crew::Crew;
 
 const BODIES_PER_CHUNK: usize = 64;
 
+/// A body that is stopped before this share of its path has stalled.
+const STALL_FRACTION: f32 = 0.3;
+
+/// The fractions of its path that a body's whole shape, and the ball at its centre, may travel.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Clearance {
+    shape: f32,
+    centre: f32,
+}
+
 /// More than any pair's slack, so that a stopped body's contacts are all found again.
 const JUMP_METRES: f32 = 1e7;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<f32>(capacities.bodies as u64)
+    bytes_of::<Clearance>(capacities.bodies as u64)
 }
 
 /// Also stops the kinematic bodies that have reached their targets.
@@ -34,14 +49,20 @@ pub(super) fn stop_at_statics(
     crew: &Crew<'_>,
 ) {
     let (awake, simd, world) = (physics.awake(), crew.simd, &*physics);
-    let fractions = scratch.scratch::<f32>(awake);
-    crew.for_each(&mut *fractions, awake, BODIES_PER_CHUNK, |first, fractions| {
-        dispatch!(simd, sweep_rows(world, start_rotations, first, fractions));
+    let clearances = scratch.scratch::<Clearance>(awake);
+    crew.for_each(&mut *clearances, awake, BODIES_PER_CHUNK, |first, clearances| {
+        dispatch!(simd, sweep_rows(world, start_rotations, first, clearances));
     });
 
-    for (row, &fraction) in fractions.iter().enumerate() {
-        if fraction < 1.0 {
-            stop(physics, row, start_rotations[row], fraction);
+    for (row, &Clearance { shape, centre }) in clearances.iter().enumerate() {
+        let flags = &mut physics.bodies.flags[row];
+        let (stalled, out_of_patience) = (shape < STALL_FRACTION, *flags & STALLS == STALLS);
+        *flags = if stalled { *flags + if out_of_patience { 0 } else { STALL } } else { *flags & !STALLS };
+        if stalled && out_of_patience {
+            stop(physics, row, start_rotations[row], centre, 1.0);
+        } else if shape < 1.0 || centre < 1.0 {
+            let fraction = Lanes::min(shape, centre);
+            stop(physics, row, start_rotations[row], fraction, fraction);
         } else if physics.bodies.flags[row] & ARRIVING != 0 {
             physics.bodies.flags[row] &= !ARRIVING;
             physics.bodies.velocity.set(row, [0.0; 3]);
@@ -56,12 +77,12 @@ fn path_of(physics: &Physics<'_>, row: usize, start_rotation: [f32; 4]) -> Path 
     Path::new(start, end, &physics.bodies.collider[row])
 }
 
-/// Moves a body back to `fraction` of its path.
-fn stop(physics: &mut Physics<'_>, row: usize, start_rotation: [f32; 4], fraction: f32) {
+/// Moves a body back to `fraction` of its shift, and `turned` of its turn.
+fn stop(physics: &mut Physics<'_>, row: usize, start_rotation: [f32; 4], fraction: f32, turned: f32) {
     let path = path_of(physics, row, start_rotation);
-    let (pose, bodies) = (path.at(fraction), &mut physics.bodies);
+    let (pose, bodies) = (Pose { rotation: path.at(turned).rotation, ..path.at(fraction) }, &mut physics.bodies);
     let vector = |values| Vec3s::<f32>::splat(Vec3::from_array(values));
-    let spin = path.spin_at(fraction, vector(bodies.spin.get(row)), vector(bodies.inverse_inertia.get(row)));
+    let spin = path.spin_at(turned, vector(bodies.spin.get(row)), vector(bodies.inverse_inertia.get(row)));
     bodies.position.set(row, Vec3::from(pose.position).to_array());
     bodies.rotation.set(row, pose.rotation.normalized().to_row());
     bodies.spin.set(row, Vec3::from(spin).to_array());
@@ -73,31 +94,43 @@ fn stop(physics: &mut Physics<'_>, row: usize, start_rotation: [f32; 4], fractio
     }
 }
 
-/// Finds the fraction of its path that each body may travel.
 #[inline(always)]
-fn sweep_rows<L: Lanes>(physics: &Physics<'_>, start_rotations: &[[f32; 4]], first: usize, fractions: &mut [f32]) {
+fn sweep_rows<L: Lanes>(physics: &Physics<'_>, start_rotations: &[[f32; 4]], first: usize, out: &mut [Clearance]) {
     let bodies = &physics.bodies;
-    for (row, fraction) in (first..).zip(fractions) {
-        *fraction = 1.0;
+    for (row, clearance) in (first..).zip(out) {
+        *clearance = Clearance { shape: 1.0, centre: 1.0 };
         let (collider, travel) = (&bodies.collider[row], bodies.travel[row]);
         let threshold = Lanes::min(SWEEP_METRES, 0.5 * collider.thickness());
         if travel.shift.length() + travel.turn_metres < threshold || !bodies.is_dynamic(row) {
             continue;
         }
         let path = path_of(physics, row, start_rotations[row]);
-        for other in physics.statics.overlapping(path.bounds(collider)).map(|slot| physics.slots.row(slot)) {
-            let (obstacle, pose) = (&bodies.collider[other], bodies.pose(other));
-            if obstacle.form() != Form::Mesh {
-                *fraction = Lanes::min(*fraction, path.first_hit::<f32>(collider, &(obstacle, pose), true));
-                continue;
-            }
-            let path = path.relative_to(pose);
-            let mut batches = physics.meshes.get(obstacle.mesh).batches::<L>(path.bounds(collider));
-            while let Some((triangles, present)) = batches.next::<L>() {
-                let mut hits = Block([1.0; 16]);
-                hits.set(0, path.first_hit::<L>(collider, &triangles, present));
-                *fraction = hits.0[..L::WIDTH].iter().fold(*fraction, |first, &hit| Lanes::min(first, hit));
-            }
+        // A body that starts clear of everything cannot have its centre hit first.
+        let may_overlap = bodies.colours[row] != 0 || bodies.flags[row] & STALLS != 0;
+        let sweeps = [(*collider, &mut clearance.shape), (collider.inner_ball(), &mut clearance.centre)];
+        for (shape, fraction) in sweeps.into_iter().take(1 + usize::from(may_overlap)) {
+            *fraction = sweep::<L>(physics, &path, &shape);
         }
     }
+}
+
+/// The fraction of `path` that `shape` can travel before it meets a static body.
+#[inline(always)]
+fn sweep<L: Lanes>(physics: &Physics<'_>, path: &Path, shape: &Collider) -> f32 {
+    let mut fraction = 1.0;
+    for other in physics.statics.overlapping(path.bounds(shape)).map(|slot| physics.slots.row(slot)) {
+        let (obstacle, pose) = (&physics.bodies.collider[other], physics.bodies.pose(other));
+        if obstacle.form() != Form::Mesh {
+            fraction = Lanes::min(fraction, path.first_hit::<f32>(shape, &(obstacle, pose), true));
+            continue;
+        }
+        let path = path.relative_to(pose);
+        let mut batches = physics.meshes.get(obstacle.mesh).batches::<L>(path.bounds(shape));
+        while let Some((triangles, present)) = batches.next::<L>() {
+            let mut hits = Block([1.0; 16]);
+            hits.set(0, path.first_hit::<L>(shape, &triangles, present));
+            fraction = hits.0[..L::WIDTH].iter().fold(fraction, |first, &hit| Lanes::min(first, hit));
+        }
+    }
+    fraction
 }

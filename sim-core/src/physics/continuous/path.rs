@@ -120,10 +120,10 @@ impl Path {
         for advance in 0..MAX_ADVANCES {
             let Axis { normal, separation } = obstacle.axis_from(body, self.at(fraction));
             if advance == 0 {
-                // It may sink a little deeper than it is, but hardly at all once its centre nears the surface.
+                // It may sink a little deeper than it is, but not at all once its centre nears the surface.
                 let depth = separation.min(L::zero());
                 let most = L::splat(Lanes::min(SWEEP_OVERLAP_METRES, 0.25 * thickness));
-                let allowance = (depth + 0.75 * thickness).min(most).max(most * 0.05);
+                let allowance = (depth + 0.75 * thickness).min(most).max(L::zero());
                 (target, tolerance) = (depth - allowance, allowance * 0.25);
             }
             // No point of the body moves along the normal faster than this.
@@ -131,8 +131,8 @@ impl Path {
             let closing = normal.dot(shift) + swing.cross(normal).length() + rolling;
             let gap = separation - target;
             open = open & gap.lt(closing * (one - fraction));
-            hit = L::select(open & gap.lt(tolerance), fraction, hit);
-            open = open & gap.ge(tolerance);
+            hit = L::select(open & gap.le(tolerance), fraction, hit);
+            open = open & gap.gt(tolerance);
             if !open.any() {
                 return hit;
             }

@@ -14,7 +14,7 @@ use crate::physics::bodies::{Collider, Form};
 use crate::physics::collide::{Convex, Patch, Triangles};
 use crate::physics::constants::{AXIS_BIAS_METRES, SPECULATIVE_METRES};
 use crate::physics::contacts::{Manifold, Manifolds, Pair};
-use crate::physics::geometry::{Aabb, Pose};
+use crate::physics::geometry::{Aabb, Leaf, Pose};
 use crate::physics::meshes::Mesh;
 
 /// Triangles that pass this close to a point count as passing through it, which bridges cracks.
@@ -114,12 +114,16 @@ impl Probe<'_> {
         let viewpoint = Vec3::from(self.pose.transform(on_triangle - patch.axis.normal * stand_off));
         let rounding = 2e-7 * touch.abs().element_sum();
 
-        let mut batches = self.mesh.batches::<L>(Aabb::around(touch, Vec3::splat(SEAM_METRES)));
+        // Narrower on a fine mesh, or each triangle would meet thousands of others.
+        let Aabb { min, max } = self.mesh.triangles[own].bounds();
+        let seam = Lanes::min(SEAM_METRES, 0.05 * (max - min).element_sum()) + rounding;
+
+        let mut batches = self.mesh.batches::<L>(Aabb::around(touch, Vec3::splat(seam)));
         while let Some((triangles, present)) = batches.next::<L>() {
             let from_touch = triangles.seen_from(Vec3s::splat(touch)).nearest_to_origin().axis.separation;
             let from_viewpoint = triangles.seen_from(Vec3s::splat(viewpoint)).nearest_to_origin().axis.separation;
             let nearer = from_viewpoint.lt(L::splat(stand_off * cosine - rounding));
-            let witnesses = (present & from_touch.lt(L::splat(SEAM_METRES)) & nearer).bits();
+            let witnesses = (present & from_touch.lt(L::splat(seam)) & nearer).bits();
             if (0..L::WIDTH).any(|lane| witnesses >> lane & 1 == 1 && batches.indices[lane] != own) {
                 return true;
             }

@@ -55,7 +55,7 @@ pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew:
         run(Pass::Bounce, &springs, &mut schedule, &mut motions, crew);
     }
 
-    remember(physics, schedule.blocks, crew);
+    remember(physics, &mut schedule, crew);
     Solved { contacts: schedule.contacts, start_rotations: motions.finish(physics, crew) }
 }
 
@@ -86,9 +86,11 @@ fn run(pass: Pass, springs: &Springs, schedule: &mut Schedule<'_>, motions: &mut
 }
 
 /// Keeps the impulses and separations for the next tick.
-fn remember(physics: &mut Physics<'_>, blocks: &[Constraints], crew: &Crew<'_>) {
+fn remember(physics: &mut Physics<'_>, schedule: &mut Schedule<'_>, crew: &Crew<'_>) {
     let (simd, manifolds) = (crew.simd, &Shared::new(&mut physics.contacts.manifolds));
-    crew.for_each(blocks, blocks.len(), 2 * BLOCKS_PER_CHUNK, |_, blocks| {
-        dispatch!(simd, constraint::remember(blocks, manifolds));
-    });
+    let write = |blocks: &[Constraints]| dispatch!(simd, constraint::remember(blocks, manifolds));
+    // Only the coloured contacts have been checked to be distinct.
+    let count = schedule.blocks.len() - schedule.colour(OVERFLOW).len();
+    crew.for_each(&*schedule.blocks, count, 2 * BLOCKS_PER_CHUNK, |_, blocks| write(blocks));
+    write(schedule.colour(OVERFLOW));
 }

@@ -90,6 +90,7 @@ fn list_contacts<'a>(physics: &Physics<'_>, resting_row: u32, scratch: &'a Arena
             row if inverse_mass[row] == 0.0 => row as u32 | READ_ONLY,
             row => row as u32,
         });
+        assert!(rows[0] & rows[1] & READ_ONLY == 0, "a contact has no awake dynamic body: the state is corrupt");
         for contact in contacts.chain(pair.contact) {
             let link = &contacts.links[contact as usize];
             let bit = if link.colour == OVERFLOW { 0 } else { 1 << link.colour };
