@@ -13,9 +13,16 @@ pub const REUSE_METRES: f32 = 0.005;
 /// The same for small bodies, as a share of the thinner one's half thickness.
 pub const REUSE_SHARE: f32 = 0.05;
 
+/// Bodies that stay this near to where a contact was found keep it, as long as they are slow. It is inside the
+/// speculative distance too, and wide enough for the sway of a settling tower.
+pub const QUIVER_METRES: f32 = 0.015;
+
+/// The same for small bodies, as a share of the thinner one's half thickness.
+pub const QUIVER_SHARE: f32 = 0.3;
+
 /// A contact that moves faster is found again on every tick. Stale points lag behind a rocking body and feed its
 /// motion, so they are kept to speeds at which it can fall asleep.
-pub const REUSE_METRES_PER_SECOND: f32 = 0.02;
+pub const REUSE_METRES_PER_SECOND: f32 = 0.04;
 
 /// Contact points closer together than this are one point.
 pub const POINT_SPACING_METRES: f32 = 5e-4;

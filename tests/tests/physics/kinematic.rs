@@ -82,3 +82,15 @@ fn a_wall_pushes_a_sleeper_and_passes_through_static_bodies() {
     assert!(world.physics.body(wall).unwrap().position.abs_diff_eq(Vec3::X * 2.0, 1e-3));
     near("position", world.physics.body(id).unwrap().position.x, 2.8, 0.01);
 }
+
+#[test]
+fn a_box_falls_when_its_support_creeps_away() {
+    let mut world = world(Settings::default());
+    let ledge = BodyDef::kinematic(Shape::cuboid(0.5, 0.1, 0.5)).at(vec3(0.45, -0.1, 0.0)).with_friction(0.0);
+    world.physics.create(&ledge.with_velocity(Vec3::X * 0.01)).unwrap();
+    let id = world.physics.create(&rider()).unwrap();
+    run(&mut world, 240);
+    assert!(world.physics.body(id).unwrap().position.y > 0.29, "its centre is still over the ledge");
+    run(&mut world, 240);
+    assert!(world.physics.body(id).unwrap().position.y < 0.0);
+}

@@ -97,7 +97,7 @@ fn a_slow_impact_does_not_bounce() {
 #[test]
 fn a_tower_stands() {
     samples(20, |random| {
-        let (storeys, half) = (5 + random.below(11), random.range(0.25, 1.5));
+        let (storeys, half) = (5 + random.below(15), random.range(0.05, 1.0));
         let mut world = world(Settings::default().with_sleep(false));
         world.physics.create(&ground()).unwrap();
         let cube =

@@ -89,6 +89,8 @@ state! {
         pub pairs: Stream<'r, Pair> = capacities.pairs,
         pub links: Stream<'r, Link> = capacities.contacts,
         pub manifolds: Stream<'r, Manifold> = capacities.contacts,
+        /// Of the two bodies, when the manifold was found.
+        pub rotations: Stream<'r, [[f32; 4]; 2]> = capacities.contacts,
     }
 }
 
@@ -151,10 +153,11 @@ impl Contacts<'_> {
     }
 
     #[inline]
-    pub fn fill(&mut self, contact: u32, manifold: &Manifold) {
+    pub fn fill(&mut self, contact: u32, manifold: &Manifold, rotations: [[f32; 4]; 2]) {
         let link = &mut self.links[contact as usize];
         (link.points, link.bouncy) = (manifold.points(), manifold.is_bouncy().into());
         self.manifolds.put(contact, *manifold);
+        self.rotations.put(contact, rotations);
     }
 
     /// What refers to the contact after `contact` in a pair's chain, or to its first if `contact` is `NONE`.

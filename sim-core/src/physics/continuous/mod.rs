@@ -8,15 +8,15 @@
 mod path;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use self::path::Path;
 use super::Physics;
 use super::bodies::{ARRIVING, Collider, Form, STALL, STALLS};
-use super::constants::SWEEP_METRES;
+use super::constants::{PUSH_OUT_METRES_PER_SECOND, SWEEP_METRES};
 use super::geometry::Pose;
 use crate::Capacities;
-use crate::lanes::{Block, Lanes, Quats, Vec3s, dispatch};
+use crate::lanes::{Lanes, Quats, Vec3s, dispatch};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::threads::crew::Crew;
@@ -26,19 +26,34 @@ const BODIES_PER_CHUNK: usize = 64;
 /// A body that is stopped before this share of its path has stalled.
 const STALL_FRACTION: f32 = 0.3;
 
-/// The fractions of its path that a body's whole shape, and the ball at its centre, may travel.
+/// The fraction of its path that a shape may travel, and the normal toward what it meets there.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Clearance {
-    shape: f32,
-    centre: f32,
+struct Hit {
+    normal: Vec3,
+    fraction: f32,
+}
+
+/// Of a body's whole shape, and of the ball at its centre.
+type Hits = [Hit; 2];
+
+impl Hit {
+    const NONE: Self = Self { normal: Vec3::ZERO, fraction: 1.0 };
+
+    /// Takes a hit that was found in the frame `axes`, if it is earlier.
+    #[inline(always)]
+    fn offer(&mut self, fraction: f32, normal: Vec3s<f32>, axes: Quats<f32>) {
+        if fraction < self.fraction {
+            *self = Self { normal: axes.rotate(normal).into(), fraction };
+        }
+    }
 }
 
 /// More than any pair's slack, so that a stopped body's contacts are all found again.
 const JUMP_METRES: f32 = 1e7;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Clearance>(capacities.bodies as u64)
+    bytes_of::<Hits>(capacities.bodies as u64)
 }
 
 /// Also stops the kinematic bodies that have reached their targets.
@@ -49,17 +64,22 @@ pub(super) fn stop_at_statics(
     crew: &Crew<'_>,
 ) {
     let (awake, simd, world) = (physics.awake(), crew.simd, &*physics);
-    let clearances = scratch.scratch::<Clearance>(awake);
-    crew.for_each(&mut *clearances, awake, BODIES_PER_CHUNK, |first, clearances| {
-        dispatch!(simd, sweep_rows(world, start_rotations, first, clearances));
+    let hits = scratch.scratch::<Hits>(awake);
+    crew.for_each(&mut *hits, awake, BODIES_PER_CHUNK, |first, hits| {
+        dispatch!(simd, sweep_rows(world, start_rotations, first, hits));
     });
 
-    for (row, &Clearance { shape, centre }) in clearances.iter().enumerate() {
+    for (row, &[Hit { fraction: shape, .. }, Hit { fraction: centre, normal }]) in hits.iter().enumerate() {
         let flags = &mut physics.bodies.flags[row];
         let (stalled, out_of_patience) = (shape < STALL_FRACTION, *flags & STALLS == STALLS);
         *flags = if stalled { *flags + if out_of_patience { 0 } else { STALL } } else { *flags & !STALLS };
         if stalled && out_of_patience {
             stop(physics, row, start_rotations[row], centre, 1.0);
+            // The solver sees only the spin that lifts each point clear, so the centre must be turned away here.
+            let velocity = Vec3::from_array(physics.bodies.velocity.get(row));
+            let approach = Lanes::max(velocity.dot(normal), 0.0);
+            let change = approach + Lanes::min(approach, PUSH_OUT_METRES_PER_SECOND);
+            physics.bodies.velocity.set(row, (velocity - normal * change).to_array());
         } else if shape < 1.0 || centre < 1.0 {
             let fraction = Lanes::min(shape, centre);
             stop(physics, row, start_rotations[row], fraction, fraction);
@@ -95,10 +115,10 @@ fn stop(physics: &mut Physics<'_>, row: usize, start_rotation: [f32; 4], fractio
 }
 
 #[inline(always)]
-fn sweep_rows<L: Lanes>(physics: &Physics<'_>, start_rotations: &[[f32; 4]], first: usize, out: &mut [Clearance]) {
+fn sweep_rows<L: Lanes>(physics: &Physics<'_>, start_rotations: &[[f32; 4]], first: usize, out: &mut [Hits]) {
     let bodies = &physics.bodies;
-    for (row, clearance) in (first..).zip(out) {
-        *clearance = Clearance { shape: 1.0, centre: 1.0 };
+    for (row, hits) in (first..).zip(out) {
+        *hits = [Hit::NONE; 2];
         let (collider, travel) = (&bodies.collider[row], bodies.travel[row]);
         let threshold = Lanes::min(SWEEP_METRES, 0.5 * collider.thickness());
         if travel.shift.length() + travel.turn_metres < threshold || !bodies.is_dynamic(row) {
@@ -107,30 +127,29 @@ fn sweep_rows<L: Lanes>(physics: &Physics<'_>, start_rotations: &[[f32; 4]], fir
         let path = path_of(physics, row, start_rotations[row]);
         // A body that starts clear of everything cannot have its centre hit first.
         let may_overlap = bodies.colours[row] != 0 || bodies.flags[row] & STALLS != 0;
-        let sweeps = [(*collider, &mut clearance.shape), (collider.inner_ball(), &mut clearance.centre)];
-        for (shape, fraction) in sweeps.into_iter().take(1 + usize::from(may_overlap)) {
-            *fraction = sweep::<L>(physics, &path, &shape);
+        for (hit, shape) in hits.iter_mut().zip([*collider, collider.inner_ball()]).take(1 + usize::from(may_overlap)) {
+            *hit = sweep::<L>(physics, &path, &shape);
         }
     }
 }
 
-/// The fraction of `path` that `shape` can travel before it meets a static body.
+/// Where `shape` first meets a static body along `path`.
 #[inline(always)]
-fn sweep<L: Lanes>(physics: &Physics<'_>, path: &Path, shape: &Collider) -> f32 {
-    let mut fraction = 1.0;
+fn sweep<L: Lanes>(physics: &Physics<'_>, path: &Path, shape: &Collider) -> Hit {
+    let mut first = Hit::NONE;
     for other in physics.statics.overlapping(path.bounds(shape)).map(|slot| physics.slots.row(slot)) {
         let (obstacle, pose) = (&physics.bodies.collider[other], physics.bodies.pose(other));
         if obstacle.form() != Form::Mesh {
-            fraction = Lanes::min(fraction, path.first_hit::<f32>(shape, &(obstacle, pose), true));
+            let (fraction, normal) = path.first_hit::<f32>(shape, &(obstacle, pose), true);
+            first.offer(fraction, normal, Quats::splat(Quat::IDENTITY));
             continue;
         }
         let path = path.relative_to(pose);
         let mut batches = physics.meshes.get(obstacle.mesh).batches::<L>(path.bounds(shape));
         while let Some((triangles, present)) = batches.next::<L>() {
-            let mut hits = Block([1.0; 16]);
-            hits.set(0, path.first_hit::<L>(shape, &triangles, present));
-            fraction = hits.0[..L::WIDTH].iter().fold(fraction, |first, &hit| Lanes::min(first, hit));
+            let (fractions, normals) = path.first_hit::<L>(shape, &triangles, present);
+            L::scatter(normals.to_row(fractions), |_, row| first.offer(row[3], Vec3s::from_row(row).0, pose.rotation));
         }
     }
-    fraction
+    first
 }

@@ -106,9 +106,15 @@ impl Path {
         body.convex_bounds(self.start).union(body.convex_bounds(self.end)).grown(bulge)
     }
 
-    /// The fraction at which the body has sunk a little into the obstacle, or 1 if it never does.
+    /// The fraction at which the body has sunk a little into the obstacle, or 1 if it never does, and the last
+    /// normal toward the obstacle.
     #[inline(always)]
-    pub fn first_hit<L: Lanes>(&self, body: &Collider, obstacle: &impl Obstacle<L>, mut open: L::Mask) -> L {
+    pub fn first_hit<L: Lanes>(
+        &self,
+        body: &Collider,
+        obstacle: &impl Obstacle<L>,
+        mut open: L::Mask,
+    ) -> (L, Vec3s<L>) {
         let (half, swing_rate) = (Vec3s::<f32>::splat(body.half), self.start.rotation.rotate(rate_of(self.swing)));
         let shift = Vec3s::<L>::splat(Vec3::from(self.end.position - self.start.position));
         let swing = Vec3s::<L>::splat(Vec3::from(swing_rate * half.length()));
@@ -117,6 +123,7 @@ impl Path {
 
         let (one, thickness) = (L::splat(1.0), body.thickness());
         let (mut fraction, mut hit, mut target, mut tolerance) = (L::zero(), one, L::zero(), L::zero());
+        let mut toward = Vec3s::zero();
         for advance in 0..MAX_ADVANCES {
             let Axis { normal, separation } = obstacle.axis_from(body, self.at(fraction));
             if advance == 0 {
@@ -130,14 +137,15 @@ impl Path {
             let rolling = (long_axis.cross(normal).length() + swing_rate.length()).min(one) * roll;
             let closing = normal.dot(shift) + swing.cross(normal).length() + rolling;
             let gap = separation - target;
+            toward = Vec3s::select(open, normal, toward);
             open = open & gap.lt(closing * (one - fraction));
             hit = L::select(open & gap.le(tolerance), fraction, hit);
             open = open & gap.gt(tolerance);
             if !open.any() {
-                return hit;
+                return (hit, toward);
             }
             fraction = L::select(open, fraction + gap * closing.recip_above(0.0), fraction);
         }
-        L::select(open, fraction, hit)
+        (L::select(open, fraction, hit), toward)
     }
 }

@@ -37,6 +37,6 @@ pub fn collide<L: Lanes>(
         let mut found = Manifolds::new(&patch, a_pose, a.radius, b_pose.position, surfaces);
         found.inherit(&Manifolds::gather(|lane| old[lane]), b.reach().lt(a.reach()));
         found.scatter(manifolds);
-        slack(patch.axis.separation, a.thickness().min(b.thickness())).store(slacks);
+        slack::granted(patch.axis.separation, a.thickness().min(b.thickness())).store(slacks);
     }
 }

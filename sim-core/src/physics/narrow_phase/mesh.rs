@@ -49,7 +49,7 @@ pub fn collide<L: Lanes>(
         clusters.clear();
         probe.find_patches::<L>(&mut clusters, &mut patches);
         write_manifolds(physics, pair, clusters.finish(), manifolds);
-        *slack_metres = slack(0.0, probe.collider.thickness());
+        *slack_metres = slack::granted(0.0, probe.collider.thickness());
     }
 }
 

@@ -7,13 +7,12 @@
 mod clusters;
 mod convex;
 mod mesh;
+mod slack;
 
 use super::Physics;
-use super::bodies::Travel;
-use super::constants::{REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE, SPECULATIVE_METRES};
 use super::contacts::{Manifold, Palette, Routine};
 use crate::Capacities;
-use crate::lanes::{BLOCK_LANES, Lanes, dispatch};
+use crate::lanes::{BLOCK_LANES, dispatch};
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::threads::crew::Crew;
@@ -21,7 +20,6 @@ use crate::threads::crew::Crew;
 /// Small enough to stay in cache until it is committed.
 const MAX_STAGED_MANIFOLDS: u64 = 2048;
 
-const SLACK_PAIRS_PER_CHUNK: usize = 2048;
 const CONVEX_PAIRS_PER_CHUNK: usize = 4 * BLOCK_LANES;
 const MESH_PAIRS_PER_CHUNK: usize = 8;
 
@@ -37,7 +35,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 
 /// Returns how many contacts found no room.
 pub(super) fn update_contacts(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) -> u64 {
-    spend_slack(physics, crew);
+    slack::spend(physics, crew);
     let buckets = due_pairs(physics, scratch);
     let staged = staged_manifolds(physics.contacts.pairs.len() as u64) as usize;
     let (manifolds, slacks) = (scratch.scratch::<Manifold>(staged), scratch.scratch::<f32>(staged));
@@ -64,26 +62,6 @@ pub(super) fn update_contacts(physics: &mut Physics<'_>, scratch: &Arena<'_>, cr
         }
     }
     dropped
-}
-
-/// The slack of a pair whose shapes are at least `separation` apart, the thinner having `thickness`.
-#[inline(always)]
-fn slack<L: Lanes>(separation: L, thickness: L) -> L {
-    (separation - SPECULATIVE_METRES).max(L::zero()) + (thickness * REUSE_SHARE).min(L::splat(REUSE_METRES))
-}
-
-/// Takes from each pair's slack the most that its surfaces can have moved against each other in the last tick.
-fn spend_slack(physics: &mut Physics<'_>, crew: &Crew<'_>) {
-    let (slots, travel, pairs) = (&physics.slots, &*physics.bodies.travel, &mut *physics.contacts.pairs);
-    let (count, lively_metres) = (pairs.len(), REUSE_METRES_PER_SECOND * physics.header.tick_seconds);
-    crew.for_each(pairs, count, SLACK_PAIRS_PER_CHUNK, |_, pairs| {
-        for pair in pairs {
-            let (a, b): (Travel, Travel) = (travel[slots.row(pair.a)], travel[slots.row(pair.b)]);
-            let moved = (a.shift - b.shift).length() + a.turn_metres + b.turn_metres;
-            let is_lively = (pair.contact != NONE) & (moved > lively_metres);
-            pair.slack_metres = Lanes::select(is_lively, 0.0, pair.slack_metres - moved);
-        }
-    });
 }
 
 /// The indices of the pairs with no slack left, for each routine.
@@ -114,10 +92,13 @@ fn commit(physics: &mut Physics<'_>, index: usize, found: &[Manifold], slack: f3
     contacts.pairs[index].slack_metres = slack;
     let pair = contacts.pairs[index];
 
+    let rotations = || [pair.a, pair.b].map(|slot| bodies.rotation.get(physics.slots.row(slot)));
+    let rotations = if found.is_empty() { [[0.0; 4]; 2] } else { rotations() };
+
     // Old contacts are reused in order, with their colours.
     let (mut last, mut next, mut kept) = (NONE, pair.contact, 0);
     while next != NONE && kept < found.len() {
-        contacts.fill(next, &found[kept]);
+        contacts.fill(next, &found[kept], rotations);
         (last, next, kept) = (next, contacts.links[next as usize].next, kept + 1);
     }
     if next == NONE && kept == found.len() {
@@ -130,10 +111,10 @@ fn commit(physics: &mut Physics<'_>, index: usize, found: &[Manifold], slack: f3
     *contacts.link_after(index, last) = NONE;
     for manifold in &found[kept..] {
         let Some(contact) = contacts.allocate(&pair, palette) else {
-            contacts.pairs[index].slack_metres = 0.0;
+            contacts.pairs[index].slack_metres = slack::SPENT;
             break;
         };
-        contacts.fill(contact, manifold);
+        contacts.fill(contact, manifold, rotations);
         *contacts.link_after(index, last) = contact;
         (last, kept) = (contact, kept + 1);
     }
