@@ -31,7 +31,7 @@ pub const POINT_SPACING_METRES: f32 = 5e-4;
 pub const AXIS_BIAS_METRES: f32 = 1e-4;
 
 /// Contacts are springs, of this frequency as a share of the sub-step rate: 45 Hz at 60 ticks a second. With softer
-/// ones a tower of twenty cubes buckles under its own weight; with stiffer ones a tall pyramid rattles.
+/// ones stacks sag and sway; with stiffer ones a tall pyramid rattles.
 pub const CONTACT_CYCLES_PER_SUB_STEP: f32 = 0.1875;
 
 /// Stiffer against a body that cannot give way, so that a load does not press bodies through the ground.
