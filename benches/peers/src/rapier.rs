@@ -4,6 +4,7 @@ use rapier3d::pipeline::PhysicsWorld;
 use rapier3d::prelude::*;
 use sim_assets::TriangleMesh;
 use sim_core::Settings;
+use sim_core::lanes::Quats;
 use sim_core::physics::{BodyDef, BodyKind, Shape};
 
 use crate::Engine;
@@ -35,7 +36,8 @@ impl Engine for Rapier {
             BodyKind::Kinematic => RigidBodyBuilder::kinematic_velocity_based(),
             BodyKind::Static => RigidBodyBuilder::fixed(),
         };
-        let pose = Pose::from_parts(vector(body.position), Rotation::from_array(body.rotation.to_array()).normalize());
+        let rotation = Rotation::from_array(Quats::<f32>::splat(body.rotation).normalized().to_row());
+        let pose = Pose::from_parts(vector(body.position), rotation);
         let builder = builder.pose(pose).linvel(vector(body.velocity)).angvel(vector(body.spin)).can_sleep(self.sleep);
         let collider = match (body.shape, mesh) {
             (Shape::Sphere { radius }, _) => ColliderBuilder::ball(radius),

@@ -2,7 +2,7 @@
 //! links `std`, there are two panic handlers.
 #![cfg_attr(panic = "abort", no_std)]
 
-#[cfg(feature = "planted")]
+#[cfg(planted)]
 extern crate alloc;
 
 use sim_core::memory::FixedRegion;
