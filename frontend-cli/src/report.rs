@@ -18,7 +18,8 @@ pub struct Report {
     pub ticks: u64,
     pub simd: &'static str,
     pub threads: usize,
-    pub hash: String,
+    #[serde(serialize_with = "hexadecimal")]
+    pub hash: u64,
     pub allocations: u64,
     #[serde(serialize_with = "total")]
     pub dropped: Dropped,
@@ -61,7 +62,7 @@ impl Report {
             ticks: world.ticks(),
             simd: world.simd().name(),
             threads: tally.threads,
-            hash: format!("{:016x}", world.hash()),
+            hash: world.hash(),
             allocations: tally.allocations,
             dropped: tally.dropped,
             particles: world.particles.streams(Pool::Simulated).len() + world.particles.streams(Pool::Cosmetic).len(),
@@ -105,6 +106,10 @@ fn bodies(world: &World<'_>, stage: &Stage) -> Vec<Body> {
         })
     }));
     bodies
+}
+
+fn hexadecimal<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&format_args!("{hash:016x}"))
 }
 
 fn total<S: Serializer>(dropped: &Dropped, serializer: S) -> Result<S::Ok, S::Error> {

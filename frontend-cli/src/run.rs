@@ -1,5 +1,6 @@
 //! The game loop of `run` and `replay`.
 
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use alloc_guard::{Guard, Policy, process_allocations};
@@ -71,7 +72,8 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
     } else {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.into()).build();
         let pool = pool.map_err(|cause| format!("cannot start {} threads: {cause}", options.threads))?;
-        RayonExecutor::install(&pool, |executor| game.play(executor))
+        // Never shut down: its threads allocate as they end, in a race with the end of the process.
+        RayonExecutor::install(&ManuallyDrop::new(pool), |executor| game.play(executor))
     };
 
     match outcome {

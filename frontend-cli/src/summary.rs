@@ -14,7 +14,7 @@ pub fn write(out: &mut impl Write, plan: &Plan<'_>, report: &Report) -> io::Resu
     let Report { ticks, simd, threads, hash, allocations, particles, body_count, awake, snapshot, .. } = report;
     let plural = if *threads == 1 { "" } else { "s" };
     writeln!(out, "{}: {ticks} ticks on {simd}, {threads} thread{plural}", plan.path.display())?;
-    writeln!(out, "  hash         {hash}")?;
+    writeln!(out, "  hash         {hash:016x}")?;
     writeln!(out, "  allocations  {allocations}")?;
     writeln!(out, "  dropped      {}", report.dropped.total())?;
     writeln!(out, "  bodies       {body_count}, {awake} awake")?;
