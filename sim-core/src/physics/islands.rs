@@ -82,12 +82,12 @@ fn park_contacts(physics: &mut Physics<'_>) {
         let (a, b) = (slots.row(pair.a), slots.row(pair.b));
         let keep = a < awake || b < awake;
         if !keep && pair.contact != NONE {
-            let rows = [a, b].map(|row| Some(row).filter(|&row| bodies.is_dynamic(row)));
             // A removed support finds its sleepers by their bounds, so no parked contact may reach further.
             if bodies.bounds[a].overlaps(&bodies.bounds[b]) {
-                contacts.park(&pair, &mut bodies.rest[rows[0].unwrap_or(b)].parked);
+                let keeper = if bodies.is_dynamic(a) { a } else { b };
+                contacts.park(&pair, &mut bodies.rest[keeper].parked);
             } else {
-                contacts.release_chain(pair.contact, &mut Palette { masks: &mut bodies.colours, rows });
+                contacts.release_chain(pair.contact, &mut Palette::new(bodies, [Some(a), Some(b)]));
             }
         }
         keep

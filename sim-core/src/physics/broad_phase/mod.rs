@@ -84,10 +84,10 @@ fn end_stale_pairs<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>) -> &'a
             }
         }
         if pair.contact != NONE {
-            let rows = rows.map(|row| row.filter(|&row| bodies.is_dynamic(row)));
+            let mut palette = Palette::new(bodies, rows);
+            contacts.release_chain(pair.contact, &mut palette);
             // It may have lost its support, so it must not sleep before it has had time to fall.
-            rows.iter().flatten().for_each(|&row| bodies.still_seconds.set(row, [0.0]));
-            contacts.release_chain(pair.contact, &mut Palette { masks: &mut bodies.colours, rows });
+            palette.rows.into_iter().flatten().for_each(|row| bodies.still_seconds.set(row, [0.0]));
         }
         false
     });

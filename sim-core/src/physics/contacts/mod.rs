@@ -8,7 +8,7 @@ mod manifold;
 use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::manifold::{Manifold, Manifolds};
-use super::bodies::Form;
+use super::bodies::{Bodies, Form};
 use crate::Capacities;
 use crate::memory::NONE;
 use crate::memory::slots::FreeList;
@@ -96,11 +96,17 @@ state! {
 
 /// The colour masks of a contact's bodies: those that are dynamic and still exist.
 pub(super) struct Palette<'a> {
-    pub masks: &'a mut [u32],
+    masks: &'a mut [u32],
     pub rows: [Option<usize>; 2],
 }
 
-impl Palette<'_> {
+impl<'a> Palette<'a> {
+    /// A body that is gone has no row.
+    pub fn new(bodies: &'a mut Bodies<'_>, rows: [Option<usize>; 2]) -> Self {
+        let rows = rows.map(|row| row.filter(|&row| bodies.is_dynamic(row)));
+        Self { masks: &mut bodies.colours, rows }
+    }
+
     /// Contacts with a body that cannot give way take the last colours, so that they have the last word in each pass.
     fn take(&mut self) -> u8 {
         let free = !self.rows.iter().flatten().fold(0, |used, &row| used | self.masks[row]);

@@ -3,7 +3,7 @@
 //! A body that is stopped keeps its velocity and loses the rest of the tick. The next tick finds the contact.
 //!
 //! A body that spins violently against a surface would be stopped on every tick, and hang there. After a few such stalls
-//! it turns freely, and only a small ball at its centre is swept. Nothing ever lets that ball through.
+//! it turns freely, and only a small ball at its centre is swept. No sweep lets that ball through.
 
 mod path;
 

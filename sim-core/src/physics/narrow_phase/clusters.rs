@@ -131,7 +131,7 @@ impl Clusters {
     }
 }
 
-fn least_separation(patch: &Patch<f32>) -> f32 {
+pub fn least_separation(patch: &Patch<f32>) -> f32 {
     patch.points.iter().fold(f32::MAX, |least, point| Lanes::min(least, point.separation))
 }
 

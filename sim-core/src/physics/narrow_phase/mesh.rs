@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::clusters::{Clusters, MAX_CLUSTERS};
+use super::clusters::{Clusters, MAX_CLUSTERS, least_separation};
 use super::slack;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s};
 use crate::physics::Physics;
@@ -134,7 +134,7 @@ impl Probe<'_> {
 
 /// The middle of a patch's deepest points, which keeps clear of the ends of an edge, and their separation.
 fn deepest(patch: &Patch<f32>) -> (Vec3s<f32>, f32) {
-    let least = patch.points.iter().fold(f32::MAX, |least, point| Lanes::min(least, point.separation));
+    let least = least_separation(patch);
     let deep = patch.points.iter().filter(|point| point.separation <= least + AXIS_BIAS_METRES);
     let (sum, count) = deep.fold((Vec3s::zero(), 0.0), |(sum, count), point| (sum + point.at, count + 1.0));
     (sum * (1.0 / count), least)

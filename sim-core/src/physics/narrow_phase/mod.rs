@@ -92,8 +92,11 @@ fn commit(physics: &mut Physics<'_>, index: usize, found: &[Manifold], slack: f3
     contacts.pairs[index].slack_metres = slack;
     let pair = contacts.pairs[index];
 
-    let rotations = || [pair.a, pair.b].map(|slot| bodies.rotation.get(physics.slots.row(slot)));
-    let rotations = if found.is_empty() { [[0.0; 4]; 2] } else { rotations() };
+    if found.is_empty() && pair.contact == NONE {
+        return 0;
+    }
+    let rows = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
+    let rotations = rows.map(|row| bodies.rotation.get(row));
 
     // Old contacts are reused in order, with their colours.
     let (mut last, mut next, mut kept) = (NONE, pair.contact, 0);
@@ -105,8 +108,7 @@ fn commit(physics: &mut Physics<'_>, index: usize, found: &[Manifold], slack: f3
         return 0;
     }
 
-    let rows = [pair.a, pair.b].map(|slot| Some(physics.slots.row(slot)).filter(|&row| bodies.is_dynamic(row)));
-    let palette = &mut Palette { masks: &mut bodies.colours, rows };
+    let palette = &mut Palette::new(bodies, rows.map(Some));
     contacts.release_chain(next, palette);
     *contacts.link_after(index, last) = NONE;
     for manifold in &found[kept..] {
@@ -118,7 +120,7 @@ fn commit(physics: &mut Physics<'_>, index: usize, found: &[Manifold], slack: f3
         *contacts.link_after(index, last) = contact;
         (last, kept) = (contact, kept + 1);
     }
-    if let Some(sleeper) = rows.into_iter().flatten().find(|&row| kept > 0 && row >= physics.awake()) {
+    if let Some(sleeper) = palette.rows.into_iter().flatten().find(|&row| kept > 0 && row >= physics.awake()) {
         physics.wake_row(sleeper);
     }
     (found.len() - kept) as u64
