@@ -1,7 +1,9 @@
-//! The contenders that the divan benchmarks and `versus` share. Each is a closure that does one tick's work.
+//! The workloads that the divan benchmarks, `versus` and the tests share.
 
 pub mod bodies;
 pub mod particles;
+pub mod ragdolls;
+pub mod rays;
 
 use sim_core::glam::Vec3;
 

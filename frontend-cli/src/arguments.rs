@@ -49,9 +49,12 @@ pub struct Options {
     /// The SIMD back end. It changes no result.
     #[arg(long, default_value = "auto", value_parser = ["auto", "scalar", "portable", "avx2", "avx512"])]
     pub simd: String,
-    /// Also reports each living body that is not static.
+    /// Also reports each living body that is not static, each character and each joint.
     #[arg(long)]
     pub bodies: bool,
+    /// Lists the events of sensors, of joints that break, and of bodies that have `events = true`.
+    #[arg(long)]
+    pub events: bool,
     /// Prints the report as one JSON object.
     #[arg(long)]
     pub json: bool,

@@ -1,6 +1,8 @@
 //! The `sim` command: runs and replays scenes.
 
+mod answers;
 mod arguments;
+mod event_log;
 mod progress;
 mod report;
 mod rollback;
@@ -64,6 +66,9 @@ fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
     for (capacity, count) in report.dropped.by_capacity() {
         let (path, now) = (plan.path.display(), report.capacities.0.get(capacity));
         eprintln!("warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now})");
+    }
+    if let Some(left_out) = report.events.as_ref().map(|log| log.0.left_out).filter(|&count| count > 0) {
+        eprintln!("warning: {}: the last {left_out} events are not listed: run fewer ticks", plan.path.display());
     }
     let mut out = io::BufWriter::new(io::stdout().lock());
     let written = if options.json {

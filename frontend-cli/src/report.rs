@@ -5,9 +5,10 @@ use std::time::Instant;
 use serde::{Serialize, Serializer};
 use sim_assets::scene::Stage;
 use sim_core::particles::Pool;
-use sim_core::physics::BodyKind;
-use sim_core::{Capacities, Capacity, Dropped, World};
+use sim_core::{Capacities, Capacity, Dropped, Error, World};
 
+use crate::answers::{Answers, Names, States};
+use crate::event_log::NamedLog;
 use crate::run::Tally;
 use crate::timing::{Samples, Spread};
 
@@ -32,8 +33,12 @@ pub struct Report {
     pub snapshot: Snapshot,
     pub capacities: ByName,
     pub high_water: ByName,
+    #[serde(flatten)]
+    pub states: Option<States>,
+    #[serde(flatten)]
+    pub answers: Answers,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub bodies: Option<Vec<Body>>,
+    pub events: Option<NamedLog>,
 }
 
 #[derive(Serialize)]
@@ -43,22 +48,12 @@ pub struct Snapshot {
     pub restore_ms: Option<f64>,
 }
 
-#[derive(Serialize)]
-pub struct Body {
-    pub name: Option<String>,
-    pub position: [f32; 3],
-    pub rotation: [f32; 4],
-    pub velocity: [f32; 3],
-    pub spin: [f32; 3],
-    pub asleep: bool,
-}
-
 pub struct ByName(pub Capacities);
 
 impl Report {
-    pub fn new(world: &mut World<'_>, stage: &Stage, tally: &Tally, with_bodies: bool) -> Self {
-        let snapshot = time_snapshot(world);
-        Self {
+    pub fn new(world: &mut World<'_>, stage: &Stage, tally: Tally, with_bodies: bool) -> Result<Self, Error> {
+        let (snapshot, names) = (time_snapshot(world), Names::new(world, stage));
+        Ok(Self {
             ticks: world.ticks(),
             simd: world.simd().name(),
             threads: tally.threads,
@@ -74,8 +69,10 @@ impl Report {
             snapshot,
             capacities: ByName(*world.capacities()),
             high_water: ByName(world.high_water_marks()),
-            bodies: with_bodies.then(|| bodies(world, stage)),
-        }
+            states: with_bodies.then(|| States::new(world, stage)),
+            answers: Answers::new(world, stage, &names)?,
+            events: tally.events.map(|log| NamedLog(log, names)),
+        })
     }
 }
 
@@ -90,22 +87,6 @@ fn time_snapshot(world: &mut World<'_>) -> Snapshot {
         saves.add(saved - start);
     }
     Snapshot { bytes: buffer.len(), save_ms: saves.spread().median, restore_ms: restores.spread().median }
-}
-
-fn bodies(world: &World<'_>, stage: &Stage) -> Vec<Body> {
-    let mut bodies = Vec::with_capacity(stage.bodies().len());
-    bodies.extend(stage.bodies().filter_map(|(id, name)| {
-        let body = world.physics.body(id).ok().filter(|body| body.kind != BodyKind::Static)?;
-        Some(Body {
-            name: name.map(str::to_owned),
-            position: body.position.to_array(),
-            rotation: body.rotation.to_array(),
-            velocity: body.velocity.to_array(),
-            spin: body.spin.to_array(),
-            asleep: body.asleep,
-        })
-    }));
-    bodies
 }
 
 fn hexadecimal<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {

@@ -1,10 +1,12 @@
 //! The sync test: going back and running the same ticks again must give the same hashes.
 
-use sim_core::World;
+use sim_core::{Capacities, World};
 
 /// The last few states, in a ring of buffers that are taken once.
 pub struct SyncTest {
     depth: u64,
+    /// It goes back no further than this tick.
+    earliest: u64,
     states: Vec<(u64, Vec<u8>)>,
 }
 
@@ -16,19 +18,25 @@ pub struct Mismatch {
 }
 
 impl SyncTest {
-    pub fn new(depth: u16, world: &World<'_>) -> Self {
+    pub fn new(depth: u16, world: &World<'_>, largest: &Capacities) -> Self {
         // Zeroed pages that no snapshot reaches cost nothing.
-        let states = (0..=depth).map(|_| (0, vec![0; world.capacities().max_snapshot_bytes()])).collect();
-        let mut test = Self { depth: depth.into(), states };
+        let states = (0..=depth).map(|_| (0, vec![0; largest.max_snapshot_bytes()])).collect();
+        let mut test = Self { depth: depth.into(), earliest: 0, states };
         test.remember(world);
         test
+    }
+
+    /// For a world that has grown, and so refuses earlier snapshots.
+    pub fn restart(&mut self, world: &World<'_>) {
+        self.earliest = world.ticks();
+        self.remember(world);
     }
 
     /// Call it after each tick. `tick` runs one.
     pub fn check(&mut self, world: &mut World<'_>, mut tick: impl FnMut(&mut World<'_>)) -> Result<(), Mismatch> {
         self.remember(world);
         let now = world.ticks();
-        let Some(start) = now.checked_sub(self.depth) else { return Ok(()) };
+        let Some(start) = now.checked_sub(self.depth).filter(|&start| start >= self.earliest) else { return Ok(()) };
         world.restore(&self.state(start).1).expect("the snapshot is this world's own");
         for number in start..now {
             tick(world);
@@ -53,9 +61,9 @@ impl SyncTest {
 
 #[cfg(test)]
 mod tests {
+    use sim_core::Settings;
     use sim_core::memory::HeapRegion;
     use sim_core::threads::Serial;
-    use sim_core::{Capacities, Settings};
 
     use super::*;
 
@@ -63,7 +71,7 @@ mod tests {
     fn a_rule_that_reads_something_outside_the_state_is_caught() {
         let mut region = HeapRegion::new(&Capacities::new()).unwrap();
         let mut world = World::new(&mut region, &Capacities::new(), &Settings::default()).unwrap();
-        let (mut test, mut is_first_time) = (SyncTest::new(3, &world), true);
+        let (mut test, mut is_first_time) = (SyncTest::new(3, &world, &Capacities::new()), true);
         let mut tick = |world: &mut World<'_>| {
             if world.ticks() == 5 && std::mem::take(&mut is_first_time) {
                 world.random().bits();

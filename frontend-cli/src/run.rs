@@ -13,6 +13,7 @@ use sim_core::{Dropped, World};
 
 use crate::Failure;
 use crate::arguments::Options;
+use crate::event_log::EventLog;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::rollback::{Mismatch, SyncTest};
@@ -34,17 +35,21 @@ pub struct Tally {
     pub dropped: Dropped,
     pub allocations: u64,
     pub threads: usize,
+    pub events: Option<EventLog>,
 }
 
 enum Stop {
     OutOfSync(Mismatch),
     PartedFromReplay,
+    EventRefused(sim_core::Error),
 }
 
 struct Loop<'a, 'r> {
     plan: &'a Plan<'a>,
     world: World<'r>,
     stage: Stage,
+    /// One for each time that the scene grows, the next last.
+    spare_regions: Vec<&'r mut [u8]>,
     sync_test: Option<SyncTest>,
     recorder: Option<Recorder>,
     progress: Progress,
@@ -56,13 +61,23 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
     let simd = Simd::named(&options.simd)?;
     let mut region = HeapRegion::new(&plan.scene.capacities()?).map_err(|cause| in_file(&cause))?;
     let (mut world, stage) = plan.scene.realise(&mut region)?;
+    let spare_regions = stage.growths().iter().rev().map(|growth| HeapRegion::new(&growth.1).map(HeapRegion::leak));
+    let spare_regions = spare_regions.collect::<Result<_, _>>().map_err(|cause| in_file(&cause))?;
+    let largest = stage.growths().last().map_or(*world.capacities(), |growth| growth.1);
     world.set_simd(simd);
     let mut game = Loop {
         plan,
-        sync_test: (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, &world)),
+        sync_test: (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, &world, &largest)),
         recorder: plan.record.map(|path| Recorder::create(path, plan.scene, &world, plan.ticks, 0)).transpose()?,
         progress: Progress::new(plan.ticks, !options.json),
-        tally: Tally { times: TickTimes::new(), dropped: Dropped::default(), allocations: 0, threads: 1 },
+        tally: Tally {
+            times: TickTimes::new(),
+            dropped: Dropped::default(),
+            allocations: 0,
+            threads: 1,
+            events: options.events.then(EventLog::new),
+        },
+        spare_regions,
         world,
         stage,
     };
@@ -82,12 +97,15 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
             let cause = format!("tick {tick} gave hash {first:016x}, but {second:016x} after a rollback");
             return Err(in_file(&cause).into());
         }
+        Err(Stop::EventRefused(cause)) => {
+            return Err(in_file(&format!("an event at tick {} failed: {cause}", game.world.ticks())).into());
+        }
         Err(Stop::PartedFromReplay) => {
             let divergence = plan.replay.and_then(|replay| replay.divergence(&game.world));
             return Err(in_file(&divergence.expect("the replay has just failed to match")).into());
         }
     }
-    Ok(Report::new(&mut game.world, &game.stage, &game.tally, options.bodies))
+    Ok(Report::new(&mut game.world, &game.stage, game.tally, options.bodies).map_err(|cause| in_file(&cause))?)
 }
 
 impl Loop<'_, '_> {
@@ -104,11 +122,14 @@ impl Loop<'_, '_> {
     }
 
     fn frame(&mut self, executor: &impl Executor) -> Result<(), Stop> {
+        self.grow().map_err(Stop::EventRefused)?;
         let (world, stage) = (&mut self.world, &self.stage);
-        self.tally.dropped += self.tally.times.tick(world, executor, |world| stage.apply_events(world)).dropped;
+        let report = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
+        self.tally.dropped += report.map_err(Stop::EventRefused)?.dropped;
+        self.tally.events.iter_mut().for_each(|log| log.record(world));
         if let Some(sync_test) = &mut self.sync_test {
             let again = |world: &mut World<'_>| {
-                stage.apply_events(world);
+                stage.apply_events(world).expect("they were applied to the same state before");
                 world.tick(executor);
             };
             sync_test.check(world, again).map_err(Stop::OutOfSync)?;
@@ -118,6 +139,15 @@ impl Loop<'_, '_> {
         }
         self.progress.show(world.ticks());
         self.check_replay()
+    }
+
+    fn grow(&mut self) -> Result<(), sim_core::Error> {
+        let now = self.world.ticks();
+        for (_, capacities) in self.stage.growths().iter().filter(|growth| growth.0 == now) {
+            self.world = self.world.grow(self.spare_regions.pop().expect("each growth has a region"), capacities)?;
+            self.sync_test.iter_mut().for_each(|test| test.restart(&self.world));
+        }
+        Ok(())
     }
 
     fn check_replay(&self) -> Result<(), Stop> {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use sim_core::Capacity;
 
+use crate::answers::{Answers, States};
 use crate::report::Report;
 use crate::run::Plan;
 use crate::timing::Spread;
@@ -40,9 +41,68 @@ pub fn write(out: &mut impl Write, plan: &Plan<'_>, report: &Report) -> io::Resu
     if plan.replay.is_some() {
         writeln!(out, "  replay       every tick matches the recording")?;
     }
-    for body in report.bodies.iter().flatten() {
-        let (name, state) = (body.name.as_deref().unwrap_or("(unnamed)"), if body.asleep { ", asleep" } else { "" });
-        writeln!(out, "  {name:<12} at {:.3?}, moving {:.3?}{state}", body.position, body.velocity)?;
+    things(out, report)
+}
+
+/// The scene's own bodies, answers and events.
+fn things(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let name = |name: Option<&'_ str>| name.unwrap_or("(unnamed)").to_owned();
+    let Answers { rays, casts, overlaps, closest } = &report.answers;
+    for (kind, hits) in [("ray", rays), ("cast", casts), ("closest", closest)] {
+        for (label, hit) in (1..).map(|number| format!("{kind} {number}")).zip(hits) {
+            match hit {
+                Some(hit) => writeln!(
+                    out,
+                    "  {label:<12} {} at {:.3} m, normal {:.3?}",
+                    name(hit.name.as_deref()),
+                    hit.distance,
+                    hit.normal
+                )?,
+                None => writeln!(out, "  {label:<12} nothing")?,
+            }
+        }
+    }
+    for (number, bodies) in (1..).zip(overlaps) {
+        let names: Vec<_> = bodies.iter().map(|it| name(it.as_deref())).collect();
+        writeln!(
+            out,
+            "  overlap {number:<4} {}",
+            if names.is_empty() { "nothing".to_owned() } else { names.join(", ") }
+        )?;
+    }
+    if let Some(States { bodies, characters, joints }) = &report.states {
+        for it in bodies {
+            let state = if it.asleep { ", asleep" } else { "" };
+            writeln!(
+                out,
+                "  {:<12} at {:.3?}, moving {:.3?}{state}",
+                name(it.name.as_deref()),
+                it.position,
+                it.velocity
+            )?;
+        }
+        for it in characters {
+            let state = if it.grounded { "on the ground" } else { "in the air" };
+            writeln!(
+                out,
+                "  {:<12} at {:.3?}, moving {:.3?}, {state}",
+                name(it.name.as_deref()),
+                it.position,
+                it.velocity
+            )?;
+        }
+        for it in joints {
+            let label = it.name.as_deref().unwrap_or("(a joint)");
+            writeln!(out, "  {label:<12} at {:.3}, bearing {:.3} N and {:.3} N m", it.position, it.force, it.torque)?;
+        }
+    }
+    for line in report.events.iter().flat_map(|log| log.lines()) {
+        write!(out, "  tick {:<7} {} {}", line.tick, line.kind, line.a.unwrap_or("(unnamed)"))?;
+        if !matches!(line.kind, "sleep" | "wake") {
+            write!(out, ", {}", line.b.unwrap_or("(unnamed)"))?;
+        }
+        line.blow.map_or(Ok(()), |blow| write!(out, " at {:.2} m/s", blow.speed))?;
+        writeln!(out)?;
     }
     Ok(())
 }

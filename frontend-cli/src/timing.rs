@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use hdrhistogram::Histogram;
 use serde::Serialize;
 use sim_core::threads::Executor;
-use sim_core::{TickReport, World};
+use sim_core::{Error, TickReport, World};
 
 const HOUR_NANOSECONDS: u64 = 3_600_000_000_000;
 
@@ -60,10 +60,10 @@ impl TickTimes {
         &mut self,
         world: &mut World<'_>,
         executor: &impl Executor,
-        events: impl FnOnce(&mut World<'_>),
-    ) -> TickReport {
+        events: impl FnOnce(&mut World<'_>) -> Result<(), Error>,
+    ) -> Result<TickReport, Error> {
         let start = Instant::now();
-        events(world);
+        events(world)?;
         let mut physics_end = start;
         let report = world.tick_observed(executor, |phase| {
             if phase.is_physics() {
@@ -72,6 +72,6 @@ impl TickTimes {
         });
         self.whole.add(start.elapsed());
         self.physics.add(physics_end - start);
-        report
+        Ok(report)
     }
 }

@@ -8,10 +8,10 @@
 //! let mut region = HeapRegion::new(&scene.capacities()?)?;
 //! let (mut world, stage) = scene.realise(&mut region)?;
 //! for _ in 0..scene.ticks {
-//!     stage.apply_events(&mut world);
+//!     stage.apply_events(&mut world)?;
 //!     world.tick(&Serial);
 //! }
-//! let ball = stage.named("ball").next().unwrap();
+//! let ball = stage.named(&world, "ball").next().unwrap();
 //! assert!(world.physics.body(ball)?.position.y < -400.0);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -80,14 +80,24 @@ macro_rules! capacities {
 capacities! {
     /// Rigid bodies of every kind.
     Bodies bodies with_bodies <= 1 << 20,
-    /// Contact patches of up to four points: one for two bodies that touch, and up to six for a body on a mesh.
+    /// Contact patches of up to four points: one for two bodies that touch, and up to six with a stored shape.
     Contacts contacts with_contacts <= 1 << 24,
     /// Pairs of bodies that are near each other, whether they touch or not.
     Pairs pairs with_pairs <= 1 << 26,
-    /// Triangle meshes.
-    Meshes meshes with_meshes <= 1 << 16,
-    /// Triangles, over all meshes.
-    MeshTriangles mesh_triangles with_mesh_triangles <= 1 << 24,
+    /// Joints.
+    Joints joints with_joints <= 1 << 20,
+    /// Characters. Each is also one of the bodies.
+    Characters characters with_characters <= 1 << 16,
+    /// Pairs of bodies that were told to ignore each other.
+    IgnoredPairs ignored_pairs with_ignored_pairs <= 1 << 20,
+    /// Events of each kind, in one tick.
+    Events events with_events <= 1 << 24,
+    /// Contacts, and overlaps with sensors, whose beginning was an event and whose end is still to come.
+    Touches touches with_touches <= 1 << 24,
+    /// Stored shapes: hulls, compounds, meshes and height fields.
+    Shapes shapes with_shapes <= 1 << 16,
+    /// Bytes, over all stored shapes. [`ShapeBytes`](crate::physics::ShapeBytes) tells what each takes.
+    ShapeBytes shape_bytes with_shape_bytes <= 1 << 31,
     /// Simulated particles.
     Particles particles with_particles <= 1 << 26,
     /// Cosmetic particles.
@@ -106,9 +116,14 @@ impl Capacities {
     /// The largest region that a world may take: 16 GiB, or what the address space allows.
     pub const MAX_REGION_BYTES: u64 = if usize::BITS >= 64 { 16 << 30 } else { isize::MAX as u64 };
 
-    /// Room for `bodies`, and for the contacts and pairs of a dense heap of them: 12 and 48 for each.
+    /// Room for `bodies`, and for a dense heap of them: 12 contacts, 48 pairs, 8 touches and 4 events for each.
     pub const fn for_bodies(bodies: u32) -> Self {
-        Self::new().with_bodies(bodies).with_contacts(bodies.saturating_mul(12)).with_pairs(bodies.saturating_mul(48))
+        Self::new()
+            .with_bodies(bodies)
+            .with_contacts(bodies.saturating_mul(12))
+            .with_pairs(bodies.saturating_mul(48))
+            .with_touches(bodies.saturating_mul(8))
+            .with_events(bodies.saturating_mul(4))
     }
 
     /// The size of the region for these capacities. It is a multiple of 64.

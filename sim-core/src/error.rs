@@ -13,14 +13,24 @@ pub enum Error {
     Full { capacity: Capacity, limit: u64 },
     /// `requested` is more than `capacity` may ever be.
     BeyondLimit { capacity: Capacity, requested: u64 },
+    /// A world cannot move to where `capacity` is `requested`, which is less than it has `now`.
+    Shrinking { capacity: Capacity, now: u32, requested: u32 },
     /// The argument `what` is or holds `value`, which is not from `least` to `most`.
     OutOfRange { what: &'static str, value: f32, least: f32, most: f32 },
     /// The quaternion or direction `what` has no length.
     ZeroLength { what: &'static str },
-    /// The body, emitter or mesh that a handle named is gone, or never existed.
+    /// The body, joint, emitter or shape that a handle named is gone, or never existed.
     StaleHandle { what: &'static str },
     /// Triangle number `triangle` names vertex `index`, but there are only `vertices`.
     TriangleIndex { triangle: usize, index: u32, vertices: usize },
+    /// There are `found` of `what`, where there must be `needed`.
+    WrongCount { what: &'static str, found: usize, needed: usize },
+    /// Triangle number `triangle` names material `index`, but there are only `materials`.
+    MaterialIndex { triangle: usize, index: u8, materials: usize },
+    /// The lower end of the limits `what` is above the upper.
+    ReversedLimits { what: &'static str, lower: f32, upper: f32 },
+    /// A query found `found` results, and the buffer has `room` for fewer. It holds the first of them.
+    TooManyResults { found: usize, room: usize },
     /// The call makes no sense, for `reason`.
     Unsupported { reason: &'static str },
     /// The region has `bytes`, and the capacities need `needed`.
@@ -48,7 +58,7 @@ pub enum SnapshotFault {
     Malformed,
     /// It was saved with `capacity` at `saved`, and this world has `here`.
     OtherCapacities { capacity: Capacity, saved: u32, here: u32 },
-    /// It uses the mesh in `slot`, where this world has another mesh or none.
+    /// It uses the stored shape in `slot`, where this world has another or none.
     OtherContent { slot: u32 },
 }
 
@@ -74,6 +84,23 @@ impl fmt::Display for Error {
             Self::StaleHandle { what } => write!(out, "stale handle: this {what} was removed, or never existed here"),
             Self::TriangleIndex { triangle, index, vertices } => {
                 write!(out, "triangle {triangle} has index {index} out of range: the mesh has {vertices} vertices")
+            }
+            Self::Shrinking { capacity, now, requested } => {
+                let (now, requested) = (Grouped(now.into()), Grouped(requested.into()));
+                write!(out, "a world cannot shrink: Capacities::{capacity} is {now} now, and would be {requested}")
+            }
+            Self::WrongCount { what, found, needed } => {
+                write!(out, "there must be {} {what}, not {}", Grouped(needed as u64), Grouped(found as u64))
+            }
+            Self::MaterialIndex { triangle, index, materials } => {
+                write!(out, "triangle {triangle} has material {index} out of range: there are {materials} materials")
+            }
+            Self::ReversedLimits { what, lower, upper } => {
+                write!(out, "{what} are reversed: the lower, {}, is above the upper, {}", Short(lower), Short(upper))
+            }
+            Self::TooManyResults { found, room } => {
+                let (found, room) = (Grouped(found as u64), Grouped(room as u64));
+                write!(out, "the result buffer is too small: it has room for {room}, and there are {found}")
             }
             Self::Unsupported { reason } => out.write_str(reason),
             Self::RegionTooSmall { bytes, needed } => {
@@ -107,7 +134,7 @@ impl fmt::Display for SnapshotFault {
                 write!(out, "the snapshot has other capacities: Capacities::{capacity} was {saved} and is {here} here")
             }
             Self::OtherContent { slot } => {
-                write!(out, "the snapshot has other content: mesh {slot} is missing or different here")
+                write!(out, "the snapshot has other content: shape {slot} is missing or different here")
             }
         }
     }

@@ -40,16 +40,24 @@ pub fn flip_live_bit(world: &mut World<'_>, bit: usize) -> bool {
 
 /// Moves the simulated particles by one tick, without retiring or emitting any.
 pub fn integrate_particles(world: &mut World<'_>) {
-    world.particles.integrate_simulated(world.physics.gravity(), &Crew::alone(world.simd));
+    let simd = world.simd();
+    world.particles.integrate_simulated(world.physics.gravity(), &Crew::alone(simd));
 }
 
 /// Runs the solver alone: the integration of the awake bodies, and whatever contacts there are.
 pub fn solve(world: &mut World<'_>) {
-    physics::solve_alone(&mut world.physics, &mut world.scratch, &Crew::alone(world.simd));
+    let simd = world.simd();
+    physics::solve_alone(&mut world.physics, &mut world.scratch, &Crew::alone(simd));
 }
 
 /// Finds contacts without solving them, and calls `each` with every point's normal and separation. The normal points
 /// away from the body `from`.
 pub fn find_contacts(world: &mut World<'_>, from: physics::BodyId, each: &mut dyn FnMut(Vec3, f32)) {
-    physics::find_contacts_alone(&mut world.physics, &mut world.scratch, &Crew::alone(world.simd), from, each);
+    let simd = world.simd();
+    physics::find_contacts_alone(&mut world.physics, &mut world.scratch, &Crew::alone(simd), from, each);
+}
+
+/// Panics, naming the fault, unless the physics' streams agree with each other and hold only finite numbers.
+pub fn check_invariants(world: &World<'_>) {
+    physics::check_invariants(&world.physics);
 }

@@ -27,6 +27,10 @@ pub struct Dropped {
     pub pairs: u64,
     /// Contact patches.
     pub contacts: u64,
+    /// Events. The beginning or end of a touch is late, and never lost while it is still true.
+    pub events: u64,
+    /// Touches whose beginning is late, because there was no room to remember it.
+    pub touches: u64,
     /// Simulated particles.
     pub particles: u64,
     /// Cosmetic particles. A tick that is run again after a rollback emits none, so rules must not read this.
@@ -39,6 +43,8 @@ impl Dropped {
         let counts = [
             (Capacity::Pairs, self.pairs),
             (Capacity::Contacts, self.contacts),
+            (Capacity::Events, self.events),
+            (Capacity::Touches, self.touches),
             (Capacity::Particles, self.particles),
             (Capacity::CosmeticParticles, self.cosmetic_particles),
         ];
@@ -55,6 +61,8 @@ impl AddAssign for Dropped {
     fn add_assign(&mut self, other: Self) {
         self.pairs += other.pairs;
         self.contacts += other.contacts;
+        self.events += other.events;
+        self.touches += other.touches;
         self.particles += other.particles;
         self.cosmetic_particles += other.cosmetic_particles;
     }
@@ -68,12 +76,16 @@ pub enum Phase {
     BroadPhase,
     /// Finds where they touch.
     NarrowPhase,
-    /// Solves the contacts and moves the bodies.
+    /// Solves the contacts and joints, and moves the bodies.
     Solver,
-    /// Stops fast bodies at static geometry, and updates bounds.
+    /// Stops fast bodies where they hit, and updates bounds.
     Continuous,
+    /// Moves the characters.
+    Characters,
     /// Puts islands to sleep.
     Sleep,
+    /// Looks into sensors, and lists the events.
+    Events,
     /// Retires, emits and moves particles.
     Particles,
 }

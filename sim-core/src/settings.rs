@@ -14,18 +14,28 @@ pub struct Settings {
     pub gravity: Vec3,
     /// Whether bodies at rest fall asleep, after which they cost nothing. The default is true.
     pub sleep: bool,
+    /// The least speed, in metres a second, at which two bodies' meeting is an impact event. The default is 1.
+    pub impact_speed: f32,
     /// Seeds the particles and [`World::random`](crate::World::random).
     pub seed: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { tick_rate: 60.0, gravity: Vec3::new(0.0, -9.81, 0.0), sleep: true, seed: 0 }
+        Self { tick_rate: 60.0, gravity: Vec3::new(0.0, -9.81, 0.0), sleep: true, impact_speed: 1.0, seed: 0 }
     }
 }
 
 /// Declares methods that each set one field of a definition.
 macro_rules! builders {
+    (some: $($method:ident($field:ident: $type:ty),)*) => {$(
+        #[doc = concat!("Sets [`", stringify!($field), "`](Self#structfield.", stringify!($field), ").")]
+        #[must_use]
+        pub const fn $method(mut self, $field: $type) -> Self {
+            self.$field = Some($field);
+            self
+        }
+    )*};
     ($($method:ident($field:ident: $type:ty),)*) => {$(
         #[doc = concat!("Sets [`", stringify!($field), "`](Self#structfield.", stringify!($field), ").")]
         #[must_use]
@@ -42,12 +52,14 @@ impl Settings {
         with_tick_rate(tick_rate: f32),
         with_gravity(gravity: Vec3),
         with_sleep(sleep: bool),
+        with_impact_speed(impact_speed: f32),
         with_seed(seed: u64),
     }
 
     /// The checks that [`World::new`](crate::World::new) makes.
     pub fn validate(&self) -> Result<(), Error> {
         check::range("tick_rate", self.tick_rate, 1.0, 10_000.0)?;
+        check::range("impact_speed", self.impact_speed, 0.01, check::MAX_MAGNITUDE)?;
         check::vector("gravity", self.gravity).map(drop)
     }
 }

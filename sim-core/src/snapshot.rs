@@ -1,6 +1,6 @@
 //! Saving, restoring and hashing the live state.
 //!
-//! A snapshot is the manifest, the hashes of the meshes in use, and then each stream's length and live bytes.
+//! A snapshot is the manifest, the hashes of the stored shapes in use, and then each stream's length and live bytes.
 
 use twox_hash::XxHash3_64;
 
@@ -15,27 +15,27 @@ impl World<'_> {
     pub(crate) const fn max_snapshot_bytes(capacities: &Capacities) -> u64 {
         // Most streams have room for their length in the region too; this covers the rest.
         const SPARE_BYTES: u64 = 256;
-        let preamble = size_of::<Manifest>() as u64 + capacities.meshes as u64 * HASH_BYTES as u64;
+        let preamble = size_of::<Manifest>() as u64 + capacities.shapes as u64 * HASH_BYTES as u64;
         preamble + Self::state_bytes(capacities) + SPARE_BYTES
     }
 
     /// The size that a snapshot would have now. It follows what is in use, not the capacities.
     pub fn snapshot_bytes(&self) -> usize {
-        let mut bytes = size_of::<Manifest>() + LENGTH_BYTES + self.physics.meshes_in_use().len() * HASH_BYTES;
+        let mut bytes = size_of::<Manifest>() + LENGTH_BYTES + self.physics.shapes_in_use().len() * HASH_BYTES;
         self.visit(StreamName::ROOT, &mut |stream| bytes += LENGTH_BYTES + stream.extent.live_bytes(stream.len));
         bytes
     }
 
     /// Copies the state to the start of `buffer`, which need not be aligned, and returns the bytes written.
     ///
-    /// Meshes and cosmetic particles are left out. A snapshot is no file format: another release may refuse it.
+    /// Stored shapes and cosmetic particles are left out. A snapshot is no file format: another release may refuse it.
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, Error> {
         let (bytes, needed) = (buffer.len(), self.snapshot_bytes());
         let mut rest = buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { bytes, needed })?;
         let mut write = |bytes: &[u8]| rest.split_off_mut(..bytes.len()).expect("measured").copy_from_slice(bytes);
         write(bytemuck::bytes_of(self.manifest));
-        write(&(self.physics.meshes_in_use().len() as u32).to_ne_bytes());
-        self.physics.meshes_in_use().for_each(|hash| write(&hash.to_ne_bytes()));
+        write(&(self.physics.shapes_in_use().len() as u32).to_ne_bytes());
+        self.physics.shapes_in_use().for_each(|hash| write(&hash.to_ne_bytes()));
         self.visit(StreamName::ROOT, &mut |stream| {
             write(&stream.len.to_ne_bytes());
             stream.extent.live(stream.len).for_each(|column| write(&stream.bytes[column]));
@@ -43,7 +43,7 @@ impl World<'_> {
         Ok(needed)
     }
 
-    /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and meshes.
+    /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and shapes.
     ///
     /// Its framing is checked, but its contents are trusted: with altered contents, later calls may panic.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
@@ -72,7 +72,7 @@ impl World<'_> {
         let mut rest = &snapshot[size_of::<Manifest>()..];
         for slot in 0..take_length(&mut rest).ok_or(SnapshotFault::Malformed)? {
             let hash: u64 = bytemuck::pod_read_unaligned(rest.split_off(..HASH_BYTES).ok_or(SnapshotFault::Malformed)?);
-            if hash != 0 && hash != self.physics.mesh_hash(slot) {
+            if hash != 0 && hash != self.physics.shape_hash(slot) {
                 return Err(SnapshotFault::OtherContent { slot });
             }
         }

@@ -18,7 +18,7 @@ use crate::{Capacities, Capacity, Error, Phase, Random, SIMULATION_REVISION, Set
 pub struct World<'r> {
     /// The game's own state.
     pub game: Persistent<'r>,
-    /// Rigid bodies and meshes.
+    /// Rigid bodies, joints, characters and stored shapes.
     pub physics: Physics<'r>,
     /// Particles and their emitters.
     pub particles: Particles<'r>,
@@ -30,7 +30,6 @@ pub struct World<'r> {
     pub(crate) manifest: &'r mut Manifest,
     /// The engine's scratch is apart from the game's, so that neither can starve the other.
     pub(crate) scratch: Arena<'r>,
-    pub(crate) simd: Simd,
     panic_on_drop: bool,
 }
 
@@ -89,6 +88,26 @@ impl<'r> World<'r> {
         Ok(Self::carve(region, &capacities))
     }
 
+    /// Moves the world into another region, with capacities that are each at least as large. Handles, hashes and stored
+    /// shapes carry over, and the game continues bit for bit. This world is left as it was, so it can be dropped.
+    ///
+    /// Snapshots name their capacities, so the new world refuses those that were saved before.
+    pub fn grow<'n>(&self, region: &'n mut [u8], capacities: &Capacities) -> Result<World<'n>, Error> {
+        for &capacity in Capacity::ALL {
+            let (now, requested) = (self.capacities().get(capacity), capacities.get(capacity));
+            if requested < now {
+                return Err(Error::Shrinking { capacity, now, requested });
+            }
+        }
+        check_region(region, capacities)?.fill(0);
+        World::carve(region, capacities).copy_from(self);
+        let mut world = World::carve(region, capacities);
+        *world.manifest = Manifest::new(*capacities);
+        world.set_simd(self.simd());
+        world.panic_on_drop = self.panic_on_drop;
+        Ok(world)
+    }
+
     /// Advances the world by one tick.
     pub fn tick(&mut self, executor: &impl Executor) -> TickReport {
         self.tick_observed(executor, |_| ())
@@ -101,7 +120,7 @@ impl<'r> World<'r> {
 
     fn advance(&mut self, executor: &dyn Executor, finished: &mut (dyn FnMut(Phase) + Send)) -> TickReport {
         let mut report = TickReport::default();
-        Crew::gather(executor, self.simd, &mut |crew| {
+        Crew::gather(executor, self.simd(), &mut |crew| {
             physics::step(&mut self.physics, &mut self.scratch, crew, &mut report, finished);
             self.particles.step(self.physics.gravity(), crew, &mut report.dropped);
             finished(Phase::Particles);
@@ -133,23 +152,24 @@ impl<'r> World<'r> {
     /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and dropped work is not
     /// counted. The two arenas' marks start again on [`resume`](Self::resume).
     pub fn high_water_marks(&self) -> Capacities {
-        let mut marks = Capacities::new()
+        let mut marks = self
+            .physics
+            .marks()
             .with_game_bytes(self.game.used() as u32)
             .with_frame_bytes(self.frame.high_water_mark() as u32)
             .with_draw_bytes(self.draw.high_water_mark() as u32);
-        self.physics.report_marks(&mut marks);
         self.particles.report_marks(&mut marks);
         marks
     }
 
-    /// The back end that ticks run on. A world starts with [`Simd::widest`].
+    /// The back end that ticks and queries run on. A world starts with [`Simd::widest`].
     pub fn simd(&self) -> Simd {
-        self.simd
+        self.physics.simd()
     }
 
     /// Chooses the back end, at any time. It changes no result.
     pub fn set_simd(&mut self, simd: Simd) {
-        self.simd = simd;
+        self.physics.set_simd(simd);
     }
 
     /// Makes a tick that drops work panic once it has finished, naming the capacity to raise. For development.
@@ -190,7 +210,6 @@ impl<'r> World<'r> {
             scratch: Arena::new(carver.slice(physics::scratch_bytes(capacities) as usize)),
             frame: Arena::new(carver.slice(capacities.frame_bytes as usize)),
             draw: Arena::new(carver.slice(capacities.draw_bytes as usize)).sized_by(Capacity::DrawBytes),
-            simd: Simd::widest(),
             panic_on_drop: false,
         }
     }
@@ -219,5 +238,12 @@ impl State for World<'_> {
         self.clock.visit_mut(visitor);
         self.physics.visit_mut(visitor);
         self.particles.visit_mut(visitor);
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.game.copy_from(&other.game);
+        self.clock.copy_from(&other.clock);
+        self.physics.copy_from(&other.physics);
+        self.particles.copy_from(&other.particles);
     }
 }

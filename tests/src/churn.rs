@@ -3,7 +3,7 @@
 use sim_core::bytemuck::Zeroable;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::particles::{EmitterId, Plane, Pool, Spray};
-use sim_core::physics::{BodyDef, BodyId, BodyKind, MeshId, Shape};
+use sim_core::physics::{BodyDef, BodyId, BodyKind, Shape, ShapeBytes, ShapeId};
 use sim_core::threads::Executor;
 use sim_core::{Capacities, Random, Settings, TickReport, World};
 
@@ -17,14 +17,14 @@ type Root = [BodyId; BODIES + 2];
 /// Creates, removes and shoves bodies in a bowl, with quiet spells in which they fall asleep.
 #[derive(Clone, Copy)]
 pub struct Churn {
-    bowl: MeshId,
+    bowl: ShapeId,
 }
 
 impl Churn {
     /// Enough that nothing is dropped.
     pub const CAPACITIES: Capacities = Capacities::for_bodies(BODIES as u32 + 8)
-        .with_meshes(2)
-        .with_mesh_triangles(600)
+        .with_shapes(2)
+        .with_shape_bytes(ShapeBytes::mesh(600))
         .with_particles(2000)
         .with_cosmetic_particles(2000)
         .with_emitters(2)
@@ -36,7 +36,7 @@ impl Churn {
         let mut world = world_with(capacities, Settings::default().with_seed(seed));
         let terraces = |x: f32, z: f32| ((x.abs() + z.abs()) as u32).saturating_sub(7) as f32 * 0.5;
         let mesh = grid_mesh([16, 16], 1.5, terraces);
-        let bowl = world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap();
+        let bowl = world.physics.add_mesh(&mesh.definition()).unwrap();
         (world, Self { bowl })
     }
 
@@ -75,7 +75,7 @@ impl Churn {
     }
 
     fn start(self, world: &mut World<'_>) {
-        world.physics.create(&BodyDef::fixed(Shape::Mesh(self.bowl))).unwrap();
+        world.physics.create(&BodyDef::fixed(Shape::Stored(self.bowl))).unwrap();
         world.physics.create(&crate::ground().at(vec3(0.0, -1.5, 0.0))).unwrap();
         let mut root = [BodyId::zeroed(); BODIES + 2];
         let platform = BodyDef::kinematic(Shape::cuboid(1.0, 0.1, 1.0)).at(vec3(-2.0, 0.3, 0.0));

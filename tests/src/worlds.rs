@@ -4,19 +4,17 @@ use sim_assets::TriangleMesh;
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::lanes::Quats;
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, Shape};
+use sim_core::physics::{BodyDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Dropped, Random, Settings, World};
 
 /// The default, in m/s².
 pub const GRAVITY: f32 = 9.81;
 
-/// A world with room for a few bodies and meshes.
+/// A world with room for a few of everything.
 pub fn world(settings: Settings) -> World<'static> {
-    world_with(
-        Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_meshes(4).with_mesh_triangles(4096),
-        settings,
-    )
+    let capacities = Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_joints(48).with_characters(2);
+    world_with(capacities.with_ignored_pairs(2).with_shapes(24).with_shape_bytes(ShapeBytes::mesh(5000)), settings)
 }
 
 /// A world whose region lasts for the rest of the process.

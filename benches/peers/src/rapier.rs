@@ -5,7 +5,7 @@ use rapier3d::prelude::*;
 use sim_assets::TriangleMesh;
 use sim_core::Settings;
 use sim_core::lanes::Quats;
-use sim_core::physics::{BodyDef, BodyKind, Shape};
+use sim_core::physics::{BodyDef, BodyKind, JointDef, JointKind, Shape};
 
 use crate::Engine;
 
@@ -17,6 +17,16 @@ pub struct Rapier {
 /// The two engines use different versions of glam.
 fn vector(vector: sim_core::glam::Vec3) -> Vector {
     Vector::from_array(vector.to_array())
+}
+
+impl Rapier {
+    pub fn count_hits(&self, rays: &[sim_core::physics::Ray]) -> usize {
+        let queries = self.world.query_pipeline();
+        let cast = |ray: &sim_core::physics::Ray| {
+            queries.cast_ray_and_get_normal(&Ray::new(vector(ray.origin), vector(ray.direction)), ray.length, true)
+        };
+        rays.iter().filter_map(cast).map(std::hint::black_box).count()
+    }
 }
 
 impl Engine for Rapier {
@@ -52,6 +62,31 @@ impl Engine for Rapier {
         self.world
             .insert(builder, collider.density(body.density).friction(body.friction).restitution(body.restitution))
             .0
+    }
+
+    /// Balls and hinges, with their limits.
+    fn join(&mut self, joint: &JointDef, [a, b]: [RigidBodyHandle; 2]) -> Option<()> {
+        let (locked, limits) = match joint.kind {
+            _ if joint.motor.is_some() || joint.spring.is_some() => return None,
+            JointKind::Ball => (JointAxesMask::LOCKED_SPHERICAL_AXES, [joint.limits, joint.cone.map(|it| [0.0, it])]),
+            JointKind::Hinge => (JointAxesMask::LOCKED_REVOLUTE_AXES, [joint.limits, None]),
+            _ => return None,
+        };
+        let frame = Pose::from_parts(
+            vector(joint.anchors[0]),
+            Rotation::from_rotation_arc(Vector::X, vector(joint.axis).normalize()),
+        );
+        let [in_a, in_b] = [a, b].map(|body| self.world.bodies[body].position().inverse() * frame);
+        let mut builder =
+            GenericJointBuilder::new(locked).local_frame1(in_a).local_frame2(in_b).contacts_enabled(joint.collide);
+        if let Some(twist) = limits[0] {
+            builder = builder.limits(JointAxis::AngX, twist);
+        }
+        if let Some(cone) = limits[1] {
+            builder = builder.coupled_axes(JointAxesMask::ANG_Y | JointAxesMask::ANG_Z).limits(JointAxis::AngY, cone);
+        }
+        self.world.impulse_joints.insert(a, b, builder, true);
+        Some(())
     }
 
     fn step(&mut self) {

@@ -5,7 +5,6 @@ use gltf::Accessor;
 use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
 use gltf::buffer::View;
-use sim_core::Capacity;
 
 use super::buffers::Buffers;
 
@@ -46,7 +45,7 @@ impl Buffers<'_> {
             if accessor.dimensions().multiplicity() != N {
                 return Err(format!("it should have {N} components, but is {:?}", accessor.dimensions()));
             }
-            Capacity::MeshTriangles.check(count as u64 / 3).map_err(|cause| cause.to_string())?;
+            super::check_triangles(count as u64 / 3)?;
             let mut elements = match accessor.view() {
                 Some(view) => self.run(Run { view, offset: accessor.offset(), count, component }, &convert)?,
                 None => vec![[convert(0.0); N]; count],

@@ -9,10 +9,9 @@ use gltf::json::validation::{Error as Invalid, Validate};
 use gltf::mesh::Mode;
 use gltf::scene::Transform;
 use gltf::{Document, Gltf, Node, Primitive, Semantic};
-use sim_core::Capacity;
 use sim_core::glam::{Mat3, Quat, Vec3};
 use sim_core::lanes::{Mat3s, Quats};
-use sim_core::physics::Physics;
+use sim_core::physics::MeshDef;
 
 use self::buffers::Buffers;
 use crate::TriangleMesh;
@@ -39,7 +38,7 @@ pub(crate) fn triangles(bytes: &[u8], path: &Path) -> Result<TriangleMesh, Strin
         reader.add_node(&node, placement).map_err(|cause| format!("node {}: {cause}", node.index()))?;
         pending.extend(node.children().map(|child| (child, placement)));
     }
-    Physics::validate_mesh(&reader.mesh.vertices, &reader.mesh.triangles).map_err(|cause| cause.to_string())?;
+    reader.mesh.definition().validate().map_err(|cause| cause.to_string())?;
     Ok(reader.mesh)
 }
 
@@ -93,7 +92,7 @@ impl Reader<'_> {
             let total = |have: usize, each: usize| have as u64 + each as u64 * instances.len() as u64;
             let triangles = total(self.mesh.triangles.len(), part.triangles.len());
             let vertices = total(self.mesh.vertices.len(), part.vertices.len());
-            Capacity::MeshTriangles.check(triangles.max(vertices / 3)).map_err(|cause| cause.to_string())?;
+            check_triangles(triangles.max(vertices / 3))?;
             for placement in instances.iter().map(|&instance| placement.then(instance)) {
                 let first = self.mesh.vertices.len() as u32;
                 self.mesh.vertices.extend(part.vertices.iter().map(|&vertex| placement.apply(vertex)));
@@ -189,5 +188,15 @@ impl Placement {
 
     fn apply(self, point: Vec3) -> Vec3 {
         self.matrix * point + self.translation
+    }
+}
+
+/// Refuses a count before memory is taken for it.
+fn check_triangles(count: u64) -> Result<(), String> {
+    match MeshDef::MAX_TRIANGLES as u64 {
+        limit if count > limit => {
+            Err(format!("too many triangles: {count} is beyond the limit of {limit} in one mesh"))
+        }
+        _ => Ok(()),
     }
 }

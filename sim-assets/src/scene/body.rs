@@ -2,64 +2,96 @@
 
 use std::sync::Arc;
 
-use sim_core::glam::{Quat, Vec3};
-use sim_core::physics::{BodyDef, BodyKind, MeshId, Physics, Shape};
+use sim_core::glam::{BVec3, Vec3};
+use sim_core::physics::{BodyDef, BodyKind};
 
-use super::value::{Fault, Field, Value, keys};
-use super::{Name, Order, SharedMesh};
+use super::shape::{self, Content, Materials, SharedShape};
+use super::value::{Fault, Field, Table, Value, fields, keys};
+use super::{Late, Name, Order};
 use crate::TriangleMesh;
 
 const KINDS: &[(&str, BodyKind)] =
     &[("dynamic", BodyKind::Dynamic), ("static", BodyKind::Static), ("kinematic", BodyKind::Kinematic)];
 
-const FIELDS: &[Field<BodyDef>] = &[
-    ("position", |body, value| value.vector().map(|it| body.position = it)),
-    ("rotation", |body, value| value.array(Value::number).map(|it| body.rotation = Quat::from_array(it))),
-    ("velocity", |body, value| value.vector().map(|it| body.velocity = it)),
-    ("spin", |body, value| value.vector().map(|it| body.spin = it)),
-    ("density", |body, value| value.number().map(|it| body.density = it)),
-    ("friction", |body, value| value.number().map(|it| body.friction = it)),
-    ("restitution", |body, value| value.number().map(|it| body.restitution = it)),
+pub(super) const FIELDS: &[Field<BodyDef>] = fields![
+    kind: |it| it.choice(KINDS),
+    position: Value::vector,
+    rotation: shape::rotation,
+    velocity: Value::vector,
+    spin: Value::vector,
+    density: Value::number,
+    friction: Value::number,
+    restitution: Value::number,
+    mass: |it| it.number().map(Some),
+    centre_of_mass: |it| it.vector().map(Some),
+    inertia: |it| it.vector().map(Some),
+    linear_damping: Value::number,
+    angular_damping: Value::number,
+    gravity_scale: Value::number,
+    locked_movement: axes,
+    locked_turning: axes,
+    layer: Value::bits,
+    mask: Value::bits,
+    sensor: Value::boolean,
+    bullet: Value::boolean,
+    events: Value::boolean,
+    one_way: |it| it.vector().map(Some),
+    surface_velocity: Value::vector,
 ];
 
 /// A body and its copies.
 pub(super) struct Lattice {
     pub name: Option<Arc<str>>,
-    first: BodyDef,
-    mesh: Option<Arc<TriangleMesh>>,
+    pub first: BodyDef,
+    pub shared: Option<SharedShape>,
     count: [u64; 3],
     step: Vec3,
 }
 
+/// Reads a body's keys, apart from its shape.
+pub(super) fn fill(table: Table<'_>, body: &mut BodyDef, is_surface: bool) -> Result<(), Fault> {
+    // As if static until the end, because a dynamic body's mass depends on more than one key.
+    table.fill(body, FIELDS, |body| {
+        let mut body = *body;
+        body.kind = BodyKind::Static;
+        body.validate()
+    })?;
+    let is_dynamic_mesh = is_surface && body.kind == BodyKind::Dynamic;
+    let (keys, verdict) = if is_dynamic_mesh {
+        (["shape", "kind"], Err(BodyDef::DYNAMIC_MESH))
+    } else {
+        (["density", "shape"], body.validate())
+    };
+    keys.into_iter().find_map(|key| table.get(key)).map_or(Ok(()), |culprit| culprit.check(verdict))
+}
+
+/// Some of the letters x, y and z.
+fn axes(value: Value<'_>) -> Result<BVec3, Fault> {
+    match value.string()? {
+        text if text.chars().all(|letter| "xyz".contains(letter)) => {
+            Ok(BVec3::from_array(['x', 'y', 'z'].map(|it| text.contains(it))))
+        }
+        text => {
+            Err(value.fault(format!("locked axes are some of the letters x, y and z, such as \"xz\", not {text:?}")))
+        }
+    }
+}
+
 impl Lattice {
     pub fn level(mesh: Arc<TriangleMesh>) -> Self {
-        let first = BodyDef::fixed(Shape::Mesh(MeshId::default()));
-        Self { name: None, first, mesh: Some(mesh), count: [1; 3], step: Vec3::ZERO }
+        let (shape, shared) = SharedShape::figure(Content::Mesh(mesh, Materials::default()));
+        Self { name: None, first: BodyDef::fixed(shape), shared, count: [1; 3], step: Vec3::ZERO }
     }
 
     pub fn read(whole: Value<'_>) -> Result<Self, Fault> {
-        let known = keys(FIELDS, &["name", "kind", "shape", "repeat", "bullet", "sensor", "layer", "mask"]);
-        let table = whole.table(&known, &[])?;
-        for flag in ["bullet", "sensor"].into_iter().filter_map(|key| table.get(key)) {
-            flag.unsupported_unless(!flag.boolean()?)?;
-        }
-        for (key, default) in [("layer", 1), ("mask", u32::MAX.into())] {
-            table.get(key).map_or(Ok(()), |bits| bits.unsupported_unless(bits.whole(u32::MAX.into())? == default))?;
-        }
-        let shape_value = table.require("shape")?;
-        let (shape, mesh) = read_shape(shape_value)?;
+        let table = whole.table(&keys(FIELDS, &["name", "shape", "repeat"]))?;
+        let (shape, shared) = shape::read(table.require("shape")?)?;
+        let mut first = BodyDef::dynamic(shape);
+        fill(table, &mut first, shared.as_ref().is_some_and(SharedShape::is_surface))?;
 
-        // Static until the end, because a dynamic body's mass depends on more than one key.
-        let mut first = BodyDef::fixed(shape);
-        shape_value.check(first.validate())?;
-        table.fill(&mut first, FIELDS, BodyDef::validate)?;
-        first.kind = table.get("kind").map_or(Ok(BodyKind::Dynamic), |kind| kind.choice(KINDS))?;
-        table.get("density").filter(|_| mesh.is_none()).unwrap_or(shape_value).check(first.validate())?;
-
-        let name = table.get("name").map(Value::string).transpose()?.map(Arc::from);
-        let mut lattice = Self { name, first, mesh: mesh.map(Arc::new), count: [1; 3], step: Vec3::ZERO };
+        let mut lattice = Self { name: None, first, shared, count: [1; 3], step: Vec3::ZERO };
         if let Some(value) = table.get("repeat") {
-            let repeat = value.table(&["count", "step"], &[])?;
+            let repeat = value.table(&["count", "step"])?;
             lattice.count = repeat.get("count").map_or(Ok([1; 3]), |it| it.array(|count| count.whole(u64::MAX)))?;
             lattice.step = repeat.get("step").map_or(Ok(Vec3::ZERO), Value::vector)?;
             if !lattice.step.is_finite() {
@@ -78,7 +110,7 @@ impl Lattice {
         self.count.into_iter().fold(1, u64::saturating_mul)
     }
 
-    pub fn spawn(&self, entities: &mut hecs::World) {
+    pub fn spawn(&self, entities: &mut hecs::World, is_late: bool) {
         let (mut builder, [across, up, _]) = (hecs::EntityBuilder::new(), self.count);
         for index in 0..self.len() {
             builder.add(Order(entities.len())).add(self.copy([
@@ -89,8 +121,11 @@ impl Lattice {
             if let Some(name) = &self.name {
                 builder.add(Name(Arc::clone(name)));
             }
-            if let Some(mesh) = &self.mesh {
-                builder.add(SharedMesh(Arc::clone(mesh)));
+            if let Some(shared) = &self.shared {
+                builder.add(shared.clone());
+            }
+            if is_late {
+                builder.add(Late);
             }
             entities.spawn(builder.build());
         }
@@ -99,30 +134,4 @@ impl Lattice {
     fn copy(&self, place: [u64; 3]) -> BodyDef {
         self.first.at(self.first.position + self.step * Vec3::from_array(place.map(|steps| steps as f32)))
     }
-}
-
-fn read_shape(value: Value<'_>) -> Result<(Shape, Option<TriangleMesh>), Fault> {
-    const SHAPES: [&str; 4] = ["box", "sphere", "capsule", "mesh"];
-    let table = value.table(&SHAPES, &["hull", "compound"])?;
-    let given: Vec<_> = SHAPES.into_iter().filter_map(|name| Some((name, table.get(name)?))).collect();
-    match given[..] {
-        [("box", half)] => Ok((Shape::Box { half_extents: half.vector()? }, None)),
-        [("sphere", radius)] => Ok((Shape::sphere(radius.number()?), None)),
-        [("capsule", sizes)] => sizes.array(Value::number).map(|[radius, half]| (Shape::capsule(radius, half), None)),
-        [(_, mesh)] => Ok((Shape::Mesh(MeshId::default()), Some(read_mesh(mesh)?))),
-        _ => Err(value.fault("`shape` must have exactly one of `box`, `sphere`, `capsule` and `mesh`")),
-    }
-}
-
-fn read_mesh(value: Value<'_>) -> Result<TriangleMesh, Fault> {
-    let table = value.table(&["vertices", "triangles"], &[])?;
-    let (vertices, triangles) = (table.require("vertices")?, table.require("triangles")?);
-    let corners = |triangle: Value<'_>| triangle.array(|index| index.whole(u32::MAX.into()).map(|it| it as u32));
-    let mesh = TriangleMesh {
-        vertices: vertices.list()?.map(Value::vector).collect::<Result<_, _>>()?,
-        triangles: triangles.list()?.map(corners).collect::<Result<_, _>>()?,
-    };
-    vertices.check(Physics::validate_mesh(&mesh.vertices, &[]))?;
-    triangles.check(Physics::validate_mesh(&mesh.vertices, &mesh.triangles))?;
-    Ok(mesh)
 }

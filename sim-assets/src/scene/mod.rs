@@ -2,14 +2,24 @@
 //!
 //! | Entity | Components |
 //! |---|---|
-//! | A body | [`Order`], [`BodyDef`](sim_core::physics::BodyDef), and maybe [`Name`] and [`SharedMesh`] |
+//! | A body | [`Order`], [`BodyDef`](sim_core::physics::BodyDef), and maybe [`Name`], [`SharedShape`] and [`Late`] |
+//! | A character | [`Order`], [`CharacterDef`](sim_core::physics::CharacterDef), and maybe [`Walk`] and [`Name`] |
+//! | A joint | [`Order`], [`JointDef`](sim_core::physics::JointDef), [`Between`], and maybe [`Name`] |
+//! | An ignored pair | [`Order`], [`Between`] |
 //! | An emitter | [`Order`], [`Emitter`] |
 
 mod body;
+mod character;
+mod event;
+mod joint;
+mod names;
 mod particles;
+mod query;
 mod read;
 mod realise;
+mod shape;
 mod sizing;
+mod stage;
 mod value;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +28,11 @@ use std::sync::Arc;
 use sim_core::particles::{Plane, Spray};
 use sim_core::{Capacity, Settings};
 
-pub use self::realise::Stage;
+pub use self::character::Walk;
+pub use self::joint::Between;
+pub use self::query::Question;
+pub use self::shape::{Content, Materials, SharedShape};
+pub use self::stage::Stage;
 use crate::{Error, TriangleMesh};
 
 /// The version of the scene format that this release reads.
@@ -28,13 +42,13 @@ pub const VERSION: u64 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Order(pub u32);
 
-/// A body's name. Several may share one.
+/// The name of a body, a character or a joint. Several may share one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name(pub Arc<str>);
 
-/// The triangles of a body whose shape is a mesh. Bodies that share one are given one copy.
-#[derive(Clone, Debug)]
-pub struct SharedMesh(pub Arc<TriangleMesh>);
+/// Marks a body that is absent until an event adds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Late;
 
 /// A source of particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,9 +65,11 @@ pub struct Scene {
     pub ticks: u64,
     /// The tick rate, gravity, sleep and seed.
     pub settings: Settings,
-    /// Its bodies and emitters.
+    /// Its bodies, characters, joints and emitters.
     pub entities: hecs::World,
-    removals: Vec<(u64, Arc<str>)>,
+    /// By tick, then in file order.
+    events: Vec<event::Event>,
+    queries: Vec<query::Query>,
     capacity_overrides: Vec<(Capacity, u32)>,
     particle_drag: f32,
     particle_planes: Vec<Plane>,

@@ -5,33 +5,27 @@ use sim_core::glam::Vec3;
 use sim_core::particles::{Particles, Plane, Pool, Spray};
 
 use super::Emitter;
-use super::value::{Fault, Field, Table, Value, keys};
+use super::value::{Fault, Field, Table, Value, fields, keys};
 
-const EMITTER: &[Field<Emitter>] = &[
-    ("position", |emitter, value| value.vector().map(|it| emitter.spray.position = it)),
-    ("rate", |emitter, value| value.number().map(|it| emitter.rate = it)),
-    ("life", |emitter, value| value.number().map(|it| emitter.spray.life = it)),
-    ("speed", |emitter, value| value.number().map(|it| emitter.spray.speed = it)),
-    ("direction", |emitter, value| value.vector().map(|it| emitter.spray.direction = it)),
-    ("spread", |emitter, value| value.number().map(|it| emitter.spray.spread = it)),
-    ("size", |emitter, value| value.number().map(|it| emitter.spray.size = it)),
-    ("colour", |emitter, value| value.array(|it| it.whole(255).map(|it| it as u8)).map(|it| emitter.spray.colour = it)),
-    ("cosmetic", |emitter, value| {
-        value.boolean().map(|it| emitter.spray.pool = if it { Pool::Cosmetic } else { Pool::Simulated })
-    }),
+const EMITTER: &[Field<Emitter>] = fields![
+    spray.position as "position": Value::vector,
+    rate: Value::number,
+    spray.life as "life": Value::number,
+    spray.speed as "speed": Value::number,
+    spray.direction as "direction": Value::vector,
+    spray.spread as "spread": Value::number,
+    spray.size as "size": Value::number,
+    spray.colour as "colour": |it| it.array(|it| it.whole(255).map(|it| it as u8)),
+    spray.pool as "cosmetic": |it| it.boolean().map(|it| if it { Pool::Cosmetic } else { Pool::Simulated }),
 ];
 
-const PLANE: &[Field<Plane>] = &[
-    ("normal", |plane, value| value.vector().map(|it| plane.normal = it)),
-    ("offset", |plane, value| value.number().map(|it| plane.offset = it)),
-    ("restitution", |plane, value| value.number().map(|it| plane.restitution = it)),
-    ("friction", |plane, value| value.number().map(|it| plane.friction = it)),
-];
+const PLANE: &[Field<Plane>] =
+    fields![normal: Value::vector, offset: Value::number, restitution: Value::number, friction: Value::number];
 
 pub(super) fn emitters(root: Table<'_>, tick_rate: f32) -> Result<Vec<Emitter>, Fault> {
     let mut emitters = Vec::new();
     for whole in root.each("emitter")? {
-        let table = whole.table(&keys(EMITTER, &[]), &[])?;
+        let table = whole.table(&keys(EMITTER, &[]))?;
         let mut emitter = Emitter { spray: Spray::default(), rate: 0.0 };
         table.fill(&mut emitter, EMITTER, |it| it.spray.most_alive(it.rate, tick_rate).map(drop))?;
         table.require("rate")?;
@@ -43,13 +37,11 @@ pub(super) fn emitters(root: Table<'_>, tick_rate: f32) -> Result<Vec<Emitter>, 
 
 /// The drag and the planes, which both pools share.
 pub(super) fn medium(whole: Value<'_>) -> Result<(f32, Vec<Plane>), Fault> {
-    let table = whole.table(&["drag", "planes"], &[])?;
+    let table = whole.table(&["drag", "planes"])?;
     let drag = table.get("drag").map_or(Ok(0.0), |value| value.check(Particles::validate_drag(value.number()?)))?;
     let mut planes = Vec::new();
     for value in table.each("planes")? {
-        let mut plane = Plane::new(Vec3::Y, 0.0);
-        value.table(&keys(PLANE, &[]), &[])?.fill(&mut plane, PLANE, Plane::validate)?;
-        planes.push(plane);
+        planes.push(value.record(Plane::new(Vec3::Y, 0.0), PLANE, Plane::validate)?);
         if planes.len() > Particles::MAX_PLANES {
             return Err(value.fault(format!("too many planes: the limit is {}", Particles::MAX_PLANES)));
         }

@@ -1,6 +1,5 @@
 //! Reads the top level of a scene file.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,20 +8,23 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::body::Lattice;
-use super::value::{Fault, Field, Table, Value, keys, unknown};
-use super::{Order, Scene, Source, VERSION, particles};
+use super::names::{Bearer, Names};
+use super::value::{Fault, Field, Table, Value, fields, keys};
+use super::{Name, Order, Scene, SharedShape, Source, VERSION, character, event, joint, particles, query};
 use crate::{Error, TriangleMesh};
 
 type LevelLoader<'a> = &'a dyn Fn(&Path) -> Result<TriangleMesh, Error>;
 
 const DEFAULT_TICKS: u64 = 600;
-const RESERVED: [&str; 3] = ["joint", "character", "ray"];
+const LISTS: [&str; 10] =
+    ["body", "character", "joint", "ignore", "emitter", "event", "ray", "cast", "overlap", "closest"];
 
-const SETTINGS: &[Field<Settings>] = &[
-    ("tick_rate", |settings, value| value.number().map(|it| settings.tick_rate = it)),
-    ("gravity", |settings, value| value.vector().map(|it| settings.gravity = it)),
-    ("sleep", |settings, value| value.boolean().map(|it| settings.sleep = it)),
-    ("seed", |settings, value| value.whole(u64::MAX).map(|it| settings.seed = it)),
+const SETTINGS: &[Field<Settings>] = fields![
+    tick_rate: Value::number,
+    gravity: Value::vector,
+    sleep: Value::boolean,
+    impact_speed: Value::number,
+    seed: |it| it.whole(u64::MAX),
 ];
 
 pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>) -> Result<Scene, Error> {
@@ -31,7 +33,8 @@ pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>) -> Res
         ticks: DEFAULT_TICKS,
         settings: Settings::default(),
         entities: hecs::World::new(),
-        removals: Vec::new(),
+        events: Vec::new(),
+        queries: Vec::new(),
         capacity_overrides: Vec::new(),
         particle_drag: 0.0,
         particle_planes: Vec::new(),
@@ -61,11 +64,8 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>) -> Result<()
     {
         return Err(value.fault(format!("unknown scene version {version}: this release reads version {VERSION}")));
     }
-    let known = keys(SETTINGS, &["version", "ticks", "level", "capacities", "particles", "body", "emitter", "event"]);
-    let root = root.table(&[&known[..], &RESERVED].concat(), &[])?;
-    for list in RESERVED.into_iter().filter_map(|key| root.get(key)) {
-        list.unsupported_unless(list.list()?.len() == 0)?;
-    }
+    let root =
+        root.table(&[&keys(SETTINGS, &["version", "ticks", "level", "capacities", "particles"])[..], &LISTS].concat())?;
     root.fill(&mut scene.settings, SETTINGS, Settings::validate)?;
     scene.ticks = root.get("ticks").map_or(Ok(DEFAULT_TICKS), |ticks| ticks.whole(u64::MAX))?;
     if let Some(table) = root.get("capacities") {
@@ -75,15 +75,12 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>) -> Result<()
         (scene.particle_drag, scene.particle_planes) = particles::medium(table)?;
     }
 
-    // Everything is counted before anything is spawned, so that an absurd scene takes no memory.
-    let (mut lattices, mut bodies) = (Vec::new(), u64::from(root.get("level").is_some()));
-    for table in root.each("body")? {
-        let lattice = Lattice::read(table)?;
-        bodies = bodies.saturating_add(lattice.len());
-        table.peek("repeat").unwrap_or(table).check(Capacity::Bodies.check(bodies))?;
-        lattices.push(lattice);
-    }
-    scene.removals = removals(root, &lattices)?;
+    let mut names = Names::default();
+    let mut lattices = lattices(root, &mut names)?;
+    spawn_characters_and_joints(root, &mut names, &mut scene.entities)?;
+    scene.events = root.each("event")?.into_iter().map(|whole| event::read(whole, &names)).collect::<Result<_, _>>()?;
+    scene.events.sort_by_key(|event| event.tick);
+    scene.queries = query::read_all(root)?;
     for (order, emitter) in (0..).zip(particles::emitters(root, scene.settings.tick_rate)?) {
         scene.entities.spawn((Order(order), emitter));
     }
@@ -93,25 +90,50 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>) -> Result<()
         lattices.insert(0, Lattice::level(Arc::clone(&level)));
         scene.source.level = Some((path, level));
     }
-    lattices.iter().for_each(|lattice| lattice.spawn(&mut scene.entities));
+    for lattice in lattices {
+        lattice.spawn(&mut scene.entities, lattice.name.as_deref().is_some_and(|name| names.is_late(name)));
+    }
     Ok(())
 }
 
-fn capacities(table: Value<'_>) -> Result<Vec<(Capacity, u32)>, Fault> {
-    let table = table.table(&Capacity::ALL.iter().map(|capacity| capacity.name()).collect::<Vec<_>>(), &[])?;
+pub(super) fn capacities(table: Value<'_>) -> Result<Vec<(Capacity, u32)>, Fault> {
+    let table = table.table(&Capacity::ALL.iter().map(|capacity| capacity.name()).collect::<Vec<_>>())?;
     let given = Capacity::ALL.iter().filter_map(|&capacity| Some((capacity, table.get(capacity.name())?)));
     given.map(|(capacity, value)| Ok((capacity, value.check(capacity.check(value.whole(u64::MAX)?))?))).collect()
 }
 
-fn removals(root: Table<'_>, lattices: &[Lattice]) -> Result<Vec<(u64, Arc<str>)>, Fault> {
-    let names: BTreeSet<&str> = lattices.iter().filter_map(|lattice| lattice.name.as_deref()).collect();
-    let read = |event: Value<'_>| {
-        let event = event.table(&["tick", "remove"], &[])?;
-        let (tick, target) = (event.require("tick")?.whole(u64::MAX)?, event.require("remove")?);
-        match target.string()? {
-            name if names.contains(name) => Ok((tick, name.into())),
-            name => Err(target.fault(unknown("body name", name, names.iter().copied()))),
-        }
+/// Bodies are counted before any is spawned, so that an absurd scene takes no memory.
+fn lattices(root: Table<'_>, names: &mut Names) -> Result<Vec<Lattice>, Fault> {
+    let (mut lattices, mut bodies) = (Vec::new(), u64::from(root.get("level").is_some()));
+    for table in root.each("body")? {
+        let mut lattice = Lattice::read(table)?;
+        bodies = bodies.saturating_add(lattice.len());
+        table.peek("repeat").unwrap_or(table).check(Capacity::Bodies.check(bodies))?;
+        let is_surface = lattice.shared.as_ref().is_some_and(SharedShape::is_surface);
+        lattice.name = names.add(table, Bearer::Body(lattice.first, is_surface), lattice.len())?;
+        lattices.push(lattice);
+    }
+    Ok(lattices)
+}
+
+fn spawn_characters_and_joints(root: Table<'_>, names: &mut Names, entities: &mut hecs::World) -> Result<(), Fault> {
+    let mut spawn = |builder: &mut hecs::EntityBuilder, name: Option<Arc<str>>| {
+        name.into_iter().for_each(|name| _ = builder.add(Name(name)));
+        entities.spawn(builder.add(Order(entities.len())).build());
     };
-    root.each("event")?.into_iter().map(read).collect()
+    let builder = &mut hecs::EntityBuilder::new();
+    for whole in root.each("character")? {
+        let (definition, walk) = character::read(whole)?;
+        spawn(builder.add(definition).add(walk), names.add(whole, Bearer::Character(definition), 1)?);
+    }
+    root.each("event")?.into_iter().filter_map(|event| event.peek("add")).try_for_each(|name| names.make_late(name))?;
+    let joints = root.each("joint")?.into_iter().map(|whole| Ok((whole, joint::read(whole, names)?)));
+    let joints = joints.collect::<Result<Vec<_>, Fault>>()?;
+    for whole in root.each("ignore")? {
+        spawn(builder.add(joint::between(whole.table(&["a", "b"])?, names, "ignored pair")?), None);
+    }
+    for (whole, (definition, between)) in joints {
+        spawn(builder.add(definition).add(between), names.add(whole, Bearer::Joint(definition), 1)?);
+    }
+    Ok(())
 }

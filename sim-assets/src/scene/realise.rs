@@ -1,94 +1,129 @@
 //! Bakes a scene's entities into a world's streams.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use sim_core::World;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, Shape};
+use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef};
 
-use super::{Emitter, Name, Order, Scene, SharedMesh};
+use super::event::{Action, Change};
+use super::shape::Shelf;
+use super::stage::Place;
+use super::{Between, Emitter, Late, Name, Order, Question, Scene, SharedShape, Stage, Walk};
 use crate::Error;
 
-type NamedBody = (BodyId, Option<Arc<str>>);
+type Baked = Result<(), sim_core::Error>;
 
-/// What became of a scene's entities, and the events that are to befall them. It never changes, so it needs no snapshot.
-#[derive(Clone, Debug, Default)]
-pub struct Stage {
-    bodies: Vec<NamedBody>,
-    /// By tick, then in file order.
-    removals: Vec<(u64, BodyId)>,
+struct Bakery<'a, 'r> {
+    scene: &'a Scene,
+    world: World<'r>,
+    stage: Stage,
+    shelf: Shelf,
 }
 
 impl Scene {
     /// Starts a world in `region`, which must have room for [`capacities`](Self::capacities), and fills it.
     pub fn realise<'r>(&self, region: &'r mut [u8]) -> Result<(World<'r>, Stage), Error> {
         let in_file = |cause| Error::new(&self.source.path, cause);
-        let mut world = World::new(region, &self.capacities()?, &self.settings).map_err(in_file)?;
-        self.bake_particles(&mut world).map_err(in_file)?;
-        let bodies = self.bake_bodies(&mut world).map_err(in_file)?;
-
-        let mut named = HashMap::<&str, Vec<BodyId>>::new();
-        for (id, name) in bodies.iter().filter_map(|(id, name)| Some((*id, name.as_deref()?))) {
-            named.entry(name).or_default().push(id);
-        }
-        let mut events: Vec<_> = self.removals.iter().collect();
-        events.sort_by_key(|event| event.0);
-        let ids_of =
-            |(tick, name): &(u64, Arc<str>)| named.remove(&**name).into_iter().flatten().zip(std::iter::repeat(*tick));
-        let removals = events.into_iter().flat_map(ids_of).map(|(id, tick)| (tick, id)).collect();
-        Ok((world, Stage { bodies, removals }))
+        let world = World::new(region, &self.capacities()?, &self.settings).map_err(in_file)?;
+        let stage = Stage { growths: self.growths()?, ..Stage::default() };
+        let mut bakery = Bakery { scene: self, world, stage, shelf: Shelf::default() };
+        let steps =
+            [Bakery::particles, Bakery::bodies, Bakery::characters, Bakery::joints, Bakery::events, Bakery::questions];
+        steps.into_iter().try_for_each(|step| step(&mut bakery)).map_err(in_file)?;
+        Ok((bakery.world, bakery.stage))
     }
 
-    fn bake_bodies(&self, world: &mut World<'_>) -> Result<Vec<NamedBody>, sim_core::Error> {
-        let mut query = self.entities.query::<(&Order, &BodyDef, Option<&Name>, Option<&SharedMesh>)>();
+    /// Calls `each` with the entities that have the components `Q`, in [`Order`], until it fails.
+    pub fn in_order<Q: hecs::Query, E>(&self, mut each: impl FnMut(Q::Item<'_>) -> Result<(), E>) -> Result<(), E> {
+        let mut query = self.entities.query::<(&Order, Q)>();
         let mut entities: Vec<_> = query.iter().collect();
         entities.sort_by_key(|entity| entity.0);
-        let (mut meshes, mut bodies) = (HashMap::new(), Vec::with_capacity(entities.len()));
-        for (_, definition, name, mesh) in entities {
-            let mut definition = *definition;
-            if let Some(SharedMesh(mesh)) = mesh {
-                definition.shape = Shape::Mesh(match meshes.entry(Arc::as_ptr(mesh)) {
-                    Entry::Occupied(added) => *added.get(),
-                    Entry::Vacant(new) => *new.insert(world.physics.add_mesh(&mesh.vertices, &mesh.triangles)?),
-                });
-            }
-            bodies.push((world.physics.create(&definition)?, name.map(|name| Arc::clone(&name.0))));
-        }
-        Ok(bodies)
-    }
-
-    fn bake_particles(&self, world: &mut World<'_>) -> Result<(), sim_core::Error> {
-        for pool in [Pool::Simulated, Pool::Cosmetic] {
-            world.particles.set_drag(pool, self.particle_drag)?;
-            world.particles.set_planes(pool, &self.particle_planes)?;
-        }
-        let mut query = self.entities.query::<(&Order, &Emitter)>();
-        let mut entities: Vec<_> = query.iter().collect();
-        entities.sort_by_key(|entity| entity.0);
-        entities.into_iter().try_for_each(|(_, it)| world.particles.add_emitter(&it.spray, it.rate).map(drop))
+        entities.into_iter().try_for_each(|entity| each(entity.1))
     }
 }
 
-impl Stage {
-    /// Every body that the scene started with, and its name, in file order. A level comes first.
-    pub fn bodies(&self) -> impl ExactSizeIterator<Item = (BodyId, Option<&str>)> {
-        self.bodies.iter().map(|(id, name)| (*id, name.as_deref()))
-    }
-
-    /// The bodies called `name`.
-    pub fn named(&self, name: &str) -> impl Iterator<Item = BodyId> {
-        self.bodies().filter(move |body| body.1 == Some(name)).map(|body| body.0)
-    }
-
-    /// Applies the events that come just before the world's next tick. It does not allocate.
-    pub fn apply_events(&self, world: &mut World<'_>) {
-        let now = world.ticks();
-        let due = self.removals[self.removals.partition_point(|removal| removal.0 < now)..].iter();
-        for &(_, body) in due.take_while(|removal| removal.0 == now) {
-            // The game may have removed it already.
-            _ = world.physics.remove(body);
+impl Bakery<'_, '_> {
+    fn particles(&mut self) -> Baked {
+        let particles = &mut self.world.particles;
+        for pool in [Pool::Simulated, Pool::Cosmetic] {
+            particles.set_drag(pool, self.scene.particle_drag)?;
+            particles.set_planes(pool, &self.scene.particle_planes)?;
         }
+        self.scene.in_order::<&Emitter, _>(|it| particles.add_emitter(&it.spray, it.rate).map(drop))
+    }
+
+    fn bodies(&mut self) -> Baked {
+        type Parts<'a> = (&'a BodyDef, Option<&'a Name>, Option<&'a SharedShape>, Option<&'a Late>);
+        self.scene.in_order::<Parts<'_>, sim_core::Error>(|(definition, name, shared, late)| {
+            let mut definition = *definition;
+            definition.shape = self.shelf.resolve(&mut self.world.physics, definition.shape, shared)?;
+            let place = if late.is_some() {
+                self.stage.late_bodies.push(definition);
+                Place::Late(self.stage.late_bodies.len() - 1)
+            } else {
+                Place::Known(self.world.physics.create(&definition)?)
+            };
+            let name = self.enter(name, place);
+            self.stage.bodies.push((place, name));
+            Ok(())
+        })?;
+        if !self.stage.late_bodies.is_empty() {
+            self.stage.late_handles =
+                Some(self.world.game.alloc_slice(self.stage.late_bodies.len(), BodyId::default())?);
+        }
+        Ok(())
+    }
+
+    fn characters(&mut self) -> Baked {
+        self.scene.in_order::<(&CharacterDef, Option<&Walk>, Option<&Name>), _>(|(definition, walk, name)| {
+            let character = self.world.physics.create_character(definition)?;
+            let name = self.enter(name, Place::Known(character));
+            self.stage.characters.push((character, name));
+            walk.map_or(Ok(()), |walk| self.world.physics.walk(character, walk.0))
+        })
+    }
+
+    fn joints(&mut self) -> Baked {
+        self.scene.in_order::<(&Between, Option<&JointDef>, Option<&Name>), _>(|(between, definition, name)| {
+            let [a, b] =
+                between.0.each_ref().map(|name| self.stage.named(&self.world, name).next().unwrap_or_default());
+            let Some(mut definition) = definition.copied() else { return self.world.physics.set_ignored(a, b, true) };
+            (definition.a, definition.b) = (a, b);
+            let (joint, name) = (self.world.physics.add_joint(&definition)?, name.map(|name| Arc::clone(&name.0)));
+            name.iter().for_each(|name| self.stage.groups.entry(Arc::clone(name)).or_default().joints.push(joint));
+            self.stage.joints.push((joint, name));
+            Ok(())
+        })
+    }
+
+    fn events(&mut self) -> Baked {
+        self.stage.events.clone_from(&self.scene.events);
+        for event in &mut self.stage.events {
+            if let Action::Change(_, change) = &mut event.action
+                && let Change::Body { figure: Some((shape, shared)), .. } = &mut **change
+            {
+                *shape = self.shelf.resolve(&mut self.world.physics, *shape, shared.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn questions(&mut self) -> Baked {
+        for query in &self.scene.queries {
+            let mut question = query.question;
+            if let Question::Cast(placed, ..) | Question::Overlap(placed) | Question::Closest(placed, _) = &mut question
+            {
+                *placed = self.shelf.place(&mut self.world.physics, *placed, query.shared.as_ref())?;
+            }
+            self.stage.questions.push((question, query.filter));
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, name: Option<&Name>, place: Place) -> Option<Arc<str>> {
+        let Name(name) = name?;
+        self.stage.groups.entry(Arc::clone(name)).or_default().bodies.push(place);
+        Some(Arc::clone(name))
     }
 }

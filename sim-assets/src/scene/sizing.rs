@@ -6,14 +6,18 @@ use std::sync::Arc;
 use sim_core::glam::Vec3;
 use sim_core::lanes::Lanes;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyKind, Shape};
+use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, JointDef, Shape};
 use sim_core::{Capacities, Capacity};
 
-use super::{Emitter, Scene, SharedMesh};
+use super::event::{Action, Change};
+use super::{Between, Content, Emitter, Late, Name, Scene, SharedShape};
 use crate::Error;
 
 /// How far past its surface a body finds contacts.
 const SKIN_METRES: f32 = 0.02;
+
+/// A body, and what takes the place of its shape.
+type Described = (BodyDef, Option<SharedShape>);
 
 impl Scene {
     /// Room for everything in the scene and for its contacts, except where its `[capacities]` table says otherwise.
@@ -21,13 +25,35 @@ impl Scene {
         self.size().map_err(|cause| Error::new(&self.source.path, cause))
     }
 
+    /// The capacities after each event that raises them.
+    pub(super) fn growths(&self) -> Result<Vec<(u64, Capacities)>, Error> {
+        let (mut capacities, mut growths) = (self.capacities()?, Vec::new());
+        for event in &self.events {
+            let Action::Grow(raised) = &event.action else { continue };
+            let fault = |cause| Error::new(&self.source.path, format!("the event at tick {}: {cause}", event.tick));
+            for &(capacity, requested) in raised {
+                if requested < capacities.get(capacity) {
+                    return Err(fault(sim_core::Error::Shrinking {
+                        capacity,
+                        now: capacities.get(capacity),
+                        requested,
+                    }));
+                }
+                capacities.set(capacity, requested);
+            }
+            capacities.validate().map_err(fault)?;
+            growths.push((event.tick, capacities));
+        }
+        Ok(growths)
+    }
+
     fn size(&self) -> Result<Capacities, String> {
         let mut capacities = Capacities::new();
-        for (capacity, wanted, is_needed) in self.wants().map_err(|cause| cause.to_string())? {
+        for (capacity, wanted, needed) in self.wants().map_err(|cause| cause.to_string())? {
             let given = self.capacity_overrides.iter().find(|given| given.0 == capacity).map(|given| given.1);
-            if let Some(given) = given.filter(|&given| is_needed && u64::from(given) < wanted) {
+            if let Some(given) = given.filter(|&given| u64::from(given) < needed) {
                 return Err(format!(
-                    "no room for the scene's {wanted} {capacity}: raise `{capacity}` in [capacities] (now {given})"
+                    "no room for the scene's {needed} {capacity}: raise `{capacity}` in [capacities] (now {given})"
                 ));
             }
             capacities.set(capacity, given.map_or(capacity.check(wanted), Ok).map_err(|cause| cause.to_string())?);
@@ -37,44 +63,92 @@ impl Scene {
         Ok(capacities)
     }
 
-    /// Each capacity's count, and whether the scene cannot even start with less.
-    fn wants(&self) -> Result<[(Capacity, u64, bool); 8], sim_core::Error> {
-        let (mut seen, mut triangles) = (HashSet::new(), 0);
-        for SharedMesh(mesh) in &mut self.entities.query::<&SharedMesh>() {
-            triangles += if seen.insert(Arc::as_ptr(mesh)) { mesh.triangles.len() as u64 } else { 0 };
-        }
+    /// Each capacity's count, and the least that the scene can start with.
+    fn wants(&self) -> Result<Vec<(Capacity, u64, u64)>, sim_core::Error> {
         let (mut emitters, mut simulated, mut cosmetic) = (0, 0_u64, 0_u64);
         for Emitter { spray, rate } in &mut self.entities.query::<&Emitter>() {
             let pool = if spray.pool == Pool::Simulated { &mut simulated } else { &mut cosmetic };
             *pool = pool.saturating_add(spray.most_alive(*rate, self.settings.tick_rate)?);
             emitters += 1;
         }
-        let mut query = self.entities.query::<&BodyDef>();
-        let bodies: Vec<_> = query.iter().collect();
+        let (mut query, characters) =
+            (self.entities.query::<(&BodyDef, Option<&SharedShape>)>(), self.count::<CharacterDef>());
+        let mut bodies: Vec<_> = query.iter().map(|(body, shared)| (*body, shared.cloned())).collect();
+        let (all, late, joints) = (bodies.len() as u64 + characters, self.count::<Late>(), self.count::<JointDef>());
+        bodies.extend((0..characters).map(|_| (BodyDef::kinematic(Shape::sphere(1.0)), None)));
+        self.add_changed(&mut bodies);
         let (contacts, pairs) = contacts_and_pairs(&bodies);
-        Ok([
-            (Capacity::Bodies, bodies.len() as u64, true),
-            (Capacity::Meshes, seen.len() as u64, true),
-            (Capacity::MeshTriangles, triangles, true),
-            (Capacity::Emitters, emitters, true),
-            (Capacity::Contacts, contacts.min(Capacity::Contacts.limit().into()), false),
-            (Capacity::Pairs, pairs.min(Capacity::Pairs.limit().into()), false),
-            (Capacity::Particles, simulated, false),
-            (Capacity::CosmeticParticles, cosmetic, false),
+        let (shapes, shape_bytes) = self.stored_shapes(&bodies);
+        // One touch for each contact, and one for each body in each sensor.
+        let sensors = bodies.iter().filter(|body| body.0.sensor).count() as u64;
+        let touches = (sensors * all).min(16 * all + 4096).max(if bodies.iter().any(|body| body.0.events) {
+            contacts.max(all)
+        } else {
+            0
+        });
+
+        let guess = |capacity: Capacity, count: u64| (capacity, count.min(capacity.limit().into()), 0);
+        let exact = |capacity, count| (capacity, count, count);
+        Ok(vec![
+            (Capacity::Bodies, all, all - late),
+            exact(Capacity::Joints, joints),
+            exact(Capacity::Characters, characters),
+            exact(Capacity::IgnoredPairs, self.count::<Between>() - joints),
+            exact(Capacity::Shapes, shapes),
+            exact(Capacity::Emitters, emitters),
+            exact(Capacity::GameBytes, late * size_of::<BodyId>() as u64),
+            (Capacity::ShapeBytes, shape_bytes, 0),
+            guess(Capacity::Contacts, contacts),
+            guess(Capacity::Pairs, pairs),
+            guess(Capacity::Touches, touches),
+            guess(Capacity::Events, touches.max(joints)),
+            (Capacity::Particles, simulated, 0),
+            (Capacity::CosmeticParticles, cosmetic, 0),
         ])
+    }
+
+    fn count<T: hecs::Component>(&self) -> u64 {
+        self.entities.query::<&T>().iter().count() as u64
+    }
+
+    /// Adds each body again as each event leaves it.
+    fn add_changed(&self, bodies: &mut Vec<Described>) {
+        for event in &self.events {
+            let Action::Change(name, change) = &event.action else { continue };
+            let Change::Body { patch, figure, .. } = &**change else { continue };
+            for (own, body, shared) in &mut self.entities.query::<(&Name, &BodyDef, Option<&SharedShape>)>() {
+                let mut changed = patch.applied_to(*body);
+                changed.shape = figure.as_ref().map_or(body.shape, |figure| figure.0);
+                let sizing = |it: &BodyDef| (it.kind, it.sensor, it.events);
+                if own.0 == *name && (figure.is_some() || sizing(&changed) != sizing(body)) {
+                    bodies.push((changed, figure.as_ref().map_or(shared.cloned(), |figure| figure.1.clone())));
+                }
+            }
+        }
+    }
+
+    /// How many there are, and their bytes.
+    fn stored_shapes(&self, bodies: &[Described]) -> (u64, u64) {
+        let (mut seen, mut bytes) = (HashSet::new(), 0);
+        for shape in bodies.iter().map(|body| &body.1).chain(self.queries.iter().map(|query| &query.shared)).flatten() {
+            if !seen.contains(&Arc::as_ptr(&shape.0)) {
+                shape.visit(&mut |it| bytes += if seen.insert(Arc::as_ptr(&it.0)) { u64::from(it.bytes()) } else { 0 });
+            }
+        }
+        (seen.len() as u64, bytes)
     }
 }
 
 /// A generous guess: a dense heap, with more for bodies that are tiny, thin, long, or that start inside each other.
-fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
+fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
     /// Small scenes get room for everything to touch everything.
     const SPARE: u64 = 4096;
     let heap = Capacities::for_bodies(1);
-    let (mut contacts, mut pairs, mut dynamic, mut meshes) = (SPARE, SPARE, 0, 0);
+    let (mut contacts, mut pairs, mut dynamic, mut stored) = (SPARE, SPARE, 0, 0);
     let mut cells = HashMap::<_, u64>::new();
-    for body in bodies {
-        let Some(half) = half_extents(body.shape) else {
-            meshes += 1;
+    for (body, shared) in bodies {
+        stored += u64::from(shared.is_some());
+        let Some(half) = half_extents(body.shape, shared.as_ref()) else {
             (contacts, pairs) = (contacts + 6, pairs + 8);
             continue;
         };
@@ -90,19 +164,29 @@ fn contacts_and_pairs(bodies: &[&BodyDef]) -> (u64, u64) {
         }
         let tiny = Lanes::min(((half + SKIN_METRES) / half).element_product(), 64.0);
         let long = Lanes::min(reach / thickness, 16.0);
-        contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(long)) as u64;
+        contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(long)) as u64 * if shared.is_some() { 2 } else { 1 };
         pairs += (heap.pairs as f32 * tiny * long) as u64;
         dynamic += 1;
     }
     let possible = dynamic * (bodies.len() as u64).saturating_sub(1) - dynamic * dynamic.saturating_sub(1) / 2;
-    (contacts.min(possible + 5 * dynamic * meshes), pairs.min(possible))
+    (contacts.min(possible + 5 * possible.min(bodies.len() as u64 * stored)), pairs.min(possible))
 }
 
-fn half_extents(shape: Shape) -> Option<Vec3> {
-    match shape {
-        Shape::Sphere { radius } => Some(Vec3::splat(radius)),
-        Shape::Capsule { radius, half_length } => Some(Vec3::new(radius, radius + half_length, radius)),
-        Shape::Box { half_extents } => Some(half_extents),
+/// Roughly. Triangles have none.
+fn half_extents(shape: Shape, shared: Option<&SharedShape>) -> Option<Vec3> {
+    let of_corners = |corners: &mut dyn Iterator<Item = Vec3>| {
+        let (least, most) = corners.fold((Vec3::MAX, Vec3::MIN), |(least, most), it| (least.min(it), most.max(it)));
+        Some(((most - least) * 0.5).max(Vec3::splat(1e-4)))
+    };
+    match (shape, shared.map(|shared| &*shared.0)) {
+        (_, Some(Content::Hull(points))) => of_corners(&mut points.iter().copied()),
+        (_, Some(Content::Compound(parts))) => of_corners(&mut parts.iter().flat_map(|(part, inner)| {
+            let half = half_extents(part.shape, inner.as_ref()).unwrap_or_default();
+            [part.position - half, part.position + half]
+        })),
+        (Shape::Sphere { radius }, None) => Some(Vec3::splat(radius)),
+        (Shape::Capsule { radius, half_length }, None) => Some(Vec3::new(radius, radius + half_length, radius)),
+        (Shape::Box { half_extents }, None) => Some(half_extents),
         _ => None,
     }
 }

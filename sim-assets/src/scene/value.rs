@@ -101,9 +101,29 @@ impl<'a> Value<'a> {
         self.array(Self::number).map(Vec3::from_array)
     }
 
-    /// Refuses a reserved key, unless its value asks for nothing.
-    pub fn unsupported_unless(self, is_default: bool) -> Result<(), Fault> {
-        if is_default { Ok(()) } else { Err(self.fault(unsupported(self.key))) }
+    /// This gives a closure in [`fields!`] its argument's type.
+    pub fn read_with<T>(self, read: impl FnOnce(Self) -> Result<T, Fault>) -> Result<T, Fault> {
+        read(self)
+    }
+
+    pub fn bits(self) -> Result<u32, Fault> {
+        self.whole(u32::MAX.into()).map(|bits| bits as u32)
+    }
+
+    /// Each element of a list.
+    pub fn all<T>(self, read: impl Fn(Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+        self.list()?.map(read).collect()
+    }
+
+    /// A table with no keys but those of `fields`, read over some defaults.
+    pub fn record<T>(
+        self,
+        mut target: T,
+        fields: &[Field<T>],
+        validate: impl Fn(&T) -> Result<(), sim_core::Error>,
+    ) -> Result<T, Fault> {
+        self.table(&keys(fields, &[]))?.fill(&mut target, fields, validate)?;
+        Ok(target)
     }
 
     /// One of some names.
@@ -119,16 +139,12 @@ impl<'a> Value<'a> {
         self.value.get_ref().get(key).map(|value| Self { key, value })
     }
 
-    /// A table with no keys but `known`. The `reserved` ones belong to the format, but not yet to the engine.
-    pub fn table(self, known: &[&str], reserved: &[&str]) -> Result<Table<'a>, Fault> {
+    /// A table with no keys but `known`.
+    pub fn table(self, known: &[&str]) -> Result<Table<'a>, Fault> {
         let entries = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
         let strangers = entries.keys().filter(|key| !known.contains(&key.get_ref().as_ref()));
         let Some(key) = strangers.min_by_key(|key| key.span().start) else { return Ok(Table { whole: self, entries }) };
-        let cause = match key.get_ref().as_ref() {
-            name if reserved.contains(&name) => unsupported(name),
-            name => unknown("key", name, known.iter().copied()),
-        };
-        Err(Fault { offset: key.span().start, cause })
+        Err(Fault { offset: key.span().start, cause: unknown("key", key.get_ref(), known.iter().copied()) })
     }
 }
 
@@ -155,7 +171,7 @@ impl<'a> Table<'a> {
         fields: &[Field<T>],
         validate: impl Fn(&T) -> Result<(), sim_core::Error>,
     ) -> Result<(), Fault> {
-        for (key, read) in fields {
+        for Field { key, read, .. } in fields {
             if let Some(value) = self.get(key) {
                 read(target, value)?;
                 value.check(validate(target))?;
@@ -163,18 +179,53 @@ impl<'a> Table<'a> {
         }
         Ok(())
     }
+
+    /// The keys that are present, with their values in a `filled` target.
+    pub fn patch<T>(self, filled: T, fields: &[Field<T>]) -> Patch<T> {
+        Patch {
+            values: filled,
+            copies: fields.iter().filter(|it| self.get(it.key).is_some()).map(|it| it.copy).collect(),
+        }
+    }
 }
 
-/// A key, and how to read its value into a `T`.
-pub(super) type Field<T> = (&'static str, fn(&mut T, Value<'_>) -> Result<(), Fault>);
+/// A key, and where its value goes in a `T`.
+pub(super) struct Field<T> {
+    pub key: &'static str,
+    pub read: fn(&mut T, Value<'_>) -> Result<(), Fault>,
+    /// To the first from the second.
+    pub copy: fn(&mut T, &T),
+}
+
+/// Lists [`Field`]s: each is a member, its key if that differs, and a function that reads its value.
+macro_rules! fields {
+    ($($($member:ident).+ $(as $key:literal)?: $read:expr),* $(,)?) => {
+        &[$($crate::scene::value::Field {
+            key: [$($key,)? stringify!($($member).+)][0],
+            read: |target, value| value.read_with($read).map(|it| target.$($member).+ = it),
+            copy: |to, from| to.$($member).+ = from.$($member).+,
+        }),*]
+    };
+}
+pub(super) use fields;
+
+/// New values for some members of a `T`.
+#[derive(Clone)]
+pub(super) struct Patch<T> {
+    values: T,
+    copies: Vec<fn(&mut T, &T)>,
+}
+
+impl<T> Patch<T> {
+    pub fn applied_to(&self, mut target: T) -> T {
+        self.copies.iter().for_each(|copy| copy(&mut target, &self.values));
+        target
+    }
+}
 
 /// The keys of `fields`, and some more.
 pub(super) fn keys<T>(fields: &[Field<T>], more: &[&'static str]) -> Vec<&'static str> {
-    fields.iter().map(|field| field.0).chain(more.iter().copied()).collect()
-}
-
-fn unsupported(key: &str) -> String {
-    format!("`{key}` is not supported by this version of Evenframe")
+    fields.iter().map(|field| field.key).chain(more.iter().copied()).collect()
 }
 
 /// Says that `name` is no known `what`, and which is nearest.

@@ -100,4 +100,10 @@ impl<const N: usize> State for Columns<'_, N> {
         let extent = self.extent();
         visitor(RawMut { extent, len: Some(self.len), bytes: bytemuck::cast_slice_mut(self.values) });
     }
+
+    fn copy_from(&mut self, other: &Self) {
+        let rows = *other.len as usize;
+        self.set_len(rows);
+        self.columns_mut(rows).into_iter().zip(other.columns(rows)).for_each(|(to, from)| to.copy_from_slice(from));
+    }
 }

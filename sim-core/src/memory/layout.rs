@@ -25,3 +25,15 @@ impl<'r> Carver<'r> {
         &mut self.slice(1)[0]
     }
 }
+
+/// Finds the pieces again that a [`Carver`] handed out.
+pub(crate) struct Reader<'r>(pub &'r [u8]);
+
+impl<'r> Reader<'r> {
+    #[inline]
+    pub fn slice<T: Pod>(&mut self, count: usize) -> &'r [T] {
+        let (piece, rest) = self.0.split_at(bytes_of::<T>(count as u64) as usize);
+        self.0 = rest;
+        bytemuck::cast_slice(&piece[..count * size_of::<T>()])
+    }
+}

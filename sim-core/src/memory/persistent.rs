@@ -95,6 +95,11 @@ impl State for Persistent<'_> {
         self.header.visit_mut(visitor);
         self.data.visit_mut(visitor);
     }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.header.copy_from(&other.header);
+        self.data.copy_from(&other.data);
+    }
 }
 
 impl<'r> Persistent<'r> {

@@ -87,10 +87,12 @@ pub(crate) struct RawMut<'a> {
     pub bytes: &'a mut [u8],
 }
 
-/// Both methods visit the same streams in the same order.
+/// Both kinds of visit see the same streams in the same order.
 pub(crate) trait State {
     fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>));
     fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>));
+    /// Takes all that `other` holds, outside the state too. No capacity here is smaller than it is there.
+    fn copy_from(&mut self, other: &Self);
 }
 
 /// Streams that grow and shrink together, a row at a time.
@@ -135,6 +137,10 @@ impl<T: Pod> State for Single<'_, T> {
 
     fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
         visitor(RawMut { extent: Extent::single::<T>(), len: None, bytes: bytemuck::bytes_of_mut(self.0) });
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        *self.0 = *other.0;
     }
 }
 
@@ -184,6 +190,11 @@ macro_rules! state {
 
                 fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
                     $(self.$field.visit_mut(visitor);)*
+                }
+
+                fn copy_from(&mut self, other: &Self) {
+                    $(self.$field.copy_from(&other.$field);)*
+                    $($(self.$other.copy_from(&other.$other);)*)?
                 }
             }
         };

@@ -8,6 +8,7 @@ use super::columns::padded;
 use super::layout::{Carver, bytes_of};
 use super::state::{Extent, Raw, RawMut, State, StreamName, Table};
 use crate::lanes::BLOCK_LANES;
+use crate::{Capacity, Error};
 
 /// Dereferences to its live elements. What lies beyond them is never read, so it may hold anything.
 pub(crate) struct Stream<'r, T> {
@@ -53,12 +54,58 @@ impl<'r, T: Pod> Stream<'r, T> {
         index
     }
 
+    /// Puts `item` at `index`, and moves the later elements up. The caller has checked that there is room.
+    pub fn insert(&mut self, index: usize, item: T) {
+        self.push(item);
+        self[index..].rotate_right(1);
+    }
+
+    /// Takes out the element at `index`, and moves the later ones down.
+    pub fn remove(&mut self, index: usize) {
+        self.copy_within(index + 1.., index);
+        *self.len -= 1;
+    }
+
+    /// Keeps the elements for which `keep` returns true, in order.
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        let mut kept = 0;
+        for index in 0..self.len() {
+            self.items[kept] = self.items[index];
+            kept += usize::from(keep(&self.items[kept]));
+        }
+        *self.len = kept as u32;
+    }
+
+    /// The element at `index`, after zeroes have been appended to reach it.
+    pub fn reach(&mut self, index: usize) -> &mut T {
+        while self.len() <= index {
+            self.push(T::zeroed());
+        }
+        &mut self[index]
+    }
+
+    /// An error that names `capacity`, unless there is room for one more element.
+    pub fn check_room(&self, capacity: Capacity) -> Result<(), Error> {
+        if self.room() > 0 { Ok(()) } else { Err(Error::Full { capacity, limit: self.capacity as u64 }) }
+    }
+
     /// Overwrites the element at `index`, or appends it if `index` is the length.
     #[inline]
     pub fn put(&mut self, index: u32, item: T) {
         debug_assert!(index <= *self.len);
         self.items[..self.capacity][index as usize] = item;
         *self.len = (*self.len).max(index + 1);
+    }
+}
+
+impl<T: Pod + Ord> Stream<'_, T> {
+    /// Puts `item` into a sorted stream, or takes it out.
+    pub fn set_member(&mut self, item: T, is_member: bool) {
+        match (self.binary_search(&item), is_member) {
+            (Err(place), true) => self.insert(place, item),
+            (Ok(place), false) => self.remove(place),
+            _ => {}
+        }
     }
 }
 
@@ -103,5 +150,10 @@ impl<T: Pod> State for Stream<'_, T> {
     fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
         let extent = Extent::of::<T>(self.capacity);
         visitor(RawMut { extent, len: Some(self.len), bytes: bytemuck::cast_slice_mut(self.items) });
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.set_len(other.len());
+        self.copy_from_slice(other);
     }
 }

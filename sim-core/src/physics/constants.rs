@@ -30,6 +30,13 @@ pub const POINT_SPACING_METRES: f32 = 5e-4;
 /// A separating axis must be this much better to displace an earlier one, so that rounding does not choose.
 pub const AXIS_BIAS_METRES: f32 = 1e-4;
 
+/// Pieces of ground that pass this close to a point count as passing through it, which bridges cracks.
+pub const SEAM_METRES: f32 = 1e-3;
+/// A body that has sunk no further than this is still on top of the ground, and slides over its seams.
+pub const SUNK_METRES: f32 = 0.02;
+/// A one-way platform is solid to contacts within the angle with this cosine of its direction: 60°.
+pub const ONE_WAY_COSINE: f32 = 0.5;
+
 /// Contacts are springs, of this frequency as a share of the sub-step rate: 45 Hz at 60 ticks a second. With softer
 /// ones stacks sag and sway; with stiffer ones a tall pyramid rattles.
 pub const CONTACT_CYCLES_PER_SUB_STEP: f32 = 0.1875;
@@ -45,6 +52,13 @@ pub const PUSH_OUT_METRES_PER_SECOND: f32 = 3.0;
 
 /// Slower impacts do not bounce, so that bouncing ends.
 pub const BOUNCE_METRES_PER_SECOND: f32 = 1.0;
+
+/// The share of a joint's error that one sub-step takes away.
+pub const JOINT_CLOSING_SHARE: f32 = 0.3;
+/// The share of its impulse that a joint lets go in each sub-step, so that joints that disagree do not wind up.
+pub const JOINT_GIVE: f32 = 0.02;
+/// The fastest that a torn joint is pulled together, in metres or radians a second.
+pub const JOINT_MENDING_PER_SECOND: f32 = 30.0;
 
 /// The speed cap of dynamic bodies.
 pub const MAX_METRES_PER_SECOND: f32 = 1000.0;
@@ -79,6 +93,13 @@ pub const SWEEP_METRES: f32 = 0.04;
 /// A sweep lets a body sink this much deeper, so that sliding along a surface is not taken for hitting it.
 pub const SWEEP_OVERLAP_METRES: f32 = 0.01;
 
+/// Two bodies this close have begun to touch, as an event...
+pub const TOUCH_METRES: f32 = 0.003;
+/// ...and have not ceased to until they are this far apart, so that a resting contact does not flicker.
+pub const PARTED_METRES: f32 = 0.01;
+/// A character keeps this far from what it stands on or walks along, so that rounding never puts it inside.
+pub const CHARACTER_SKIN_METRES: f32 = 0.002;
+
 /// The least and greatest half extent or radius.
 pub const SIZE_METRES: (f32, f32) = (1e-4, 1e5);
 
@@ -87,3 +108,5 @@ pub const MASS_KILOGRAMS: (f32, f32) = (1e-9, 1e12);
 
 /// The greatest component of a force, torque or impulse, in its SI unit.
 pub const MAX_LOAD: f32 = 1e12;
+/// The least and greatest moment of inertia that may be given.
+pub const MOMENT_KILOGRAM_SQUARE_METRES: (f32, f32) = (1e-18, 1e22);

@@ -1,10 +1,10 @@
-//! Sleep. Dynamic bodies that touch form an island, which sleeps and wakes as one. A kinematic body sleeps alone.
+//! Sleep. Dynamic bodies that touch or are jointed form an island, which sleeps and wakes as one. A kinematic body sleeps alone.
 
 use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::Physics;
-use super::bodies::{BodyKind, MOVED, Rest, Travel};
+use super::bodies::{BodyKind, Extra, MOVED, Rest, Travel};
 use super::constants::{STILL_SECONDS, TICKS_PER_SLEEP_CHECK};
 use super::contacts::Palette;
 use super::geometry::Aabb;
@@ -40,31 +40,44 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
         let (root, slot, rest) = (islands.root(row), physics.bodies.slot[row], &mut physics.bodies.rest);
         if restless[root] == 0 {
             let next = core::mem::replace(&mut rest[root].next_in_island, slot);
-            rest[row] = Rest { leaf: NONE, next_in_island: if row == root { slot } else { next }, parked: NONE };
+            rest[row] = Rest { next_in_island: if row == root { slot } else { next }, parked: NONE, ..rest[row] };
             sleepers[count] = slot;
             count += 1;
         }
     }
     if count > 0 {
         sleepers[..count].iter().for_each(|&slot| physics.lay_down(slot));
+        for &slot in &sleepers[..count] {
+            let row = physics.slots.row(slot);
+            if core::mem::take(&mut physics.bodies.flags[row]) & MOVED != 0 {
+                physics.alert_awake(physics.bodies.bounds[row]);
+            }
+        }
         park_contacts(physics);
     }
 }
 
-/// Also makes each island's root restless if any of its bodies is, or touches an awake kinematic body, or is falling
-/// freely, however slowly.
+/// Also makes each island's root restless if any of its bodies is, or touches an awake kinematic body, or has a motor
+/// running, or is falling freely, however slowly.
 fn find_islands<'a>(physics: &Physics<'_>, parents: &'a mut [u32], restless: &mut [u8]) -> UnionFind<'a> {
     let awake = parents.len();
     parents.iter_mut().zip(0..).for_each(|(parent, row)| *parent = row);
     let mut islands = UnionFind(parents);
     if physics.header.gravity != Vec3::ZERO {
-        (0..awake).filter(|&row| physics.bodies.is_dynamic(row)).for_each(|row| restless[row] |= FALLING);
+        let falls = |extra: &Extra| physics.header.gravity * extra.movement * extra.gravity_gain != Vec3::ZERO;
+        let falling = (0..awake).filter(|&row| physics.bodies.is_dynamic(row) && falls(physics.extra(row)));
+        falling.for_each(|row| restless[row] |= FALLING);
     }
-    for pair in physics.contacts.pairs.iter().filter(|pair| pair.contact != NONE) {
-        let (a, b) = (physics.slots.row(pair.a), physics.slots.row(pair.b));
+    for joint in physics.joints.list.iter().filter(|joint| joint.is_driven()) {
+        let rows = joint.bodies.map(|slot| physics.slots.row(slot));
+        rows.into_iter().filter(|&row| row < awake && physics.bodies.is_dynamic(row)).for_each(|row| restless[row] = 1);
+    }
+    let touching = physics.contacts.pairs.iter().filter(|pair| pair.contact != NONE).map(|pair| [pair.a, pair.b]);
+    for slots in touching.chain(physics.joints.list.iter().map(|joint| joint.bodies)) {
+        let [a, b] = slots.map(|slot| physics.slots.row(slot));
         [a, b].into_iter().filter(|&row| row < awake).for_each(|row| restless[row] &= !FALLING);
         match (a < awake && b < awake, physics.bodies.is_dynamic(a), physics.bodies.is_dynamic(b)) {
-            (false, ..) => {}
+            (false, ..) | (_, false, false) => {}
             (true, true, true) => islands.join(a, b),
             (true, a_is_dynamic, _) => restless[if a_is_dynamic { a } else { b }] = 1,
         }
@@ -120,9 +133,6 @@ impl Physics<'_> {
         bodies.spin.set(row, [0.0; 3]);
         bodies.travel[row] = Travel::zeroed();
         bodies.rest[row].leaf = self.sleepers.insert(bodies.bounds[row], slot);
-        if core::mem::take(&mut bodies.flags[row]) & MOVED != 0 {
-            self.header.unseen = self.header.unseen.union(bodies.bounds[row]);
-        }
     }
 
     /// Wakes a body's island and restarts its own timer. Returns where its row is now.
@@ -151,8 +161,8 @@ impl Physics<'_> {
     fn wake_island(&mut self, first: u32) {
         let mut slot = first;
         loop {
+            let rest = core::mem::replace(&mut self.bodies.rest[self.slots.row(slot)], Rest::zeroed());
             let row = self.promote_row(self.slots.row(slot));
-            let rest = core::mem::replace(&mut self.bodies.rest[row], Rest::zeroed());
             self.sleepers.remove(rest.leaf);
             self.contacts.unpark(rest.parked);
             self.bodies.flags[row] |= MOVED;

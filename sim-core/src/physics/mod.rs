@@ -1,29 +1,46 @@
-//! Rigid bodies: spheres, capsules and boxes, among static and kinematic triangle meshes.
+//! Rigid bodies, joints, characters, queries and events.
 //!
-//! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Bodies can be created
-//! and removed between any two ticks, with no allocation.
+//! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Everything can be created,
+//! changed and removed between any two ticks, with no allocation.
 
 mod bodies;
 mod broad_phase;
+mod characters;
 mod collide;
 mod constants;
 mod contacts;
 mod continuous;
+mod events;
+mod filter;
 mod geometry;
+#[cfg(feature = "internals")]
+mod invariants;
 mod islands;
-mod meshes;
+mod joints;
 mod narrow_phase;
+mod queries;
+mod shapes;
 mod solver;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use self::bodies::Bodies;
-pub use self::bodies::{Body, BodyDef, BodyId, BodyKind, BodyStreams, Shape};
+use self::bodies::{Bodies, Extra};
+pub use self::bodies::{Body, BodyDef, BodyId, BodyKind, BodyStreams};
+pub use self::characters::{Character, CharacterDef};
 use self::contacts::Contacts;
-use self::geometry::{Aabb, DynamicTree};
-pub use self::meshes::MeshId;
-use self::meshes::{MeshUse, Meshes};
+use self::events::EventLists;
+pub use self::events::{BrokenJoint, Contact, Events, Impact, Visit};
+use self::filter::Exclusions;
+use self::geometry::{Aabb, DynamicTree, RefitTree};
+#[cfg(feature = "internals")]
+pub(crate) use self::invariants::check_invariants;
+use self::joints::Joints;
+pub use self::joints::{Joint, JointDef, JointId, JointKind, Motor, Spring};
+pub use self::queries::{Hit, QueryFilter, Ray};
+pub use self::shapes::{HeightFieldDef, Material, MeshDef, PlacedShape, Shape, ShapeBytes, ShapeId};
+use self::shapes::{ShapeUse, Shapes};
+use crate::lanes::Simd;
 use crate::memory::Arena;
 use crate::memory::slots::Slots;
 use crate::memory::state::{Single, state};
@@ -40,25 +57,30 @@ struct Header {
     ticks_since_sleep_check: u32,
     /// The awake bodies are this many rows from the first.
     awake: u32,
-    /// Holds all bounds that came to rest unseen by the broad phase. Awake bodies in it look for pairs again.
-    unseen: Aabb,
+    impact_speed: f32,
 }
 
 state! {
-    /// A world's rigid bodies and meshes.
+    /// A world's rigid bodies, joints, characters and stored shapes.
     pub struct Physics<'r>(capacities: &Capacities) {
         header: Single<'r, Header> = (),
         slots: Slots<'r> = capacities.bodies,
         bodies: Bodies<'r> = capacities.bodies,
-        /// One bit for each slot whose body was removed since the last tick, and whose pairs are still to be ended.
+        extras: Stream<'r, Extra> = capacities.bodies,
+        /// One bit for each slot whose body was removed or changed since the last tick, and whose pairs are still to be ended.
         vacated: Stream<'r, u32> = capacities.bodies.div_ceil(32),
         statics: DynamicTree<'r> = capacities.bodies,
         sleepers: DynamicTree<'r> = capacities.bodies,
+        movers: RefitTree<'r> = capacities.bodies,
         contacts: Contacts<'r> = capacities,
-        mesh_uses: Stream<'r, MeshUse> = capacities.meshes,
+        exclusions: Exclusions<'r> = capacities,
+        joints: Joints<'r> = capacities.joints,
+        characters: Stream<'r, characters::Record> = capacities.characters,
+        events: EventLists<'r> = capacities,
+        shape_uses: Stream<'r, ShapeUse> = capacities.shapes,
     }
     outside {
-        meshes: Meshes<'r> = capacities,
+        shapes: Shapes<'r> = capacities,
         marks: Single<'r, Capacities> = (),
     }
 }
@@ -70,21 +92,38 @@ pub(crate) fn step(
     report: &mut TickReport,
     finished: &mut dyn FnMut(Phase),
 ) {
-    report.dropped.pairs = broad_phase::update_pairs(physics, fresh(scratch), crew);
+    let dropped = &mut report.dropped;
+    characters::ride(physics);
+    joints::wake_followers(physics);
+    dropped.pairs = broad_phase::update_pairs(physics, fresh(scratch), crew);
     finished(Phase::BroadPhase);
-    report.dropped.contacts = narrow_phase::update_contacts(physics, fresh(scratch), crew);
+
+    dropped.contacts = narrow_phase::update_contacts(physics, fresh(scratch), crew);
+    events::list_impacts(physics, fresh(scratch), dropped);
     physics.raise_marks();
     finished(Phase::NarrowPhase);
+
     scratch.rewind();
     let solved = solver::solve(physics, scratch, crew);
     report.solved_contacts = solved.contacts;
     finished(Phase::Solver);
-    continuous::stop_at_statics(physics, solved.start_rotations, scratch, crew);
-    broad_phase::refresh_bounds(physics, crew);
+
+    continuous::stop_fast_bodies(physics, solved.start_rotations, scratch, crew);
+    broad_phase::refresh_bounds(physics, fresh(scratch), crew);
     finished(Phase::Continuous);
+
+    characters::advance(physics);
+    finished(Phase::Characters);
+
+    dropped.events += joints::break_overloaded(physics);
+    events::list_contacts(physics, fresh(scratch), dropped);
     islands::put_to_sleep(physics, fresh(scratch));
     report.awake_bodies = physics.header.awake;
     finished(Phase::Sleep);
+
+    events::list_visits_and_sleep(physics, fresh(scratch), dropped);
+    physics.raise_marks();
+    finished(Phase::Events);
 }
 
 fn fresh<'a, 'r>(scratch: &'a mut Arena<'r>) -> &'a Arena<'r> {
@@ -101,7 +140,7 @@ pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         larger(broad_phase::scratch_bytes(capacities), narrow_phase::scratch_bytes(capacities)),
         larger(
             solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities),
-            islands::scratch_bytes(capacities),
+            larger(islands::scratch_bytes(capacities), events::scratch_bytes(capacities)),
         ),
     )
 }
@@ -131,14 +170,22 @@ impl Physics<'_> {
             gravity: settings.gravity,
             tick_seconds: 1.0 / settings.tick_rate,
             may_sleep: settings.sleep.into(),
-            unseen: Aabb::EMPTY,
+            impact_speed: settings.impact_speed,
             ..Header::zeroed()
         };
     }
 
-    pub(crate) fn report_marks(&self, marks: &mut Capacities) {
-        let Capacities { bodies, contacts, pairs, meshes, mesh_triangles, .. } = *self.marks;
-        *marks = Capacities { bodies, contacts, pairs, meshes, mesh_triangles, ..*marks };
+    pub(crate) fn simd(&self) -> Simd {
+        self.shapes.backend.0
+    }
+
+    pub(crate) fn set_simd(&mut self, simd: Simd) {
+        self.shapes.backend.0 = simd;
+    }
+
+    /// Those of the capacities that are the physics' own. The rest are zero.
+    pub(crate) fn marks(&self) -> Capacities {
+        *self.marks
     }
 
     fn raise_marks(&mut self) {
@@ -146,8 +193,11 @@ impl Physics<'_> {
         marks.bodies = marks.bodies.max(self.bodies.len() as u32);
         marks.contacts = marks.contacts.max(self.contacts.slots_used());
         marks.pairs = marks.pairs.max(self.contacts.pair_count());
-        marks.meshes = marks.meshes.max(self.meshes.slots_used());
-        marks.mesh_triangles = marks.mesh_triangles.max(self.meshes.triangle_count());
+        marks.joints = marks.joints.max(self.joints.list.len() as u32);
+        marks.characters = marks.characters.max(self.characters.len() as u32);
+        marks.ignored_pairs = marks.ignored_pairs.max(self.exclusions.ignored_count());
+        self.events.raise_marks(marks);
+        self.shapes.raise_marks(marks);
     }
 
     fn awake(&self) -> usize {

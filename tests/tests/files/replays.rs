@@ -26,7 +26,8 @@ fn record(folder: &Path) -> PathBuf {
     let (mut world, stage) = play(&scene);
     let mut recorder = Recorder::create(&path, &scene, &world, TICKS, 1).unwrap();
     for input in 0..TICKS as u8 {
-        tick(&mut world, stage.named("ball").next().unwrap(), &[input]);
+        let ball = stage.named(&world, "ball").next().unwrap();
+        tick(&mut world, ball, &[input]);
         recorder.record(&world, &[input]);
     }
     recorder.finish().unwrap();
@@ -42,7 +43,8 @@ fn recorded_inputs_give_the_recorded_state_and_others_are_found_out() {
         let (mut world, stage) = play(replay.scene());
         while replay.matches(&world) && world.ticks() < TICKS {
             let input = if wrong_tick == Some(world.ticks()) { &[0] } else { replay.input(world.ticks()).unwrap() };
-            tick(&mut world, stage.named("ball").next().unwrap(), input);
+            let ball = stage.named(&world, "ball").next().unwrap();
+            tick(&mut world, ball, input);
         }
         let divergence = replay.divergence(&world);
         assert_eq!(divergence.as_ref().and_then(|it| it.tick), wrong_tick);

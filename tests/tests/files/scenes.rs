@@ -29,7 +29,7 @@ fn keys_reach_the_world() {
         [[emitter]]\nrate = 120\ncosmetic = true\nsize = 2\ncolour = [1, 2, 3, 4]\nposition = [50, 0, 0]\nspeed = 0";
     let scene = parse(text).unwrap();
     let (mut world, stage) = play(&scene);
-    let [a, b] = ["a", "b"].map(|name| world.physics.body(stage.named(name).next().unwrap()).unwrap());
+    let [a, b] = ["a", "b"].map(|name| world.physics.body(stage.named(&world, name).next().unwrap()).unwrap());
     assert_eq!((scene.ticks, world.physics.tick_seconds(), world.physics.gravity()), (100, 1.0 / 120.0, -Vec3::Z));
     assert_eq!(
         (a.kind, a.position, a.rotation),
@@ -51,10 +51,10 @@ fn a_lattice_runs_x_fastest_then_y_and_an_event_removes_every_copy() {
          [[event]]\ntick = 5\nremove = 'all'\n[[event]]\ntick = 2\nremove = 'all'"
     );
     let (mut world, stage) = play(&parse(&text).unwrap());
-    let places: Vec<_> = stage.named("all").map(|id| world.physics.body(id).unwrap().position).collect();
+    let places: Vec<_> = stage.named(&world, "all").map(|id| world.physics.body(id).unwrap().position).collect();
     assert_eq!(places[..5], [Vec3::ZERO, Vec3::X * 2.0, Vec3::Y * 3.0, vec3(2.0, 3.0, 0.0), Vec3::Z * -4.0]);
     let counts = [(); 7].map(|()| {
-        stage.apply_events(&mut world);
+        stage.apply_events(&mut world).unwrap();
         run(&mut world, 1);
         world.physics.ids().len()
     });
@@ -92,7 +92,7 @@ fn a_fault_names_its_file_line_and_cause() {
         ("repeat = { count = [-1, 1, 1] }", "town.toml:3: `count` must be a whole number"),
         ("repeat = { count = [2, 1, 1], step = [1e9, 0, 0] }", "town.toml:3: the last copy's position"),
         ("repeat = { cuont = [1, 1, 1] }", "did you mean `count`?"),
-        ("sensor = true", "town.toml:3: `sensor` is not supported"),
+        ("sensor = 1", "town.toml:3: `sensor` must be true or false"),
         (
             "name = 'crate'\n[[event]]\ntick = 1\nremove = 'crat'",
             "town.toml:6: unknown body name `crat`; did you mean `crate`?",

@@ -5,7 +5,7 @@ use parry3d::query::contact;
 use parry3d::shape::SharedShape;
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, Shape};
+use sim_core::physics::{BodyDef, MeshDef, Shape, ShapeBytes};
 use sim_core::{Capacities, Random, Settings, World, internals};
 use tests::any_rotation;
 
@@ -41,9 +41,9 @@ impl Sample {
             }
             Kind::Triangle => {
                 let corners = [(); 3].map(|()| random.direction() * random.range(0.3, 2.0));
-                let mesh = world.physics.add_mesh(&corners, &[[0, 1, 2]]).unwrap();
+                let mesh = world.physics.add_mesh(&MeshDef::new(&corners, &[[0, 1, 2]])).unwrap();
                 let [a, b, c] = corners.map(|corner| Vector::from_array(corner.to_array()));
-                (BodyDef::fixed(Shape::Mesh(mesh)), SharedShape::triangle(a, b, c))
+                (BodyDef::fixed(Shape::Stored(mesh)), SharedShape::triangle(a, b, c))
             }
         };
         // Square poses are the commonest in a game, and the hardest on the arithmetic.
@@ -68,7 +68,7 @@ fn oracle(a: &Sample, b: &Sample) -> (Vec3, f32) {
 }
 
 fn compare(first: Kind, second: Kind) {
-    let capacities = Capacities::for_bodies(2).with_meshes(1).with_mesh_triangles(1);
+    let capacities = Capacities::for_bodies(2).with_shapes(1).with_shape_bytes(ShapeBytes::mesh(1));
     let (mut region, mut random) = (HeapRegion::new(&capacities).unwrap(), Random::new(7));
     let mut settled_by_supports = 0;
     for pose in 0..POSES {

@@ -1,5 +1,5 @@
 use sim_core::glam::{Vec3, vec3};
-use sim_core::physics::{BodyDef, Shape};
+use sim_core::physics::{BodyDef, MeshDef, Shape};
 use sim_core::{Random, Settings};
 use tests::*;
 
@@ -20,7 +20,7 @@ fn fast_bodies_do_not_pass_through_a_thin_plate_or_a_mesh() {
     samples(400, |random| {
         let mut world = world(Settings::default());
         let mesh = grid_mesh([20, 20], 100.0, |_, _| 0.0);
-        let mesh = Shape::Mesh(world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap());
+        let mesh = Shape::Stored(world.physics.add_mesh(&mesh.definition()).unwrap());
         let plate = Shape::cuboid(1000.0, random.range(0.005, 0.05), 1000.0);
         world.physics.create(&BodyDef::fixed([mesh, plate][random.below(2) as usize])).unwrap();
         let velocity = (random.direction() * 0.7 - Vec3::Y).normalize() * random.range(5.0, 400.0);
@@ -42,8 +42,8 @@ fn fast_bodies_stay_inside_a_closed_mesh() {
             .collect();
         let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
         let triangles: Vec<_> = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let room = world.physics.add_mesh(&corners, &triangles).unwrap();
-        world.physics.create(&BodyDef::fixed(Shape::Mesh(room)).with_restitution(0.9)).unwrap();
+        let room = world.physics.add_mesh(&MeshDef::new(&corners, &triangles)).unwrap();
+        world.physics.create(&BodyDef::fixed(Shape::Stored(room)).with_restitution(0.9)).unwrap();
         for _ in 0..10 {
             let body = any_projectile(random).at(random.direction() * 0.5);
             world.physics.create(&body.with_velocity(random.direction() * random.range(10.0, 200.0))).unwrap();
@@ -78,7 +78,7 @@ fn a_body_that_lands_hard_and_spins_wildly_neither_hangs_nor_sinks_through() {
     samples(300, |random| {
         let mut world = world(Settings::default().with_tick_rate([30.0, 60.0][random.below(2) as usize]));
         let mesh = grid_mesh([1, 1], 2000.0, |_, _| 0.0);
-        let mesh = Shape::Mesh(world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap());
+        let mesh = Shape::Stored(world.physics.add_mesh(&mesh.definition()).unwrap());
         let plate = Shape::cuboid(1000.0, 0.01, 1000.0);
         world.physics.create(&BodyDef::fixed([mesh, plate][random.below(2) as usize])).unwrap();
         let shapes = [Shape::cuboid(0.1, 0.1, 0.1), Shape::capsule(0.025, 0.6), Shape::cuboid(0.6, 0.02, 0.4)];

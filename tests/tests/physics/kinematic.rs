@@ -19,7 +19,7 @@ fn a_platform_carries_a_box_however_slowly_and_whatever_its_shape() {
         let velocity = random.direction() * [0.02, 1.0, 3.0][random.below(3) as usize];
         let mut world = world(Settings::default());
         let mesh = grid_mesh([6, 6], 1.0, |_, _| 0.0);
-        let mesh = BodyDef::kinematic(Shape::Mesh(world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap()));
+        let mesh = BodyDef::kinematic(Shape::Stored(world.physics.add_mesh(&mesh.definition()).unwrap()));
         world.physics.create(&[platform(), mesh][random.below(2) as usize].with_velocity(velocity)).unwrap();
         let id = world.physics.create(&rider()).unwrap();
         run(&mut world, 240);

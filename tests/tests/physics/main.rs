@@ -1,14 +1,24 @@
 //! The physics against textbook results and against parry3d, over seeded sizes, speeds and angles.
 #![allow(clippy::disallowed_methods, reason = "expected values may use any arithmetic")]
 
+mod bullets;
+mod characters;
 mod contacts;
+mod events;
 mod fast_bodies;
+mod filters;
 mod free_motion;
+mod joints;
 mod kinematic;
 mod meshes;
+mod oracle;
+mod overrides;
 mod particles;
+mod queries;
 mod resting;
 mod scenes;
+mod seams;
+mod shapes;
 mod sleep;
 
 #[track_caller]

@@ -7,8 +7,8 @@ use tests::*;
 use crate::near;
 
 fn add(world: &mut World<'_>, mesh: &TriangleMesh, friction: f32) {
-    let mesh = world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap();
-    world.physics.create(&BodyDef::fixed(Shape::Mesh(mesh)).with_friction(friction)).unwrap();
+    let mesh = world.physics.add_mesh(&mesh.definition()).unwrap();
+    world.physics.create(&BodyDef::fixed(Shape::Stored(mesh)).with_friction(friction)).unwrap();
 }
 
 /// A box, a ball or a lying capsule, resting on y = 0.
@@ -54,7 +54,7 @@ fn a_mesh_is_as_smooth_from_behind_and_at_any_pose() {
         let mut world = world(Settings::default().with_gravity(pose * Vec3::Y * -GRAVITY));
         let mut mesh = grid_mesh([30, 8], 1.0, |_, _| 0.0);
         mesh.triangles.iter_mut().filter(|_| random.below(2) == 0).for_each(|corners| corners.swap(0, 1));
-        let mesh = Shape::Mesh(world.physics.add_mesh(&mesh.vertices, &mesh.triangles).unwrap());
+        let mesh = Shape::Stored(world.physics.add_mesh(&mesh.definition()).unwrap());
         world.physics.create(&BodyDef::fixed(mesh).at(place).with_rotation(pose).with_friction(0.0)).unwrap();
         let body = any_slider(random);
         let body = body.at(place + pose * body.position).with_rotation(pose * body.rotation);

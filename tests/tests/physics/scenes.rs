@@ -12,7 +12,7 @@ fn finish(name: &str) -> Option<(World<'static>, Vec<Body>)> {
     let scene = benchmark_scene(name)?;
     let (mut world, stage) = play(&scene);
     run(&mut world, scene.ticks as u32);
-    let bodies = stage.bodies().map(|(id, _)| world.physics.body(id).unwrap());
+    let bodies = stage.bodies(&world).map(|(id, _)| world.physics.body(id).unwrap());
     let bodies = bodies.filter(|body| body.kind == BodyKind::Dynamic).collect();
     Some((world, bodies))
 }
@@ -43,7 +43,7 @@ fn mixed_settles_to_the_peers_height() {
 #[test]
 fn nothing_falls_through_the_level() {
     let Some((world, bodies)) = finish("level") else { return };
-    assert_eq!((bodies.len(), world.high_water_marks().mesh_triangles <= 58_758), (2000, true));
+    assert_eq!((bodies.len(), world.high_water_marks().shapes), (2000, 1));
     assert!(bodies.iter().all(|body| body.position.y > 0.1));
     assert_eq!(world.particles.streams(Pool::Simulated).len(), 100_000);
 }

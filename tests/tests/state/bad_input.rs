@@ -3,7 +3,7 @@ use std::fmt::Debug;
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::{EmitterId, Plane, Pool, Spray};
-use sim_core::physics::{BodyDef, BodyId, MeshId, Shape};
+use sim_core::physics::{BodyDef, BodyId, MeshDef, Shape, ShapeBytes, ShapeId};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Capacity, Error, Settings, World};
 use tests::*;
@@ -12,8 +12,8 @@ use crate::snapshot;
 
 const TRIANGLE: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Z];
 const SMALL: Capacities = Capacities::for_bodies(4)
-    .with_meshes(1)
-    .with_mesh_triangles(2)
+    .with_shapes(1)
+    .with_shape_bytes(ShapeBytes::mesh(2))
     .with_particles(8)
     .with_emitters(1)
     .with_game_bytes(8);
@@ -38,7 +38,7 @@ fn refused<T: Debug>(world: &mut World<'_>, words: &str, call: impl FnOnce(&mut 
 #[test]
 fn a_bad_body_is_refused_by_name() {
     let mut world = world_with(SMALL, Settings::default());
-    let mesh = world.physics.add_mesh(&TRIANGLE, &[[0, 1, 2]]).unwrap();
+    let mesh = world.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2]])).unwrap();
     for (body, words) in [
         (ball().at(vec3(0.0, f32::NAN, 0.0)), "position must be finite, not NaN"),
         (ball().at(Vec3::X * 1e30), "position must be from -1e6 to 1e6, not 1e30"),
@@ -53,8 +53,8 @@ fn a_bad_body_is_refused_by_name() {
         (BodyDef::dynamic(Shape::sphere(-1.0)), "radius"),
         (BodyDef::dynamic(Shape::capsule(1.0, -1.0)), "half length"),
         (BodyDef::fixed(Shape::cuboid(1.0, 0.0, 1.0)), "half extent"),
-        (BodyDef::dynamic(Shape::Mesh(mesh)), "a mesh cannot be dynamic"),
-        (BodyDef::fixed(Shape::Mesh(MeshId::default())), "stale handle: this mesh"),
+        (BodyDef::dynamic(Shape::Stored(mesh)), "a mesh cannot be dynamic"),
+        (BodyDef::fixed(Shape::Stored(ShapeId::default())), "stale handle: this shape"),
     ] {
         refused(&mut world, words, |world| world.physics.create(&body));
     }
@@ -107,9 +107,11 @@ fn a_full_pool_names_the_capacity_to_raise() {
     refused(&mut world, "Capacities::game_bytes", |it| it.game.alloc([0_u8; 9]));
     refused(&mut world, "Capacities::frame_bytes", |it| it.frame.alloc(0_u8).map(drop));
     refused(&mut world, "Capacities::draw_bytes", |it| it.draw.alloc(0_u8).map(drop));
-    refused(&mut world, "Capacities::mesh_triangles", |it| it.physics.add_mesh(&TRIANGLE, &[[0, 1, 2]; 3]));
-    world.physics.add_mesh(&TRIANGLE, &[[0, 1, 2]]).unwrap();
-    refused(&mut world, "Capacities::meshes", |it| it.physics.add_mesh(&TRIANGLE, &[[0, 1, 2]]));
+    refused(&mut world, "Capacities::shape_bytes", |it| {
+        it.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2]; 300]))
+    });
+    world.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2]])).unwrap();
+    refused(&mut world, "Capacities::shapes", |it| it.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2]])));
 }
 
 #[test]
@@ -125,12 +127,12 @@ fn a_development_build_can_ask_for_a_panic_on_a_drop() {
 fn bad_meshes_and_particles_are_refused() {
     let mut world = world_with(SMALL, Settings::default());
     refused(&mut world, "triangle 1 has index 3 out of range", |it| {
-        it.physics.add_mesh(&TRIANGLE, &[[0, 1, 2], [0, 1, 3]])
+        it.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2], [0, 1, 3]]))
     });
-    refused(&mut world, "vertex must be finite", |it| it.physics.add_mesh(&[Vec3::NAN], &[]));
-    let mesh = world.physics.add_mesh(&TRIANGLE, &[[0, 1, 2]]).unwrap();
-    world.physics.create(&BodyDef::fixed(Shape::Mesh(mesh))).unwrap();
-    refused(&mut world, "the mesh is in use", |it| it.physics.remove_mesh(mesh));
+    refused(&mut world, "vertex must be finite", |it| it.physics.add_mesh(&MeshDef::new(&[Vec3::NAN], &[])));
+    let mesh = world.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2]])).unwrap();
+    world.physics.create(&BodyDef::fixed(Shape::Stored(mesh))).unwrap();
+    refused(&mut world, "the shape is in use", |it| it.physics.remove_shape(mesh));
 
     refused(&mut world, "rate", |it| it.particles.add_emitter(&Spray::default(), -1.0));
     refused(&mut world, "life", |it| it.particles.burst(&Spray::default().with_life(f32::INFINITY), 1));
@@ -162,8 +164,8 @@ fn a_bad_region_is_refused_and_left_untouched() {
 fn a_snapshot_of_other_content_or_capacities_or_a_cut_one_is_refused() {
     let with_mesh = |capacities, corners: &[Vec3]| {
         let mut world = world_with(capacities, Settings::default());
-        let mesh = world.physics.add_mesh(corners, &[[0, 1, 2]]).unwrap();
-        world.physics.create(&BodyDef::fixed(Shape::Mesh(mesh))).unwrap();
+        let mesh = world.physics.add_mesh(&MeshDef::new(corners, &[[0, 1, 2]])).unwrap();
+        world.physics.create(&BodyDef::fixed(Shape::Stored(mesh))).unwrap();
         world
     };
     let mut world = with_mesh(SMALL, &TRIANGLE);
@@ -171,7 +173,7 @@ fn a_snapshot_of_other_content_or_capacities_or_a_cut_one_is_refused() {
     refused(&mut with_mesh(SMALL.with_pairs(9), &TRIANGLE), "Capacities::pairs was 192 and is 9", |it| {
         it.restore(&saved)
     });
-    refused(&mut with_mesh(SMALL, &[Vec3::Y, Vec3::X, Vec3::Z]), "other content: mesh 0", |it| it.restore(&saved));
+    refused(&mut with_mesh(SMALL, &[Vec3::Y, Vec3::X, Vec3::Z]), "other content: shape 0", |it| it.restore(&saved));
     refused(&mut world_with(SMALL, Settings::default()), "other content", |it| it.restore(&saved));
     run(&mut world, 1);
     for length in 0..saved.len() {

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use sim_core::glam::Vec3;
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, Shape};
+use sim_core::physics::{BodyDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World, internals};
 use tests::*;
@@ -108,13 +108,16 @@ fn a_snapshot_follows_what_is_in_use_and_never_outgrows_its_bound() {
 
 #[test]
 fn mesh_slots_and_room_are_reused_without_disturbing_other_meshes() {
-    let mut world = world_with(Capacities::for_bodies(4).with_meshes(2).with_mesh_triangles(400), Settings::default());
+    let mut world = world_with(
+        Capacities::for_bodies(4).with_shapes(2).with_shape_bytes(2 * ShapeBytes::mesh(200)),
+        Settings::default(),
+    );
     let floor = |height: f32| grid_mesh([10, 10], 1.0, move |_, _| height);
-    let mut older = world.physics.add_mesh(&floor(-1.0).vertices, &floor(-1.0).triangles).unwrap();
+    let mut older = world.physics.add_mesh(&floor(-1.0).definition()).unwrap();
     for height in (0..10).map(|storey| storey as f32) {
-        let newer = world.physics.add_mesh(&floor(height).vertices, &floor(height).triangles).unwrap();
-        let body = world.physics.create(&BodyDef::fixed(Shape::Mesh(newer))).unwrap();
-        world.physics.remove_mesh(older).unwrap();
+        let newer = world.physics.add_mesh(&floor(height).definition()).unwrap();
+        let body = world.physics.create(&BodyDef::fixed(Shape::Stored(newer))).unwrap();
+        world.physics.remove_shape(older).unwrap();
         let ball = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y * (height + 1.0))).unwrap();
         run(&mut world, 40);
         assert!((world.physics.body(ball).unwrap().position.y - height - 0.5).abs() < 0.002);

@@ -2,6 +2,7 @@
 
 mod particles;
 mod programs;
+mod rays;
 mod scenes;
 
 use std::path::PathBuf;
@@ -16,7 +17,7 @@ type Failure = Box<dyn std::error::Error>;
 /// The first run builds the peers, which takes a few minutes and needs a C compiler.
 #[derive(Parser)]
 struct Arguments {
-    /// Scene files. The default is the four in `scenes/`.
+    /// Scene files. The default is the four in `scenes/` and a hundred ragdolls, and then rays into `level`.
     scenes: Vec<PathBuf>,
     /// How many times each contender runs each scene.
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
@@ -48,6 +49,9 @@ fn compare(arguments: Arguments) -> Result<(), Failure> {
         let programs = programs::build()?;
         let scenes = if arguments.scenes.is_empty() { scenes::standard()? } else { arguments.scenes };
         scenes::compare(&programs, &scenes, arguments.rounds, simd)?;
+        if let Some(level) = scenes.iter().find(|scene| scene.ends_with("level.toml")) {
+            rays::compare(&programs, level, arguments.rounds, simd)?;
+        }
     }
     particles::compare(simd);
     Ok(())

@@ -4,11 +4,30 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde::de::DeserializeOwned;
+
 use crate::Failure;
 
 pub struct Programs {
     pub sim: PathBuf,
     pub peers: PathBuf,
+}
+
+impl Programs {
+    pub fn run_peer<T: DeserializeOwned>(&self, task: &str, scene: &Path) -> Result<T, Failure> {
+        report_of(task, Command::new(&self.peers).arg(task).arg(scene))
+    }
+}
+
+/// Runs a contender, and reads its JSON.
+pub fn report_of<T: DeserializeOwned>(name: &str, command: &mut Command) -> Result<T, Failure> {
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(format!("{name} failed: {}", String::from_utf8_lossy(&output.stderr).trim()).into());
+    }
+    // Box3D prints its warnings around the report.
+    let text = String::from_utf8_lossy(&output.stdout);
+    Ok(serde_json::from_str(text.lines().find(|line| line.starts_with('{') || *line == "null").unwrap_or_default())?)
 }
 
 pub fn repository() -> &'static Path {

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde::Deserialize;
 use sim_core::lanes::Simd;
 
-use crate::programs::{Programs, repository, target_folder};
+use crate::programs::{Programs, report_of, repository, target_folder};
 use crate::{Failure, median};
 
 const CONTENDERS: [&str; 3] = ["evenframe", "rapier3d", "box3d"];
@@ -31,7 +31,7 @@ struct Body {
     position: [f64; 3],
 }
 
-/// The four scenes, less `level` if its glTF file has not been downloaded.
+/// The four scenes, less `level` if its glTF file has not been downloaded, and the ragdolls.
 pub fn standard() -> Result<Vec<PathBuf>, Failure> {
     let scene = |name: &str| repository().join(format!("scenes/{name}.toml"));
     let mut scenes = ["pile", "pyramid", "mixed"].map(scene).to_vec();
@@ -43,6 +43,10 @@ pub fn standard() -> Result<Vec<PathBuf>, Failure> {
         }
         None => eprintln!("SKIPPED level: data/{LEVEL} is missing; docs/performance.md says where to get it"),
     }
+    // With sleep, the contender that stops first would win, however slow its joints.
+    let ragdolls = target_folder().join("ragdolls.toml");
+    fs::write(&ragdolls, format!("sleep = false\n{}", benches::ragdolls::scene([10, 1, 10], 0)))?;
+    scenes.push(ragdolls);
     Ok(scenes)
 }
 
@@ -54,13 +58,15 @@ pub fn compare(programs: &Programs, scenes: &[PathBuf], rounds: u32, simd: Simd)
         let mut runs = CONTENDERS.map(|_| Vec::new());
         for _ in 0..rounds {
             for (runs, contender) in runs.iter_mut().zip(CONTENDERS) {
-                runs.push(run(programs, contender, scene, simd)?);
+                runs.extend(run(programs, contender, scene, simd)?);
             }
         }
         let row = |name: &str, label: &str, figure: fn(&Run) -> f64| {
-            let [ours, rapier, box3d] = runs.each_ref().map(|runs| median(runs.iter().map(figure)));
-            print!("{name:<10}{label:<13}{ours:>10.3}{rapier:>10.3}{box3d:>10.3}");
-            if rapier < box3d { rapier / ours } else { box3d / ours }
+            let figures = runs.each_ref().map(|runs| (!runs.is_empty()).then(|| median(runs.iter().map(figure))));
+            print!("{name:<10}{label:<13}");
+            figures.iter().for_each(|it| print!("{:>10}", it.map_or("-".to_owned(), |it| format!("{it:.3}"))));
+            figures[1..].iter().flatten().copied().min_by(f64::total_cmp).unwrap_or(f64::NAN)
+                / figures[0].unwrap_or(f64::NAN)
         };
         let name = scene.file_stem().unwrap_or_default().to_string_lossy();
         println!("{:>7.2}x", row(&name, "mean tick", |run| run.physics_ms.mean));
@@ -73,20 +79,13 @@ pub fn compare(programs: &Programs, scenes: &[PathBuf], rounds: u32, simd: Simd)
     Ok(())
 }
 
-fn run(programs: &Programs, contender: &str, scene: &Path, simd: Simd) -> Result<Run, Failure> {
-    let output = if contender == CONTENDERS[0] {
-        Command::new(&programs.sim)
-            .arg("run")
-            .arg(scene)
-            .args(["--json", "--bodies", "--simd", simd.name()])
-            .output()?
-    } else {
-        Command::new(&programs.peers).arg(contender).arg(scene).output()?
-    };
-    if !output.status.success() {
-        return Err(format!("{contender} failed: {}", String::from_utf8_lossy(&output.stderr).trim()).into());
+/// `None` if the contender lacks something that the scene has.
+fn run(programs: &Programs, contender: &str, scene: &Path, simd: Simd) -> Result<Option<Run>, Failure> {
+    if contender != CONTENDERS[0] {
+        return programs.run_peer(contender, scene);
     }
-    // Box3D prints its warnings around the report.
-    let text = String::from_utf8_lossy(&output.stdout);
-    Ok(serde_json::from_str(text.lines().find(|line| line.starts_with('{')).unwrap_or_default())?)
+    report_of(
+        contender,
+        Command::new(&programs.sim).arg("run").arg(scene).args(["--json", "--bodies", "--simd", simd.name()]),
+    )
 }

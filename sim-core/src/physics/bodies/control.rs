@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use super::{ARRIVING, BodyId, BodyKind};
-use crate::lanes::{Lanes, Vec3s};
+use super::{ARRIVING, BodyId, BodyKind, Extras, traits};
+use crate::lanes::{Lanes, Mat3s, Vec3s};
 use crate::memory::columns::Columns;
 use crate::physics::Physics;
 use crate::physics::constants::MAX_LOAD;
@@ -17,7 +17,10 @@ impl Physics<'_> {
         if self.bodies.collider[row].kind() == BodyKind::Static {
             return Err(Error::Unsupported { reason: "a static body cannot move: make it kinematic" });
         }
-        self.drive(row, check::vector("velocity", velocity)?, check::vector("spin", spin)?, 0);
+        self.refuse_character(row)?;
+        let (velocity, spin, extra) =
+            (check::vector("velocity", velocity)?, check::vector("spin", spin)?, self.extra(row));
+        self.drive(row, velocity * extra.movement, spin * extra.turning, 0);
         Ok(())
     }
 
@@ -27,6 +30,7 @@ impl Physics<'_> {
         if self.bodies.collider[row].kind() != BodyKind::Kinematic {
             return Err(Error::Unsupported { reason: "only a kinematic body can be given a target pose" });
         }
+        self.refuse_character(row)?;
         let (pose, rate) = (self.bodies.pose(row), 1.0 / self.header.tick_seconds);
         let shift = Vec3::from((Vec3s::splat(check::vector("position", position)?) - pose.position).flushed());
         let turn = check::rotation(rotation)? * pose.rotation.conjugate();
@@ -41,8 +45,7 @@ impl Physics<'_> {
     pub fn apply_force(&mut self, body: BodyId, force: Vec3, torque: Vec3) -> Result<(), Error> {
         let (force, torque) = (load("force", force)?, load("torque", torque)?);
         if let Some(row) = self.loaded_row(body, force, torque)? {
-            add(&mut self.bodies.force, row, force, MAX_LOAD);
-            add(&mut self.bodies.torque, row, torque, MAX_LOAD);
+            self.load(row, force, torque);
         }
         Ok(())
     }
@@ -56,12 +59,7 @@ impl Physics<'_> {
     pub fn apply_impulse(&mut self, body: BodyId, impulse: Vec3, angular: Vec3) -> Result<(), Error> {
         let (impulse, angular) = (load("impulse", impulse)?, load("angular impulse", angular)?);
         if let Some(row) = self.loaded_row(body, impulse, angular)? {
-            let bodies = &mut self.bodies;
-            let ([inverse_mass], rotation) = (bodies.inverse_mass.get(row), bodies.pose(row).rotation);
-            let inverse_inertia = Vec3s::splat(Vec3::from_array(bodies.inverse_inertia.get(row)));
-            let spin = rotation.rotate(rotation.conjugate().rotate(Vec3s::splat(angular)) * inverse_inertia);
-            add(&mut bodies.velocity, row, impulse * inverse_mass, check::MAX_MAGNITUDE);
-            add(&mut bodies.spin, row, spin.into(), check::MAX_MAGNITUDE);
+            self.strike(row, impulse, angular);
         }
         Ok(())
     }
@@ -77,6 +75,34 @@ impl Physics<'_> {
         Ok(())
     }
 
+    /// Adds a force to an awake dynamic row.
+    pub(in crate::physics) fn load(&mut self, row: usize, force: Vec3, torque: Vec3) {
+        add(&mut self.bodies.force, row, force, MAX_LOAD);
+        add(&mut self.bodies.torque, row, torque, MAX_LOAD);
+    }
+
+    /// Applies an impulse to an awake dynamic row.
+    pub(in crate::physics) fn strike(&mut self, row: usize, impulse: Vec3, angular: Vec3) {
+        let (velocity, spin) = self.response(row, impulse, angular);
+        add(&mut self.bodies.velocity, row, velocity, check::MAX_MAGNITUDE);
+        add(&mut self.bodies.spin, row, spin, check::MAX_MAGNITUDE);
+    }
+
+    /// The velocity and spin that an impulse would add to a dynamic row.
+    pub(in crate::physics) fn response(&self, row: usize, impulse: Vec3, angular: Vec3) -> (Vec3, Vec3) {
+        let (bodies, extra) = (&self.bodies, Extras::<f32>::gather(|_| self.extra(row)));
+        let axes = Mat3s::from_rotation(extra.principal(bodies.pose(row).rotation));
+        let [x, y, z] = bodies.inverse_inertia.get(row).map(Lanes::sqrt);
+        let basis = extra.lock(Mat3s { x: axes.x * x, y: axes.y * y, z: axes.z * z });
+        let velocity = impulse * bodies.inverse_mass.get(row)[0] * Vec3::from(extra.movement);
+        (velocity, (basis * basis.transposed_mul(Vec3s::splat(angular))).into())
+    }
+
+    fn refuse_character(&self, row: usize) -> Result<(), Error> {
+        let reason = "a character moves itself: use walk, jump or teleport";
+        if self.bodies.collider[row].is(traits::CHARACTER) { Err(Error::Unsupported { reason }) } else { Ok(()) }
+    }
+
     fn drive(&mut self, row: usize, velocity: Vec3, spin: Vec3, arriving: u8) {
         let row = if velocity == Vec3::ZERO && spin == Vec3::ZERO { row } else { self.wake_row(row) };
         self.bodies.velocity.set(row, velocity.to_array());
@@ -85,7 +111,7 @@ impl Physics<'_> {
     }
 
     fn lever(&self, body: BodyId, point: Vec3) -> Result<Vec3, Error> {
-        Ok(check::vector("point", point)? - Vec3::from_array(self.bodies.position.get(self.row_of(body)?)))
+        Ok(check::vector("point", point)? - self.centre(self.row_of(body)?))
     }
 
     /// The row of a dynamic body, now awake, unless there is no load to apply.

@@ -3,20 +3,24 @@
 //! Rows are dense, with the awake bodies first, so a tick never visits the others. Rows move; handles and everything
 //! that refers to a body use its slot, which does not.
 
+mod collider;
 mod control;
 mod definition;
+mod extra;
 mod lifecycle;
-mod shape;
+mod plan;
 mod view;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+pub(super) use self::collider::{Collider, Form, traits};
 pub use self::definition::{BodyDef, BodyId, BodyKind};
-pub use self::shape::Shape;
-pub(super) use self::shape::{Collider, Form};
+pub(super) use self::extra::{Extra, Extras};
+pub(super) use self::plan::Plan;
 pub use self::view::{Body, BodyStreams};
 use super::Physics;
+use super::filter::Filter;
 use super::geometry::{Aabb, Pose};
 use crate::Error;
 use crate::lanes::{Lanes, Quats, Vec3s};
@@ -35,10 +39,14 @@ table! {
         pub torque: Columns<'r, 3>,
         /// Zero unless the body is dynamic.
         pub inverse_mass: Columns<'r, 1>,
-        /// About the body's own axes.
+        /// About the body's principal axes.
         pub inverse_inertia: Columns<'r, 3>,
         pub still_seconds: Columns<'r, 1>,
         pub collider: Stream<'r, Collider>,
+        pub filter: Stream<'r, Filter>,
+        pub density: Stream<'r, f32>,
+        /// The index of its [`Extra`], if it has one.
+        pub extra: Stream<'r, u32>,
         /// Looser than the shape, so that they seldom change.
         pub bounds: Stream<'r, Aabb>,
         pub travel: Stream<'r, Travel>,
@@ -61,16 +69,17 @@ pub(super) const STALL: u8 = 4;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Travel {
+    /// Of the point that it turns about.
     pub shift: Vec3,
     /// How far turning moved its surface, at most. Zero for a sphere.
     pub turn_metres: f32,
 }
 
-/// Meaningful while a body is static or asleep.
+/// All but the leaf is meaningful only while a body is asleep.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Rest {
-    /// In the tree of static or of sleeping bodies.
+    /// In the tree of static, of sleeping or of awake bodies.
     pub leaf: u32,
     /// The slot of the next body in its island, which is a ring.
     pub next_in_island: u32,
@@ -117,15 +126,37 @@ impl Physics<'_> {
         self.slots.find(body.0).ok_or(Error::StaleHandle { what: "body" })
     }
 
+    pub(super) fn id_of(&self, row: usize) -> BodyId {
+        self.id_in(self.bodies.slot[row])
+    }
+
+    pub(super) fn id_in(&self, slot: u32) -> BodyId {
+        BodyId(self.slots.handle(slot))
+    }
+
+    /// The point that a body turns about.
+    #[inline]
+    pub(super) fn centre(&self, row: usize) -> Vec3 {
+        self.bodies.pose(row).point_out(self.extra(row).centre)
+    }
+
+    /// The velocity of a body at a point.
+    pub(super) fn velocity_at(&self, row: usize, point: Vec3) -> Vec3 {
+        let spin = Vec3::from_array(self.bodies.spin.get(row));
+        Vec3::from_array(self.bodies.velocity.get(row)) + spin.cross(point - self.centre(row))
+    }
+
     /// Moves a row that is not awake among the awake ones, and returns where it is now.
     pub(super) fn promote_row(&mut self, row: usize) -> usize {
         self.header.awake += 1;
+        self.bodies.rest[row].leaf = self.movers.insert(self.bodies.bounds[row], self.bodies.slot[row]);
         self.swap_rows(row, self.awake() - 1)
     }
 
     /// Moves an awake row among the others, and returns where it is now.
     pub(super) fn demote_row(&mut self, row: usize) -> usize {
         self.header.awake -= 1;
+        self.movers.remove(self.bodies.rest[row].leaf);
         self.swap_rows(row, self.awake())
     }
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use crate::lanes::{Lanes, Quats, Vec3s};
+use crate::memory::Arena;
 use crate::physics::Physics;
 use crate::physics::bodies::{BodyKind, Collider, MOVED};
 use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_LEAD_TICKS, BOUNDS_MARGIN_METRES, SPECULATIVE_METRES};
@@ -26,8 +27,8 @@ pub fn loosen(tight: Aabb, collider: &Collider, shift: Vec3) -> Aabb {
     here.union(Aabb { min: here.min + lead, max: here.max + lead })
 }
 
-pub fn refresh_bounds(physics: &mut Physics<'_>, crew: &Crew<'_>) {
-    let (awake, meshes, bodies) = (physics.awake(), &physics.meshes, &mut physics.bodies);
+pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) {
+    let (awake, shapes, bodies) = (physics.awake(), &physics.shapes, &mut physics.bodies);
     let (position, rotation) = (bodies.position.columns(awake), bodies.rotation.columns(awake));
     let (colliders, travel) = (&*bodies.collider, &*bodies.travel);
     let streams = (&mut bodies.bounds[..awake], &mut bodies.flags[..awake]);
@@ -37,11 +38,27 @@ pub fn refresh_bounds(physics: &mut Physics<'_>, crew: &Crew<'_>) {
                 position: Vec3s::load(&position, row),
                 rotation: Quats::from_row(rotation.map(|column| column[row])),
             };
-            let tight = colliders[row].bounds(pose, meshes);
+            let tight = colliders[row].bounds(pose, shapes);
             if !bounds.contains(&tight.grown(LEAST_MARGIN_METRES)) {
                 *bounds = loosen(tight, &colliders[row], travel[row].shift);
                 *flags |= MOVED;
             }
         }
     });
+    super::movers::follow(physics, scratch);
+}
+
+impl Physics<'_> {
+    /// Moves an awake body after the solver has, and keeps its bounds, its tree and its pairs' slack true.
+    pub(in crate::physics) fn shift_row(&mut self, row: usize, position: Vec3) {
+        let (before, bodies) = (self.bodies.pose(row).origin(), &mut self.bodies);
+        bodies.position.set(row, position.to_array());
+        bodies.travel[row].shift += position - before;
+        let tight = bodies.collider[row].bounds(bodies.pose(row), &self.shapes);
+        if !bodies.bounds[row].contains(&tight.grown(LEAST_MARGIN_METRES)) {
+            bodies.bounds[row] = loosen(tight, &bodies.collider[row], bodies.travel[row].shift);
+            bodies.flags[row] |= MOVED;
+            self.movers.update(bodies.rest[row].leaf, bodies.bounds[row]);
+        }
+    }
 }

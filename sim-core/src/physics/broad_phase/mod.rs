@@ -3,13 +3,14 @@
 //! Bounds are loose, and only a body whose bounds changed looks for new pairs, so a heap at rest costs nothing here.
 
 mod bounds;
+mod movers;
 mod search;
 
 pub(super) use self::bounds::{loosen, refresh_bounds};
+pub(super) use self::movers::Entry;
 use super::Physics;
 use super::bodies::MOVED;
 use super::contacts::{Pair, Palette, Routine};
-use super::geometry::Aabb;
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::state::Table;
@@ -19,11 +20,15 @@ use crate::threads::crew::Crew;
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<u32>(capacities.pairs as u64)
         + bytes_of::<u32>(capacities.bodies as u64)
+        + movers::scratch_bytes(capacities)
         + search::scratch_bytes(capacities)
 }
 
 /// Returns how many new pairs found no room.
 pub(super) fn update_pairs(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) -> u64 {
+    if physics.movers.is_due(0) {
+        movers::rebuild(physics, scratch);
+    }
     let moved = moved_rows(physics, scratch);
     if moved.is_empty() && physics.vacated.is_empty() {
         return 0;
@@ -47,14 +52,9 @@ pub(super) fn update_pairs(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew:
     dropped
 }
 
-/// The rows that must look for pairs, all flagged as moved.
-fn moved_rows<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>) -> &'a [u32] {
-    let (awake, bodies) = (physics.awake(), &mut physics.bodies);
-    let unseen = core::mem::replace(&mut physics.header.unseen, Aabb::EMPTY);
-    if unseen != Aabb::EMPTY {
-        let rows = bodies.flags[..awake].iter_mut().zip(bodies.bounds.iter());
-        rows.filter(|(_, bounds)| bounds.overlaps(&unseen)).for_each(|(flags, _)| *flags |= MOVED);
-    }
+/// The rows that must look for pairs.
+fn moved_rows<'a>(physics: &Physics<'_>, scratch: &'a Arena<'_>) -> &'a [u32] {
+    let (awake, bodies) = (physics.awake(), &physics.bodies);
     let (moved, mut count) = (scratch.scratch::<u32>(awake), 0);
     for (row, flags) in bodies.flags[..awake].iter().enumerate() {
         moved[count] = row as u32;

@@ -1,46 +1,20 @@
 //! Finds the pairs that moved bodies have newly made, in an order that does not depend on threads.
 
-use core::cmp::Ordering;
-
 use bytemuck::{Pod, Zeroable};
 
 use crate::Capacities;
 use crate::lanes::{Lanes, dispatch};
 use crate::memory::layout::bytes_of;
-use crate::memory::slots::Slots;
 use crate::memory::{Arena, NONE};
 use crate::physics::Physics;
-use crate::physics::bodies::{Bodies, MOVED};
+use crate::physics::bodies::MOVED;
 use crate::physics::contacts::Pair;
-use crate::physics::geometry::{Aabb, DynamicTree, Leaf, Node, PackedTree};
 use crate::threads::crew::Crew;
 
 const BODIES_PER_CHUNK: usize = 32;
 
 /// A chunk that finds more pairs than this searches again, alone, straight into the full list.
 const PAIRS_PER_CHUNK: usize = 511;
-
-/// With fewer searches than this, sorting the tree would cost more than it saves.
-const SEARCHES_WORTH_A_SORT: usize = 128;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Entry {
-    bounds: Aabb,
-    row: u32,
-}
-
-impl Leaf for Entry {
-    #[inline(always)]
-    fn bounds(&self) -> Aabb {
-        self.bounds
-    }
-
-    #[inline(always)]
-    fn tie_break(&self, other: &Self) -> Ordering {
-        self.row.cmp(&other.row)
-    }
-}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -51,9 +25,7 @@ struct Chunk {
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let (bodies, pairs) = (capacities.bodies as u64, capacities.pairs as u64);
-    bytes_of::<Entry>(bodies)
-        + bytes_of::<Node>(PackedTree::most_nodes(capacities.bodies, 1) as u64)
-        + bytes_of::<u32>(KnownPairs::table_len(pairs))
+    bytes_of::<u32>(KnownPairs::table_len(pairs))
         + bytes_of::<Chunk>(bodies.div_ceil(BODIES_PER_CHUNK as u64))
         + bytes_of::<[u32; 2]>(pairs)
 }
@@ -67,21 +39,7 @@ pub(super) fn find_new_pairs<'a>(
     scratch: &'a Arena<'_>,
     crew: &Crew<'_>,
 ) -> (&'a [[u32; 2]], u64) {
-    let entries = scratch.scratch::<Entry>(physics.awake());
-    for (row, (entry, &bounds)) in (0..).zip(entries.iter_mut().zip(physics.bodies.bounds.iter())) {
-        *entry = Entry { bounds, row };
-    }
-    if moved.len() >= SEARCHES_WORTH_A_SORT {
-        PackedTree::sort(entries);
-    }
-    let search = &Search {
-        bodies: &physics.bodies,
-        slots: &physics.slots,
-        resting: [&physics.statics, &physics.sleepers],
-        tree: PackedTree::build(scratch.scratch(PackedTree::node_count(entries.len())), entries),
-        entries,
-        known: KnownPairs::new(&physics.contacts.pairs, known, scratch),
-    };
+    let search = &Search { physics, known: KnownPairs::new(&physics.contacts.pairs, known, scratch) };
 
     let (simd, count) = (crew.simd, moved.len().div_ceil(BODIES_PER_CHUNK));
     let rows_of = |chunk: usize| &moved[chunk * BODIES_PER_CHUNK..moved.len().min((chunk + 1) * BODIES_PER_CHUNK)];
@@ -103,11 +61,7 @@ pub(super) fn find_new_pairs<'a>(
 }
 
 struct Search<'a, 'r> {
-    bodies: &'a Bodies<'r>,
-    slots: &'a Slots<'r>,
-    resting: [&'a DynamicTree<'r>; 2],
-    tree: PackedTree<'a>,
-    entries: &'a [Entry],
+    physics: &'a Physics<'r>,
     known: KnownPairs<'a>,
 }
 
@@ -119,25 +73,29 @@ impl Search<'_, '_> {
 
     #[inline(always)]
     fn run_with<L: Lanes>(&self, rows: &[u32], found: &mut [[u32; 2]]) -> usize {
-        let (bodies, mut count) = (self.bodies, 0);
+        let (physics, bodies, tree, mut count) = (self.physics, &self.physics.bodies, self.physics.movers.tree(), 0);
         for row in rows.iter().map(|&row| row as usize) {
             let (bounds, slot, is_dynamic) = (bodies.bounds[row], bodies.slot[row], bodies.is_dynamic(row));
-            let mut consider = |other: usize| {
-                if !self.known.contains(slot, bodies.slot[other]) && (is_dynamic || bodies.is_dynamic(other)) {
+            let mut consider = |other_slot: u32, other: usize| {
+                if !self.known.contains(slot, other_slot)
+                    && (is_dynamic || bodies.is_dynamic(other))
+                    && physics.may_collide(row, other)
+                {
                     found.get_mut(count).into_iter().for_each(|place| *place = [row as u32, other as u32]);
                     count += 1;
                 }
             };
-            let mut overlaps = self.tree.overlapping::<L>(bounds);
+            let mut overlaps = tree.overlapping::<L>(bounds);
             while let Some(leaf) = overlaps.next::<L>() {
                 // When both have moved, the earlier row reports the pair.
-                let other = self.entries[leaf].row as usize;
+                let other_slot = physics.movers.item(leaf);
+                let other = physics.slots.row(other_slot);
                 if other > row || bodies.flags[other] & MOVED == 0 {
-                    consider(other);
+                    consider(other_slot, other);
                 }
             }
-            for tree in self.resting {
-                tree.overlapping(bounds).for_each(|other| consider(self.slots.row(other)));
+            for tree in [&physics.statics, &physics.sleepers] {
+                tree.overlapping(bounds).for_each(|other| consider(other, physics.slots.row(other)));
             }
         }
         count

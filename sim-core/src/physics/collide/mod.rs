@@ -1,14 +1,20 @@
-//! Collision between two shapes, one pair in each lane, with no branch on any lane's data.
+//! Collision between two shapes. Primitives and triangles go one pair in each lane, with no branch on any lane's data.
+//! Hulls go one pair at a time, through [`pieces`].
 //!
 //! Everything is in the frame of shape A. Each routine first finds the [`Axis`] along which the shapes are furthest
 //! apart or overlap least, which is all that a sweep needs, and then the [`Patch`] of points along that axis.
 
 mod boxes;
+mod clip;
+mod epa;
 mod face;
+mod gjk;
+mod pieces;
 mod reduce;
 mod round;
 mod triangle;
 
+pub(super) use self::pieces::Gap;
 pub(super) use self::reduce::{reduce, worth};
 pub(super) use self::triangle::Triangles;
 use super::constants::SPECULATIVE_METRES;
@@ -68,7 +74,7 @@ pub(super) fn convex_patch<L: Lanes>(routine: Routine, a: Convex<L>, b: Convex<L
         Routine::BoxSphere => Patch::single(boxes::nearest_to_sphere(a.half, pose.position, radii)),
         Routine::CapsuleCapsule => round::capsule_patch(a.half.y, segment, radii),
         Routine::RoundSphere => Patch::single(round::nearest_to_sphere(a.half.y, pose.position, radii)),
-        Routine::Mesh => unreachable!("a mesh is not convex"),
+        Routine::Stored => unreachable!("a stored shape is collided piece by piece"),
     }
 }
 

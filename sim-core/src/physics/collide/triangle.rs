@@ -9,7 +9,7 @@ use crate::lanes::{Lanes, Mat3s, Vec3s};
 use crate::physics::bodies::Form;
 use crate::physics::constants::{AXIS_BIAS_METRES, POINT_SPACING_METRES};
 use crate::physics::geometry::Pose;
-use crate::physics::meshes::Triangle;
+use crate::physics::shapes::Triangle;
 
 /// A capsule that is over the face is nearest to an edge only if that is 0.1° off the face's normal. Comparing the two
 /// distances would let rounding decide for a capsule that lies flat.
@@ -28,6 +28,8 @@ pub struct Nearest<L: Lanes> {
     pub axis: Axis<L>,
     /// Whether that is along the triangle's own normal.
     pub on_face: L::Mask,
+    /// For a box, its best separation along those of its axes that run across the triangle. For the others, none.
+    pub sideways: L,
     /// For a capsule, the edge that it is otherwise.
     edge: Segment<L>,
 }
@@ -35,9 +37,9 @@ pub struct Nearest<L: Lanes> {
 impl<L: Lanes> Triangles<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather<'a>(of: impl Fn(usize) -> &'a Triangle) -> Self {
-        let (a, x) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
-        let (b, y) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
-        let (c, z) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
+        let (a, x) = Vec3s::from_row(L::gather(|lane| of(lane).rows[0]));
+        let (b, y) = Vec3s::from_row(L::gather(|lane| of(lane).rows[1]));
+        let (c, z) = Vec3s::from_row(L::gather(|lane| of(lane).rows[2]));
         Self { corners: [a, b, c], normal: Vec3s::new(x, y, z) }
     }
 
@@ -112,7 +114,7 @@ impl<L: Lanes> Triangles<L> {
             over = over & self.normal.cross(step).dot(start).le(L::zero());
         }
         let (normal, separation) = best.direction_or(1e-6, toward.normal);
-        Nearest { axis: Axis::select(over, toward, Axis { normal, separation }), on_face: over, edge: Segment::none() }
+        Nearest::new(Axis::select(over, toward, Axis { normal, separation }), over)
     }
 
     /// From the origin to the triangle's plane. A centre on the plane counts as in front of it.
@@ -156,9 +158,9 @@ impl<L: Lanes> Triangles<L> {
         // Apart, the least distance counts. Pierced, the least overlap does.
         let everywhere = L::first(L::WIDTH);
         let distance = L::select(over, above.separation, L::splat(f32::MAX));
-        let mut apart = Nearest { axis: Axis { separation: distance, ..above }, on_face: over, edge: Segment::none() };
+        let mut apart = Nearest::new(Axis { separation: distance, ..above }, over);
         let overlap = Axis { separation: toward.separation - toward.normal.y.abs() * half, ..toward };
-        let mut pierced = Nearest { axis: overlap, on_face: everywhere, edge: Segment::none() };
+        let mut pierced = Nearest::new(overlap, everywhere);
         for (start, step) in self.edges() {
             let (direction, length) = step.direction_or(1e-12, on_y(L::splat(1.0)));
             let edge = Segment { centre: start + step * L::splat(0.5), direction, half: length * 0.5 };
@@ -176,6 +178,7 @@ impl<L: Lanes> Triangles<L> {
             axis: Axis::select(pierces, pierced.axis, apart.axis),
             on_face: (pierces & pierced.on_face) | (!pierces & apart.on_face),
             edge: Segment::select(pierces, pierced.edge, apart.edge),
+            ..apart
         }
     }
 
@@ -187,6 +190,12 @@ impl<L: Lanes> Triangles<L> {
         let (x, y, z) = (span(a.x, b.x, c.x), span(a.y, b.y, c.y), span(a.z, b.z, c.z));
         let of_box = face_axis(half, Vec3s::new(x.0, y.0, z.0), Vec3s::new(x.1, y.1, z.1));
         let mut off_face = axis.improve(of_box, L::first(L::WIDTH), AXIS_BIAS_METRES);
+        let mut sideways = L::splat(f32::MIN);
+        for (across, (middle, width), half) in
+            [(self.normal.x, x, half.x), (self.normal.y, y, half.y), (self.normal.z, z, half.z)]
+        {
+            sideways = L::select(across.abs().lt(L::splat(0.7)), sideways.max(middle.abs() - width - half), sideways);
+        }
         for ((start, step), opposite) in self.edges().into_iter().zip([c, a, b]) {
             for (normal, exists) in edge_normals(step * step.length().recip_above(1e-12)) {
                 // Only the side on which the edge is nearer than the opposite corner can be a contact.
@@ -195,7 +204,7 @@ impl<L: Lanes> Triangles<L> {
                 off_face = off_face | axis.improve(other, exists, AXIS_BIAS_METRES);
             }
         }
-        Nearest { axis, on_face: !off_face, edge: Segment::none() }
+        Nearest { sideways, ..Nearest::new(axis, !off_face) }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -213,6 +222,11 @@ fn span<L: Lanes>(a: L, b: L, c: L) -> (L, L) {
 }
 
 impl<L: Lanes> Nearest<L> {
+    #[inline(always)]
+    fn new(axis: Axis<L>, on_face: L::Mask) -> Self {
+        Self { axis, on_face, sideways: L::splat(f32::MIN), edge: Segment::none() }
+    }
+
     #[inline(always)]
     fn take_edge(&mut self, mask: L::Mask, axis: Axis<L>, edge: Segment<L>) {
         self.axis = Axis::select(mask, axis, self.axis);

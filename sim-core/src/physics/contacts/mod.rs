@@ -29,17 +29,18 @@ pub(super) enum Routine {
     CapsuleCapsule,
     /// A sphere against a capsule or another sphere.
     RoundSphere,
-    Mesh,
+    /// Any pair with a stored shape.
+    Stored,
 }
 
 impl Routine {
     pub const ALL: [Self; 6] =
-        [Self::BoxBox, Self::BoxCapsule, Self::BoxSphere, Self::CapsuleCapsule, Self::RoundSphere, Self::Mesh];
+        [Self::BoxBox, Self::BoxCapsule, Self::BoxSphere, Self::CapsuleCapsule, Self::RoundSphere, Self::Stored];
 
     /// For forms that are in order.
     pub fn of(a: Form, b: Form) -> Self {
         match (a, b) {
-            (_, Form::Mesh) => Self::Mesh,
+            _ if b.is_stored() => Self::Stored,
             (Form::Box, Form::Box) => Self::BoxBox,
             (Form::Box, Form::Capsule) => Self::BoxCapsule,
             (Form::Box, _) => Self::BoxSphere,

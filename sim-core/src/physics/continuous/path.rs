@@ -4,10 +4,10 @@ use glam::{Quat, Vec3};
 
 use crate::lanes::{Lanes, Mask, Quats, Vec3s};
 use crate::physics::bodies::Collider;
-use crate::physics::collide::{Axis, Convex, Triangles, convex_axis};
+use crate::physics::collide::{Axis, Convex, Triangles};
 use crate::physics::constants::SWEEP_OVERLAP_METRES;
-use crate::physics::contacts::Routine;
 use crate::physics::geometry::{Aabb, Pose};
+use crate::physics::shapes::Piece;
 
 /// A sweep that has not settled by then stops where it has got to, which is safe.
 const MAX_ADVANCES: usize = 48;
@@ -25,21 +25,19 @@ impl<L: Lanes> Obstacle<L> for Triangles<L> {
     }
 }
 
-impl Obstacle<f32> for (&Collider, Pose<f32>) {
-    fn axis_from(&self, body: &Collider, pose: Pose<f32>) -> Axis<f32> {
-        let in_order = body.form() <= self.0.form();
-        let ((a, a_pose), (b, b_pose)) = if in_order { ((body, pose), *self) } else { (*self, (body, pose)) };
-        let (a_shape, b_shape) = (Convex::splat(a.core_row()), Convex::splat(b.core_row()));
-        let axis = convex_axis(Routine::of(a.form(), b.form()), a_shape, b_shape, b_pose.relative_to(a_pose));
-        Axis { normal: a_pose.rotation.rotate(if in_order { axis.normal } else { -axis.normal }), ..axis }
+/// One of the body's pieces, at its place in the body, and a piece of the obstacle.
+impl Obstacle<f32> for (&Piece<'_>, &Piece<'_>) {
+    fn axis_from(&self, _: &Collider, pose: Pose<f32>) -> Axis<f32> {
+        self.0.at(pose.then(self.0.pose)).axis(self.1)
     }
 }
 
 /// A straight line for the centre. The turn is parted into a swing of the body's longest axis and a roll about it,
 /// because a thin rod can roll very fast while hardly moving its surface.
+#[derive(Clone, Copy)]
 pub struct Path {
-    start: Pose<f32>,
-    end: Pose<f32>,
+    pub start: Pose<f32>,
+    pub end: Pose<f32>,
     /// These three are in the body's frame.
     long_axis: Vec3s<f32>,
     swing: Quats<f32>,
@@ -83,7 +81,12 @@ impl Path {
 
     /// The spin part of the way along, given that at the end. It swings back with the long axis and gains no energy;
     /// left as it was, a rod's fast roll would turn into a violent tumble.
-    pub fn spin_at(&self, fraction: f32, spin: Vec3s<f32>, inverse_inertia: Vec3s<f32>) -> Vec3s<f32> {
+    pub fn spin_at(
+        &self,
+        fraction: f32,
+        spin: Vec3s<f32>,
+        (inverse_inertia, axes): (Vec3s<f32>, Quats<f32>),
+    ) -> Vec3s<f32> {
         let Vec3s { x, y, z } = inverse_inertia;
         if x == y && y == z {
             return spin;
@@ -91,7 +94,7 @@ impl Path {
         let swung =
             self.start.rotation * part_of(self.swing, fraction) * (self.start.rotation * self.swing).conjugate();
         let energy = |rotation: Quats<f32>, spin: Vec3s<f32>| {
-            let local = rotation.conjugate().rotate(spin);
+            let local = (rotation * axes).conjugate().rotate(spin);
             local.dot(local * Vec3s::new(1.0 / x, 1.0 / y, 1.0 / z))
         };
         let (before, after) = (energy(self.end.rotation, spin), energy(self.at(fraction).rotation, swung.rotate(spin)));
@@ -100,10 +103,22 @@ impl Path {
 
     #[inline(always)]
     pub fn bounds(&self, body: &Collider) -> Aabb {
-        // A point on an arc strays from its chord by at most an eighth of the angle squared.
-        let angle = rate_of(self.swing).length() + rate_of(self.roll).length();
-        let bulge = body.half.length() * Lanes::min(angle * angle / 8.0, 1.0);
-        body.convex_bounds(self.start).union(body.convex_bounds(self.end)).grown(bulge)
+        body.primitive_bounds(self.start).union(body.primitive_bounds(self.end)).grown(self.bulge(body))
+    }
+
+    /// A point on an arc strays from its chord by at most an eighth of the angle squared.
+    #[inline(always)]
+    pub fn bulge(&self, body: &Collider) -> f32 {
+        body.half.length() * Lanes::min(self.angle() * self.angle() / 8.0, 1.0)
+    }
+
+    pub fn reach(&self, body: &Collider) -> f32 {
+        (self.end.position - self.start.position).length() + body.half.length() * self.angle()
+    }
+
+    #[inline(always)]
+    fn angle(&self) -> f32 {
+        rate_of(self.swing).length() + rate_of(self.roll).length()
     }
 
     /// The fraction at which the body has sunk a little into the obstacle, or 1 if it never does, and the last
@@ -121,7 +136,7 @@ impl Path {
         let long_axis = Vec3s::<L>::splat(Vec3::from(self.start.rotation.rotate(self.long_axis)));
         let roll = rate_of(self.roll).length() * half.cross(self.long_axis).length();
 
-        let (one, thickness) = (L::splat(1.0), body.thickness());
+        let (one, thickness) = (L::splat(1.0), body.thickness);
         let (mut fraction, mut hit, mut target, mut tolerance) = (L::zero(), one, L::zero(), L::zero());
         let mut toward = Vec3s::zero();
         for advance in 0..MAX_ADVANCES {

@@ -20,6 +20,26 @@ impl Aabb {
         Self { min: centre - half, max: centre + half }
     }
 
+    pub fn of_points(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+    }
+
+    #[inline(always)]
+    pub fn centre(&self) -> Vec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    #[inline(always)]
+    pub fn half(&self) -> Vec3 {
+        (self.max - self.min) * 0.5
+    }
+
+    /// With all that it passes through as it moves by `shift`.
+    #[inline(always)]
+    pub fn swept(self, shift: Vec3) -> Self {
+        self.union(Self { min: self.min + shift, max: self.max + shift })
+    }
+
     #[inline(always)]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }

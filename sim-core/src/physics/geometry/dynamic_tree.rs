@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Aabb;
+use super::{Aabb, Beam};
 use crate::memory::NONE;
 use crate::memory::slots::FreeList;
 use crate::memory::state::{Single, state};
@@ -93,6 +93,31 @@ impl DynamicTree<'_> {
             }
             None
         })
+    }
+
+    /// Calls `visit` with the items that `beam` meets within `reach`, nearer branches first. It may shorten the reach.
+    #[inline(always)]
+    pub fn along(&self, beam: &Beam, reach: &mut f32, mut visit: impl FnMut(u32, &mut f32)) {
+        let (nodes, mut later, mut depth) = (&*self.nodes, [(0, 0.0); MAX_DEPTH], 0);
+        if self.header.leaves > 0 {
+            (later[0], depth) = ((self.header.root, beam.enters(&self.node(self.header.root).bounds)), 1);
+        }
+        while depth > 0 {
+            depth -= 1;
+            let (mut index, mut distance) = later[depth];
+            while distance <= *reach {
+                let node = &nodes[index as usize];
+                if node.height == 0 {
+                    visit(node.children[0], reach);
+                    break;
+                }
+                let [first, second] = node.children;
+                let first = (first, beam.enters(&nodes[first as usize].bounds));
+                let second = (second, beam.enters(&nodes[second as usize].bounds));
+                ((index, distance), later[depth]) = if second.1 < first.1 { (second, first) } else { (first, second) };
+                depth += usize::from(later[depth].1 <= *reach);
+            }
+        }
     }
 
     #[cfg(test)]

@@ -1,13 +1,13 @@
-//! A tree that is built once and never changed, with sixteen children to a node.
+//! A tree with sixteen children to a node.
 //!
 //! Its shape follows from the number of leaves alone, so it stores only bounds: child `i` of node `n` is element
-//! `16 n + i` of the level below. Meshes keep one, and the broad phase builds one over the awake bodies.
+//! `16 n + i` of the level below. Stored shapes each keep one, which never changes.
 
 use core::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Aabb;
+use super::{Aabb, Beam};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, offsets};
 
 /// Enough for 16^6 leaves, which is the limit on triangles.
@@ -27,9 +27,8 @@ pub trait Leaf {
 
 #[derive(Clone, Copy)]
 pub struct PackedTree<'a> {
-    nodes: &'a [Node],
-    /// The first node of each level, from the lowest up.
-    starts: [u32; MAX_LEVELS],
+    /// The nodes of each level, from the lowest up.
+    nodes: [&'a [Node]; MAX_LEVELS],
     levels: usize,
 }
 
@@ -45,29 +44,30 @@ impl<'a> PackedTree<'a> {
         }
     }
 
-    /// No fewer than the nodes of any `trees` trees with `leaves` leaves between them.
-    pub const fn most_nodes(leaves: u32, trees: u32) -> u32 {
-        leaves / (BLOCK_LANES as u32 - 1) + trees.saturating_mul(MAX_LEVELS as u32)
-    }
-
-    /// The tree that [`build`](Self::build) left in `nodes`.
-    pub fn open(nodes: &'a [Node], leaves: usize) -> Self {
-        let (mut tree, mut start, mut below) = (Self { nodes, starts: [0; MAX_LEVELS], levels: 0 }, 0, leaves);
-        while below > 0 && (below > 1 || tree.levels == 0) {
-            below = below.div_ceil(BLOCK_LANES);
-            tree.starts[tree.levels] = start as u32;
+    /// From levels of which the last has one node, or from none.
+    #[inline]
+    pub(super) fn from_levels(all: impl Iterator<Item = &'a [Node]>) -> Self {
+        let mut tree = Self { nodes: [&[]; MAX_LEVELS], levels: 0 };
+        for level in all {
+            tree.nodes[tree.levels] = level;
             tree.levels += 1;
-            start += below;
         }
         tree
     }
 
-    /// Builds over `leaves` in their present order. Any order is correct; after [`sort`](Self::sort) queries are fast.
-    pub fn build(nodes: &'a mut [Node], leaves: &[impl Leaf]) -> Self {
-        let mut level = 0..leaves.len().div_ceil(BLOCK_LANES);
-        for (node, children) in nodes.iter_mut().zip(leaves.chunks(BLOCK_LANES)) {
-            node.fill(children.iter().map(Leaf::bounds));
-        }
+    /// The tree that [`build`](Self::build) left in `nodes`.
+    #[inline]
+    pub fn open(mut nodes: &'a [Node], leaves: usize) -> Self {
+        let lowest = (leaves > 0).then(|| leaves.div_ceil(BLOCK_LANES));
+        let sizes = core::iter::successors(lowest, |&size| (size > 1).then(|| size.div_ceil(BLOCK_LANES)));
+        Self::from_levels(sizes.map(|size| nodes.split_off(..size).expect("the nodes were counted")))
+    }
+
+    /// Builds over the bounds of some leaves. Any order is correct; after [`sort`](Self::sort) queries are fast.
+    pub fn build(nodes: &'a mut [Node], mut leaves: impl ExactSizeIterator<Item = Aabb>) -> Self {
+        let count = leaves.len();
+        let mut level = 0..count.div_ceil(BLOCK_LANES);
+        nodes[level.clone()].iter_mut().for_each(|node| node.fill(&mut leaves));
         while level.len() > 1 {
             let (below, above) = nodes.split_at_mut(level.end);
             for (node, children) in above.iter_mut().zip(below[level.start..].chunks(BLOCK_LANES)) {
@@ -75,7 +75,7 @@ impl<'a> PackedTree<'a> {
             }
             level = level.end..level.end + level.len().div_ceil(BLOCK_LANES);
         }
-        Self::open(nodes, leaves.len())
+        Self::open(nodes, count)
     }
 
     /// Puts neighbours in the same node, by halving at node boundaries. It splits on whichever of the six sides is
@@ -95,16 +95,26 @@ impl<'a> PackedTree<'a> {
     }
 
     pub fn bounds(&self) -> Aabb {
-        self.levels.checked_sub(1).map_or(Aabb::EMPTY, |top| self.nodes[self.starts[top] as usize].bounds())
+        self.levels.checked_sub(1).map_or(Aabb::EMPTY, |top| self.nodes[top][0].bounds())
     }
 
     #[inline(always)]
     pub fn overlapping<L: Lanes>(self, query: Aabb) -> Overlaps<'a> {
         let (mut pending, level) = ([0; MAX_LEVELS], self.levels.saturating_sub(1));
         if self.levels > 0 {
-            pending[level] = self.nodes[self.starts[level] as usize].overlapping::<L>(&query);
+            pending[level] = self.nodes[level][0].overlapping::<L>(&query);
         }
         Overlaps { tree: self, query, level, node: 0, pending }
+    }
+
+    #[inline(always)]
+    pub fn along<L: Lanes>(self, beam: &'a Beam, reach: f32) -> Pierced<'a> {
+        let (level, distances) = (self.levels.saturating_sub(1), [Block::zeroed(); MAX_LEVELS]);
+        let mut pierced = Pierced { tree: self, beam, level, node: 0, pending: [0; MAX_LEVELS], distances };
+        if self.levels > 0 {
+            pierced.enter::<L>(reach);
+        }
+        pierced
     }
 }
 
@@ -119,15 +129,28 @@ fn most_spread_side(leaves: &[impl Leaf]) -> usize {
 }
 
 impl Node {
-    fn fill(&mut self, children: impl Iterator<Item = Aabb>) {
-        for (lane, child) in children.chain(core::iter::repeat(Aabb::EMPTY)).take(BLOCK_LANES).enumerate() {
-            self.0.iter_mut().zip(child.sides()).for_each(|(block, side)| block.0[lane] = side);
-        }
+    pub(super) const EMPTY: Self = {
+        let (least, most) = (Block([f32::INFINITY; BLOCK_LANES]), Block([f32::NEG_INFINITY; BLOCK_LANES]));
+        Self([least, least, least, most, most, most])
+    };
+
+    pub(super) fn fill(&mut self, children: impl Iterator<Item = Aabb>) {
+        *self = Self::EMPTY;
+        (0..BLOCK_LANES).zip(children).for_each(|(lane, child)| self.set(lane, child));
     }
 
-    fn bounds(&self) -> Aabb {
-        let children = (0..BLOCK_LANES).map(|lane| bytemuck::cast(self.0.each_ref().map(|side| side.0[lane])));
-        children.fold(Aabb::EMPTY, Aabb::union)
+    #[inline]
+    pub(super) fn set(&mut self, lane: usize, child: Aabb) {
+        self.0.iter_mut().zip(child.sides()).for_each(|(block, side)| block.0[lane] = side);
+    }
+
+    #[inline]
+    pub(super) fn child(&self, lane: usize) -> Aabb {
+        bytemuck::cast(self.0.each_ref().map(|side| side.0[lane]))
+    }
+
+    pub(super) fn bounds(&self) -> Aabb {
+        (0..BLOCK_LANES).map(|lane| self.child(lane)).fold(Aabb::EMPTY, Aabb::union)
     }
 
     /// One bit for each child that overlaps `query`.
@@ -178,8 +201,62 @@ impl Overlaps<'_> {
                 return Some(child);
             }
             (self.level, self.node) = (self.level - 1, child);
-            let node = &self.tree.nodes[self.tree.starts[self.level] as usize + child];
-            self.pending[self.level] = node.overlapping::<L>(&self.query);
+            self.pending[self.level] = self.tree.nodes[self.level][child].overlapping::<L>(&self.query);
         }
+    }
+}
+
+/// The leaves that a beam meets, nearer branches first.
+pub struct Pierced<'a> {
+    tree: PackedTree<'a>,
+    beam: &'a Beam,
+    level: usize,
+    node: usize,
+    pending: [u32; MAX_LEVELS],
+    /// Where the beam enters each pending child.
+    distances: [Block; MAX_LEVELS],
+}
+
+impl Pierced<'_> {
+    /// The next leaf within `reach`, which may only shrink from call to call.
+    #[inline(always)]
+    pub fn next<L: Lanes>(&mut self, reach: f32) -> Option<usize> {
+        loop {
+            let (mut left, mut nearest) = (self.pending[self.level], (0, f32::INFINITY));
+            while left != 0 {
+                let lane = left.trailing_zeros() as usize % BLOCK_LANES;
+                let distance = self.distances[self.level].0[lane];
+                nearest = if distance < nearest.1 { (lane, distance) } else { nearest };
+                left &= left - 1;
+            }
+            if nearest.1 > reach {
+                if self.level + 1 >= self.tree.levels {
+                    return None;
+                }
+                (self.level, self.node) = (self.level + 1, self.node / BLOCK_LANES);
+                continue;
+            }
+            self.pending[self.level] &= !(1 << nearest.0);
+            let child = self.node * BLOCK_LANES + nearest.0;
+            if self.level == 0 {
+                return Some(child);
+            }
+            (self.level, self.node) = (self.level - 1, child);
+            self.enter::<L>(reach);
+        }
+    }
+
+    #[inline(always)]
+    fn enter<L: Lanes>(&mut self, reach: f32) {
+        let (sides, mut bits) = (&self.tree.nodes[self.level][self.node].0, 0);
+        for lane in offsets::<L>() {
+            let (enters, leaves) = self.beam.span::<L>(
+                #[inline(always)]
+                |side| sides[side].get(lane),
+            );
+            self.distances[self.level].set(lane, enters);
+            bits |= enters.le(leaves.min(L::splat(reach))).bits() << lane;
+        }
+        self.pending[self.level] = bits;
     }
 }

@@ -1,5 +1,7 @@
 //! Where a body is.
 
+use glam::Vec3;
+
 use super::Aabb;
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 
@@ -29,6 +31,72 @@ impl<L: Lanes> Pose<L> {
 }
 
 impl Pose<f32> {
+    pub const IDENTITY: Self = {
+        let zero = Vec3s { x: 0.0, y: 0.0, z: 0.0 };
+        Self { position: zero, rotation: Quats { xyz: zero, w: 1.0 } }
+    };
+
+    #[inline(always)]
+    pub fn new(origin: Vec3, rotation: Quats<f32>) -> Self {
+        Self { position: Vec3s::splat(origin), rotation }
+    }
+
+    /// Not turned.
+    #[inline(always)]
+    pub fn at(origin: Vec3) -> Self {
+        Self::new(origin, Self::IDENTITY.rotation)
+    }
+
+    #[inline(always)]
+    pub fn origin(self) -> Vec3 {
+        self.position.into()
+    }
+
+    #[inline(always)]
+    pub fn shifted(self, shift: Vec3) -> Self {
+        Self::new(self.origin() + shift, self.rotation)
+    }
+
+    /// A pose that is given in this one's frame, as seen from outside.
+    #[inline]
+    pub fn then(self, inner: Self) -> Self {
+        Self { position: self.transform(inner.position), rotation: self.rotation * inner.rotation }
+    }
+
+    /// Takes a direction out of this frame.
+    #[inline(always)]
+    pub fn turn(self, direction: Vec3) -> Vec3 {
+        self.rotation.rotate(Vec3s::splat(direction)).into()
+    }
+
+    /// Takes a direction into this frame.
+    #[inline(always)]
+    pub fn unturn(self, direction: Vec3) -> Vec3 {
+        self.rotation.conjugate().rotate(Vec3s::splat(direction)).into()
+    }
+
+    #[inline(always)]
+    pub fn point_out(self, point: Vec3) -> Vec3 {
+        self.origin() + self.turn(point)
+    }
+
+    #[inline(always)]
+    pub fn point_in(self, point: Vec3) -> Vec3 {
+        self.unturn(point - self.origin())
+    }
+
+    /// Bounds outside this frame that hold `inner`.
+    #[inline]
+    pub fn bounds_out(self, inner: Aabb) -> Aabb {
+        Self::new(self.point_out(inner.centre()), self.rotation).bounds_of_box(Vec3s::splat(inner.half()))
+    }
+
+    /// Bounds in this frame that hold `outer`.
+    #[inline]
+    pub fn bounds_in(self, outer: Aabb) -> Aabb {
+        Self::new(self.point_in(outer.centre()), self.rotation.conjugate()).bounds_of_box(Vec3s::splat(outer.half()))
+    }
+
     /// The bounds of a box with these half extents at this pose.
     #[inline(always)]
     pub fn bounds_of_box(self, half: Vec3s<f32>) -> Aabb {

@@ -30,9 +30,8 @@ fn a_packed_tree_finds_what_a_scan_finds() {
     for count in [0, 1, 15, 16, 17, 256, 257, 5000] {
         let mut leaves: Vec<_> = (0..count).map(|id| (any_box(&mut random), id)).collect();
         let mut nodes = vec![Node::zeroed(); PackedTree::node_count(leaves.len())];
-        assert!(nodes.len() <= PackedTree::most_nodes(count, 1) as usize);
         PackedTree::sort(&mut leaves);
-        let tree = PackedTree::build(&mut nodes, &leaves);
+        let tree = PackedTree::build(&mut nodes, leaves.iter().map(Leaf::bounds));
         for query in (0..50).map(|_| any_box(&mut random)).chain([Aabb::EVERYWHERE]) {
             let mut overlaps = tree.overlapping::<Portable>(query);
             let expected = (0..leaves.len()).filter(|&index| leaves[index].0.overlaps(&query));

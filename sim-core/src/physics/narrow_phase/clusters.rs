@@ -1,9 +1,9 @@
-//! Gathers the patches of any number of triangles into a few, one for each direction, in fixed room.
+//! Gathers the patches of any number of pieces into a few, one for each direction and material, in fixed room.
 
 use crate::lanes::{Lanes, Mat3s, Vec3s};
 use crate::physics::collide::{Patch, Point, reduce, worth};
 
-/// The most contacts between one body and one mesh.
+/// The most contacts between two bodies.
 pub const MAX_CLUSTERS: usize = 6;
 
 /// Patches within 5° of each other are one.
@@ -33,16 +33,17 @@ struct Cluster {
     points: [Point<f32>; MAX_POINTS],
     count: usize,
     merged: bool,
+    material: u8,
 }
 
 pub struct Clusters {
     clusters: [Cluster; MAX_CLUSTERS],
     count: usize,
-    /// Each with the corners of its triangle.
-    doubts: [(Patch<f32>, [Vec3s<f32>; 3]); MAX_DOUBTS],
+    /// Each with the corners and the material of its triangle.
+    doubts: [(Patch<f32>, [Vec3s<f32>; 3], u8); MAX_DOUBTS],
     doubt_count: usize,
     radius: f32,
-    finished: [Patch<f32>; MAX_CLUSTERS],
+    finished: [(Patch<f32>, u8); MAX_CLUSTERS],
 }
 
 impl Clusters {
@@ -55,14 +56,15 @@ impl Clusters {
             points,
             count: 0,
             merged: false,
+            material: 0,
         };
         Self {
             clusters: [empty; MAX_CLUSTERS],
             count: 0,
-            doubts: [(Patch::empty(), [Vec3s::zero(); 3]); MAX_DOUBTS],
+            doubts: [(Patch::empty(), [Vec3s::zero(); 3], 0); MAX_DOUBTS],
             doubt_count: 0,
             radius: 0.0,
-            finished: [Patch::empty(); MAX_CLUSTERS],
+            finished: [(Patch::empty(), 0); MAX_CLUSTERS],
         }
     }
 
@@ -70,14 +72,14 @@ impl Clusters {
         (self.count, self.doubt_count) = (0, 0);
     }
 
-    pub fn add(&mut self, patch: &Patch<f32>, on_face: bool) {
+    pub fn add(&mut self, patch: &Patch<f32>, on_face: bool, material: u8) {
         if !patch.points[0].is_used() {
             return;
         }
-        let (normal, separation) = (patch.axis.normal, least_separation(patch));
+        let (normal, separation) = (patch.axis.normal, patch.least_separation());
         let weighed = normal * (worth(separation) * if on_face { 1.0 } else { EDGE_WEIGHT });
         let (clusters, full) = (&mut self.clusters[..self.count], self.count == MAX_CLUSTERS);
-        let likeness = |cluster: &Cluster| cluster.normal.dot(normal);
+        let likeness = |it: &Cluster| if full || it.material == material { it.normal.dot(normal) } else { -1.0 };
         let alike = clusters.iter_mut().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
         if let Some(cluster) = alike.filter(|it| likeness(it) > if full { CROWDED_COSINE } else { SAME_COSINE }) {
             cluster.normal_sum += weighed;
@@ -94,7 +96,7 @@ impl Clusters {
             &mut self.clusters[self.count - 1]
         };
         (cluster.normal, cluster.normal_sum, cluster.separation) = (normal, weighed, separation);
-        (cluster.count, cluster.merged) = (0, false);
+        (cluster.count, cluster.merged, cluster.material) = (0, false, material);
         cluster.extend(patch);
     }
 
@@ -102,37 +104,34 @@ impl Clusters {
     ///
     /// A patch that is much deeper than that is doubtful. The body may have sunk into a floor at a seam, and need it. Or
     /// it may be pressing on the side of a step, and would be thrown up by the triangles of the top.
-    pub fn add_for_ghost(&mut self, patch: &Patch<f32>, corners: [Vec3s<f32>; 3], radius: f32) {
+    pub fn add_for_ghost(&mut self, patch: &Patch<f32>, corners: [Vec3s<f32>; 3], radius: f32, material: u8) {
         let overlap = Lanes::min(patch.axis.separation, 0.0);
-        if least_separation(patch) > overlap - DOUBT_METRES {
-            self.add(patch, true);
+        if patch.least_separation() > overlap - DOUBT_METRES {
+            self.add(patch, true, material);
         } else if overlap < 0.0 && self.doubt_count < MAX_DOUBTS {
-            self.doubts[self.doubt_count] = (*patch, corners);
+            self.doubts[self.doubt_count] = (*patch, corners, material);
             (self.doubt_count, self.radius) = (self.doubt_count + 1, radius);
         }
     }
 
-    pub fn finish(&mut self) -> &[Patch<f32>] {
+    /// Returns the patches, each with its material.
+    pub fn finish(&mut self) -> &[(Patch<f32>, u8)] {
         // A doubtful patch is needed unless another contact will push the body clear of its triangle anyway.
         let mut needed = [false; MAX_DOUBTS];
-        for (needed, (patch, corners)) in needed.iter_mut().zip(&self.doubts[..self.doubt_count]) {
+        for (needed, (patch, corners, _)) in needed.iter_mut().zip(&self.doubts[..self.doubt_count]) {
             let mut others = self.clusters[..self.count].iter();
             *needed =
                 !others.any(|it| it.normal.dot(patch.axis.normal) < SAME_COSINE && it.hides(corners, self.radius));
         }
         for index in (0..self.doubt_count).filter(|&index| needed[index]) {
-            let patch = self.doubts[index].0;
-            self.add(&patch, true);
+            let (patch, _, material) = self.doubts[index];
+            self.add(&patch, true, material);
         }
-        for (patch, cluster) in self.finished.iter_mut().zip(&self.clusters[..self.count]) {
-            (patch.axis.normal, patch.points) = (cluster.normal, cluster.best_points());
+        for ((patch, material), cluster) in self.finished.iter_mut().zip(&self.clusters[..self.count]) {
+            (patch.axis.normal, patch.points, *material) = (cluster.normal, cluster.best_points(), cluster.material);
         }
         &self.finished[..self.count]
     }
-}
-
-pub fn least_separation(patch: &Patch<f32>) -> f32 {
-    patch.points.iter().fold(f32::MAX, |least, point| Lanes::min(least, point.separation))
 }
 
 impl Cluster {

@@ -1,10 +1,12 @@
-//! Collides pairs of convex shapes, one pair in each lane.
+//! Collides pairs of primitives, one pair in each lane.
 
-use super::slack;
+use super::{rules, slack, stored};
 use crate::lanes::{BLOCK_LANES, Lanes};
 use crate::physics::Physics;
-use crate::physics::collide::{Convex, convex_patch};
-use crate::physics::contacts::{Manifold, Manifolds, Routine};
+use crate::physics::bodies::{BodyKind, Form};
+use crate::physics::collide::{Convex, Patch, convex_patch};
+use crate::physics::constants::SUNK_METRES;
+use crate::physics::contacts::{Manifold, Manifolds, Pair, Routine};
 
 /// Fills `manifolds` and `slacks`, which are whole blocks, for as many of the `due` pairs as they hold.
 #[inline(always)]
@@ -38,5 +40,55 @@ pub fn collide<L: Lanes>(
         found.inherit(&Manifolds::gather(|lane| old[lane]), b.reach().lt(a.reach()));
         found.scatter(manifolds);
         slack::granted(patch.axis.separation, a.thickness().min(b.thickness())).store(slacks);
+        for (lane, (&index, manifold)) in due.iter().zip(manifolds).enumerate() {
+            let rows = [a_rows[lane], b_rows[lane]];
+            let [a, b] = [&colliders[rows[0]], &colliders[rows[1]]];
+            if a.kind() == BodyKind::Static
+                || b.kind() == BodyKind::Static
+                || (a.traits | b.traits) & rules::TRAITS != 0
+            {
+                amend(physics, &contacts.pairs[index as usize], rows, manifold);
+            }
+        }
     }
+}
+
+/// Mends a manifold that is a ghost at a seam, and empties one that is against the rules.
+#[inline(never)]
+fn amend(physics: &Physics<'_>, pair: &Pair, rows: [usize; 2], manifold: &mut Manifold) {
+    if manifold.points() == 0 {
+        return;
+    }
+    let bodies = &physics.bodies;
+    if is_at_a_border(physics, rows, manifold) {
+        let [a, b] = rows.map(|row| physics.shapes.piece(&bodies.collider[row], bodies.pose(row)));
+        if let Some(patch) = stored::without_ghost(physics, rows, [&a, &b], &a.patch(&b)) {
+            *manifold = replacement(physics, pair, rows, &patch);
+        }
+    }
+    if !rules::allow(physics, pair, rows, manifold) {
+        *manifold = Manifold::EMPTY;
+    }
+}
+
+/// Whether the first point is near an edge of a static box.
+fn is_at_a_border(physics: &Physics<'_>, rows: [usize; 2], manifold: &Manifold) -> bool {
+    let (bodies, manifold) = (&physics.bodies, manifold.unpack());
+    rows.into_iter().zip([manifold.anchor[0], manifold.anchor[0] + manifold.offset]).any(|(row, anchor)| {
+        let collider = &bodies.collider[row];
+        let inside = || collider.half - bodies.pose(row).unturn(anchor.into()).abs();
+        (collider.kind(), collider.form()) == (BodyKind::Static, Form::Box)
+            && inside().to_array().into_iter().filter(|&depth| depth < 2.0 * SUNK_METRES).count() > 1
+    })
+}
+
+fn replacement(physics: &Physics<'_>, pair: &Pair, rows: [usize; 2], patch: &Patch<f32>) -> Manifold {
+    let ([a, b], [a_pose, b_pose]) =
+        (rows.map(|row| &physics.bodies.collider[row]), rows.map(|row| physics.bodies.pose(row)));
+    let mut found = Manifolds::new(patch, a_pose, a.radius, b_pose.position, [a.surface_row(), b.surface_row()]);
+    let old = physics.contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
+    found.inherit(&old.unpack(), a.kind() == BodyKind::Static);
+    let mut out = [Manifold::EMPTY];
+    found.scatter(&mut out);
+    out[0]
 }

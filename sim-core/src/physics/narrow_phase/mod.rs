@@ -7,7 +7,10 @@
 mod clusters;
 mod convex;
 mod mesh;
+pub(super) mod rules;
+mod seams;
 mod slack;
+mod stored;
 
 use super::Physics;
 use super::contacts::{Manifold, Palette, Routine};
@@ -21,7 +24,7 @@ use crate::threads::crew::Crew;
 const MAX_STAGED_MANIFOLDS: u64 = 2048;
 
 const CONVEX_PAIRS_PER_CHUNK: usize = 4 * BLOCK_LANES;
-const MESH_PAIRS_PER_CHUNK: usize = 8;
+const STORED_PAIRS_PER_CHUNK: usize = 8;
 
 const fn staged_manifolds(pairs: u64) -> u64 {
     let wanted = (pairs * clusters::MAX_CLUSTERS as u64).next_multiple_of(BLOCK_LANES as u64);
@@ -41,13 +44,13 @@ pub(super) fn update_contacts(physics: &mut Physics<'_>, scratch: &Arena<'_>, cr
     let (manifolds, slacks) = (scratch.scratch::<Manifold>(staged), scratch.scratch::<f32>(staged));
     let (simd, mut dropped) = (crew.simd, 0);
     for (routine, bucket) in Routine::ALL.into_iter().zip(buckets).filter(|(_, bucket)| !bucket.is_empty()) {
-        let stride = if routine == Routine::Mesh { clusters::MAX_CLUSTERS } else { 1 };
+        let stride = if routine == Routine::Stored { clusters::MAX_CLUSTERS } else { 1 };
         for due in bucket.chunks(staged / stride) {
             let world = &*physics;
-            if routine == Routine::Mesh {
+            if routine == Routine::Stored {
                 let out = (manifolds.as_chunks_mut().0, &mut *slacks);
-                crew.for_each(out, due.len(), MESH_PAIRS_PER_CHUNK, |first, (manifolds, slacks)| {
-                    dispatch!(simd, mesh::collide(world, &due[first..], manifolds, slacks));
+                crew.for_each(out, due.len(), STORED_PAIRS_PER_CHUNK, |first, (manifolds, slacks)| {
+                    stored::collide(world, &due[first..], manifolds, slacks);
                 });
             } else {
                 let (out, rows) = ((&mut *manifolds, &mut *slacks), due.len().next_multiple_of(BLOCK_LANES));

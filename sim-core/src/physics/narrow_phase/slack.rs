@@ -3,10 +3,10 @@
 //! A pair is granted some slack, which its bodies' motion uses up. Bodies that only quiver get theirs back. That keeps
 //! the contacts of a settled stack as they are, and a slight lean from ever growing into a fall.
 
-use crate::lanes::{Lanes, Quats};
+use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::NONE;
 use crate::physics::Physics;
-use crate::physics::bodies::{Bodies, Form};
+use crate::physics::bodies::{Bodies, Extra};
 use crate::physics::collide::Convex;
 use crate::physics::constants::{
     QUIVER_METRES, QUIVER_SHARE, REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE, SPECULATIVE_METRES,
@@ -27,7 +27,7 @@ pub fn granted<L: Lanes>(separation: L, thickness: L) -> L {
 
 /// Takes from each pair's slack the most that its surfaces can have moved against each other in the last tick.
 pub fn spend(physics: &mut Physics<'_>, crew: &Crew<'_>) {
-    let (slots, bodies, contacts) = (&physics.slots, &physics.bodies, &mut physics.contacts);
+    let (slots, bodies, extras, contacts) = (&physics.slots, &physics.bodies, &*physics.extras, &mut physics.contacts);
     let (travel, manifolds, rotations) = (&*bodies.travel, &*contacts.manifolds, &*contacts.rotations);
     let (count, lively_metres) = (contacts.pairs.len(), REUSE_METRES_PER_SECOND * physics.header.tick_seconds);
     crew.for_each(&mut *contacts.pairs, count, PAIRS_PER_CHUNK, |_, pairs| {
@@ -38,22 +38,32 @@ pub fn spend(physics: &mut Physics<'_>, crew: &Crew<'_>) {
             pair.slack_metres = Lanes::select(touching & (moved > lively_metres), SPENT, pair.slack_metres - moved);
             if touching & (pair.slack_metres <= 0.0) & (pair.slack_metres > SPENT) {
                 let contact = pair.contact as usize;
-                pair.slack_metres = left_over(bodies, [a, b], &manifolds[contact], rotations[contact]);
+                pair.slack_metres = left_over(bodies, extras, [a, b], &manifolds[contact], rotations[contact]);
             }
         }
     });
 }
 
 /// The slack that a touching pair has left, judged by where its bodies are and not by the way that they took.
-fn left_over(bodies: &Bodies<'_>, rows: [usize; 2], manifold: &Manifold, rotations: [[f32; 4]; 2]) -> f32 {
-    let offset = bodies.pose(rows[0]).position - bodies.pose(rows[1]).position;
-    let (mut moved, mut thickness) = ((offset - manifold.unpack().offset).length(), f32::MAX);
-    for (row, then) in rows.into_iter().zip(rotations) {
-        let (collider, turn) = (&bodies.collider[row], Quats::from_row(then).conjugate() * bodies.pose(row).rotation);
-        moved += Convex::<f32>::splat(collider.core_row()).swept_by(turn.xyz * 2.0);
-        if collider.form() != Form::Mesh {
-            thickness = Lanes::min(thickness, collider.thickness());
+fn left_over(
+    bodies: &Bodies<'_>,
+    extras: &[Extra],
+    rows: [usize; 2],
+    manifold: &Manifold,
+    rotations: [[f32; 4]; 2],
+) -> f32 {
+    let mut drift = bodies.pose(rows[0]).position - bodies.pose(rows[1]).position - manifold.unpack().offset;
+    let (mut turned, mut thickness) = (0.0, f32::MAX);
+    for ((row, then), sign) in rows.into_iter().zip(rotations.map(Quats::from_row)).zip([1.0, -1.0]) {
+        let (collider, now) = (&bodies.collider[row], bodies.pose(row).rotation);
+        let turn = (then.conjugate() * now).xyz * 2.0;
+        turned += Convex::<f32>::splat(collider.core_row()).swept_by(turn);
+        thickness = Lanes::min(thickness, collider.thickness);
+        if let Some(extra) = extras.get(bodies.extra[row] as usize) {
+            let centre = Vec3s::splat(extra.centre);
+            drift += (now.rotate(centre) - then.rotate(centre)) * sign;
+            turned += turn.length() * extra.eccentricity;
         }
     }
-    Lanes::min(QUIVER_METRES, QUIVER_SHARE * thickness) - moved
+    Lanes::min(QUIVER_METRES, QUIVER_SHARE * thickness) - (drift.length() + turned)
 }

@@ -3,10 +3,11 @@
 //! Friction acts at the middle of a contact's points, as a force along the surface and a twist about the normal.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 
+use super::peculiar::Peculiar;
 use super::twist::{Response, Responses, Twist, Twists};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
+use crate::physics::Physics;
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{BOUNCE_METRES_PER_SECOND, SPECULATIVE_METRES};
 use crate::physics::contacts::{Manifold, Manifolds};
@@ -15,11 +16,11 @@ use crate::threads::shared::Shared;
 /// Marks the row of a body that contacts do not move. It puts the row out of range, so writes to it are skipped.
 pub(super) const READ_ONLY: u32 = 1 << 31;
 
-/// Which contacts and bodies a block has.
+/// Which contacts or joints a block has, and their bodies.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Members {
-    pub contacts: [u32; BLOCK_LANES],
+    pub constraints: [u32; BLOCK_LANES],
     /// Of body A, then of body B.
     pub rows: [[u32; BLOCK_LANES]; 2],
     /// The lanes in use, from the first.
@@ -27,7 +28,9 @@ pub(super) struct Members {
     /// The most that any of its contacts has. Deciding by the block keeps the width out of the results.
     pub points: u32,
     pub bouncy: u32,
-    pub unused: [u32; 13],
+    /// Whether any of its bodies has an [`Extra`](crate::physics::bodies::Extra).
+    pub extra: u32,
+    pub unused: [u32; 12],
 }
 
 /// One direction in which a contact pushes, with its impulse over a sub-step.
@@ -70,6 +73,10 @@ pub(super) struct Constraints {
     pub peak: [Block; 4],
     /// How fast gravity closes the gap.
     pub pull: Block,
+    /// The rest is filled only in a block with extras. One along the axes on which each body may move, else zero.
+    pub movements: [[Block; 3]; 2],
+    /// How fast B's surface runs against A's, along the tangents.
+    pub drift: [Block; 2],
 }
 
 impl Members {
@@ -93,10 +100,9 @@ pub(super) fn readable(row: u32) -> usize {
 }
 
 pub(super) struct Inputs<'a> {
-    pub manifolds: &'a [Manifold],
+    pub physics: &'a Physics<'a>,
     pub responses: &'a [Response],
     pub velocities: &'a [Twist],
-    pub gravity: Vec3,
 }
 
 #[inline(always)]
@@ -106,14 +112,21 @@ pub(super) fn prepare<L: Lanes>(inputs: &Inputs<'_>, blocks: &mut [Constraints])
             let members = &block.members;
             let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
             let mut manifolds = [&Manifold::EMPTY; BLOCK_LANES];
-            for (manifold, &contact) in manifolds.iter_mut().zip(indices::<L>(&members.contacts, lane)) {
-                *manifold = inputs.manifolds.get(contact as usize).unwrap_or(manifold);
+            for (manifold, &contact) in manifolds.iter_mut().zip(indices::<L>(&members.constraints, lane)) {
+                *manifold = inputs.physics.contacts.manifolds.get(contact as usize).unwrap_or(manifold);
             }
-            let contact = Contact {
+            let contacts = indices::<L>(&members.constraints, lane);
+            let peculiar =
+                if members.extra != 0 { Some(Peculiar::<L>::gather(inputs.physics, contacts)) } else { None };
+            let mut contact = Contact {
+                peculiar,
                 manifold: Manifolds::<L>::gather(|lane| manifolds[lane]),
                 a: Responses::gather(|lane| &inputs.responses[readable(a_rows[lane])]),
                 b: Responses::gather(|lane| &inputs.responses[readable(b_rows[lane])]),
             };
+            if let Some(peculiar) = &contact.peculiar {
+                peculiar.move_anchors(&mut contact.manifold);
+            }
             contact.prepare(block, lane);
             if block.members.bouncy != 0 {
                 contact.prepare_bounce(inputs, block, lane);
@@ -126,13 +139,14 @@ struct Contact<L> {
     manifold: Manifolds<L>,
     a: Responses<L>,
     b: Responses<L>,
+    peculiar: Option<Peculiar<L>>,
 }
 
 impl<L: Lanes> Contact<L> {
     #[inline(always)]
     fn prepare(&self, block: &mut Constraints, lane: usize) {
         let (manifold, points) = (&self.manifold, block.members.points as usize);
-        let (normal, linear) = (manifold.normal, self.a.inverse_mass + self.b.inverse_mass);
+        let (normal, linear) = (manifold.normal, self.linear(manifold.normal, manifold.normal, true));
         normal.set(&mut block.normal, lane);
         block.inverse_masses[0].set(lane, self.a.inverse_mass);
         block.inverse_masses[1].set(lane, self.b.inverse_mass);
@@ -154,8 +168,15 @@ impl<L: Lanes> Contact<L> {
         tangent.set(&mut block.tangent, lane);
         block.slides[0].set(lane, first, manifold.friction_impulse.dot(tangent));
         block.slides[1].set(lane, second, manifold.friction_impulse.dot(bitangent));
-        let (k11, k22) = (linear + self.coupling(first, first), linear + self.coupling(second, second));
-        let k12 = self.coupling(first, second);
+        let k11 = self.linear(tangent, tangent, true) + self.coupling(first, first);
+        let k22 = self.linear(bitangent, bitangent, true) + self.coupling(second, second);
+        let k12 = self.linear(tangent, bitangent, false) + self.coupling(first, second);
+        if let Some(peculiar) = &self.peculiar {
+            peculiar.movements[0].set(&mut block.movements[0], lane);
+            peculiar.movements[1].set(&mut block.movements[1], lane);
+            block.drift[0].set(lane, peculiar.drift.dot(tangent));
+            block.drift[1].set(lane, peculiar.drift.dot(bitangent));
+        }
         // Rounding must not make a needle's matrix singular.
         let scale = effective_mass((k11 * k22 - k12 * k12).max(k11 * k22 * 1e-4));
         Vec3s::new(k22 * scale, k11 * scale, -k12 * scale).set(&mut block.slide_mass, lane);
@@ -189,6 +210,16 @@ impl<L: Lanes> Contact<L> {
         ]
     }
 
+    /// How much an impulse along one direction changes the speed along the same or another, by moving the bodies.
+    #[inline(always)]
+    fn linear(&self, one: Vec3s<L>, other: Vec3s<L>, is_same: bool) -> L {
+        match &self.peculiar {
+            Some(peculiar) => one.dot(peculiar.inverse_mass(self.a.inverse_mass, self.b.inverse_mass) * other),
+            None if is_same => self.a.inverse_mass + self.b.inverse_mass,
+            None => L::zero(),
+        }
+    }
+
     /// How much an impulse along one row changes the speed along another, by turning the bodies.
     #[inline(always)]
     fn coupling(&self, one: [Vec3s<L>; 2], other: [Vec3s<L>; 2]) -> L {
@@ -201,7 +232,9 @@ impl<L: Lanes> Contact<L> {
         let (a_rows, b_rows) = (indices::<L>(&rows[0], lane), indices::<L>(&rows[1], lane));
         let a = Twists::<L>::gather(|lane, half| inputs.velocities[readable(a_rows[lane])][half]);
         let b = Twists::<L>::gather(|lane, half| inputs.velocities[readable(b_rows[lane])][half]);
-        let pull = manifold.normal.dot(Vec3s::splat(inputs.gravity)) * (self.a.weight - self.b.weight);
+        let [a_gain, b_gain] = self.peculiar.as_ref().map_or([L::splat(1.0); 2], |it| it.gravity_gains);
+        let gravity = Vec3s::splat(inputs.physics.header.gravity);
+        let pull = manifold.normal.dot(gravity) * (self.a.weight * a_gain - self.b.weight * b_gain);
         block.pull.set(lane, pull);
         for index in 0..block.members.points as usize {
             let turning = block.points[index].row.turning(lane, a.angular, b.angular);
@@ -250,7 +283,7 @@ pub(super) fn remember<L: Lanes>(blocks: &[Constraints], manifolds: &Shared<'_, 
                 + normal.cross(tangent) * flushed::<L>(&block.slides[1], lane);
             let twist = if points > 1 { flushed(&block.twist, lane) } else { L::zero() };
 
-            let contacts = indices::<L>(&block.members.contacts, lane);
+            let contacts = indices::<L>(&block.members.constraints, lane);
             L::scatter(slide.to_row(twist), |lane, row| manifolds.write(contacts[lane], Manifold::FRICTION_ROW, row));
             L::scatter(separation, |lane, row| manifolds.write(contacts[lane], Manifold::SEPARATION_ROW, row));
             L::scatter(impulse, |lane, row| manifolds.write(contacts[lane], Manifold::IMPULSE_ROW, row));

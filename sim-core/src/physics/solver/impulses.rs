@@ -2,7 +2,7 @@
 
 use core::f32::consts::TAU;
 
-use super::constraint::{Constraints, READ_ONLY, Row, indices, readable};
+use super::constraint::{Constraints, Members, READ_ONLY, Row, indices, readable};
 use super::twist::{Twist, Twists};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
@@ -28,6 +28,24 @@ pub(super) enum Pass {
 pub(super) struct Bodies<'a> {
     pub velocities: Shared<'a, 2>,
     pub displacements: &'a [Twist],
+}
+
+impl Bodies<'_> {
+    /// Of A and B in a vector of a block's lanes.
+    #[inline(always)]
+    pub fn velocities_of<L: Lanes>(&self, members: &Members, lane: usize) -> [Twists<L>; 2] {
+        let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
+        let a = Twists::<L>::gather(|lane, half| self.velocities.read(a_rows[lane] & !READ_ONLY, half));
+        let b = Twists::<L>::gather(|lane, half| self.velocities.read(b_rows[lane] & !READ_ONLY, half));
+        [a, b]
+    }
+
+    #[inline(always)]
+    pub fn set_velocities<L: Lanes>(&self, members: &Members, lane: usize, [a, b]: [Twists<L>; 2]) {
+        let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
+        a.scatter(|lane, half, row| self.velocities.write(a_rows[lane], half, row));
+        b.scatter(|lane, half, row| self.velocities.write(b_rows[lane], half, row));
+    }
 }
 
 /// A damped spring as an implicit step sees it (Catto, "Soft Constraints").
@@ -63,23 +81,32 @@ impl Springs {
 #[inline(always)]
 pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, blocks: &mut [Constraints]) {
     for block in blocks.iter_mut().filter(|block| pass != Pass::Bounce || block.members.bouncy != 0) {
-        for lane in block.members.offsets::<L>() {
-            let mut pair = Pair::<L>::load(bodies, block, lane);
-            match pass {
-                Pass::WarmStart => pair.warm_start(block, lane),
-                Pass::Push => pair.push(springs, block, lane),
-                Pass::Relax => {
-                    measure::<L>(bodies, block, lane);
-                    pair.relax(springs, block, lane);
-                }
-                Pass::Bounce => pair.bounce(block, lane),
-            }
-            if matches!(pass, Pass::Push | Pass::Relax) {
-                pair.rub(block, lane);
-                note_peaks::<L>(block, lane);
-            }
-            pair.store(bodies, block, lane);
+        // Compiled twice, so that plain bodies pay nothing for the others.
+        match block.members.extra {
+            0 => apply_to::<L, false>(pass, springs, bodies, block),
+            _ => apply_to::<L, true>(pass, springs, bodies, block),
         }
+    }
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn apply_to<L: Lanes, const EXTRA: bool>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, block: &mut Constraints) {
+    for lane in block.members.offsets::<L>() {
+        let mut pair = Pair::<L, EXTRA>::load(bodies, block, lane);
+        match pass {
+            Pass::WarmStart => pair.warm_start(block, lane),
+            Pass::Push => pair.push(springs, block, lane),
+            Pass::Relax => {
+                measure::<L>(bodies, block, lane);
+                pair.relax(springs, block, lane);
+            }
+            Pass::Bounce => pair.bounce(block, lane),
+        }
+        if matches!(pass, Pass::Push | Pass::Relax) {
+            pair.rub(block, lane);
+            note_peaks::<L>(block, lane);
+        }
+        pair.store(bodies, block, lane);
     }
 }
 
@@ -106,43 +133,52 @@ fn note_peaks<L: Lanes>(block: &mut Constraints, lane: usize) {
 }
 
 /// The two bodies of the contact in each lane.
-struct Pair<L: Lanes> {
+struct Pair<L: Lanes, const EXTRA: bool> {
     a: Twists<L>,
     b: Twists<L>,
     inverse_masses: [L; 2],
     dynamic: [L::Mask; 2],
     normal: Vec3s<L>,
+    /// Of both bodies, along the normal.
+    inverse_mass: L,
     /// How fast the centres part along the normal.
     parting: L,
     /// Normal impulse that is in `parting` and the spins, but not yet in the linear velocities.
     pending: L,
 }
 
-impl<L: Lanes> Pair<L> {
+impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
     #[inline(always)]
     fn load(bodies: &Bodies<'_>, block: &Constraints, lane: usize) -> Self {
-        let (a_rows, b_rows) = (indices::<L>(&block.members.rows[0], lane), indices::<L>(&block.members.rows[1], lane));
-        let a = Twists::<L>::gather(|lane, half| bodies.velocities.read(a_rows[lane] & !READ_ONLY, half));
-        let b = Twists::<L>::gather(|lane, half| bodies.velocities.read(b_rows[lane] & !READ_ONLY, half));
+        let [a, b] = bodies.velocities_of::<L>(&block.members, lane);
         let inverse_masses: [L; 2] = [block.inverse_masses[0].get(lane), block.inverse_masses[1].get(lane)];
         let dynamic = [inverse_masses[0].gt(L::zero()), inverse_masses[1].gt(L::zero())];
         let normal = Vec3s::get(&block.normal, lane);
-        Self { a, b, inverse_masses, dynamic, normal, parting: (b.linear - a.linear).dot(normal), pending: L::zero() }
+        let mut inverse_mass = inverse_masses[0] + inverse_masses[1];
+        if EXTRA {
+            let [a, b] = &block.movements;
+            let along_axes = Vec3s::get(a, lane) * inverse_masses[0] + Vec3s::get(b, lane) * inverse_masses[1];
+            inverse_mass = normal.dot(along_axes * normal);
+        }
+        let parting = (b.linear - a.linear).dot(normal);
+        Self { a, b, inverse_masses, dynamic, normal, inverse_mass, parting, pending: L::zero() }
     }
 
     #[inline(always)]
     fn store(mut self, bodies: &Bodies<'_>, block: &Constraints, lane: usize) {
-        self.shove(self.normal * self.pending);
-        let (a_rows, b_rows) = (indices::<L>(&block.members.rows[0], lane), indices::<L>(&block.members.rows[1], lane));
-        self.a.scatter(|lane, half, row| bodies.velocities.write(a_rows[lane], half, row));
-        self.b.scatter(|lane, half, row| bodies.velocities.write(b_rows[lane], half, row));
+        self.shove(block, lane, self.normal * self.pending);
+        bodies.set_velocities(&block.members, lane, [self.a, self.b]);
     }
 
     /// The linear effect of an impulse on B, and of its opposite on A.
     #[inline(always)]
-    fn shove(&mut self, impulse: Vec3s<L>) {
-        self.a.linear -= impulse * self.inverse_masses[0];
-        self.b.linear += impulse * self.inverse_masses[1];
+    fn shove(&mut self, block: &Constraints, lane: usize, impulse: Vec3s<L>) {
+        let [mut on_a, mut on_b] = [impulse; 2];
+        if EXTRA {
+            (on_a, on_b) = (on_a * Vec3s::get(&block.movements[0], lane), on_b * Vec3s::get(&block.movements[1], lane));
+        }
+        self.a.linear -= on_a * self.inverse_masses[0];
+        self.b.linear += on_b * self.inverse_masses[1];
     }
 
     /// The angular effect of an impulse along a row.
@@ -161,7 +197,7 @@ impl<L: Lanes> Pair<L> {
     #[inline(always)]
     fn press(&mut self, row: &Row, lane: usize, impulse: L) {
         self.turn(row, lane, impulse);
-        self.parting += impulse * (self.inverse_masses[0] + self.inverse_masses[1]);
+        self.parting += impulse * self.inverse_mass;
         self.pending += impulse;
     }
 
@@ -176,7 +212,7 @@ impl<L: Lanes> Pair<L> {
     /// Applies impulses along the two tangents.
     #[inline(always)]
     fn slide(&mut self, block: &Constraints, lane: usize, tangents: [Vec3s<L>; 2], impulses: [L; 2]) {
-        self.shove(tangents[0] * impulses[0] + tangents[1] * impulses[1]);
+        self.shove(block, lane, tangents[0] * impulses[0] + tangents[1] * impulses[1]);
         self.turn(&block.slides[0], lane, impulses[0]);
         self.turn(&block.slides[1], lane, impulses[1]);
     }
@@ -245,9 +281,17 @@ impl<L: Lanes> Pair<L> {
             self.turn(&block.twist, lane, impulse - before);
         }
 
+        if EXTRA {
+            // With a locked axis, a push along the normal moves a body along the surface too.
+            self.shove(block, lane, self.normal * self.pending);
+            self.pending = L::zero();
+        }
         let (tangents, relative) = (self.tangents(block, lane), self.b.linear - self.a.linear);
-        let first = relative.dot(tangents[0]) + self.turning(&block.slides[0], lane);
-        let second = relative.dot(tangents[1]) + self.turning(&block.slides[1], lane);
+        let mut first = relative.dot(tangents[0]) + self.turning(&block.slides[0], lane);
+        let mut second = relative.dot(tangents[1]) + self.turning(&block.slides[1], lane);
+        if EXTRA {
+            (first, second) = (first + block.drift[0].get::<L>(lane), second + block.drift[1].get::<L>(lane));
+        }
         let mass = Vec3s::<L>::get(&block.slide_mass, lane);
         let before: [L; 2] = [block.slides[0].impulse.get(lane), block.slides[1].impulse.get(lane)];
         let wanted = [before[0] - (mass.x * first + mass.z * second), before[1] - (mass.z * first + mass.y * second)];

@@ -1,4 +1,4 @@
-//! Solves the contacts and moves the awake bodies, by Erin Catto's soft step.
+//! Solves the contacts and joints, and moves the awake bodies, by Erin Catto's soft step.
 //!
 //! Contacts are found once, and each of four sub-steps then accelerates the bodies, solves with soft springs that push
 //! overlap out, moves the bodies, and solves again rigidly to take back the speed that the springs added.
@@ -6,12 +6,15 @@
 mod constraint;
 mod free_rotation;
 mod impulses;
+mod joints;
 mod motion;
+mod peculiar;
 mod schedule;
 mod twist;
 
 use self::constraint::{Constraints, Inputs};
-use self::impulses::{Pass, Springs};
+use self::impulses::{Bodies, Pass, Springs};
+use self::joints::JointSchedule;
 use self::motion::Motions;
 use self::schedule::Schedule;
 use super::Physics;
@@ -26,7 +29,7 @@ use crate::threads::shared::Shared;
 const BLOCKS_PER_CHUNK: usize = 8;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    motion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities)
+    motion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities) + joints::scratch_bytes(capacities)
 }
 
 pub(super) struct Solved<'a> {
@@ -39,41 +42,44 @@ pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew:
     let seconds = physics.header.tick_seconds / SUB_STEPS as f32;
     let mut motions = Motions::begin(physics, seconds, scratch, crew);
     let mut schedule = Schedule::new(physics, motions.resting_row(), scratch);
+    let mut joints = JointSchedule::new(physics, motions.resting_row(), scratch);
     prepare(physics, &motions, schedule.blocks, crew);
+    joints.prepare(physics, &motions, crew);
 
     let springs = Springs::new(seconds);
+    // Contacts come second, so that joints never have the last word on overlap.
+    let mut run_both = |pass, joints: &mut JointSchedule<'_>, motions: &mut Motions<'_>| {
+        let bodies = &motions.bodies();
+        joints.run(pass, seconds, bodies, crew);
+        run(pass, &springs, &mut schedule, bodies, crew);
+    };
     for sub_step in 0..SUB_STEPS {
         motions.accelerate(crew);
         if sub_step == 0 {
-            run(Pass::WarmStart, &springs, &mut schedule, &mut motions, crew);
+            run_both(Pass::WarmStart, &mut joints, &mut motions);
         }
-        run(Pass::Push, &springs, &mut schedule, &mut motions, crew);
+        run_both(Pass::Push, &mut joints, &mut motions);
         motions.advance(seconds, crew);
-        run(Pass::Relax, &springs, &mut schedule, &mut motions, crew);
+        joints.refresh(&motions, crew);
+        run_both(Pass::Relax, &mut joints, &mut motions);
     }
     if schedule.bouncy {
-        run(Pass::Bounce, &springs, &mut schedule, &mut motions, crew);
+        run(Pass::Bounce, &springs, &mut schedule, &motions.bodies(), crew);
     }
 
     remember(physics, &mut schedule, crew);
+    joints.remember(physics);
     Solved { contacts: schedule.contacts, start_rotations: motions.finish(physics, crew) }
 }
 
 fn prepare(physics: &Physics<'_>, motions: &Motions<'_>, blocks: &mut [Constraints], crew: &Crew<'_>) {
-    let inputs = &Inputs {
-        manifolds: &physics.contacts.manifolds,
-        responses: motions.responses,
-        velocities: motions.velocities,
-        gravity: physics.header.gravity,
-    };
+    let inputs = &Inputs { physics, responses: motions.responses, velocities: motions.velocities };
     let (simd, count) = (crew.simd, blocks.len());
     crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| dispatch!(simd, constraint::prepare(inputs, blocks)));
 }
 
 /// One pass over every contact, a colour at a time.
-fn run(pass: Pass, springs: &Springs, schedule: &mut Schedule<'_>, motions: &mut Motions<'_>, crew: &Crew<'_>) {
-    let bodies =
-        &impulses::Bodies { velocities: Shared::new(motions.velocities), displacements: motions.displacements };
+fn run(pass: Pass, springs: &Springs, schedule: &mut Schedule<'_>, bodies: &Bodies<'_>, crew: &Crew<'_>) {
     let apply =
         |simd: Simd, blocks: &mut [Constraints]| dispatch!(simd, impulses::apply(pass, springs, bodies, blocks));
     // These may share bodies, so they go one at a time.

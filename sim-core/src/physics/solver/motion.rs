@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
 use super::free_rotation;
+use super::impulses::Bodies;
 use super::twist::{Response, Responses, Twist, Twists};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
@@ -11,13 +12,14 @@ use crate::memory::Arena;
 use crate::memory::columns::padded;
 use crate::memory::layout::bytes_of;
 use crate::physics::Physics;
-use crate::physics::bodies::{Collider, Travel};
+use crate::physics::bodies::{Collider, Extra, Extras, Travel};
 use crate::physics::collide::Convex;
 use crate::physics::constants::{
     MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND, MAX_TUMBLE_RADIANS_PER_SUB_STEP, STILL_METRES_PER_SECOND,
     STILL_SECONDS, SUB_STEPS,
 };
 use crate::threads::crew::Crew;
+use crate::threads::shared::Shared;
 use crate::threads::split::split_struct;
 
 const BODIES_PER_CHUNK: usize = 16 * BLOCK_LANES;
@@ -50,6 +52,7 @@ split_struct! {
         torque: [&'a [f32]; 3],
         inverse_mass: [&'a [f32]; 1],
         inverse_inertia: [&'a [f32]; 3],
+        extra: &'a [u32],
         velocities: &'a mut [Twist],
         gains: &'a mut [Twist],
         responses: &'a mut [Response],
@@ -65,6 +68,7 @@ split_struct! {
         spin: [&'a mut [f32]; 3],
         still_seconds: [&'a mut [f32]; 1],
         inverse_inertia: [&'a [f32]; 3],
+        extra: &'a [u32],
         colliders: &'a [Collider],
         travel: &'a mut [Travel],
         velocities: &'a [Twist],
@@ -94,19 +98,24 @@ impl<'a> Motions<'a> {
             torque: bodies.torque.columns(rows),
             inverse_mass: bodies.inverse_mass.columns(rows),
             inverse_inertia: bodies.inverse_inertia.columns(rows),
+            extra: bodies.extra.padded(rows),
             velocities: motions.velocities,
             gains: motions.gains,
             responses: motions.responses,
             start_rotations: motions.start_rotations,
         };
-        let (simd, gravity) = (crew.simd, physics.header.gravity);
+        let (simd, gravity, extras) = (crew.simd, physics.header.gravity, &*physics.extras);
         crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
-            dispatch!(simd, begin_rows(part, awake - first, gravity, sub_step_seconds));
+            dispatch!(simd, begin_rows(part, extras, awake - first, gravity, sub_step_seconds));
         });
         motions.unconstrained.copy_from_slice(&motions.velocities[..rows]);
         motions.displacements.fill(Twist::zeroed());
         (motions.velocities[rows], motions.responses[rows]) = Zeroable::zeroed();
         motions
+    }
+
+    pub fn bodies(&mut self) -> Bodies<'_> {
+        Bodies { velocities: Shared::new(self.velocities), displacements: self.displacements }
     }
 
     pub fn resting_row(&self) -> u32 {
@@ -144,15 +153,16 @@ impl<'a> Motions<'a> {
             spin: bodies.spin.columns_mut(rows),
             still_seconds: bodies.still_seconds.columns_mut(rows),
             inverse_inertia: bodies.inverse_inertia.columns(rows),
+            extra: bodies.extra.padded(rows),
             colliders: bodies.collider.padded(rows),
             travel: bodies.travel.padded_mut(rows),
             velocities: self.velocities,
             displacements: self.displacements,
             responses: self.responses,
         };
-        let (simd, seconds) = (crew.simd, physics.header.tick_seconds);
+        let (simd, seconds, extras) = (crew.simd, physics.header.tick_seconds, &*physics.extras);
         crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
-            dispatch!(simd, finish_rows(part, awake - first, seconds));
+            dispatch!(simd, finish_rows(part, extras, awake - first, seconds));
         });
         self.start_rotations
     }
@@ -209,24 +219,31 @@ fn load_rotation<L: Lanes>([x, y, z, w]: &[impl AsRef<[f32]>; 4], row: usize) ->
 }
 
 #[inline(always)]
-fn begin_rows<L: Lanes>(part: Begin<'_>, awake: usize, gravity: Vec3, seconds: f32) {
+fn begin_rows<L: Lanes>(part: Begin<'_>, extras: &[Extra], awake: usize, gravity: Vec3, seconds: f32) {
     let (one, zero) = (L::splat(1.0), L::zero());
     for row in (0..part.gains.len().min(awake)).step_by(L::WIDTH) {
         let (inverse_mass, moments) =
             (L::load(&part.inverse_mass[0][row..]), Vec3s::<L>::load(&part.inverse_inertia, row));
         let (dynamic, rotation) = (inverse_mass.gt(zero), load_rotation::<L>(&part.rotation, row));
+        let extra = Extras::<L>::of_rows(extras, &part.extra[row..], awake - row);
+        let principal = if let Some(extra) = &extra { extra.principal(rotation) } else { rotation };
         // Any axes serve a body that does not tumble, and the world's add no rounding.
-        let axes = Mat3s::from_rotation(Quats::select(tumbles(moments), rotation, Quats::splat(Quat::IDENTITY)));
+        let axes = Mat3s::from_rotation(Quats::select(tumbles(moments), principal, Quats::splat(Quat::IDENTITY)));
         let roots = Vec3s::new(moments.x.sqrt(), moments.y.sqrt(), moments.z.sqrt());
         let scale = Vec3s::select(dynamic, roots, Vec3s::splat(Vec3::ONE));
-        let basis = Mat3s { x: axes.x * scale.x, y: axes.y * scale.y, z: axes.z * scale.z };
+        let mut basis = Mat3s { x: axes.x * scale.x, y: axes.y * scale.y, z: axes.z * scale.z };
         let weight = L::select(dynamic, one, zero);
 
-        let linear = capped(Vec3s::load(&part.velocity, row), L::splat(MAX_METRES_PER_SECOND), dynamic);
-        let spin = capped(Vec3s::load(&part.spin, row), spin_cap(tumbles(moments), seconds), dynamic);
-        let spin = axes.transposed_mul(spin);
+        let mut linear = capped(Vec3s::load(&part.velocity, row), L::splat(MAX_METRES_PER_SECOND), dynamic);
+        let mut spin = capped(Vec3s::load(&part.spin, row), spin_cap(tumbles(moments), seconds), dynamic);
+        let (mut pull, mut push) = (Vec3s::splat(gravity) * weight, Vec3s::load(&part.force, row) * inverse_mass);
+        if let Some(extra) = &extra {
+            (linear, spin) = (linear * extra.movement * extra.linear_decay, spin * extra.turning * extra.angular_decay);
+            (pull, push) = (pull * extra.movement * extra.gravity_gain, push * extra.movement);
+            basis = extra.lock(basis);
+        }
+        let (spin, acceleration) = (axes.transposed_mul(spin), pull + push);
         let angular = Vec3s::new(spin.x / scale.x, spin.y / scale.y, spin.z / scale.z);
-        let acceleration = Vec3s::splat(gravity) * weight + Vec3s::load(&part.force, row) * inverse_mass;
         let gain = Twists {
             linear: acceleration * L::splat(seconds),
             angular: basis.transposed_mul(Vec3s::load(&part.torque, row)) * L::splat(seconds),
@@ -243,7 +260,7 @@ fn begin_rows<L: Lanes>(part: Begin<'_>, awake: usize, gravity: Vec3, seconds: f
 }
 
 #[inline(always)]
-fn finish_rows<L: Lanes>(mut part: Finish<'_>, awake: usize, seconds: f32) {
+fn finish_rows<L: Lanes>(mut part: Finish<'_>, extras: &[Extra], awake: usize, seconds: f32) {
     let sub_step_seconds = seconds / SUB_STEPS as f32;
     for row in (0..part.travel.len().min(awake)).step_by(L::WIDTH) {
         // The lanes past the last awake body may hold bodies at rest, which must not change.
@@ -255,37 +272,51 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, awake: usize, seconds: f32) {
         let moved = Twists::<L>::gather(|lane, half| displacements[lane][half]);
         let shape = Convex::from_row(L::gather(|lane| colliders[lane].core_row()));
         let (moments, start) = (Vec3s::<L>::load(&part.inverse_inertia, row), load_rotation::<L>(&part.rotation, row));
-        let (dynamic, tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));
+        let (dynamic, mut tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));
 
         let (speed_cap, spin_cap) = (L::splat(MAX_METRES_PER_SECOND), spin_cap::<L>(tumbling, sub_step_seconds));
         let (velocity, mut spin) =
             (capped(end.linear, speed_cap, dynamic), capped(basis * end.angular, spin_cap, dynamic));
         let shift = capped(moved.linear, speed_cap * seconds, dynamic).flushed();
         let turn = capped(basis * moved.angular, spin_cap * seconds, dynamic);
-        let mut rotation = free_rotation::steady(turn) * start;
+        let extra = Extras::<L>::of_rows(extras, &part.extra[row..], awake - row);
+        let (mut rotation, mut principal) = (free_rotation::steady(turn) * start, start);
+        if let Some(extra) = &extra {
+            (tumbling, principal) = (tumbling & extra.turns_freely(), extra.principal(start));
+        }
         if tumbling.any() {
-            let (tumbled, new_spin) = free_rotation::tumble(start, moments, turn, spin, seconds, tumbling);
+            let (mut tumbled, new_spin) = free_rotation::tumble(principal, moments, turn, spin, seconds, tumbling);
+            if let Some(extra) = &extra {
+                tumbled = Quats::select(extra.is_skewed(), tumbled * extra.axes.conjugate(), tumbled);
+            }
             (rotation, spin) = (Quats::select(tumbling, tumbled, rotation), Vec3s::select(tumbling, new_spin, spin));
         }
         let rotation = rotation.normalized();
         let rotation = Quats::select(live, Quats { xyz: rotation.xyz.flushed(), w: rotation.w.flushed() }, start);
 
         let position = Vec3s::load(&part.position, row);
-        Vec3s::select(live, position + shift, position).store(&mut part.position, row);
+        let (mut moved_to, mut eccentricity) = (position + shift, L::zero());
+        if let Some(extra) = &extra {
+            // The origin swings about the centre.
+            let swing = (start.rotate(extra.centre) - rotation.rotate(extra.centre)).flushed();
+            (moved_to, eccentricity) = (position + (shift + swing), extra.eccentricity);
+        }
+        Vec3s::select(live, moved_to, position).store(&mut part.position, row);
         for (column, values) in part.rotation.iter_mut().zip(rotation.to_row()) {
             values.store(&mut column[row..]);
         }
         Vec3s::select(dynamic, velocity.flushed(), Vec3s::load(&part.velocity, row)).store(&mut part.velocity, row);
         Vec3s::select(dynamic, spin.flushed(), Vec3s::load(&part.spin, row)).store(&mut part.spin, row);
-        let swept = shape.swept_by(start.conjugate().rotate(turn));
+        let swept = shape.swept_by(start.conjugate().rotate(turn)) + turn.length() * eccentricity;
         let travel = &mut part.travel[lanes][..L::WIDTH.min(awake - row)];
         L::scatter(shift.to_row(swept.flushed()), |lane, values| {
             travel.get_mut(lane).into_iter().for_each(|travel| *travel = bytemuck::cast(values));
         });
 
         // Being pushed out of an overlap moves a body without giving it speed. A kinematic body must stop dead.
-        let speed =
-            velocity.length() + shape.swept_by(rotation.conjugate().rotate(spin)) + spin.length() * shape.radius;
+        let speed = velocity.length()
+            + shape.swept_by(rotation.conjugate().rotate(spin))
+            + spin.length() * (shape.radius + eccentricity);
         let speed = speed.max((shift.length() + swept) * (1.0 / seconds));
         let still = speed.le(weight * STILL_METRES_PER_SECOND);
         let before = L::load(&part.still_seconds[0][row..]);

@@ -20,7 +20,8 @@ struct Entry {
     contact: u32,
     rows: [u32; 2],
     bucket: u16,
-    bouncy: u16,
+    bouncy: u8,
+    extra: u8,
 }
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
@@ -55,7 +56,7 @@ impl<'a> Schedule<'a> {
 
         let blocks = scratch.scratch::<Constraints>(end / BLOCK_LANES);
         let spare = Members {
-            contacts: [NONE; BLOCK_LANES],
+            constraints: [NONE; BLOCK_LANES],
             rows: [[resting_row | READ_ONLY; BLOCK_LANES]; 2],
             ..Members::zeroed()
         };
@@ -64,11 +65,12 @@ impl<'a> Schedule<'a> {
             let place = &mut places[usize::from(entry.bucket)];
             let (members, lane) = (&mut blocks[*place / BLOCK_LANES].members, *place % BLOCK_LANES);
             *place += 1;
-            members.contacts[lane] = entry.contact;
+            members.constraints[lane] = entry.contact;
             [members.rows[0][lane], members.rows[1][lane]] = entry.rows;
             members.count += 1;
             members.points = members.points.max(4 - u32::from(entry.bucket % 4));
             members.bouncy |= u32::from(entry.bouncy);
+            members.extra |= u32::from(entry.extra);
         }
         Self { blocks, contacts: entries.len() as u32, bouncy: entries.iter().any(|entry| entry.bouncy != 0), colours }
     }
@@ -78,18 +80,25 @@ impl<'a> Schedule<'a> {
     }
 }
 
+/// The entry of [`Members::rows`] for a body.
+#[inline(always)]
+pub(super) fn solver_row(physics: &Physics<'_>, slot: u32, resting_row: u32) -> u32 {
+    match physics.slots.row(slot) {
+        row if row >= physics.awake() => resting_row | READ_ONLY,
+        row if physics.bodies.inverse_mass.get(row) == [0.0] => row as u32 | READ_ONLY,
+        row => row as u32,
+    }
+}
+
 fn list_contacts<'a>(physics: &Physics<'_>, resting_row: u32, scratch: &'a Arena<'_>) -> &'a [Entry] {
     let (contacts, awake) = (&physics.contacts, physics.awake());
-    let [inverse_mass] = physics.bodies.inverse_mass.columns(awake);
     let (entries, mut count) = (scratch.scratch::<Entry>(contacts.contact_count()), 0);
     let taken = scratch.scratch::<u32>(awake);
     taken.fill(0);
     for pair in contacts.pairs.iter().filter(|pair| pair.contact != NONE) {
-        let rows = [pair.a, pair.b].map(|slot| match physics.slots.row(slot) {
-            row if row >= awake => resting_row | READ_ONLY,
-            row if inverse_mass[row] == 0.0 => row as u32 | READ_ONLY,
-            row => row as u32,
-        });
+        let rows = [pair.a, pair.b].map(|slot| solver_row(physics, slot, resting_row));
+        let has_extra = |slot: u32| physics.bodies.extra[physics.slots.row(slot)] != NONE;
+        let extra = !physics.extras.is_empty() && (has_extra(pair.a) || has_extra(pair.b));
         assert!(rows[0] & rows[1] & READ_ONLY == 0, "a contact has no awake dynamic body: the state is corrupt");
         for contact in contacts.chain(pair.contact) {
             let link = &contacts.links[contact as usize];
@@ -102,7 +111,7 @@ fn list_contacts<'a>(physics: &Physics<'_>, resting_row: u32, scratch: &'a Arena
                 }
             }
             let bucket = u16::from(link.colour) * 4 + (4 - u16::from(link.points));
-            entries[count] = Entry { contact, rows, bucket, bouncy: link.bouncy.into() };
+            entries[count] = Entry { contact, rows, bucket, bouncy: link.bouncy, extra: extra.into() };
             count += 1;
         }
     }

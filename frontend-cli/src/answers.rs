@@ -1,0 +1,151 @@
+//! The part of the report that is about the scene's own things: bodies, characters, joints and queries.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use sim_assets::scene::{Question, Stage};
+use sim_core::physics::{self, BodyId, BodyKind};
+use sim_core::{Error, World};
+
+/// The name of each body and character that has one.
+pub struct Names(HashMap<BodyId, String>);
+
+impl Names {
+    pub fn new(world: &World<'_>, stage: &Stage) -> Self {
+        let mut names = HashMap::with_capacity(stage.bodies(world).len() + stage.characters().len());
+        names.extend(
+            stage.bodies(world).chain(stage.characters()).filter_map(|(id, name)| Some((id, name?.to_owned()))),
+        );
+        Self(names)
+    }
+
+    pub fn of(&self, body: BodyId) -> Option<&str> {
+        self.0.get(&body).map(String::as_str)
+    }
+}
+
+/// What `--bodies` adds.
+#[derive(Serialize)]
+pub struct States {
+    pub bodies: Vec<Body>,
+    pub characters: Vec<Character>,
+    pub joints: Vec<Joint>,
+}
+
+#[derive(Serialize)]
+pub struct Body {
+    pub name: Option<String>,
+    pub position: [f32; 3],
+    pub rotation: [f32; 4],
+    pub velocity: [f32; 3],
+    pub spin: [f32; 3],
+    pub asleep: bool,
+}
+
+#[derive(Serialize)]
+pub struct Character {
+    pub name: Option<String>,
+    pub position: [f32; 3],
+    pub velocity: [f32; 3],
+    pub grounded: bool,
+}
+
+#[derive(Serialize)]
+pub struct Joint {
+    pub name: Option<String>,
+    pub position: f32,
+    pub force: f32,
+    pub torque: f32,
+}
+
+#[derive(Default, Serialize)]
+pub struct Answers {
+    pub rays: Vec<Option<Hit>>,
+    pub casts: Vec<Option<Hit>>,
+    pub overlaps: Vec<Vec<Option<String>>>,
+    pub closest: Vec<Option<Hit>>,
+}
+
+#[derive(Serialize)]
+pub struct Hit {
+    pub name: Option<String>,
+    pub distance: f32,
+    pub point: [f32; 3],
+    pub normal: [f32; 3],
+    pub part: u32,
+    pub material: u8,
+}
+
+/// Those that `describe` has something to say of, in one allocation.
+fn living<'a, Id, T>(
+    all: impl ExactSizeIterator<Item = (Id, Option<&'a str>)>,
+    describe: impl Fn(Id, Option<String>) -> Option<T>,
+) -> Vec<T> {
+    let mut list = Vec::with_capacity(all.len());
+    list.extend(all.filter_map(|(id, name)| describe(id, name.map(str::to_owned))));
+    list
+}
+
+impl States {
+    pub fn new(world: &World<'_>, stage: &Stage) -> Self {
+        let physics = &world.physics;
+        let bodies = living(stage.bodies(world), |id, name| {
+            let physics::Body { position, rotation, velocity, spin, asleep, .. } =
+                physics.body(id).ok().filter(|it| it.kind != BodyKind::Static)?;
+            Some(Body {
+                name,
+                position: position.into(),
+                rotation: rotation.into(),
+                velocity: velocity.into(),
+                spin: spin.into(),
+                asleep,
+            })
+        });
+        let characters = living(stage.characters(), |id, name| {
+            let physics::Character { position, velocity, grounded, .. } = physics.character(id).ok()?;
+            Some(Character { name, position: position.into(), velocity: velocity.into(), grounded })
+        });
+        let joints = living(stage.joints(), |id, name| {
+            let physics::Joint { position, force, torque, .. } = physics.joint(id).ok()?;
+            Some(Joint { name, position, force, torque })
+        });
+        Self { bodies, characters, joints }
+    }
+}
+
+impl Answers {
+    pub fn new(world: &World<'_>, stage: &Stage, names: &Names) -> Result<Self, Error> {
+        let (physics, mut answers) = (&world.physics, Self::default());
+        let name = |body| names.of(body).map(str::to_owned);
+        let describe = |hit: Option<physics::Hit>| {
+            let physics::Hit { body, distance, point, normal, part, material, .. } = hit?;
+            Some(Hit { name: name(body), distance, point: point.into(), normal: (normal + 0.0).into(), part, material })
+        };
+        for (question, filter) in stage.questions() {
+            match *question {
+                Question::Ray(ray) => answers.rays.push(describe(physics.cast_ray(&ray, filter)?)),
+                Question::Cast(shape, way, length) => {
+                    answers.casts.push(describe(physics.cast_shape(&shape, way, length, filter)?))
+                }
+                Question::Closest(shape, within) => {
+                    answers.closest.push(describe(physics.closest(&shape, within, filter)?))
+                }
+                Question::ClosestToPoint(point, within) => {
+                    answers.closest.push(describe(physics.closest_point(point, within, filter)?))
+                }
+                Question::Overlap(shape) => {
+                    let mut room = vec![BodyId::default(); physics.ids().len()];
+                    answers
+                        .overlaps
+                        .push(physics.overlaps(&shape, filter, &mut room)?.iter().copied().map(name).collect());
+                }
+                _ => {
+                    return Err(Error::Unsupported {
+                        reason: "the scene asks a question that this command does not know",
+                    });
+                }
+            }
+        }
+        Ok(answers)
+    }
+}

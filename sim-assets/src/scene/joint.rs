@@ -1,0 +1,108 @@
+//! Reads `[[joint]]` and `[[ignore]]`.
+
+use std::sync::Arc;
+
+use sim_core::glam::Vec3;
+use sim_core::physics::{BodyId, JointDef, JointKind, Motor, Spring};
+
+use super::names::Names;
+use super::value::{Fault, Field, Table, Value, fields, keys};
+
+const KINDS: &[(&str, JointKind)] = &[
+    ("ball", JointKind::Ball),
+    ("hinge", JointKind::Hinge),
+    ("slider", JointKind::Slider),
+    ("fixed", JointKind::Fixed),
+    ("distance", JointKind::Distance),
+];
+
+const COMMON: &[Field<JointDef>] = fields![
+    breaking_force: |it| it.number().map(Some),
+    breaking_torque: |it| it.number().map(Some),
+    collide: Value::boolean,
+];
+
+/// The names of the two bodies of a joint, or of an ignored pair. A joint's definition has no handles until it is realised.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Between(pub [Arc<str>; 2]);
+
+/// The keys of a kind that an event may change.
+pub(super) fn drives(kind: JointKind) -> &'static [Field<JointDef>] {
+    match kind {
+        JointKind::Hinge | JointKind::Slider => fields![limits: range, motor: motor, spring: spring],
+        JointKind::Ball => fields![limits as "twist": range, motor as "twist_motor": motor, spring: spring],
+        JointKind::Distance => fields![limits as "range": range, motor as "winch": motor, spring: spring],
+        _ => &[],
+    }
+}
+
+/// Those that it may not, apart from its anchors.
+fn fixtures(kind: JointKind) -> &'static [Field<JointDef>] {
+    match kind {
+        JointKind::Hinge | JointKind::Slider => fields![axis: Value::vector],
+        JointKind::Ball => fields![axis as "twist_axis": Value::vector, cone: |it| it.number().map(Some)],
+        _ => &[],
+    }
+}
+
+fn own_keys(kind: JointKind) -> Vec<&'static str> {
+    let anchors: &[&str] = if kind == JointKind::Distance { &["anchor_a", "anchor_b"] } else { &["anchor"] };
+    [anchors, &keys(fixtures(kind), &[]), &keys(drives(kind), &[])].concat()
+}
+
+pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between), Fault> {
+    let of_any_kind: Vec<_> = KINDS.iter().flat_map(|kind| own_keys(kind.1)).collect();
+    let table = whole.table(&[&keys(COMMON, &["name", "kind", "a", "b"])[..], &of_any_kind].concat())?;
+    let kind_value = table.require("kind")?;
+    let (kind, own) = (kind_value.choice(KINDS)?, own_keys(kind_value.choice(KINDS)?));
+    if let Some((key, value)) =
+        of_any_kind.iter().filter(|key| !own.contains(key)).find_map(|&key| Some((key, table.get(key)?)))
+    {
+        return Err(value.fault(format!(
+            "a {} joint takes no `{key}`: its keys are `{}`",
+            kind_value.string()?,
+            own.join("`, `")
+        )));
+    }
+    let between = between(table, names, "joint")?;
+    let mut joint = JointDef::new(kind, BodyId::default(), BodyId::default(), Vec3::ZERO);
+    let anchors = if kind == JointKind::Distance { ["anchor_a", "anchor_b"] } else { ["anchor"; 2] };
+    for (side, key) in anchors.into_iter().enumerate() {
+        let value = table.require(key)?;
+        value.check(JointDef::ball(joint.a, joint.b, value.vector()?).validate())?;
+        joint.anchors[side] = value.vector()?;
+    }
+    if own.contains(&"axis") {
+        table.require("axis")?;
+    }
+    [fixtures(kind), drives(kind), COMMON]
+        .into_iter()
+        .try_for_each(|fields| table.fill(&mut joint, fields, JointDef::validate))?;
+    Ok((joint, between))
+}
+
+/// The `a` and `b` of a table that is called `what`.
+pub(super) fn between(table: Table<'_>, names: &Names, what: &str) -> Result<Between, Fault> {
+    let (a, b) = (names.one_body(table.require("a")?, what)?, names.one_body(table.require("b")?, what)?);
+    if a == b {
+        return Err(table
+            .require("b")?
+            .fault(format!("the {what} is from `{a}` to itself: name two different bodies")));
+    }
+    Ok(Between([a, b]))
+}
+
+fn range(value: Value<'_>) -> Result<Option<[f32; 2]>, Fault> {
+    value.array(Value::number).map(Some)
+}
+
+fn motor(value: Value<'_>) -> Result<Option<Motor>, Fault> {
+    let table = value.table(&["speed", "max_force"])?;
+    Ok(Some(Motor::new(table.get("speed").map_or(Ok(0.0), Value::number)?, table.require("max_force")?.number()?)))
+}
+
+fn spring(value: Value<'_>) -> Result<Option<Spring>, Fault> {
+    let fields: &[Field<Spring>] =
+        fields![stiffness: Value::number, damping: Value::number, rest: |it| it.number().map(Some)];
+    value.record(Spring::new(0.0, 0.0), fields, |_| Ok(())).map(Some)
+}

@@ -1,0 +1,69 @@
+//! What each name in a scene stands for, so that a fault in its use is found at load.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use sim_core::physics::{BodyDef, CharacterDef, JointDef};
+
+use super::value::{Fault, Value, unknown};
+
+/// The first thing that has a name.
+#[derive(Clone)]
+pub(super) enum Bearer {
+    /// And whether its shape is a mesh or a height field.
+    Body(BodyDef, bool),
+    Character(CharacterDef),
+    Joint(JointDef),
+}
+
+struct Entry {
+    first: Bearer,
+    count: u64,
+    /// Whether an event adds it, so that it is absent at the start.
+    is_late: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Names(BTreeMap<Arc<str>, Entry>);
+
+impl Names {
+    /// Notes `count` things that have the `name` of a table, if it has one.
+    pub fn add(&mut self, table: Value<'_>, bearer: Bearer, count: u64) -> Result<Option<Arc<str>>, Fault> {
+        let Some(value) = table.peek("name") else { return Ok(None) };
+        let name: Arc<str> = value.string()?.into();
+        let entry = self.0.entry(Arc::clone(&name)).or_insert(Entry { first: bearer, count: 0, is_late: false });
+        entry.count = entry.count.saturating_add(count);
+        Ok(Some(name))
+    }
+
+    pub fn find(&self, value: Value<'_>) -> Result<(Arc<str>, &Bearer), Fault> {
+        let name = value.string()?;
+        let (name, entry) = self
+            .0
+            .get_key_value(name)
+            .ok_or_else(|| value.fault(unknown("body name", name, self.0.keys().map(|it| &**it))))?;
+        Ok((Arc::clone(name), &entry.first))
+    }
+
+    pub fn make_late(&mut self, value: Value<'_>) -> Result<(), Fault> {
+        let (name, Bearer::Body(..)) = self.find(value)? else { return Err(value.fault("`add` must name a body")) };
+        self.0.entry(name).and_modify(|entry| entry.is_late = true);
+        Ok(())
+    }
+
+    pub fn is_late(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|entry| entry.is_late)
+    }
+
+    /// A name that just one body or character has, from the start, for a table that is called `what`.
+    pub fn one_body(&self, value: Value<'_>, what: &str) -> Result<Arc<str>, Fault> {
+        let (name, _) = self.find(value)?;
+        let cause = match self.0[&name] {
+            Entry { first: Bearer::Joint(_), .. } => "is a joint".to_owned(),
+            Entry { is_late: true, .. } => "is added later, by an event".to_owned(),
+            Entry { count: 1, .. } => return Ok(name),
+            Entry { count, .. } => format!("is the name of {count} bodies, through `repeat` or by sharing it"),
+        };
+        Err(value.fault(format!("the {what} must name one body, but `{name}` {cause}")))
+    }
+}

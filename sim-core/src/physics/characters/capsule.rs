@@ -1,0 +1,184 @@
+//! A character's capsule among the other bodies: what it hits, and how it gets out of what it is in.
+
+use glam::Vec3;
+
+use crate::lanes::Lanes;
+use crate::physics::Physics;
+use crate::physics::bodies::{BodyKind, traits};
+use crate::physics::collide::Axis;
+use crate::physics::constants::CHARACTER_SKIN_METRES as SKIN;
+use crate::physics::geometry::{Aabb, Pose};
+use crate::physics::narrow_phase::rules::LANDING_METRES;
+use crate::physics::queries::{Hit, Ray};
+use crate::physics::shapes::{Geometry, Piece};
+
+/// A sweep may come this much nearer than the skin without a hit, so that sliding over a seam is not one.
+const GRAZE_METRES: f32 = 3e-4;
+/// While it frees itself, it may move through what it overlaps by more than this.
+const BURIED_METRES: f32 = 0.01;
+/// The most surfaces that one move slides along, and the most pushes that free it.
+pub const MAX_SLIDES: usize = 6;
+
+#[derive(Clone, Copy)]
+pub struct Capsule<'a> {
+    pub physics: &'a Physics<'a>,
+    pub row: usize,
+    pub centre: Vec3,
+    /// A body that it passes through for now.
+    pub passing: Option<usize>,
+    is_escaping: bool,
+}
+
+/// Where the capsule touches something.
+#[derive(Clone, Copy)]
+pub struct Touch {
+    pub row: usize,
+    /// Toward the capsule.
+    pub normal: Vec3,
+    /// On the body. Where the capsule touches with its side, the height is that of its lower end.
+    pub point: Vec3,
+}
+
+impl<'a> Capsule<'a> {
+    pub fn new(physics: &'a Physics<'a>, row: usize, centre: Vec3) -> Self {
+        Self { physics, row, centre, passing: None, is_escaping: false }
+    }
+
+    pub fn radius(&self) -> f32 {
+        self.physics.bodies.collider[self.row].radius
+    }
+
+    pub fn feet(&self) -> Vec3 {
+        self.centre - Vec3::Y * (self.physics.bodies.collider[self.row].half.y + self.radius())
+    }
+
+    /// Moves until it touches something. Returns that, and the share of `motion` that is left.
+    pub fn advance(&mut self, motion: Vec3) -> Option<(Touch, f32)> {
+        let (own, mut first) = (self.piece(), None::<(f32, usize, Vec3)>);
+        self.each_piece(own.bounds().swept(motion).grown(SKIN), &mut |row, piece| {
+            let start = own.axis(piece);
+            let target = Lanes::min(start.separation, SKIN) - GRAZE_METRES;
+            let meeting = own.meeting(piece, start, motion, 1.0, target);
+            let is_passed = self.is_escaping && start.separation < -BURIED_METRES;
+            if let Some(meeting) = meeting.filter(|it| !is_passed && self.is_solid(row, -it.normal, start.separation)) {
+                let fraction = Lanes::max(meeting.fraction - GRAZE_METRES * meeting.closing.recip_above(0.0), 0.0);
+                first = Some(first.filter(|other| other.0 <= fraction).unwrap_or((fraction, row, -meeting.normal)));
+            }
+        });
+        self.centre += motion * first.map_or(1.0, |hit| hit.0);
+        let (fraction, row, normal) = first?;
+        let end = Vec3::Y * self.physics.bodies.collider[self.row].half.y * if normal.y < -1e-3 { 1.0 } else { -1.0 };
+        Some((Touch { row, normal, point: self.centre + end - normal * (self.radius() + SKIN) }, 1.0 - fraction))
+    }
+
+    /// Moves, sliding along what it touches, until `stops_at` accepts a touch. Returns the last touch, and whether it is
+    /// held there: by that choice, or by surfaces that leave no way on.
+    pub fn slide(
+        &mut self,
+        mut wanted: Vec3,
+        mut stops_at: impl FnMut(&Self, &Touch) -> bool,
+    ) -> Option<(Touch, bool)> {
+        let (mut normals, mut motion, mut last) = ([Vec3::ZERO; MAX_SLIDES], wanted, None);
+        for count in 1..=MAX_SLIDES {
+            let Some((touch, left)) = self.advance(motion) else { return last.map(|touch| (touch, false)) };
+            (normals[count - 1], last, wanted) = (touch.normal, Some(touch), wanted * left);
+            motion = along_all(wanted, &normals[..count]);
+            // A crease that is within 6° of square to the way is no way on.
+            if stops_at(self, &touch) || motion.length_squared() <= 0.01 * wanted.length_squared() {
+                break;
+            }
+        }
+        last.map(|touch| (touch, true))
+    }
+
+    /// Gets out of what it overlaps, without going into anything else. It leaves a walkable surface straight up.
+    pub fn free(&mut self, least_up: f32) {
+        let start = self.centre;
+        self.is_escaping = true;
+        for _ in 0..MAX_SLIDES {
+            let (Some((_, normal, separation)), before) = (self.deepest(), self.centre) else { break };
+            let way = if normal.y >= least_up { Vec3::Y / normal.y } else { normal };
+            self.slide(way * (SKIN - separation), |_, _| false);
+            if self.centre == before {
+                break;
+            }
+        }
+        self.is_escaping = false;
+        let is_static = |row: usize| self.physics.bodies.collider[row].kind() == BodyKind::Static;
+        if self.deepest().is_some_and(|(row, _, separation)| separation < -BURIED_METRES && is_static(row)) {
+            self.centre = self.open_space_near(start).unwrap_or(self.centre);
+        }
+    }
+
+    /// The first hit of a ray on what the capsule collides with.
+    pub fn probe(&self, from: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
+        self.physics.first_hit(&Ray::new(from, direction, length), &|row| self.collides_with(row))
+    }
+
+    /// For a capsule that is walled in, where each way out leads into something else.
+    fn open_space_near(&self, start: Vec3) -> Option<Vec3> {
+        let distances = (1..=24).map(|step| self.radius() * (step * (step + 4)) as f32 / 20.0);
+        let ways = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z];
+        let mut places = distances.flat_map(|distance| ways.map(|way| start + way * distance));
+        places.find(|&centre| Self { centre, ..*self }.deepest().is_none())
+    }
+
+    /// The body that it is deepest in, or well inside the skin of, with the way out and the separation.
+    fn deepest(&self) -> Option<(usize, Vec3, f32)> {
+        let (own, mut deepest) = (self.piece(), None::<(usize, Vec3, f32)>);
+        self.each_piece(own.bounds().grown(SKIN), &mut |row, piece| {
+            let Axis { normal, mut separation } = own.axis(piece);
+            let mut normal = -Vec3::from(normal);
+            if let (Geometry::Triangle(triangle), true) = (&piece.geometry, separation <= -self.radius()) {
+                // Run through by a floor, the way out is not sideways off one of its triangles.
+                let (corner, up) = (piece.pose.point_out(triangle.corners()[0]), piece.pose.turn(triangle.normal()));
+                normal = up * 1.0.flipped_by(up.dot(self.centre - corner));
+                separation = own.height_above(corner, normal);
+            }
+            // The solver pushes a dynamic body out of it, unless that is underfoot.
+            let gives_way = self.physics.bodies.is_dynamic(row) && normal.y <= 0.5;
+            if separation < deepest.map_or(0.5 * SKIN, |it| it.2)
+                && !gives_way
+                && self.is_solid(row, normal, separation)
+            {
+                deepest = Some((row, normal, separation));
+            }
+        });
+        deepest
+    }
+
+    fn is_solid(&self, row: usize, outward: Vec3, separation: f32) -> bool {
+        !self.physics.bodies.collider[row].is(traits::ONE_WAY)
+            || (separation > -LANDING_METRES && self.physics.is_solid_toward(row, outward))
+    }
+
+    fn collides_with(&self, row: usize) -> bool {
+        row != self.row && Some(row) != self.passing && self.physics.may_collide(self.row, row)
+    }
+
+    fn piece(&self) -> Piece<'static> {
+        Piece::new(Geometry::Primitive(self.physics.bodies.collider[self.row]), Pose::at(self.centre))
+    }
+
+    fn each_piece(&self, region: Aabb, visit: &mut dyn FnMut(usize, &Piece<'_>)) {
+        let (physics, bodies) = (self.physics, &self.physics.bodies);
+        physics.rows_within(region, &mut |row| {
+            if self.collides_with(row) {
+                physics
+                    .shapes
+                    .pieces(&bodies.collider[row], bodies.pose(row), Some(region), &mut |piece| visit(row, piece));
+            }
+        });
+    }
+}
+
+/// The most of `wanted` that goes into none of some surfaces: along one, along the crease of two, or nothing.
+pub fn along_all(wanted: Vec3, normals: &[Vec3]) -> Vec3 {
+    let along_one = normals.iter().map(|&normal| wanted - normal * Lanes::min(wanted.dot(normal), 0.0));
+    let pairs = normals.iter().enumerate().flat_map(|(index, a)| normals[..index].iter().map(|b| a.cross(*b)));
+    let along_two = pairs.map(Vec3::normalize_or_zero).map(|crease| crease * crease.dot(wanted));
+    let is_clear = |motion: &Vec3| normals.iter().all(|normal| motion.dot(*normal) >= -1e-4 * wanted.length());
+    let longest =
+        along_one.chain(along_two).filter(is_clear).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    longest.unwrap_or(Vec3::ZERO)
+}

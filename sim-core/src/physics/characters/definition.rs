@@ -1,0 +1,109 @@
+//! How a game describes and reads a character.
+
+use core::f32::consts::FRAC_PI_4;
+
+use glam::Vec3;
+
+use crate::physics::constants::{MASS_KILOGRAMS, MAX_LOAD};
+use crate::physics::{BodyDef, BodyId, Shape};
+use crate::settings::builders;
+use crate::{Error, check};
+
+/// A character: an upright capsule that walks under gravity. Up is +y.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CharacterDef {
+    /// Of its feet.
+    pub position: Vec3,
+    /// The default is 0.3.
+    pub radius: f32,
+    /// From feet to crown: at least twice the radius. The default is 1.8.
+    pub height: f32,
+    /// The highest step that it climbs, and that it stays on the ground going down. The default is 0.3.
+    pub step_height: f32,
+    /// The steepest slope that it stands on and climbs, in radians. The default is 45°.
+    pub max_slope: f32,
+    /// What it weighs on a dynamic body, up to four times that body's own mass. The default is 70 kg.
+    pub mass: f32,
+    /// The most that it pushes a dynamic body with, in newtons. The default is 500.
+    pub push_force: f32,
+    /// How strongly gravity pulls it. The default is 1.
+    pub gravity_scale: f32,
+    /// As [a body's](BodyDef::layer).
+    pub layer: u32,
+    /// As [a body's](BodyDef::mask).
+    pub mask: u32,
+}
+
+impl Default for CharacterDef {
+    fn default() -> Self {
+        Self {
+            position: Vec3::ZERO,
+            radius: 0.3,
+            height: 1.8,
+            step_height: 0.3,
+            max_slope: FRAC_PI_4,
+            mass: 70.0,
+            push_force: 500.0,
+            gravity_scale: 1.0,
+            layer: 1,
+            mask: u32::MAX,
+        }
+    }
+}
+
+impl CharacterDef {
+    builders! {
+        at(position: Vec3),
+        with_radius(radius: f32),
+        with_height(height: f32),
+        with_step_height(step_height: f32),
+        with_max_slope(max_slope: f32),
+        with_mass(mass: f32),
+        with_push_force(push_force: f32),
+        with_gravity_scale(gravity_scale: f32),
+        with_layer(layer: u32),
+        with_mask(mask: u32),
+    }
+
+    /// The checks that [`create_character`](crate::physics::Physics::create_character) makes, apart from room.
+    pub fn validate(&self) -> Result<(), Error> {
+        check::range("a character's radius", self.radius, 0.02, 100.0)?;
+        check::range("a character's height (at least twice its radius)", self.height, 2.0 * self.radius, 1000.0)?;
+        check::range("a character's step_height", self.step_height, 0.0, self.height)?;
+        check::range("a character's max_slope, in radians,", self.max_slope, 0.0, 89_f32.to_radians())?;
+        check::range("a character's mass", self.mass, 0.0, MASS_KILOGRAMS.1)?;
+        check::range("a character's push_force", self.push_force, 0.0, MAX_LOAD)?;
+        self.body().validate()
+    }
+
+    /// It has no friction, so that it drags nothing along.
+    pub(super) fn body(&self) -> BodyDef {
+        let half = 0.5 * self.height;
+        let capsule =
+            BodyDef::kinematic(Shape::capsule(self.radius, half - self.radius)).at(self.position + Vec3::Y * half);
+        capsule.with_friction(0.0).with_gravity_scale(self.gravity_scale).with_layer(self.layer).with_mask(self.mask)
+    }
+}
+
+/// A copy of one character's state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Character {
+    /// Of its feet, which hover 2 mm above the ground.
+    pub position: Vec3,
+    /// How it really moved in the last tick, platform included.
+    pub velocity: Vec3,
+    /// The velocity that it tries to keep.
+    pub walk: Vec3,
+    /// Whether it stands on something.
+    pub grounded: bool,
+    /// What it stands on.
+    pub ground: Option<BodyId>,
+    /// Where it touches the ground. Zero in the air.
+    pub ground_normal: Vec3,
+    /// How far its platform turned about y in the last tick, in radians. Add it to the way that it faces.
+    pub turned: f32,
+    /// A body that it walked into in the last tick.
+    pub blocked_by: Option<BodyId>,
+}

@@ -1,0 +1,151 @@
+//! One character's move over one tick: with its ground, out of overlaps, along, and then up or down.
+
+use glam::Vec3;
+
+use super::Record;
+use super::capsule::{Capsule, MAX_SLIDES, Touch, along_all};
+use super::ground::{Footing, inward};
+use crate::lanes::Lanes;
+use crate::physics::constants::{CHARACTER_SKIN_METRES, MAX_METRES_PER_SECOND};
+use crate::physics::{BodyId, Physics};
+
+/// A surface whose normal points further down than this ends a jump.
+const CEILING_Y: f32 = -0.3;
+/// A step up must gain this much way over not stepping.
+const LEAST_GAIN_METRES: f32 = 1e-4;
+
+pub struct Outcome {
+    pub record: Record,
+    pub centre: Vec3,
+    pub pushes: [Option<Push>; MAX_SLIDES],
+    /// The point that it stands on.
+    pub foothold: Vec3,
+}
+
+/// A dynamic body that it walked into.
+#[derive(Clone, Copy)]
+pub struct Push {
+    pub slot: u32,
+    pub point: Vec3,
+    pub direction: Vec3,
+}
+
+/// What a level move was turned aside by.
+type Walls = [Option<Touch>; MAX_SLIDES];
+
+pub fn take(physics: &Physics<'_>, before: &Record) -> Outcome {
+    let (mut record, row, seconds) = (*before, physics.slots.row(before.slot), physics.header.tick_seconds);
+    let mut capsule = Capsule::new(physics, row, record.start[0]);
+    let gravity = physics.header.gravity.y * physics.extra(row).gravity_scale();
+    let ground = physics.row_of(record.ground).ok().filter(|_| gravity <= 0.0);
+    if let Some(ground) = ground.filter(|_| record.drift != Vec3::ZERO || record.turned != 0.0) {
+        let carried = physics.bodies.pose(ground).point_out(record.start[1]) - capsule.feet();
+        capsule.passing = Some(ground);
+        capsule.slide(carried, |_, _| false);
+        capsule.passing = None;
+    }
+    capsule.free(record.least_up);
+
+    let footing = Footing { record: before, floor: capsule.feet().y + record.floor - CHARACTER_SKIN_METRES };
+    let (walls, landing) = match ground {
+        Some(_) => walk(&mut capsule, &footing, record.walk * seconds),
+        None => fly(&mut capsule, &footing, &mut record, gravity, seconds),
+    };
+    record.leave_ground();
+    if let Some(touch) = landing {
+        (record.ground, record.ground_normal) = (physics.id_of(touch.row), touch.normal);
+        record.floor = touch.point.y - capsule.feet().y + CHARACTER_SKIN_METRES;
+        record.drift = if ground.is_some() { record.drift } else { Vec3::ZERO };
+    }
+    record.blocked_by = walls[0].map_or(BodyId::default(), |wall| physics.id_of(wall.row));
+    let pushes = walls.map(|wall| {
+        let wall = wall.filter(|wall| physics.bodies.is_dynamic(wall.row) && Some(wall.row) != ground)?;
+        Some(Push { slot: physics.bodies.slot[wall.row], point: wall.point, direction: inward(&wall) })
+    });
+    Outcome { record, centre: capsule.centre, pushes, foothold: landing.map_or(Vec3::ZERO, |touch| touch.point) }
+}
+
+/// Moves along the ground, up a step if one is in the way, and down to where the ground has gone.
+fn walk(capsule: &mut Capsule<'_>, footing: &Footing<'_>, stride: Vec3) -> (Walls, Option<Touch>) {
+    let (start, record) = (*capsule, footing.record);
+    let walls = move_level(capsule, footing, stride);
+    // As far as the ground can fall away under it: by a step, or by a slope and the curve of its foot.
+    let slope = Lanes::min(Lanes::sqrt(1.0 - record.least_up * record.least_up) / record.least_up, 4.0);
+    let drop =
+        Lanes::max(record.step_height, start.radius() * (1.0 - record.least_up)) + stride.length() * slope + 0.01;
+
+    if let Some(wall) = walls[0] {
+        let way = |capsule: &Capsule<'_>| (capsule.centre - start.centre).dot(stride.normalize_or_zero());
+        // No higher than it must first, for a sill under a lintel.
+        let lowest = (wall.normal.y > 0.01 && wall.point.y < footing.top()).then_some(wall.point.y);
+        for height in [lowest, Some(footing.top())].into_iter().flatten() {
+            let mut raised = start;
+            raised.advance(Vec3::Y * Lanes::max(height + CHARACTER_SKIN_METRES - start.feet().y, 0.0));
+            let (lift, higher_walls) = (raised.centre.y - start.centre.y, move_level(&mut raised, footing, stride));
+            if way(&raised) > way(capsule) + LEAST_GAIN_METRES
+                && let Some(touch) = settle(&mut raised, footing, lift + drop, drop)
+                && touch.point.y <= footing.top()
+                && way(&raised) > way(capsule) + LEAST_GAIN_METRES
+            {
+                *capsule = raised;
+                // A light thing on the ground is kicked as well as stepped over.
+                return (if start.physics.bodies.is_dynamic(wall.row) { walls } else { higher_walls }, Some(touch));
+            }
+        }
+    }
+    let risen = capsule.centre.y - start.centre.y;
+    (walls, settle(capsule, footing, risen + drop, drop))
+}
+
+/// Moves down by up to `depth` to ground that is at most `drop` below the last. Finding none, it stays where it is.
+fn settle(capsule: &mut Capsule<'_>, footing: &Footing<'_>, depth: f32, drop: f32) -> Option<Touch> {
+    let mut lowered = *capsule;
+    let (touch, is_held) = lowered.slide(Vec3::NEG_Y * depth, |capsule, touch| footing.holds(capsule, touch))?;
+    (is_held && touch.point.y >= footing.floor - drop).then(|| {
+        *capsule = lowered;
+        touch
+    })
+}
+
+fn fly(
+    capsule: &mut Capsule<'_>,
+    footing: &Footing<'_>,
+    record: &mut Record,
+    gravity: f32,
+    seconds: f32,
+) -> (Walls, Option<Touch>) {
+    let walls = move_level(capsule, footing, (record.walk + record.drift.with_y(0.0)) * seconds);
+    for wall in walls.iter().flatten() {
+        record.drift -= inward(wall) * Lanes::max(record.drift.dot(inward(wall)), 0.0);
+    }
+    let rise = (record.drift.y + 0.5 * gravity * seconds) * seconds;
+    record.drift.y = (record.drift.y + gravity * seconds).within(MAX_METRES_PER_SECOND);
+    let stops_at =
+        |_: &Capsule<'_>, touch: &Touch| if rise > 0.0 { touch.normal.y < CEILING_Y } else { footing.is_gentle(touch) };
+    let held = capsule.slide(Vec3::Y * rise, stops_at).filter(|&(_, is_held)| is_held).map(|(touch, _)| touch);
+    if held.is_some() {
+        record.drift.y = 0.0;
+    }
+    (walls, held.filter(|_| rise <= 0.0))
+}
+
+/// Moves by a level `wanted`. Gentle slopes lift it, and all else is an upright wall that it keeps all its way along.
+fn move_level(capsule: &mut Capsule<'_>, footing: &Footing<'_>, mut wanted: Vec3) -> Walls {
+    let (mut walls, mut normals, mut count, mut slope) = ([None; MAX_SLIDES], [Vec3::ZERO; MAX_SLIDES], 0, Vec3::Y);
+    for _ in 0..MAX_SLIDES {
+        let level = if count == 0 { wanted } else { along_all(wanted, &normals[..count]) };
+        if level.length_squared() < 1e-14 {
+            break;
+        }
+        let Some((touch, left)) = capsule.advance(level.with_y(Lanes::max(-level.dot(slope) / slope.y, 0.0))) else {
+            break;
+        };
+        wanted *= left;
+        if footing.is_ramp(capsule, &touch) {
+            slope = touch.normal;
+        } else {
+            (walls[count], normals[count], count) = (Some(touch), -inward(&touch), count + 1);
+        }
+    }
+    walls
+}

@@ -1,0 +1,152 @@
+//! Finds the ghosts where pieces of ground abut: static bodies, and the parts of one compound.
+//!
+//! A body that slides over a seam has sunk a little, so it meets the next piece's edge or buried side before its top.
+//! That contact is a ghost if the body is all but clear of the top, and a neighbour carries the top on toward it.
+
+use glam::Vec3;
+
+use crate::lanes::Lanes;
+use crate::physics::Physics;
+use crate::physics::bodies::{BodyKind, Form};
+use crate::physics::collide::Patch;
+use crate::physics::constants::{SEAM_METRES, SUNK_METRES};
+use crate::physics::geometry::Aabb;
+use crate::physics::shapes::{Geometry, Piece};
+
+/// A ghost's normal leans toward a neighbour by more than the angle with this cosine: 0.8°.
+const ROUND_GHOST_COSINE: f32 = 0.9999;
+/// For a shape with edges, whose normal is chosen with a bias and so is less exact: 3°.
+const SHARP_GHOST_COSINE: f32 = 0.9986;
+
+/// A piece of a body where it touches a piece of ground. All is in the world's frame.
+pub struct Touch<'a> {
+    pub physics: &'a Physics<'a>,
+    /// Of the body, and of the ground.
+    pub rows: [usize; 2],
+    pub body: &'a Piece<'a>,
+    pub ground: &'a Piece<'a>,
+    /// On the ground.
+    pub point: Vec3,
+    /// From the ground to the body.
+    pub normal: Vec3,
+    pub separation: f32,
+}
+
+/// How far from a contact to stand to see whether a neighbour is nearer, and how much nearer it must be.
+pub fn viewpoint(body: &Geometry<'_>, separation: f32) -> (f32, f32) {
+    match body.radius() {
+        0.0 => (body.thickness(), SHARP_GHOST_COSINE),
+        // From the core itself, so that the nearest piece of all is never taken for a ghost.
+        radius if radius + separation > SEAM_METRES => (radius + separation, ROUND_GHOST_COSINE),
+        radius => (radius, ROUND_GHOST_COSINE),
+    }
+}
+
+/// How far a body may have sunk into the ground, and still count as on top of it.
+#[inline(always)]
+pub fn allowed_sinking(thickness: f32) -> f32 {
+    Lanes::min(SUNK_METRES, 0.5 * thickness)
+}
+
+impl<'a> Touch<'a> {
+    /// From a patch that has points, in the frame of the body's piece.
+    pub fn of_patch(
+        physics: &'a Physics<'a>,
+        rows: [usize; 2],
+        [body, ground]: [&'a Piece<'a>; 2],
+        patch: &Patch<f32>,
+    ) -> Self {
+        let ((core, separation), toward) = (patch.deepest(), patch.axis.normal);
+        let point = body.pose.transform(core + toward * (body.geometry.radius() + separation)).into();
+        Self { physics, rows, body, ground, point, normal: body.pose.turn((-toward).into()), separation }
+    }
+
+    /// If this is a ghost, the normal of the ground's face that the body is really on.
+    pub fn true_face(&self) -> Option<Vec3> {
+        let (stand_off, cosine) = viewpoint(&self.body.geometry, self.separation);
+        let mut best: Option<(Vec3, Vec3, f32)> = None;
+        self.faces_under_body(self.ground, &mut |normal, point, height| {
+            if normal.dot(self.normal) < cosine && best.is_none_or(|best| height > best.2) {
+                best = Some((normal, point, height));
+            }
+        });
+        let (normal, point, _) = best?;
+        let distance = |from: Vec3, piece: &Piece<'_>| Piece::ball(from, 0.0).axis(piece).separation;
+        let is_ghost = self.any_neighbour(point, self.seam(), &mut |piece| {
+            distance(point, piece) < self.seam()
+                && distance(point + self.normal * stand_off, piece) < stand_off * cosine - self.rounding()
+        });
+        is_ghost.then_some(normal)
+    }
+
+    /// Whether the ground, a triangle, is wholly under a floor that the body is on and that runs out in front of it.
+    pub fn is_buried(&self) -> bool {
+        self.any_neighbour(self.point, self.allowance() + self.seam(), &mut |piece| {
+            let mut buries = false;
+            self.faces_under_body(piece, &mut |up, point, _| {
+                buries |= up.dot(self.normal) < 0.9
+                    && self.ground.height_above(point, -up) > -self.seam()
+                    && piece.height_above(self.point, -self.normal) < -2.0 * self.seam();
+            });
+            buries
+        })
+    }
+
+    fn allowance(&self) -> f32 {
+        allowed_sinking(self.body.geometry.thickness())
+    }
+
+    fn rounding(&self) -> f32 {
+        2e-7 * self.point.abs().element_sum()
+    }
+
+    fn seam(&self) -> f32 {
+        SEAM_METRES + self.rounding()
+    }
+
+    /// Calls `visit` for each face of `piece` that passes near the touch and that the body is all but clear of: with its
+    /// normal, the nearest point of its plane, and the body's height above that.
+    fn faces_under_body(&self, piece: &Piece<'_>, visit: &mut dyn FnMut(Vec3, Vec3, f32)) {
+        let (local, allowance) = (piece.pose.point_in(self.point), self.allowance());
+        let mut offer = |normal: Vec3, offset: f32| {
+            let depth = offset - normal.dot(local);
+            if depth.abs() < allowance {
+                let normal = piece.pose.turn(normal);
+                let point = self.point + normal * depth;
+                let height = self.body.height_above(point, normal);
+                if height > -allowance {
+                    visit(normal, point, height);
+                }
+            }
+        };
+        match &piece.geometry {
+            Geometry::Primitive(collider) if collider.form() == Form::Box => {
+                for (axis, half) in Vec3::AXES.into_iter().zip(collider.half.to_array()) {
+                    offer(axis, half);
+                    offer(-axis, half);
+                }
+            }
+            Geometry::Primitive(_) => {}
+            Geometry::Hull(hull) => hull.faces.iter().for_each(|face| offer(face.normal, face.offset)),
+            Geometry::Triangle(triangle) => {
+                let offset = triangle.normal().dot(triangle.corners()[0]);
+                offer(triangle.normal(), offset);
+                offer(-triangle.normal(), -offset);
+            }
+        }
+    }
+
+    /// Whether `test` holds for any other piece of ground within `reach` of `point`.
+    fn any_neighbour(&self, point: Vec3, reach: f32, test: &mut dyn FnMut(&Piece<'_>) -> bool) -> bool {
+        let (physics, [body, ground], mut found) = (self.physics, self.rows, false);
+        let (bodies, region) = (&physics.bodies, Aabb::around(point, Vec3::splat(reach)));
+        let is_static = bodies.collider[ground].kind() == BodyKind::Static;
+        let statics = physics.statics.overlapping(region).take_while(|_| is_static).map(|slot| physics.slots.row(slot));
+        for row in statics.filter(|&row| row != ground && physics.may_collide(body, row)).chain([ground]) {
+            physics.shapes.pieces(&bodies.collider[row], bodies.pose(row), Some(region), &mut |piece| {
+                found = found || ((row, piece.number) != (ground, self.ground.number) && test(piece));
+            });
+        }
+        found
+    }
+}

@@ -1,0 +1,128 @@
+//! Collides the pairs that have a stored shape, piece by piece, into at most six contacts each.
+
+use super::clusters::{Clusters, MAX_CLUSTERS};
+use super::mesh::{Patches, Probe};
+use super::seams::Touch;
+use super::{rules, slack};
+use crate::lanes::{BLOCK_LANES, Lanes};
+use crate::physics::Physics;
+use crate::physics::bodies::{BodyKind, Form};
+use crate::physics::collide::Patch;
+use crate::physics::constants::SPECULATIVE_METRES;
+use crate::physics::contacts::{Manifold, Manifolds, Pair};
+use crate::physics::shapes::{Material, Piece, Stored};
+
+struct Workbench {
+    /// The pair's patches, in A's frame.
+    whole: Clusters,
+    /// Those of one part of a compound, in its own.
+    part: Clusters,
+    patches: Patches,
+}
+
+/// Fills `manifolds` and `slacks` for as many of the `due` pairs as they hold.
+pub fn collide(physics: &Physics<'_>, due: &[u32], manifolds: &mut [[Manifold; MAX_CLUSTERS]], slacks: &mut [f32]) {
+    let mut bench =
+        Workbench { whole: Clusters::new(), part: Clusters::new(), patches: [[Patch::empty(); BLOCK_LANES]; 2] };
+    for ((&index, manifolds), slack_metres) in due.iter().zip(manifolds).zip(slacks) {
+        let pair = &physics.contacts.pairs[index as usize];
+        let rows = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
+        let [a, b] = rows.map(|row| &physics.bodies.collider[row]);
+        let of_b = physics.shapes.open(b);
+        bench.whole.clear();
+        bench.find_patches(physics, rows, of_b.as_ref());
+        let materials = if let Some(Stored::Surface(surface)) = &of_b { surface.materials } else { &[] };
+        write_manifolds(physics, pair, bench.whole.finish(), materials, manifolds);
+        *slack_metres = slack::granted(0.0, Lanes::min(a.thickness, b.thickness));
+    }
+}
+
+impl Workbench {
+    fn find_patches(&mut self, physics: &Physics<'_>, rows: [usize; 2], of_b: Option<&Stored<'_>>) {
+        let (bodies, shapes) = (&physics.bodies, &physics.shapes);
+        let ([a, b], [a_pose, b_pose]) = (rows.map(|row| &bodies.collider[row]), rows.map(|row| bodies.pose(row)));
+        shapes.pieces(a, a_pose, Some(bodies.bounds[rows[1]].grown(SPECULATIVE_METRES)), &mut |piece| {
+            // The points of a compound's patches are on its surface, since its parts have different radii.
+            let in_a = |patch: &Patch<f32>| match a.form() {
+                Form::Compound => patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()),
+                _ => *patch,
+            };
+            match of_b {
+                Some(Stored::Surface(surface)) if a.form() != Form::Compound => {
+                    Probe::new(physics, rows, piece, surface).find_patches(&mut self.whole, &mut self.patches);
+                }
+                Some(Stored::Surface(surface)) => {
+                    self.part.clear();
+                    Probe::new(physics, rows, piece, surface).find_patches(&mut self.part, &mut self.patches);
+                    self.part
+                        .finish()
+                        .iter()
+                        .for_each(|(patch, material)| self.whole.add(&in_a(patch), true, *material));
+                }
+                _ => shapes.pieces(b, b_pose, Some(piece.bounds().grown(SPECULATIVE_METRES)), &mut |other| {
+                    let patch = piece.patch(other);
+                    let patch = without_ghost(physics, rows, [piece, other], &patch).unwrap_or(patch);
+                    self.whole.add(&in_a(&patch), true, 0);
+                }),
+            }
+        });
+    }
+}
+
+/// The patch to use in place of one between two solid pieces, if that is a ghost at a seam in the ground.
+pub fn without_ghost(
+    physics: &Physics<'_>,
+    rows: [usize; 2],
+    pieces: [&Piece<'_>; 2],
+    patch: &Patch<f32>,
+) -> Option<Patch<f32>> {
+    let [a, b] = rows.map(|row| &physics.bodies.collider[row]);
+    let a_is_ground = a.kind() == BodyKind::Static || (a.form() == Form::Compound && a.kind() == BodyKind::Kinematic);
+    if !patch.points[0].is_used() || !(a_is_ground || b.kind() == BodyKind::Static || b.form() == Form::Compound) {
+        return None;
+    }
+    let touch = Touch::of_patch(physics, rows, pieces, patch);
+    let normal = if a_is_ground {
+        let point = touch.point + touch.normal * touch.separation;
+        Touch { rows: [rows[1], rows[0]], body: pieces[1], ground: pieces[0], point, normal: -touch.normal, ..touch }
+            .true_face()?
+    } else {
+        -touch.true_face()?
+    };
+    Some(pieces[0].patch_along(pieces[1], normal))
+}
+
+/// Turns patches into manifolds, each old contact passing its impulses to the one that is most like it.
+fn write_manifolds(
+    physics: &Physics<'_>,
+    pair: &Pair,
+    patches: &[(Patch<f32>, u8)],
+    materials: &[Material],
+    out: &mut [Manifold; MAX_CLUSTERS],
+) {
+    let (bodies, contacts) = (&physics.bodies, &physics.contacts);
+    let rows = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
+    let ([a, b], [a_pose, b_pose]) = (rows.map(|row| &bodies.collider[row]), rows.map(|row| bodies.pose(row)));
+    let mut count = 0;
+    for (patch, material) in patches {
+        let of_b =
+            materials.get(usize::from(*material)).map_or(b.surface_row(), |it| [it.friction, it.restitution, 0.0, 0.0]);
+        Manifolds::new(patch, a_pose, a.radius, b_pose.position, [a.surface_row(), of_b]).scatter(&mut out[count..]);
+        count += usize::from(out[count].points() > 0 && rules::allow(physics, pair, rows, &out[count]));
+    }
+    if let Some(end) = out.get_mut(count) {
+        *end = Manifold::EMPTY;
+    }
+    let b_is_smaller = !b.form().is_surface() && b.half.length() < a.half.length() + a.radius;
+    for old in contacts.chain(pair.contact).map(|contact| contacts.manifolds[contact as usize].unpack()) {
+        let likeness = |index: &usize| {
+            let new = out[*index].unpack();
+            new.normal.dot(old.normal) + if new.friction == old.friction { 0.01 } else { 0.0 }
+        };
+        if let Some(heir) = (0..count).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            let mut manifold = out[heir].unpack();
+            manifold.inherit(&old, b_is_smaller);
+            manifold.scatter(&mut out[heir..]);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Asking what is where. Queries only read, so any number of threads may make them at once.
+
+mod rays;
+mod shapes;
+mod solids;
+
+use glam::Vec3;
+
+pub use self::rays::Ray;
+pub(super) use self::shapes::Posed;
+use super::bodies::traits;
+use super::{BodyId, BodyKind, Physics};
+use crate::Error;
+use crate::settings::builders;
+
+/// Which bodies a query sees. The default is all but sensors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct QueryFilter<'a> {
+    /// It sees the bodies whose layer shares a bit with this.
+    pub mask: u32,
+    /// Bodies to pass over, such as the one that asks.
+    pub except: &'a [BodyId],
+    /// Whether it sees sensors.
+    pub sensors: bool,
+    /// Whether it sees dynamic bodies.
+    pub dynamic: bool,
+    /// Whether it sees kinematic bodies, and so characters.
+    pub kinematic: bool,
+    /// Whether it sees static bodies.
+    pub fixed: bool,
+}
+
+impl Default for QueryFilter<'_> {
+    fn default() -> Self {
+        Self::SOLID
+    }
+}
+
+impl<'a> QueryFilter<'a> {
+    /// Every body but the sensors.
+    pub const SOLID: Self =
+        Self { mask: u32::MAX, except: &[], sensors: false, dynamic: true, kinematic: true, fixed: true };
+
+    builders! {
+        with_mask(mask: u32),
+        with_except(except: &'a [BodyId]),
+        with_sensors(sensors: bool),
+        with_dynamic(dynamic: bool),
+        with_kinematic(kinematic: bool),
+        with_fixed(fixed: bool),
+    }
+
+    #[inline]
+    fn admits(&self, physics: &Physics<'_>, row: usize) -> bool {
+        let collider = &physics.bodies.collider[row];
+        let is_wanted_kind = match collider.kind() {
+            BodyKind::Dynamic => self.dynamic,
+            BodyKind::Kinematic => self.kinematic,
+            BodyKind::Static => self.fixed,
+        };
+        is_wanted_kind
+            && physics.bodies.filter[row].layer & self.mask != 0
+            && (self.sensors || !collider.is(traits::SENSOR))
+            && (self.except.is_empty() || !self.except.contains(&physics.id_of(row)))
+    }
+}
+
+/// What a query found. Of hits at one distance, that with the lowest body and then the lowest part is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The body.
+    pub body: BodyId,
+    /// Along a ray or a cast. For a closest point it is the gap, and negative for overlap.
+    pub distance: f32,
+    /// On the body's surface, in the world.
+    pub point: Vec3,
+    /// Out of the body, and of unit length. On a triangle, it is on the side that was hit.
+    pub normal: Vec3,
+    /// The number of the triangle, or of the compound's part, as they were given. Else zero.
+    pub part: u32,
+    /// The index of the triangle's material. Else zero.
+    pub material: u8,
+}
+
+impl Hit {
+    fn order(&self, other: &Self) -> core::cmp::Ordering {
+        self.distance.total_cmp(&other.distance).then((self.body, self.part).cmp(&(other.body, other.part)))
+    }
+
+    /// Takes the place of `best`, if it comes first.
+    #[inline]
+    fn offer_to(self, best: &mut Option<Self>) {
+        if best.is_none_or(|best| self.order(&best).is_lt()) {
+            *best = Some(self);
+        }
+    }
+}
+
+/// Keeps the first results, in order, in a caller's buffer, and counts them all.
+struct Results<'a, T, F> {
+    buffer: &'a mut [T],
+    found: usize,
+    order: F,
+}
+
+impl<'a, T: Copy, F: Fn(&T, &T) -> core::cmp::Ordering> Results<'a, T, F> {
+    fn new(buffer: &'a mut [T], order: F) -> Self {
+        Self { buffer, found: 0, order }
+    }
+
+    fn add(&mut self, result: T) {
+        if self.found == self.buffer.len() {
+            self.buffer.sort_unstable_by(&self.order);
+        }
+        if let Some(place) = self.buffer.get_mut(self.found) {
+            *place = result;
+        } else if self.buffer.last().is_some_and(|last| (self.order)(&result, last).is_lt()) {
+            let place = self.buffer.partition_point(|other| (self.order)(other, &result).is_lt());
+            self.buffer[place..].rotate_right(1);
+            self.buffer[place] = result;
+        }
+        self.found += 1;
+    }
+
+    fn finish(self) -> Result<&'a [T], Error> {
+        let too_many = Error::TooManyResults { found: self.found, room: self.buffer.len() };
+        let results = self.buffer.get_mut(..self.found).ok_or(too_many)?;
+        results.sort_unstable_by(self.order);
+        Ok(results)
+    }
+}

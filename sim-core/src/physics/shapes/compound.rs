@@ -1,0 +1,179 @@
+//! Compounds: convex parts under a tree.
+
+use core::cmp::Ordering;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3};
+
+use super::store::Summary;
+use super::{Piece, Shape, ShapeId, Shapes, Solid, Stored};
+use crate::lanes::{Lanes, Quats};
+use crate::memory::layout::{Reader, bytes_of};
+use crate::physics::bodies::{Collider, Form};
+use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree, Pose};
+use crate::settings::builders;
+use crate::{Error, check};
+
+const MAX_PARTS: usize = 1 << 20;
+
+/// A shape at a pose: one part of a [compound](crate::physics::Physics::add_compound), or the shape of a query.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlacedShape {
+    /// Any but a mesh or a height field.
+    pub shape: Shape,
+    /// In the compound's frame, or in the world's.
+    pub position: Vec3,
+    /// It is normalised.
+    pub rotation: Quat,
+}
+
+impl PlacedShape {
+    /// At the origin.
+    pub const fn new(shape: Shape) -> Self {
+        Self { shape, position: Vec3::ZERO, rotation: Quat::IDENTITY }
+    }
+
+    builders! {
+        at(position: Vec3),
+        with_rotation(rotation: Quat),
+    }
+
+    /// The checks that using it makes, apart from those on a stored shape.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.shape.validate()?;
+        check::vector("a shape's position", self.position)?;
+        check::rotation(self.rotation).map(drop)
+    }
+}
+
+/// A convex part, as it is stored.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Member {
+    collider: Collider,
+    rotation: [f32; 4],
+    position: Vec3,
+    /// Of the part that it came from.
+    number: u32,
+    bounds: Aabb,
+    /// Its place before sorting, and the low half of its hull's hash.
+    identity: [u32; 2],
+}
+
+impl Member {
+    fn pose(&self) -> Pose<f32> {
+        Pose::new(self.position, Quats::from_row(self.rotation))
+    }
+}
+
+impl Leaf for Member {
+    fn bounds(&self) -> Aabb {
+        self.bounds
+    }
+
+    fn tie_break(&self, other: &Self) -> Ordering {
+        self.identity.cmp(&other.identity)
+    }
+}
+
+pub struct Compound<'a> {
+    pub tree: PackedTree<'a>,
+    /// In the order of the tree's leaves.
+    members: &'a [Member],
+}
+
+impl<'a> Compound<'a> {
+    #[inline]
+    pub(super) fn open(bytes: &mut Reader<'a>, summary: &Summary) -> Self {
+        let count = summary.counts[0] as usize;
+        Self { tree: PackedTree::open(bytes.slice(PackedTree::node_count(count)), count), members: bytes.slice(count) }
+    }
+
+    /// One leaf of a compound at `pose`.
+    pub fn piece<'s>(&self, leaf: usize, pose: Pose<f32>, shapes: &'s Shapes<'_>) -> Piece<'s> {
+        let member = &self.members[leaf];
+        Piece { number: member.number, ..shapes.piece(&member.collider, pose.then(member.pose())) }
+    }
+}
+
+pub(super) const fn bytes(parts: usize) -> u64 {
+    bytes_of::<Node>(PackedTree::node_count(parts) as u64) + bytes_of::<Member>(parts as u64)
+}
+
+pub(super) fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<ShapeId, Error> {
+    let count = count_members(shapes, parts)?;
+    let slot = shapes.reserve(bytes(count))?;
+    let mut summary = Summary {
+        form: Form::Compound as u32,
+        counts: [count as u32, 0, 0, 0],
+        thickness: f32::MAX,
+        ..Summary::zeroed()
+    };
+    let mut place = 0;
+    for (number, part) in (0..).zip(parts) {
+        let collider = Collider::new(part.shape, shapes).expect("it was checked");
+        let pose = Pose::new(part.position, check::rotation(part.rotation).expect("it was checked"));
+        let solid = Solid::of_primitive(part.shape).unwrap_or_else(|| shapes.entry(collider.slot()).summary.solid);
+        summary.solid = summary.solid.joined(solid.placed(pose));
+        summary.thickness = Lanes::min(summary.thickness, collider.thickness);
+        for index in 0..members_of(shapes, &collider).map_or(1, <[_]>::len) {
+            let inner = members_of(shapes, &collider).map(|members| members[index]);
+            let (collider, pose) = inner.map_or((collider, pose), |it| (it.collider, pose.then(it.pose())));
+            let hash = if collider.form() == Form::Hull { shapes.hash(collider.slot()) as u32 } else { 0 };
+            let (rotation, bounds) = (pose.rotation.to_row(), shapes.piece(&collider, pose).bounds());
+            let identity = [place as u32, hash];
+            room(shapes, slot, count).1[place] =
+                Member { collider, rotation, position: pose.origin(), number, bounds, identity };
+            place += 1;
+        }
+    }
+    let (nodes, members) = room(shapes, slot, count);
+    PackedTree::sort(members);
+    summary.bounds = PackedTree::build(nodes, members.iter().map(Leaf::bounds)).bounds();
+    let id = shapes.seal(slot, summary, bytes(count));
+    count_hulls(shapes, slot, 1);
+    Ok(id)
+}
+
+fn count_members(shapes: &Shapes<'_>, parts: &[PlacedShape]) -> Result<usize, Error> {
+    let mut count = 0_usize;
+    for part in parts {
+        part.validate()?;
+        let collider = Collider::new(part.shape, shapes)?;
+        if collider.form().is_surface() {
+            let reason = "a mesh or height field cannot be part of a compound: give it a body of its own";
+            return Err(Error::Unsupported { reason });
+        }
+        count = count.saturating_add(members_of(shapes, &collider).map_or(1, <[_]>::len));
+    }
+    match count {
+        0 => Err(Error::Unsupported { reason: "the compound is empty: it needs at least one part" }),
+        1..=MAX_PARTS => Ok(count),
+        _ => Err(Error::Unsupported { reason: "a compound has at most 1,048,576 parts: split it" }),
+    }
+}
+
+fn members_of<'a>(shapes: &'a Shapes<'_>, collider: &Collider) -> Option<&'a [Member]> {
+    match shapes.open(collider)? {
+        Stored::Compound(compound) => Some(compound.members),
+        _ => None,
+    }
+}
+
+fn room<'a>(shapes: &'a mut Shapes<'_>, slot: u32, count: usize) -> (&'a mut [Node], &'a mut [Member]) {
+    let mut room = shapes.bytes_mut(slot);
+    (room.slice(PackedTree::node_count(count)), room.slice(count))
+}
+
+/// Tells each hull of a compound that it has come or gone. Any other shape has none.
+pub(super) fn count_hulls(shapes: &mut Shapes<'_>, slot: u32, change: i32) {
+    let Summary { form, counts: [count, ..], .. } = shapes.entry(slot).summary;
+    for index in 0..if form == Form::Compound as u32 { count as usize } else { 0 } {
+        let collider = room(shapes, slot, count as usize).1[index].collider;
+        if collider.form() == Form::Hull {
+            let entry = shapes.entry_mut(collider.slot());
+            entry.compounds = entry.compounds.wrapping_add_signed(change);
+        }
+    }
+}

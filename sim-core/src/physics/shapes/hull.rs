@@ -1,0 +1,203 @@
+//! Convex hulls: corners in blocks for a wide search, and faces that are whole polygons.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::quickhull::{Cloud, Facet, MAX_CORNERS};
+use super::store::Summary;
+use super::{ShapeId, Shapes, Solid};
+use crate::Error;
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Simd, Vec3s, dispatch, offsets};
+use crate::memory::layout::{Carver, Reader, bytes_of};
+use crate::physics::bodies::Form;
+use crate::physics::geometry::Aabb;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Face {
+    /// Outward.
+    pub normal: Vec3,
+    /// Of its plane along the normal. No corner is beyond it.
+    pub offset: f32,
+    /// Its part of the hull's outlines.
+    first: u16,
+    count: u16,
+}
+
+#[derive(Clone, Copy)]
+pub struct Hull<'a> {
+    /// The last block is filled up with the first corner.
+    corners: &'a [[Block; 3]],
+    pub faces: &'a [Face],
+    /// The corners of each face in turn, anticlockwise.
+    outlines: &'a [u16],
+    pub summary: &'a Summary,
+    simd: Simd,
+}
+
+impl<'a> Hull<'a> {
+    #[inline]
+    pub(super) fn open(bytes: &mut Reader<'a>, summary: &'a Summary, simd: Simd) -> Self {
+        let [corners, faces, outlines, _] = summary.counts.map(|count| count as usize);
+        let corners = bytes.slice(corners.div_ceil(BLOCK_LANES));
+        Self { corners, faces: bytes.slice(faces), outlines: bytes.slice(outlines), summary, simd }
+    }
+
+    /// The first corner that is furthest along `direction`.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.corner(dispatch!(self.simd, furthest(self.corners, direction)))
+    }
+
+    pub fn outline(&self, face: &Face) -> impl ExactSizeIterator<Item = Vec3> {
+        self.outlines[face.first.into()..][..face.count.into()].iter().map(|&corner| self.corner(corner.into()))
+    }
+
+    #[inline]
+    fn corner(&self, index: usize) -> Vec3 {
+        Vec3s::<f32>::get(&self.corners[index / BLOCK_LANES], index % BLOCK_LANES).into()
+    }
+}
+
+#[inline(always)]
+fn furthest<L: Lanes>(corners: &[[Block; 3]], direction: Vec3) -> usize {
+    let (direction, mut best) = (Vec3s::<L>::splat(direction), (0, f32::MIN));
+    for (block, corners) in corners.iter().enumerate() {
+        for lane in offsets::<L>() {
+            let heights = Vec3s::get(corners, lane).dot(direction);
+            if heights.gt(L::splat(best.1)).any() {
+                let mut values = [0.0; BLOCK_LANES];
+                heights.store(&mut values);
+                for (index, &height) in (block * BLOCK_LANES + lane..).zip(&values[..L::WIDTH]) {
+                    best = if height > best.1 { (index, height) } else { best };
+                }
+            }
+        }
+    }
+    best.0
+}
+
+const fn bytes(corners: usize, faces: usize, outlines: usize) -> u64 {
+    bytes_of::<[Block; 3]>(corners.div_ceil(BLOCK_LANES) as u64)
+        + bytes_of::<Face>(faces as u64)
+        + bytes_of::<u16>(outlines as u64)
+}
+
+const fn most_corners(points: usize) -> usize {
+    if points < MAX_CORNERS { points } else { MAX_CORNERS }
+}
+
+/// The hull at its largest, and then the [`Workshop`].
+pub(super) const fn most_bytes(points: usize) -> u64 {
+    let corners = most_corners(points);
+    let (finished, count) = (bytes(corners, 2 * corners, 6 * corners), corners as u64);
+    2 * finished + bytes_of::<Facet>(2 * count) + bytes_of::<[u32; 2]>(count) + 2 * bytes_of::<u32>(6 * count)
+}
+
+/// A hull's faces as they are made from its triangles.
+struct Workshop<'a> {
+    points: &'a [Vec3],
+    /// The indices of the points that are corners, in order.
+    corners: &'a [u32],
+    faces: &'a mut [Face],
+    outlines: &'a mut [u16],
+    face_count: usize,
+    outline_count: usize,
+}
+
+pub(super) fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, Error> {
+    let (cloud, most) = (Cloud::new(points)?, most_corners(points.len()));
+    let slot = shapes.reserve(most_bytes(points.len()))?;
+    let mut room = shapes.bytes_mut(slot);
+    let mut finished = Carver(room.slice(bytes(most, 2 * most, 6 * most) as usize));
+    let facets = cloud.wrap(&mut room.slice(2 * most)[..2 * most - 4], room.slice(most));
+    let corners = distinct_corners(facets, room.slice(6 * most));
+    let (faces, outlines) = (room.slice(2 * most), room.slice(6 * most));
+    let mut workshop = Workshop { points, corners, faces, outlines, face_count: 0, outline_count: 0 };
+
+    let triangles = facets.iter().map(|facet| facet.corners.map(|index| points[index as usize]));
+    let solid = Solid::of_triangles(points[corners[0] as usize], triangles);
+    workshop.merge(facets, room.slice(6 * most), cloud.tolerance_metres());
+    let (faces, outlines) = (&workshop.faces[..workshop.face_count], &workshop.outlines[..workshop.outline_count]);
+
+    for (block, blocks) in finished.slice(corners.len().div_ceil(BLOCK_LANES)).iter_mut().enumerate() {
+        for lane in 0..BLOCK_LANES {
+            let corner = corners.get(block * BLOCK_LANES + lane).unwrap_or(&corners[0]);
+            Vec3s::<f32>::splat(points[*corner as usize]).set(blocks, lane);
+        }
+    }
+    finished.slice(faces.len()).copy_from_slice(faces);
+    finished.slice(outlines.len()).copy_from_slice(outlines);
+    let summary = Summary {
+        form: Form::Hull as u32,
+        counts: [corners.len(), faces.len(), outlines.len(), 0].map(|count| count as u32),
+        bounds: Aabb::of_points(corners.iter().map(|&corner| points[corner as usize])),
+        thickness: faces.iter().map(|face| face.offset - face.normal.dot(solid.centre)).fold(f32::MAX, Lanes::min),
+        solid,
+    };
+    let size = bytes(corners.len(), faces.len(), outlines.len());
+    Ok(shapes.seal(slot, summary, size))
+}
+
+/// The points that some facets have, in order.
+fn distinct_corners<'a>(facets: &[Facet], room: &'a mut [u32]) -> &'a [u32] {
+    let all = &mut room[..3 * facets.len()];
+    all.as_chunks_mut().0.iter_mut().zip(facets).for_each(|(place, facet)| *place = facet.corners);
+    all.sort_unstable();
+    let mut count = 1;
+    for index in 1..all.len() {
+        if all[index] != all[count - 1] {
+            all[count] = all[index];
+            count += 1;
+        }
+    }
+    &all[..count]
+}
+
+impl Workshop<'_> {
+    /// The largest triangle that is left gives a plane, and all that lie in that plane make one face.
+    fn merge(&mut self, mut facets: &mut [Facet], room: &mut [u32], tolerance: f32) {
+        let area = |facet: &Facet| facet.normal().length_squared();
+        while let Some(largest) = facets.iter().max_by(|a, b| area(a).total_cmp(&area(b))).copied() {
+            let normal = largest.normal().normalize();
+            let height = |index: &u32| normal.dot(self.points[*index as usize].as_dvec3());
+            let highest = self.corners.iter().map(height).max_by(f64::total_cmp).expect("a hull has corners");
+            let mut level = 0;
+            for index in 0..facets.len() {
+                let corners = facets[index].corners;
+                if corners == largest.corners || corners.iter().all(|it| height(it) > highest - f64::from(tolerance)) {
+                    facets.swap(level, index);
+                    level += 1;
+                }
+            }
+            let merged = facets.split_off_mut(..level).expect("they were counted");
+            let first = self.outline_count;
+            self.outline(distinct_corners(merged, room), normal.as_vec3());
+            let (first, count) = (first as u16, (self.outline_count - first) as u16);
+            self.faces[self.face_count] = Face { normal: normal.as_vec3(), offset: highest as f32, first, count };
+            self.face_count += 1;
+        }
+    }
+
+    /// Adds the convex outline of some points in a plane, by wrapping them (Jarvis).
+    fn outline(&mut self, level: &[u32], normal: Vec3) {
+        let place = |index: &u32| self.points[*index as usize].as_dvec3();
+        let away = |index: &&u32| place(index).distance_squared(place(&level[0]));
+        let start = level.iter().max_by(|a, b| away(a).total_cmp(&away(b))).expect("a face has corners");
+        let mut here = start;
+        for _ in level {
+            self.outlines[self.outline_count] = self.corners.binary_search(here).expect("it is a corner") as u16;
+            self.outline_count += 1;
+            let further_round = |best, other| {
+                let (to_best, to_other) = (place(best) - place(here), place(other) - place(here));
+                let turn = to_best.cross(to_other).dot(normal.as_dvec3());
+                let is_further = turn == 0.0 && to_other.length_squared() > to_best.length_squared();
+                if turn < 0.0 || is_further { other } else { best }
+            };
+            here = level.iter().filter(|&other| other != here).reduce(further_round).expect("a face has three corners");
+            if here == start {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Every shape as convex pieces, so that one routine can serve all shapes.
+
+use glam::Vec3;
+
+use super::{Hull, Shapes, Stored, Triangle};
+use crate::lanes::{Lanes, dispatch};
+use crate::physics::bodies::{Collider, Form};
+use crate::physics::geometry::{Aabb, Beam, Leaf, PackedTree, Pose};
+
+#[derive(Clone, Copy)]
+pub enum Geometry<'a> {
+    /// A box, a capsule or a sphere.
+    Primitive(Collider),
+    Hull(Hull<'a>),
+    Triangle(Triangle),
+}
+
+/// A convex shape at a pose: a core, grown by a radius.
+#[derive(Clone, Copy)]
+pub struct Piece<'a> {
+    pub geometry: Geometry<'a>,
+    pub pose: Pose<f32>,
+    /// Which part or triangle of its shape it is.
+    pub number: u32,
+}
+
+impl Geometry<'_> {
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        if let Self::Primitive(collider) = self { collider.radius } else { 0.0 }
+    }
+
+    /// The point of the core that is furthest along `direction`.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        match self {
+            Self::Primitive(collider) => Vec3::select(direction.cmplt(Vec3::ZERO), -collider.half, collider.half),
+            Self::Hull(hull) => hull.support(direction),
+            Self::Triangle(triangle) => {
+                let [a, b, c] = triangle.corners();
+                let further = |a: Vec3, b: Vec3| if (b - a).dot(direction) > 0.0 { b } else { a };
+                further(further(a, b), c)
+            }
+        }
+    }
+
+    /// A point well inside it.
+    pub fn middle(&self) -> Vec3 {
+        match self {
+            Self::Primitive(_) => Vec3::ZERO,
+            Self::Hull(hull) => hull.summary.solid.centre,
+            Self::Triangle(triangle) => triangle.corners().into_iter().sum::<Vec3>() / 3.0,
+        }
+    }
+
+    /// From the middle to the nearest surface.
+    pub fn thickness(&self) -> f32 {
+        match self {
+            Self::Primitive(collider) => collider.thickness,
+            Self::Hull(hull) => hull.summary.thickness,
+            Self::Triangle(_) => 0.0,
+        }
+    }
+}
+
+impl<'a> Piece<'a> {
+    pub fn new(geometry: Geometry<'a>, pose: Pose<f32>) -> Self {
+        Self { geometry, pose, number: 0 }
+    }
+
+    /// A sphere, which may be a point.
+    pub fn ball(centre: Vec3, radius: f32) -> Self {
+        Self::new(Geometry::Primitive(Collider::primitive(Form::Sphere, Vec3::ZERO, radius)), Pose::at(centre))
+    }
+
+    pub fn triangle(triangle: Triangle, pose: Pose<f32>) -> Self {
+        Self { geometry: Geometry::Triangle(triangle), pose, number: triangle.number() }
+    }
+
+    pub fn at(&self, pose: Pose<f32>) -> Self {
+        Self { pose, ..*self }
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.pose.point_out(self.geometry.middle())
+    }
+
+    /// The index of a triangle's material.
+    pub fn material(&self) -> u8 {
+        if let Geometry::Triangle(triangle) = self.geometry { triangle.material() } else { 0 }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        match &self.geometry {
+            Geometry::Primitive(collider) => collider.primitive_bounds(self.pose),
+            Geometry::Hull(hull) => self.pose.bounds_out(hull.summary.bounds),
+            Geometry::Triangle(triangle) => self.pose.bounds_out(triangle.bounds()),
+        }
+    }
+
+    /// How far its lowest point is above the plane through `point`, whose normal is `up`.
+    pub fn height_above(&self, point: Vec3, up: Vec3) -> f32 {
+        let lowest = self.pose.turn(self.geometry.support(self.pose.unturn(-up)));
+        (self.pose.origin() - point + lowest).dot(up) - self.geometry.radius()
+    }
+}
+
+impl Shapes<'_> {
+    /// `None` for a box, a capsule or a sphere.
+    #[inline]
+    pub fn open(&self, collider: &Collider) -> Option<Stored<'_>> {
+        collider.form().is_stored().then(|| self.get(collider.slot()))
+    }
+
+    /// The one piece of a convex shape.
+    #[inline]
+    pub fn piece(&self, collider: &Collider, pose: Pose<f32>) -> Piece<'_> {
+        match self.open(collider) {
+            Some(Stored::Hull(hull)) => Piece::new(Geometry::Hull(hull), pose),
+            _ => Piece::new(Geometry::Primitive(*collider), pose),
+        }
+    }
+
+    /// Calls `visit` with the pieces of a shape at `pose` that may overlap `region`, or with all of them.
+    pub fn pieces(
+        &self,
+        collider: &Collider,
+        pose: Pose<f32>,
+        region: Option<Aabb>,
+        visit: &mut dyn FnMut(&Piece<'_>),
+    ) {
+        let region = || region.map_or(Aabb::EVERYWHERE, |region| pose.bounds_in(region));
+        match self.open(collider) {
+            Some(Stored::Compound(compound)) => {
+                self.leaves_in(compound.tree, region(), &mut |leaf| visit(&compound.piece(leaf, pose, self)));
+            }
+            Some(Stored::Surface(surface)) => {
+                let region = region();
+                self.leaves_in(surface.tree, region, &mut |leaf| {
+                    let near = surface.leaf(leaf).filter(|triangle| triangle.bounds().overlaps(&region));
+                    near.for_each(|triangle| visit(&Piece::triangle(triangle, pose)));
+                });
+            }
+            _ => visit(&self.piece(collider, pose)),
+        }
+    }
+
+    /// Calls `visit` with the pieces that `start` may meet within `reach` times `direction`. It may shorten the reach.
+    pub fn pieces_along(
+        &self,
+        (collider, pose): (&Collider, Pose<f32>),
+        (start, direction): (Aabb, Vec3),
+        reach: &mut f32,
+        visit: &mut dyn FnMut(&Piece<'_>, &mut f32),
+    ) {
+        let beam = || Beam::new(pose.bounds_in(start), pose.unturn(direction));
+        match self.open(collider) {
+            Some(Stored::Compound(compound)) => self.leaves_along(compound.tree, &beam(), reach, &mut |leaf, reach| {
+                visit(&compound.piece(leaf, pose, self), reach);
+            }),
+            Some(Stored::Surface(surface)) => self.leaves_along(surface.tree, &beam(), reach, &mut |leaf, reach| {
+                surface.leaf(leaf).for_each(|triangle| visit(&Piece::triangle(triangle, pose), reach));
+            }),
+            _ => visit(&self.piece(collider, pose), reach),
+        }
+    }
+
+    /// Searches any tree on this world's back end, for callers that are not themselves wide.
+    pub fn leaves_in(&self, tree: PackedTree<'_>, region: Aabb, visit: &mut dyn FnMut(usize)) {
+        #[inline(always)]
+        fn search<L: Lanes>(tree: PackedTree<'_>, region: Aabb, visit: &mut dyn FnMut(usize)) {
+            let mut overlaps = tree.overlapping::<L>(region);
+            while let Some(leaf) = overlaps.next::<L>() {
+                visit(leaf);
+            }
+        }
+        dispatch!(self.backend.0, search(tree, region, visit));
+    }
+
+    /// As [`leaves_in`](Self::leaves_in), along a beam.
+    pub fn leaves_along(
+        &self,
+        tree: PackedTree<'_>,
+        beam: &Beam,
+        reach: &mut f32,
+        visit: &mut dyn FnMut(usize, &mut f32),
+    ) {
+        #[inline(always)]
+        fn search<L: Lanes>(
+            tree: PackedTree<'_>,
+            beam: &Beam,
+            reach: &mut f32,
+            visit: &mut dyn FnMut(usize, &mut f32),
+        ) {
+            let mut pierced = tree.along::<L>(beam, *reach);
+            while let Some(leaf) = pierced.next::<L>(*reach) {
+                visit(leaf, reach);
+            }
+        }
+        dispatch!(self.backend.0, search(tree, beam, reach, visit));
+    }
+}

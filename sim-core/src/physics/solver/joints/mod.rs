@@ -1,0 +1,62 @@
+//! Solves the joints, sixteen of one kind and colour to a block.
+//!
+//! A joint is up to six rows. Those that it locks are solved together and exactly, so a long arm on a small body does
+//! not sag. Limits, springs and motors act on the rest, against the mass that the locked rows leave. Unlike contacts,
+//! the rows are worked out again after every sub-step, since joints swing far.
+
+mod block;
+mod rows;
+mod schedule;
+mod solve;
+
+use self::block::JointBlock;
+pub(super) use self::schedule::{JointSchedule, scratch_bytes};
+use super::impulses::{Bodies, Pass};
+use super::motion::Motions;
+use crate::lanes::{Simd, dispatch};
+use crate::physics::Physics;
+use crate::physics::contacts::OVERFLOW;
+use crate::threads::crew::Crew;
+
+const BLOCKS_PER_CHUNK: usize = 2;
+
+impl JointSchedule<'_> {
+    pub fn prepare(&mut self, physics: &Physics<'_>, motions: &Motions<'_>, crew: &Crew<'_>) {
+        let (simd, count, responses, displacements) =
+            (crew.simd, self.blocks.len(), &*motions.responses, &*motions.displacements);
+        crew.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
+            dispatch!(simd, block::prepare(physics, responses, blocks));
+            dispatch!(simd, rows::refresh(displacements, blocks, true));
+        });
+    }
+
+    /// One pass over every joint, a colour at a time.
+    pub fn run(&mut self, pass: Pass, seconds: f32, bodies: &Bodies<'_>, crew: &Crew<'_>) {
+        if self.blocks.is_empty() {
+            return;
+        }
+        let apply =
+            |simd: Simd, blocks: &mut [JointBlock]| dispatch!(simd, solve::apply(pass, seconds, bodies, blocks));
+        // These may share bodies, so they go one at a time.
+        apply(Simd::SCALAR, self.colour(OVERFLOW));
+        for colour in 0..OVERFLOW {
+            let (simd, blocks) = (crew.simd, self.colour(colour));
+            let count = blocks.len();
+            crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
+        }
+    }
+
+    /// Follows the bodies' move in a sub-step.
+    pub fn refresh(&mut self, motions: &Motions<'_>, crew: &Crew<'_>) {
+        let (simd, count, displacements) = (crew.simd, self.blocks.len(), &*motions.displacements);
+        crew.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
+            dispatch!(simd, rows::refresh(displacements, blocks, false));
+        });
+    }
+
+    /// Keeps the impulses for the next tick, and the loads for the game.
+    pub fn remember(&self, physics: &mut Physics<'_>) {
+        let per_second = 1.0 / physics.header.tick_seconds;
+        self.blocks.iter().for_each(|block| block.remember(&mut physics.joints.list, per_second));
+    }
+}

@@ -1,0 +1,61 @@
+//! What a contact must know of bodies that are off centre, have locked axes, or are conveyors.
+
+use glam::Vec3;
+
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
+use crate::physics::Physics;
+use crate::physics::bodies::{Extra, Extras};
+use crate::physics::contacts::Manifolds;
+
+/// A contact takes a locked axis to have this share of the body's freedom. With none, a contact that is almost along
+/// that axis would fling the body down the others.
+const LOCKED_SHARE: f32 = 0.01;
+
+/// For one contact in each lane, in the world's frame.
+pub(super) struct Peculiar<L> {
+    /// From each body's origin.
+    centres: [Vec3s<L>; 2],
+    pub movements: [Vec3s<L>; 2],
+    pub gravity_gains: [L; 2],
+    /// The velocity of B's surface, less that of A's.
+    pub drift: Vec3s<L>,
+}
+
+impl<L: Lanes> Peculiar<L> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn gather(physics: &Physics<'_>, contacts: &[u32]) -> Self {
+        let (centres, movements) = ([Vec3s::zero(); 2], [Vec3s::zero(); 2]);
+        let mut peculiar = Self { centres, movements, gravity_gains: [L::zero(); 2], drift: Vec3s::zero() };
+        for side in 0..2 {
+            let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
+            for (lane, &contact) in contacts.iter().enumerate() {
+                if let Some(link) = physics.contacts.links.get(contact as usize) {
+                    rows[lane] = physics.slots.row([link.a, link.b][side]);
+                    extras[lane] = physics.extra(rows[lane]);
+                }
+            }
+            let (rotation, extra) =
+                (physics.bodies.poses::<L>(&rows).rotation, Extras::<L>::gather(|lane| extras[lane]));
+            peculiar.centres[side] = rotation.rotate(extra.centre);
+            (peculiar.movements[side], peculiar.gravity_gains[side]) = (extra.movement, extra.gravity_gain);
+            peculiar.drift = rotation.rotate(extra.surface_velocity) - peculiar.drift;
+        }
+        peculiar
+    }
+
+    /// From the bodies' origins to their centres.
+    #[inline(always)]
+    pub fn move_anchors(&self, manifold: &mut Manifolds<L>) {
+        manifold.offset += self.centres[0] - self.centres[1];
+        for anchor in &mut manifold.anchor {
+            *anchor -= self.centres[0];
+        }
+    }
+
+    /// Of the two bodies together, along each axis.
+    #[inline(always)]
+    pub fn inverse_mass(&self, a: L, b: L) -> Vec3s<L> {
+        let free = self.movements[0] * a + self.movements[1] * b;
+        free + (Vec3s::splat(Vec3::ONE) * (a + b) - free) * L::splat(LOCKED_SHARE)
+    }
+}

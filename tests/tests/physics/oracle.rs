@@ -1,0 +1,84 @@
+//! The same shapes for us and for parry3d.
+
+use parry3d::math::{Pose, Rotation, Vector};
+use parry3d::shape::SharedShape;
+use sim_core::Random;
+use sim_core::glam::{Quat, Vec3};
+use sim_core::physics::{MeshDef, Physics, PlacedShape, Shape};
+use tests::{any_point, any_primitive, any_rotation, any_stone, grid_mesh, height_field};
+
+pub fn theirs(vector: Vec3) -> Vector {
+    Vector::from_array(vector.to_array())
+}
+
+pub fn ours(vector: Vector) -> Vec3 {
+    Vec3::from_array(vector.to_array())
+}
+
+pub fn pose(position: Vec3, rotation: Quat) -> Pose {
+    Pose::from_parts(theirs(position), Rotation::from_array(rotation.to_array()))
+}
+
+#[derive(Clone)]
+pub struct Twin {
+    pub shape: Shape,
+    pub oracle: SharedShape,
+    /// Its corners, if it has any.
+    pub corners: Vec<Vec3>,
+}
+
+impl Twin {
+    pub fn primitive(shape: Shape) -> Self {
+        let (oracle, corners) = match shape {
+            Shape::Sphere { radius } => (SharedShape::ball(radius), Vec::new()),
+            Shape::Capsule { radius, half_length } => (SharedShape::capsule_y(half_length, radius), Vec::new()),
+            Shape::Box { half_extents: half } => {
+                (SharedShape::cuboid(half.x, half.y, half.z), tests::corners(half).into())
+            }
+            _ => unreachable!(),
+        };
+        Self { shape, oracle, corners }
+    }
+
+    pub fn hull(physics: &mut Physics<'_>, points: &[Vec3]) -> Self {
+        let oracle = SharedShape::convex_hull(&points.iter().copied().map(theirs).collect::<Vec<_>>()).unwrap();
+        let corners = oracle.as_convex_polyhedron().unwrap().points().iter().copied().map(ours).collect();
+        Self { shape: physics.add_hull(points).unwrap().into(), oracle, corners }
+    }
+
+    pub fn any_convex(physics: &mut Physics<'_>, random: &mut Random) -> Self {
+        if random.below(3) > 0 {
+            return Self::primitive(any_primitive(random, 0.15, 0.9));
+        }
+        let (middle, radius) = (any_point(random, 0.3), random.range(0.3, 1.0));
+        Self::hull(physics, &any_stone::<24>(random, radius).map(|point| point + middle))
+    }
+
+    pub fn any_compound(physics: &mut Physics<'_>, random: &mut Random) -> Self {
+        let (mut parts, mut oracles) = (Vec::new(), Vec::new());
+        for _ in 0..2 + random.below(3) {
+            let (twin, position, rotation) =
+                (Self::any_convex(physics, random), any_point(random, 1.0), any_rotation(random));
+            parts.push(PlacedShape::new(twin.shape).at(position).with_rotation(rotation));
+            oracles.push((pose(position, rotation), twin.oracle));
+        }
+        Self {
+            shape: physics.add_compound(&parts).unwrap().into(),
+            oracle: SharedShape::compound(oracles),
+            corners: Vec::new(),
+        }
+    }
+
+    /// Rolling ground, as a mesh or as a height field.
+    pub fn any_surface(physics: &mut Physics<'_>, random: &mut Random) -> Self {
+        let (cells, size, wave) = (2 + random.below(6), random.range(0.3, 0.9), random.range(0.5, 2.0));
+        let height = |x: f32, z: f32| 0.3 * (x * wave).sin() * (z * wave + 1.0).cos();
+        let mesh = grid_mesh([cells; 2], size, height);
+        let shape = match random.below(2) {
+            0 => physics.add_mesh(&MeshDef::new(&mesh.vertices, &mesh.triangles)).unwrap().into(),
+            _ => height_field(physics, cells as usize, size, height),
+        };
+        let oracle = SharedShape::trimesh(mesh.vertices.iter().copied().map(theirs).collect(), mesh.triangles).unwrap();
+        Self { shape, oracle, corners: mesh.vertices }
+    }
+}
