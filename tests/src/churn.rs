@@ -3,11 +3,11 @@
 use sim_core::bytemuck::Zeroable;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::particles::{EmitterId, Plane, Pool, Spray};
-use sim_core::physics::{BodyDef, BodyId, BodyKind, Shape, ShapeBytes, ShapeId};
+use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, JointDef, Shape, ShapeBytes, ShapeId};
 use sim_core::threads::Executor;
 use sim_core::{Capacities, Random, Settings, TickReport, World};
 
-use crate::{any_rotation, grid_mesh, world_with};
+use crate::{any_compound, any_rotation, any_stone, grid_mesh, world_with};
 
 const BODIES: usize = 120;
 
@@ -18,13 +18,17 @@ type Root = [BodyId; BODIES + 2];
 #[derive(Clone, Copy)]
 pub struct Churn {
     bowl: ShapeId,
+    stone: ShapeId,
+    lump: Shape,
 }
 
 impl Churn {
     /// Enough that nothing is dropped.
     pub const CAPACITIES: Capacities = Capacities::for_bodies(BODIES as u32 + 8)
-        .with_shapes(2)
-        .with_shape_bytes(ShapeBytes::mesh(600))
+        .with_shapes(3)
+        .with_joints(24)
+        .with_characters(1)
+        .with_shape_bytes(ShapeBytes::mesh(512) + ShapeBytes::hull(12) + ShapeBytes::compound(3))
         .with_particles(2000)
         .with_cosmetic_particles(2000)
         .with_emitters(2)
@@ -37,7 +41,9 @@ impl Churn {
         let terraces = |x: f32, z: f32| ((x.abs() + z.abs()) as u32).saturating_sub(7) as f32 * 0.5;
         let mesh = grid_mesh([16, 16], 1.5, terraces);
         let bowl = world.physics.add_mesh(&mesh.definition()).unwrap();
-        (world, Self { bowl })
+        let stone = world.physics.add_hull(&any_stone::<12>(&mut Random::new(0), 0.4)).unwrap();
+        let lump = any_compound(&mut world.physics, &mut Random::new(0), 0.5).unwrap();
+        (world, Self { bowl, stone, lump })
     }
 
     /// Runs the rules and one tick, with no allocation.
@@ -49,7 +55,7 @@ impl Churn {
         let (mut random, busy) = (Random::new(world.random().bits()), world.ticks() % 600 < 240);
         for _ in 0..if busy { 2 } else { u32::from(world.ticks().is_multiple_of(150)) } {
             let index = random.below(BODIES as u32) as usize;
-            world.game[root][index] = meddle(world, world.game[root][index], &mut random);
+            world.game[root][index] = meddle(self, world, world.game[root][index], &mut random);
         }
 
         let platform = world.game[root][BODIES];
@@ -77,6 +83,9 @@ impl Churn {
     fn start(self, world: &mut World<'_>) {
         world.physics.create(&BodyDef::fixed(Shape::Stored(self.bowl))).unwrap();
         world.physics.create(&crate::ground().at(vec3(0.0, -1.5, 0.0))).unwrap();
+        world.physics.create(&BodyDef::fixed(Shape::sphere(2.0)).with_sensor(true)).unwrap();
+        let walker = world.physics.create_character(&CharacterDef::default().at(vec3(-4.0, 0.0, 2.0))).unwrap();
+        world.physics.walk(walker, Vec3::X * 2.0).unwrap();
         let mut root = [BodyId::zeroed(); BODIES + 2];
         let platform = BodyDef::kinematic(Shape::cuboid(1.0, 0.1, 1.0)).at(vec3(-2.0, 0.3, 0.0));
         root[BODIES] = world.physics.create(&platform).unwrap();
@@ -88,7 +97,7 @@ impl Churn {
 }
 
 /// Does something to the body in one of the game's places, and returns what is there afterwards.
-fn meddle(world: &mut World<'_>, body: BodyId, random: &mut Random) -> BodyId {
+fn meddle(game: Churn, world: &mut World<'_>, body: BodyId, random: &mut Random) -> BodyId {
     let physics = &mut world.physics;
     if let Ok(state) = physics.body(body) {
         let push = random.direction() * random.range(0.0, 6.0);
@@ -104,7 +113,7 @@ fn meddle(world: &mut World<'_>, body: BodyId, random: &mut Random) -> BodyId {
     }
     let mut size = || random.range(0.15, 0.5);
     let shapes = [Shape::sphere(size()), Shape::capsule(size(), size()), Shape::cuboid(size(), size(), size())];
-    let shape = shapes[(random.below(6) as usize).min(2)];
+    let shape = [shapes[0], shapes[1], game.stone.into(), game.lump, shapes[2]][(random.below(10) as usize).min(4)];
     let place = vec3(random.range(-5.0, 5.0), random.range(0.5, 4.0), random.range(-5.0, 5.0));
     let kind = if random.below(12) == 0 { BodyKind::Static } else { BodyKind::Dynamic };
     let definition = BodyDef::new(kind, shape)
@@ -112,5 +121,13 @@ fn meddle(world: &mut World<'_>, body: BodyId, random: &mut Random) -> BodyId {
         .with_rotation(any_rotation(random))
         .with_velocity(vec3(0.0, if random.below(8) == 0 { -40.0 } else { 0.0 }, 0.0))
         .with_restitution(if random.below(5) == 0 { 0.5 } else { 0.0 });
-    physics.create(&definition).unwrap()
+    let other = physics.ids().next().unwrap();
+    let body = physics.create(&definition.with_events(random.below(2) == 0).with_bullet(random.below(8) == 0)).unwrap();
+    if random.below(8) == 0 {
+        // There may be no room for it.
+        _ = physics.add_joint(
+            &JointDef::hinge(other, body, place, Vec3::X).with_limits([-1.0, 1.0]).with_breaking_force(20.0),
+        );
+    }
+    body
 }

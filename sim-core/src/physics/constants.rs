@@ -24,6 +24,9 @@ pub const QUIVER_SHARE: f32 = 0.3;
 /// motion, so they are kept to speeds at which it can fall asleep.
 pub const REUSE_METRES_PER_SECOND: f32 = 0.04;
 
+/// The same for jointed bodies. A limb that rocks at the speed above spins too fast to fall asleep.
+pub const JOINTED_REUSE_METRES_PER_SECOND: f32 = 0.005;
+
 /// Contact points closer together than this are one point.
 pub const POINT_SPACING_METRES: f32 = 5e-4;
 
@@ -53,10 +56,23 @@ pub const PUSH_OUT_METRES_PER_SECOND: f32 = 3.0;
 /// Slower impacts do not bounce, so that bouncing ends.
 pub const BOUNCE_METRES_PER_SECOND: f32 = 1.0;
 
+/// Joints are solved this many times for each time that contacts are. With one, a hanging chain stretches twice as far.
+pub const JOINT_SWEEPS: usize = 2;
 /// The share of a joint's error that one sub-step takes away.
 pub const JOINT_CLOSING_SHARE: f32 = 0.3;
-/// The share of its impulse that a joint lets go in each sub-step, so that joints that disagree do not wind up.
-pub const JOINT_GIVE: f32 = 0.02;
+/// The share of its impulse that a joint lets go in each sweep that closes it. With a third as much, a long chain's
+/// stretch grows with each bounce.
+pub const JOINT_GIVE: f32 = 0.06;
+/// A link is lent inertia until its tension swings it by no more than this phase in a sub-step.
+pub const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
+/// Welded bodies are lent inertia until the weld's torque, unopposed, would turn them by no more than this in a sub-step.
+pub const WELD_RADIANS: f32 = 0.002;
+/// A free ball or hinge on a body that lies still loses its spin at this rate, or a ragdoll's head would swing for ever...
+pub const SETTLING_PER_SECOND: f32 = 3.0;
+/// ...but never faster than this...
+pub const SETTLING_RADIANS_PER_SECOND_SQUARED: f32 = 1.5;
+/// ...and not on a base that is this many times as heavy, which makes it a machine and not a limb.
+pub const SETTLING_MASS_RATIO: f32 = 25.0;
 /// The fastest that a torn joint is pulled together, in metres or radians a second.
 pub const JOINT_MENDING_PER_SECOND: f32 = 30.0;
 

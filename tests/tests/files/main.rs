@@ -1,5 +1,6 @@
 //! Scene files, glTF levels and replays.
 
+mod features;
 mod levels;
 mod replays;
 mod scenes;

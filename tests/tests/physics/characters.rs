@@ -398,3 +398,18 @@ fn it_roams_the_arena_for_a_hundred_thousand_ticks() {
         assert!(visited.len() > 400);
     });
 }
+
+#[test]
+fn a_crate_that_it_pins_to_a_wall_lies_still() {
+    let mut walker = Walker::new(&mut Random::new(0), CharacterDef::default());
+    walker.add(BodyDef::fixed(Shape::cuboid(0.5, 2.0, 5.0)).at(vec3(3.0, 2.0, 0.0)));
+    let load = walker.add(BodyDef::dynamic(Shape::cuboid(0.5, 0.5, 0.5)).at(vec3(1.0, 0.5, 0.0)).with_events(true));
+    walker.stroll(Vec3::X * 2.0, 90);
+    for _ in 0..30 {
+        walker.stroll(Vec3::X * 2.0, 1);
+        assert!(
+            walker.world.physics.body(load).unwrap().velocity.length() < 0.1
+                && walker.world.physics.events().impacts.is_empty()
+        );
+    }
+}

@@ -15,6 +15,7 @@ mod oracle;
 mod overrides;
 mod particles;
 mod queries;
+mod ranges;
 mod resting;
 mod scenes;
 mod seams;

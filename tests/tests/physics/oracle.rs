@@ -1,5 +1,6 @@
 //! The same shapes for us and for parry3d.
 
+use parry3d::mass_properties::MassProperties;
 use parry3d::math::{Pose, Rotation, Vector};
 use parry3d::shape::SharedShape;
 use sim_core::Random;
@@ -25,6 +26,10 @@ pub struct Twin {
     pub oracle: SharedShape,
     /// Its corners, if it has any.
     pub corners: Vec<Vec3>,
+    /// At a density of one.
+    pub mass: MassProperties,
+    /// The triangles of its hulls, which parry3d measures to exactly and not by iteration.
+    skins: Vec<(Pose, SharedShape)>,
 }
 
 impl Twin {
@@ -37,13 +42,25 @@ impl Twin {
             }
             _ => unreachable!(),
         };
-        Self { shape, oracle, corners }
+        Self { shape, mass: oracle.mass_properties(1.0), skins: Vec::new(), oracle, corners }
     }
 
     pub fn hull(physics: &mut Physics<'_>, points: &[Vec3]) -> Self {
-        let oracle = SharedShape::convex_hull(&points.iter().copied().map(theirs).collect::<Vec<_>>()).unwrap();
-        let corners = oracle.as_convex_polyhedron().unwrap().points().iter().copied().map(ours).collect();
-        Self { shape: physics.add_hull(points).unwrap().into(), oracle, corners }
+        let (vertices, triangles) =
+            parry3d::transformation::convex_hull(&points.iter().copied().map(theirs).collect::<Vec<_>>());
+        // From its triangles: parry's shape merges faces that are nearly level, and so loses some volume.
+        let mass = MassProperties::from_convex_polyhedron(1.0, &vertices, &triangles);
+        let skins = vec![(Pose::IDENTITY, SharedShape::trimesh(vertices.clone(), triangles.clone()).unwrap())];
+        let (corners, oracle) =
+            (vertices.iter().copied().map(ours).collect(), SharedShape::convex_mesh(vertices, &triangles).unwrap());
+        Self { shape: physics.add_hull(points).unwrap().into(), oracle, corners, mass, skins }
+    }
+
+    /// Zero from inside.
+    pub fn distance_to(&self, pose: &Pose, point: Vec3) -> f32 {
+        let to_skins =
+            self.skins.iter().map(|(inner, skin)| skin.distance_to_point(&(*pose * *inner), theirs(point), true));
+        to_skins.fold(self.oracle.distance_to_point(pose, theirs(point), true), f32::min)
     }
 
     pub fn any_convex(physics: &mut Physics<'_>, random: &mut Random) -> Self {
@@ -55,17 +72,21 @@ impl Twin {
     }
 
     pub fn any_compound(physics: &mut Physics<'_>, random: &mut Random) -> Self {
-        let (mut parts, mut oracles) = (Vec::new(), Vec::new());
+        let (mut parts, mut oracles, mut masses, mut skins) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for _ in 0..2 + random.below(3) {
             let (twin, position, rotation) =
                 (Self::any_convex(physics, random), any_point(random, 1.0), any_rotation(random));
             parts.push(PlacedShape::new(twin.shape).at(position).with_rotation(rotation));
+            masses.push(twin.mass.transform_by(&pose(position, rotation)));
+            skins.extend(twin.skins.into_iter().map(|skin| (pose(position, rotation), skin.1)));
             oracles.push((pose(position, rotation), twin.oracle));
         }
         Self {
             shape: physics.add_compound(&parts).unwrap().into(),
             oracle: SharedShape::compound(oracles),
             corners: Vec::new(),
+            mass: masses.into_iter().sum(),
+            skins,
         }
     }
 
@@ -79,6 +100,6 @@ impl Twin {
             _ => height_field(physics, cells as usize, size, height),
         };
         let oracle = SharedShape::trimesh(mesh.vertices.iter().copied().map(theirs).collect(), mesh.triangles).unwrap();
-        Self { shape, oracle, corners: mesh.vertices }
+        Self { shape, oracle, corners: mesh.vertices, mass: MassProperties::default(), skins: Vec::new() }
     }
 }

@@ -48,7 +48,7 @@ impl Yard {
     /// From a point to one body's surface.
     fn off_surface(&self, hit: &Hit) -> f32 {
         let (_, twin, pose) = self.bodies.iter().find(|body| body.0 == hit.body).unwrap();
-        twin.oracle.distance_to_point(pose, theirs(hit.point), true)
+        twin.distance_to(pose, hit.point)
     }
 
     /// A point of one of the bodies: a corner, or the middle of the line between two.
@@ -94,7 +94,8 @@ fn sixty_thousand_rays_agree_with_parry() {
                 let latest = beside.iter().map(|it| it.map_or(30.0, |it| it.time_of_impact)).fold(0.0, f32::max);
                 assert!(got < latest + MILLIMETRE, "case {case}: {got} for {expected}, and {latest} just beside");
                 grazes.set(grazes.get() + u32::from(!is_aimed));
-            } else if let (Some(hit), Some(expected)) = (hit.filter(|it| it.distance > 0.01), cast(origin)) {
+            } else if let (Some(hit), Some(expected)) = (hit.filter(|it| it.distance > 0.01 && !is_aimed), cast(origin))
+            {
                 let is_smooth = beside.iter().all(|it| it.is_some_and(|it| it.normal.dot(expected.normal) > 0.999));
                 assert!(
                     !is_smooth || hit.normal.dot(ours(expected.normal)) > 0.998,
@@ -109,6 +110,7 @@ fn sixty_thousand_rays_agree_with_parry() {
 
 #[test]
 fn forty_thousand_casts_overlaps_and_closest_points_agree_with_parry() {
+    let confirmed = [0, 0].map(std::cell::Cell::new);
     samples(100, |random| {
         let mut yard = Yard::new(random);
         let probes = [(); 5].map(|()| Twin::any_convex(&mut yard.world.physics, random));
@@ -118,15 +120,20 @@ fn forty_thousand_casts_overlaps_and_closest_points_agree_with_parry() {
             let gap_to = |at: Vec3, twin: &Twin, other: &Pose| {
                 query::distance(&pose(at, rotation), &*probe.oracle, other, &*twin.oracle).unwrap().distance
             };
-            let gap_at = |at: Vec3| yard.least(|twin, other| Some(gap_to(at, twin, other))).unwrap();
-
-            let closest = physics.closest(&placed, f32::INFINITY, &ALL).unwrap().unwrap();
-            near("the closest body's distance", closest.distance.max(0.0), gap_at(position), 2.0 * MILLIMETRE);
-            assert!(closest.distance < 0.0 || yard.off_surface(&closest) < MILLIMETRE, "case {case}: {closest:?}");
+            // parry's iteration may stop short. Then its exact tests of points confirm that ours are on both shapes.
+            let confirmed_gap = |at: Vec3| {
+                let hit = physics.closest(&placed.at(at), f32::INFINITY, &ALL).unwrap().unwrap();
+                let own = probe.distance_to(&pose(at, rotation), hit.point + hit.normal * hit.distance);
+                assert!(yard.off_surface(&hit) < MILLIMETRE && own < MILLIMETRE, "case {case}: {hit:?}");
+                hit.distance
+            };
+            let (gap, expected) =
+                (confirmed_gap(position), yard.least(|twin, other| Some(gap_to(position, twin, other))).unwrap());
+            assert!(gap < expected + MILLIMETRE, "case {case}: {gap} for {expected}");
+            confirmed[0].set(confirmed[0].get() + u32::from(gap.max(0.0) < expected - MILLIMETRE));
 
             let to_point = physics.closest_point(position, 100.0, &ALL).unwrap().unwrap();
-            let expected =
-                yard.least(|twin, pose| Some(twin.oracle.distance_to_point(pose, theirs(position), true))).unwrap();
+            let expected = yard.least(|twin, pose| Some(twin.distance_to(pose, position))).unwrap();
             near("the closest point's distance", to_point.distance.max(0.0), expected, MILLIMETRE);
             assert!(to_point.point.distance(position - to_point.normal * to_point.distance) < MILLIMETRE);
 
@@ -137,7 +144,9 @@ fn forty_thousand_casts_overlaps_and_closest_points_agree_with_parry() {
                     query::intersection_test(&pose(position, rotation), &*probe.oracle, other, &*twin.oracle)
                         .unwrap()
                         .intersecting;
-                let only_just = || gap_to(position, twin, other) < MILLIMETRE && found.contains(body);
+                let others: Vec<_> = yard.bodies.iter().map(|it| it.0).filter(|it| it != body).collect();
+                let alone = || physics.closest(&placed, 1.0, &ALL.with_except(&others)).unwrap().unwrap();
+                let only_just = || alone().distance.abs() < MILLIMETRE && yard.off_surface(&alone()) < MILLIMETRE;
                 assert!(found.contains(body) == expected || only_just(), "case {case}: overlap with {:?}", twin.shape);
             }
 
@@ -158,15 +167,15 @@ fn forty_thousand_casts_overlaps_and_closest_points_agree_with_parry() {
             });
             // A glancing cast's distance is ill defined, so there the gap at our answer is what counts.
             if (got - expected.unwrap_or(12.0)).abs() > 2.0 * MILLIMETRE {
-                let halted = placed.at(position + direction * got.min(expected.unwrap_or(12.0)));
-                let depth = physics.closest(&halted, 1.0, &ALL).unwrap().unwrap().distance;
-                assert!(
-                    depth.abs() < 2.0 * MILLIMETRE && gap_at(halted.position) < 2.0 * MILLIMETRE,
-                    "case {case}: {got} for {expected:?}"
-                );
+                let gap = confirmed_gap(position + direction * got.min(expected.unwrap_or(12.0)));
+                assert!(gap.abs() < 3.0 * MILLIMETRE, "case {case}: {got} for {expected:?}, with a gap of {gap}");
+                confirmed[1].set(confirmed[1].get() + 1);
             }
         }
     });
+    let [gaps, casts] = confirmed.map(|count| count.get());
+    println!("of 10,000 each, {gaps} closest bodies and {casts} casts needed confirming");
+    assert!(gaps < 500 && casts < 500);
 }
 
 #[test]

@@ -1,14 +1,14 @@
 //! No ghost collisions where pieces of ground abut, and real ones where they do not.
 
 use sim_core::glam::{Quat, Vec3, vec3};
-use sim_core::physics::{BodyDef, Physics, PlacedShape, Shape};
+use sim_core::physics::{BodyDef, BodyKind, Physics, PlacedShape, Shape};
 use sim_core::{Random, Settings};
 use tests::{box_mesh, corners, grid_mesh, ground, height_field, run, samples, turn, world};
 
 use crate::near;
 
 /// A frictionless floor of some sort, two tiles wide and from x = 0 to 24 tiles along, with its top at y = 0.
-fn lay_floor(physics: &mut Physics<'_>, sort: u32, size: f32, heading: Quat) {
+fn lay_floor(physics: &mut Physics<'_>, kind: BodyKind, sort: u32, size: f32, heading: Quat) {
     let (half, places) = (
         vec3(size / 2.0, 0.25, size / 2.0),
         (0..48).map(|index| vec3((index / 2) as f32, 0.0, (index % 2) as f32 - 0.5) * size),
@@ -24,7 +24,9 @@ fn lay_floor(physics: &mut Physics<'_>, sort: u32, size: f32, heading: Quat) {
     let parts = if sort == 1 { vec![PlacedShape::new(physics.add_compound(&parts).unwrap().into())] } else { parts };
     for part in parts {
         physics
-            .create(&BodyDef::fixed(part.shape).at(heading * part.position).with_rotation(heading).with_friction(0.0))
+            .create(
+                &BodyDef::new(kind, part.shape).at(heading * part.position).with_rotation(heading).with_friction(0.0),
+            )
             .unwrap();
     }
 }
@@ -54,7 +56,8 @@ fn every_shape_slides_over_the_seams_of_every_floor() {
                 (world(Settings::default()), random.range(0.8, 2.0), random.range(0.5, 12.0));
             let (half, heading) =
                 (random.range(0.08, 0.25), turn(Vec3::Y, random.below(2) as f32 * random.range(0.0, 360.0)));
-            lay_floor(&mut world.physics, floor, size, heading);
+            let kind = if random.below(4) == 0 { BodyKind::Kinematic } else { BodyKind::Static };
+            lay_floor(&mut world.physics, kind, floor, size, heading);
             let (start, velocity) =
                 (heading * vec3(size, half, random.range(-0.1, 0.1)), heading * vec3(speed, 0.0, 0.0));
             let body = slider(&mut world.physics, sort, half, random).at(start).with_velocity(velocity);

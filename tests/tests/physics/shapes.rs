@@ -40,7 +40,7 @@ fn the_hull_of_any_cloud_is_parrys() {
             let (mut world, points) = (world(Settings::default()), any_cloud(random, sort));
             let twin = Twin::hull(&mut world.physics, &points);
             let body = world.physics.create(&BodyDef::dynamic(twin.shape)).unwrap();
-            let volume = twin.oracle.mass_properties(1.0).mass();
+            let volume = twin.mass.mass();
             near("volume", world.physics.body(body).unwrap().mass, volume, volume * 2e-3);
             let distance =
                 |point| world.physics.closest_point(point, 100.0, &QueryFilter::SOLID).unwrap().unwrap().distance;
@@ -69,16 +69,13 @@ fn mass_properties_are_rapiers() {
         let physics = &mut world.physics;
         let twin =
             if random.below(2) == 0 { Twin::any_convex(physics, random) } else { Twin::any_compound(physics, random) };
-        let (id, expected) = (
-            physics.create(&BodyDef::dynamic(twin.shape).with_density(density)).unwrap(),
-            twin.oracle.mass_properties(density),
-        );
-        near("mass", physics.body(id).unwrap().mass, expected.mass(), expected.mass() * 1e-4);
+        let (id, expected) = (physics.create(&BodyDef::dynamic(twin.shape).with_density(density)).unwrap(), twin.mass);
+        near("mass", physics.body(id).unwrap().mass / density, expected.mass(), expected.mass() * 1e-4);
         assert!(physics.body(id).unwrap().centre_of_mass.distance(ours(expected.local_com)) < 1e-4);
         let inertia = Mat3::from_cols_array(&expected.reconstruct_inertia_matrix().to_cols_array());
         let tolerance = 1e-3 * expected.principal_inertia().max_element();
         assert!(
-            physics.inertia(id).unwrap().abs_diff_eq(inertia, tolerance),
+            (physics.inertia(id).unwrap() / density).abs_diff_eq(inertia, tolerance),
             "{} for {inertia}",
             physics.inertia(id).unwrap()
         );

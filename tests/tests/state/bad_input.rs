@@ -1,9 +1,12 @@
 use std::fmt::Debug;
 
-use sim_core::glam::{Quat, Vec3, vec3};
+use sim_core::glam::{Quat, Vec2, Vec3, vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::{EmitterId, Plane, Pool, Spray};
-use sim_core::physics::{BodyDef, BodyId, MeshDef, Shape, ShapeBytes, ShapeId};
+use sim_core::physics::{
+    BodyDef, BodyId, BodyKind, CharacterDef, HeightFieldDef, JointDef, Material, MeshDef, Motor, PlacedShape,
+    QueryFilter, Ray, Shape, ShapeBytes, ShapeId,
+};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Capacity, Error, Settings, World};
 use tests::*;
@@ -181,4 +184,59 @@ fn a_snapshot_of_other_content_or_capacities_or_a_cut_one_is_refused() {
     }
     refused(&mut world, "not a whole snapshot", |it| it.restore(&[0xFF; 4096]));
     says(world.save(&mut [0; 100]), "the buffer is too small");
+}
+
+#[test]
+fn bad_shapes_are_refused() {
+    let mut world = world(Settings::default());
+    let flat = [Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z].map(|point| vec3(point.x, point.x + point.z, point.z));
+    refused(&mut world, "the hull is empty", |it| it.physics.add_hull(&[]));
+    for points in [&flat[..], &flat[..2], &[Vec3::ONE; 9]] {
+        refused(&mut world, "the hull is flat", |it| it.physics.add_hull(points));
+    }
+    refused(&mut world, "the compound is empty", |it| it.physics.add_compound(&[]));
+    let field = HeightFieldDef::new(&[0.0; 5], 2, Vec2::ONE);
+    refused(&mut world, "there must be 6 heights", |it| it.physics.add_height_field(&field));
+    let (mesh, materials) = (MeshDef::new(&TRIANGLE, &[[0, 1, 2]]), [Material::new(0.5, 0.0)]);
+    refused(&mut world, "material 3 out of range", |it| it.physics.add_mesh(&mesh.with_materials(&materials, &[3])));
+
+    let [mesh, hull] = [world.physics.add_mesh(&mesh), world.physics.add_hull(&corners(Vec3::ONE))].map(Result::unwrap);
+    refused(&mut world, "cannot be part of a compound", |it| it.physics.add_compound(&[PlacedShape::new(mesh.into())]));
+    let compound = world.physics.add_compound(&[PlacedShape::new(hull.into())]).unwrap();
+    refused(&mut world, "the hull is in use", |it| it.physics.remove_shape(hull));
+    [compound, hull].into_iter().for_each(|shape| world.physics.remove_shape(shape).unwrap());
+    let [floor, body] = [BodyDef::fixed(mesh.into()), ball()].map(|it| world.physics.create(&it).unwrap());
+    refused(&mut world, "a mesh cannot be dynamic", |it| it.physics.set_kind(floor, BodyKind::Dynamic));
+    refused(&mut world, "a mesh cannot be dynamic", |it| it.physics.set_shape(body, mesh.into()));
+    refused(&mut world, "stale handle: this shape", |it| it.physics.set_shape(body, hull.into()));
+}
+
+#[test]
+fn bad_joints_characters_and_queries_are_refused() {
+    let mut world = world_with(SMALL.with_joints(1), Settings::default());
+    let [a, b, gone] = [(); 3].map(|()| world.physics.create(&ball()).unwrap());
+    world.physics.remove(gone).unwrap();
+    let hinge = JointDef::hinge(a, b, Vec3::ZERO, Vec3::X);
+    for (joint, words) in [
+        (JointDef::ball(a, a, Vec3::ZERO), "to itself"),
+        (JointDef::ball(a, gone, Vec3::ZERO), "stale handle: this body"),
+        (hinge.with_axis(Vec3::ZERO), "axis has zero length"),
+        (hinge.with_limits([1.0, -1.0]), "limits are reversed"),
+        (hinge.with_cone(1.0), "only a ball joint"),
+        (hinge.with_motor(Motor::new(1.0, -1.0)), "max_force"),
+    ] {
+        refused(&mut world, words, |it| it.physics.add_joint(&joint));
+    }
+    let joint = world.physics.add_joint(&hinge).unwrap();
+    refused(&mut world, "Capacities::joints", |it| it.physics.add_joint(&hinge));
+    refused(&mut world, "limits are reversed", |it| it.physics.set_limits(joint, Some([2.0, 1.0])));
+    refused(&mut world, "Capacities::ignored_pairs", |it| it.physics.set_ignored(a, b, true));
+    refused(&mut world, "Capacities::characters", |it| it.physics.create_character(&CharacterDef::default()));
+    refused(&mut world, "no character", |it| it.physics.walk(a, Vec3::X));
+    for (ray, words) in [
+        (Ray::new(Vec3::ZERO, Vec3::ZERO, 1.0), "direction has zero length"),
+        (Ray::new(Vec3::ZERO, Vec3::X, -1.0), "length"),
+    ] {
+        refused(&mut world, words, |it| it.physics.cast_ray(&ray, &QueryFilter::SOLID));
+    }
 }

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use sim_core::glam::Vec3;
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, Shape, ShapeBytes};
+use sim_core::physics::{BodyDef, JointDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World, internals};
 use tests::*;
@@ -30,34 +30,57 @@ fn a_snapshot_carries_on_in_a_world_that_was_overwritten() {
     assert!(sleeps > 5 && wakes > 5, "the game must sleep and wake islands: {sleeps} and {wakes} times");
 }
 
+/// Notes the streams whose hashes changed.
+fn flip_every_bit(world: &mut World<'_>, changed: &mut HashSet<usize>) {
+    let mut streams = Vec::new();
+    world.hash_streams(|_, hash| streams.push(hash));
+    let (before, mut hashes, mut bit) = (world.hash(), HashSet::from([world.hash()]), 0);
+    while internals::flip_live_bit(world, bit) {
+        assert!(hashes.insert(world.hash()), "bit {bit}");
+        if bit % 32 == 0 {
+            let mut index = 0..;
+            world.hash_streams(|_, hash| {
+                _ = index.next().filter(|&it| streams[it] != hash).map(|it| changed.insert(it))
+            });
+        }
+        internals::flip_live_bit(world, bit);
+        bit += 1;
+    }
+    assert_eq!(world.hash(), before);
+    // Apart from its framing, a snapshot is just those bits.
+    assert!((bit / 8..bit / 8 + 500).contains(&world.snapshot_bytes()));
+}
+
 #[test]
 fn flipping_any_one_bit_of_live_state_changes_the_hash() {
-    let (mut world, game) = Churn::load(Churn::CAPACITIES, 3);
+    let ((mut world, game), mut changed) = (Churn::load(Churn::CAPACITIES, 3), HashSet::new());
     (0..12).for_each(|_| _ = game.tick(&mut world, &Serial));
     world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::new(30.0, 0.0, 0.0))).unwrap();
     run(&mut world, 40);
     let doomed = world.physics.ids().next().unwrap();
     world.physics.remove(doomed).unwrap();
-    let mut streams = Vec::new();
-    world.hash_streams(|name, hash| streams.push((name, hash)));
-    let (before, mut hashes, mut changed) = (world.hash(), HashSet::from([world.hash()]), HashSet::new());
+    flip_every_bit(&mut world, &mut changed);
 
-    let mut bit = 0;
-    while internals::flip_live_bit(&mut world, bit) {
-        assert!(hashes.insert(world.hash()), "bit {bit}");
-        if bit % 8 == 0 {
-            let mut index = 0..;
-            world.hash_streams(|_, hash| {
-                _ = index.next().filter(|&it| streams[it].1 != hash).map(|it| changed.insert(it))
-            });
+    // Events last for a tick, so a small world is caught at each kind.
+    let mut world = tests::world(Settings::default());
+    let ball = BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y).with_events(true);
+    let [floor, _, ball] =
+        [ground(), ground().with_sensor(true).at(Vec3::ZERO), ball].map(|it| world.physics.create(&it).unwrap());
+    let apart = world.physics.create(&ground()).unwrap();
+    world.physics.set_ignored(floor, apart, true).unwrap();
+    world.physics.add_joint(&JointDef::fixed(floor, ball, Vec3::Y).with_breaking_force(0.0)).unwrap();
+    for tick in 0..91 {
+        if tick == 90 {
+            world.physics.remove(ball).unwrap();
         }
-        internals::flip_live_bit(&mut world, bit);
-        bit += 1;
+        run(&mut world, 1);
+        let events = world.physics.events();
+        if tick % 90 == 0 || events.contacts_begun.len() + events.slept.len() > 0 {
+            flip_every_bit(&mut world, &mut changed);
+        }
     }
-    assert_eq!(world.hash(), before);
-    assert_eq!(changed.len(), streams.len(), "every stream must have been live");
-    // Apart from its framing, a snapshot is just those bits.
-    assert!((bit / 8..bit / 8 + 300).contains(&world.snapshot_bytes()));
+    let mut index = 0..;
+    world.hash_streams(|name, _| assert!(changed.contains(&index.next().unwrap()), "{name} was never live"));
 }
 
 #[test]

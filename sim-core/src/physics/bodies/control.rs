@@ -59,7 +59,9 @@ impl Physics<'_> {
     pub fn apply_impulse(&mut self, body: BodyId, impulse: Vec3, angular: Vec3) -> Result<(), Error> {
         let (impulse, angular) = (load("impulse", impulse)?, load("angular impulse", angular)?);
         if let Some(row) = self.loaded_row(body, impulse, angular)? {
-            self.strike(row, impulse, angular);
+            let (velocity, spin) = self.response(row, impulse, angular);
+            add(&mut self.bodies.velocity, row, velocity, check::MAX_MAGNITUDE);
+            add(&mut self.bodies.spin, row, spin, check::MAX_MAGNITUDE);
         }
         Ok(())
     }
@@ -79,13 +81,6 @@ impl Physics<'_> {
     pub(in crate::physics) fn load(&mut self, row: usize, force: Vec3, torque: Vec3) {
         add(&mut self.bodies.force, row, force, MAX_LOAD);
         add(&mut self.bodies.torque, row, torque, MAX_LOAD);
-    }
-
-    /// Applies an impulse to an awake dynamic row.
-    pub(in crate::physics) fn strike(&mut self, row: usize, impulse: Vec3, angular: Vec3) {
-        let (velocity, spin) = self.response(row, impulse, angular);
-        add(&mut self.bodies.velocity, row, velocity, check::MAX_MAGNITUDE);
-        add(&mut self.bodies.spin, row, spin, check::MAX_MAGNITUDE);
     }
 
     /// The velocity and spin that an impulse would add to a dynamic row.

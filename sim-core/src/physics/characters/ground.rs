@@ -53,8 +53,9 @@ impl Footing<'_> {
             return [PAST_EDGE_METRES, radius / 3.0, radius].into_iter().any(|past| self.has_top(capsule, touch, past));
         }
         // It does not hang from a ledge.
-        let below = capsule.probe(capsule.feet().with_y(touch.point.y), Vec3::NEG_Y, step_height);
-        below.is_some() && self.has_top(capsule, touch, PAST_EDGE_METRES)
+        let is_over_ground = |from: Vec3| capsule.probe(from.with_y(touch.point.y), Vec3::NEG_Y, step_height).is_some();
+        (is_over_ground(capsule.centre) || is_over_ground(touch.point - inward(touch) * PAST_EDGE_METRES))
+            && self.has_top(capsule, touch, PAST_EDGE_METRES)
     }
 
     /// Whether there is open, walkable ground that it could step to, some way past the touch.

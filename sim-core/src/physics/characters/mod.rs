@@ -1,6 +1,6 @@
 //! Characters: kinematic capsules that find their own way among the other bodies, after those have moved.
 //!
-//! The solver sees a character move only as its ground does. Walking pushes dynamic bodies by impulses of a bounded
+//! The solver sees a character move only as its ground does. Walking pushes dynamic bodies by forces of a bounded
 //! size, so a character cannot crush them.
 
 mod capsule;
@@ -210,10 +210,12 @@ fn shove(physics: &mut Physics<'_>, record: &Record, push: &Push) {
     let torque = lever.cross(push.direction);
     let (velocity, spin) = physics.response(row, push.direction, torque);
     let mass = (velocity.dot(push.direction) + spin.dot(torque)).recip_above(1e-30);
-    let impulse = Lanes::min(shortfall * mass, record.push_force * physics.header.tick_seconds);
-    if impulse > 0.0 {
+    // As a force, which the solver sets against a wall. An impulse would leave a pinned body with a speed.
+    let slowing = physics.bodies.collider[row].friction * physics.header.gravity.y.abs();
+    let force = Lanes::min((shortfall / physics.header.tick_seconds + slowing) * mass, record.push_force);
+    if shortfall > 0.0 && force > 0.0 {
         let row = physics.wake_row(row);
-        physics.strike(row, push.direction * impulse, torque * impulse);
+        physics.load(row, push.direction * force, torque * force);
     }
 }
 

@@ -101,7 +101,10 @@ fn stop(physics: &mut Physics<'_>, row: usize, start_rotation: [f32; 4], fractio
     let bodies = &mut physics.bodies;
     let inertia = (vector(bodies.inverse_inertia.get(row)), Quats::from_row(extra.axes));
     let spin = Vec3::from(path.spin_at(turned, vector(bodies.spin.get(row)), inertia));
-    let pose = Pose { rotation: path.at(turned).rotation.normalized(), ..path.at(fraction) };
+    // The path's swing and roll would leave a locked axis on the way.
+    let direct = || path.start.rotation.nlerp(path.end.rotation, turned);
+    let rotation = if extra.turning == Vec3::ONE { path.at(turned).rotation.normalized() } else { direct() };
+    let pose = Pose { rotation, ..path.at(fraction) };
     bodies.position.set(row, pose.point_out(-extra.centre).to_array());
     bodies.rotation.set(row, pose.rotation.to_row());
     bodies.spin.set(row, (spin * extra.turning).to_array());

@@ -183,9 +183,8 @@ impl JointDef {
             _ => (-check::MAX_MAGNITUDE, check::MAX_MAGNITUDE),
         };
         if let Some([lower, upper]) = self.limits {
-            if check::range("a joint's lower limit", lower, least, most)?
-                > check::range("a joint's upper limit", upper, least, most)?
-            {
+            check::range("a joint's lower limit", lower, least, most)?;
+            if check::range("a joint's upper limit", upper, least, most)? < lower {
                 return Err(Error::ReversedLimits { what: "the joint's limits", lower, upper });
             }
         }
@@ -219,7 +218,13 @@ pub struct Joint {
     pub anchors: [Vec3; 2],
     /// As its [kind](JointKind) defines it, at the end of the last tick in which it was awake.
     pub position: f32,
-    /// The size of its mean force over that tick, in newtons.
+    /// Its limits, if it has any.
+    pub limits: Option<[f32; 2]>,
+    /// Its motor, if it has one with any force.
+    pub motor: Option<Motor>,
+    /// Its spring, if it has one with any stiffness or damping.
+    pub spring: Option<Spring>,
+    /// The size of its mean force over its last tick, in newtons.
     pub force: f32,
     /// The same for its torque about the anchor, in newton metres.
     pub torque: f32,

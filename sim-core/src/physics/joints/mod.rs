@@ -132,7 +132,22 @@ impl Physics<'_> {
         let anchors =
             [0, 1].map(|side| self.bodies.pose(self.slots.row(record.bodies[side])).point_out(record.anchors[side]));
         let ([a, b], [force, torque]) = (record.bodies.map(|slot| self.id_in(slot)), record.load);
-        Ok(Joint { kind: record.kind(), a, b, anchors, position: record.position(), force, torque })
+        let ([speed, max_force, stiffness, damping], [lower, upper, _, rest]) = (record.drive, record.range);
+        let limits = (upper < NO_LIMIT).then_some([lower, upper]);
+        let motor = (max_force > 0.0).then_some(Motor::new(speed, max_force));
+        let spring = (stiffness + damping > 0.0).then_some(Spring::new(stiffness, damping).with_rest(rest));
+        Ok(Joint {
+            kind: record.kind(),
+            a,
+            b,
+            anchors,
+            position: record.position(),
+            limits,
+            motor,
+            spring,
+            force,
+            torque,
+        })
     }
 
     /// Every joint.

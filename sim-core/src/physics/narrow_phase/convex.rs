@@ -43,8 +43,8 @@ pub fn collide<L: Lanes>(
         for (lane, (&index, manifold)) in due.iter().zip(manifolds).enumerate() {
             let rows = [a_rows[lane], b_rows[lane]];
             let [a, b] = [&colliders[rows[0]], &colliders[rows[1]]];
-            if a.kind() == BodyKind::Static
-                || b.kind() == BodyKind::Static
+            if a.kind() != BodyKind::Dynamic
+                || b.kind() != BodyKind::Dynamic
                 || (a.traits | b.traits) & rules::TRAITS != 0
             {
                 amend(physics, &contacts.pairs[index as usize], rows, manifold);
@@ -71,13 +71,14 @@ fn amend(physics: &Physics<'_>, pair: &Pair, rows: [usize; 2], manifold: &mut Ma
     }
 }
 
-/// Whether the first point is near an edge of a static box.
+/// Whether the first point is near an edge of a box that is not dynamic.
 fn is_at_a_border(physics: &Physics<'_>, rows: [usize; 2], manifold: &Manifold) -> bool {
     let (bodies, manifold) = (&physics.bodies, manifold.unpack());
     rows.into_iter().zip([manifold.anchor[0], manifold.anchor[0] + manifold.offset]).any(|(row, anchor)| {
         let collider = &bodies.collider[row];
         let inside = || collider.half - bodies.pose(row).unturn(anchor.into()).abs();
-        (collider.kind(), collider.form()) == (BodyKind::Static, Form::Box)
+        !bodies.is_dynamic(row)
+            && collider.form() == Form::Box
             && inside().to_array().into_iter().filter(|&depth| depth < 2.0 * SUNK_METRES).count() > 1
     })
 }
@@ -87,7 +88,7 @@ fn replacement(physics: &Physics<'_>, pair: &Pair, rows: [usize; 2], patch: &Pat
         (rows.map(|row| &physics.bodies.collider[row]), rows.map(|row| physics.bodies.pose(row)));
     let mut found = Manifolds::new(patch, a_pose, a.radius, b_pose.position, [a.surface_row(), b.surface_row()]);
     let old = physics.contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
-    found.inherit(&old.unpack(), a.kind() == BodyKind::Static);
+    found.inherit(&old.unpack(), a.kind() != BodyKind::Dynamic);
     let mut out = [Manifold::EMPTY];
     found.scatter(&mut out);
     out[0]

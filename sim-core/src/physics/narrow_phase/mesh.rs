@@ -10,7 +10,7 @@ use super::clusters::Clusters;
 use super::seams::{self, Touch};
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch};
 use crate::physics::Physics;
-use crate::physics::bodies::{Collider, Form};
+use crate::physics::bodies::{BodyKind, Collider, Form};
 use crate::physics::collide::{Convex, Patch, Triangles};
 use crate::physics::constants::{SEAM_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
@@ -106,7 +106,7 @@ impl<'a> Probe<'a> {
         // A capsule that lies almost flat is nearest to an edge, but its far end needs the face too.
         let is_capsule = matches!(&self.piece.geometry, Geometry::Primitive(it) if it.form() == Form::Capsule);
         let lies_flat = is_capsule && edge.axis.normal.dot(face.axis.normal) > FLAT_COSINE;
-        if face.points[0].is_used() && (!is_real || lies_flat) && !self.is_buried_ghost(face, triangle) {
+        if face.points[0].is_used() && (!is_real || lies_flat) && !self.is_buried(face, triangle) {
             let corners = Triangles::gather(|_| triangle).relative_to(self.pose).corners;
             clusters.add_for_ghost(face, corners, self.piece.geometry.radius(), triangle.material());
         }
@@ -137,21 +137,19 @@ impl<'a> Probe<'a> {
         false
     }
 
-    /// Whether the edge is a seam with another static body.
+    /// Whether the edge is a seam with another body.
     fn meets_other_ground(&self, patch: &Patch<f32>, triangle: &Triangle) -> bool {
         let (physics, ground) = (self.physics, self.physics.bodies.slot[self.rows[1]]);
         let mut others = physics.statics.overlapping(physics.bodies.bounds[self.rows[0]]);
-        others.any(|slot| slot != ground)
+        (physics.bodies.collider[self.rows[1]].kind() == BodyKind::Kinematic || others.any(|slot| slot != ground))
             && self.ask(patch, triangle, |touch| touch.true_face().is_some() || touch.is_buried())
     }
 
     fn is_buried(&self, patch: &Patch<f32>, triangle: &Triangle) -> bool {
-        patch.points[0].is_used() && self.ask(patch, triangle, |touch| touch.is_buried())
-    }
-
-    /// A face that stands in for a ghost can be buried only if the body is not over it, and barely reaches it.
-    fn is_buried_ghost(&self, patch: &Patch<f32>, triangle: &Triangle) -> bool {
-        patch.least_separation() < patch.axis.separation - SEAM_METRES && self.is_buried(patch, triangle)
+        // A round shape that is on a floor has no part over a face that is under it.
+        self.piece.geometry.radius() == 0.0
+            && patch.points[0].is_used()
+            && self.ask(patch, triangle, |touch| touch.is_buried())
     }
 
     fn ask(&self, patch: &Patch<f32>, triangle: &Triangle, question: impl Fn(&Touch<'_>) -> bool) -> bool {

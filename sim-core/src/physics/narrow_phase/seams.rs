@@ -1,4 +1,4 @@
-//! Finds the ghosts where pieces of ground abut: static bodies, and the parts of one compound.
+//! Finds the ghosts where pieces of ground abut: static or kinematic bodies, and the parts of one compound.
 //!
 //! A body that slides over a seam has sunk a little, so it meets the next piece's edge or buried side before its top.
 //! That contact is a ghost if the body is all but clear of the top, and a neighbour carries the top on toward it.
@@ -17,6 +17,8 @@ use crate::physics::shapes::{Geometry, Piece};
 const ROUND_GHOST_COSINE: f32 = 0.9999;
 /// For a shape with edges, whose normal is chosen with a bias and so is less exact: 3°.
 const SHARP_GHOST_COSINE: f32 = 0.9986;
+/// A face that leans toward a neighbour by more than this is buried in it: 60°.
+const BURIED_COSINE: f32 = 0.5;
 
 /// A piece of a body where it touches a piece of ground. All is in the world's frame.
 pub struct Touch<'a> {
@@ -64,27 +66,35 @@ impl<'a> Touch<'a> {
     /// If this is a ghost, the normal of the ground's face that the body is really on.
     pub fn true_face(&self) -> Option<Vec3> {
         let (stand_off, cosine) = viewpoint(&self.body.geometry, self.separation);
-        let mut best: Option<(Vec3, Vec3, f32)> = None;
+        let mut best: Option<(Vec3, f32)> = None;
         self.faces_under_body(self.ground, &mut |normal, point, height| {
-            if normal.dot(self.normal) < cosine && best.is_none_or(|best| height > best.2) {
-                best = Some((normal, point, height));
+            let is_better = normal.dot(self.normal) < cosine && best.is_none_or(|best| height > best.1);
+            // At a corner, another buried side is near too.
+            if is_better
+                && self.is_covered(point, self.normal * stand_off, stand_off * cosine)
+                && !self.is_covered(point, normal * stand_off, stand_off * BURIED_COSINE)
+            {
+                best = Some((normal, height));
             }
         });
-        let (normal, point, _) = best?;
+        best.map(|best| best.0)
+    }
+
+    /// Whether a neighbour passes through `point`, and comes within `reach` of the place that is `offset` from there.
+    fn is_covered(&self, point: Vec3, offset: Vec3, reach: f32) -> bool {
         let distance = |from: Vec3, piece: &Piece<'_>| Piece::ball(from, 0.0).axis(piece).separation;
-        let is_ghost = self.any_neighbour(point, self.seam(), &mut |piece| {
-            distance(point, piece) < self.seam()
-                && distance(point + self.normal * stand_off, piece) < stand_off * cosine - self.rounding()
-        });
-        is_ghost.then_some(normal)
+        self.any_neighbour(point, self.seam(), &mut |piece| {
+            distance(point, piece) < self.seam() && distance(point + offset, piece) < reach - self.rounding()
+        })
     }
 
     /// Whether the ground, a triangle, is wholly under a floor that the body is on and that runs out in front of it.
     pub fn is_buried(&self) -> bool {
+        let (_, cosine) = viewpoint(&self.body.geometry, self.separation);
         self.any_neighbour(self.point, self.allowance() + self.seam(), &mut |piece| {
             let mut buries = false;
             self.faces_under_body(piece, &mut |up, point, _| {
-                buries |= up.dot(self.normal) < 0.9
+                buries |= up.dot(self.normal) < cosine
                     && self.ground.height_above(point, -up) > -self.seam()
                     && piece.height_above(self.point, -self.normal) < -2.0 * self.seam();
             });
@@ -140,12 +150,17 @@ impl<'a> Touch<'a> {
     fn any_neighbour(&self, point: Vec3, reach: f32, test: &mut dyn FnMut(&Piece<'_>) -> bool) -> bool {
         let (physics, [body, ground], mut found) = (self.physics, self.rows, false);
         let (bodies, region) = (&physics.bodies, Aabb::around(point, Vec3::splat(reach)));
-        let is_static = bodies.collider[ground].kind() == BodyKind::Static;
-        let statics = physics.statics.overlapping(region).take_while(|_| is_static).map(|slot| physics.slots.row(slot));
-        for row in statics.filter(|&row| row != ground && physics.may_collide(body, row)).chain([ground]) {
-            physics.shapes.pieces(&bodies.collider[row], bodies.pose(row), Some(region), &mut |piece| {
-                found = found || ((row, piece.number) != (ground, self.ground.number) && test(piece));
-            });
+        let mut visit = |row: usize| {
+            if row == ground || (!bodies.is_dynamic(row) && physics.may_collide(body, row)) {
+                physics.shapes.pieces(&bodies.collider[row], bodies.pose(row), Some(region), &mut |piece| {
+                    found = found || ((row, piece.number) != (ground, self.ground.number) && test(piece));
+                });
+            }
+        };
+        match bodies.collider[ground].kind() {
+            BodyKind::Static => physics.statics.overlapping(region).for_each(|slot| visit(physics.slots.row(slot))),
+            BodyKind::Kinematic => physics.rows_within(region, &mut visit),
+            BodyKind::Dynamic => visit(ground),
         }
         found
     }

@@ -6,10 +6,11 @@
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::NONE;
 use crate::physics::Physics;
-use crate::physics::bodies::{Bodies, Extra};
+use crate::physics::bodies::{Bodies, Extra, traits};
 use crate::physics::collide::Convex;
 use crate::physics::constants::{
-    QUIVER_METRES, QUIVER_SHARE, REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE, SPECULATIVE_METRES,
+    JOINTED_REUSE_METRES_PER_SECOND, QUIVER_METRES, QUIVER_SHARE, REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE,
+    SPECULATIVE_METRES,
 };
 use crate::physics::contacts::Manifold;
 use crate::threads::crew::Crew;
@@ -30,10 +31,15 @@ pub fn spend(physics: &mut Physics<'_>, crew: &Crew<'_>) {
     let (slots, bodies, extras, contacts) = (&physics.slots, &physics.bodies, &*physics.extras, &mut physics.contacts);
     let (travel, manifolds, rotations) = (&*bodies.travel, &*contacts.manifolds, &*contacts.rotations);
     let (count, lively_metres) = (contacts.pairs.len(), REUSE_METRES_PER_SECOND * physics.header.tick_seconds);
+    let has_joints = !physics.joints.list.is_empty();
+    let jointed_metres = JOINTED_REUSE_METRES_PER_SECOND * physics.header.tick_seconds;
     crew.for_each(&mut *contacts.pairs, count, PAIRS_PER_CHUNK, |_, pairs| {
         for pair in pairs {
             let (a, b) = (slots.row(pair.a), slots.row(pair.b));
             let moved = (travel[a].shift - travel[b].shift).length() + travel[a].turn_metres + travel[b].turn_metres;
+            let is_jointed = |row: usize| bodies.collider[row].is(traits::TIED) && bodies.is_dynamic(row);
+            let lively_metres =
+                if has_joints && (is_jointed(a) || is_jointed(b)) { jointed_metres } else { lively_metres };
             let touching = pair.contact != NONE;
             pair.slack_metres = Lanes::select(touching & (moved > lively_metres), SPENT, pair.slack_metres - moved);
             if touching & (pair.slack_metres <= 0.0) & (pair.slack_metres > SPENT) {

@@ -77,8 +77,8 @@ pub fn without_ghost(
     patch: &Patch<f32>,
 ) -> Option<Patch<f32>> {
     let [a, b] = rows.map(|row| &physics.bodies.collider[row]);
-    let a_is_ground = a.kind() == BodyKind::Static || (a.form() == Form::Compound && a.kind() == BodyKind::Kinematic);
-    if !patch.points[0].is_used() || !(a_is_ground || b.kind() == BodyKind::Static || b.form() == Form::Compound) {
+    let a_is_ground = a.kind() != BodyKind::Dynamic;
+    if !patch.points[0].is_used() || !(a_is_ground || b.kind() != BodyKind::Dynamic || b.form() == Form::Compound) {
         return None;
     }
     let touch = Touch::of_patch(physics, rows, pieces, patch);

@@ -104,9 +104,11 @@ impl<'a> Motions<'a> {
             responses: motions.responses,
             start_rotations: motions.start_rotations,
         };
+        let least_inertia = super::joints::least_inertia(physics, sub_step_seconds, scratch);
         let (simd, gravity, extras) = (crew.simd, physics.header.gravity, &*physics.extras);
         crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
-            dispatch!(simd, begin_rows(part, extras, awake - first, gravity, sub_step_seconds));
+            let least_inertia = least_inertia.get(first..).unwrap_or_default();
+            dispatch!(simd, begin_rows(part, extras, least_inertia, awake - first, gravity, sub_step_seconds));
         });
         motions.unconstrained.copy_from_slice(&motions.velocities[..rows]);
         motions.displacements.fill(Twist::zeroed());
@@ -219,7 +221,14 @@ fn load_rotation<L: Lanes>([x, y, z, w]: &[impl AsRef<[f32]>; 4], row: usize) ->
 }
 
 #[inline(always)]
-fn begin_rows<L: Lanes>(part: Begin<'_>, extras: &[Extra], awake: usize, gravity: Vec3, seconds: f32) {
+fn begin_rows<L: Lanes>(
+    part: Begin<'_>,
+    extras: &[Extra],
+    least_inertia: &[f32],
+    awake: usize,
+    gravity: Vec3,
+    seconds: f32,
+) {
     let (one, zero) = (L::splat(1.0), L::zero());
     for row in (0..part.gains.len().min(awake)).step_by(L::WIDTH) {
         let (inverse_mass, moments) =
@@ -229,7 +238,8 @@ fn begin_rows<L: Lanes>(part: Begin<'_>, extras: &[Extra], awake: usize, gravity
         let principal = if let Some(extra) = &extra { extra.principal(rotation) } else { rotation };
         // Any axes serve a body that does not tumble, and the world's add no rounding.
         let axes = Mat3s::from_rotation(Quats::select(tumbles(moments), principal, Quats::splat(Quat::IDENTITY)));
-        let roots = Vec3s::new(moments.x.sqrt(), moments.y.sqrt(), moments.z.sqrt());
+        let most = if least_inertia.is_empty() { L::splat(f32::MAX) } else { one / L::load(&least_inertia[row..]) };
+        let roots = Vec3s::new(moments.x.min(most).sqrt(), moments.y.min(most).sqrt(), moments.z.min(most).sqrt());
         let scale = Vec3s::select(dynamic, roots, Vec3s::splat(Vec3::ONE));
         let mut basis = Mat3s { x: axes.x * scale.x, y: axes.y * scale.y, z: axes.z * scale.z };
         let weight = L::select(dynamic, one, zero);
@@ -313,11 +323,9 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, extras: &[Extra], awake: usize, s
             travel.get_mut(lane).into_iter().for_each(|travel| *travel = bytemuck::cast(values));
         });
 
-        // Being pushed out of an overlap moves a body without giving it speed. A kinematic body must stop dead.
-        let speed = velocity.length()
-            + shape.swept_by(rotation.conjugate().rotate(spin))
-            + spin.length() * (shape.radius + eccentricity);
-        let speed = speed.max((shift.length() + swept) * (1.0 / seconds));
+        // By how it moved, since joints and contacts that disagree leave a speed that goes nowhere. A kinematic body must
+        // stop dead.
+        let speed = (shift.length() + swept + turn.length() * shape.radius) * (1.0 / seconds);
         let still = speed.le(weight * STILL_METRES_PER_SECOND);
         let before = L::load(&part.still_seconds[0][row..]);
         let after = L::select(still, (before + seconds).min(L::splat(STILL_SECONDS)), L::zero());

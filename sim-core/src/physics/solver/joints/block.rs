@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Mat3s, Quats, Vec3s};
 use crate::physics::bodies::Extra;
+use crate::physics::constants::{SETTLING_MASS_RATIO, STILL_SECONDS};
 use crate::physics::joints::{KINDS, Record};
 use crate::physics::solver::constraint::{Members, indices, readable};
 use crate::physics::solver::twist::{Response, Responses};
@@ -55,6 +56,8 @@ pub struct JointBlock {
     /// As in a [`Record`].
     pub drive: [Block; 4],
     pub range: [Block; 4],
+    /// One where the joint [is settling](is_settling), and else zero.
+    pub settling: Block,
     pub impulses: [Block; 16],
     pub rows: [Row; 6],
     /// The lower triangle of the rows' coupling, with the locked rows eliminated.
@@ -158,9 +161,14 @@ pub fn prepare<L: Lanes>(physics: &Physics<'_>, responses: &[Response], blocks: 
         // Spare lanes repeat the first joint, on bodies that cannot move.
         let (list, joints) = (&*physics.joints.list, block.members.constraints);
         let records = joints.map(|joint| list.get(joint as usize).unwrap_or(&list[joints[0] as usize]));
+        block.settling.0 = records.map(|record| f32::from(is_settling(physics, record)));
         let count = match records[0].kind() {
             JointKind::Distance => 1,
-            JointKind::Ball if !records.iter().any(|record| record.is_restrained()) => 3,
+            JointKind::Ball
+                if block.settling == Block::zeroed() && !records.iter().any(|record| record.is_restrained()) =>
+            {
+                3
+            }
             _ => 6,
         };
         [block.form[0], block.form[1]] = [records[0].kind.into(), count];
@@ -178,6 +186,19 @@ pub fn prepare<L: Lanes>(physics: &Physics<'_>, responses: &[Response], blocks: 
             Vec3s::<L>::zero().set(&mut block.load[1], lane);
         }
     }
+}
+
+/// Whether it turns freely, on a body that has lain still for a while.
+fn is_settling(physics: &Physics<'_>, record: &Record) -> bool {
+    let (bodies, [a, b]) = (&physics.bodies, record.bodies.map(|slot| physics.slots.row(slot)));
+    let holds_still = |base: usize, limb: usize| {
+        bodies.colours[base] != 0
+            && bodies.still_seconds.get(base)[0] >= 0.5 * STILL_SECONDS
+            && bodies.inverse_mass.get(limb)[0] < bodies.inverse_mass.get(base)[0] * SETTLING_MASS_RATIO
+    };
+    matches!(record.kind(), JointKind::Ball | JointKind::Hinge)
+        && record.drive == [0.0; 4]
+        && (holds_still(a, b) || holds_still(b, a))
 }
 
 /// Returns the body's origin, and the way from there to its centre.

@@ -4,17 +4,20 @@
 //! not sag. Limits, springs and motors act on the rest, against the mass that the locked rows leave. Unlike contacts,
 //! the rows are worked out again after every sub-step, since joints swing far.
 
+mod ballast;
 mod block;
 mod rows;
 mod schedule;
 mod solve;
 
+pub(super) use self::ballast::least_inertia;
 use self::block::JointBlock;
 pub(super) use self::schedule::{JointSchedule, scratch_bytes};
 use super::impulses::{Bodies, Pass};
 use super::motion::Motions;
 use crate::lanes::{Simd, dispatch};
 use crate::physics::Physics;
+use crate::physics::constants::JOINT_SWEEPS;
 use crate::physics::contacts::OVERFLOW;
 use crate::threads::crew::Crew;
 
@@ -37,12 +40,14 @@ impl JointSchedule<'_> {
         }
         let apply =
             |simd: Simd, blocks: &mut [JointBlock]| dispatch!(simd, solve::apply(pass, seconds, bodies, blocks));
-        // These may share bodies, so they go one at a time.
-        apply(Simd::SCALAR, self.colour(OVERFLOW));
-        for colour in 0..OVERFLOW {
-            let (simd, blocks) = (crew.simd, self.colour(colour));
-            let count = blocks.len();
-            crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
+        for _ in 0..if pass == Pass::WarmStart { 1 } else { JOINT_SWEEPS } {
+            // These may share bodies, so they go one at a time.
+            apply(Simd::SCALAR, self.colour(OVERFLOW));
+            for colour in 0..OVERFLOW {
+                let (simd, blocks) = (crew.simd, self.colour(colour));
+                let count = blocks.len();
+                crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
+            }
         }
     }
 

@@ -22,7 +22,12 @@ const LEAST_PIVOT_SHARE: f32 = 2e-6;
 pub fn refresh<L: Lanes>(displacements: &[Twist], blocks: &mut [JointBlock], is_first: bool) {
     for block in blocks {
         for lane in block.members.offsets::<L>() {
-            let applied = if is_first { [Vec3s::zero(); 3] } else { block.effect::<L>(lane, &block.totals(lane)) };
+            let mut applied = [Vec3s::zero(); 3];
+            if !is_first {
+                let totals = block.totals::<L>(lane);
+                applied = block.effect(lane, &totals);
+                note_load(block, lane, &totals, applied[0]);
+            }
             place_rows::<L>(displacements, block, lane);
             factorise::<L>(block, lane);
             let wanted = block.effect::<L>(lane, &block.totals(lane));
@@ -31,6 +36,14 @@ pub fn refresh<L: Lanes>(displacements: &[Twist], blocks: &mut [JointBlock], is_
             }
         }
     }
+}
+
+#[inline(always)]
+fn note_load<L: Lanes>(block: &mut JointBlock, lane: usize, totals: &[L; 6], force: Vec3s<L>) {
+    let first = if block.kind() == JointKind::Slider { 2 } else { 3 };
+    let torque = Vec3s::new(totals[first], totals[first + 1], totals[first + 2]);
+    (Vec3s::get(&block.load[0], lane) + force).set(&mut block.load[0], lane);
+    (Vec3s::get(&block.load[1], lane) + torque).set(&mut block.load[1], lane);
 }
 
 /// One body, part of the way through the tick.
@@ -185,6 +198,7 @@ fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
         factors[pivot][pivot].set(lane, mass);
         for row in (pivot + 1..count).rev() {
             let share = factors[row][pivot].get::<L>(lane) * mass;
+            #[expect(clippy::needless_range_loop, reason = "the column picks both a row and an element of another")]
             for column in pivot + 1..=row {
                 let left = factors[row][column].get::<L>(lane) - share * factors[column][pivot].get::<L>(lane);
                 factors[row][column].set(lane, left);

@@ -29,8 +29,9 @@ pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let joints = capacities.joints as u64;
     // Each bucket may end in a block that is nearly empty.
     let partial = if joints < BUCKETS as u64 { joints } else { BUCKETS as u64 };
-    let colours = if joints == 0 { 0 } else { bytes_of::<u32>(capacities.bodies as u64) };
-    bytes_of::<Entry>(joints) + colours + bytes_of::<JointBlock>(joints / BLOCK_LANES as u64 + partial)
+    // A mask of colours and a least inertia.
+    let per_body = if joints == 0 { 0 } else { 2 * bytes_of::<u32>(capacities.bodies as u64) };
+    bytes_of::<Entry>(joints) + per_body + bytes_of::<JointBlock>(joints / BLOCK_LANES as u64 + partial)
 }
 
 pub struct JointSchedule<'a> {

@@ -2,8 +2,9 @@
 
 use super::block::{CONE, JointBlock, LIMIT, MOTOR, SPRING};
 use crate::lanes::{Lanes, Vec3s};
-use crate::physics::JointKind;
-use crate::physics::constants::{JOINT_CLOSING_SHARE, JOINT_GIVE, JOINT_MENDING_PER_SECOND};
+use crate::physics::constants::{
+    JOINT_CLOSING_SHARE, JOINT_GIVE, JOINT_MENDING_PER_SECOND, SETTLING_PER_SECOND, SETTLING_RADIANS_PER_SECOND_SQUARED,
+};
 use crate::physics::solver::impulses::{Bodies, Pass};
 use crate::physics::solver::twist::Twists;
 
@@ -23,9 +24,6 @@ pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &Bodies<'_>, blocks: &m
                 let changes = Step::new(block, lane, &pair, pass == Pass::Push, seconds).solve();
                 push(&mut pair, block, lane, block.effect(lane, &changes));
             }
-            if pass == Pass::Relax {
-                note_load::<L>(block, lane);
-            }
             bodies.set_velocities(&block.members, lane, pair);
         }
     }
@@ -37,15 +35,6 @@ fn push<L: Lanes>([a, b]: &mut [Twists<L>; 2], block: &JointBlock, lane: usize, 
     b.linear += force * Vec3s::get(&block.sides[1].inverse_mass, lane);
     a.angular -= on_a * block.sides[0].weight.get::<L>(lane);
     b.angular += on_b * block.sides[1].weight.get::<L>(lane);
-}
-
-#[inline(always)]
-fn note_load<L: Lanes>(block: &mut JointBlock, lane: usize) {
-    let totals = block.totals::<L>(lane);
-    let first = if block.kind() == JointKind::Slider { 2 } else { 3 };
-    let torque = Vec3s::new(totals[first], totals[first + 1], totals[first + 2]);
-    (Vec3s::get(&block.load[0], lane) + block.effect(lane, &totals)[0]).set(&mut block.load[0], lane);
-    (Vec3s::get(&block.load[1], lane) + torque).set(&mut block.load[1], lane);
 }
 
 /// One solve of a joint, in terms of its rows alone.
@@ -115,8 +104,11 @@ impl<'a, L: Lanes> Step<'a, L> {
         let [speed, max_force, stiffness, damping] = &self.block.drive;
         let (stiffness, damping, most) =
             (stiffness.get::<L>(lane), damping.get::<L>(lane), max_force.get::<L>(lane) * seconds);
-        let (speed, rest) =
-            if free == 0 { (speed.get(lane), self.block.range[3].get(lane)) } else { (L::zero(), L::zero()) };
+        let (speed, rest) = if free == 0 {
+            (self.short_of_limits(row, speed.get(lane)), self.block.range[3].get(lane))
+        } else {
+            (L::zero(), L::zero())
+        };
         if self.is_pushing {
             // An implicit step, which no stiffness can make unstable.
             let (before, stretch) = (self.impulse(SPRING + free), self.block.rows[row].offset.get::<L>(lane) - rest);
@@ -124,8 +116,25 @@ impl<'a, L: Lanes> Step<'a, L> {
             let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
             self.set_impulse(SPRING + free, row, -(stiffness * stretch * seconds + drag * unaided) * scale);
         }
-        let wanted = self.impulse(MOTOR + free) + (speed - self.speeds[row]) * coupling.recip_above(1e-30);
-        self.set_impulse(MOTOR + free, row, wanted.within(most));
+        let mass = coupling.recip_above(1e-30);
+        let wanted = self.impulse(MOTOR + free) + (speed - self.speeds[row]) * mass;
+        // A joint that settles has no motor, so what is wanted would stop it.
+        let friction = (wanted.abs() * SETTLING_PER_SECOND).min(mass * SETTLING_RADIANS_PER_SECOND_SQUARED) * seconds;
+        self.set_impulse(MOTOR + free, row, wanted.within(most + friction * self.block.settling.get::<L>(lane)));
+    }
+
+    /// A motor slows for a limit by itself. If it pressed on it, a strong one would force its way through.
+    #[inline(always)]
+    fn short_of_limits(&self, row: usize, speed: L) -> L {
+        let position = self.block.rows[row].offset.get::<L>(self.lane);
+        let (lower, upper) = (self.block.range[0].get::<L>(self.lane), self.block.range[1].get::<L>(self.lane));
+        speed.max(-self.allowed(position - lower)).min(self.allowed(upper - position))
+    }
+
+    /// How fast `room` may close. If there is none, it must open.
+    #[inline(always)]
+    fn allowed(&self, room: L) -> L {
+        L::select(room.gt(L::zero()), room * (1.0 / self.seconds), self.mending(room))
     }
 
     /// One impulse serves both limits: it is positive at the lower and negative at the upper.
@@ -154,10 +163,8 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// The impulse that keeps `room` from closing, as at a contact.
     #[inline(always)]
     fn stop(&self, room: L, speed: L, mass: L, before: L) -> L {
-        let is_open = room.gt(L::zero());
-        let allowed = L::select(is_open, room * (1.0 / self.seconds), self.mending(room));
-        ((before - (speed + allowed) * mass) * L::select(is_open, L::splat(1.0), L::splat(self.firmness())))
-            .max(L::zero())
+        let firmness = L::select(room.gt(L::zero()), L::splat(1.0), L::splat(self.firmness()));
+        ((before - (speed + self.allowed(room)) * mass) * firmness).max(L::zero())
     }
 
     /// The speed at which an error is taken away.
