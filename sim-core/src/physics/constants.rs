@@ -67,6 +67,8 @@ pub const JOINT_GIVE: f32 = 0.06;
 pub const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
 /// Welded bodies are lent inertia until the weld's torque, unopposed, would turn them by no more than this in a sub-step.
 pub const WELD_RADIANS: f32 = 0.002;
+/// Lent inertia fades at this rate. If it followed the load, it would pump the joint's swing.
+pub const LOAD_FADE_PER_SECOND: f32 = 0.5;
 /// A free ball or hinge on a body that lies still loses its spin at this rate, or a ragdoll's head would swing for ever...
 pub const SETTLING_PER_SECOND: f32 = 3.0;
 /// ...but never faster than this...
@@ -91,6 +93,11 @@ pub const STILL_METRES_PER_SECOND: f32 = 0.05;
 /// An island sleeps once all its bodies have been still for this long.
 pub const STILL_SECONDS: f32 = 0.5;
 
+/// Limbs that are wedged between their limits and the ground can twitch for ever. In an island that touches something,
+/// they count as still once they have been slower than this...
+pub const TWITCH_METRES_PER_SECOND: f32 = 0.25;
+/// ...for this long.
+pub const TWITCH_SECONDS: f32 = 4.0;
 /// Islands are searched for on one tick in this many, which makes sleep cheap and a little late.
 pub const TICKS_PER_SLEEP_CHECK: u32 = 4;
 

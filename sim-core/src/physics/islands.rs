@@ -5,7 +5,9 @@ use glam::Vec3;
 
 use super::Physics;
 use super::bodies::{BodyKind, Extra, MOVED, Rest, Travel};
-use super::constants::{STILL_SECONDS, TICKS_PER_SLEEP_CHECK};
+use super::constants::{
+    SETTLING_MASS_RATIO, STILL_SECONDS, TICKS_PER_SLEEP_CHECK, TWITCH_METRES_PER_SECOND, TWITCH_SECONDS,
+};
 use super::contacts::Palette;
 use super::geometry::Aabb;
 use crate::Capacities;
@@ -14,6 +16,9 @@ use crate::memory::{Arena, NONE};
 
 /// The bit of restlessness that any contact clears.
 const FALLING: u8 = 2;
+/// A bit of restlessness that does not count in an island that is [`TOUCHING`] something.
+const TWITCHING: u8 = 4;
+const TOUCHING: u8 = 8;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     2 * bytes_of::<u32>(capacities.bodies as u64) + bytes_of::<u8>(capacities.bodies as u64)
@@ -29,7 +34,8 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
     let restless = scratch.scratch::<u8>(awake);
     let [still_seconds] = physics.bodies.still_seconds.columns(awake);
     restless.iter_mut().zip(still_seconds).for_each(|(flag, &seconds)| *flag = u8::from(seconds < STILL_SECONDS));
-    if !restless.contains(&0) {
+    note_twitching(physics, restless);
+    if restless.iter().all(|&flags| flags == 1) {
         return;
     }
     let mut islands = find_islands(physics, scratch.scratch(awake), restless);
@@ -38,7 +44,7 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
     let (sleepers, mut count) = (scratch.scratch::<u32>(awake), 0);
     for row in 0..awake {
         let (root, slot, rest) = (islands.root(row), physics.bodies.slot[row], &mut physics.bodies.rest);
-        if restless[root] == 0 {
+        if restless[root] == 0 || restless[root] & !TWITCHING == TOUCHING {
             let next = core::mem::replace(&mut rest[root].next_in_island, slot);
             rest[row] = Rest { next_in_island: if row == root { slot } else { next }, parked: NONE, ..rest[row] };
             sleepers[count] = slot;
@@ -54,6 +60,29 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
             }
         }
         park_contacts(physics);
+        let (awake, slots) = (physics.awake(), &physics.slots);
+        let asleep = physics.joints.list.iter_mut().filter(|joint| slots.row(joint.bodies[0]) >= awake);
+        asleep.for_each(|joint| joint.calm_seconds = 0.0);
+    }
+}
+
+/// Times the limp joints between bodies of like mass, and marks the restless bodies of those that have long been calm.
+fn note_twitching(physics: &mut Physics<'_>, restless: &mut [u8]) {
+    let (bodies, seconds) = (&physics.bodies, physics.header.tick_seconds);
+    let is_slow = |row: usize| {
+        let travel = bodies.travel[row];
+        row < physics.header.awake as usize
+            && travel.shift.length() + travel.turn_metres < TWITCH_METRES_PER_SECOND * seconds
+    };
+    let is_near =
+        |a: usize, b: usize| bodies.inverse_mass.get(a)[0] < bodies.inverse_mass.get(b)[0] * SETTLING_MASS_RATIO;
+    for joint in physics.joints.list.iter_mut() {
+        let [a, b] = joint.bodies.map(|slot| physics.slots.row(slot));
+        let is_calm = joint.is_limp() && is_slow(a) && is_slow(b) && is_near(a, b) && is_near(b, a);
+        joint.calm_seconds = if is_calm { joint.calm_seconds + seconds * TICKS_PER_SLEEP_CHECK as f32 } else { 0.0 };
+        for row in [a, b].into_iter().filter(|_| joint.calm_seconds >= TWITCH_SECONDS) {
+            restless[row] = if restless[row] == 0 { 0 } else { TWITCHING };
+        }
     }
 }
 
@@ -73,9 +102,10 @@ fn find_islands<'a>(physics: &Physics<'_>, parents: &'a mut [u32], restless: &mu
         rows.into_iter().filter(|&row| row < awake && physics.bodies.is_dynamic(row)).for_each(|row| restless[row] = 1);
     }
     let touching = physics.contacts.pairs.iter().filter(|pair| pair.contact != NONE).map(|pair| [pair.a, pair.b]);
-    for slots in touching.chain(physics.joints.list.iter().map(|joint| joint.bodies)) {
-        let [a, b] = slots.map(|slot| physics.slots.row(slot));
-        [a, b].into_iter().filter(|&row| row < awake).for_each(|row| restless[row] &= !FALLING);
+    let jointed = physics.joints.list.iter().map(|joint| (joint.bodies, 0));
+    for ([a, b], mark) in touching.zip(core::iter::repeat(TOUCHING)).chain(jointed) {
+        let (a, b) = (physics.slots.row(a), physics.slots.row(b));
+        [a, b].into_iter().filter(|&row| row < awake).for_each(|row| restless[row] = restless[row] & !FALLING | mark);
         match (a < awake && b < awake, physics.bodies.is_dynamic(a), physics.bodies.is_dynamic(b)) {
             (false, ..) | (_, false, false) => {}
             (true, true, true) => islands.join(a, b),

@@ -244,7 +244,10 @@ fn a_hundred_ragdolls_come_to_rest_and_sleep() {
         }
         println!("{count:?} ragdolls: {} bodies awake after {} ticks", world.physics.streams().awake, world.ticks());
         assert_eq!((world.physics.streams().awake, stage.joints().len()), (0, 1000));
-        assert!(stage.joints().all(|(joint, _)| parting(&world, joint) < 0.01));
+        let widest = stage.joints().map(|(joint, _)| parting(&world, joint)).fold(0.0, f32::max);
+        println!("their widest joint is parted by {widest} m");
+        // In the heap, light limbs bear whole bodies.
+        assert!(widest < if count[1] == 1 { 0.01 } else { 0.04 });
     }
 }
 

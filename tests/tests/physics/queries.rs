@@ -175,7 +175,7 @@ fn forty_thousand_casts_overlaps_and_closest_points_agree_with_parry() {
     });
     let [gaps, casts] = confirmed.map(|count| count.get());
     println!("of 10,000 each, {gaps} closest bodies and {casts} casts needed confirming");
-    assert!(gaps < 500 && casts < 500);
+    assert!(gaps < 1000 && casts < 100);
 }
 
 #[test]

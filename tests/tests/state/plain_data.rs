@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use sim_core::glam::Vec3;
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, JointDef, Shape, ShapeBytes};
+use sim_core::physics::{BodyDef, CharacterDef, JointDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World, internals};
 use tests::*;
@@ -67,8 +67,9 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     let [floor, _, ball] =
         [ground(), ground().with_sensor(true).at(Vec3::ZERO), ball].map(|it| world.physics.create(&it).unwrap());
     let apart = world.physics.create(&ground()).unwrap();
-    world.physics.set_ignored(floor, apart, true).unwrap();
+    world.physics.add_joint(&JointDef::fixed(floor, apart, Vec3::Y)).unwrap();
     world.physics.add_joint(&JointDef::fixed(floor, ball, Vec3::Y).with_breaking_force(0.0)).unwrap();
+    world.physics.create_character(&CharacterDef::default().at(Vec3::X * 9.0)).unwrap();
     for tick in 0..91 {
         if tick == 90 {
             world.physics.remove(ball).unwrap();

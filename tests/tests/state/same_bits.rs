@@ -21,7 +21,6 @@ fn reference() -> Vec<(u64, u64)> {
     churn(Churn::CAPACITIES, Simd::SCALAR, &Serial)
 }
 
-/// CI runs this in a debug and in a release build.
 #[test]
 fn a_change_of_bits_raises_the_simulation_revision() {
     // Add a line for each revision, and never edit an old one.

@@ -116,6 +116,11 @@ impl Bodies<'_> {
     }
 
     #[inline(always)]
+    pub fn colliders_and_poses(&self, [a, b]: [usize; 2]) -> ([&Collider; 2], [Pose<f32>; 2]) {
+        ([&self.collider[a], &self.collider[b]], [self.pose(a), self.pose(b)])
+    }
+
+    #[inline(always)]
     pub fn is_dynamic(&self, row: usize) -> bool {
         self.collider[row].kind() == BodyKind::Dynamic
     }

@@ -36,7 +36,7 @@ pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Cre
         for (row, (bounds, flags)) in (first..).zip(bounds.iter_mut().zip(flags)) {
             let pose = Pose {
                 position: Vec3s::load(&position, row),
-                rotation: Quats::from_row(rotation.map(|column| column[row])),
+                rotation: Quats::from_row([rotation[0][row], rotation[1][row], rotation[2][row], rotation[3][row]]),
             };
             let tight = colliders[row].bounds(pose, shapes);
             if !bounds.contains(&tight.grown(LEAST_MARGIN_METRES)) {

@@ -82,7 +82,7 @@ fn first_strike(
             if other < physics.awake() { Mover::new(physics, other, start_rotations[other]).start_pose() } else { end };
         let seen = bullet.relative_to(start, end);
         if seen.reach() >= safe_metres(bodies.collider[row].thickness) {
-            let fraction = seen.first_hit(other).fraction;
+            let fraction = seen.first_hit(other, seen.bounds()).fraction;
             if fraction < first.as_ref().map_or(1.0, |strike| strike.fraction) {
                 first = Some(Strike { other, fraction, place: seen.path.at(fraction).origin() });
             }

@@ -14,7 +14,7 @@ use glam::Vec3;
 
 use self::mover::{Hit, Mover};
 use super::Physics;
-use super::bodies::{ARRIVING, STALL, STALLS, traits};
+use super::bodies::{ARRIVING, Form, STALL, STALLS, traits};
 use super::constants::{PUSH_OUT_METRES_PER_SECOND, SWEEP_METRES};
 use super::geometry::Pose;
 use crate::Capacities;
@@ -90,7 +90,9 @@ fn sweep_statics(physics: &Physics<'_>, row: usize, start_rotation: [f32; 4]) ->
     }
     let mover = Mover::new(physics, row, start_rotation);
     // A body that starts clear of everything cannot have its centre hit first.
-    let may_overlap = (bodies.colours[row] != 0 && mover.has_solid_centre()) || bodies.flags[row] & STALLS != 0;
+    // Nor can a sphere, whose own sweep holds its centre back.
+    let may_overlap = (bodies.colours[row] != 0 && collider.form() != Form::Sphere && mover.has_solid_centre())
+        || bodies.flags[row] & STALLS != 0;
     [mover.first_static_hit(), if may_overlap { mover.inner_ball().first_static_hit() } else { Hit::NONE }]
 }
 

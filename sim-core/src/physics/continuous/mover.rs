@@ -41,32 +41,36 @@ pub struct Mover<'a> {
     centre: Vec3,
     /// A primitive about that point that holds it all: the collider itself, if it can be.
     envelope: Collider,
+    /// Whether the envelope is the collider.
+    is_primitive: bool,
 }
 
 impl<'a> Mover<'a> {
     pub fn new(physics: &'a Physics<'a>, row: usize, start_rotation: [f32; 4]) -> Self {
         let (collider, centre, mut envelope) =
             (physics.bodies.collider[row], physics.extra(row).centre, physics.bodies.collider[row]);
-        if collider.form().is_stored() || centre != Vec3::ZERO {
+        let is_primitive = !collider.form().is_stored() && centre == Vec3::ZERO;
+        if !is_primitive {
             let half = collider.half + collider.radius + (collider.middle(&physics.shapes) - centre).abs();
             envelope = Collider::primitive(Form::Box, half, 0.0);
             envelope.thickness = collider.thickness;
         }
         let end = Pose::new(physics.centre(row), physics.bodies.pose(row).rotation);
         let start = Pose::new(end.origin() - physics.bodies.travel[row].shift, Quats::from_row(start_rotation));
-        Self { physics, row, path: Path::new(start, end, &envelope), collider, centre, envelope }
+        Self { physics, row, path: Path::new(start, end, &envelope), collider, centre, envelope, is_primitive }
     }
 
     /// Whether the [inner ball](Self::inner_ball) is sure to be inside the shape.
     pub fn has_solid_centre(&self) -> bool {
-        self.collider.form() != Form::Compound
-            && self.centre == self.physics.shapes.piece(&self.collider, Pose::IDENTITY).geometry.middle()
+        self.is_primitive
+            || self.collider.form() != Form::Compound
+                && self.centre == self.physics.shapes.piece(&self.collider, Pose::IDENTITY).geometry.middle()
     }
 
     /// A small ball at its centre, on the same path.
     pub fn inner_ball(&self) -> Self {
         let ball = Collider::primitive(Form::Sphere, Vec3::ZERO, 0.5 * self.collider.thickness);
-        Self { collider: ball, envelope: ball, centre: Vec3::ZERO, ..*self }
+        Self { collider: ball, envelope: ball, centre: Vec3::ZERO, is_primitive: true, ..*self }
     }
 
     /// Of its origin, before the tick.
@@ -92,30 +96,36 @@ impl<'a> Mover<'a> {
     }
 
     pub fn first_static_hit(&self) -> Hit {
-        let (physics, mut first) = (self.physics, Hit::NONE);
-        let near = physics.statics.overlapping(self.bounds()).map(|slot| physics.slots.row(slot));
+        let (physics, bounds, mut first) = (self.physics, self.bounds(), Hit::NONE);
+        let near = physics.statics.overlapping(bounds).map(|slot| physics.slots.row(slot));
         for other in near.filter(|&other| physics.may_collide(self.row, other)) {
             let pose = physics.bodies.pose(other);
-            let hit = Self { path: self.path.relative_to(pose), ..*self }.first_hit(other);
+            // A level is seldom moved or turned.
+            let hit = if pose.is_identity() {
+                self.first_hit(other, bounds)
+            } else {
+                let seen = Self { path: self.path.relative_to(pose), ..*self };
+                seen.first_hit(other, seen.bounds())
+            };
             first.offer(hit.fraction, pose.turn(hit.normal));
         }
         first
     }
 
-    /// For a path in the frame of the body in row `other`.
-    pub fn first_hit(&self, other: usize) -> Hit {
+    /// For a path, and its [`bounds`](Self::bounds), in the frame of the body in row `other`.
+    pub fn first_hit(&self, other: usize, bounds: Aabb) -> Hit {
         let (physics, shapes, obstacle) = (self.physics, &self.physics.shapes, &self.physics.bodies.collider[other]);
         let has_rules = (obstacle.traits | self.collider.traits) & traits::ONE_WAY != 0;
-        if let Some(Stored::Surface(surface)) =
-            shapes.open(obstacle).filter(|_| self.envelope == self.collider && !has_rules)
-        {
-            return dispatch!(physics.simd(), Self::first_triangle_hit(self, &surface));
+        if let Some(Stored::Surface(surface)) = shapes.open(obstacle).filter(|_| self.is_primitive && !has_rules) {
+            return dispatch!(physics.simd(), Self::first_triangle_hit(self, &surface, bounds));
         }
         let mut first = Hit::NONE;
         shapes.pieces(&self.collider, Pose::at(-self.centre), None, &mut |own| {
             let at = |pose: Pose<f32>| own.at(pose.then(own.pose));
-            let region =
-                at(self.path.start).bounds().union(at(self.path.end).bounds()).grown(self.path.bulge(&self.envelope));
+            let of_piece = || {
+                at(self.path.start).bounds().union(at(self.path.end).bounds()).grown(self.path.bulge(&self.envelope))
+            };
+            let region = if self.is_primitive { bounds } else { of_piece() };
             shapes.pieces(obstacle, Pose::IDENTITY, Some(region), &mut |piece| {
                 let (fraction, normal) = self.path.first_hit::<f32>(&self.envelope, &(own, piece), true);
                 if !has_rules || self.may_land(other, &at(self.path.start), piece, normal.into()) {
@@ -135,8 +145,8 @@ impl<'a> Mover<'a> {
     }
 
     #[inline(always)]
-    fn first_triangle_hit<L: Lanes>(&self, surface: &Surface<'_>) -> Hit {
-        let (mut batches, mut first) = (surface.batches::<L>(self.bounds()), Hit::NONE);
+    fn first_triangle_hit<L: Lanes>(&self, surface: &Surface<'_>, bounds: Aabb) -> Hit {
+        let (mut batches, mut first) = (surface.batches::<L>(bounds), Hit::NONE);
         while let Some((triangles, present)) = batches.next::<L>() {
             let (fractions, normals) = self.path.first_hit::<L>(&self.collider, &triangles, present);
             L::scatter(normals.to_row(fractions), |_, row| first.offer(row[3], Vec3s::from_row(row).0.into()));

@@ -56,11 +56,15 @@ impl<'a> PackedTree<'a> {
     }
 
     /// The tree that [`build`](Self::build) left in `nodes`.
-    #[inline]
+    #[inline(always)]
     pub fn open(mut nodes: &'a [Node], leaves: usize) -> Self {
-        let lowest = (leaves > 0).then(|| leaves.div_ceil(BLOCK_LANES));
-        let sizes = core::iter::successors(lowest, |&size| (size > 1).then(|| size.div_ceil(BLOCK_LANES)));
-        Self::from_levels(sizes.map(|size| nodes.split_off(..size).expect("the nodes were counted")))
+        let (mut tree, mut below) = (Self { nodes: [&[]; MAX_LEVELS], levels: 0 }, leaves);
+        while below > 0 && (below > 1 || tree.levels == 0) {
+            below = below.div_ceil(BLOCK_LANES);
+            (tree.nodes[tree.levels], nodes) = nodes.split_at(below);
+            tree.levels += 1;
+        }
+        tree
     }
 
     /// Builds over the bounds of some leaves. Any order is correct; after [`sort`](Self::sort) queries are fast.
@@ -146,7 +150,8 @@ impl Node {
 
     #[inline]
     pub(super) fn child(&self, lane: usize) -> Aabb {
-        bytemuck::cast(self.0.each_ref().map(|side| side.0[lane]))
+        let [a, b, c, d, e, f] = &self.0;
+        bytemuck::cast([a.0[lane], b.0[lane], c.0[lane], d.0[lane], e.0[lane], f.0[lane]])
     }
 
     pub(super) fn bounds(&self) -> Aabb {

@@ -41,6 +41,11 @@ impl Pose<f32> {
         Self { position: Vec3s::splat(origin), rotation }
     }
 
+    #[inline(always)]
+    pub fn is_identity(self) -> bool {
+        self.position == Self::IDENTITY.position && self.rotation == Self::IDENTITY.rotation
+    }
+
     /// Not turned.
     #[inline(always)]
     pub fn at(origin: Vec3) -> Self {

@@ -47,6 +47,10 @@ pub(super) struct Record {
     pub impulses: [[f32; 4]; 4],
     /// The force and the torque.
     pub load: [f32; 2],
+    /// The most that each has been of late.
+    pub recent_load: [f32; 2],
+    /// For how long neither body has done more than twitch.
+    pub calm_seconds: f32,
     strength: [f32; 2],
 }
 
@@ -61,6 +65,11 @@ impl Record {
 
     pub fn is_driven(&self) -> bool {
         self.drive[0] != 0.0 && self.drive[1] > 0.0
+    }
+
+    /// Whether it is a ball or a hinge with no motor or spring.
+    pub fn is_limp(&self) -> bool {
+        matches!(self.kind(), JointKind::Ball | JointKind::Hinge) && self.drive == [0.0; 4]
     }
 
     /// Whether anything acts on what it leaves free.

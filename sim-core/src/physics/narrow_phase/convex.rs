@@ -84,8 +84,7 @@ fn is_at_a_border(physics: &Physics<'_>, rows: [usize; 2], manifold: &Manifold) 
 }
 
 fn replacement(physics: &Physics<'_>, pair: &Pair, rows: [usize; 2], patch: &Patch<f32>) -> Manifold {
-    let ([a, b], [a_pose, b_pose]) =
-        (rows.map(|row| &physics.bodies.collider[row]), rows.map(|row| physics.bodies.pose(row)));
+    let ([a, b], [a_pose, b_pose]) = physics.bodies.colliders_and_poses(rows);
     let mut found = Manifolds::new(patch, a_pose, a.radius, b_pose.position, [a.surface_row(), b.surface_row()]);
     let old = physics.contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
     found.inherit(&old.unpack(), a.kind() != BodyKind::Dynamic);

@@ -35,17 +35,25 @@ pub struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     pub fn new(physics: &'a Physics<'a>, rows: [usize; 2], piece: &'a Piece<'a>, surface: &'a Surface<'a>) -> Self {
-        Self { physics, rows, piece, pose: piece.pose.relative_to(physics.bodies.pose(rows[1])), surface }
+        let ground = physics.bodies.pose(rows[1]);
+        Self {
+            physics,
+            rows,
+            piece,
+            pose: if ground.is_identity() { piece.pose } else { piece.pose.relative_to(ground) },
+            surface,
+        }
     }
 
     /// Adds patches in the piece's frame.
     pub fn find_patches(&self, clusters: &mut Clusters, patches: &mut Patches) {
-        let near = self.piece.at(self.pose).bounds().grown(SPECULATIVE_METRES);
+        let of_hull = || self.piece.at(self.pose).bounds().grown(SPECULATIVE_METRES);
         match &self.piece.geometry {
             Geometry::Primitive(collider) => {
+                let near = collider.primitive_bounds(self.pose).grown(SPECULATIVE_METRES);
                 dispatch!(self.physics.simd(), Self::of_primitive(self, collider, near, clusters, patches));
             }
-            _ => self.physics.shapes.leaves_in(self.surface.tree, near, &mut |leaf| {
+            _ => self.physics.shapes.leaves_in(self.surface.tree, of_hull(), &mut |leaf| {
                 self.surface.leaf(leaf).for_each(|triangle| self.of_hull(&triangle, clusters));
             }),
         }

@@ -24,7 +24,7 @@ use crate::threads::crew::Crew;
 const MAX_STAGED_MANIFOLDS: u64 = 2048;
 
 const CONVEX_PAIRS_PER_CHUNK: usize = 4 * BLOCK_LANES;
-const STORED_PAIRS_PER_CHUNK: usize = 8;
+const STORED_PAIRS_PER_CHUNK: usize = 24;
 
 const fn staged_manifolds(pairs: u64) -> u64 {
     let wanted = (pairs * clusters::MAX_CLUSTERS as u64).next_multiple_of(BLOCK_LANES as u64);
@@ -98,8 +98,8 @@ fn commit(physics: &mut Physics<'_>, index: usize, found: &[Manifold], slack: f3
     if found.is_empty() && pair.contact == NONE {
         return 0;
     }
-    let rows = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
-    let rotations = rows.map(|row| bodies.rotation.get(row));
+    let rows = [physics.slots.row(pair.a), physics.slots.row(pair.b)];
+    let rotations = [bodies.rotation.get(rows[0]), bodies.rotation.get(rows[1])];
 
     // Old contacts are reused in order, with their colours.
     let (mut last, mut next, mut kept) = (NONE, pair.contact, 0);

@@ -14,7 +14,11 @@ pub const TRAITS: u8 = ONE_WAY | CHARACTER;
 /// A body that lands is found no deeper than this, since a faster one is swept. Deeper, it is passing through.
 pub const LANDING_METRES: f32 = SWEEP_METRES - SPECULATIVE_METRES + 0.005;
 
+#[inline]
 pub fn allow(physics: &Physics<'_>, pair: &Pair, rows: [usize; 2], manifold: &Manifold) -> bool {
+    if (physics.bodies.collider[rows[0]].traits | physics.bodies.collider[rows[1]].traits) & TRAITS == 0 {
+        return true;
+    }
     let manifold = manifold.unpack();
     let normal = Vec3::from(manifold.normal);
     let is_landing = pair.contact != NONE || manifold.separation.into_iter().fold(0.0, Lanes::min) > -LANDING_METRES;

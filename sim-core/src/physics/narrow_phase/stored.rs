@@ -16,18 +16,17 @@ struct Workbench {
     /// The pair's patches, in A's frame.
     whole: Clusters,
     /// Those of one part of a compound, in its own.
-    part: Clusters,
+    part: Option<Clusters>,
     patches: Patches,
 }
 
 /// Fills `manifolds` and `slacks` for as many of the `due` pairs as they hold.
 pub fn collide(physics: &Physics<'_>, due: &[u32], manifolds: &mut [[Manifold; MAX_CLUSTERS]], slacks: &mut [f32]) {
-    let mut bench =
-        Workbench { whole: Clusters::new(), part: Clusters::new(), patches: [[Patch::empty(); BLOCK_LANES]; 2] };
+    let mut bench = Workbench { whole: Clusters::new(), part: None, patches: [[Patch::empty(); BLOCK_LANES]; 2] };
     for ((&index, manifolds), slack_metres) in due.iter().zip(manifolds).zip(slacks) {
         let pair = &physics.contacts.pairs[index as usize];
-        let rows = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
-        let [a, b] = rows.map(|row| &physics.bodies.collider[row]);
+        let rows = [physics.slots.row(pair.a), physics.slots.row(pair.b)];
+        let ([a, b], _) = physics.bodies.colliders_and_poses(rows);
         let of_b = physics.shapes.open(b);
         bench.whole.clear();
         bench.find_patches(physics, rows, of_b.as_ref());
@@ -40,7 +39,7 @@ pub fn collide(physics: &Physics<'_>, due: &[u32], manifolds: &mut [[Manifold; M
 impl Workbench {
     fn find_patches(&mut self, physics: &Physics<'_>, rows: [usize; 2], of_b: Option<&Stored<'_>>) {
         let (bodies, shapes) = (&physics.bodies, &physics.shapes);
-        let ([a, b], [a_pose, b_pose]) = (rows.map(|row| &bodies.collider[row]), rows.map(|row| bodies.pose(row)));
+        let ([a, b], [a_pose, b_pose]) = bodies.colliders_and_poses(rows);
         shapes.pieces(a, a_pose, Some(bodies.bounds[rows[1]].grown(SPECULATIVE_METRES)), &mut |piece| {
             // The points of a compound's patches are on its surface, since its parts have different radii.
             let in_a = |patch: &Patch<f32>| match a.form() {
@@ -52,12 +51,10 @@ impl Workbench {
                     Probe::new(physics, rows, piece, surface).find_patches(&mut self.whole, &mut self.patches);
                 }
                 Some(Stored::Surface(surface)) => {
-                    self.part.clear();
-                    Probe::new(physics, rows, piece, surface).find_patches(&mut self.part, &mut self.patches);
-                    self.part
-                        .finish()
-                        .iter()
-                        .for_each(|(patch, material)| self.whole.add(&in_a(patch), true, *material));
+                    let part = self.part.get_or_insert_with(Clusters::new);
+                    part.clear();
+                    Probe::new(physics, rows, piece, surface).find_patches(part, &mut self.patches);
+                    part.finish().iter().for_each(|(patch, material)| self.whole.add(&in_a(patch), true, *material));
                 }
                 _ => shapes.pieces(b, b_pose, Some(piece.bounds().grown(SPECULATIVE_METRES)), &mut |other| {
                     let patch = piece.patch(other);
@@ -76,7 +73,7 @@ pub fn without_ghost(
     pieces: [&Piece<'_>; 2],
     patch: &Patch<f32>,
 ) -> Option<Patch<f32>> {
-    let [a, b] = rows.map(|row| &physics.bodies.collider[row]);
+    let ([a, b], _) = physics.bodies.colliders_and_poses(rows);
     let a_is_ground = a.kind() != BodyKind::Dynamic;
     if !patch.points[0].is_used() || !(a_is_ground || b.kind() != BodyKind::Dynamic || b.form() == Form::Compound) {
         return None;
@@ -101,8 +98,8 @@ fn write_manifolds(
     out: &mut [Manifold; MAX_CLUSTERS],
 ) {
     let (bodies, contacts) = (&physics.bodies, &physics.contacts);
-    let rows = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
-    let ([a, b], [a_pose, b_pose]) = (rows.map(|row| &bodies.collider[row]), rows.map(|row| bodies.pose(row)));
+    let rows = [physics.slots.row(pair.a), physics.slots.row(pair.b)];
+    let ([a, b], [a_pose, b_pose]) = bodies.colliders_and_poses(rows);
     let mut count = 0;
     for (patch, material) in patches {
         let of_b =

@@ -85,7 +85,7 @@ pub(super) fn add(shapes: &mut Shapes<'_>, mesh: &MeshDef<'_>) -> Result<ShapeId
     Ok(shapes.seal(slot, summary, bytes(count, materials)))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn open<'a>(bytes: &mut Reader<'a>, summary: &Summary) -> Surface<'a> {
     let [count, materials, ..] = summary.counts.map(|count| count as usize);
     let tree = PackedTree::open(bytes.slice(PackedTree::node_count(count)), count);

@@ -107,9 +107,9 @@ impl<'a> Piece<'a> {
 
 impl Shapes<'_> {
     /// `None` for a box, a capsule or a sphere.
-    #[inline]
+    #[inline(always)]
     pub fn open(&self, collider: &Collider) -> Option<Stored<'_>> {
-        collider.form().is_stored().then(|| self.get(collider.slot()))
+        if collider.form().is_stored() { Some(self.get(collider.slot())) } else { None }
     }
 
     /// The one piece of a convex shape.
@@ -129,6 +129,9 @@ impl Shapes<'_> {
         region: Option<Aabb>,
         visit: &mut dyn FnMut(&Piece<'_>),
     ) {
+        if !collider.form().is_stored() {
+            return visit(&Piece::new(Geometry::Primitive(*collider), pose));
+        }
         let region = || region.map_or(Aabb::EVERYWHERE, |region| pose.bounds_in(region));
         match self.open(collider) {
             Some(Stored::Compound(compound)) => {

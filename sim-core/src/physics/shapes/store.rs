@@ -106,7 +106,6 @@ impl Shapes<'_> {
         &mut self.entries[slot as usize]
     }
 
-    #[inline]
     pub fn get(&self, slot: u32) -> Stored<'_> {
         let Entry { summary, first_block, blocks, .. } = self.entry(slot);
         let bytes = &mut Reader(bytemuck::cast_slice(&self.heap[*first_block as usize..][..*blocks as usize]));

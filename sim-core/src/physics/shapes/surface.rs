@@ -81,12 +81,13 @@ impl Triangle {
 
     #[inline(always)]
     pub fn corners(&self) -> [Vec3; 3] {
-        self.rows.map(|[x, y, z, _]| Vec3::new(x, y, z))
+        let [a, b, c] = &self.rows;
+        [Vec3::from_slice(a), Vec3::from_slice(b), Vec3::from_slice(c)]
     }
 
     #[inline(always)]
     pub fn normal(&self) -> Vec3 {
-        Vec3::from_array(self.rows.map(|row| row[3]))
+        Vec3::new(self.rows[0][3], self.rows[1][3], self.rows[2][3])
     }
 
     pub fn number(&self) -> u32 {

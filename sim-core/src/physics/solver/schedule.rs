@@ -96,7 +96,7 @@ fn list_contacts<'a>(physics: &Physics<'_>, resting_row: u32, scratch: &'a Arena
     let taken = scratch.scratch::<u32>(awake);
     taken.fill(0);
     for pair in contacts.pairs.iter().filter(|pair| pair.contact != NONE) {
-        let rows = [pair.a, pair.b].map(|slot| solver_row(physics, slot, resting_row));
+        let rows = [solver_row(physics, pair.a, resting_row), solver_row(physics, pair.b, resting_row)];
         let has_extra = |slot: u32| physics.bodies.extra[physics.slots.row(slot)] != NONE;
         let extra = !physics.extras.is_empty() && (has_extra(pair.a) || has_extra(pair.b));
         assert!(rows[0] & rows[1] & READ_ONLY == 0, "a contact has no awake dynamic body: the state is corrupt");

@@ -15,7 +15,7 @@ pub fn least_inertia<'a>(physics: &Physics<'_>, sub_step_seconds: f32, scratch: 
     let least = scratch.scratch::<f32>(if physics.joints.list.is_empty() { 0 } else { padded(physics.awake()) });
     least.fill(0.0);
     for joint in physics.joints.list.iter() {
-        let [force, torque] = joint.load;
+        let [force, torque] = joint.recent_load;
         let bending = if joint.kind() == JointKind::Fixed { torque / WELD_RADIANS } else { 0.0 };
         let rows = joint.bodies.map(|slot| physics.slots.row(slot));
         for (row, anchor) in rows.into_iter().zip(joint.anchors).filter(|&(row, _)| row < physics.awake()) {

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Mat3s, Quats, Vec3s};
 use crate::physics::bodies::Extra;
-use crate::physics::constants::{SETTLING_MASS_RATIO, STILL_SECONDS};
+use crate::physics::constants::{LOAD_FADE_PER_SECOND, SETTLING_MASS_RATIO, STILL_SECONDS};
 use crate::physics::joints::{KINDS, Record};
 use crate::physics::solver::constraint::{Members, indices, readable};
 use crate::physics::solver::twist::{Response, Responses};
@@ -127,6 +127,9 @@ impl JointBlock {
                 *kept = if impulses.0[lane].abs() < 1e-18 { 0.0 } else { impulses.0[lane] };
             }
             record.load = self.load.each_ref().map(|sum| Vec3s::<f32>::get(sum, lane).length() * per_second);
+            for (recent, load) in record.recent_load.iter_mut().zip(record.load) {
+                *recent = Lanes::max(*recent * (1.0 - LOAD_FADE_PER_SECOND / per_second), load).flushed();
+            }
         }
     }
 }
@@ -188,7 +191,7 @@ pub fn prepare<L: Lanes>(physics: &Physics<'_>, responses: &[Response], blocks: 
     }
 }
 
-/// Whether it turns freely, on a body that has lain still for a while.
+/// Whether it turns freely, on a body of like mass that has lain still for a while.
 fn is_settling(physics: &Physics<'_>, record: &Record) -> bool {
     let (bodies, [a, b]) = (&physics.bodies, record.bodies.map(|slot| physics.slots.row(slot)));
     let holds_still = |base: usize, limb: usize| {
@@ -196,9 +199,7 @@ fn is_settling(physics: &Physics<'_>, record: &Record) -> bool {
             && bodies.still_seconds.get(base)[0] >= 0.5 * STILL_SECONDS
             && bodies.inverse_mass.get(limb)[0] < bodies.inverse_mass.get(base)[0] * SETTLING_MASS_RATIO
     };
-    matches!(record.kind(), JointKind::Ball | JointKind::Hinge)
-        && record.drive == [0.0; 4]
-        && (holds_still(a, b) || holds_still(b, a))
+    record.is_limp() && (holds_still(a, b) || holds_still(b, a))
 }
 
 /// Returns the body's origin, and the way from there to its centre.
