@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Lanes, Vec3s};
+use crate::lanes::{Lanes, Mask, Vec3s};
 use crate::physics::collide::{Patch, UNUSED};
 use crate::physics::geometry::Pose;
 
@@ -78,10 +78,12 @@ impl<L: Lanes> Manifolds<L> {
             anchor: [Vec3s::zero(); 4],
         };
         for (index, point) in patch.points.iter().enumerate() {
-            let midway = point.at + patch.axis.normal * (radius + point.separation * 0.5);
-            manifolds.anchor[index] =
-                Vec3s::select(point.is_used(), a.rotation.rotate(midway).flushed(), Vec3s::zero());
             manifolds.separation[index] = point.separation;
+            if point.is_used().any() {
+                let midway = point.at + patch.axis.normal * (radius + point.separation * 0.5);
+                manifolds.anchor[index] =
+                    Vec3s::select(point.is_used(), a.rotation.rotate(midway).flushed(), Vec3s::zero());
+            }
         }
         manifolds
     }
@@ -131,6 +133,9 @@ impl<L: Lanes> Manifolds<L> {
         self.friction_impulse += Vec3s::select(similar, old.friction_impulse, Vec3s::zero());
         self.twist_impulse += L::select(similar, old.twist_impulse, L::zero());
         for from in 0..4 {
+            if !(similar & old.impulse[from].gt(L::zero())).any() {
+                continue;
+            }
             let mut distance = [L::zero(); 4];
             for (to, distance) in distance.iter_mut().enumerate() {
                 let squared = (old.anchor[from] + drift - self.anchor[to]).length_squared();

@@ -103,7 +103,7 @@ impl<'a> PackedTree<'a> {
     }
 
     #[inline(always)]
-    pub fn overlapping<L: Lanes>(self, query: Aabb) -> Overlaps<'a> {
+    pub fn overlapping<L: Lanes>(&'a self, query: Aabb) -> Overlaps<'a> {
         let (mut pending, level) = ([0; MAX_LEVELS], self.levels.saturating_sub(1));
         if self.levels > 0 {
             pending[level] = self.nodes[level][0].overlapping::<L>(&query);
@@ -112,7 +112,7 @@ impl<'a> PackedTree<'a> {
     }
 
     #[inline(always)]
-    pub fn along<L: Lanes>(self, beam: &'a Beam, reach: f32) -> Pierced<'a> {
+    pub fn along<L: Lanes>(&'a self, beam: &'a Beam, reach: f32) -> Pierced<'a> {
         let (level, distances) = (self.levels.saturating_sub(1), [Block::zeroed(); MAX_LEVELS]);
         let mut pierced = Pierced { tree: self, beam, level, node: 0, pending: [0; MAX_LEVELS], distances };
         if self.levels > 0 {
@@ -180,7 +180,7 @@ impl Node {
 
 /// The leaves that overlap a box, in index order. It is no `Iterator`, so that the lane code is always inlined.
 pub struct Overlaps<'a> {
-    tree: PackedTree<'a>,
+    tree: &'a PackedTree<'a>,
     query: Aabb,
     level: usize,
     node: usize,
@@ -213,7 +213,7 @@ impl Overlaps<'_> {
 
 /// The leaves that a beam meets, nearer branches first.
 pub struct Pierced<'a> {
-    tree: PackedTree<'a>,
+    tree: &'a PackedTree<'a>,
     beam: &'a Beam,
     level: usize,
     node: usize,

@@ -77,7 +77,7 @@ impl<'a> Probe<'a> {
             }
             let barely_over = nearest.sideways.gt(L::splat(-seams::allowed_sinking(collider.thickness))).bits();
             for lane in (0..L::WIDTH).filter(|lane| near.bits() >> lane & 1 == 1) {
-                let triangle = &batches.triangles[lane];
+                let triangle = batches.triangle(lane);
                 if off_face >> lane & 1 == 1 {
                     self.add_edge(&faces[lane], &edges[lane], triangle, clusters);
                 } else if barely_over >> lane & 1 == 0 || !self.is_buried(&faces[lane], triangle) {
@@ -138,7 +138,7 @@ impl<'a> Probe<'a> {
             let from_viewpoint = triangles.seen_from(Vec3s::splat(viewpoint)).nearest_to_origin().axis.separation;
             let nearer = from_viewpoint.lt(L::splat(stand_off * cosine - rounding));
             let witnesses = (present & from_touch.lt(L::splat(seam)) & nearer).bits();
-            if (0..L::WIDTH).any(|lane| witnesses >> lane & 1 == 1 && batches.triangles[lane].tag != own.tag) {
+            if (0..L::WIDTH).any(|lane| witnesses >> lane & 1 == 1 && batches.triangle(lane).tag != own.tag) {
                 return true;
             }
         }

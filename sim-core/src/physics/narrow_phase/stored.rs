@@ -105,7 +105,7 @@ fn write_manifolds(
         let of_b =
             materials.get(usize::from(*material)).map_or(b.surface_row(), |it| [it.friction, it.restitution, 0.0, 0.0]);
         Manifolds::new(patch, a_pose, a.radius, b_pose.position, [a.surface_row(), of_b]).scatter(&mut out[count..]);
-        count += usize::from(out[count].points() > 0 && rules::allow(physics, pair, rows, &out[count]));
+        count += usize::from(patch.points[0].is_used() && rules::allow(physics, pair, rows, &out[count]));
     }
     if let Some(end) = out.get_mut(count) {
         *end = Manifold::EMPTY;

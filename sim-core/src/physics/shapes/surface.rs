@@ -130,60 +130,80 @@ impl Surface<'_> {
     /// The triangles of one leaf of the tree.
     #[inline(always)]
     pub fn leaf(&self, leaf: usize) -> impl Iterator<Item = Triangle> {
-        (0..self.leaf_size()).filter_map(move |place| self.triangle(leaf, place))
+        let count = if matches!(self.source, Source::Mesh(_)) { 1 } else { TILE_TRIANGLES };
+        (0..count).filter_map(move |place| match &self.source {
+            Source::Mesh(triangles) => Some(triangles[leaf]),
+            Source::Field(field) => field.triangle(leaf, place),
+        })
     }
 
     #[inline(always)]
     pub fn batches<L: Lanes>(&self, query: Aabb) -> Batches<'_> {
-        let (overlaps, triangles) = (self.tree.overlapping::<L>(query), [Triangle::zeroed(); BLOCK_LANES]);
-        Batches { surface: self, query, overlaps, leaf: 0, place: self.leaf_size(), triangles }
-    }
-
-    #[inline(always)]
-    fn leaf_size(&self) -> usize {
-        if matches!(self.source, Source::Mesh(_)) { 1 } else { TILE_TRIANGLES }
-    }
-
-    #[inline(always)]
-    fn triangle(&self, leaf: usize, place: usize) -> Option<Triangle> {
-        match &self.source {
-            Source::Mesh(triangles) => Some(triangles[leaf]),
-            Source::Field(field) => field.triangle(leaf, place),
-        }
+        let (overlaps, indices) = (self.tree.overlapping::<L>(query), [0; BLOCK_LANES]);
+        Batches { source: &self.source, query, overlaps, indices, tile: (0, TILE_TRIANGLES), made: None }
     }
 }
 
 /// The triangles whose bounds overlap a box, a vector at a time.
 pub struct Batches<'a> {
-    surface: &'a Surface<'a>,
+    source: &'a Source<'a>,
     query: Aabb,
     overlaps: Overlaps<'a>,
-    leaf: usize,
-    place: usize,
-    /// Those of the last batch.
-    pub triangles: [Triangle; BLOCK_LANES],
+    /// Of the last batch's triangles, in a mesh or in `made`.
+    indices: [usize; BLOCK_LANES],
+    /// A height field's present leaf, and its next triangle.
+    tile: (usize, usize),
+    /// A height field's triangles in the last batch.
+    made: Option<[Triangle; BLOCK_LANES]>,
 }
 
 impl Batches<'_> {
     /// The triangles, and the lanes that hold one.
     #[inline(always)]
     pub fn next<L: Lanes>(&mut self) -> Option<(Triangles<L>, L::Mask)> {
-        let (mut count, leaf_size) = (0, self.surface.leaf_size());
+        let mut count = 0;
         while count < L::WIDTH {
-            if self.place == leaf_size {
-                let Some(leaf) = self.overlaps.next::<L>() else { break };
-                (self.leaf, self.place) = (leaf, 0);
+            if let Source::Field(field) = self.source
+                && self.tile.1 < TILE_TRIANGLES
+            {
+                count += usize::from(self.make(field, count));
+                continue;
             }
-            let triangle = self.surface.triangle(self.leaf, self.place);
-            self.place += 1;
-            if let Some(triangle) = triangle.filter(|it| leaf_size == 1 || it.bounds().overlaps(&self.query)) {
-                self.triangles[count] = triangle;
-                count += 1;
+            let Some(leaf) = self.overlaps.next::<L>() else { break };
+            match self.source {
+                Source::Mesh(_) => (self.indices[count], count) = (leaf, count + 1),
+                Source::Field(_) => self.tile = (leaf, 0),
             }
         }
         if count == 0 {
             return None;
         }
-        Some((Triangles::gather(|lane| &self.triangles[lane]), L::first(count)))
+        let all = self.all();
+        Some((Triangles::gather(|lane| &all[self.indices[lane]]), L::first(count)))
+    }
+
+    /// One of the last batch.
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> &Triangle {
+        &self.all()[self.indices[lane]]
+    }
+
+    #[inline(always)]
+    fn all(&self) -> &[Triangle] {
+        match (self.source, &self.made) {
+            (Source::Mesh(triangles), _) => triangles,
+            (_, made) => made.as_ref().map_or(&[], |made| made),
+        }
+    }
+
+    /// Puts the tile's next triangle into `lane`, if it is near.
+    #[inline(never)]
+    fn make(&mut self, field: &Field<'_>, lane: usize) -> bool {
+        let triangle = field.triangle(self.tile.0, self.tile.1).filter(|it| it.bounds().overlaps(&self.query));
+        self.tile.1 += 1;
+        if let Some(triangle) = triangle {
+            (self.made.get_or_insert_with(Zeroable::zeroed)[lane], self.indices[lane]) = (triangle, lane);
+        }
+        triangle.is_some()
     }
 }
