@@ -124,11 +124,23 @@ impl Player {
             }
             let report = worlds[0].tick(&Serial);
             assert_eq!(worlds[1].tick(executor), report, "the reports differ");
-            assert_eq!(worlds[0].hash(), worlds[1].hash(), "the worlds differ after tick {}", worlds[0].ticks());
+            assert!(
+                worlds[0].hash() == worlds[1].hash(),
+                "after tick {}, {:?} differ",
+                worlds[0].ticks(),
+                differences(worlds)
+            );
             internals::check_invariants(&worlds[0]);
             self.ledger.check(&worlds[0].physics.events());
             tally.dropped += report.dropped.total();
         }
         worlds[0].hash()
     }
+}
+
+fn differences(worlds: &[World<'_>; 2]) -> Vec<String> {
+    let mut streams = Vec::new();
+    worlds[0].hash_streams(|name, hash| streams.push((name, hash)));
+    worlds[1].hash_streams(|name, hash| streams.retain(|&other| other != (name, hash)));
+    streams.iter().map(|stream| stream.0.to_string()).collect()
 }

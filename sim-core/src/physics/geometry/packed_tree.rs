@@ -113,8 +113,8 @@ impl<'a> PackedTree<'a> {
 
     #[inline(always)]
     pub fn along<L: Lanes>(&'a self, beam: &'a Beam, reach: f32) -> Pierced<'a> {
-        let (level, distances) = (self.levels.saturating_sub(1), [Block::zeroed(); MAX_LEVELS]);
-        let mut pierced = Pierced { tree: self, beam, level, node: 0, pending: [0; MAX_LEVELS], distances };
+        let (level, distances) = (self.levels.saturating_sub(1), [Block([f32::INFINITY; BLOCK_LANES]); MAX_LEVELS]);
+        let mut pierced = Pierced { tree: self, beam, level, node: 0, passed: [0; MAX_LEVELS], distances };
         if self.levels > 0 {
             pierced.enter::<L>(reach);
         }
@@ -217,9 +217,10 @@ pub struct Pierced<'a> {
     beam: &'a Beam,
     level: usize,
     node: usize,
-    pending: [u32; MAX_LEVELS],
-    /// Where the beam enters each pending child.
+    /// Where the beam enters each child, of the present node and each of its ancestors. Infinite for a miss.
     distances: [Block; MAX_LEVELS],
+    /// The children whose keys are below this have been visited.
+    passed: [u32; MAX_LEVELS],
 }
 
 impl Pierced<'_> {
@@ -227,22 +228,21 @@ impl Pierced<'_> {
     #[inline(always)]
     pub fn next<L: Lanes>(&mut self, reach: f32) -> Option<usize> {
         loop {
-            let (mut left, mut nearest) = (self.pending[self.level], (0, f32::INFINITY));
-            while left != 0 {
-                let lane = left.trailing_zeros() as usize % BLOCK_LANES;
-                let distance = self.distances[self.level].0[lane];
-                nearest = if distance < nearest.1 { (lane, distance) } else { nearest };
-                left &= left - 1;
+            // A child's key is its distance with its lane for the last bits, so the next is one minimum with no branch.
+            let (passed, mut least) = (self.passed[self.level], u32::MAX);
+            for (lane, distance) in (0..).zip(&self.distances[self.level].0) {
+                least = least.min((distance.to_bits() & 0x7FFF_FFF0 | lane).wrapping_sub(passed));
             }
-            if nearest.1 > reach {
+            let key = least.wrapping_add(passed);
+            if key < passed || f32::from_bits(key & !15) > reach {
                 if self.level + 1 >= self.tree.levels {
                     return None;
                 }
                 (self.level, self.node) = (self.level + 1, self.node / BLOCK_LANES);
                 continue;
             }
-            self.pending[self.level] &= !(1 << nearest.0);
-            let child = self.node * BLOCK_LANES + nearest.0;
+            self.passed[self.level] = key + 1;
+            let child = self.node * BLOCK_LANES + key as usize % BLOCK_LANES;
             if self.level == 0 {
                 return Some(child);
             }
@@ -253,15 +253,15 @@ impl Pierced<'_> {
 
     #[inline(always)]
     fn enter<L: Lanes>(&mut self, reach: f32) {
-        let (sides, mut bits) = (&self.tree.nodes[self.level][self.node].0, 0);
+        let sides = &self.tree.nodes[self.level][self.node].0;
         for lane in offsets::<L>() {
             let (enters, leaves) = self.beam.span::<L>(
                 #[inline(always)]
                 |side| sides[side].get(lane),
             );
-            self.distances[self.level].set(lane, enters);
-            bits |= enters.le(leaves.min(L::splat(reach))).bits() << lane;
+            let is_met = enters.le(leaves.min(L::splat(reach)));
+            self.distances[self.level].set(lane, L::select(is_met, enters, L::splat(f32::INFINITY)));
         }
-        self.pending[self.level] = bits;
+        self.passed[self.level] = 0;
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A ray that misses by no more than its rounding error hits, so none slips between pieces that abut.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Ray;
 use crate::lanes::Lanes;
@@ -102,22 +102,21 @@ impl<'a> Sheared<'a> {
 
     #[inline]
     pub fn hit(&self, triangle: &Triangle) -> Meeting {
-        let [a, b, c] = triangle.corners().map(|corner| {
-            let way = (corner - self.line.origin).to_array();
-            let [x, y, z] = self.axes.map(|axis| way[axis]);
-            Vec3::new(x - self.shear.x * z, y - self.shear.y * z, self.shear.z * z).as_dvec3()
-        });
-        let edges = [(b, c), (c, a), (a, b)];
-        let weights = edges.map(|(from, to)| from.x * to.y - from.y * to.x);
+        let sheared = |corner: Vec3| {
+            let (way, [x, y, z]) = ((corner - self.line.origin).to_array(), self.axes);
+            Vec3::new(way[x] - self.shear.x * way[z], way[y] - self.shear.y * way[z], self.shear.z * way[z]).as_dvec3()
+        };
+        let [a, b, c] = triangle.corners();
+        let (a, b, c, near) = (sheared(a), sheared(b), sheared(c), f64::from(self.line.rounding));
+        let weights = [b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x];
         let total = weights[0] + weights[1] + weights[2];
-        let is_inside = edges.iter().zip(weights).all(|((from, to), weight)| {
-            let slack = f64::from(self.line.rounding) * ((to.x - from.x).abs() + (to.y - from.y).abs());
-            (if total < 0.0 { -weight } else { weight }) >= -slack
-        });
-        let near = f64::from(self.line.rounding);
+        let sign = if total < 0.0 { -1.0 } else { 1.0 };
+        let is_within = |weight: f64, edge: DVec3| weight * sign >= -near * (edge.x.abs() + edge.y.abs());
+        if !(is_within(weights[0], c - b) & is_within(weights[1], a - c) & is_within(weights[2], b - a)) {
+            return None;
+        }
         let (least, most) = (a.min(b).min(c), a.max(b).max(c));
-        let is_near = least.x <= near && least.y <= near && most.x >= -near && most.y >= -near;
-        if total == 0.0 || !is_inside || !is_near {
+        if total == 0.0 || least.x > near || least.y > near || most.x < -near || most.y < -near {
             return None;
         }
         let distance = ((weights[0] * a.z + weights[1] * b.z + weights[2] * c.z) / total).clamp(least.z, most.z) as f32;

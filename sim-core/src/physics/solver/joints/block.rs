@@ -144,6 +144,13 @@ impl Side {
         }
     }
 
+    /// The trace of its inverse inertia.
+    #[inline(always)]
+    pub fn agility<L: Lanes>(&self, lane: usize) -> L {
+        let Mat3s { x, y, z } = self.basis::<L>(lane);
+        (x.length_squared() + y.length_squared() + z.length_squared()) * self.weight.get::<L>(lane)
+    }
+
     #[inline(always)]
     pub fn frame<L: Lanes>(&self, lane: usize) -> Quats<L> {
         let [x, y, z, w] = &self.frame;

@@ -177,6 +177,11 @@ impl Row {
 fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
     let ((locked, count), [a, b], factors) = (block.counts(), &block.sides, &mut block.factors);
     let inverse_mass = Vec3s::<L>::get(&a.inverse_mass, lane) + Vec3s::get(&b.inverse_mass, lane);
+    // Along a locked axis, all that is left of a row is rounding.
+    let (of_force, of_torque) = (
+        inverse_mass.x.max(inverse_mass.y).max(inverse_mass.z) * 1e-3,
+        (a.agility::<L>(lane) + b.agility::<L>(lane)) * 1e-8,
+    );
     let mut least = [L::zero(); 6];
     for (index, row) in block.rows[..count].iter().enumerate() {
         let linear = Vec3s::get(&row.direction, lane) * inverse_mass;
@@ -186,7 +191,9 @@ fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
             let turning = on_a.dot(Vec3s::get(&other.arms[0], lane)) + on_b.dot(Vec3s::get(&other.arms[1], lane));
             factor.set(lane, linear.dot(Vec3s::get(&other.direction, lane)) + turning);
         }
-        least[index] = factors[index][index].get::<L>(lane) * LEAST_PIVOT_SHARE;
+        let is_force = Vec3s::<L>::get(&row.direction, lane).length_squared().gt(L::zero());
+        least[index] =
+            (factors[index][index].get::<L>(lane) * LEAST_PIVOT_SHARE).max(L::select(is_force, of_force, of_torque));
     }
     for pivot in 0..count {
         let coupling = factors[pivot][pivot].get::<L>(lane).max(least[pivot]);

@@ -1,12 +1,18 @@
 //! The passes that apply impulses, to one joint in each lane.
 
-use super::block::{CONE, JointBlock, LIMIT, MOTOR, SPRING};
+use glam::Vec3;
+
+use super::block::{CONE, JointBlock, LIMIT, MOTOR, SPRING, Side};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
-    JOINT_CLOSING_SHARE, JOINT_GIVE, JOINT_MENDING_PER_SECOND, SETTLING_PER_SECOND, SETTLING_RADIANS_PER_SECOND_SQUARED,
+    JOINT_CLOSING_SHARE, JOINT_GIVE, JOINT_MENDING_PER_SECOND, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
+    SETTLING_PER_SECOND, SETTLING_RADIANS_PER_SECOND_SQUARED,
 };
 use crate::physics::solver::impulses::{Bodies, Pass};
 use crate::physics::solver::twist::Twists;
+
+/// More than any real joint needs, and little enough to be squared.
+const MOST_IMPULSE: f32 = 1e15;
 
 #[inline(always)]
 pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &Bodies<'_>, blocks: &mut [JointBlock]) {
@@ -24,7 +30,11 @@ pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &Bodies<'_>, blocks: &m
                 let changes = Step::new(block, lane, &pair, pass == Pass::Push, seconds).solve();
                 push(&mut pair, block, lane, block.effect(lane, &changes));
             }
-            bodies.set_velocities(&block.members, lane, pair);
+            bodies.set_velocities(
+                &block.members,
+                lane,
+                [capped(pair[0], &block.sides[0], lane), capped(pair[1], &block.sides[1], lane)],
+            );
         }
     }
 }
@@ -35,6 +45,19 @@ fn push<L: Lanes>([a, b]: &mut [Twists<L>; 2], block: &JointBlock, lane: usize, 
     b.linear += force * Vec3s::get(&block.sides[1].inverse_mass, lane);
     a.angular -= on_a * block.sides[0].weight.get::<L>(lane);
     b.angular += on_b * block.sides[1].weight.get::<L>(lane);
+}
+
+/// A joint that cannot be met, as against a locked axis, asks for any speed at all. It must not overflow.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn capped<L: Lanes>(motion: Twists<L>, side: &Side, lane: usize) -> Twists<L> {
+    let angular = motion.angular.within(Vec3s::splat(Vec3::splat(MOST_IMPULSE)));
+    let spin = (side.basis(lane) * angular).abs();
+    let most = L::splat(2.0 * MAX_RADIANS_PER_SECOND);
+    let share = most / spin.x.max(spin.y).max(spin.z).max(most);
+    Twists {
+        linear: motion.linear.within(Vec3s::splat(Vec3::splat(2.0 * MAX_METRES_PER_SECOND))),
+        angular: angular * share,
+    }
 }
 
 /// One solve of a joint, in terms of its rows alone.
@@ -90,7 +113,7 @@ impl<'a, L: Lanes> Step<'a, L> {
         }
         for row in 0..locked {
             let before = self.block.impulses[row].get::<L>(lane);
-            let impulse = (before + self.changes[row]) * self.firmness();
+            let impulse = (before + self.changes[row]).within(L::splat(MOST_IMPULSE)) * self.firmness();
             self.block.impulses[row].set(lane, impulse);
             self.changes[row] = impulse - before;
         }
@@ -164,7 +187,7 @@ impl<'a, L: Lanes> Step<'a, L> {
     #[inline(always)]
     fn stop(&self, room: L, speed: L, mass: L, before: L) -> L {
         let firmness = L::select(room.gt(L::zero()), L::splat(1.0), L::splat(self.firmness()));
-        ((before - (speed + self.allowed(room)) * mass) * firmness).max(L::zero())
+        ((before - (speed + self.allowed(room)) * mass) * firmness).max(L::zero()).min(L::splat(MOST_IMPULSE))
     }
 
     /// The speed at which an error is taken away.
@@ -191,6 +214,7 @@ impl<'a, L: Lanes> Step<'a, L> {
 
     #[inline(always)]
     fn set_impulse(&mut self, place: usize, row: usize, impulse: L) {
+        let impulse = impulse.within(L::splat(MOST_IMPULSE));
         self.add(row, impulse - self.impulse(place));
         self.block.impulses[place].set(self.lane, impulse);
     }
