@@ -65,6 +65,7 @@ impl Engine for Rapier {
     }
 
     /// Balls and hinges, with their limits.
+    #[expect(clippy::disallowed_methods, reason = "a peer's bits need not repeat")]
     fn join(&mut self, joint: &JointDef, [a, b]: [RigidBodyHandle; 2]) -> Option<()> {
         let (locked, limits) = match joint.kind {
             _ if joint.motor.is_some() || joint.spring.is_some() => return None,
