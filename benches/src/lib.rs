@@ -1,9 +1,12 @@
 //! The workloads that the divan benchmarks, `versus` and the tests share.
 
 pub mod bodies;
+pub mod data;
 pub mod particles;
+pub mod poses;
 pub mod ragdolls;
 pub mod rays;
+pub mod steering;
 
 use sim_core::glam::Vec3;
 

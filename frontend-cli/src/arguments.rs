@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-/// Runs and replays Evenframe scenes.
+/// Runs and replays Evenframe scenes, and inspects and cooks their content.
 ///
 /// Exits with 0 on success, 1 for a bad input or a failed check, and 2 for a wrong call.
 #[derive(Parser)]
@@ -39,6 +39,19 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Reports what the importer makes of a glTF, Tiled, Ogg, WAV or cooked file.
+    Inspect {
+        file: PathBuf,
+        /// Prints the report as one JSON object.
+        #[arg(long)]
+        json: bool,
+    },
+    /// Turns a glTF, Tiled, Ogg or WAV file, with those that it names, into one file that loads with no decoding.
+    Cook {
+        input: PathBuf,
+        /// It is replaced only once the new file is whole.
+        output: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -55,6 +68,9 @@ pub struct Options {
     /// Lists the events of sensors, of joints that break, and of bodies that have `events = true`.
     #[arg(long)]
     pub events: bool,
+    /// Writes the time of each phase of each tick, as JSON that Perfetto opens.
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// Prints the report as one JSON object.
     #[arg(long)]
     pub json: bool,

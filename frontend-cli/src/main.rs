@@ -1,24 +1,30 @@
-//! The `sim` command: runs and replays scenes.
+//! The `sim` command: runs and replays scenes, and inspects and cooks content.
 
 mod answers;
 mod arguments;
 mod event_log;
+mod inspect;
 mod progress;
 mod report;
 mod rollback;
 mod run;
 mod summary;
 mod timing;
+mod trace;
 
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use clap::Parser;
+use sim_assets::Asset;
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
 
 use self::arguments::{Arguments, Command, Options};
+use self::inspect::Inspection;
+use self::progress::Progress;
 use self::run::Plan;
 
 #[global_allocator]
@@ -41,9 +47,6 @@ fn execute(command: Command) -> Result<(), Failure> {
         Command::Run { scene: path, ticks, rollback, record, options } => {
             let scene = Scene::load(&path)?;
             let (ticks, record) = (ticks.unwrap_or(scene.ticks), record.as_deref());
-            if let Some(record) = record.filter(|record| scene.files().any(|file| same_file(file, record))) {
-                return Err(format!("{}: recording would overwrite the scene or its level", record.display()).into());
-            }
             perform(&Plan { path: &path, scene: &scene, ticks, rollback, record, replay: None }, &options)
         }
         Command::Replay { file: path, options } => {
@@ -54,6 +57,41 @@ fn execute(command: Command) -> Result<(), Failure> {
                 &options,
             )
         }
+        Command::Inspect { file, json } => {
+            let asset = Asset::load(&file)?;
+            let inspection = Inspection::new(&asset);
+            print(json.then_some(&inspection), |out| inspection.write(out, &file))
+        }
+        Command::Cook { input, output } => cook(&input, &output),
+    }
+}
+
+fn cook(input: &Path, output: &Path) -> Result<(), Failure> {
+    let (asset, progress) = (Asset::load(input)?, Mutex::new(Progress::new("texture KiB", true)));
+    asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", input.display()));
+    asset.cook(output, &|done, total| {
+        progress.try_lock().into_iter().for_each(|mut it| it.show(done >> 10, total >> 10))
+    })?;
+    drop(progress);
+    // Anything else may be standard output itself.
+    let Some(written) = output.metadata().ok().filter(|it| it.is_file()) else { return Ok(()) };
+    print(None::<()>, |out| {
+        writeln!(out, "{}: cooked from {}, {} bytes", output.display(), input.display(), written.len())
+    })
+}
+
+fn check_outputs(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
+    let trace = options.trace.as_deref();
+    for (output, what) in [(plan.record, "recording"), (trace, "the trace")] {
+        if let Some(output) =
+            output.filter(|output| plan.scene.files().chain([plan.path]).any(|it| same_file(it, output)))
+        {
+            return Err(format!("{}: {what} would overwrite the scene or its level", output.display()).into());
+        }
+    }
+    match trace.zip(plan.record).filter(|(trace, record)| trace == record || same_file(trace, record)) {
+        Some((trace, _)) => Err(format!("{}: the trace and the recording need a file each", trace.display()).into()),
+        None => Ok(()),
     }
 }
 
@@ -62,6 +100,7 @@ fn same_file(a: &Path, b: &Path) -> bool {
 }
 
 fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
+    check_outputs(plan, options)?;
     let report = run::run(plan, options)?;
     for (capacity, count) in report.dropped.by_capacity() {
         let (path, now) = (plan.path.display(), report.capacities.0.get(capacity));
@@ -70,11 +109,18 @@ fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
     if let Some(left_out) = report.events.as_ref().map(|log| log.0.left_out).filter(|&count| count > 0) {
         eprintln!("warning: {}: the last {left_out} events are not listed: run fewer ticks", plan.path.display());
     }
+    print(options.json.then_some(&report), |mut out| summary::write(&mut out, plan, &report))
+}
+
+/// Prints the JSON if there is any, and else the summary.
+fn print(
+    json: Option<impl serde::Serialize>,
+    summary: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
     let mut out = io::BufWriter::new(io::stdout().lock());
-    let written = if options.json {
-        serde_json::to_writer(&mut out, &report).map_err(io::Error::from).and_then(|()| writeln!(out))
-    } else {
-        summary::write(&mut out, plan, &report)
+    let written = match json {
+        Some(report) => serde_json::to_writer(&mut out, &report).map_err(io::Error::from).and_then(|()| writeln!(out)),
+        None => summary(&mut out),
     };
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

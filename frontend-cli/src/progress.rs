@@ -8,22 +8,28 @@ const QUIET_AT_FIRST: Duration = Duration::from_millis(400);
 const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
 
 pub struct Progress {
-    total: u64,
+    unit: &'static str,
     /// Absent when there is no terminal to draw on.
     next_draw: Option<Instant>,
     drawn: bool,
 }
 
 impl Progress {
-    pub fn new(total: u64, wanted: bool) -> Self {
+    pub fn new(unit: &'static str, wanted: bool) -> Self {
         let next_draw = (wanted && io::stderr().is_terminal()).then(|| Instant::now() + QUIET_AT_FIRST);
-        Self { total, next_draw, drawn: false }
+        Self { unit, next_draw, drawn: false }
     }
 
-    pub fn show(&mut self, done: u64) {
+    pub fn show(&mut self, done: u64, total: u64) {
         if self.next_draw.is_some_and(|next| Instant::now() >= next) {
-            let (total, filled) = (self.total, (done as f64 / self.total as f64 * WIDTH as f64) as usize);
-            _ = write!(io::stderr(), "\r[{:=<filled$}{:rest$}] tick {done} of {total}", "", "", rest = WIDTH - filled);
+            let (unit, filled) = (self.unit, (done as f64 / total as f64 * WIDTH as f64) as usize);
+            _ = write!(
+                io::stderr(),
+                "\r[{:=<filled$}{:rest$}] {unit} {done} of {total}",
+                "",
+                "",
+                rest = WIDTH - filled
+            );
             (self.next_draw, self.drawn) = (Some(Instant::now() + BETWEEN_DRAWS), true);
         }
     }

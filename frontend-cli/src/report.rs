@@ -10,7 +10,7 @@ use sim_core::{Capacities, Capacity, Dropped, Error, World};
 use crate::answers::{Answers, Names, States};
 use crate::event_log::NamedLog;
 use crate::run::Tally;
-use crate::timing::{Samples, Spread};
+use crate::timing::{Overrun, Samples, Spread};
 
 const SNAPSHOT_SAMPLES: usize = 15;
 
@@ -29,6 +29,7 @@ pub struct Report {
     pub awake: usize,
     pub step_ms: Spread,
     pub physics_ms: Spread,
+    pub over_budget: Vec<Overrun>,
     pub memory_bytes: usize,
     pub snapshot: Snapshot,
     pub capacities: ByName,
@@ -65,6 +66,7 @@ impl Report {
             awake: world.physics.streams().awake,
             step_ms: tally.times.whole.spread(),
             physics_ms: tally.times.physics.spread(),
+            over_budget: tally.times.overruns(),
             memory_bytes: world.capacities().region_bytes(),
             snapshot,
             capacities: ByName(*world.capacities()),

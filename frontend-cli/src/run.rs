@@ -18,6 +18,7 @@ use crate::progress::Progress;
 use crate::report::Report;
 use crate::rollback::{Mismatch, SyncTest};
 use crate::timing::TickTimes;
+use crate::trace::Trace;
 
 /// What to run, and what to do after each tick.
 pub struct Plan<'a> {
@@ -52,6 +53,7 @@ struct Loop<'a, 'r> {
     spare_regions: Vec<&'r mut [u8]>,
     sync_test: Option<SyncTest>,
     recorder: Option<Recorder>,
+    trace: Option<Trace>,
     progress: Progress,
     tally: Tally,
 }
@@ -69,7 +71,8 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
         plan,
         sync_test: (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, &world, &largest)),
         recorder: plan.record.map(|path| Recorder::create(path, plan.scene, &world, plan.ticks, 0)).transpose()?,
-        progress: Progress::new(plan.ticks, !options.json),
+        trace: options.trace.as_deref().map(Trace::create).transpose()?,
+        progress: Progress::new("tick", !options.json),
         tally: Tally {
             times: TickTimes::new(),
             dropped: Dropped::default(),
@@ -91,6 +94,8 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
         RayonExecutor::install(&ManuallyDrop::new(pool), |executor| game.play(executor))
     };
 
+    // Also of a run that failed, which is when it is most wanted.
+    game.trace.map_or(Ok(()), Trace::finish)?;
     match outcome {
         Ok(()) => game.recorder.map_or(Ok(()), Recorder::finish)?,
         Err(Stop::OutOfSync(Mismatch { tick, first, second })) => {
@@ -124,8 +129,10 @@ impl Loop<'_, '_> {
     fn frame(&mut self, executor: &impl Executor) -> Result<(), Stop> {
         self.grow().map_err(Stop::EventRefused)?;
         let (world, stage) = (&mut self.world, &self.stage);
-        let report = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
-        self.tally.dropped += report.map_err(Stop::EventRefused)?.dropped;
+        let ticked = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
+        let (report, times) = ticked.map_err(Stop::EventRefused)?;
+        self.tally.dropped += report.dropped;
+        self.trace.iter_mut().for_each(|trace| trace.record(world.ticks() - 1, &times, &report));
         self.tally.events.iter_mut().for_each(|log| log.record(world));
         if let Some(sync_test) = &mut self.sync_test {
             let again = |world: &mut World<'_>| {
@@ -137,7 +144,7 @@ impl Loop<'_, '_> {
         if let Some(recorder) = &mut self.recorder {
             recorder.record(world, &[]);
         }
-        self.progress.show(world.ticks());
+        self.progress.show(world.ticks(), self.plan.ticks);
         self.check_replay()
     }
 

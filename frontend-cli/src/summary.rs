@@ -7,7 +7,7 @@ use sim_core::Capacity;
 use crate::answers::{Answers, States};
 use crate::report::Report;
 use crate::run::Plan;
-use crate::timing::Spread;
+use crate::timing::{Overrun, Spread};
 
 const MEBIBYTE: f64 = 1024.0 * 1024.0;
 
@@ -22,6 +22,10 @@ pub fn write(out: &mut impl Write, plan: &Plan<'_>, report: &Report) -> io::Resu
     writeln!(out, "  particles    {particles}")?;
     times(out, "tick", report.step_ms)?;
     times(out, "physics", report.physics_ms)?;
+    for Overrun { budget_ms, ticks, blamed } in report.over_budget.iter().filter(|it| it.ticks > 0) {
+        let blamed: Vec<_> = blamed.iter().map(|(phase, ticks)| format!("{phase} {ticks}")).collect();
+        writeln!(out, "  over budget  {ticks} over {budget_ms} ms: {}", blamed.join(", "))?;
+    }
     writeln!(out, "  memory       {:.2} MiB", report.memory_bytes as f64 / MEBIBYTE)?;
     if let (Some(save), Some(restore)) = (snapshot.save_ms, snapshot.restore_ms) {
         let size = snapshot.bytes as f64 / MEBIBYTE;

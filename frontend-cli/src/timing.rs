@@ -1,11 +1,13 @@
 //! Tick times, in fixed memory however long the run.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use hdrhistogram::Histogram;
 use serde::Serialize;
+use sim_core::telemetry::{Budget, FrameTimes, Telemetry};
 use sim_core::threads::Executor;
-use sim_core::{Error, TickReport, World};
+use sim_core::{Error, Phase, TickReport, World};
 
 const HOUR_NANOSECONDS: u64 = 3_600_000_000_000;
 
@@ -45,14 +47,25 @@ impl Samples {
     }
 }
 
+/// The ticks that took longer than one budget.
+#[derive(Serialize)]
+pub struct Overrun {
+    pub budget_ms: f64,
+    pub ticks: u64,
+    pub blamed: BTreeMap<&'static str, u64>,
+}
+
 pub struct TickTimes {
     pub whole: Samples,
     pub physics: Samples,
+    telemetry: Telemetry<Box<dyn FnMut() -> u64 + Send>, 1>,
 }
 
 impl TickTimes {
     pub fn new() -> Self {
-        Self { whole: Samples::new(), physics: Samples::new() }
+        let epoch = Instant::now();
+        let telemetry = Telemetry::new(Box::new(move || epoch.elapsed().as_nanos() as u64) as _);
+        Self { whole: Samples::new(), physics: Samples::new(), telemetry }
     }
 
     /// Times `events` and then one tick.
@@ -61,17 +74,25 @@ impl TickTimes {
         world: &mut World<'_>,
         executor: &impl Executor,
         events: impl FnOnce(&mut World<'_>) -> Result<(), Error>,
-    ) -> Result<TickReport, Error> {
-        let start = Instant::now();
+    ) -> Result<(TickReport, FrameTimes), Error> {
+        self.telemetry.begin_frame();
         events(world)?;
-        let mut physics_end = start;
-        let report = world.tick_observed(executor, |phase| {
-            if phase.is_physics() {
-                physics_end = Instant::now();
-            }
-        });
-        self.whole.add(start.elapsed());
-        self.physics.add(physics_end - start);
-        Ok(report)
+        self.telemetry.finished(Phase::Rules);
+        let report = world.tick_observed(executor, |phase| self.telemetry.finished(phase));
+        let times = self.telemetry.end_frame();
+        // A scene's events are calls on the physics.
+        let physics = Phase::ALL.iter().filter(|&&phase| phase.is_physics() || phase == Phase::Rules);
+        self.whole.add(Duration::from_nanos(times.nanoseconds()));
+        self.physics.add(Duration::from_nanos(physics.map(|&phase| times.phase(phase)).sum()));
+        Ok((report, times))
+    }
+
+    pub fn overruns(&self) -> Vec<Overrun> {
+        let overrun = |&budget: &Budget| {
+            let overruns = self.telemetry.overruns(budget);
+            let blamed = overruns.blamed().map(|(phase, ticks)| (phase.name(), ticks)).collect();
+            Overrun { budget_ms: budget.nanoseconds() as f64 / 1e6, ticks: overruns.frames(), blamed }
+        };
+        Budget::ALL.iter().map(overrun).collect()
     }
 }

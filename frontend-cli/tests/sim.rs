@@ -120,3 +120,66 @@ fn a_bad_input_exits_with_one_and_a_wrong_call_with_two() {
     }
     assert_eq!(std::fs::read_to_string(folder.path().join("scene.toml")).unwrap(), ON_LEVEL);
 }
+
+#[test]
+fn a_cooked_level_inspects_and_runs_the_same_as_its_source() {
+    let folder = folder();
+    let (folder, json) =
+        (folder.path(), |arguments: &[&str]| serde_json::from_str::<Value>(&sim(folder.path(), arguments).1).unwrap());
+    let (source, hash) =
+        (json(&["inspect", "level.gltf", "--json"]), json(&["run", "scene.toml", "--json"])["hash"].clone());
+    assert_eq!(
+        [&source["triangles"], &source["bounds"]],
+        [&json!(1), &json!([[-90.0, 0.0, -90.0], [90.0, 0.0, 90.0]])]
+    );
+    assert_eq!(sim(folder, &["cook", "level.gltf", "level.cooked"]).0, 0);
+    std::fs::write(folder.join("scene.toml"), ON_LEVEL.replace("level.gltf", "level.cooked")).unwrap();
+    assert_eq!(
+        (json(&["inspect", "level.cooked", "--json"]), &json(&["run", "scene.toml", "--json"])["hash"]),
+        (source, &hash)
+    );
+    assert!(sim(folder, &["inspect", "level.cooked"]).1.contains("triangles    1"));
+
+    let cooked = std::fs::read(folder.join("level.cooked")).unwrap();
+    std::fs::write(folder.join("level.gltf"), &LEVEL[..99]).unwrap();
+    let (code, _, error) = sim(folder, &["cook", "level.gltf", "level.cooked"]);
+    assert!(code == 1 && error.contains("level.gltf: not a valid glTF file"), "{error}");
+    assert!(std::fs::read(folder.join("level.cooked")).unwrap() == cooked);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_cook_that_runs_out_of_room_leaves_the_old_output_whole() {
+    let folder = folder();
+    std::fs::write(folder.path().join("out"), "old").unwrap();
+    let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" cook level.gltf out"#;
+    let output =
+        Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_sim")]).current_dir(&folder).output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("out: cannot write the cooked file"));
+    assert_eq!(std::fs::read(folder.path().join("out")).unwrap(), b"old");
+    assert_eq!((output.status.code(), folder.path().read_dir().unwrap().count()), (Some(1), 3));
+}
+
+#[test]
+fn a_trace_has_each_tick_with_its_phases_inside_it_and_costs_no_allocation() {
+    let folder = folder();
+    let report: Value =
+        serde_json::from_str(&sim(folder.path(), &["run", "scene.toml", "--trace", "trace.json", "--json"]).1).unwrap();
+    assert_eq!([&report["allocations"], &report["over_budget"][2]["budget_ms"]], [&json!(0), &json!(6.94)]);
+    let trace: Value = serde_json::from_slice(&std::fs::read(folder.path().join("trace.json")).unwrap()).unwrap();
+    let slices: Vec<_> = trace["traceEvents"].as_array().unwrap().iter().filter(|it| it["ph"] == "X").collect();
+    let ticks: Vec<_> = slices.chunk_by(|_, next| next["name"] != "tick").collect();
+    assert_eq!(ticks.len(), 120);
+    for tick in ticks {
+        let nanoseconds = |slice: &Value, key: &str| (slice[key].as_f64().unwrap() * 1e3).round();
+        let end = tick[1..].iter().fold(nanoseconds(tick[0], "ts"), |start, phase| {
+            assert_eq!(nanoseconds(phase, "ts"), start);
+            start + nanoseconds(phase, "dur")
+        });
+        assert!(
+            end == nanoseconds(tick[0], "ts") + nanoseconds(tick[0], "dur")
+                && tick.iter().any(|it| it["name"] == "solver")
+        );
+    }
+    assert!(sim(folder.path(), &["run", "scene.toml", "--trace", "level.gltf"]).2.contains("would overwrite"));
+}

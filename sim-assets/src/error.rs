@@ -31,7 +31,29 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Reads a whole file. `what` says what it should be.
-pub(crate) fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
-    std::fs::read(path).map_err(|cause| Error::new(path, format!("cannot read the {what}: {cause}")))
+/// What an importer left out, each said once.
+#[derive(Default)]
+pub(crate) struct Warnings(pub Vec<String>);
+
+impl Warnings {
+    /// A file may have no more than this many, so that a long list cannot make an import slow.
+    const MOST: usize = 200;
+
+    pub fn add(&mut self, warning: impl Into<String>) {
+        let warning =
+            if self.0.len() < Self::MOST { warning.into() } else { "more warnings are not listed".to_owned() };
+        if !self.0.contains(&warning) {
+            self.0.push(warning);
+        }
+    }
+}
+
+/// Refuses a count before memory or time is taken for it.
+pub(crate) fn check_limit(what: &str, count: u64, limit: u64) -> Result<(), String> {
+    if count > limit { Err(format!("too many {what}: {count} is beyond the limit of {limit}")) } else { Ok(()) }
+}
+
+/// An element of one of a file's lists.
+pub(crate) fn nth<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T, String> {
+    list.get(index).ok_or_else(|| format!("{what} {index} is out of range: there are {}", list.len()))
 }

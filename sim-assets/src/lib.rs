@@ -1,4 +1,5 @@
-//! What Evenframe reads and writes between frames: [scene] files, glTF levels and [replay]s.
+//! What Evenframe reads and writes between frames: [scene] files, [replay]s, and [`Asset`]s: glTF [model]s,
+//! Tiled [`Map`]s and [`Audio`], from their sources or cooked.
 //!
 //! ```
 //! use sim_assets::scene::Scene;
@@ -16,12 +17,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod asset;
+mod audio;
+mod cooked;
 mod error;
+mod files;
 mod gltf;
+mod map;
 mod mesh;
+pub mod model;
 pub mod replay;
 pub mod scene;
+mod texture;
+mod tiled;
 
+pub use asset::Asset;
+pub use audio::Audio;
+pub use cooked::VERSION as COOKED_VERSION;
 pub use error::Error;
 pub use hecs;
+pub use map::Map;
 pub use mesh::TriangleMesh;
+pub use model::Model;
+pub use texture::{Texture, TextureFormat};

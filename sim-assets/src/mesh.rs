@@ -5,27 +5,38 @@ use std::path::Path;
 use sim_core::glam::Vec3;
 use sim_core::physics::MeshDef;
 
-use crate::Error;
+use crate::gltf::Wanted;
+use crate::{Asset, Error};
 
 /// The vertices and triangles of a mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct TriangleMesh {
     /// The corners.
     pub vertices: Vec<Vec3>,
     /// Three indices into `vertices` each.
     pub triangles: Vec<[u32; 3]>,
+    /// Its [collision tree](MeshDef#structfield.tree), if it came from a cooked file. Clear it if you change the mesh.
+    pub tree: Vec<u32>,
 }
 
 impl TriangleMesh {
-    /// What [`add_mesh`](sim_core::physics::Physics::add_mesh) takes.
-    pub fn definition(&self) -> MeshDef<'_> {
-        MeshDef::new(&self.vertices, &self.triangles)
+    /// With no tree.
+    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        Self { vertices, triangles, tree: Vec::new() }
     }
 
-    /// Every triangle of the default scene of a `.gltf` or `.glb` file, under its node's transform and before any
-    /// skinning or morphing. The result has the same bits on every machine.
-    pub fn from_gltf(path: &Path) -> Result<Self, Error> {
-        let bytes = crate::error::read(path, "level")?;
-        crate::gltf::triangles(&bytes, path).map_err(|cause| Error::new(path, cause))
+    /// What [`add_mesh`](sim_core::physics::Physics::add_mesh) takes.
+    pub fn definition(&self) -> MeshDef<'_> {
+        MeshDef::new(&self.vertices, &self.triangles).with_tree(&self.tree)
+    }
+
+    /// The [collision](crate::Model::collision) of a `.gltf`, `.glb` or cooked model. It reads no material, image or clip, so
+    /// those may be missing.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        match Asset::read(path, "level", Wanted::Triangles)? {
+            Asset::Model(model) => model.collision().map_err(|cause| Error::new(path, cause)),
+            other => Err(other.is_not(path, "a glTF model")),
+        }
     }
 }

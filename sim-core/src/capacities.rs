@@ -104,6 +104,36 @@ capacities! {
     CosmeticParticles cosmetic_particles with_cosmetic_particles <= 1 << 26,
     /// Particle emitters.
     Emitters emitters with_emitters <= 1 << 16,
+    /// Steering agents.
+    Agents agents with_agents <= 1 << 22,
+    /// Flocks of agents.
+    Flocks flocks with_flocks <= 1 << 16,
+    /// Obstacles that agents avoid.
+    Obstacles obstacles with_obstacles <= 1 << 20,
+    /// Walkable graphs.
+    WalkGraphs walk_graphs with_walk_graphs <= 1 << 8,
+    /// Bytes, over all walkable graphs. [`WalkDef::graph_bytes`](crate::navigation::WalkDef::graph_bytes) tells what each takes.
+    WalkGraphBytes walk_graph_bytes with_walk_graph_bytes <= 1 << 30,
+    /// Flow fields.
+    FlowFields flow_fields with_flow_fields <= 1 << 10,
+    /// Rigs, each with its clips.
+    Rigs rigs with_rigs <= 1 << 16,
+    /// Bytes, over all rigs. [`RigDef::bytes`](crate::animation::RigDef::bytes) tells what each takes.
+    RigBytes rig_bytes with_rig_bytes <= 1 << 31,
+    /// Animators.
+    Animators animators with_animators <= 1 << 20,
+    /// Tilemaps.
+    Tilemaps tilemaps with_tilemaps <= 1 << 16,
+    /// Bytes, over the encodings of all tilemaps.
+    TilemapBytes tilemap_bytes with_tilemap_bytes <= 1 << 31,
+    /// Squares of 16 × 16 cells, over all the layers that are editable.
+    EditableChunks editable_chunks with_editable_chunks <= 1 << 20,
+    /// Sounds that are waiting to be sent, or are remembered so that a rollback does not play them again.
+    Sounds sounds with_sounds <= 1 << 12,
+    /// Sounds that loop.
+    SoundLoops sound_loops with_sound_loops <= 1 << 10,
+    /// Bytes, over all of [`World::tables`]. [`with_table`](Capacities::with_table) adds those of one table.
+    TableBytes table_bytes with_table_bytes <= 1 << 31,
     /// Bytes of the game's own state, in [`World::game`].
     GameBytes game_bytes with_game_bytes <= 1 << 30,
     /// Bytes of the game's scratch for one tick, in [`World::frame`].
@@ -151,6 +181,10 @@ impl Capacities {
 
 const fn saturate(bytes: u64) -> usize {
     if bytes > usize::MAX as u64 { usize::MAX } else { bytes as usize }
+}
+
+pub(crate) const fn saturate_u32(bytes: u64) -> u32 {
+    if bytes > u32::MAX as u64 { u32::MAX } else { bytes as u32 }
 }
 
 impl Capacity {

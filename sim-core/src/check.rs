@@ -47,3 +47,15 @@ fn unit(what: &'static str, values: [f32; 4]) -> Result<[f32; 4], Error> {
     // Scaled first, so that no square overflows or vanishes.
     Ok(Quats::from_row(values.map(|value| value / largest)).normalized().to_row())
 }
+
+/// Checks many values at the speed of a scan.
+pub(crate) fn all_within(what: &'static str, values: &[f32], bound: f32) -> Result<(), Error> {
+    if values.iter().fold(true, |all, value| all & (value.abs() <= bound)) {
+        return Ok(());
+    }
+    values.iter().try_for_each(|&value| range(what, value, -bound, bound).map(drop))
+}
+
+pub(crate) fn index(what: &'static str, index: usize, count: usize) -> Result<(), Error> {
+    (index < count).then_some(()).ok_or(Error::IndexOutOfRange { what, index, count })
+}

@@ -11,6 +11,10 @@ use crate::{Capacities, Capacity};
 pub enum Error {
     /// There is no room until `capacity` is raised from `limit`.
     Full { capacity: Capacity, limit: u64 },
+    /// The table of the type called `table` has all the `rows` that were reserved.
+    TableFull { table: &'static str, rows: u32 },
+    /// No table of the type called `table` has been reserved.
+    NoTable { table: &'static str },
     /// `requested` is more than `capacity` may ever be.
     BeyondLimit { capacity: Capacity, requested: u64 },
     /// A world cannot move to where `capacity` is `requested`, which is less than it has `now`.
@@ -19,8 +23,12 @@ pub enum Error {
     OutOfRange { what: &'static str, value: f32, least: f32, most: f32 },
     /// The quaternion or direction `what` has no length.
     ZeroLength { what: &'static str },
-    /// The body, joint, emitter or shape that a handle named is gone, or never existed.
+    /// The `what` that a handle named is gone, or never existed.
     StaleHandle { what: &'static str },
+    /// There is no `what` number `index`, since there are only `count`.
+    IndexOutOfRange { what: &'static str, index: usize, count: usize },
+    /// The bytes are no valid `what`, for `reason`.
+    Malformed { what: &'static str, reason: &'static str },
     /// Triangle number `triangle` names vertex `index`, but there are only `vertices`.
     TriangleIndex { triangle: usize, index: u32, vertices: usize },
     /// There are `found` of `what`, where there must be `needed`.
@@ -58,8 +66,8 @@ pub enum SnapshotFault {
     Malformed,
     /// It was saved with `capacity` at `saved`, and this world has `here`.
     OtherCapacities { capacity: Capacity, saved: u32, here: u32 },
-    /// It uses the stored shape in `slot`, where this world has another or none.
-    OtherContent { slot: u32 },
+    /// It uses the shape, rig, tilemap or walk graph in `slot`, as `what` says, where this world has another or none.
+    OtherContent { what: &'static str, slot: u32 },
 }
 
 impl fmt::Display for Error {
@@ -68,6 +76,16 @@ impl fmt::Display for Error {
             Self::Full { capacity, limit } => {
                 write!(out, "no room left: raise Capacities::{capacity} (now {})", Grouped(limit))
             }
+            Self::TableFull { table, rows } => {
+                write!(out, "no room for another {table}: reserve more rows (now {})", Grouped(rows.into()))
+            }
+            Self::NoTable { table } => {
+                write!(out, "there is no table of {table}: call Tables::reserve::<{table}> first")
+            }
+            Self::IndexOutOfRange { what, index, count } => {
+                write!(out, "{what} {index} is out of range: there are {}", Grouped(count as u64))
+            }
+            Self::Malformed { what, reason } => write!(out, "not a valid {what}: {reason}"),
             Self::BeyondLimit { capacity, requested } => {
                 let limit = Grouped(capacity.limit().into());
                 write!(out, "too many {capacity}: {} is beyond the limit of {limit}", Grouped(requested))
@@ -133,8 +151,8 @@ impl fmt::Display for SnapshotFault {
                 let (saved, here) = (Grouped(saved.into()), Grouped(here.into()));
                 write!(out, "the snapshot has other capacities: Capacities::{capacity} was {saved} and is {here} here")
             }
-            Self::OtherContent { slot } => {
-                write!(out, "the snapshot has other content: shape {slot} is missing or different here")
+            Self::OtherContent { what, slot } => {
+                write!(out, "the snapshot has other content: {what} {slot} is missing or different here")
             }
         }
     }

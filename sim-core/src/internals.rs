@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use crate::lanes::Simd;
+use crate::animation::pose;
+use crate::lanes::{Block, Simd, dispatch};
 use crate::memory::state::State;
 use crate::threads::crew::Crew;
 use crate::{World, physics};
@@ -18,6 +19,7 @@ pub fn scribble(world: &mut World<'_>, byte: u8) {
         stream.bytes.fill(byte);
         stream.len.into_iter().for_each(|len| *len = u32::from_ne_bytes([byte; 4]));
     });
+    world.tables.scribble(byte);
     for arena in [&mut world.scratch, &mut world.frame, &mut world.draw] {
         arena.scribble(byte);
     }
@@ -60,4 +62,10 @@ pub fn find_contacts(world: &mut World<'_>, from: physics::BodyId, each: &mut dy
 /// Panics, naming the fault, unless the physics' streams agree with each other and hold only finite numbers.
 pub fn check_invariants(world: &World<'_>) {
     physics::check_invariants(&world.physics);
+}
+
+/// Blends one local pose into another. Each 16 nodes take ten blocks: translation, scale and rotation.
+pub fn blend_poses(simd: Simd, pose: &mut [Block], other: &[Block], fraction: f32) {
+    let shape = pose::Shape::new(pose.len() / pose::NODE_BLOCKS * 16, 0);
+    dispatch!(simd, pose::blend(shape, pose, other, fraction));
 }

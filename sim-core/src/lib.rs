@@ -29,21 +29,31 @@
 #[cfg(any(test, feature = "std"))]
 extern crate std;
 
+pub mod animation;
+pub mod audio;
 mod capacities;
 mod check;
 mod error;
+pub mod input;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
 pub mod lanes;
 pub mod memory;
+pub mod navigation;
 pub mod particles;
 pub mod physics;
 mod random;
+pub mod render;
 mod report;
 mod settings;
 mod snapshot;
+pub mod steering;
+pub mod tables;
+pub mod telemetry;
 pub mod threads;
+pub mod tilemap;
+mod transform;
 mod world;
 
 pub use capacities::{Capacities, Capacity};
@@ -52,8 +62,9 @@ pub use memory::state::StreamName;
 pub use random::Random;
 pub use report::{Dropped, Phase, TickReport};
 pub use settings::Settings;
+pub use transform::Transform;
 pub use world::World;
 pub use {bytemuck, glam};
 
 /// Raised by every change to the bits that a simulation produces. Two programs agree only if their revisions do.
-pub const SIMULATION_REVISION: u32 = 2;
+pub const SIMULATION_REVISION: u32 = 3;

@@ -68,31 +68,64 @@ impl AddAssign for Dropped {
     }
 }
 
-/// The parts of a tick, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Phase {
+macro_rules! phases {
+    ($($(#[$meta:meta])* $phase:ident $name:literal,)*) => {
+        /// The parts of a frame, in order. A tick reports those from steering to animation; the others are the game's and
+        /// the platform's to [report](crate::telemetry::Telemetry::finished).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Phase {
+            $($(#[$meta])* $phase,)*
+        }
+
+        impl Phase {
+            /// Every phase.
+            pub const ALL: &[Self] = &[$(Self::$phase,)*];
+
+            /// Its name in lower case, such as `broad_phase`.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$phase => $name,)*
+                }
+            }
+        }
+    };
+}
+
+phases! {
+    /// The platform reads its devices.
+    Input "input",
+    /// The game's own rules.
+    Rules "rules",
+    /// Flushes the tables, and moves the agents.
+    Steering "steering",
     /// Finds pairs of bodies that are near each other.
-    BroadPhase,
+    BroadPhase "broad_phase",
     /// Finds where they touch.
-    NarrowPhase,
+    NarrowPhase "narrow_phase",
     /// Solves the contacts and joints, and moves the bodies.
-    Solver,
+    Solver "solver",
     /// Stops fast bodies where they hit, and updates bounds.
-    Continuous,
+    Continuous "continuous",
     /// Moves the characters.
-    Characters,
+    Characters "characters",
     /// Puts islands to sleep.
-    Sleep,
+    Sleep "sleep",
     /// Looks into sensors, and lists the events.
-    Events,
+    Events "events",
     /// Retires, emits and moves particles.
-    Particles,
+    Particles "particles",
+    /// Advances the animators.
+    Animation "animation",
+    /// The game fills and finishes its render queue.
+    Draw "draw",
+    /// The renderer hands the frame to the GPU.
+    Submit "submit",
 }
 
 impl Phase {
     /// Whether it is part of the rigid-body step.
     pub fn is_physics(self) -> bool {
-        self != Self::Particles
+        (Self::BroadPhase as u8..=Self::Events as u8).contains(&(self as u8))
     }
 }

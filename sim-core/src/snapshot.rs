@@ -1,9 +1,10 @@
 //! Saving, restoring and hashing the live state.
 //!
-//! A snapshot is the manifest, the hashes of the stored shapes in use, and then each stream's length and live bytes.
+//! A snapshot is the manifest, the hashes of the content in use, each stream's length and live bytes, and the tables.
 
 use twox_hash::XxHash3_64;
 
+use crate::memory::library::Holdings;
 use crate::memory::state::{Raw, State, StreamName};
 use crate::world::Manifest;
 use crate::{Capacities, Capacity, Error, SnapshotFault, World};
@@ -15,35 +16,48 @@ impl World<'_> {
     pub(crate) const fn max_snapshot_bytes(capacities: &Capacities) -> u64 {
         // Most streams have room for their length in the region too; this covers the rest.
         const SPARE_BYTES: u64 = 256;
-        let preamble = size_of::<Manifest>() as u64 + capacities.shapes as u64 * HASH_BYTES as u64;
-        preamble + Self::state_bytes(capacities) + SPARE_BYTES
+        let items = capacities.shapes as u64
+            + capacities.walk_graphs as u64
+            + capacities.rigs as u64
+            + capacities.tilemaps as u64;
+        size_of::<Manifest>() as u64 + items * HASH_BYTES as u64 + Self::state_bytes(capacities) + SPARE_BYTES
     }
 
     /// The size that a snapshot would have now. It follows what is in use, not the capacities.
     pub fn snapshot_bytes(&self) -> usize {
-        let mut bytes = size_of::<Manifest>() + LENGTH_BYTES + self.physics.shapes_in_use().len() * HASH_BYTES;
-        self.visit(StreamName::ROOT, &mut |stream| bytes += LENGTH_BYTES + stream.extent.live_bytes(stream.len));
-        bytes
+        let mut total = 0;
+        self.write_snapshot(&mut |bytes| total += bytes.len());
+        total
     }
 
     /// Copies the state to the start of `buffer`, which need not be aligned, and returns the bytes written.
     ///
-    /// Stored shapes and cosmetic particles are left out. A snapshot is no file format: another release may refuse it.
+    /// Content and cosmetic particles are left out. A snapshot is no file format: another release may refuse it.
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, Error> {
         let (bytes, needed) = (buffer.len(), self.snapshot_bytes());
         let mut rest = buffer.get_mut(..needed).ok_or(Error::BufferTooSmall { bytes, needed })?;
-        let mut write = |bytes: &[u8]| rest.split_off_mut(..bytes.len()).expect("measured").copy_from_slice(bytes);
+        self.write_snapshot(&mut |bytes| rest.split_off_mut(..bytes.len()).expect("measured").copy_from_slice(bytes));
+        Ok(needed)
+    }
+
+    fn write_snapshot(&self, write: &mut dyn FnMut(&[u8])) {
         write(bytemuck::bytes_of(self.manifest));
-        write(&(self.physics.shapes_in_use().len() as u32).to_ne_bytes());
-        self.physics.shapes_in_use().for_each(|hash| write(&hash.to_ne_bytes()));
+        for Holdings { uses, .. } in self.holdings() {
+            write(&(uses.len() as u32).to_ne_bytes());
+            uses.iter().for_each(|it| write(&it.hash.to_ne_bytes()));
+        }
         self.visit(StreamName::ROOT, &mut |stream| {
             write(&stream.len.to_ne_bytes());
             stream.extent.live(stream.len).for_each(|column| write(&stream.bytes[column]));
         });
-        Ok(needed)
+        self.tables.save(write);
     }
 
-    /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and shapes.
+    fn holdings(&self) -> [Holdings<'_>; 4] {
+        [self.physics.holdings(), self.navigation.holdings(), self.animation.holdings(), self.tilemaps.holdings()]
+    }
+
+    /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and content.
     ///
     /// Its framing is checked, but its contents are trusted: with altered contents, later calls may panic.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
@@ -57,6 +71,9 @@ impl World<'_> {
                 stream.bytes[column].copy_from_slice(saved);
             }
         });
+        self.tables.restore(rest);
+        self.physics.forget_poses();
+        self.audio.note_restore();
         Ok(())
     }
 
@@ -70,10 +87,12 @@ impl World<'_> {
             }
         }
         let mut rest = &snapshot[size_of::<Manifest>()..];
-        for slot in 0..take_length(&mut rest).ok_or(SnapshotFault::Malformed)? {
-            let hash: u64 = bytemuck::pod_read_unaligned(rest.split_off(..HASH_BYTES).ok_or(SnapshotFault::Malformed)?);
-            if hash != 0 && hash != self.physics.shape_hash(slot) {
-                return Err(SnapshotFault::OtherContent { slot });
+        for Holdings { kind, heap, .. } in self.holdings() {
+            for slot in 0..take_length(&mut rest).ok_or(SnapshotFault::Malformed)? {
+                let hash = rest.split_off(..HASH_BYTES).map(bytemuck::pod_read_unaligned::<u64>);
+                if ![0, heap.hash(slot)].contains(&hash.ok_or(SnapshotFault::Malformed)?) {
+                    return Err(SnapshotFault::OtherContent { what: kind.name, slot });
+                }
             }
         }
         Ok(rest)
@@ -85,7 +104,7 @@ impl World<'_> {
             let len = take_length(&mut rest).filter(|&len| stream.extent.lengths().contains(&len));
             whole &= len.and_then(|len| rest.split_off(..stream.extent.live_bytes(len))).is_some();
         });
-        whole.then_some(()).ok_or(SnapshotFault::Malformed)
+        (whole && self.tables.can_restore(rest)).then_some(()).ok_or(SnapshotFault::Malformed)
     }
 
     /// A hash of all live state. It does not depend on capacities, back end, threads or address.
@@ -96,8 +115,11 @@ impl World<'_> {
     }
 
     /// Calls `each` with every stream's name and hash, always in the same order, to show where two worlds differ.
+    /// The tables count as one stream; [`Tables::hashes`](crate::tables::Tables::hashes) tells them apart.
     pub fn hash_streams(&self, mut each: impl FnMut(StreamName, u64)) {
         self.visit(StreamName::ROOT, &mut |stream| each(stream.name, hash_of(&stream)));
+        let fold = |all, (_, hash): (&str, u64)| XxHash3_64::oneshot_with_seed(all, &hash.to_le_bytes());
+        each(StreamName::ROOT.child("tables"), self.tables.hashes().fold(0, fold));
     }
 }
 

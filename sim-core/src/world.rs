@@ -2,32 +2,52 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::animation::Animation;
+use crate::audio::Audio;
 use crate::lanes::Simd;
 use crate::memory::layout::{Carver, bytes_of};
 use crate::memory::state::{Raw, RawMut, Single, State, StreamName};
 use crate::memory::stream::Stream;
 use crate::memory::{Arena, GameHeader, Persistent, REGION_ALIGNMENT};
+use crate::navigation::Navigation;
 use crate::particles::Particles;
 use crate::physics::{self, Physics};
+use crate::steering::{self, Agents};
+use crate::tables::Tables;
 use crate::threads::Executor;
 use crate::threads::crew::Crew;
+use crate::tilemap::Tilemaps;
 use crate::{Capacities, Capacity, Error, Phase, Random, SIMULATION_REVISION, Settings, TickReport};
 
 /// A whole game, in a region that it borrows. It holds no state of its own, and there are no globals, so any number of
 /// worlds can tick side by side.
 pub struct World<'r> {
-    /// The game's own state.
+    /// The game's own state, of which there is one of each.
     pub game: Persistent<'r>,
+    /// The game's own tables.
+    pub tables: Tables<'r>,
     /// Rigid bodies, joints, characters and stored shapes.
     pub physics: Physics<'r>,
     /// Particles and their emitters.
     pub particles: Particles<'r>,
+    /// Steering agents.
+    pub agents: Agents<'r>,
+    /// Walkable graphs, paths and flow fields.
+    pub navigation: Navigation<'r>,
+    /// Rigs and animators.
+    pub animation: Animation<'r>,
+    /// Tilemaps.
+    pub tilemaps: Tilemaps<'r>,
+    /// What the rules want heard.
+    pub audio: Audio<'r>,
     /// Scratch for the game's rules. Each tick rewinds it.
     pub frame: Arena<'r>,
     /// Scratch for drawing. Rewind it at the start of each drawn frame.
     pub draw: Arena<'r>,
     clock: Single<'r, Clock>,
     pub(crate) manifest: &'r mut Manifest,
+    /// Those that the subsystems do not keep themselves.
+    marks: &'r mut Capacities,
     /// The engine's scratch is apart from the game's, so that neither can starve the other.
     pub(crate) scratch: Arena<'r>,
     panic_on_drop: bool,
@@ -76,6 +96,7 @@ impl<'r> World<'r> {
         world.clock.random = Random::new(seeds.bits());
         world.physics.start(settings);
         world.particles.start(settings, &mut seeds);
+        world.audio.start();
         Ok(world)
     }
 
@@ -88,8 +109,8 @@ impl<'r> World<'r> {
         Ok(Self::carve(region, &capacities))
     }
 
-    /// Moves the world into another region, with capacities that are each at least as large. Handles, hashes and stored
-    /// shapes carry over, and the game continues bit for bit. This world is left as it was, so it can be dropped.
+    /// Moves the world into another region, with capacities that are each at least as large. Handles, hashes and
+    /// content carry over, and the game continues bit for bit. This world is left as it was, so it can be dropped.
     ///
     /// Snapshots name their capacities, so the new world refuses those that were saved before.
     pub fn grow<'n>(&self, region: &'n mut [u8], capacities: &Capacities) -> Result<World<'n>, Error> {
@@ -120,11 +141,20 @@ impl<'r> World<'r> {
 
     fn advance(&mut self, executor: &dyn Executor, finished: &mut (dyn FnMut(Phase) + Send)) -> TickReport {
         let mut report = TickReport::default();
+        let seconds = self.physics.tick_seconds();
+        *self.marks = self.marks_with_usage();
+        self.tables.flush();
         Crew::gather(executor, self.simd(), &mut |crew| {
+            self.scratch.rewind();
+            steering::step(&mut self.agents, &self.navigation, seconds, &self.scratch, crew);
+            finished(Phase::Steering);
             physics::step(&mut self.physics, &mut self.scratch, crew, &mut report, finished);
             self.particles.step(self.physics.gravity(), crew, &mut report.dropped);
             finished(Phase::Particles);
         });
+        self.animation.step(seconds);
+        finished(Phase::Animation);
+        self.audio.step();
         self.clock.ticks += 1;
         self.frame.rewind();
         if let Some((capacity, count)) = report.dropped.by_capacity().next().filter(|_| self.panic_on_drop) {
@@ -152,14 +182,23 @@ impl<'r> World<'r> {
     /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and dropped work is not
     /// counted. The two arenas' marks start again on [`resume`](Self::resume).
     pub fn high_water_marks(&self) -> Capacities {
-        let mut marks = self
-            .physics
-            .marks()
+        let mut marks = larger_of(self.physics.marks(), self.marks_with_usage())
+            .with_table_bytes(self.tables.used())
             .with_game_bytes(self.game.used() as u32)
             .with_frame_bytes(self.frame.high_water_mark() as u32)
             .with_draw_bytes(self.draw.high_water_mark() as u32);
         self.particles.report_marks(&mut marks);
         marks
+    }
+
+    fn marks_with_usage(&self) -> Capacities {
+        let mut usage = Capacities::new();
+        self.agents.usage(&mut usage);
+        self.navigation.usage(&mut usage);
+        self.animation.usage(&mut usage);
+        self.tilemaps.usage(&mut usage);
+        self.audio.usage(&mut usage);
+        larger_of(*self.marks, usage)
     }
 
     /// The back end that ticks and queries run on. A world starts with [`Simd::widest`].
@@ -170,6 +209,7 @@ impl<'r> World<'r> {
     /// Chooses the back end, at any time. It changes no result.
     pub fn set_simd(&mut self, simd: Simd) {
         self.physics.set_simd(simd);
+        (self.tables.simd, self.animation.backend.0) = (simd, simd);
     }
 
     /// Makes a tick that drops work panic once it has finished, naming the capacity to raise. For development.
@@ -178,41 +218,86 @@ impl<'r> World<'r> {
     }
 }
 
-/// The layout, in the order of [`carve`](World::carve).
-impl<'r> World<'r> {
-    pub(crate) const fn state_bytes(capacities: &Capacities) -> u64 {
-        Persistent::bytes(capacities.game_bytes)
-            + Single::<Clock>::bytes(())
-            + Physics::state_bytes(capacities)
-            + Particles::state_bytes(capacities)
-    }
+/// Lays out and visits the subsystems from one list, so that none can be forgotten by one of those.
+macro_rules! subsystems {
+    ($($field:ident: $type:ident),*) => {
+        impl<'r> World<'r> {
+            pub(crate) const fn state_bytes(capacities: &Capacities) -> u64 {
+                Persistent::bytes(capacities.game_bytes) + Single::<Clock>::bytes(()) + Tables::bytes(capacities)
+                    $(+ $type::state_bytes(capacities))*
+            }
 
-    pub(crate) const fn region_bytes(capacities: &Capacities) -> u64 {
-        Persistent::bytes(capacities.game_bytes)
-            + bytes_of::<Manifest>(1)
-            + Single::<Clock>::bytes(())
-            + Physics::bytes(capacities)
-            + Particles::bytes(capacities)
-            + bytes_of::<u8>(physics::scratch_bytes(capacities))
-            + bytes_of::<u8>(capacities.frame_bytes as u64)
-            + bytes_of::<u8>(capacities.draw_bytes as u64)
-    }
+            /// In the order of [`carve`](Self::carve).
+            pub(crate) const fn region_bytes(capacities: &Capacities) -> u64 {
+                Persistent::bytes(capacities.game_bytes)
+                    + bytes_of::<Manifest>(1)
+                    + Single::<Clock>::bytes(())
+                    + Tables::bytes(capacities)
+                    $(+ $type::bytes(capacities))*
+                    + bytes_of::<Capacities>(1)
+                    + bytes_of::<u8>(scratch_bytes(capacities))
+                    + bytes_of::<u8>(capacities.frame_bytes as u64)
+                    + bytes_of::<u8>(capacities.draw_bytes as u64)
+            }
 
-    fn carve(region: &'r mut [u8], capacities: &Capacities) -> Self {
-        let carver = &mut Carver(region);
-        let game_header = Single::carve(carver, ());
-        Self {
-            manifest: carver.value(),
-            game: Persistent::new(game_header, Stream::carve(carver, capacities.game_bytes)),
-            clock: Single::carve(carver, ()),
-            physics: Physics::carve(carver, capacities),
-            particles: Particles::carve(carver, capacities),
-            scratch: Arena::new(carver.slice(physics::scratch_bytes(capacities) as usize)),
-            frame: Arena::new(carver.slice(capacities.frame_bytes as usize)),
-            draw: Arena::new(carver.slice(capacities.draw_bytes as usize)).sized_by(Capacity::DrawBytes),
-            panic_on_drop: false,
+            fn carve(region: &'r mut [u8], capacities: &Capacities) -> Self {
+                let carver = &mut Carver(region);
+                let game_header = Single::carve(carver, ());
+                let mut world = Self {
+                    manifest: carver.value(),
+                    game: Persistent::new(game_header, Stream::carve(carver, capacities.game_bytes)),
+                    clock: Single::carve(carver, ()),
+                    tables: Tables::carve(carver, capacities),
+                    $($field: $type::carve(carver, capacities),)*
+                    marks: carver.value(),
+                    scratch: Arena::new(carver.slice(scratch_bytes(capacities) as usize)),
+                    frame: Arena::new(carver.slice(capacities.frame_bytes as usize)),
+                    draw: Arena::new(carver.slice(capacities.draw_bytes as usize)).sized_by(Capacity::DrawBytes),
+                    panic_on_drop: false,
+                };
+                world.set_simd(Simd::widest());
+                world
+            }
         }
-    }
+
+        /// The tables have no fixed streams, so snapshots and hashes ask them apart.
+        impl State for World<'_> {
+            fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+                self.game.visit(name.child("game"), visitor);
+                self.clock.visit(name.child("clock"), visitor);
+                $(self.$field.visit(name.child(stringify!($field)), visitor);)*
+            }
+
+            fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+                self.game.visit_mut(visitor);
+                self.clock.visit_mut(visitor);
+                $(self.$field.visit_mut(visitor);)*
+            }
+
+            fn copy_from(&mut self, other: &Self) {
+                self.game.copy_from(&other.game);
+                self.clock.copy_from(&other.clock);
+                self.tables.copy_from(&other.tables);
+                $(self.$field.copy_from(&other.$field);)*
+                *self.marks = *other.marks;
+            }
+        }
+    };
+}
+
+subsystems! {
+    physics: Physics, particles: Particles, agents: Agents, navigation: Navigation, animation: Animation,
+    tilemaps: Tilemaps, audio: Audio
+}
+
+const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    let (physics, steering) = (physics::scratch_bytes(capacities), steering::scratch_bytes(capacities));
+    if physics > steering { physics } else { steering }
+}
+
+fn larger_of(mut marks: Capacities, others: Capacities) -> Capacities {
+    Capacity::ALL.iter().for_each(|&it| marks.set(it, marks.get(it).max(others.get(it))));
+    marks
 }
 
 /// The part of `region` that these capacities take.
@@ -223,27 +308,4 @@ fn check_region<'a>(region: &'a mut [u8], capacities: &Capacities) -> Result<&'a
         return Err(Error::RegionMisaligned { offset });
     }
     region.get_mut(..needed).ok_or(Error::RegionTooSmall { bytes, needed })
-}
-
-impl State for World<'_> {
-    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
-        self.game.visit(name.child("game"), visitor);
-        self.clock.visit(name.child("clock"), visitor);
-        self.physics.visit(name.child("physics"), visitor);
-        self.particles.visit(name.child("particles"), visitor);
-    }
-
-    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
-        self.game.visit_mut(visitor);
-        self.clock.visit_mut(visitor);
-        self.physics.visit_mut(visitor);
-        self.particles.visit_mut(visitor);
-    }
-
-    fn copy_from(&mut self, other: &Self) {
-        self.game.copy_from(&other.game);
-        self.clock.copy_from(&other.clock);
-        self.physics.copy_from(&other.physics);
-        self.particles.copy_from(&other.particles);
-    }
 }

@@ -1,11 +1,18 @@
-//! What the tests share: worlds to try things in, the benchmark scenes, and a game that churns.
+//! What the tests share: worlds to try things in, the benchmark scenes, a game that churns the physics, and
+//! one that uses everything else.
 
 mod churn;
+mod content;
 mod scenes;
 mod shapes;
+mod tilemaps;
+mod town;
 mod worlds;
 
 pub use churn::Churn;
-pub use scenes::{benchmark_scene, data_folder, play, skip};
+pub use content::{write_map, write_model, write_wav};
+pub use scenes::{benchmark_scene, data_files, data_folder, play, skip};
 pub use shapes::{any_compound, any_point, any_primitive, any_stone, box_mesh, corners, height_field};
+pub use tilemaps::{DOOR, FLOOR, WALL, sketched_map};
+pub use town::{Town, TownSize};
 pub use worlds::{GRAVITY, any_rotation, grid_mesh, ground, run, samples, turn, world, world_with};

@@ -1,15 +1,12 @@
 //! The scenes in `scenes/`, and the downloaded data that one of them needs.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use benches::data::{self, repository};
 use sim_assets::scene::{Scene, Stage};
 use sim_core::World;
 use sim_core::memory::HeapRegion;
-
-fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
-}
 
 /// Says loudly that a test is skipped for want of `what`, or fails it in CI.
 pub fn skip(what: &str) {
@@ -21,12 +18,23 @@ pub fn skip(what: &str) {
 
 /// The folder of other people's content, if it holds `needed`. If not, the test is [skipped](skip).
 pub fn data_folder(needed: &str) -> Option<PathBuf> {
-    let folders = ["data", "../shared/data"].map(|folder| repository().join(folder));
-    let found = folders.into_iter().find(|folder| folder.join(needed).exists());
-    found.or_else(|| {
+    data::folder(needed).or_else(|| {
         skip(&format!("data/{needed}"));
         None
     })
+}
+
+/// Every file in the data folder that has one of these extensions, in order.
+pub fn data_files(extensions: &[&str]) -> Option<Vec<PathBuf>> {
+    let (mut folders, mut files) = (vec![data_folder("gltf-samples")?], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() { folders.push(path) } else { files.push(path) }
+        }
+    }
+    files.retain(|path| path.extension().is_some_and(|found| extensions.iter().any(|&it| found == it)));
+    files.sort();
+    Some(files)
 }
 
 /// One of `scenes/`, unless it needs data that is missing.

@@ -6,6 +6,8 @@ use std::process::{Command, Output};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use alloc_guard::{Guard, GuardedAllocator, Policy, process_allocations};
+use sim_core::audio::{CommandRing, Mixer, Sound};
+use sim_core::telemetry::Telemetry;
 use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
 use sim_core::{Capacities, Settings};
 use tests::*;
@@ -21,6 +23,7 @@ fn main() {
     let tests = named![
         no_benchmark_scene_allocates_or_drops_on_one_or_two_threads,
         ten_thousand_ticks_of_creating_removing_and_rolling_back_do_not_allocate,
+        a_whole_town_ticks_rolls_back_draws_and_sounds_without_allocating,
         a_planted_allocation_is_counted_on_the_ticking_thread_and_on_a_worker,
         growing_and_zeroed_allocations_count_and_other_threads_do_not,
         the_trap_aborts_with_the_size_and_a_backtrace,
@@ -98,6 +101,31 @@ fn ten_thousand_ticks_of_creating_removing_and_rolling_back_do_not_allocate() {
             }
         };
         assert_eq!(count(Policy::Count, frames), [0, 0]);
+    });
+}
+
+fn a_whole_town_ticks_rolls_back_draws_and_sounds_without_allocating() {
+    let knight = data_folder(Town::KNIGHT).map(|data| sim_assets::Model::load(&data.join(Town::KNIGHT)).unwrap());
+    let sounds = [Sound::mono(&[9000; 500], 8000).unwrap()];
+    on_each_executor!(|executor| {
+        let (mut world, town) = Town::load(TownSize::FULL, knight.as_ref(), 1);
+        let (mut saved, mut ring) = (vec![0; world.capacities().max_snapshot_bytes()], CommandRing::new());
+        let (mut mixer, mut output) = (Mixer::<32>::new(&sounds, 48_000).unwrap(), [[0.0; 2]; 800]);
+        let (mut telemetry, (mut to_mixer, mut from_game)) = (Telemetry::<_, 8>::new(|| 0), ring.split());
+        let frames = |guard: &Guard| {
+            while world.ticks() < 120 {
+                world.save(&mut saved).unwrap();
+                town.tick(&mut world, &guard.executor(executor));
+                world.restore(&saved).unwrap();
+                (0..2).for_each(|_| _ = town.tick(&mut world, &guard.executor(executor)));
+                world.audio.send(&mut to_mixer);
+                mixer.receive(&mut from_game);
+                mixer.mix(&mut output);
+                black_box((town.draw(&mut world).unwrap(), telemetry.end_frame()));
+            }
+        };
+        assert_eq!(count(Policy::Count, frames), [0, 0]);
+        assert!(output[0][0] > 0.0);
     });
 }
 

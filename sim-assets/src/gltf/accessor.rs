@@ -1,12 +1,19 @@
 //! Reads accessors: interleaved, sparse or quantised. The `gltf` crate's reader takes only float positions, and panics
 //! on data that is cut off.
 
-use gltf::Accessor;
 use gltf::accessor::DataType;
 use gltf::accessor::sparse::IndexType;
 use gltf::buffer::View;
 
 use super::buffers::Buffers;
+use crate::error::check_limit;
+
+/// The most elements in one accessor: the indices of the largest mesh.
+const MOST_ELEMENTS: u64 = 3 << 24;
+/// One that has no buffer view takes no room in the file, however long it is.
+const MOST_UNSTORED_ELEMENTS: u64 = 1 << 22;
+/// Over all the reads of one file, since many meshes may name one accessor.
+const MOST_NUMBERS: u64 = 1 << 28;
 
 /// Where some elements lie.
 struct Run<'a> {
@@ -17,35 +24,44 @@ struct Run<'a> {
 }
 
 impl Buffers<'_> {
-    pub fn floats<const N: usize>(&mut self, accessor: &Accessor<'_>) -> Result<Vec<[f32; N]>, String> {
+    pub fn floats<const N: usize>(&mut self, index: usize) -> Result<Vec<[f32; N]>, String> {
+        let accessor = self.accessor(index)?;
         let scale = match accessor.data_type() {
             DataType::I8 if accessor.normalized() => 127.0,
             DataType::U8 if accessor.normalized() => 255.0,
             DataType::I16 if accessor.normalized() => 32_767.0,
             DataType::U16 if accessor.normalized() => 65_535.0,
-            _ => return self.elements(accessor, |value| value as f32),
+            _ => {
+                let values = self.elements(index, |value| value as f32)?;
+                let bad = values.as_flattened().iter().copied().find(|value| !value.is_finite());
+                return bad
+                    .map_or(Ok(values), |bad| Err(format!("accessor {index}: its numbers must be finite, not {bad}")));
+            }
         };
-        self.elements(accessor, |value| if value < -scale { -1.0 } else { (value / scale) as f32 })
+        self.elements(index, |value| if value < -scale { -1.0 } else { (value / scale) as f32 })
     }
 
-    pub fn indices(&mut self, accessor: &Accessor<'_>) -> Result<Vec<u32>, String> {
-        if !matches!(accessor.data_type(), DataType::U8 | DataType::U16 | DataType::U32) {
-            return Err(format!("accessor {}: indices must be unsigned integers", accessor.index()));
+    pub fn integers<const N: usize>(&mut self, index: usize) -> Result<Vec<[u32; N]>, String> {
+        if !matches!(self.accessor(index)?.data_type(), DataType::U8 | DataType::U16 | DataType::U32) {
+            return Err(format!("accessor {index}: indices must be unsigned integers"));
         }
-        Ok(self.elements::<u32, 1>(accessor, |value| value as u32)?.into_flattened())
+        self.elements(index, |value| value as u32)
     }
 
     fn elements<T: Copy, const N: usize>(
         &mut self,
-        accessor: &Accessor<'_>,
+        index: usize,
         convert: impl Fn(f64) -> T,
     ) -> Result<Vec<[T; N]>, String> {
+        let accessor = self.accessor(index)?;
         let mut read = || {
             let (count, component) = (accessor.count(), accessor.data_type());
             if accessor.dimensions().multiplicity() != N {
                 return Err(format!("it should have {N} components, but is {:?}", accessor.dimensions()));
             }
-            super::check_triangles(count as u64 / 3)?;
+            check_limit("elements", count as u64, accessor.view().map_or(MOST_UNSTORED_ELEMENTS, |_| MOST_ELEMENTS))?;
+            self.numbers_read += count as u64 * N as u64;
+            check_limit("numbers in the file's meshes and clips", self.numbers_read, MOST_NUMBERS)?;
             let mut elements = match accessor.view() {
                 Some(view) => self.run(Run { view, offset: accessor.offset(), count, component }, &convert)?,
                 None => vec![[convert(0.0); N]; count],
@@ -60,11 +76,11 @@ impl Buffers<'_> {
             let at = Run { view: at.view(), offset: at.offset(), count, component: index_type };
             let values = self.run(Run { view: values.view(), offset: values.offset(), count, component }, &convert)?;
             for ([index], value) in self.run(at, &|index| index as usize)?.into_iter().zip(values) {
-                *elements.get_mut(index).ok_or(format!("sparse index {index} is out of range"))? = value;
+                *elements.get_mut(index).ok_or_else(|| format!("sparse index {index} is out of range"))? = value;
             }
             Ok(elements)
         };
-        read().map_err(|cause| format!("accessor {}: {cause}", accessor.index()))
+        read().map_err(|cause| format!("accessor {index}: {cause}"))
     }
 
     fn run<T, const N: usize>(&mut self, run: Run<'_>, convert: &impl Fn(f64) -> T) -> Result<Vec<[T; N]>, String> {

@@ -1,21 +1,38 @@
 //! Finds a glTF file's binary data: inside it, in a data URI or in a file beside it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
-use gltf::Document;
 use gltf::buffer::{Source, View};
+use gltf::{Accessor, Document};
 
-/// Loads each buffer when it is first needed, so one that holds only images or animation may be missing.
+use crate::error::nth;
+use crate::files;
+
+/// Loads each buffer when it is first needed, so a level may lack one that holds only images or animation.
 pub(super) struct Buffers<'a> {
-    folder: &'a Path,
+    document: &'a Document,
+    path: &'a Path,
     embedded: Option<Vec<u8>>,
     loaded: Vec<Option<Vec<u8>>>,
+    pub numbers_read: u64,
+    pub files: Vec<PathBuf>,
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &Document, embedded: Option<Vec<u8>>, path: &'a Path) -> Self {
-        Self { folder: path.parent().unwrap_or(path), embedded, loaded: vec![None; document.buffers().len()] }
+    pub fn new(document: &'a Document, embedded: Option<Vec<u8>>, path: &'a Path) -> Self {
+        let loaded = vec![None; document.buffers().len()];
+        Self { document, path, embedded, loaded, numbers_read: 0, files: Vec::new() }
+    }
+
+    pub fn accessor(&self, index: usize) -> Result<Accessor<'a>, String> {
+        nth(&self.document.as_json().accessors, index, "accessor")?;
+        Ok(self.document.accessors().nth(index).expect("checked"))
+    }
+
+    pub fn view_at(&mut self, index: usize) -> Result<&[u8], String> {
+        nth(&self.document.as_json().buffer_views, index, "buffer view")?;
+        self.view(&self.document.views().nth(index).expect("checked"))
     }
 
     pub fn view(&mut self, view: &View<'_>) -> Result<&[u8], String> {
@@ -30,7 +47,13 @@ impl<'a> Buffers<'a> {
     }
 
     fn load(&mut self, source: Source<'_>) -> Result<Vec<u8>, String> {
-        let Source::Uri(uri) = source else { return Ok(self.embedded.take().ok_or("the file has no binary chunk")?) };
+        match source {
+            Source::Uri(uri) => self.fetch(uri),
+            Source::Bin => Ok(self.embedded.take().ok_or("the file has no binary chunk")?),
+        }
+    }
+
+    pub fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (_, text) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
             let text = text.trim_end_matches('=');
@@ -38,11 +61,7 @@ impl<'a> Buffers<'a> {
                 .decode(text)
                 .map_err(|cause| format!("bad base64: {cause}"));
         }
-        let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
-        let path = self.folder.join(name);
-        if path.exists() && !path.is_file() {
-            return Err(format!("{} is not a file", path.display()));
-        }
-        std::fs::read(&path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+        let path = files::beside(self.path, uri)?;
+        files::read_part(&path).inspect(|_| self.files.push(path))
     }
 }

@@ -35,10 +35,10 @@ pub struct Divergence {
 impl Replay {
     /// Reads a replay. It needs no other file.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let bytes = crate::error::read(path, "replay")?;
+        let bytes = crate::files::read(path, "replay")?;
         let (mut header, records) = unpack(&bytes).map_err(|cause| Error::new(path, cause))?;
         let vertices = std::mem::take(&mut header.vertices).into_iter().map(Vec3::from_array).collect();
-        let level = TriangleMesh { vertices, triangles: std::mem::take(&mut header.triangles) };
+        let level = TriangleMesh::new(vertices, std::mem::take(&mut header.triangles));
         let mut scene = Scene::parse_with_level(&header.scene, path, &level)?;
         scene.ticks = header.ticks;
 

@@ -86,13 +86,13 @@ pub(crate) struct Source {
 impl Scene {
     /// Reads a scene file, and its level if it has one.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let bytes = crate::error::read(path, "scene")?;
+        let bytes = crate::files::read(path, "scene")?;
         Self::parse(&decode(bytes).map_err(|cause| Error::new(path, cause))?, path)
     }
 
     /// Reads a scene from text. `path` names it in errors, and its level is found relative to that.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        read::scene(text, path, &TriangleMesh::from_gltf)
+        read::scene(text, path, &TriangleMesh::load)
     }
 
     /// Reads a scene whose level, whatever it is called, has these triangles.

@@ -169,8 +169,7 @@ pub(super) fn rotation(value: Value<'_>) -> Result<Quat, Fault> {
 fn read_mesh(value: Value<'_>) -> Result<Content, Fault> {
     let table = value.table(&["vertices", "triangles", "materials", "triangle_materials"])?;
     let (vertices, triangles) = (table.require("vertices")?, table.require("triangles")?);
-    let mesh =
-        TriangleMesh { vertices: vertices.all(Value::vector)?, triangles: triangles.all(|it| it.array(Value::bits))? };
+    let mesh = TriangleMesh::new(vertices.all(Value::vector)?, triangles.all(|it| it.array(Value::bits))?);
     vertices.check(MeshDef::new(&mesh.vertices, &[]).validate())?;
     triangles.check(mesh.definition().validate())?;
     let materials = read_materials(table)?;

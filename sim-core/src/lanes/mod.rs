@@ -49,7 +49,7 @@ pub use block::{BLOCK_LANES, Block, offsets};
 pub use matrix::Mat3s;
 pub(crate) use portable::Portable;
 pub use quaternion::Quats;
-pub(crate) use simd::{Choice, dispatch};
+pub(crate) use simd::{Backend, Choice, dispatch};
 pub use simd::{Kernel, Simd};
 pub use vector::Vec3s;
 

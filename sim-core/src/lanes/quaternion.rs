@@ -75,8 +75,42 @@ impl<L: Lanes> Quats<L> {
     /// The rotation `fraction` of the way to `end`, by the shorter arc, at a nearly steady rate.
     #[inline(always)]
     pub fn nlerp(self, end: Self, fraction: L) -> Self {
-        let (from, to) = (-fraction + 1.0, fraction.flipped_by(self.dot(end)));
-        Self { xyz: self.xyz * from + end.xyz * to, w: self.w * from + end.w * to }.normalized()
+        self.weighted(-fraction + 1.0, end, fraction.flipped_by(self.dot(end))).normalized()
+    }
+
+    /// The rotation `fraction` of the way to `end`, by the shorter arc, at a steady rate. It is right to a millionth.
+    #[inline(always)]
+    pub fn slerp(self, end: Self, fraction: L) -> Self {
+        // Halving the arc first leaves at most 45°, where a few terms of the series for sin(tθ) / sin θ are enough.
+        let (cosine, half) = (self.dot(end), L::splat(0.5));
+        let end = Self { xyz: end.xyz.flipped_by(cosine), w: end.w.flipped_by(cosine) };
+        let half_cosine = ((cosine.abs() + 1.0) * 0.5).sqrt();
+        let middle = self.weighted(half / half_cosine, end, half / half_cosine);
+        let is_early = fraction.lt(half);
+        let along = L::select(is_early, fraction, -fraction + 1.0) * 2.0;
+        let (outer, inner) = (sine_ratio(-along + 1.0, half_cosine), sine_ratio(along, half_cosine));
+        Self::select(is_early, self, end).weighted(outer, middle, inner)
+    }
+
+    /// The turn about y that takes +z toward `direction`, or no turn if that is along y.
+    #[inline(always)]
+    pub fn facing(direction: Vec3s<L>) -> Self {
+        let Vec3s { x, z, .. } = direction;
+        let (length, zero) = ((x * x + z * z).sqrt(), L::zero());
+        // Two forms of the half angle's tangent, each used where it loses no precision.
+        let is_behind = z.lt(zero);
+        Self::from_row([zero, L::select(is_behind, length - z, x), zero, L::select(is_behind, x, length + z)])
+            .normalized_or_identity()
+    }
+
+    #[inline(always)]
+    pub(crate) fn normalized_or_identity(self) -> Self {
+        Self::select(self.dot(self).gt(L::splat(1e-12)), self, Self::splat(Quat::IDENTITY)).normalized()
+    }
+
+    #[inline(always)]
+    fn weighted(self, weight: L, other: Self, other_weight: L) -> Self {
+        Self { xyz: self.xyz * weight + other.xyz * other_weight, w: self.w * weight + other.w * other_weight }
     }
 
     /// `yes` in the lanes where `mask` holds, and `no` in the others.
@@ -84,6 +118,16 @@ impl<L: Lanes> Quats<L> {
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self { xyz: Vec3s::select(mask, yes.xyz, no.xyz), w: L::select(mask, yes.w, no.w) }
     }
+}
+
+/// sin(tθ) / sin θ from cos θ, by David Eberly's series.
+#[inline(always)]
+fn sine_ratio<L: Lanes>(t: L, cosine: L) -> L {
+    let mut sum = L::splat(1.0);
+    for term in [6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
+        sum = sum * ((t * t - term * term) * (1.0 / (term * (2.0 * term + 1.0))) * (cosine - 1.0)) + 1.0;
+    }
+    sum * t
 }
 
 /// `a * b` turns by `b`, then by `a`.

@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::Lanes;
 use crate::Error;
+use crate::memory::layout::Carver;
 
 /// A back end that this CPU can run. Every one gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,23 @@ pub(crate) enum Choice {
     Avx512,
     #[cfg(all(target_arch = "x86_64", any(test, feature = "internals")))]
     Doubled,
+}
+
+/// The back end, as a field of something in the region. It belongs to the CPU, so it takes no room there.
+pub(crate) struct Backend(pub Simd);
+
+impl Backend {
+    pub const fn bytes((): ()) -> u64 {
+        0
+    }
+
+    pub fn carve(_: &mut Carver<'_>, (): ()) -> Self {
+        Self(Simd::SCALAR)
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.0 = other.0;
+    }
 }
 
 /// A pass over some data, written once for every back end. See the [module](super) for an example.

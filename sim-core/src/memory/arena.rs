@@ -26,8 +26,10 @@ pub struct Arena<'r> {
     start: NonNull<u8>,
     size: usize,
     used: Cell<usize>,
-    peak: usize,
+    peak: Cell<usize>,
+    /// What its errors name.
     capacity: Capacity,
+    limit: usize,
     bytes: PhantomData<&'r mut [u8]>,
 }
 
@@ -39,7 +41,15 @@ impl<'r> Arena<'r> {
     /// An arena over bytes of your own.
     pub fn new(bytes: &'r mut [u8]) -> Self {
         let (size, start) = (bytes.len(), NonNull::from(bytes).cast());
-        Self { start, size, used: Cell::new(0), peak: 0, capacity: Capacity::FrameBytes, bytes: PhantomData }
+        Self {
+            start,
+            size,
+            used: Cell::new(0),
+            peak: Cell::new(0),
+            capacity: Capacity::FrameBytes,
+            limit: size,
+            bytes: PhantomData,
+        }
     }
 
     /// Names the capacity that its errors say to raise.
@@ -80,10 +90,21 @@ impl<'r> Arena<'r> {
         Ok(str::from_utf8(&text.bytes[..text.len]).expect("only whole strings were written"))
     }
 
+    /// Lends all that is free to `work` as an arena of its own, and takes it back afterwards. This one is full meanwhile.
+    pub fn scoped<R>(&self, work: impl FnOnce(&Arena<'_>) -> R) -> R {
+        let before = self.used.get();
+        let rest = self.reserve(self.size - before, 1).expect("what is free fits");
+        let inner = Arena { limit: self.limit, ..Arena::new(rest).sized_by(self.capacity) };
+        let result = work(&inner);
+        self.peak.set(self.peak.get().max(before + inner.high_water_mark()));
+        self.used.set(before);
+        result
+    }
+
     /// Frees everything, in constant time.
     #[inline]
     pub fn rewind(&mut self) {
-        self.peak = self.high_water_mark();
+        self.peak.set(self.high_water_mark());
         self.used.set(0);
     }
 
@@ -94,12 +115,17 @@ impl<'r> Arena<'r> {
 
     /// The most bytes that were ever in use at once.
     pub fn high_water_mark(&self) -> usize {
-        self.peak.max(self.used.get())
+        self.peak.get().max(self.used.get())
+    }
+
+    /// Room that holds stale bytes, which the caller overwrites before it reads them.
+    pub(crate) fn stale<T: Pod>(&self, count: usize) -> Result<&mut [T], Error> {
+        self.reserve(count, REGION_ALIGNMENT)
     }
 
     /// Aligned scratch for the engine, holding stale bytes. Its size was derived from the capacities, so it fits.
     pub(crate) fn scratch<T: Pod>(&self, count: usize) -> &mut [T] {
-        self.reserve(count, REGION_ALIGNMENT).expect("scratch is sized from the capacities")
+        self.stale(count).expect("scratch is sized from the capacities")
     }
 
     #[cfg(feature = "internals")]
@@ -123,7 +149,7 @@ impl<'r> Arena<'r> {
 
     #[cold]
     fn full(&self) -> Error {
-        Error::Full { capacity: self.capacity, limit: self.size as u64 }
+        Error::Full { capacity: self.capacity, limit: self.limit as u64 }
     }
 }
 

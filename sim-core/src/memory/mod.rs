@@ -2,10 +2,13 @@
 
 mod arena;
 pub(crate) mod columns;
+pub(crate) mod heap;
 pub(crate) mod layout;
+pub(crate) mod library;
 mod persistent;
 mod region;
 mod ring;
+pub(crate) mod roster;
 pub(crate) mod slots;
 mod spsc;
 pub(crate) mod state;

@@ -15,12 +15,42 @@ pub(crate) struct Handle {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Slot {
+pub(crate) struct Slot {
     /// Odd while in use.
-    generation: u32,
+    pub generation: u32,
     /// The row while in use, else the next free slot.
-    target: u32,
+    pub target: u32,
 }
+
+impl Slot {
+    /// Goes from free to in use, or back.
+    pub fn turn_over(&mut self, target: u32) -> u32 {
+        *self = Self { generation: self.generation.wrapping_add(1), target };
+        self.generation
+    }
+
+    /// The row of a handle that is still good.
+    #[inline]
+    pub fn find(slots: &[Self], handle: Handle) -> Option<usize> {
+        let entry = slots.get(handle.slot as usize)?;
+        (entry.generation == handle.generation && entry.generation % 2 == 1).then_some(entry.target as usize)
+    }
+}
+
+/// Declares a public name for a [`Handle`] or a content id.
+macro_rules! id {
+    ($(#[$meta:meta])* $name:ident($inner:ty)) => {
+        $(#[$meta])*
+        ///
+        /// It is plain data and checked on every use. The default names nothing.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(pub(crate) $inner);
+
+        impl $crate::tables::Plain for $name {}
+    };
+}
+pub(crate) use id;
 
 /// A last-in, first-out list of free indices, threaded through the freed elements. All zeroes is empty.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -62,21 +92,24 @@ impl Slots<'_> {
     pub fn insert(&mut self, row: usize) -> Handle {
         let reused = self.free.pop(|slot| self.table[slot].target);
         let slot = reused.unwrap_or_else(|| self.table.push(Slot::zeroed()));
-        let entry = &mut self.table[slot as usize];
-        *entry = Slot { generation: entry.generation.wrapping_add(1), target: row as u32 };
-        Handle { slot, generation: entry.generation }
+        Handle { slot, generation: self.table[slot as usize].turn_over(row as u32) }
     }
 
     pub fn remove(&mut self, slot: u32) {
-        let entry = &mut self.table[slot as usize];
-        *entry = Slot { generation: entry.generation.wrapping_add(1), target: self.free.push(slot) };
+        self.table[slot as usize].turn_over(self.free.push(slot));
     }
 
-    /// The row of a handle that is still good.
     #[inline]
     pub fn find(&self, handle: Handle) -> Option<usize> {
-        let entry = self.table.get(handle.slot as usize)?;
-        (entry.generation == handle.generation && entry.generation % 2 == 1).then_some(entry.target as usize)
+        Slot::find(&self.table, handle)
+    }
+
+    pub fn in_use(&self) -> usize {
+        self.table.len() - self.free.count()
+    }
+
+    pub fn is_in_use(&self, slot: usize) -> bool {
+        self.table[slot].generation % 2 == 1
     }
 
     /// The row of a slot that is in use.

@@ -203,7 +203,7 @@ macro_rules! state {
 pub(crate) use state;
 
 /// Declares a [`Table`] of state: streams with one capacity and one length.
-macro_rules! table {
+macro_rules! streams {
     (
         $(#[$meta:meta])*
         $visibility:vis struct $name:ident<$r:lifetime> {
@@ -233,4 +233,4 @@ macro_rules! table {
         }
     };
 }
-pub(crate) use table;
+pub(crate) use streams;

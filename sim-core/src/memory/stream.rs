@@ -62,8 +62,13 @@ impl<'r, T: Pod> Stream<'r, T> {
 
     /// Takes out the element at `index`, and moves the later ones down.
     pub fn remove(&mut self, index: usize) {
-        self.copy_within(index + 1.., index);
-        *self.len -= 1;
+        self.remove_run(index, 1);
+    }
+
+    /// Takes out a run of elements, and moves the later ones down.
+    pub fn remove_run(&mut self, first: usize, count: usize) {
+        self.copy_within(first + count.., first);
+        *self.len -= count as u32;
     }
 
     /// Keeps the elements for which `keep` returns true, in order.

@@ -7,7 +7,7 @@ use super::motion::{self, Step};
 use crate::Random;
 use crate::lanes::{Lanes, Mask, Simd, dispatch};
 use crate::memory::columns::{Columns, padded};
-use crate::memory::state::{Single, Table, state, table};
+use crate::memory::state::{Single, Table, state, streams};
 use crate::memory::stream::Stream;
 use crate::threads::crew::Crew;
 
@@ -16,7 +16,7 @@ pub(super) const CLOCK_PERIOD_TICKS: u32 = 1 << 24;
 
 const PARTICLES_PER_CHUNK: usize = 16_384;
 
-table! {
+streams! {
     struct Rows<'r> {
         position: Columns<'r, 3>,
         velocity: Columns<'r, 3>,

@@ -55,5 +55,5 @@ fn check_body(physics: &Physics<'_>, row: usize) {
         assert!(bodies.flags[row] & MOVED == 0 && vectors[1..] == [[0.0; 3]; 2], "a body at rest is moving");
     }
     assert!(bodies.is_dynamic(row) || bodies.colours[row] == 0, "a body that is not dynamic has colours");
-    assert!(!collider.form().is_stored() || physics.shape_hash(collider.slot()) != 0, "a body's shape is gone");
+    assert!(!collider.form().is_stored() || physics.shapes.heap.hash(collider.slot()) != 0, "a body's shape is gone");
 }

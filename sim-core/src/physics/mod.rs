@@ -25,7 +25,8 @@ mod solver;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use self::bodies::{Bodies, Extra};
+pub(crate) use self::bodies::Owner;
+use self::bodies::{Bodies, Extra, History};
 pub use self::bodies::{Body, BodyDef, BodyId, BodyKind, BodyStreams};
 pub use self::characters::{Character, CharacterDef};
 use self::contacts::Contacts;
@@ -38,10 +39,11 @@ pub(crate) use self::invariants::check_invariants;
 use self::joints::Joints;
 pub use self::joints::{Joint, JointDef, JointId, JointKind, Motor, Spring};
 pub use self::queries::{Hit, QueryFilter, Ray};
+use self::shapes::Shapes;
 pub use self::shapes::{HeightFieldDef, Material, MeshDef, PlacedShape, Shape, ShapeBytes, ShapeId};
-use self::shapes::{ShapeUse, Shapes};
 use crate::lanes::Simd;
 use crate::memory::Arena;
+use crate::memory::library::Uses;
 use crate::memory::slots::Slots;
 use crate::memory::state::{Single, state};
 use crate::memory::stream::Stream;
@@ -77,10 +79,13 @@ state! {
         joints: Joints<'r> = capacities.joints,
         characters: Stream<'r, characters::Record> = capacities.characters,
         events: EventLists<'r> = capacities,
-        shape_uses: Stream<'r, ShapeUse> = capacities.shapes,
+        shape_uses: Uses<'r> = capacities.shapes,
+        /// By slot, as far as the last body that was given one.
+        owners: Stream<'r, Owner> = capacities.bodies,
     }
     outside {
         shapes: Shapes<'r> = capacities,
+        history: History<'r> = if capacities.draw_bytes > 0 { capacities.bodies } else { 0 },
         marks: Single<'r, Capacities> = (),
     }
 }
@@ -93,6 +98,7 @@ pub(crate) fn step(
     finished: &mut dyn FnMut(Phase),
 ) {
     let dropped = &mut report.dropped;
+    physics.note_poses();
     characters::ride(physics);
     joints::wake_followers(physics);
     dropped.pairs = broad_phase::update_pairs(physics, fresh(scratch), crew);

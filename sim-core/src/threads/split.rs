@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 /// Rows that can be cut off the front. Arrays and tuples of them are cut in step.
-pub(crate) trait Split: Send + Sized {
+pub trait Split: Send + Sized {
     /// Removes the first `rows` rows and returns them.
     fn take_front(&mut self, rows: usize) -> Self;
 }

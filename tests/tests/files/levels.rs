@@ -37,7 +37,7 @@ fn import(change: impl FnOnce(&mut Value)) -> Result<TriangleMesh, Error> {
     let data = [bytemuck::bytes_of(&SQUARE), bytemuck::bytes_of(&[0_u16, 2, 1, 1, 2, 3]), bytemuck::bytes_of(&shorts)];
     std::fs::write(folder.path().join("the data.bin"), data.concat()).unwrap();
     std::fs::write(folder.path().join("level.gltf"), document.to_string()).unwrap();
-    TriangleMesh::from_gltf(&folder.path().join("level.gltf"))
+    TriangleMesh::load(&folder.path().join("level.gltf"))
 }
 
 #[test]
@@ -108,11 +108,11 @@ fn a_broken_level_is_refused_with_its_cause() {
 fn the_arena_has_all_its_triangles_and_any_cut_of_it_is_refused() {
     let Some(data) = data_folder("game/level-resoforge-arena") else { return };
     let (path, folder) = (data.join("game/level-resoforge-arena/arena.glb"), tempfile::tempdir().unwrap());
-    assert_eq!(TriangleMesh::from_gltf(&path).unwrap().triangles.len(), 58_758);
+    assert_eq!(TriangleMesh::load(&path).unwrap().triangles.len(), 58_758);
     let (bytes, cut) = (std::fs::read(path).unwrap(), folder.path().join("cut.glb"));
     for length in [4, 11, 19, 5000, bytes.len() - 1] {
         std::fs::write(&cut, &bytes[..length]).unwrap();
-        says(TriangleMesh::from_gltf(&cut), "cut.glb: the file is cut off");
+        says(TriangleMesh::load(&cut), "cut.glb: the file is cut off");
     }
 }
 
@@ -130,7 +130,7 @@ fn every_sample_model_imports_unless_it_needs_draco() {
     let Some(data) = data_folder("gltf-samples") else { return };
     assert!(models(&data).len() > 50);
     for path in models(&data) {
-        match TriangleMesh::from_gltf(&path) {
+        match TriangleMesh::load(&path) {
             Ok(mesh) => assert!(!mesh.triangles.is_empty(), "{}", path.display()),
             refused => says(refused, "requires the extension KHR_draco_mesh_compression"),
         }

@@ -1,9 +1,13 @@
-//! Scene files, glTF levels and replays.
+//! Scenes, replays, and content from its sources and cooked.
 
+mod cooked;
 mod features;
 mod levels;
+mod maps;
+mod models;
 mod replays;
 mod scenes;
+mod sounds;
 
 #[track_caller]
 fn says<T>(result: Result<T, sim_assets::Error>, words: &str) {

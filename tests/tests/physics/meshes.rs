@@ -196,7 +196,7 @@ fn degenerate_triangles_are_left_out() {
     mesh.triangles.extend([[24, 25, 26], [24, 24, 24], [0, 24, 24]]);
     let mut world = world(Settings::default());
     add(&mut world, &mesh, 0.6);
-    add(&mut world, &TriangleMesh { triangles: vec![[0, 0, 0]], ..mesh }, 0.6);
+    add(&mut world, &TriangleMesh::new(mesh.vertices, vec![[0, 0, 0]]), 0.6);
     let id = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y * 4.0)).unwrap();
     run(&mut world, 90);
     assert!(world.physics.body(id).unwrap().position.abs_diff_eq(Vec3::Y * 0.5, 0.002));

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use benches::data::repository;
 use serde::de::DeserializeOwned;
 
 use crate::Failure;
@@ -28,10 +29,6 @@ pub fn report_of<T: DeserializeOwned>(name: &str, command: &mut Command) -> Resu
     // Box3D prints its warnings around the report.
     let text = String::from_utf8_lossy(&output.stdout);
     Ok(serde_json::from_str(text.lines().find(|line| line.starts_with('{') || *line == "null").unwrap_or_default())?)
-}
-
-pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is in the workspace")
 }
 
 pub fn target_folder() -> PathBuf {

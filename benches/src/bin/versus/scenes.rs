@@ -4,10 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use benches::data::repository;
 use serde::Deserialize;
 use sim_core::lanes::Simd;
 
-use crate::programs::{Programs, report_of, repository, target_folder};
+use crate::programs::{Programs, report_of, target_folder};
 use crate::{Failure, median};
 
 const CONTENDERS: [&str; 3] = ["evenframe", "rapier3d", "box3d"];
@@ -35,7 +36,7 @@ struct Body {
 pub fn standard() -> Result<Vec<PathBuf>, Failure> {
     let scene = |name: &str| repository().join(format!("scenes/{name}.toml"));
     let mut scenes = ["pile", "pyramid", "mixed"].map(scene).to_vec();
-    match ["data", "../shared/data"].map(|it| repository().join(it)).into_iter().find(|it| it.join(LEVEL).exists()) {
+    match benches::data::folder(LEVEL) {
         Some(data) => {
             let (copy, data) = (target_folder().join("level.toml"), data.to_string_lossy().replace('\\', "/"));
             fs::write(&copy, fs::read_to_string(scene("level"))?.replace("../data", &data))?;

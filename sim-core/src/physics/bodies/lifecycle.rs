@@ -40,6 +40,8 @@ impl Physics<'_> {
         let last = self.swap_rows(row, self.bodies.len() - 1);
         self.bodies.set_len(last);
         self.slots.remove(slot);
+        self.disown(slot);
+        self.history.forget(slot);
         Ok(())
     }
 
@@ -73,7 +75,7 @@ impl Physics<'_> {
         if self.bodies.flags[self.row_of(body)?] & ARRIVING != 0 {
             (definition.velocity, definition.spin) = (Vec3::ZERO, Vec3::ZERO);
         }
-        self.redefine(body, &definition)
+        self.redefine(body, &definition).map(|()| self.history.forget(body.0.slot))
     }
 
     /// Changes what moves a body. It keeps its velocity, unless it becomes static.

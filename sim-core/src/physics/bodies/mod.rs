@@ -7,7 +7,9 @@ mod collider;
 mod control;
 mod definition;
 mod extra;
+mod history;
 mod lifecycle;
+mod owner;
 mod plan;
 mod view;
 
@@ -17,6 +19,8 @@ use glam::Vec3;
 pub(super) use self::collider::{Collider, Form, traits};
 pub use self::definition::{BodyDef, BodyId, BodyKind};
 pub(super) use self::extra::{Extra, Extras};
+pub(super) use self::history::History;
+pub(crate) use self::owner::Owner;
 pub(super) use self::plan::Plan;
 pub use self::view::{Body, BodyStreams};
 use super::Physics;
@@ -25,10 +29,10 @@ use super::geometry::{Aabb, Pose};
 use crate::Error;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::columns::Columns;
-use crate::memory::state::{Table, table};
+use crate::memory::state::{Table, streams};
 use crate::memory::stream::Stream;
 
-table! {
+streams! {
     pub(super) struct Bodies<'r> {
         pub slot: Stream<'r, u32>,
         pub position: Columns<'r, 3>,

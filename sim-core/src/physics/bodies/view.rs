@@ -99,6 +99,18 @@ impl Physics<'_> {
         Ok(Mat3::from_cols(x, y, z))
     }
 
+    /// The least and the greatest corner of the solid, static bodies on some layers.
+    pub(crate) fn static_bounds(&self, mask: u32) -> Option<[Vec3; 2]> {
+        let bodies = &self.bodies;
+        let counts = |&row: &usize| {
+            let collider = &bodies.collider[row];
+            collider.kind() == BodyKind::Static && !collider.is(traits::SENSOR) && bodies.filter[row].layer & mask != 0
+        };
+        let bounds =
+            (0..bodies.len()).filter(counts).map(|row| bodies.collider[row].bounds(bodies.pose(row), &self.shapes));
+        bounds.reduce(|all, one| all.union(one)).map(|all| [all.min, all.max])
+    }
+
     /// Whether the handle names a living body.
     pub fn contains(&self, body: BodyId) -> bool {
         self.row_of(body).is_ok()

@@ -120,7 +120,7 @@ pub(super) fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<Shap
         for index in 0..members_of(shapes, &collider).map_or(1, <[_]>::len) {
             let inner = members_of(shapes, &collider).map(|members| members[index]);
             let (collider, pose) = inner.map_or((collider, pose), |it| (it.collider, pose.then(it.pose())));
-            let hash = if collider.form() == Form::Hull { shapes.hash(collider.slot()) as u32 } else { 0 };
+            let hash = if collider.form() == Form::Hull { shapes.heap.hash(collider.slot()) as u32 } else { 0 };
             let (rotation, bounds) = (pose.rotation.to_row(), shapes.piece(&collider, pose).bounds());
             let identity = [place as u32, hash];
             room(shapes, slot, count).1[place] =

@@ -9,7 +9,7 @@ use super::{Material, ShapeId, Shapes, Surface, Triangle};
 use crate::memory::layout::{Reader, bytes_of};
 use crate::physics::bodies::Form;
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree};
-use crate::{Error, check};
+use crate::{Error, Random, check};
 
 /// A mesh to [store](crate::physics::Physics::add_mesh). It need not be welded or closed, and triangles with no area
 /// are left out.
@@ -24,6 +24,8 @@ pub struct MeshDef<'a> {
     pub materials: &'a [Material],
     /// For each triangle, an index into `materials` or [`Material::HOLE`]. If it is empty, all have the first.
     pub triangle_materials: &'a [u8],
+    /// What [`mesh_tree`](crate::physics::Physics::mesh_tree) gave for the same mesh. If it is empty, a tree is built.
+    pub tree: &'a [u32],
 }
 
 impl<'a> MeshDef<'a> {
@@ -32,7 +34,7 @@ impl<'a> MeshDef<'a> {
 
     /// With no materials of its own.
     pub const fn new(vertices: &'a [Vec3], triangles: &'a [[u32; 3]]) -> Self {
-        Self { vertices, triangles, materials: &[], triangle_materials: &[] }
+        Self { vertices, triangles, materials: &[], triangle_materials: &[], tree: &[] }
     }
 
     /// Sets the materials, and which of them each triangle has.
@@ -41,7 +43,31 @@ impl<'a> MeshDef<'a> {
         Self { materials, triangle_materials, ..self }
     }
 
-    /// The checks that storing it makes, apart from room.
+    /// Sets [`tree`](Self#structfield.tree).
+    #[must_use]
+    pub const fn with_tree(self, tree: &'a [u32]) -> Self {
+        Self { tree, ..self }
+    }
+
+    fn triangle(&self, number: usize) -> Option<Triangle> {
+        let corners = self.triangles.get(number)?.map(|index| self.vertices[index as usize]);
+        Triangle::new(corners, number, self.triangle_materials)
+    }
+
+    /// Fills `triangles` in the tree's order, and says whether the tree names each of them once.
+    fn follow_tree(&self, triangles: &mut [Triangle]) -> bool {
+        let mark = |number: usize| Random::new(number as u64).bits();
+        // The marks of all triangles, less those of the tree's: what is left must be those that have no area.
+        let mut left = (0..self.triangles.len()).map(mark).fold(0, u64::wrapping_add);
+        for (place, &number) in triangles.iter_mut().zip(self.tree) {
+            let Some(triangle) = self.triangle(number as usize) else { return false };
+            (*place, left) = (triangle, left.wrapping_sub(mark(number as usize)));
+        }
+        let left_out = (0..self.triangles.len()).filter(|&number| self.triangle(number).is_none());
+        left == 0 || left == left_out.map(mark).fold(0, u64::wrapping_add)
+    }
+
+    /// The checks that storing it makes, apart from those on room and on the tree.
     pub fn validate(&self) -> Result<(), Error> {
         if self.triangles.len() > Self::MAX_TRIANGLES {
             return Err(Error::Unsupported { reason: "a mesh has at most 16,777,216 triangles: split it" });
@@ -64,16 +90,20 @@ pub(super) const fn bytes(triangles: usize, materials: usize) -> u64 {
 
 pub(super) fn add(shapes: &mut Shapes<'_>, mesh: &MeshDef<'_>) -> Result<ShapeId, Error> {
     mesh.validate()?;
-    let kept = mesh.triangles.iter().enumerate().filter_map(|(number, corners)| {
-        Triangle::new(corners.map(|index| mesh.vertices[index as usize]), number, mesh.triangle_materials)
-    });
-    let (count, materials) = (kept.clone().count(), mesh.materials.len());
+    let kept = (0..mesh.triangles.len()).filter_map(|number| mesh.triangle(number));
+    let count = if mesh.tree.is_empty() { kept.clone().count() } else { mesh.tree.len() };
+    let materials = mesh.materials.len();
     let slot = shapes.reserve(bytes(count, materials))?;
     let mut room = shapes.bytes_mut(slot);
     let (nodes, triangles) = (room.slice(PackedTree::node_count(count)), room.slice::<Triangle>(count));
     room.slice(materials).copy_from_slice(mesh.materials);
-    triangles.iter_mut().zip(kept).for_each(|(place, triangle)| *place = triangle);
-    PackedTree::sort(triangles);
+    if mesh.tree.is_empty() {
+        triangles.iter_mut().zip(kept).for_each(|(place, triangle)| *place = triangle);
+        PackedTree::sort(triangles);
+    } else if !mesh.follow_tree(triangles) {
+        shapes.remove(slot);
+        return Err(Error::Unsupported { reason: "the mesh's tree was built for another mesh" });
+    }
     let tree = PackedTree::build(nodes, triangles.iter().map(Leaf::bounds));
     let summary = Summary {
         form: Form::Mesh as u32,

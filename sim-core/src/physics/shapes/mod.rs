@@ -27,6 +27,9 @@ pub use self::surface::Material;
 pub(super) use self::surface::{Surface, Triangle};
 use super::Physics;
 use super::constants::SIZE_METRES;
+use crate::capacities::saturate_u32;
+use crate::memory::heap::ContentId;
+use crate::memory::library::Holdings;
 use crate::{Error, check};
 
 /// A body's shape, about its origin. Sizes are from 0.1 mm to 100 km.
@@ -59,11 +62,8 @@ pub enum Shape {
 ///
 /// It holds part of the shape's hash, so it is equally good in any world that stored the same shapes in the same order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[repr(C)]
-pub struct ShapeId {
-    slot: u32,
-    check: u32,
-}
+#[repr(transparent)]
+pub struct ShapeId(ContentId);
 
 impl From<ShapeId> for Shape {
     fn from(id: ShapeId) -> Self {
@@ -112,35 +112,23 @@ pub struct ShapeBytes;
 impl ShapeBytes {
     /// The hull of this many points. Most of it is needed only while the hull is built.
     pub const fn hull(points: u32) -> u32 {
-        saturate(hull::most_bytes(points as usize))
+        saturate_u32(hull::most_bytes(points as usize))
     }
 
     /// A compound of this many parts, counting those of the compounds in it.
     pub const fn compound(parts: u32) -> u32 {
-        saturate(compound::bytes(parts as usize))
+        saturate_u32(compound::bytes(parts as usize))
     }
 
     /// A mesh of this many triangles: about 78 bytes for each.
     pub const fn mesh(triangles: u32) -> u32 {
-        saturate(mesh::bytes(triangles as usize, Material::MOST))
+        saturate_u32(mesh::bytes(triangles as usize, Material::MOST))
     }
 
     /// A height field of this many heights along x and z: about 13 bytes for each.
     pub const fn height_field(columns: u32, rows: u32) -> u32 {
-        saturate(height_field::bytes(columns as usize, rows as usize, Material::MOST))
+        saturate_u32(height_field::bytes(columns as usize, rows as usize, Material::MOST))
     }
-}
-
-const fn saturate(bytes: u64) -> u32 {
-    if bytes > u32::MAX as u64 { u32::MAX } else { bytes as u32 }
-}
-
-/// What state knows of one slot of the store. All zeroes while no body has its shape.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct ShapeUse {
-    hash: u64,
-    bodies: u64,
 }
 
 /// Stored shapes are content, not state: add and remove them between ticks, but never from rules that may be rolled
@@ -169,6 +157,17 @@ impl Physics<'_> {
         mesh::add(&mut self.shapes, mesh).inspect(|_| self.raise_marks())
     }
 
+    /// The numbers of a stored mesh's triangles, in the order of its tree. That order is all there is to the tree's
+    /// shape, so with [`MeshDef::with_tree`] the same mesh is stored again without the work of finding it.
+    pub fn mesh_tree(&self, shape: ShapeId) -> Result<impl ExactSizeIterator<Item = u32>, Error> {
+        match self.shapes.get(self.shapes.find(shape)?) {
+            Stored::Surface(Surface { source: surface::Source::Mesh(triangles), .. }) => {
+                Ok(triangles.iter().map(Triangle::number))
+            }
+            _ => Err(Error::Unsupported { reason: "the shape is not a mesh" }),
+        }
+    }
+
     /// Stores a two-sided grid of heights, for a static or kinematic body.
     pub fn add_height_field(&mut self, field: &HeightFieldDef<'_>) -> Result<ShapeId, Error> {
         height_field::add(&mut self.shapes, field).inspect(|_| self.raise_marks())
@@ -178,7 +177,7 @@ impl Physics<'_> {
     /// back in its slot.
     pub fn remove_shape(&mut self, shape: ShapeId) -> Result<(), Error> {
         let slot = self.shapes.find(shape)?;
-        if self.shape_uses.get(slot as usize).is_some_and(|uses| uses.bodies > 0) {
+        if self.shape_uses.is_held(slot) {
             return Err(Error::Unsupported { reason: "the shape is in use: remove the bodies that have it first" });
         }
         if self.shapes.entry(slot).compounds > 0 {
@@ -190,23 +189,14 @@ impl Physics<'_> {
     }
 
     pub(super) fn hold_shape(&mut self, slot: u32) {
-        let hash = self.shape_hash(slot);
-        let uses = self.shape_uses.reach(slot as usize);
-        *uses = ShapeUse { hash, bodies: uses.bodies + 1 };
+        self.shape_uses.hold(slot, &self.shapes.heap);
     }
 
     pub(super) fn release_shape(&mut self, slot: u32) {
-        let uses = &mut self.shape_uses[slot as usize];
-        *uses = if uses.bodies == 1 { ShapeUse::zeroed() } else { ShapeUse { bodies: uses.bodies - 1, ..*uses } };
+        self.shape_uses.release(slot);
     }
 
-    /// For each slot, the hash of the shape that bodies have there, or zero.
-    pub(crate) fn shapes_in_use(&self) -> impl ExactSizeIterator<Item = u64> {
-        self.shape_uses.iter().map(|uses| uses.hash)
-    }
-
-    /// The hash of the shape that is stored in `slot`, or zero.
-    pub(crate) fn shape_hash(&self, slot: u32) -> u64 {
-        self.shapes.hash(slot)
+    pub(crate) fn holdings(&self) -> Holdings<'_> {
+        Holdings { kind: store::SHAPES, uses: &self.shape_uses, heap: &self.shapes.heap }
     }
 }

@@ -1,0 +1,172 @@
+//! Reads a mesh's primitives: their triangles, attributes and morph targets.
+
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked;
+use sim_core::glam::Vec3;
+
+use super::geometry::Geometry;
+use super::{Importer, Wanted};
+use crate::error::check_limit;
+use crate::model::{self, Material};
+
+/// Of all that an import makes of a file, in words of four bytes.
+const MOST_WORDS: u64 = 1 << 29;
+
+/// What placing a mesh needs to know.
+#[derive(Default)]
+pub(super) struct Mesh {
+    pub primitives: Vec<Imported>,
+    /// All that the file gives it, those of points and lines too.
+    pub vertices: Vec<Vec3>,
+}
+
+pub(super) struct Imported {
+    pub index: u32,
+    pub has_joints: bool,
+    pub morph_targets: u32,
+}
+
+fn accessor_of(primitive: &Primitive, semantic: Semantic) -> Option<usize> {
+    primitive.attributes.get(&Checked::Valid(semantic)).map(|index| index.value())
+}
+
+impl Importer<'_> {
+    pub(super) fn read_mesh(&mut self, index: usize) -> Result<Mesh, String> {
+        let mut mesh = Mesh::default();
+        for primitive in &self.root.meshes[index].primitives {
+            let Some(positions) = accessor_of(primitive, Semantic::Positions) else {
+                self.warnings.add(format!("mesh {index} has a primitive with no positions, which is left out"));
+                continue;
+            };
+            let positions = self.buffers.floats(positions)?;
+            mesh.vertices.extend(positions.iter().copied().map(Vec3::from));
+            let triangles = self.triangles(primitive, positions.len())?;
+            if triangles.is_empty() {
+                continue;
+            }
+            let (mut geometry, material) =
+                (Geometry { triangles, positions, ..Geometry::default() }, self.material_of(primitive));
+            if self.wanted == Wanted::Everything {
+                self.read_attributes(primitive, &mut geometry)?;
+                geometry.complete(
+                    self.description.materials[material as usize].normal_texture.map(|it| it.uv_set as usize),
+                );
+            }
+            let (has_joints, morph_targets) = (!geometry.joints.is_empty(), geometry.morph_positions.len() as u32);
+            mesh.primitives.push(Imported {
+                index: self.description.primitives.len() as u32,
+                has_joints,
+                morph_targets,
+            });
+            self.description.primitives.push(geometry.store(material, &mut self.data));
+            check_limit("numbers in its meshes", self.data.words() as u64, MOST_WORDS)?;
+        }
+        Ok(mesh)
+    }
+
+    fn material_of(&mut self, primitive: &Primitive) -> u32 {
+        let (materials, default) = (&mut self.description.materials, self.root.materials.len());
+        if primitive.material.is_none() && materials.len() == default {
+            materials.push(Material::default());
+        }
+        primitive.material.map_or(default, |material| material.value()) as u32
+    }
+
+    fn triangles(&mut self, primitive: &Primitive, vertices: usize) -> Result<Vec<[u32; 3]>, String> {
+        let Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) = primitive.mode else {
+            let what = if primitive.mode == Checked::Valid(Mode::Points) { "points" } else { "lines" };
+            self.warnings.add(format!("primitives of {what} are left out"));
+            return Ok(Vec::new());
+        };
+        let indices = match primitive.indices {
+            Some(indices) => self.buffers.integers::<1>(indices.value())?.into_flattened(),
+            None => (0..vertices as u32).collect(),
+        };
+        model::Primitive::check_indices(&indices, vertices)?;
+        Ok(match mode {
+            Mode::Triangles => indices.as_chunks().0.to_vec(),
+            Mode::TriangleStrip => {
+                (0..).zip(indices.windows(3)).map(|(i, it)| [it[0], it[1 + i % 2], it[2 - i % 2]]).collect()
+            }
+            _ => indices.windows(2).skip(1).map(|edge| [edge[0], edge[1], indices[0]]).collect(),
+        })
+    }
+
+    /// Empty if there is no such accessor.
+    fn stream<const N: usize>(&mut self, accessor: Option<usize>, count: usize) -> Result<Vec<[f32; N]>, String> {
+        let Some(index) = accessor else { return Ok(Vec::new()) };
+        match self.buffers.floats(index)? {
+            values if values.len() == count => Ok(values),
+            values => Err(format!("accessor {index} has {} elements, but there are {count} positions", values.len())),
+        }
+    }
+
+    fn read_attributes(&mut self, primitive: &Primitive, geometry: &mut Geometry) -> Result<(), String> {
+        let (count, of) = (geometry.positions.len(), |semantic| accessor_of(primitive, semantic));
+        geometry.normals = self.stream(of(Semantic::Normals), count)?;
+        geometry.tangents = self.stream(of(Semantic::Tangents), count)?;
+        geometry.uvs =
+            [self.stream(of(Semantic::TexCoords(0)), count)?, self.stream(of(Semantic::TexCoords(1)), count)?];
+        geometry.colours = match of(Semantic::Colors(0)) {
+            Some(index) if self.buffers.accessor(index)?.dimensions().multiplicity() == 3 => {
+                self.stream(Some(index), count)?.into_iter().map(|[red, green, blue]| [red, green, blue, 1.0]).collect()
+            }
+            other => self.stream(other, count)?,
+        };
+        self.read_influences(primitive, geometry)?;
+        let targets = primitive.targets.as_deref().unwrap_or_default();
+        check_limit("numbers in its morph targets", targets.len() as u64 * count as u64 * 6, MOST_WORDS)?;
+        for target in targets {
+            let mut read = |accessor: Option<gltf::json::Index<_>>| {
+                self.stream(accessor.map(|it| it.value()), count)
+                    .map(|it| if it.is_empty() { vec![[0.0; 3]; count] } else { it })
+            };
+            geometry.morph_positions.push(read(target.positions)?);
+            if targets.iter().any(|target| target.normals.is_some()) {
+                geometry.morph_normals.push(read(target.normals)?);
+            }
+            if target.tangents.is_some() {
+                self.warnings.add("the tangents of morph targets are left out");
+            }
+        }
+        for semantic in primitive.attributes.keys() {
+            match semantic {
+                Checked::Valid(Semantic::TexCoords(set @ 2..)) => {
+                    self.warnings.add(format!("TEXCOORD_{set} is left out"))
+                }
+                Checked::Valid(Semantic::Colors(set @ 1..)) => self.warnings.add(format!("COLOR_{set} is left out")),
+                Checked::Invalid => self.warnings.add("custom vertex attributes are left out"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn read_influences(&mut self, primitive: &Primitive, geometry: &mut Geometry) -> Result<(), String> {
+        let (count, mut sets) = (geometry.positions.len(), Vec::new());
+        while let [Some(joints), Some(weights)] =
+            [Semantic::Joints, Semantic::Weights].map(|it| accessor_of(primitive, it(sets.len() as u32)))
+        {
+            sets.push((self.stream::<4>(Some(joints), count)?, self.stream::<4>(Some(weights), count)?));
+        }
+        let mut influences = Vec::new();
+        for vertex in (0..count).filter(|_| !sets.is_empty()) {
+            influences.clear();
+            influences
+                .extend(sets.iter().flat_map(|(joints, weights)| joints[vertex].into_iter().zip(weights[vertex])));
+            influences.retain(|&(_, weight)| weight > 0.0);
+            if influences.len() > 4 {
+                self.warnings.add("only the four heaviest joints of each vertex are kept");
+                influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+                influences.truncate(4);
+            }
+            // A vertex with no weight at all follows the first joint.
+            influences.extend(influences.is_empty().then_some((0.0, 1.0)));
+            let total: f32 = influences.iter().map(|it| it.1).sum();
+            influences.resize(4, (0.0, 0.0));
+            geometry.joints.push(std::array::from_fn(|at| influences[at].0 as u16));
+            geometry.weights.push(std::array::from_fn(|at| influences[at].1 / total));
+        }
+        Ok(())
+    }
+}

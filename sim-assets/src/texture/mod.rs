@@ -1,0 +1,125 @@
+//! Textures. Each is held as a KTX2 file, whether it was decoded from a source or is part of a cooked file.
+
+mod compress;
+mod container;
+mod mipmaps;
+
+use std::io::Cursor;
+use std::ops::Range;
+
+use image::{ImageReader, RgbaImage};
+
+pub(crate) use self::compress::compress_all;
+use crate::cooked::Blob;
+use crate::error::check_limit;
+
+/// What every desktop GPU can take.
+const MOST_SIDE: u32 = 16_384;
+/// Over all of one asset's images.
+const MOST_TEXELS: u64 = 1 << 29;
+
+/// How texels are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TextureFormat {
+    /// Red, green, blue and alpha, a byte each.
+    Rgba8,
+    /// Sixteen bytes for each block of 4 × 4.
+    Bc7,
+}
+
+impl TextureFormat {
+    fn bytes(self, [width, height]: [u32; 2]) -> usize {
+        match self {
+            Self::Rgba8 => width as usize * height as usize * 4,
+            Self::Bc7 => width.div_ceil(4) as usize * height.div_ceil(4) as usize * 16,
+        }
+    }
+}
+
+/// A picture with its mipmaps, row by row from the top. Its alpha is not multiplied in. A clone shares its bytes.
+#[derive(Clone)]
+pub struct Texture {
+    file: Blob,
+    size: [u32; 2],
+    format: TextureFormat,
+    is_srgb: bool,
+    levels: Vec<Range<usize>>,
+}
+
+impl Texture {
+    /// The width and height of its first level.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// How its texels are stored.
+    pub fn format(&self) -> TextureFormat {
+        self.format
+    }
+
+    /// Whether its colours are sRGB, and not plain numbers.
+    pub fn is_srgb(&self) -> bool {
+        self.is_srgb
+    }
+
+    /// The bytes of each level, each half the size of the one before. Only a cooked model's textures have more than one.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.levels.iter().map(|level| &self.file[level.clone()])
+    }
+
+    /// All of it, as a KTX2 file.
+    pub fn ktx2(&self) -> &[u8] {
+        &self.file
+    }
+
+    /// One level as [`Rgba8`](TextureFormat::Rgba8), for a GPU that lacks its format. Panics if there is no such level.
+    pub fn to_rgba8(&self, level: usize) -> Vec<u8> {
+        let bytes = &self.file[self.levels[level].clone()];
+        match self.format {
+            TextureFormat::Rgba8 => bytes.to_vec(),
+            TextureFormat::Bc7 => compress::expand(bytes, level_size(self.size, level)),
+        }
+    }
+
+    pub(crate) fn from_image(image: &RgbaImage, is_srgb: bool) -> Self {
+        Self::from_levels(image.dimensions().into(), TextureFormat::Rgba8, is_srgb, &[image.as_raw()])
+    }
+
+    pub(crate) fn section(&self) -> Blob {
+        self.file.clone()
+    }
+}
+
+fn level_size(size: [u32; 2], level: usize) -> [u32; 2] {
+    size.map(|side| (side >> level).max(1))
+}
+
+/// Decodes one asset's images, within the limits.
+#[derive(Default)]
+pub(crate) struct Decoder {
+    texels: u64,
+}
+
+impl Decoder {
+    pub fn decode(&mut self, bytes: &[u8]) -> Result<RgbaImage, String> {
+        let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
+        let format = format.ok_or("it is not a PNG, JPEG, BMP or GIF image")?;
+        let corrupt = |cause: image::ImageError| format!("the image is cut off or corrupt: {cause}");
+        let mut readers = [(); 2].map(|()| ImageReader::with_format(Cursor::new(bytes), format));
+        readers.iter_mut().for_each(ImageReader::no_limits);
+        let [header, whole] = readers;
+        let (width, height) = header.into_dimensions().map_err(corrupt)?;
+        check_limit("texels along a side", width.max(height).into(), MOST_SIDE.into())?;
+        self.texels += u64::from(width) * u64::from(height);
+        check_limit("texels over all images", self.texels, MOST_TEXELS)?;
+        // The JPEG decoder would fill in what is missing.
+        let scan = || bytes.windows(2).rposition(|it| it == [0xFF, 0xDA]).unwrap_or(0);
+        if width.min(height) == 0
+            || (format == image::ImageFormat::Jpeg && !bytes[scan()..].windows(2).any(|it| it == [0xFF, 0xD9]))
+        {
+            return Err("the image is cut off or empty".to_owned());
+        }
+        Ok(whole.decode().map_err(corrupt)?.into_rgba8())
+    }
+}

@@ -1,0 +1,190 @@
+//! Reads tilesets into one list of tiles, where each keeps the number that the map gives it.
+
+use std::path::{Path, PathBuf};
+
+use sim_core::glam::Vec2;
+use sim_core::tilemap::{Cell, Frame, ObjectShape, Orientation, Span, Tile};
+
+use super::element::Element;
+use super::{Importer, cells, objects, record, span_from};
+use crate::error::check_limit;
+use crate::{Texture, files};
+
+const MOST_TILES: u64 = 1 << 20;
+
+/// What a tileset's tiles have in common.
+struct Common {
+    first: u32,
+    tile: Tile,
+    fills_cell: bool,
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.to_owned())
+}
+
+impl Importer {
+    /// `entry` is a tileset, or names the file of one, beside `owner`.
+    pub(super) fn add_tileset(&mut self, entry: Element<'_>, owner: &Path, first: u32) -> Result<(), String> {
+        let Some(source) = entry.text("source") else {
+            let name = entry.text("name").unwrap_or_default();
+            return self.add_tiles(entry, owner, first).map_err(|cause| format!("tileset `{name}`: {cause}"));
+        };
+        let path = files::beside(owner, source)?;
+        let document = self.read_file(&path, "tileset")?;
+        self.first_tiles.insert(identity(&path), first);
+        self.add_tiles(Element(&document), &path, first).map_err(|cause| format!("tileset {}: {cause}", path.display()))
+    }
+
+    /// The number of the first tile of a template's tileset, which is added if the map lacks it.
+    pub(super) fn first_tile_of(&mut self, entry: Element<'_>, owner: &Path) -> Result<u32, String> {
+        let path = files::beside(owner, entry.text("source").unwrap_or_default())?;
+        let (known, next) = (self.first_tiles.get(&identity(&path)).copied(), self.tiles.len() as u32 + 1);
+        known.map_or_else(|| self.add_tileset(entry, owner, next).map(|()| next), Ok)
+    }
+
+    /// Adds the image of an image layer as a tile.
+    pub(super) fn add_whole_image(&mut self, layer: Element<'_>, path: &Path) -> Result<Cell, String> {
+        let Some((image, size)) = self.image_of(layer, path)? else { return Ok(Cell::EMPTY) };
+        self.tiles.push(record!(Tile { image, source: [0.0, 0.0, size.x, size.y], size }));
+        Ok(Cell(self.tiles.len() as u32))
+    }
+
+    fn add_tiles(&mut self, set: Element<'_>, path: &Path, first: u32) -> Result<(), String> {
+        let tile = record!(Tile {
+            offset: set.get("tileoffset").map_or(Ok(Vec2::ZERO), |it| it.pair(["x", "y"], 0.0))?,
+            anchor: self.anchor(set.text("objectalignment").unwrap_or("unspecified")),
+            properties: self.add_properties(set, Span::default())?,
+        });
+        let common = Common { first, tile, fills_cell: set.text("tilerendersize") == Some("grid") };
+        if set.text("fillmode").is_some_and(|mode| mode != "stretch") {
+            self.warnings.add("a tileset's `fillmode` is left out, so its tiles are stretched");
+        }
+        if let Some((image, size)) = self.image_of(set, path)? {
+            let cell = Vec2::new(set.size("tilewidth")? as f32, set.size("tileheight")? as f32);
+            let (margin, spacing) =
+                (set.whole::<u32>("margin")?.unwrap_or(0) as f32, set.whole::<u32>("spacing")?.unwrap_or(0) as f32);
+            let fits = ((size - margin + spacing) / (cell + spacing)).as_uvec2();
+            let columns = set.whole("columns")?.filter(|&columns| columns > 0).unwrap_or(fits.x).max(1);
+            let count = set.whole("tilecount")?.unwrap_or(0).max(columns.saturating_mul(fits.y));
+            check_limit("tiles", count.into(), MOST_TILES)?;
+            if columns > fits.x || count.div_ceil(columns) > fits.y {
+                self.warnings
+                    .add(format!("some tiles lie outside the image {}", set.text("image").unwrap_or_default()));
+            }
+            for id in 0..count {
+                let corner = Vec2::new((id % columns) as f32, (id / columns) as f32) * (cell + spacing) + margin;
+                self.put_tile(&common, id, image, [corner, cell])?;
+            }
+        }
+        set.list("tiles")?.try_for_each(|tile| {
+            let id = tile.whole("id")?.ok_or("a tile has no id")?;
+            self.describe_tile(&common, id, tile, path).map_err(|cause| format!("tile {id}: {cause}"))
+        })
+    }
+
+    fn anchor(&self, alignment: &str) -> Vec2 {
+        let along = |first: &str, last: &str| {
+            if alignment.contains(first) {
+                0.0
+            } else if alignment.contains(last) {
+                1.0
+            } else {
+                0.5
+            }
+        };
+        match alignment {
+            "unspecified" if self.grid.orientation == Orientation::ISOMETRIC => Vec2::new(0.5, 1.0),
+            "unspecified" => Vec2::Y,
+            _ => Vec2::new(along("left", "right"), along("top", "bottom")),
+        }
+    }
+
+    /// The place in the list of one of a tileset's tiles.
+    fn place_of(&mut self, common: &Common, id: u32) -> Result<usize, String> {
+        let number = u64::from(common.first) + u64::from(id);
+        check_limit("tiles", number, MOST_TILES)?;
+        self.tiles.resize(self.tiles.len().max(number as usize), Tile::default());
+        (number as usize).checked_sub(1).ok_or_else(|| "`firstgid` must be 1 or more".to_owned())
+    }
+
+    fn put_tile(&mut self, common: &Common, id: u32, image: u32, [corner, size]: [Vec2; 2]) -> Result<(), String> {
+        let (place, mut tile) = (self.place_of(common, id)?, common.tile);
+        (tile.image, tile.source) = (image, [corner.x, corner.y, size.x, size.y]);
+        tile.size = if common.fills_cell { self.grid.cell_size } else { size };
+        tile.solid = [Vec2::ZERO, Vec2::splat(self.says_solid(tile.properties).into())];
+        self.tiles[place] = tile;
+        Ok(())
+    }
+
+    fn describe_tile(&mut self, common: &Common, id: u32, it: Element<'_>, path: &Path) -> Result<(), String> {
+        if let Some((image, size)) = self.image_of(it, path)? {
+            let part = Vec2::new(it.number("width")?.unwrap_or(size.x), it.number("height")?.unwrap_or(size.y));
+            self.put_tile(common, id, image, [it.pair(["x", "y"], 0.0)?, part])?;
+        }
+        let (place, first_frame) = (self.place_of(common, id)?, self.frames.len());
+        for frame in it.list("animation")? {
+            let tile =
+                frame.whole::<u32>("tileid")?.unwrap_or(0).saturating_add(common.first).min(Cell(u32::MAX).tile());
+            self.frames.push(record!(Frame { tile, milliseconds: frame.whole("duration")?.unwrap_or(0) }));
+        }
+        let mut tile = self.tiles[place];
+        tile.frames = span_from(first_frame, &self.frames);
+        tile.class = self.add_text(it.text("type").or(it.text("class")).unwrap_or_default());
+        tile.properties = self.add_properties(it, common.tile.properties)?;
+        let whole = [Vec2::ZERO, Vec2::splat(self.says_solid(tile.properties).into())];
+        tile.solid = it.get("objectgroup").map_or(Ok(None), |shapes| self.solid_part(shapes, &tile))?.unwrap_or(whole);
+        self.tiles[place] = tile;
+        Ok(())
+    }
+
+    /// The part of its cell that the bounds of a tile's collision shapes cover. On a skewed map that is all of it.
+    fn solid_part(&mut self, shapes: Element<'_>, tile: &Tile) -> Result<Option<[Vec2; 2]>, String> {
+        let mut corners = Vec::new();
+        for it in shapes.list("objects")? {
+            let (position, size, shape) =
+                (it.pair(["x", "y"], 0.0)?, it.pair(["width", "height"], 0.0)?, objects::shape_of(it, Cell::EMPTY)?);
+            let turn = libm::sincosf(it.number("rotation")?.unwrap_or(0.0).to_radians());
+            if shape == ObjectShape::POINT {
+                continue;
+            }
+            if shape != ObjectShape::RECTANGLE || turn.0 != 0.0 || !corners.is_empty() {
+                self.warnings.add("a tile's collision shapes become one rectangle around them all");
+            }
+            let points = Some(objects::outline(it)?).filter(|points| !points.is_empty());
+            let points = points.unwrap_or(vec![Vec2::ZERO, size * Vec2::X, size * Vec2::Y, size]);
+            corners.extend(points.into_iter().map(|point| position + point * turn.1 + point.perp() * turn.0));
+        }
+        let (cell, stretch) = (self.grid.cell_size, tile.size / Vec2::from_slice(&tile.source[2..]).max(Vec2::ONE));
+        let in_cell = |corner: Vec2| {
+            ((corner * stretch + tile.offset + Vec2::Y * (cell.y - tile.size.y)) / cell).max(Vec2::ZERO).min(Vec2::ONE)
+        };
+        let bounds =
+            corners.into_iter().map(|corner| [in_cell(corner); 2]).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]);
+        Ok(bounds.map(
+            |bounds| if self.grid.orientation == Orientation::ORTHOGONAL { bounds } else { [Vec2::ZERO, Vec2::ONE] },
+        ))
+    }
+
+    /// The number and size of an element's image, if it has one. Each file is decoded once.
+    fn image_of(&mut self, owner: Element<'_>, beside: &Path) -> Result<Option<(u32, Vec2)>, String> {
+        let Some(name) = owner.text("image") else { return Ok(None) };
+        let embedded = name.strip_prefix("data:").and_then(|uri| uri.split_once(";base64,")).map(|it| it.1);
+        let key = (
+            if embedded.is_some() { name.into() } else { files::beside(beside, name)? },
+            owner.colour("transparentcolor")?,
+        );
+        if !self.image_numbers.contains_key(&key) {
+            let bytes = embedded
+                .map_or_else(|| files::read_part(&key.0), cells::base64)
+                .map_err(|cause| format!("image: {cause}"))?;
+            let mut image = self.decoder.decode(&bytes).map_err(|cause| format!("image {name:.200}: {cause}"))?;
+            image.pixels_mut().filter(|it| Some(it.0) == key.1).for_each(|it| it.0 = [0; 4]);
+            self.files.push(key.0.clone());
+            self.image_numbers.insert(key.clone(), self.images.len() as u32);
+            self.images.push(Texture::from_image(&image, true));
+        }
+        let number = self.image_numbers[&key];
+        Ok(Some((number, Vec2::from(self.images[number as usize].size().map(|side| side as f32)))))
+    }
+}

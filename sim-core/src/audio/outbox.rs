@@ -1,0 +1,191 @@
+//! The game's side of sound, which makes it safe to roll back.
+//!
+//! Loops are state, and the mixer is told how they differ from what it has. A sound that plays once is not state: it is
+//! logged with its tick, and when that tick runs again, the log says that it has been played.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Quat, Vec3};
+
+use super::cue::{Ears, MOST_VOLUME, Message, Packed};
+use super::{Bus, Command, Cue};
+use crate::lanes::Vec3s;
+use crate::memory::Producer;
+use crate::memory::state::{Single, Table, state};
+use crate::memory::stream::Stream;
+use crate::{Capacities, Capacity, Error, check};
+
+/// A sound that a rollback moves by up to this many ticks is still the same sound.
+const SAME_SOUND_TICKS: u64 = 3;
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Loop {
+    tag: u32,
+    cue: Packed,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Played {
+    tick: u64,
+    cue: Packed,
+    is_sent: u32,
+    /// Its tick was rolled back, and has not asked for it again.
+    is_undone: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Unsaved {
+    /// The first tick that has never run.
+    fresh_tick: u64,
+    /// The log may lack sounds of the ticks before this.
+    first_logged_tick: u64,
+    lost: u64,
+    ears: Ears,
+    are_ears_sent: u16,
+    is_hushed: u16,
+}
+
+state! {
+    /// What a world's rules want heard. No result of a call here depends on what has been heard.
+    pub struct Audio<'r>(capacities: &Capacities) {
+        ticks: Single<'r, u64> = (),
+        loops: Stream<'r, Loop> = capacities.sound_loops,
+    }
+    outside {
+        unsaved: Single<'r, Unsaved> = (),
+        sent_loops: Stream<'r, Loop> = capacities.sound_loops,
+        /// Oldest first.
+        log: Stream<'r, Played> = capacities.sounds,
+    }
+}
+
+impl Audio<'_> {
+    /// Plays a sound once. A tick that runs again after a rollback plays only the sounds that it did not play before.
+    pub fn play(&mut self, cue: &Cue) -> Result<(), Error> {
+        let (cue, tick, unsaved) = (cue.pack()?, *self.ticks, &mut *self.unsaved);
+        if self.log.capacity() == 0 {
+            return Err(Error::Full { capacity: Capacity::Sounds, limit: 0 });
+        }
+        let is_same = |it: &&mut Played| {
+            it.is_undone != 0 && it.cue.sound == cue.sound && it.tick.abs_diff(tick) <= SAME_SOUND_TICKS
+        };
+        if let Some(before) =
+            self.log.iter_mut().filter(is_same).min_by_key(|it| (it.tick.abs_diff(tick), it.cue != cue))
+        {
+            *before = Played { tick, cue, is_undone: 0, ..*before };
+        } else if tick >= unsaved.first_logged_tick.min(unsaved.fresh_tick) {
+            if self.log.room() == 0 {
+                unsaved.first_logged_tick = unsaved.first_logged_tick.max(self.log[0].tick + 1);
+                unsaved.lost += u64::from(self.log[0].is_sent | self.log[0].is_undone == 0);
+                self.log.remove(0);
+            }
+            self.log.push(Played { tick, cue, is_sent: 0, is_undone: 0 });
+        }
+        Ok(())
+    }
+
+    /// Starts a loop, such as music or an engine, or changes the one that has this tag. Another sound cross-fades in.
+    /// Tags are the game's to choose.
+    pub fn set_loop(&mut self, tag: u32, cue: &Cue) -> Result<(), Error> {
+        let wanted = Loop { tag, cue: cue.pack()? };
+        match self.loops.binary_search_by_key(&tag, |it| it.tag) {
+            Ok(index) => self.loops[index] = wanted,
+            Err(index) => self.loops.check_room(Capacity::SoundLoops).map(|()| self.loops.insert(index, wanted))?,
+        }
+        Ok(())
+    }
+
+    /// Fades out the loop that has this tag, if there is one.
+    pub fn stop_loop(&mut self, tag: u32) {
+        self.loops.retain(|it| it.tag != tag);
+    }
+
+    /// Puts the listener somewhere, with its right ear along its own x, like a camera's. It is not state.
+    pub fn set_listener(&mut self, position: Vec3, rotation: Quat) -> Result<(), Error> {
+        let right = check::rotation(rotation)?.rotate(Vec3s::splat(Vec3::X)).into();
+        self.set_ears(Ears {
+            position: check::vector("the listener's position", position)?,
+            right,
+            ..self.unsaved.ears
+        });
+        Ok(())
+    }
+
+    /// Sets a bus's volume, from 0 to 16. Each starts at 1. It is not state, so each player may have their own.
+    pub fn set_volume(&mut self, bus: Bus, volume: f32) -> Result<(), Error> {
+        let mut ears = self.unsaved.ears;
+        ears.volumes[usize::from(bus.0)] = check::range("volume", volume, 0.0, MOST_VOLUME)?;
+        self.set_ears(ears);
+        Ok(())
+    }
+
+    /// Forgets what has been heard: the next [`send`](Self::send) stops every voice, and starts the loops again.
+    ///
+    /// Call it after going back in time for good, or the ticks up to where the game was stay silent; and for a new mixer.
+    pub fn restart(&mut self) {
+        *self.unsaved = Unsaved { ears: self.unsaved.ears, lost: self.unsaved.lost, ..Unsaved::zeroed() };
+        self.sent_loops.set_len(0);
+        self.log.set_len(0);
+    }
+
+    /// Tells the mixer what is new. Call it once a frame, after the ticks. What the ring has no room for waits.
+    pub fn send<const N: usize>(&mut self, ring: &mut Producer<'_, Command, N>) {
+        self.send_with(&mut |message| ring.push(Command(message)).ok());
+    }
+
+    /// How many sounds were never sent, because more than [`Capacities::sounds`] were waiting.
+    pub fn lost(&self) -> u64 {
+        self.unsaved.lost
+    }
+
+    fn send_with(&mut self, push: &mut dyn FnMut(Message) -> Option<()>) -> Option<()> {
+        let unsaved = &mut *self.unsaved;
+        for (is_done, message) in
+            [(&mut unsaved.is_hushed, Message::Hush), (&mut unsaved.are_ears_sent, Message::Listen(unsaved.ears))]
+        {
+            if *is_done == 0 {
+                push(message).map(|()| *is_done = 1)?;
+            }
+        }
+        let find = |loops: &[Loop], tag: u32| loops.binary_search_by_key(&tag, |it| it.tag);
+        while let Some(index) = self.sent_loops.iter().position(|sent| find(&self.loops, sent.tag).is_err()) {
+            push(Message::Release(self.sent_loops[index].tag)).map(|()| self.sent_loops.remove(index))?;
+        }
+        for &wanted in self.loops.iter() {
+            let hold = Message::Hold(wanted.tag, wanted.cue);
+            match find(&self.sent_loops, wanted.tag) {
+                Ok(index) if self.sent_loops[index] == wanted => {}
+                Ok(index) => push(hold).map(|()| self.sent_loops[index] = wanted)?,
+                Err(index) => push(hold).map(|()| self.sent_loops.insert(index, wanted))?,
+            }
+        }
+        let mut waiting = self.log.iter_mut().filter(|it| it.is_sent | it.is_undone == 0);
+        waiting.try_for_each(|played| push(Message::Play(played.cue)).map(|()| played.is_sent = 1))
+    }
+
+    fn set_ears(&mut self, ears: Ears) {
+        if core::mem::replace(&mut self.unsaved.ears, ears) != ears {
+            self.unsaved.are_ears_sent = 0;
+        }
+    }
+
+    pub(crate) fn start(&mut self) {
+        self.unsaved.ears = Ears::DEFAULT;
+    }
+
+    pub(crate) fn step(&mut self) {
+        *self.ticks += 1;
+        self.unsaved.fresh_tick = self.unsaved.fresh_tick.max(*self.ticks);
+    }
+
+    pub(crate) fn note_restore(&mut self) {
+        self.log.iter_mut().filter(|it| it.tick >= *self.ticks).for_each(|it| it.is_undone = 1);
+    }
+
+    pub(crate) fn usage(&self, usage: &mut Capacities) {
+        let recent = self.log.iter().filter(|it| it.is_sent == 0 || it.tick + 16 >= *self.ticks);
+        (usage.sounds, usage.sound_loops) = (recent.count() as u32, self.loops.len() as u32);
+    }
+}

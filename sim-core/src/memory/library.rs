@@ -1,0 +1,75 @@
+//! Content, and the state's note of which of it is in use.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::heap::{ContentId, Heap, Kind};
+use super::state::state;
+use super::stream::Stream;
+use crate::{Capacities, Error};
+
+/// All zeroes while nothing has the slot's item.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Use {
+    pub hash: u64,
+    users: u64,
+}
+
+/// One for each slot of a heap.
+pub(crate) type Uses<'r> = Stream<'r, Use>;
+
+impl Uses<'_> {
+    pub fn hold(&mut self, slot: u32, heap: &Heap<'_>) {
+        let uses = self.reach(slot as usize);
+        *uses = Use { hash: heap.hash(slot), users: uses.users + 1 };
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        let uses = &mut self[slot as usize];
+        *uses = if uses.users == 1 { Use::zeroed() } else { Use { users: uses.users - 1, ..*uses } };
+    }
+
+    pub fn is_held(&self, slot: u32) -> bool {
+        self.get(slot as usize).is_some_and(|uses| uses.users > 0)
+    }
+}
+
+/// What a snapshot is checked against.
+pub(crate) struct Holdings<'a> {
+    pub kind: Kind,
+    pub uses: &'a [Use],
+    pub heap: &'a Heap<'a>,
+}
+
+state! {
+    pub(crate) struct Library<'r>(room: (&Capacities, Kind)) {
+        uses: Uses<'r> = room.0.get(room.1.count),
+    }
+    outside {
+        pub heap: Heap<'r> = room,
+    }
+}
+
+impl Library<'_> {
+    pub fn hold(&mut self, slot: u32) {
+        self.uses.hold(slot, &self.heap);
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        self.uses.release(slot);
+    }
+
+    /// Frees an item, or refuses for `reason` if it is in use.
+    pub fn remove(&mut self, id: ContentId, kind: Kind, reason: &'static str) -> Result<(), Error> {
+        let slot = self.heap.find(id, kind)?;
+        if self.uses.is_held(slot) {
+            return Err(Error::Unsupported { reason });
+        }
+        self.heap.remove(slot);
+        Ok(())
+    }
+
+    pub fn holdings(&self, kind: Kind) -> Holdings<'_> {
+        Holdings { kind, uses: &self.uses, heap: &self.heap }
+    }
+}

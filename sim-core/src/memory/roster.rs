@@ -1,0 +1,74 @@
+//! Records that stay in their slots, behind generational handles.
+
+use bytemuck::Pod;
+
+use super::layout::Carver;
+use super::slots::{Handle, Slots};
+use super::state::{Raw, RawMut, State, StreamName};
+use super::stream::Stream;
+use crate::{Capacity, Error};
+
+pub(crate) struct Roster<'r, T> {
+    slots: Slots<'r>,
+    /// By slot. A free slot's is all zeroes.
+    pub records: Stream<'r, T>,
+}
+
+impl<'r, T: Pod> Roster<'r, T> {
+    pub const fn bytes(capacity: u32) -> u64 {
+        Slots::bytes(capacity) + Stream::<T>::bytes(capacity)
+    }
+
+    pub fn carve(carver: &mut Carver<'r>, capacity: u32) -> Self {
+        Self { slots: Slots::carve(carver, capacity), records: Stream::carve(carver, capacity) }
+    }
+
+    pub fn insert(&mut self, record: T, capacity: Capacity) -> Result<Handle, Error> {
+        if self.slots.in_use() == self.records.len() {
+            self.records.check_room(capacity)?;
+        }
+        let handle = self.slots.insert(0);
+        self.records.put(handle.slot, record);
+        Ok(handle)
+    }
+
+    pub fn remove(&mut self, handle: Handle, what: &'static str) -> Result<T, Error> {
+        let record = core::mem::replace(self.get_mut(handle, what)?, T::zeroed());
+        self.slots.remove(handle.slot);
+        Ok(record)
+    }
+
+    pub fn get(&self, handle: Handle, what: &'static str) -> Result<&T, Error> {
+        self.slots.find(handle).map(|_| &self.records[handle.slot as usize]).ok_or(Error::StaleHandle { what })
+    }
+
+    pub fn get_mut(&mut self, handle: Handle, what: &'static str) -> Result<&mut T, Error> {
+        self.slots.find(handle).map(|_| &mut self.records[handle.slot as usize]).ok_or(Error::StaleHandle { what })
+    }
+
+    pub fn handle(&self, slot: u32) -> Handle {
+        self.slots.handle(slot)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        let slots = &self.slots;
+        self.records.iter_mut().enumerate().filter(|it| slots.is_in_use(it.0)).map(|it| it.1)
+    }
+}
+
+impl<T: Pod> State for Roster<'_, T> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        self.slots.visit(name.child("slots"), visitor);
+        self.records.visit(name.child("records"), visitor);
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        self.slots.visit_mut(visitor);
+        self.records.visit_mut(visitor);
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.slots.copy_from(&other.slots);
+        self.records.copy_from(&other.records);
+    }
+}

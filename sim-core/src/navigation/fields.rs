@@ -1,0 +1,104 @@
+//! Flow fields: for every node of a graph, the way to the nearest goal. They are state, at a byte for each node.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::search::ARRIVED;
+use super::{GRAPHS, Navigation, Search, WalkGraph, WalkGraphId};
+use crate::memory::slots::{Handle, id};
+use crate::memory::state::Table;
+use crate::{Capacity, Error};
+
+/// In place of a way, on a node that no goal was reached from.
+const LOST: u8 = ARRIVED + 1;
+/// A walker that is off the graph is led back to it from this many cells away.
+const RETURN_CELLS: f32 = 6.0;
+
+id! {
+    /// Names a flow field.
+    FlowFieldId(Handle)
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Record {
+    graph: u32,
+    first: u32,
+    nodes: u32,
+}
+
+/// A field, opened.
+pub(crate) struct Flow<'a> {
+    pub graph: WalkGraph<'a>,
+    ways: &'a [u8],
+}
+
+impl Flow<'_> {
+    /// The node that a walker is on, and its way as a level unit vector, or zero.
+    #[inline]
+    pub fn way_from(&self, feet: Vec3) -> (Option<u32>, Vec3) {
+        let node = self.graph.node_under(feet);
+        let next = match node.map(|node| (node, self.ways[node as usize])) {
+            Some((node, way @ 0..ARRIVED)) => self.graph.next(node, way.into(), &mut |_| false),
+            Some(_) => None,
+            None => self.graph.nearest_node(feet, self.graph.header.cell * RETURN_CELLS),
+        };
+        (node, next.map_or(Vec3::ZERO, |next| Vec3 { y: 0.0, ..self.graph.centre(next) - feet }.normalize_or_zero()))
+    }
+}
+
+impl Navigation<'_> {
+    /// Adds a field over a graph. It points nowhere until it is [aimed](Self::aim_field).
+    pub fn add_field(&mut self, graph: WalkGraphId) -> Result<FlowFieldId, Error> {
+        let (slot, nodes) = (self.graphs.heap.find(graph.0, GRAPHS)?, self.graph(graph)?.nodes.len());
+        let first = self.ways.len();
+        if nodes > self.ways.room() {
+            return Err(Error::Full { capacity: Capacity::FlowFields, limit: self.fields.records.capacity() as u64 });
+        }
+        let handle = self
+            .fields
+            .insert(Record { graph: slot, first: first as u32, nodes: nodes as u32 }, Capacity::FlowFields)?;
+        self.graphs.hold(slot);
+        self.ways.set_len(first + nodes);
+        self.ways[first..].fill(LOST);
+        Ok(FlowFieldId(handle))
+    }
+
+    /// Points a field at the nearest of some goals, and returns how many of them are on its graph.
+    ///
+    /// It visits every node within the search's reach, so aim it again only when a goal has moved some way.
+    pub fn aim_field(&mut self, field: FlowFieldId, goals: &[Vec3], search: &Search<'_>) -> Result<usize, Error> {
+        search.validate(goals)?;
+        let Record { graph, first, nodes } = *self.fields.get(field.0, "flow field")?;
+        let graph = WalkGraph::open(self.graphs.heap.get(graph));
+        let (ways, mut found) = (&mut self.ways[first as usize..][..nodes as usize], 0);
+        ways.fill(LOST);
+        let sources = goals.iter().filter_map(|&goal| graph.nearest_node(goal, search.snap)).inspect(|_| found += 1);
+        self.frontier.spread(&graph, search, sources, None, |node, way| ways[node as usize] = way);
+        Ok(found)
+    }
+
+    /// The way that a field points at a walker's feet, as a level unit vector. It is zero at a goal, and where no goal
+    /// can be reached. Just off the graph, it leads back onto it.
+    pub fn direction(&self, field: FlowFieldId, feet: Vec3) -> Result<Vec3, Error> {
+        Ok(self.flow(field)?.way_from(crate::check::vector("a walker's position", feet)?).1)
+    }
+
+    /// Removes a field. A flock that still names it behaves as if it had none.
+    pub fn remove_field(&mut self, field: FlowFieldId) -> Result<(), Error> {
+        let Record { graph, first, nodes } = self.fields.remove(field.0, "flow field")?;
+        self.graphs.release(graph);
+        self.ways.remove_run(first as usize, nodes as usize);
+        self.fields.iter_mut().filter(|later| later.first > first).for_each(|later| later.first -= nodes);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn flow(&self, field: FlowFieldId) -> Result<Flow<'_>, Error> {
+        let Record { graph, first, nodes } = *self.fields.get(field.0, "flow field")?;
+        Ok(Flow {
+            graph: WalkGraph::open(self.graphs.heap.get(graph)),
+            ways: &self.ways[first as usize..][..nodes as usize],
+        })
+    }
+}

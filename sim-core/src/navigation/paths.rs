@@ -1,0 +1,58 @@
+//! The shortest path between two points, as the corners where it turns.
+
+use glam::Vec3;
+
+use super::search::ARRIVED;
+use super::{GRAPHS, Navigation, Search, WalkGraph, WalkGraphId};
+use crate::Error;
+
+/// The most cells between two corners, which bounds the cost of straightening.
+const LONGEST_LEG_CELLS: u32 = 128;
+
+impl Navigation<'_> {
+    /// The corners to head for in turn, at the start of `corners`, or `None` if there is no way. The first and the last
+    /// are the places nearest to `from` and `to`. Each leg is a straight walk, which may go up and down.
+    ///
+    /// It needs `&mut self` only for scratch, and changes no state.
+    pub fn find_path<'c>(
+        &mut self,
+        graph: WalkGraphId,
+        from: Vec3,
+        to: Vec3,
+        search: &Search<'_>,
+        corners: &'c mut [Vec3],
+    ) -> Result<Option<&'c [Vec3]>, Error> {
+        search.validate(&[from, to])?;
+        let graph = WalkGraph::open(self.graphs.heap.get(self.graphs.heap.find(graph.0, GRAPHS)?));
+        let [Some(start), Some(goal)] = [from, to].map(|point| graph.nearest_node(point, search.snap)) else {
+            return Ok(None);
+        };
+        // From the goal, so that the ways back lead forward.
+        let is_apart = graph.nodes[start as usize].region != graph.nodes[goal as usize].region;
+        let is_shut = search.is_closed(&graph, goal);
+        if is_apart || is_shut || !self.frontier.spread(&graph, search, [goal].into_iter(), Some(start), |_, _| ()) {
+            return Ok(None);
+        }
+        let (mut found, room) = (0, corners.len());
+        let mut turn_at = |node: u32| {
+            corners.get_mut(found).into_iter().for_each(|corner| *corner = graph.centre(node));
+            found += 1;
+        };
+        let (mut corner, mut node, mut leg) = (start, start, 0);
+        turn_at(start);
+        while let way @ 0..ARRIVED = self.frontier.way(node) {
+            let next = graph.next(node, way.into(), &mut |_| false).expect("the search came this way");
+            let (from, to) = (graph.centre(corner), graph.centre(next));
+            let is_in_sight = || graph.walk(corner, from, to, &|node| search.is_closed(&graph, node)) == (next, to);
+            if leg > 0 && (leg == LONGEST_LEG_CELLS || !is_in_sight()) {
+                (corner, leg) = (node, 0);
+                turn_at(node);
+            }
+            (node, leg) = (next, leg + 1);
+        }
+        if goal != start {
+            turn_at(goal);
+        }
+        corners.get(..found).map(Some).ok_or(Error::TooManyResults { found, room })
+    }
+}

@@ -1,0 +1,139 @@
+//! What a graph is baked from. Collision geometry is probed with the physics' own queries, so the graph agrees with
+//! what a character meets there.
+
+use glam::{IVec2, Vec3};
+
+use super::WalkDef;
+use crate::Error;
+use crate::lanes::Lanes;
+use crate::physics::{Hit, Physics, PlacedShape, QueryFilter, Ray, Shape};
+use crate::tilemap::{TileSpace, TilemapView};
+
+/// Allowed on each height, for rounding and for steps that are exactly as tall as the walker climbs.
+const SLACK_METRES: f32 = 0.02;
+/// A rise of more than one step between two columns is probed in this many parts.
+const PROBES: u32 = 4;
+
+pub(super) trait Terrain {
+    /// Calls `found` with the height of each place to stand in the column of `centre`, from the top down.
+    fn floors(&self, centre: Vec3, found: &mut dyn FnMut(f32));
+    /// Whether a walker can go between two such places in neighbouring columns, both ways.
+    fn joins(&self, from: Vec3, to: Vec3) -> bool;
+}
+
+pub(super) struct Solids<'a> {
+    physics: &'a Physics<'a>,
+    walker: &'a WalkDef,
+    filter: QueryFilter<'static>,
+    heights: [f32; 2],
+    cosine: f32,
+    tangent: f32,
+    /// The part of the walker that is above the steps and slopes that it stands on, and how high its middle is.
+    body: (Shape, f32),
+}
+
+impl<'a> Solids<'a> {
+    pub fn new(physics: &'a Physics<'a>, walker: &'a WalkDef, [least, most]: [Vec3; 2]) -> Self {
+        let slope = walker.max_slope_degrees.to_radians();
+        let (cosine, tangent, radius) = (libm::cosf(slope), libm::tanf(slope), walker.radius);
+        let lowest = walker.step_height + radius / cosine + SLACK_METRES;
+        let highest = Lanes::max(walker.height - radius - SLACK_METRES / 2.0, lowest);
+        Self {
+            physics,
+            walker,
+            filter: QueryFilter::SOLID.with_mask(walker.mask).with_dynamic(false).with_kinematic(false),
+            heights: [least.y - SLACK_METRES, most.y + SLACK_METRES],
+            cosine,
+            tangent,
+            body: (Shape::capsule(radius, (highest - lowest) / 2.0), (highest + lowest) / 2.0),
+        }
+    }
+
+    fn cast(&self, origin: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
+        self.physics.cast_ray(&Ray::new(origin, direction, length), &self.filter).ok().flatten()
+    }
+
+    fn has_room(&self, feet: Vec3) -> bool {
+        let body = PlacedShape::new(self.body.0).at(feet + Vec3::Y * self.body.1);
+        self.physics.overlaps(&body, &self.filter, &mut []).is_ok()
+    }
+
+    /// Whether something like a low fence stands between two places.
+    fn is_barred(&self, from: Vec3, to: Vec3) -> bool {
+        let over = Vec3::Y * (self.walker.step_height + SLACK_METRES);
+        self.cast(from + over, to - from, from.distance(to)).is_some()
+    }
+
+    /// Whether a rise of more than one step is a slope or a stair, and not a ledge.
+    fn is_gradual(&self, from: Vec3, to: Vec3) -> bool {
+        let step = self.walker.step_height + SLACK_METRES;
+        let most = Lanes::max(step, self.walker.cell * self.tangent / PROBES as f32 + SLACK_METRES);
+        let (top, depth) = (Lanes::max(from.y, to.y) + step, (from.y - to.y).abs() + 2.0 * step);
+        let last = (1..PROBES).try_fold(from.y, |before, part| {
+            let above = Vec3 { y: top, ..from + (to - from) * (part as f32 / PROBES as f32) };
+            self.cast(above, Vec3::NEG_Y, depth).map(|hit| hit.point.y).filter(|y| (y - before).abs() <= most)
+        });
+        last.is_some_and(|last| (to.y - last).abs() <= most)
+    }
+}
+
+impl Terrain for Solids<'_> {
+    fn floors(&self, centre: Vec3, found: &mut dyn FnMut(f32)) {
+        let [bottom, mut top] = self.heights;
+        while let Some(hit) = self.cast(Vec3 { y: top, ..centre }, Vec3::NEG_Y, top - bottom) {
+            let feet = Vec3 { y: top - hit.distance, ..centre };
+            if hit.distance > 0.0 && hit.normal.y >= self.cosine - 1e-3 && self.has_room(feet) {
+                found(feet.y);
+            }
+            // No floor has headroom any nearer to this surface, or to this point inside a solid.
+            top = Lanes::min(feet.y - self.walker.height + SLACK_METRES, top.next_down());
+        }
+    }
+
+    fn joins(&self, from: Vec3, to: Vec3) -> bool {
+        let (rise, step) = ((to.y - from.y).abs(), self.walker.step_height + SLACK_METRES);
+        let is_climbable =
+            rise <= step || (rise <= step + self.walker.cell * self.tangent && self.is_gradual(from, to));
+        is_climbable && !self.is_barred(from, to)
+    }
+}
+
+pub(super) struct Tiles<'a> {
+    map: &'a TilemapView<'a>,
+    space: &'a TileSpace,
+    radius: f32,
+}
+
+impl<'a> Tiles<'a> {
+    pub fn new(map: &'a TilemapView<'a>, space: &'a TileSpace, radius: f32) -> Result<Self, Error> {
+        space.validate(map)?;
+        if space.upright {
+            return Err(Error::Unsupported {
+                reason: "only a map that lies flat has a walk graph, not an upright one",
+            });
+        }
+        Ok(Self { map, space, radius })
+    }
+
+    pub fn area(&self) -> [Vec3; 2] {
+        self.map.extent().map(|corner| self.space.to_world(corner.as_vec2()))
+    }
+}
+
+impl Terrain for Tiles<'_> {
+    fn floors(&self, centre: Vec3, found: &mut dyn FnMut(f32)) {
+        // A little less, so that a walker as wide as a tile fits one.
+        let reach = Vec3::splat(self.radius * 0.999);
+        let [least, most] = [centre - reach, centre + reach].map(|corner| self.space.to_cells(corner));
+        let (first, last) = (least.floor().as_ivec2(), most.floor().as_ivec2());
+        let cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
+        let mut solids = cells.filter_map(|cell| Some(self.map.solid(cell)?.map(|corner| cell.as_vec2() + corner)));
+        if !solids.any(|[low, high]| low.cmplt(most).all() && high.cmpgt(least).all()) {
+            found(self.space.origin.y);
+        }
+    }
+
+    fn joins(&self, _: Vec3, _: Vec3) -> bool {
+        true
+    }
+}

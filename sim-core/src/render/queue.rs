@@ -1,0 +1,138 @@
+//! The queue's life: take its room, gather, and finish into a frame.
+
+use glam::Vec3;
+
+use super::list::List;
+use super::meshes::Meshes;
+use super::sorting::{self, Keys};
+use super::{Batch, Camera, DrawLimits, DroppedDraws, Frame, Frustum, Instance, Light, Line, Sprite, SpriteBatch, Sun};
+use crate::particles::{ParticleStreams, Pool};
+use crate::{Error, Transform, World, check};
+
+/// Gathers one frame's drawing. See the [module](super).
+///
+/// It takes all its room at the start, so no later call can fail for want of any: what does not fit is dropped and
+/// counted. A mesh or a light whose place is not finite is never in view.
+pub struct RenderQueue<'a> {
+    pub(super) world: &'a World<'a>,
+    pub(super) camera: Camera,
+    pub(super) frustum: Frustum,
+    pub(super) fraction: f32,
+    pub(super) meshes: Meshes<'a>,
+    pub(super) joints: List<'a, Transform>,
+    pub(super) morph_weights: List<'a, f32>,
+    pub(super) sun: Option<Sun>,
+    pub(super) lights: List<'a, Light>,
+    pub(super) sprites: List<'a, Sprite>,
+    lines: List<'a, Line>,
+    particles: [Option<ParticleStreams<'a>>; 2],
+    keys: Keys<'a>,
+    instances: List<'a, Instance>,
+    batches: List<'a, Batch>,
+    sorted_sprites: List<'a, Sprite>,
+    sprite_batches: List<'a, SpriteBatch>,
+}
+
+impl<'a> RenderQueue<'a> {
+    /// Starts a frame in the world's draw arena, which you rewind first.
+    ///
+    /// The frame shows the moment `fraction` of the way through the last tick, from 0 to 1. A fixed-step loop passes the
+    /// time that it has left over, in ticks.
+    pub fn new(world: &'a World<'_>, limits: &DrawLimits, camera: &Camera, fraction: f32) -> Result<Self, Error> {
+        let (arena, keys) = (&world.draw, limits.instances.max(limits.sprites));
+        camera.validate()?;
+        check::range("the limit on instances or sprites", keys as f32, 0.0, sorting::MOST_ITEMS as f32)?;
+        Ok(Self {
+            world,
+            camera: *camera,
+            frustum: Frustum::of(camera),
+            fraction: check::range("the fraction of a tick", fraction, 0.0, 1.0)?,
+            meshes: Meshes::new(arena, limits.instances)?,
+            joints: List::new(arena, limits.joints)?,
+            morph_weights: List::new(arena, limits.morph_weights)?,
+            sun: None,
+            lights: List::new(arena, limits.lights)?,
+            sprites: List::new(arena, limits.sprites)?,
+            lines: List::new(arena, limits.lines)?,
+            particles: [None; 2],
+            keys: Keys::new(arena, keys)?,
+            instances: List::new(arena, limits.instances)?,
+            batches: List::new(arena, limits.instances)?,
+            sorted_sprites: List::new(arena, limits.sprites)?,
+            sprite_batches: List::new(arena, limits.sprites)?,
+        })
+    }
+
+    /// What the camera sees, to skip work on what it does not.
+    pub fn frustum(&self) -> &Frustum {
+        &self.frustum
+    }
+
+    /// How long before the end of the last tick the frame shows.
+    pub fn lag_seconds(&self) -> f32 {
+        (1.0 - self.fraction) * self.world.physics.tick_seconds()
+    }
+
+    /// Adds a pool of particles. Its streams are borrowed, not copied.
+    pub fn particles(&mut self, pool: Pool) {
+        self.particles[pool as usize] = Some(self.world.particles.streams(pool));
+    }
+
+    /// Adds a debug line.
+    pub fn line(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
+        self.lines.push(Line { ends: [from, to], colour });
+    }
+
+    /// Adds the twelve edges of a box.
+    pub fn wire_box(&mut self, transform: Transform, half_extents: Vec3, colour: [u8; 4]) {
+        let side = |corner: usize, axis: usize| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 };
+        let at = |corner| transform.point(half_extents * Vec3::from([0, 1, 2].map(|axis| side(corner, axis))));
+        for (corner, bit) in (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit))).filter(|it| it.0 & it.1 == 0)
+        {
+            self.line(at(corner), at(corner | bit), colour);
+        }
+    }
+
+    /// Culls, sorts and batches what was added.
+    pub fn finish(mut self) -> Frame<'a> {
+        let shadows = self.sun.filter(|sun| sun.shadow_distance > 0.0);
+        let casters = shadows.map(|sun| Frustum::of(&self.camera.with_far(sun.shadow_distance)).casters(sun.direction));
+        let (simd, views) = (self.world.simd(), (&self.frustum, casters.as_ref()));
+        let ends = sorting::batch_meshes(
+            &mut self.meshes,
+            simd,
+            &self.camera,
+            views,
+            &mut self.keys,
+            &mut self.instances,
+            &mut self.batches,
+        );
+        sorting::batch_sprites(&self.sprites, &mut self.keys, &mut self.sorted_sprites, &mut self.sprite_batches);
+        let dropped = DroppedDraws {
+            instances: self.meshes.instances.dropped,
+            joints: self.joints.dropped,
+            morph_weights: self.morph_weights.dropped,
+            lights: self.lights.dropped,
+            sprites: self.sprites.dropped,
+            lines: self.lines.dropped,
+        };
+        let (lag_seconds, batches) = (self.lag_seconds(), self.batches.into_slice());
+        Frame {
+            camera: self.camera,
+            lag_seconds,
+            instances: self.instances.into_slice(),
+            opaque: &batches[..ends[0]],
+            blended: &batches[ends[0]..ends[1]],
+            unseen_casters: &batches[ends[1]..],
+            joints: self.joints.into_slice(),
+            morph_weights: self.morph_weights.into_slice(),
+            particles: self.particles,
+            sun: self.sun,
+            lights: self.lights.into_slice(),
+            lines: self.lines.into_slice(),
+            sprites: self.sorted_sprites.into_slice(),
+            sprite_batches: self.sprite_batches.into_slice(),
+            dropped,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+use std::collections::VecDeque;
+
+use sim_assets::Model;
+use sim_core::lanes::Simd;
+use sim_core::memory::HeapRegion;
+use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
+use sim_core::{Capacities, Capacity, internals};
+use tests::*;
+
+use crate::{says, snapshot};
+
+const TICKS: usize = 70;
+const SMALL: TownSize = TownSize { agents: 600, knights: 10, bodies: 40 };
+
+fn hashes(size: TownSize, knight: Option<&Model>, simd: Simd, executor: &impl Executor) -> Vec<u64> {
+    let (mut world, town) = Town::load(size, knight, 1);
+    world.set_simd(simd);
+    world.set_panic_on_drop(true);
+    (0..TICKS).map(|_| (town.tick(&mut world, executor), world.hash()).1).collect()
+}
+
+#[test]
+fn ten_thousand_agents_and_two_hundred_knights_among_two_thousand_bodies_give_one_hash() {
+    let knight = data_folder(Town::KNIGHT).map(|data| Model::load(&data.join(Town::KNIGHT)).unwrap());
+    let (size, knight) = (TownSize::FULL, knight.as_ref());
+    let expected = hashes(size, knight, Simd::widest(), &Serial);
+    for (simd, threads) in internals::testable_back_ends().zip([1, 2, 5].into_iter().cycle()) {
+        assert!(hashes(size, knight, simd, &WorkerThreads::new(threads).unwrap()) == expected, "{simd} × {threads}");
+    }
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    assert!(RayonExecutor::install(&pool, |executor| hashes(size, knight, Simd::widest(), executor)) == expected);
+
+    let ((mut world, town), mut past) = (Town::load(size, knight, 1), VecDeque::new());
+    for expected in expected {
+        past.push_back(snapshot(&world));
+        town.tick(&mut world, &Serial);
+        if past.len() == 4 {
+            world.restore(&past.pop_front().unwrap()).unwrap();
+            (0..4).for_each(|_| _ = town.tick(&mut world, &Serial));
+        }
+        let frame = town.draw(&mut world).unwrap();
+        assert!(frame.dropped.total() == 0 && frame.instances.len() > 2000, "{:?}", frame.dropped);
+        assert_eq!(world.hash(), expected);
+    }
+}
+
+#[test]
+fn a_change_of_the_towns_bits_raises_the_simulation_revision() {
+    // Add a line for each revision that changes it, and never edit an old one.
+    const PINNED: &[(u32, u64)] = &[(3, 0)];
+    let (hash, (revision, pinned)) = (hashes(SMALL, None, Simd::SCALAR, &Serial)[TICKS - 1], PINNED[PINNED.len() - 1]);
+    assert!(
+        hash == pinned && revision <= sim_core::SIMULATION_REVISION,
+        "raise SIMULATION_REVISION and pin {hash:#018x}"
+    );
+}
+
+#[test]
+fn a_town_carries_on_in_a_world_that_was_overwritten_or_larger() {
+    let ((mut world, town), (mut roomy, _)) = (Town::load(SMALL, None, 1), Town::load(SMALL, None, 3));
+    for round in 0..4 {
+        let mut other = Town::load(SMALL, None, 1).0;
+        internals::scribble(&mut other, [0xFF, 0x3F][round % 2]);
+        other.restore(&snapshot(&world)).unwrap();
+        let mut grown = world.grow(HeapRegion::new(roomy.capacities()).unwrap().leak(), roomy.capacities()).unwrap();
+        for _ in 0..25 {
+            let hashes =
+                [&mut world, &mut other, &mut roomy, &mut grown].map(|it| (town.tick(it, &Serial), it.hash()).1);
+            assert_eq!(hashes, [hashes[0]; 4]);
+        }
+    }
+    assert!(world.snapshot_bytes() <= world.capacities().max_snapshot_bytes());
+    let marks = world.high_water_marks();
+    assert!(Capacity::ALL.iter().all(|&it| marks.get(it) <= world.capacities().get(it)));
+    assert_eq!((marks.agents, marks.animators, marks.rig_bytes), (600, 10, world.capacities().rig_bytes));
+}
+
+#[test]
+fn a_snapshot_is_refused_where_its_content_is_missing() {
+    let world = Town::load(SMALL, None, 1).0;
+    let mut empty = world_with(*world.capacities(), Default::default());
+    says(empty.restore(&snapshot(&world)), "other content: walk graph 0 is missing");
+}
+
+#[test]
+fn a_subsystem_with_no_capacity_takes_next_to_no_room() {
+    assert!(Capacities::new().region_bytes() < 16 << 10, "{}", Capacities::new().region_bytes());
+    assert!(world_with(Capacities::new(), Default::default()).snapshot_bytes() < 2 << 10);
+}
