@@ -3,9 +3,10 @@
 use std::io::Cursor;
 
 use sim_core::audio::Sound;
+use symphonia::core::checksum::Crc32;
 use symphonia::core::errors::Error as Fault;
 use symphonia::core::formats::TrackType;
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSourceStream, Monitor};
 
 use crate::asset::Origin;
 use crate::cooked::{self, Blob, BlobWriter, Run};
@@ -37,7 +38,7 @@ impl Audio {
 
     pub(crate) fn import(bytes: Vec<u8>) -> Result<Self, String> {
         if bytes.starts_with(b"OggS") && !is_whole_ogg(&bytes) {
-            return Err("the file is cut off or corrupt: its Ogg pages do not reach the end of the stream".to_owned());
+            return Err("the file is cut off or corrupt: one of its Ogg pages is damaged or missing".to_owned());
         }
         let (rate, channels, mut samples) = decode(bytes)?;
         let (mut origin, mut data) = (Origin::default(), BlobWriter::default());
@@ -81,6 +82,7 @@ impl Audio {
 fn decode(bytes: Vec<u8>) -> Result<(u32, usize, Vec<i16>), String> {
     let describe = |fault: Fault| match fault {
         Fault::IoError(_) => "the file is cut off".to_owned(),
+        Fault::ResetRequired => "the file has several streams in a chain: export it as one".to_owned(),
         Fault::Unsupported(what) => format!("the file is corrupt, or is not Vorbis, PCM or ADPCM ({what})"),
         other => format!("the file is corrupt: {other}"),
     };
@@ -103,7 +105,6 @@ fn decode(bytes: Vec<u8>) -> Result<(u32, usize, Vec<i16>), String> {
             check_limit("samples", samples.len() as u64, MOST_SAMPLES)?;
         }
     }
-    // The reader passes over a page whose checksum is wrong.
     let found = (samples.len() / channels) as u64;
     match stated.filter(|&stated| found < stated) {
         Some(stated) => Err(format!("the file is cut off or corrupt: only {found} of its {stated} frames can be read")),
@@ -111,12 +112,17 @@ fn decode(bytes: Vec<u8>) -> Result<(u32, usize, Vec<i16>), String> {
     }
 }
 
+/// The reader would pass over a page whose checksum is wrong, and stop quietly where the file does.
 fn is_whole_ogg(mut bytes: &[u8]) -> bool {
     const END_OF_STREAM: u8 = 4;
     let mut next_page = || {
         let header = bytes.split_off(..27).filter(|header| header.starts_with(b"OggS"))?;
         let lengths = bytes.split_off(..usize::from(header[26]))?;
-        bytes.split_off(..lengths.iter().map(|&length| usize::from(length)).sum()).map(|_| header[5])
+        let (body, mut checksum) = (bytes.split_off(..lengths.iter().map(|&it| usize::from(it)).sum())?, Crc32::new(0));
+        [&header[..22], &[0; 4], &header[26..], lengths, body]
+            .into_iter()
+            .for_each(|it| checksum.process_buf_bytes(it));
+        (header[22..26] == checksum.crc().to_le_bytes()).then_some(header[5])
     };
     std::iter::from_fn(&mut next_page).any(|flags| flags & END_OF_STREAM != 0)
 }

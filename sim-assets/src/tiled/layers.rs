@@ -36,7 +36,9 @@ impl Importer {
     }
 
     fn add_layer(&mut self, it: Element<'_>, name: &str, path: &Path, above: &Inherited) -> Result<(), String> {
-        let mut tint = it.colour("tintcolor")?.unwrap_or([u8::MAX; 4]).map(|part| f32::from(part) / 255.0);
+        // Tiled itself ignores one that lacks its `#`.
+        let tint = it.colour("tintcolor")?.filter(|_| it.text("tintcolor").is_some_and(|text| text.starts_with('#')));
+        let mut tint = tint.unwrap_or([u8::MAX; 4]).map(|part| f32::from(part) / 255.0);
         tint[3] *= it.number("opacity")?.unwrap_or(1.0);
         let own = Inherited {
             offset: above.offset + it.pair(["offsetx", "offsety"], 0.0)?,

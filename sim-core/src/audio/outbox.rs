@@ -68,6 +68,9 @@ impl Audio<'_> {
         if self.log.capacity() == 0 {
             return Err(Error::Full { capacity: Capacity::Sounds, limit: 0 });
         }
+        if tick < unsaved.first_logged_tick.min(unsaved.fresh_tick) {
+            return Ok(());
+        }
         let is_same = |it: &&mut Played| {
             it.is_undone != 0 && it.cue.sound == cue.sound && it.tick.abs_diff(tick) <= SAME_SOUND_TICKS
         };
@@ -75,7 +78,7 @@ impl Audio<'_> {
             self.log.iter_mut().filter(is_same).min_by_key(|it| (it.tick.abs_diff(tick), it.cue != cue))
         {
             *before = Played { tick, cue, is_undone: 0, ..*before };
-        } else if tick >= unsaved.first_logged_tick.min(unsaved.fresh_tick) {
+        } else {
             if self.log.room() == 0 {
                 unsaved.first_logged_tick = unsaved.first_logged_tick.max(self.log[0].tick + 1);
                 unsaved.lost += u64::from(self.log[0].is_sent | self.log[0].is_undone == 0);

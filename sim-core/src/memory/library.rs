@@ -37,7 +37,7 @@ impl Uses<'_> {
 /// What a snapshot is checked against.
 pub(crate) struct Holdings<'a> {
     pub kind: Kind,
-    pub uses: &'a [Use],
+    pub uses: &'a Uses<'a>,
     pub heap: &'a Heap<'a>,
 }
 

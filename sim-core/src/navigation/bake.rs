@@ -19,7 +19,7 @@ use crate::{Error, check};
 pub struct WalkDef {
     /// The width of a column, 0.25 by default. A gap is sure to be found if it is this much wider than the walker.
     pub cell: f32,
-    /// How far it keeps from walls. It must be at least half a cell.
+    /// How far it keeps from walls and ledges. It must be at least half a cell.
     pub radius: f32,
     /// The headroom that it needs.
     pub height: f32,

@@ -13,6 +13,8 @@ use crate::tilemap::{TileSpace, TilemapView};
 const SLACK_METRES: f32 = 0.02;
 /// A rise of more than one step between two columns is probed in this many parts.
 const PROBES: u32 = 4;
+/// There must be floor this share of the radius away.
+const FOOT_SHARE: f32 = 0.9;
 
 pub(super) trait Terrain {
     /// Calls `found` with the height of each place to stand in the column of `centre`, from the top down.
@@ -58,6 +60,20 @@ impl<'a> Solids<'a> {
         self.physics.overlaps(&body, &self.filter, &mut []).is_ok()
     }
 
+    /// Whether there is floor all around, so that ways keep from ledges as they do from walls.
+    fn has_footing(&self, feet: Vec3) -> bool {
+        let radius = self.walker.radius;
+        let rise = self.walker.step_height + radius * self.tangent + SLACK_METRES;
+        [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().map(|way| feet + way * radius * FOOT_SHARE).all(
+            |toe| {
+                // A ray is cheaper, but falls through a grating.
+                let foot = PlacedShape::new(Shape::capsule(radius * (1.0 - FOOT_SHARE), rise)).at(toe);
+                self.cast(toe + Vec3::Y * rise, Vec3::NEG_Y, 2.0 * rise).is_some()
+                    || self.physics.overlaps(&foot, &self.filter, &mut []).is_err()
+            },
+        )
+    }
+
     /// Whether something like a low fence stands between two places.
     fn is_barred(&self, from: Vec3, to: Vec3) -> bool {
         let over = Vec3::Y * (self.walker.step_height + SLACK_METRES);
@@ -82,7 +98,8 @@ impl Terrain for Solids<'_> {
         let [bottom, mut top] = self.heights;
         while let Some(hit) = self.cast(Vec3 { y: top, ..centre }, Vec3::NEG_Y, top - bottom) {
             let feet = Vec3 { y: top - hit.distance, ..centre };
-            if hit.distance > 0.0 && hit.normal.y >= self.cosine - 1e-3 && self.has_room(feet) {
+            if hit.distance > 0.0 && hit.normal.y >= self.cosine - 1e-3 && self.has_room(feet) && self.has_footing(feet)
+            {
                 found(feet.y);
             }
             // No floor has headroom any nearer to this surface, or to this point inside a solid.

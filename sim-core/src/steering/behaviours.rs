@@ -21,6 +21,11 @@ pub(super) struct Wishes<L> {
 
 impl<L: Lanes> Wishes<L> {
     #[inline(always)]
+    pub fn none() -> Self {
+        Self { velocity: Vec3s::zero(), weight: L::zero() }
+    }
+
+    #[inline(always)]
     pub fn add(&mut self, velocity: Vec3s<L>, weight: L) {
         self.velocity += velocity * weight;
         self.weight += weight;
@@ -87,8 +92,15 @@ pub(super) struct Company<L> {
 
 impl<L: Lanes> Company<L> {
     /// An agent that is out of range adds exactly zero, so the sums do not depend on which others share the vector.
+    /// The two flags only leave out work that would change nothing.
     #[inline(always)]
-    pub fn of(position: Vec3s<L>, flock: L, [sight, spacing]: [L; 2], seen: &[Seen], runs: &[[u32; 2]]) -> Self {
+    pub fn of<const LEVEL: bool, const STRANGERS: bool>(
+        position: Vec3s<L>,
+        flock: L,
+        [sight, spacing]: [L; 2],
+        seen: &[Seen],
+        runs: &[[u32; 2]],
+    ) -> Self {
         let (zero, one) = (L::zero(), L::splat(1.0));
         let mut sums = Self {
             crowding: Vec3s::zero(),
@@ -101,15 +113,21 @@ impl<L: Lanes> Company<L> {
         for &[start, end] in runs {
             for Seen { position: [x, y, z, other_flock], velocity } in &seen[start as usize..end as usize] {
                 let away = position - Vec3s::new(L::splat(*x), L::splat(*y), L::splat(*z));
-                let square = away.length_squared() + SOFTENING;
+                let square = away.x * away.x + SOFTENING + away.z * away.z;
+                let square = if LEVEL { square } else { square + away.y * away.y };
                 let weight = (one / square - edge).max(zero);
-                sums.crowding += away * weight;
-                sums.pressure += weight;
-                let is_mate = square.lt(sight_squared) & (flock - *other_flock).abs().lt(one);
-                let mate = L::select(is_mate, one, zero);
-                sums.mates += mate;
-                sums.offsets += away * mate;
-                sums.velocities += Vec3s::new(mate * velocity[0], mate * velocity[1], mate * velocity[2]);
+                // Another flock is as if it were out of sight.
+                let apart = if STRANGERS { square + (flock - *other_flock).abs() * 1e9 } else { square };
+                let mate = L::select(apart.lt(sight_squared), one, zero);
+                (sums.pressure, sums.mates) = (sums.pressure + weight, sums.mates + mate);
+                macro_rules! add {
+                    ($($axis:ident $index:literal),*) => {{$(
+                        sums.crowding.$axis += away.$axis * weight;
+                        sums.offsets.$axis += away.$axis * mate;
+                        sums.velocities.$axis += mate * velocity[$index];
+                    )*}};
+                }
+                if LEVEL { add!(x 0, z 2) } else { add!(x 0, y 1, z 2) }
             }
         }
         sums

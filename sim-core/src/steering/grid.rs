@@ -4,6 +4,7 @@
 //! makes far agents candidates.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
 use super::Rows;
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
@@ -13,6 +14,9 @@ use crate::memory::layout::bytes_of;
 
 /// Adding this leaves a whole number below 2^22 in a float's low bits.
 const TO_BITS: f32 = 12_582_912.0;
+
+/// Cells are this many times as fine along x, so that a run has fewer agents that are out of reach.
+const SLICES: i32 = 2;
 
 /// What others see of an agent.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -36,16 +40,18 @@ pub(super) struct Grid<'a> {
     pub seen: &'a [Seen],
     pub private: &'a [Private],
     pub slots: &'a [u32],
+    /// Whether all are at one height.
+    pub is_level: bool,
     cells: &'a [u32],
     /// The first row of each cell, and the end of the last.
     starts: &'a [u32],
-    /// From a cell to the middle of each line of three that borders it, in rising order.
+    /// From a cell to the middle of each line of cells that borders it, in rising order.
     steps: [i32; 9],
     step_count: usize,
 }
 
 const fn most_cells(agents: u64) -> u64 {
-    (agents * 2 + 4).next_power_of_two()
+    (agents * 3 + 8).next_power_of_two()
 }
 
 pub(super) const fn scratch_bytes(agents: u64) -> u64 {
@@ -57,7 +63,7 @@ pub(super) const fn scratch_bytes(agents: u64) -> u64 {
 }
 
 impl<'a> Grid<'a> {
-    /// Any two agents within `reach` of each other end up in cells that touch.
+    /// Any two agents within `reach` of each other are among each other's [`runs`](Self::runs).
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn sort<L: Lanes>(rows: &Rows<'_>, reach: f32, scratch: &'a Arena<'_>) -> Self {
         let (count, all) = (rows.slot.len(), padded(rows.slot.len()));
@@ -103,13 +109,22 @@ impl<'a> Grid<'a> {
         seen[count..].fill(Seen::zeroed());
         private[count..].fill(Private::zeroed());
         let (steps, step_count) = layout.steps();
-        Self { seen, private, slots: &slots[..count], cells, starts: &starts[..=layout.cells], steps, step_count }
+        Self {
+            seen,
+            private,
+            slots: &slots[..count],
+            is_level: layout.is_level,
+            cells,
+            starts: &starts[..=layout.cells],
+            steps,
+            step_count,
+        }
     }
 
     /// Writes the runs of rows that hold every neighbour of the rows from `first` to `last`, in order and with none twice.
     #[inline(always)]
     pub fn runs<'b>(&self, first: usize, last: usize, runs: &'b mut [[u32; 2]; 27]) -> &'b [[u32; 2]] {
-        let (low, high) = (self.cells[first] as i32 - 1, self.cells[last] as i32 + 2);
+        let (low, high) = (self.cells[first] as i32 - SLICES, self.cells[last] as i32 + SLICES + 1);
         let (cells, steps) = (self.starts.len() as i32 - 1, &self.steps[..self.step_count]);
         let wraps = low + steps[0] < 0 || high + steps[steps.len() - 1] > cells;
         let (shifts, mut count) = ([0, cells, -cells], 0);
@@ -135,7 +150,8 @@ impl<'a> Grid<'a> {
 
 struct Layout {
     corner: [f32; 3],
-    per_metre: f32,
+    per_metre: Vec3,
+    is_level: bool,
     /// The cells that the crowd spans along each axis.
     spans: [u32; 3],
     /// What one cell along each axis adds to a cell's number.
@@ -160,16 +176,24 @@ impl Layout {
             corner[axis] = lows.0[..L::WIDTH].iter().copied().fold(f32::MAX, Lanes::min);
             extent[axis] = highs.0[..L::WIDTH].iter().copied().fold(f32::MIN, Lanes::max) - corner[axis];
         }
-        // The margin outweighs all rounding, which must never put two neighbours two cells apart.
-        let per_metre = 1.0 / (reach * 1.001 + extent.into_iter().fold(0.0, Lanes::max) / 262_144.0);
-        let spans = extent.map(|extent| (extent * per_metre) as u32 + 1);
+        // The margin outweighs all rounding, which must never put a neighbour one cell too far.
+        let cell = reach * 1.001 + extent.into_iter().fold(0.0, Lanes::max) / 262_144.0;
+        let per_metre = Vec3::new(SLICES as f32, 1.0, 1.0) / cell;
+        let spans = (Vec3::from(extent) * per_metre).to_array().map(|cells| cells as u32 + 1);
         let (mut sizes, most) = (spans.map(u64::from), most_cells(count as u64));
         while sizes.iter().product::<u64>() > most {
             let largest = sizes.iter_mut().max().expect("three sizes");
             *largest = largest.div_ceil(2);
         }
-        let cells = sizes.iter().product::<u64>().next_power_of_two().max(4) as usize;
-        Self { corner, per_metre, spans, strides: [1, (sizes[0] * sizes[2]) as u32, sizes[0] as u32], cells }
+        let cells = sizes.iter().product::<u64>().next_power_of_two().max(8) as usize;
+        Self {
+            corner,
+            per_metre,
+            is_level: extent[1] == 0.0,
+            spans,
+            strides: [1, (sizes[0] * sizes[2]) as u32, sizes[0] as u32],
+            cells,
+        }
     }
 
     #[inline(always)]
@@ -178,7 +202,7 @@ impl Layout {
         for (first, cells) in (0..).step_by(BLOCK_LANES).zip(cells.as_chunks_mut::<BLOCK_LANES>().0) {
             let mut blocks = [Block::zeroed(); 3];
             for lane in crate::lanes::offsets::<L>() {
-                let at = (Vec3s::load(&position, first + lane) - corner) * L::splat(self.per_metre);
+                let at = (Vec3s::load(&position, first + lane) - corner) * Vec3s::splat(self.per_metre);
                 Vec3s::new(at.x.floor() + TO_BITS, at.y.floor() + TO_BITS, at.z.floor() + TO_BITS)
                     .set(&mut blocks, lane);
             }

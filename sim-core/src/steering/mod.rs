@@ -21,6 +21,7 @@
 mod behaviours;
 mod flock;
 mod grid;
+mod lane;
 mod obstacles;
 mod step;
 mod walking;

@@ -88,7 +88,7 @@ fn every_real_file_is_the_same_cooked() {
 #[test]
 fn the_same_input_cooks_to_the_same_bytes_wherever_it_is() {
     // These guard version 1 of the format: bytes that a release wrote must stay readable.
-    const PINNED: [u64; 3] = [0, 0, 0];
+    const PINNED: [u64; 3] = [0xe6dd_263f_31c1_4e20, 0xb000_5f7d_5ea6_c31b, 0xacbb_f563_79ae_bb19];
     let hashes = [(); 2].map(|()| {
         let folder = tempfile::tempdir().unwrap();
         own_sources(folder.path()).map(|source| {

@@ -65,20 +65,23 @@ fn each_real_map_is_drawn_as_tiled_draws_it() {
     let pictured: Vec<_> = files.iter().filter(|path| path.with_extension("reference.png").exists()).collect();
     for path in &pictured {
         let reference = image::open(path.with_extension("reference.png")).unwrap().into_rgba8();
-        let picture = paint(&Map::load(path).unwrap(), reference.dimensions());
+        let source = Map::load(path).unwrap();
+        let (picture, map) = (paint(&source, reference.dimensions()), source.tilemap());
         picture
             .save(
                 std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(path.with_extension("png").file_name().unwrap()),
             )
             .unwrap();
-        let differ = picture
-            .pixels()
-            .zip(reference.pixels())
-            .filter(|(a, b)| (0..4).any(|at| a[at].abs_diff(b[at]) > 2 && (at == 3 || b[3] > 0)));
-        // That picture also has the outlines of its objects, which are for the editor.
-        let allowed = if path.file_stem().unwrap() == "orthogonal-outside" { picture.len() / 4 / 5 } else { 0 };
-        println!("{} pixels of {} differ in {path:?}", differ.clone().count(), picture.len() / 4);
-        assert!(differ.count() <= allowed, "{path:?}");
+        // The reference also has the editor's marks for objects, and smooths the tiles that lie between pixels.
+        let marks = Vec::from_iter(map.objects.iter().map(|it| {
+            let size = if it.cell.tile() > 0 { it.size * Vec2::new(1.0, -1.0) } else { it.size };
+            let corners = map.points[it.points.range()].iter().copied().chain([size, Vec2::NEG_Y * 30.0]);
+            corners.fold([it.position; 2], |[a, b], point| [a.min(it.position + point), b.max(it.position + point)])
+        }));
+        let is_marked = |at: Vec2| marks.iter().any(|[a, b]| at.cmpge(*a - 12.0).all() && at.cmple(*b + 12.0).all());
+        let mut differing =
+            picture.enumerate_pixels().zip(reference.pixels()).filter(|((_, _, a), b)| *a != *b && a[3] | b[3] != 0);
+        assert_eq!(differing.find(|((x, y, _), _)| !is_marked(Vec2::new(*x as f32, *y as f32))), None, "{path:?}");
     }
     assert_eq!(pictured.len(), 10);
 }
@@ -205,7 +208,7 @@ fn whatever_the_orientation_a_view_draws_just_what_it_shows_of_the_whole() {
         let mut stored = in_world(
             &import(&[["orthogonal", grid], [&format!(r#"width="3" height="2" offsetx="1">{CSV}"#), &data]]).unwrap(),
         );
-        let (whole, corner) = (sprites(&mut stored, Vec2::splat(-999.0), (3000, 3000)), Vec2::new(31.5, 120.5));
+        let (whole, corner) = (sprites(&mut stored, Vec2::splat(-999.0), (3000, 3000)), Vec2::new(90.5, 110.5));
         let places = whole
             .iter()
             .map(|it| it.origin - 999.0 - corner)

@@ -6,7 +6,8 @@ use crate::says;
 #[test]
 fn a_wav_of_any_depth_gives_the_same_samples() {
     let (folder, expected) = (tempfile::tempdir().unwrap(), [0_i16, 256, -16_384, 32_512, -32_768, 8192]);
-    let depths: [([u16; 2], fn(i16) -> Vec<u8>); 4] = [
+    type Encoder = fn(i16) -> Vec<u8>;
+    let depths: [([u16; 2], Encoder); 4] = [
         ([1, 8], |it| vec![((it >> 8) + 128) as u8]),
         ([1, 16], |it| it.to_le_bytes().to_vec()),
         ([1, 24], |it| [&[0], &it.to_le_bytes()[..]].concat()),

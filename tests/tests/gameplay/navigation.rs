@@ -40,11 +40,7 @@ fn house(as_meshes: bool, rise: f32, tread: f32) -> (World<'static>, WalkGraphId
     solids.push([vec3(0.0, 0.0, 0.0), vec3(10.0, 0.38, 0.02)]);
     for [least, most] in solids {
         let half_extents = (most - least) / 2.0;
-        let shape = if as_meshes {
-            box_mesh(&mut world.physics, half_extents)
-        } else {
-            Shape::Box { half_extents }
-        };
+        let shape = if as_meshes { box_mesh(&mut world.physics, half_extents) } else { Shape::Box { half_extents } };
         world.physics.create(&BodyDef::fixed(shape).at((least + most) / 2.0)).unwrap();
     }
     let graph = world.navigation.bake(&world.physics, &WalkDef::default()).unwrap();
@@ -71,6 +67,9 @@ fn can_be_walked(world: &mut World<'_>, path: &[Vec3]) -> bool {
         })
     };
     let arrived = path[1..].iter().all(reaches);
+    if !arrived {
+        println!("stopped at {}, along {path:.2?}", world.physics.character(walker).unwrap().position);
+    }
     world.physics.remove(walker).unwrap();
     arrived
 }
