@@ -54,6 +54,7 @@ pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Res
     // Through a link, to the file that it leads to.
     let path = &path.canonicalize().unwrap_or(path.to_owned());
     let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    folder.metadata()?;
     let partial = tempfile::Builder::new().suffix(".partial").make_in(folder, |name| File::create_new(name));
     // The error would name the temporary file.
     let mut file = BufWriter::new(partial.map_err(|cause| io::Error::from(cause.kind()))?);

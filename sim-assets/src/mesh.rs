@@ -5,7 +5,7 @@ use std::path::Path;
 use sim_core::glam::Vec3;
 use sim_core::physics::MeshDef;
 
-use crate::gltf::Wanted;
+use crate::gltf::{NO_SCENE, Wanted};
 use crate::{Asset, Error};
 
 /// The vertices and triangles of a mesh.
@@ -35,6 +35,7 @@ impl TriangleMesh {
     /// those may be missing.
     pub fn load(path: &Path) -> Result<Self, Error> {
         match Asset::read(path, "level", Wanted::Triangles)? {
+            Asset::Model(model) if model.warnings().iter().any(|it| it == NO_SCENE) => Err(Error::new(path, NO_SCENE)),
             Asset::Model(model) => model.collision().map_err(|cause| Error::new(path, cause)),
             other => Err(other.is_not(path, "a glTF model")),
         }

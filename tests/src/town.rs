@@ -109,9 +109,11 @@ impl Town {
             &(0..cells).map(|y| (0..cells).map(|x| cell(x, y)).collect()).collect::<Vec<String>>(),
         );
         let (width, sparks) = (cells as f32 * 2.0, size.knights * 50);
-        let limits = DrawLimits::new()
-            .with_instances(size.agents + size.bodies + size.knights * 80 + 200)
-            .with_joints(size.knights * 41);
+        let limits = DrawLimits::new().with_instances(size.agents + size.bodies + sparks + 200).with_models(
+            size.knights,
+            rig,
+            parts.len(),
+        );
         let limits = limits.with_lights(size.knights).with_sprites(2000).with_lines(12);
         let mut capacities =
             Capacities::for_bodies(size.bodies + 200).with_agents(size.agents).with_flocks(2).with_obstacles(1);
@@ -126,7 +128,7 @@ impl Town {
         capacities =
             capacities.with_flow_fields(1).with_rigs(1).with_rig_bytes(rig.bytes()?).with_animators(size.knights);
         capacities = capacities.with_tilemaps(1).with_tilemap_bytes(map.len() as u32).with_editable_chunks(25);
-        capacities = capacities.with_frame_bytes(16_384).with_draw_bytes(limits.bytes() + 16_384);
+        capacities = capacities.with_frame_bytes(rig.pose_bytes()).with_draw_bytes(limits.bytes());
         sim_core::Capacity::ALL.iter().for_each(|&it| capacities.set(it, capacities.get(it) * room));
         let mut world = world_with(capacities, Settings::default());
 

@@ -13,7 +13,7 @@ const MOST_ELEMENTS: u64 = 3 << 24;
 /// One that has no buffer view takes no room in the file, however long it is.
 const MOST_UNSTORED_ELEMENTS: u64 = 1 << 22;
 /// Over all the reads of one file, since many meshes may name one accessor.
-const MOST_NUMBERS: u64 = 1 << 28;
+const MOST_NUMBERS: u64 = 1 << 27;
 
 /// Where some elements lie.
 struct Run<'a> {
@@ -48,6 +48,12 @@ impl Buffers<'_> {
         self.elements(index, |value| value as u32)
     }
 
+    /// Counts numbers that are about to be made.
+    pub fn spend(&mut self, numbers: u64) -> Result<(), String> {
+        self.numbers_read += numbers;
+        check_limit("numbers in the file's meshes and clips", self.numbers_read, MOST_NUMBERS)
+    }
+
     fn elements<T: Copy, const N: usize>(
         &mut self,
         index: usize,
@@ -60,8 +66,7 @@ impl Buffers<'_> {
                 return Err(format!("it should have {N} components, but is {:?}", accessor.dimensions()));
             }
             check_limit("elements", count as u64, accessor.view().map_or(MOST_UNSTORED_ELEMENTS, |_| MOST_ELEMENTS))?;
-            self.numbers_read += count as u64 * N as u64;
-            check_limit("numbers in the file's meshes and clips", self.numbers_read, MOST_NUMBERS)?;
+            self.spend(count as u64 * N as u64)?;
             let mut elements = match accessor.view() {
                 Some(view) => self.run(Run { view, offset: accessor.offset(), count, component }, &convert)?,
                 None => vec![[convert(0.0); N]; count],
@@ -85,7 +90,10 @@ impl Buffers<'_> {
 
     fn run<T, const N: usize>(&mut self, run: Run<'_>, convert: &impl Fn(f64) -> T) -> Result<Vec<[T; N]>, String> {
         let (bytes, size) = (self.view(&run.view)?, run.component.size());
-        let stride = run.view.stride().unwrap_or(N * size).max(N * size);
+        let stride = run.view.stride().unwrap_or(N * size);
+        if stride < N * size {
+            return Err(format!("its elements of {} bytes overlap at a stride of {stride}", N * size));
+        }
         let elements = bytes.get(run.offset..).unwrap_or_default().chunks(stride).take(run.count);
         let whole = elements.filter(|element| element.len() >= N * size);
         let read: Vec<_> = whole

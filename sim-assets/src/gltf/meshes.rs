@@ -10,7 +10,7 @@ use crate::error::check_limit;
 use crate::model::{self, Material};
 
 /// Of all that an import makes of a file, in words of four bytes.
-const MOST_WORDS: u64 = 1 << 29;
+const MOST_WORDS: u64 = 1 << 28;
 
 /// What placing a mesh needs to know.
 #[derive(Default)]
@@ -115,7 +115,8 @@ impl Importer<'_> {
         };
         self.read_influences(primitive, geometry)?;
         let targets = primitive.targets.as_deref().unwrap_or_default();
-        check_limit("numbers in its morph targets", targets.len() as u64 * count as u64 * 6, MOST_WORDS)?;
+        // Each takes its room even if it names no accessor.
+        self.buffers.spend(targets.len() as u64 * count as u64 * 3)?;
         for target in targets {
             let mut read = |accessor: Option<gltf::json::Index<_>>| {
                 self.stream(accessor.map(|it| it.value()), count)

@@ -23,6 +23,8 @@ use crate::error::Warnings;
 use crate::model::Description;
 use crate::{Model, Texture};
 
+pub(crate) const NO_SCENE: &str = "the file has no scene, so its meshes are left out";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Wanted {
     Everything,

@@ -27,11 +27,17 @@ pub(super) fn parse(bytes: &[u8], wanted: Wanted) -> Result<Gltf, String> {
         }
     }
     let gltf = Gltf::from_slice_without_validation(bytes).or_else(|cause| mend(bytes).ok_or(cause));
+    let version = match &gltf {
+        Ok(gltf) => Some(gltf.document.as_json().asset.version.clone()),
+        Err(_) => {
+            serde_json::from_slice::<Value>(bytes).ok().and_then(|it| Some(it["asset"]["version"].as_str()?.to_owned()))
+        }
+    };
+    if let Some(version) = version.filter(|it| !it.starts_with("2.")) {
+        return Err(format!("glTF version {version} is not supported; export as 2.0"));
+    }
     let gltf = gltf.map_err(|cause| format!("not a valid glTF file: {cause}"))?;
     let root = gltf.document.as_json();
-    if !root.asset.version.starts_with("2.") {
-        return Err(format!("glTF version {} is not supported; export as 2.0", root.asset.version));
-    }
     let is_no_matter = |name: &str| wanted == Wanted::Triangles && ONLY_LOOKS.iter().any(|it| name.starts_with(it));
     if let Some(name) =
         root.extensions_required.iter().find(|it| !SUPPORTED.contains(&it.as_str()) && !is_no_matter(it))

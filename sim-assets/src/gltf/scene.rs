@@ -60,8 +60,7 @@ impl Importer<'_> {
         let root = self.root;
         let scene = root.scenes.get(root.scene.map_or(0, |scene| scene.value()));
         match root.scenes.len() {
-            0 if self.wanted == Wanted::Triangles => return Err("the file has no scene".to_owned()),
-            0 => self.warnings.add("the file has no scene, so its meshes are left out"),
+            0 => self.warnings.add(super::NO_SCENE),
             1 => {}
             count => self.warnings.add(format!("only the default one of its {count} scenes is imported")),
         }
@@ -132,6 +131,9 @@ impl Importer<'_> {
         let rotations = index("ROTATION").map(|it| buffers.floats(it)).transpose()?.unwrap_or_default();
         let scales = index("SCALE").map(|it| buffers.floats(it)).transpose()?.unwrap_or_default();
         let count = translations.len().max(rotations.len()).max(scales.len()).max(1);
+        if [translations.len(), rotations.len(), scales.len()].iter().any(|length| ![0, count].contains(length)) {
+            return Err("the attributes of its instances differ in length".to_owned());
+        }
         check_limit("instances", count as u64, MOST_PARTS)?;
         let instance = |at: usize| {
             let rotation = rotations.get(at).copied().unwrap_or([0.0, 0.0, 0.0, 1.0]);

@@ -107,6 +107,11 @@ impl Model {
         self.description.rig.open(&self.data, with).expect("checked at load")
     }
 
+    /// The name of a part's or a light's node, which may be empty. Panics if there is no such node.
+    pub fn node_name(&self, node: u32) -> &str {
+        &self.description.rig.nodes[node as usize].name
+    }
+
     /// Each clip's name, which may be empty.
     pub fn clip_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.description.rig.clips.iter().map(|clip| clip.name.as_str())

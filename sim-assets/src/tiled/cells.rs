@@ -15,6 +15,8 @@ use crate::error::check_limit;
 
 /// Over all layers.
 const MOST_CELLS: u64 = 1 << 26;
+/// As many as those cells fill, since a thin layer takes whole chunks too.
+const MOST_CHUNKS: u64 = MOST_CELLS / 256;
 /// From the origin.
 const MOST_DISTANCE_CELLS: u64 = 1 << 24;
 
@@ -43,6 +45,7 @@ impl Importer {
                 self.check_tile(cell).map_err(|cause| format!("cell ({}, {}): {cause}", at.x, at.y))?;
                 let (at, [row, column]) = Chunk::locate(at);
                 chunks.entry((at.y, at.x)).or_insert_with(|| Chunk { at, ..Chunk::zeroed() }).cells[row][column] = cell;
+                check_limit("chunks of 16 × 16 cells", (self.chunks.len() + chunks.len()) as u64, MOST_CHUNKS)?;
             }
         }
         self.chunks.extend(chunks.into_values());

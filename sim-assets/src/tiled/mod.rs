@@ -9,6 +9,7 @@ mod tilesets;
 mod xml;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -47,12 +48,13 @@ struct Importer {
     properties: Vec<Property>,
     text: String,
     texts: HashMap<String, Span>,
-    /// The number of the first tile of each tileset that has a file of its own.
-    first_tiles: HashMap<PathBuf, u32>,
+    /// The numbers of the tiles of each tileset that has a file of its own.
+    tile_numbers: HashMap<PathBuf, Range<u32>>,
     /// Tiles from here on are only for templates and image layers.
     placeable_tiles: usize,
     templates: HashMap<PathBuf, Value>,
     cells_read: u64,
+    tiles_read: u64,
     decoder: Decoder,
     images: Vec<Texture>,
     image_numbers: HashMap<(PathBuf, Option<[u8; 4]>), u32>,

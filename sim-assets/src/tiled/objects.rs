@@ -83,10 +83,10 @@ impl Importer {
         let (cell, mut renumbered) = (Cell(object.whole("gid")?.unwrap_or(0)), object.0.clone());
         if cell.tile() > 0 {
             let tileset = template.get("tileset").ok_or("its object is a tile, but it has no tileset")?;
-            let first = self.first_tile_of(tileset, path)?;
-            let number = cell.tile().checked_sub(tileset.whole("firstgid")?.unwrap_or(1)).map(|index| index + first);
-            let number = number
-                .filter(|&it| it as usize <= self.tiles.len())
+            let (mut numbers, index) =
+                (self.tiles_of(tileset, path)?, cell.tile().checked_sub(tileset.whole("firstgid")?.unwrap_or(1)));
+            let number = index
+                .and_then(|index| numbers.nth(index as usize))
                 .ok_or(format!("tile {} is out of range", cell.tile()))?;
             renumbered["gid"] = (number | cell.flips()).into();
         }

@@ -1,5 +1,6 @@
 //! Reads tilesets into one list of tiles, where each keeps the number that the map gives it.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use sim_core::glam::Vec2;
@@ -32,15 +33,19 @@ impl Importer {
         };
         let path = files::beside(owner, source)?;
         let document = self.read_file(&path, "tileset")?;
-        self.first_tiles.insert(identity(&path), first);
-        self.add_tiles(Element(&document), &path, first).map_err(|cause| format!("tileset {}: {cause}", path.display()))
+        self.add_tiles(Element(&document), &path, first)
+            .map_err(|cause| format!("tileset {}: {cause}", path.display()))?;
+        self.tile_numbers.insert(identity(&path), first..self.tiles.len() as u32 + 1);
+        Ok(())
     }
 
-    /// The number of the first tile of a template's tileset, which is added if the map lacks it.
-    pub(super) fn first_tile_of(&mut self, entry: Element<'_>, owner: &Path) -> Result<u32, String> {
-        let path = files::beside(owner, entry.text("source").unwrap_or_default())?;
-        let (known, next) = (self.first_tiles.get(&identity(&path)).copied(), self.tiles.len() as u32 + 1);
-        known.map_or_else(|| self.add_tileset(entry, owner, next).map(|()| next), Ok)
+    /// The numbers of the tiles of a template's tileset, which is added if the map lacks it.
+    pub(super) fn tiles_of(&mut self, entry: Element<'_>, owner: &Path) -> Result<Range<u32>, String> {
+        let path = identity(&files::beside(owner, entry.text("source").ok_or("its tileset has no file")?)?);
+        if !self.tile_numbers.contains_key(&path) {
+            self.add_tileset(entry, owner, self.tiles.len() as u32 + 1)?;
+        }
+        Ok(self.tile_numbers.get(&path).cloned().unwrap_or_default())
     }
 
     /// Adds the image of an image layer as a tile.
@@ -56,6 +61,9 @@ impl Importer {
             anchor: self.anchor(set.text("objectalignment").unwrap_or("unspecified")),
             properties: self.add_properties(set, Span::default())?,
         });
+        if first == 0 {
+            return Err("`firstgid` must be 1 or more".to_owned());
+        }
         let common = Common { first, tile, fills_cell: set.text("tilerendersize") == Some("grid") };
         if set.text("fillmode").is_some_and(|mode| mode != "stretch") {
             self.warnings.add("a tileset's `fillmode` is left out, so its tiles are stretched");
@@ -67,7 +75,8 @@ impl Importer {
             let fits = ((size - margin + spacing) / (cell + spacing)).as_uvec2();
             let columns = set.whole("columns")?.filter(|&columns| columns > 0).unwrap_or(fits.x).max(1);
             let count = set.whole("tilecount")?.unwrap_or(0).max(columns.saturating_mul(fits.y));
-            check_limit("tiles", count.into(), MOST_TILES)?;
+            self.tiles_read += u64::from(count);
+            check_limit("tiles", self.tiles_read, MOST_TILES)?;
             if columns > fits.x || count.div_ceil(columns) > fits.y {
                 self.warnings
                     .add(format!("some tiles lie outside the image {}", set.text("image").unwrap_or_default()));
@@ -77,10 +86,15 @@ impl Importer {
                 self.put_tile(&common, id, image, [corner, cell])?;
             }
         }
+        let first_frame = self.frames.len();
         set.list("tiles")?.try_for_each(|tile| {
             let id = tile.whole("id")?.ok_or("a tile has no id")?;
             self.describe_tile(&common, id, tile, path).map_err(|cause| format!("tile {id}: {cause}"))
-        })
+        })?;
+        let is_missing =
+            |frame: &&Frame| self.tiles.get(frame.tile as usize - 1).is_none_or(|tile| tile.source[2] == 0.0);
+        let missing = self.frames[first_frame..].iter().find(is_missing).map(|frame| frame.tile.saturating_sub(first));
+        missing.map_or(Ok(()), |id| Err(format!("an animation shows tile {id}, which is out of range")))
     }
 
     fn anchor(&self, alignment: &str) -> Vec2 {
@@ -105,7 +119,7 @@ impl Importer {
         let number = u64::from(common.first) + u64::from(id);
         check_limit("tiles", number, MOST_TILES)?;
         self.tiles.resize(self.tiles.len().max(number as usize), Tile::default());
-        (number as usize).checked_sub(1).ok_or_else(|| "`firstgid` must be 1 or more".to_owned())
+        Ok(number as usize - 1)
     }
 
     fn put_tile(&mut self, common: &Common, id: u32, image: u32, [corner, size]: [Vec2; 2]) -> Result<(), String> {

@@ -2,6 +2,10 @@
 
 use glam::{Quat, Vec3};
 
+use crate::capacities::saturate_u32;
+use crate::lanes::Block;
+use crate::memory::columns::padded;
+use crate::memory::layout::bytes_of;
 use crate::settings::builders;
 use crate::{Error, Transform, check};
 
@@ -191,6 +195,14 @@ impl<'a> RigDef<'a> {
     pub fn bytes(&self) -> Result<u32, Error> {
         self.validate()?;
         crate::Capacity::RigBytes.check(super::packing::measure(self).bytes())
+    }
+
+    /// The most of an arena that one of its [poses](super::Animation::pose) takes while it is worked out.
+    pub fn pose_bytes(&self) -> u32 {
+        let (nodes, weights) = (self.nodes.len(), self.morph_weights.len());
+        let transforms = bytes_of::<Transform>(padded(nodes) as u64) + bytes_of::<Transform>(self.joints.len() as u64);
+        let blocks = 2 * super::pose::Shape::new(nodes, weights).blocks() + 1;
+        saturate_u32(transforms + bytes_of::<f32>(weights as u64) + bytes_of::<Block>(blocks as u64))
     }
 
     /// The checks that storing it makes, apart from room.

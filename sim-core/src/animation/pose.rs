@@ -66,7 +66,7 @@ pub(super) struct Share {
 }
 
 impl Animation<'_> {
-    /// An animator's pose now. It takes up to [`pose_bytes`](Rig::pose_bytes) of the arena.
+    /// An animator's pose now. It takes up to [`pose_bytes`](super::RigDef::pose_bytes) of the arena.
     pub fn pose<'a>(&self, animator: AnimatorId, arena: &'a Arena<'_>) -> Result<Pose<'a>, Error> {
         self.pose_before(animator, 0.0, arena)
     }

@@ -123,15 +123,6 @@ impl<'a> Rig<'a> {
         self.names(self.parents.len()).zip(self.clips.iter().map(|clip| clip.seconds))
     }
 
-    /// The most of an arena that one [`Pose`](super::Pose) takes while it is worked out.
-    pub fn pose_bytes(&self) -> usize {
-        let Counts { nodes, joints, weights, .. } = *self.counts;
-        let kept = bytes_of::<Transform>(nodes.next_multiple_of(16))
-            + bytes_of::<Transform>(joints)
-            + bytes_of::<f32>(weights);
-        kept as usize + (2 * self.counts.shape().blocks() + 1) * size_of::<Block>()
-    }
-
     fn names(&self, first: usize) -> impl ExactSizeIterator<Item = &'a str> + use<'a> {
         let (text, starts) = (self.text, &self.name_starts[first..]);
         starts.windows(2).map(move |it| str::from_utf8(&text[it[0] as usize..it[1] as usize]).expect("it was a str"))

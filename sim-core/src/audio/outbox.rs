@@ -14,7 +14,7 @@ use crate::memory::state::{Single, Table, state};
 use crate::memory::stream::Stream;
 use crate::{Capacities, Capacity, Error, check};
 
-/// A sound that a rollback moves by up to this many ticks is still the same sound.
+/// A sound that a rollback moves by up to this many ticks, and no further than its `near`, is still the same sound.
 const SAME_SOUND_TICKS: u64 = 3;
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -30,7 +30,7 @@ struct Played {
     tick: u64,
     cue: Packed,
     is_sent: u32,
-    /// Its tick was rolled back, and has not asked for it again.
+    /// It was sent, but its tick was rolled back and has not asked for it again.
     is_undone: u32,
 }
 
@@ -71,17 +71,12 @@ impl Audio<'_> {
         if tick < unsaved.first_logged_tick.min(unsaved.fresh_tick) {
             return Ok(());
         }
-        let is_same = |it: &&mut Played| {
-            it.is_undone != 0 && it.cue.sound == cue.sound && it.tick.abs_diff(tick) <= SAME_SOUND_TICKS
-        };
-        if let Some(before) =
-            self.log.iter_mut().filter(is_same).min_by_key(|it| (it.tick.abs_diff(tick), it.cue != cue))
-        {
-            *before = Played { tick, cue, is_undone: 0, ..*before };
+        if let Some(before) = self.log.iter_mut().find(|it| it.is_undone != 0 && it.tick == tick && it.cue == cue) {
+            before.is_undone = 0;
         } else {
             if self.log.room() == 0 {
                 unsaved.first_logged_tick = unsaved.first_logged_tick.max(self.log[0].tick + 1);
-                unsaved.lost += u64::from(self.log[0].is_sent | self.log[0].is_undone == 0);
+                unsaved.lost += u64::from(self.log[0].is_sent == 0);
                 self.log.remove(0);
             }
             self.log.push(Played { tick, cue, is_sent: 0, is_undone: 0 });
@@ -135,12 +130,33 @@ impl Audio<'_> {
 
     /// Tells the mixer what is new. Call it once a frame, after the ticks. What the ring has no room for waits.
     pub fn send<const N: usize>(&mut self, ring: &mut Producer<'_, Command, N>) {
+        self.match_moved_sounds();
         self.send_with(&mut |message| ring.push(Command(message)).ok());
     }
 
     /// How many sounds were never sent, because more than [`Capacities::sounds`] were waiting.
     pub fn lost(&self) -> u64 {
         self.unsaved.lost
+    }
+
+    /// Counts as sent each new sound that is only one that was heard, moved a little by a rollback. This waits until the
+    /// ticks have run again, so that a sound that really is new cannot take the place of one that comes back later.
+    fn match_moved_sounds(&mut self) {
+        for index in (0..self.log.len()).rev() {
+            let heard = self.log[index];
+            if heard.is_undone == 0 {
+                continue;
+            }
+            let apart = |it: &Played| (it.cue.position.distance(heard.cue.position), it.tick.abs_diff(heard.tick));
+            let is_alike = |it: &Played| {
+                it.cue.sound == heard.cue.sound && apart(it).0 <= heard.cue.near && apart(it).1 <= SAME_SOUND_TICKS
+            };
+            let waiting = self.log.iter_mut().filter(|it| it.is_sent == 0 && is_alike(it));
+            if let Some(moved) = waiting.min_by_key(|it| (apart(it).0.to_bits(), apart(it).1)) {
+                moved.is_sent = 1;
+                self.log.remove(index);
+            }
+        }
     }
 
     fn send_with(&mut self, push: &mut dyn FnMut(Message) -> Option<()>) -> Option<()> {
@@ -164,7 +180,7 @@ impl Audio<'_> {
                 Err(index) => push(hold).map(|()| self.sent_loops.insert(index, wanted))?,
             }
         }
-        let mut waiting = self.log.iter_mut().filter(|it| it.is_sent | it.is_undone == 0);
+        let mut waiting = self.log.iter_mut().filter(|it| it.is_sent == 0);
         waiting.try_for_each(|played| push(Message::Play(played.cue)).map(|()| played.is_sent = 1))
     }
 
@@ -184,6 +200,7 @@ impl Audio<'_> {
     }
 
     pub(crate) fn note_restore(&mut self) {
+        self.log.retain(|it| it.tick < *self.ticks || it.is_sent != 0);
         self.log.iter_mut().filter(|it| it.tick >= *self.ticks).for_each(|it| it.is_undone = 1);
     }
 

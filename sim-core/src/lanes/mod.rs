@@ -33,6 +33,7 @@ mod block;
 #[cfg(target_arch = "x86_64")]
 mod cpuid;
 mod matrix;
+mod plane;
 mod portable;
 mod quaternion;
 mod scalar;
@@ -47,6 +48,7 @@ use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssig
 
 pub use block::{BLOCK_LANES, Block, offsets};
 pub use matrix::Mat3s;
+pub use plane::Vec2s;
 pub(crate) use portable::Portable;
 pub use quaternion::Quats;
 pub(crate) use simd::{Backend, Choice, dispatch};

@@ -1,7 +1,5 @@
 //! One three-dimensional vector in each lane.
 
-use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
-
 use glam::Vec3;
 
 use super::{Block, Lanes};
@@ -155,48 +153,49 @@ impl From<Vec3s<f32>> for Vec3 {
     }
 }
 
-macro_rules! componentwise {
-    ($($operator:ident $method:ident $sign:tt),*) => {$(
-        impl<L: Lanes> $operator for Vec3s<L> {
+/// Gives a vector of lanes its arithmetic.
+macro_rules! vector_operators {
+    ($vector:ident: $($axis:ident),*) => {
+        vector_operators!(@each $vector, Add add, AddAssign add_assign: $($axis),*);
+        vector_operators!(@each $vector, Sub sub, SubAssign sub_assign: $($axis),*);
+        vector_operators!(@each $vector, Mul mul: $($axis),*);
+
+        impl<L: Lanes> core::ops::Mul<L> for $vector<L> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn mul(self, scale: L) -> Self {
+                Self::new($(self.$axis * scale),*)
+            }
+        }
+
+        impl<L: Lanes> core::ops::Neg for $vector<L> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn neg(self) -> Self {
+                Self::new($(-self.$axis),*)
+            }
+        }
+    };
+    (@each $vector:ident, $operator:ident $method:ident $(, $assign:ident $assign_method:ident)?: $($axis:ident),*) => {
+        impl<L: Lanes> core::ops::$operator for $vector<L> {
             type Output = Self;
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Self::new(self.x $sign other.x, self.y $sign other.y, self.z $sign other.z)
+                Self::new($(core::ops::$operator::<L>::$method(self.$axis, other.$axis)),*)
             }
         }
-    )*};
+
+        $(impl<L: Lanes> core::ops::$assign for $vector<L> {
+            #[inline(always)]
+            fn $assign_method(&mut self, other: Self) {
+                *self = core::ops::$operator::$method(*self, other);
+            }
+        })?
+    };
 }
-componentwise!(Add add +, Sub sub -, Mul mul *);
+pub(super) use vector_operators;
 
-impl<L: Lanes> Mul<L> for Vec3s<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn mul(self, scale: L) -> Self {
-        Self::new(self.x * scale, self.y * scale, self.z * scale)
-    }
-}
-
-impl<L: Lanes> Neg for Vec3s<L> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self::new(-self.x, -self.y, -self.z)
-    }
-}
-
-impl<L: Lanes> AddAssign for Vec3s<L> {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl<L: Lanes> SubAssign for Vec3s<L> {
-    #[inline(always)]
-    fn sub_assign(&mut self, other: Self) {
-        *self = *self - other;
-    }
-}
+vector_operators!(Vec3s: x, y, z);

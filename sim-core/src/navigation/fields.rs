@@ -11,6 +11,8 @@ use crate::{Capacity, Error};
 
 /// In place of a way, on a node that no goal was reached from.
 const LOST: u8 = ARRIVED + 1;
+/// The same, on one that is closed.
+const SHUT: u8 = ARRIVED + 2;
 /// A walker that is off the graph is led back to it from this many cells away.
 const RETURN_CELLS: f32 = 6.0;
 
@@ -29,20 +31,32 @@ pub(super) struct Record {
 
 /// A field, opened.
 pub(crate) struct Flow<'a> {
-    pub graph: WalkGraph<'a>,
+    graph: WalkGraph<'a>,
     ways: &'a [u8],
 }
 
 impl Flow<'_> {
+    /// Where a straight walk ends. It does not go from an open place into a closed one.
+    #[inline]
+    pub fn walk(&self, node: u32, from: Vec3, to: Vec3) -> Vec3 {
+        self.graph.walk(node, from, to, &|next| self.ways[next as usize] == SHUT && self.ways[node as usize] != SHUT).1
+    }
+
     /// The node that a walker is on, and its way as a level unit vector, or zero.
     #[inline]
     pub fn way_from(&self, feet: Vec3) -> (Option<u32>, Vec3) {
-        let node = self.graph.node_under(feet);
-        let next = match node.map(|node| (node, self.ways[node as usize])) {
-            Some((node, way @ 0..ARRIVED)) => self.graph.next(node, way.into(), &mut |_| false),
-            Some(_) => None,
-            None => self.graph.nearest_node(feet, self.graph.header.cell * RETURN_CELLS),
-        };
+        let (mut node, mut next) = (self.graph.node_under(feet), None);
+        if node.is_none() {
+            // It makes for a floor beside it, or else takes one below or above.
+            let (own, reach) = (self.graph.node_in_column(feet), self.graph.header.cell * RETURN_CELLS);
+            let column = |node: u32| self.graph.nodes[node as usize].column;
+            next =
+                self.graph.nearest_node(feet, reach).filter(|&near| own.is_none_or(|own| column(own) != column(near)));
+            node = own.filter(|_| next.is_none());
+        }
+        if let Some((node, way @ 0..ARRIVED)) = node.map(|node| (node, self.ways[node as usize])) {
+            next = self.graph.next(node, way.into(), &mut |_| false);
+        }
         (node, next.map_or(Vec3::ZERO, |next| Vec3 { y: 0.0, ..self.graph.centre(next) - feet }.normalize_or_zero()))
     }
 }
@@ -66,7 +80,7 @@ impl Navigation<'_> {
 
     /// Points a field at the nearest of some goals, and returns how many of them are on its graph.
     ///
-    /// It visits every node within the search's reach, so aim it again only when a goal has moved some way.
+    /// It visits every node within the search's reach, and asks of every node whether it is closed. So aim it again only when a goal has moved some way.
     pub fn aim_field(&mut self, field: FlowFieldId, goals: &[Vec3], search: &Search<'_>) -> Result<usize, Error> {
         search.validate(goals)?;
         let Record { graph, first, nodes } = *self.fields.get(field.0, "flow field")?;
@@ -75,6 +89,8 @@ impl Navigation<'_> {
         ways.fill(LOST);
         let sources = goals.iter().filter_map(|&goal| graph.nearest_node(goal, search.snap)).inspect(|_| found += 1);
         self.frontier.spread(&graph, search, sources, None, |node, way| ways[node as usize] = way);
+        let unreached = (0..).zip(ways).filter(|(_, way)| **way == LOST);
+        unreached.filter(|&(node, _)| search.is_closed(&graph, node)).for_each(|(_, way)| *way = SHUT);
         Ok(found)
     }
 

@@ -120,6 +120,12 @@ impl<'a> WalkGraph<'a> {
         self.column(self.column_of(feet)).find(is_level).filter(|_| feet.is_finite())
     }
 
+    /// The floor that a walker would fall to, or else the lowest one above it.
+    pub(super) fn node_in_column(&self, feet: Vec3) -> Option<u32> {
+        let mut nodes = self.column(self.column_of(feet));
+        nodes.clone().find(|&node| self.nodes[node as usize].height <= feet.y).or(nodes.next_back())
+    }
+
     /// Searches rings of columns, from the point's own outward.
     pub(super) fn nearest_node(&self, point: Vec3, within: f32) -> Option<u32> {
         let [across, deep] = self.header.columns.map(|count| count as i32);
@@ -144,7 +150,7 @@ impl<'a> WalkGraph<'a> {
     }
 
     /// The node and the point where a straight walk ends. A wall, or a `closed` node, ends the walk along that axis.
-    pub(crate) fn walk(&self, mut node: u32, from: Vec3, mut to: Vec3, closed: &dyn Fn(u32) -> bool) -> (u32, Vec3) {
+    pub(super) fn walk(&self, mut node: u32, from: Vec3, mut to: Vec3, closed: &dyn Fn(u32) -> bool) -> (u32, Vec3) {
         let (start, end, mut last) = (self.in_cells(from), self.in_cells(to), self.column_of(to));
         loop {
             let Node { column, links, height, .. } = self.nodes[node as usize];

@@ -10,7 +10,7 @@ use crate::physics::{Hit, Physics, PlacedShape, QueryFilter, Ray, Shape};
 use crate::tilemap::{TileSpace, TilemapView};
 
 /// Allowed on each height, for rounding and for steps that are exactly as tall as the walker climbs.
-const SLACK_METRES: f32 = 0.02;
+const SLACK_METRES: f32 = 0.01;
 /// A rise of more than one step between two columns is probed in this many parts.
 const PROBES: u32 = 4;
 /// There must be floor this share of the radius away.
@@ -74,6 +74,22 @@ impl<'a> Solids<'a> {
         )
     }
 
+    /// Whether something within the radius is too tall to step onto, yet too low for [`has_room`](Self::has_room) to see.
+    fn is_by_a_kerb(&self, feet: Vec3) -> bool {
+        let (radius, step) = (self.walker.radius, self.walker.step_height + SLACK_METRES);
+        let slab = PlacedShape::new(Shape::cuboid(radius, SLACK_METRES / 2.0, radius)).at(feet + Vec3::Y * step);
+        let ways = [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z).normalize());
+        let is_kerb = |way: Vec3| {
+            let wall = self.cast(slab.position, way, radius).filter(|hit| hit.normal.y < self.cosine)?;
+            // On a stair it is a later riser, which is only one step above the tread before it.
+            let before = wall.point - way * SLACK_METRES;
+            let tread = self.cast(before, Vec3::NEG_Y, step).map_or(feet.y, |hit| hit.point.y);
+            self.cast(Vec3 { y: tread + step, ..before }, way, 2.0 * SLACK_METRES)
+        };
+        self.physics.overlaps(&slab, &self.filter, &mut []).is_err()
+            && ways.into_iter().any(|way| is_kerb(way).or_else(|| is_kerb(-way)).is_some())
+    }
+
     /// Whether something like a low fence stands between two places.
     fn is_barred(&self, from: Vec3, to: Vec3) -> bool {
         let over = Vec3::Y * (self.walker.step_height + SLACK_METRES);
@@ -98,7 +114,11 @@ impl Terrain for Solids<'_> {
         let [bottom, mut top] = self.heights;
         while let Some(hit) = self.cast(Vec3 { y: top, ..centre }, Vec3::NEG_Y, top - bottom) {
             let feet = Vec3 { y: top - hit.distance, ..centre };
-            if hit.distance > 0.0 && hit.normal.y >= self.cosine - 1e-3 && self.has_room(feet) && self.has_footing(feet)
+            if hit.distance > 0.0
+                && hit.normal.y >= self.cosine - 1e-3
+                && self.has_room(feet)
+                && self.has_footing(feet)
+                && !self.is_by_a_kerb(feet)
             {
                 found(feet.y);
             }

@@ -44,6 +44,14 @@ id! {
     AgentId(Handle)
 }
 
+impl AgentId {
+    /// A number below [`Capacities::agents`] that no other living agent has, to index arrays of your own. It is reused
+    /// after the agent is removed.
+    pub fn index(self) -> usize {
+        self.0.slot as usize
+    }
+}
+
 streams! {
     struct Rows<'r> {
         slot: Stream<'r, u32>,

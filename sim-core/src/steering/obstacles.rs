@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::Agents;
-use crate::lanes::{Lanes, Mask, Vec3s};
+use super::grid::Seen;
+use crate::lanes::{Lanes, Mask, Portable, Vec3s};
 use crate::memory::state::Table;
 use crate::{Capacity, Error, check};
 
@@ -43,6 +44,14 @@ impl Obstacle {
         let offset = point - Vec3s::splat(self.position);
         Vec3s { y: offset.y - offset.y.max(L::zero()).min(L::splat(self.height)), ..offset }
     }
+
+    /// Each agent's offset from it, and which of them it matters to, if any.
+    #[inline(always)]
+    fn sight<L: Lanes>(&self, walker: &Walker<L>) -> Option<(Vec3s<L>, L::Mask)> {
+        let (offset, reach) = (self.offset_of(walker.position), walker.look + (walker.radius + self.radius) * BERTH);
+        let is_near = walker.avoids & offset.length_squared().lt(reach * reach);
+        if is_near.any() { Some((offset, is_near)) } else { None }
+    }
 }
 
 impl Agents<'_> {
@@ -64,12 +73,17 @@ impl Agents<'_> {
     }
 }
 
+/// The most obstacles that are picked out for one block. With more, it tries all of its strip.
+const MOST_PICKED: usize = 32;
+
 /// The obstacles that some agents may be near. Any more than those would leave each agent's bits as they are.
-#[derive(Clone, Copy)]
 pub(super) struct Nearby<'a> {
+    /// Those that a whole chunk may be near.
     strip: &'a [Obstacle],
-    middle_x: f32,
-    half_width: f32,
+    reach: f32,
+    /// Those that the present block may be near.
+    picked: [u32; MOST_PICKED],
+    count: usize,
 }
 
 /// What an obstacle needs to know of the agent in each lane.
@@ -92,36 +106,59 @@ impl<'a> Nearby<'a> {
         (look + (widest + radius) * BERTH) * 1.01 + 0.25
     }
 
+    /// For a chunk of agents.
     #[inline(always)]
-    pub fn of(all: &'a [Obstacle], points: impl Iterator<Item = [f32; 4]>, reach: f32) -> Self {
-        let (mut least, mut most) = ([f32::MAX; 4], [f32::MIN; 4]);
-        for point in points {
-            for axis in 0..4 {
-                (least[axis], most[axis]) = (Lanes::min(point[axis], least[axis]), Lanes::max(point[axis], most[axis]));
-            }
-        }
+    pub fn of(all: &'a [Obstacle], agents: &[Seen], reach: f32) -> Self {
+        let [least, most] = bounds(if all.is_empty() { &[] } else { agents });
         let all = &all[all.partition_point(|it| it.position.z < least[2] - reach)..];
-        let strip = &all[..all.partition_point(|it| it.position.z <= most[2] + reach)];
-        Self { strip, middle_x: (least[0] + most[0]) * 0.5, half_width: (most[0] - least[0]) * 0.5 + reach }
+        Self {
+            strip: &all[..all.partition_point(|it| it.position.z <= most[2] + reach)],
+            reach,
+            picked: [0; _],
+            count: 0,
+        }
+    }
+
+    /// Narrows them down to one block of that chunk.
+    #[inline(always)]
+    pub fn pick(&mut self, agents: &[Seen]) {
+        let ([least, most], mut count) = (bounds(if self.strip.is_empty() { &[] } else { agents }), 0);
+        let is_within =
+            |value: f32, axis: usize| (value >= least[axis] - self.reach) & (value <= most[axis] + self.reach);
+        for (index, obstacle) in (0..).zip(self.strip) {
+            self.picked[count % MOST_PICKED] = index;
+            count += usize::from(is_within(obstacle.position.x, 0) & is_within(obstacle.position.z, 2));
+        }
+        self.count = count;
+    }
+
+    #[inline(always)]
+    fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        let is_picked = self.count < MOST_PICKED;
+        (0..if is_picked { self.count } else { self.strip.len() })
+            .map(move |at| &self.strip[if is_picked { self.picked[at] as usize } else { at }])
     }
 
     /// The way to swerve, and whether any lane may touch an obstacle within a `step`.
     #[inline(always)]
     pub fn dodge<L: Lanes>(&self, walker: &Walker<L>, step: L) -> (Vec3s<L>, bool) {
         let (mut dodge, mut may_touch, one) = (Vec3s::zero(), false, L::splat(1.0));
-        for obstacle in self.strip {
-            let Some((offset, is_near)) = self.sight(obstacle, walker) else { continue };
+        for obstacle in self.obstacles() {
+            let Some((offset, is_near)) = obstacle.sight(walker) else { continue };
             let (clearance, along) = (walker.radius + obstacle.radius, -offset.dot(walker.heading));
-            let gap = offset.length() - clearance;
-            let aside = offset + walker.heading * along;
+            let (gap, aside) = (offset.length() - clearance, offset + walker.heading * along);
+            may_touch |= (is_near & gap.lt(step * 1.5 + 0.25)).any();
+            let is_in_the_way =
+                is_near & along.gt(L::zero()) & aside.length_squared().lt(clearance * clearance * (BERTH * BERTH));
+            if !is_in_the_way.any() {
+                continue;
+            }
             let right = Vec3s::new(-walker.heading.z, walker.heading.y.abs(), walker.heading.x);
             let right = Vec3s::select(walker.heading.y.abs().gt(L::splat(0.9)), Vec3s::splat(Vec3::X), right);
             let way = (aside * walker.freedom).direction_or(1e-4, right).0;
             let aim = ((one - aside.length() / (clearance * BERTH)) * 4.0).min(one);
             let urgency = (one - gap / (walker.look + 1e-3)).min(one);
-            let threatens = is_near & along.gt(L::zero()) & aim.gt(L::zero()) & urgency.gt(L::zero());
-            dodge += Vec3s::select(threatens, way * (aim * urgency), Vec3s::zero());
-            may_touch |= (is_near & gap.lt(step * 1.5 + 0.25)).any();
+            dodge += Vec3s::select(is_in_the_way & urgency.gt(L::zero()), way * (aim * urgency), Vec3s::zero());
         }
         (dodge, may_touch)
     }
@@ -129,8 +166,8 @@ impl<'a> Nearby<'a> {
     /// Puts agents that have moved into an obstacle back on its surface, and takes away their speed into it.
     #[inline(always)]
     pub fn expel<L: Lanes>(&self, walker: &Walker<L>, step: L, position: &mut Vec3s<L>, velocity: &mut Vec3s<L>) {
-        for obstacle in self.strip {
-            let Some((before, is_near)) = self.sight(obstacle, walker) else { continue };
+        for obstacle in self.obstacles() {
+            let Some((before, is_near)) = obstacle.sight(walker) else { continue };
             let (offset, clearance) = (obstacle.offset_of(*position), walker.radius + obstacle.radius);
             let (out, distance) = (offset * walker.freedom).direction_or(1e-6, Vec3s::splat(Vec3::X));
             let fixed = offset - offset * walker.freedom;
@@ -140,16 +177,16 @@ impl<'a> Nearby<'a> {
             *velocity = Vec3s::select(is_inside, *velocity - out * velocity.dot(out).min(L::zero()), *velocity);
         }
     }
+}
 
-    /// Each agent's offset from an obstacle, and which of them it matters to, if any.
-    #[inline(always)]
-    fn sight<L: Lanes>(&self, obstacle: &Obstacle, walker: &Walker<L>) -> Option<(Vec3s<L>, L::Mask)> {
-        if (obstacle.position.x - self.middle_x).abs() > self.half_width {
-            return None;
-        }
-        let (offset, reach) =
-            (obstacle.offset_of(walker.position), walker.look + (walker.radius + obstacle.radius) * BERTH);
-        let is_near = walker.avoids & offset.length_squared().lt(reach * reach);
-        if is_near.any() { Some((offset, is_near)) } else { None }
+#[inline(always)]
+fn bounds(agents: &[Seen]) -> [[f32; 4]; 2] {
+    let (mut least, mut most) = (Portable::splat(f32::MAX), Portable::splat(f32::MIN));
+    for point in agents.iter().map(|agent| Portable::load(&agent.position)) {
+        (least, most) = (least.min(point), most.max(point));
     }
+    let mut corners = [[0.0; 4]; 2];
+    least.store(&mut corners[0]);
+    most.store(&mut corners[1]);
+    corners
 }

@@ -89,10 +89,10 @@ pub(crate) fn step(
 #[cfg_attr(not(unoptimised), inline(always))]
 fn steer_chunk<L: Lanes>(scene: &Scene<'_>, first: usize, mut output: Output<'_>) {
     let (end, mut footing) = (scene.grid.slots.len().min(first + output.flock[0].len()), Footing::zeroed());
+    let mut nearby = Nearby::of(scene.obstacles, &scene.grid.seen[first..end], scene.obstacle_reach);
     for block in (first..end).step_by(BLOCK_LANES) {
         let seen = &scene.grid.seen[block..end.min(block + BLOCK_LANES)];
-        let points = seen.iter().map(|it| it.position).take(if scene.obstacles.is_empty() { 0 } else { BLOCK_LANES });
-        let nearby = Nearby::of(scene.obstacles, points, scene.obstacle_reach);
+        nearby.pick(seen);
         if let Some(navigation) = scene.navigation {
             footing.find(navigation, scene.flocks, seen);
         }

@@ -48,7 +48,7 @@ impl Footing {
             let flock = &flocks[agent.position[3] as usize];
             let Ok(field) = navigation.flow(flock.field) else { continue };
             let (from, to) = (Vec3::from_slice(&agent.position), Vec3::new(x[row], y[row], z[row]));
-            let end = field.graph.walk(node, from, to, &|_| false).1;
+            let end = field.walk(node, from, to);
             for (axis, was_stopped) in [(0, end.x != to.x), (2, end.z != to.z)] {
                 velocity[axis][row] = if was_stopped { 0.0 } else { velocity[axis][row] };
             }

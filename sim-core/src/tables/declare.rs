@@ -37,13 +37,17 @@ pub trait RowKernel<R: Row>: Sync {
     fn run<L: Lanes>(&self, columns: R::ColumnsMut<'_>, rows: usize);
 }
 
-/// An odd number that tells one declaration from another: the FNV-1a hash of its names and sizes.
+/// An odd number that tells one declaration from another: the FNV-1a hash of its text and sizes.
 #[doc(hidden)]
 pub const fn key_of(names: &str, fields: &[(usize, usize)]) -> u32 {
     let (mut hash, mut at) = (0x811C_9DC5_u32, 0);
     while at < names.len() + fields.len() {
-        let value = if at < names.len() { names.as_bytes()[at] as usize } else { fields[at - names.len()].0 };
-        (hash, at) = ((hash ^ value as u32).wrapping_mul(0x0100_0193), at + 1);
+        let value = if at < names.len() { names.as_bytes()[at] as u32 } else { fields[at - names.len()].0 as u32 };
+        // Compilers differ on the spaces in a type's text.
+        if at >= names.len() || !names.as_bytes()[at].is_ascii_whitespace() {
+            hash = (hash ^ value).wrapping_mul(0x0100_0193);
+        }
+        at += 1;
     }
     hash | 1
 }
@@ -90,7 +94,7 @@ macro_rules! table {
                 type ColumnsMut<'a> = __ColumnsMut<'a>;
                 const NAME: &'static str = stringify!($name);
                 const KEY: u32 =
-                    $crate::tables::plumbing::key_of(concat!(stringify!($name) $(, " ", stringify!($field))+), Self::FIELDS);
+                    $crate::tables::plumbing::key_of(concat!(stringify!($name) $(, ",", stringify!($field), ":", stringify!($type))+), Self::FIELDS);
                 const FIELDS: &'static [(usize, usize)] =
                     &[$((::core::mem::size_of::<$type>(), <$type as $crate::tables::Field>::PARTS),)+];
 
@@ -127,7 +131,7 @@ macro_rules! table {
 ///
 /// The first parameter names the row and the fields to take; those marked `mut` are written back. The others are the
 /// same for every row. In the body `L` is the [`Lanes`](crate::lanes::Lanes) type: an `f32` is an `L`, a `Vec3` a
-/// [`Vec3s<L>`](crate::lanes::Vec3s) and a `Quat` a [`Quats<L>`](crate::lanes::Quats). Choose with `select` instead of
+/// [`Vec3s<L>`](crate::lanes::Vec3s), and likewise a `Vec2` or a `Quat`; it takes no other type. Choose with `select` instead of
 /// branching, and do not `return`. The result has the same bits on every back end.
 ///
 /// ```

@@ -3,9 +3,9 @@
 use core::array::from_fn;
 
 use bytemuck::Pod;
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
-use crate::lanes::{Lanes, Quats, Vec3s};
+use crate::lanes::{Lanes, Quats, Vec2s, Vec3s};
 use crate::memory::{Ring, Stored, StoredSlice};
 use crate::threads::split::Split;
 use crate::{particles, physics};
@@ -16,7 +16,7 @@ pub trait Plain: Pod + Send + Sync {}
 macro_rules! plain {
     ($($type:ty),*) => {$(impl Plain for $type {})*};
 }
-plain!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, glam::Vec2, glam::IVec2, glam::UVec2, glam::IVec3, glam::UVec3);
+plain!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, glam::IVec2, glam::UVec2, glam::IVec3, glam::UVec3);
 plain!(crate::Random, crate::Transform, crate::input::Input, particles::EmitterId);
 plain!(physics::BodyId, physics::JointId, physics::ShapeId);
 impl<T: Pod + Send + Sync, const N: usize> Plain for [T; N] {}
@@ -24,11 +24,11 @@ impl<T: Pod + Send + Sync, const N: usize> Plain for Ring<T, N> {}
 impl<T: Pod + Send + Sync> Plain for Stored<T> {}
 impl<T: Pod + Send + Sync> Plain for StoredSlice<T> {}
 
-/// The type of a field of a [`table!`](crate::table). A `Vec3` or a `Quat` takes one column for each component.
+/// The type of a field of a [`table!`](crate::table). A `Vec2`, `Vec3` or `Quat` takes one column for each component.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of a table",
     note = "derive `Pod` for a type of your own, and add `impl sim_core::tables::Plain for {Self} {{}}`",
-    note = "`bool`, `usize` and enums are not plain data: use `u8` or `u32`"
+    note = "`bool`, `usize` and enums are not plain data: use `u8` or `u32`, and `Id::NONE` for no row"
 )]
 pub trait Field: Pod + Send + Sync {
     /// `&[Self]`, or an array of `&[f32]` with one for each component.
@@ -51,9 +51,9 @@ pub trait Field: Pod + Send + Sync {
 }
 
 /// A field, or an argument, that a [`kernel!`](crate::kernel) can take.
-#[diagnostic::on_unimplemented(message = "a kernel takes only `f32`, `Vec3` and `Quat`, not `{Self}`")]
+#[diagnostic::on_unimplemented(message = "a kernel takes only `f32`, `Vec2`, `Vec3` and `Quat`, not `{Self}`")]
 pub trait LaneField: Field {
-    /// What the kernel sees: `L`, [`Vec3s<L>`] or [`Quats<L>`].
+    /// What the kernel sees: `L`, [`Vec2s<L>`], [`Vec3s<L>`] or [`Quats<L>`].
     type Wide<L: Lanes>: Copy;
 
     #[doc(hidden)]
@@ -136,6 +136,8 @@ impl LaneField for f32 {
 
     #[inline(always)]
     fn store<L: Lanes>(value: L, column: &mut &mut [f32], row: usize, count: usize) {
+        // The bits of a NaN differ between builds and CPUs.
+        let value = L::select(value.le(value), value, L::splat(f32::from_bits(0x7FC0_0000)));
         // Rows that wait to be created lie just past the living ones.
         let kept = if count < L::WIDTH { L::select(L::first(count), value, L::load(&column[row..])) } else { value };
         kept.store(&mut column[row..]);
@@ -195,6 +197,7 @@ macro_rules! split_field {
         }
     };
 }
+split_field!(Vec2, Vec2s, 2, [0] x, [1] y; |[x, y]: [L; 2]| Vec2s { x, y });
 split_field!(Vec3, Vec3s, 3, [0] x, [1] y, [2] z; |[x, y, z]: [L; 3]| Vec3s { x, y, z });
 split_field!(Quat, Quats, 4, [0] xyz.x, [1] xyz.y, [2] xyz.z, [3] w; Quats::from_row);
 

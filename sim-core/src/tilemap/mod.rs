@@ -71,7 +71,13 @@ impl Tilemaps<'_> {
     }
 
     fn view(&self, slot: u32) -> TilemapView<'_> {
-        TilemapView { map: Tilemap::open(self.maps.heap.get(slot)), slot, edits: &self.edits, edited: &self.chunks }
+        TilemapView {
+            map: Tilemap::open(self.maps.heap.get(slot)),
+            slot,
+            edits: &self.edits,
+            edited: &self.chunks,
+            left_out: &[],
+        }
     }
 
     pub(crate) fn holdings(&self) -> Holdings<'_> {

@@ -16,6 +16,7 @@ pub struct TilemapView<'a> {
     pub(super) slot: u32,
     pub(super) edits: &'a [Edit],
     pub(super) edited: &'a [Chunk],
+    pub(super) left_out: &'a [usize],
 }
 
 impl<'a> Deref for TilemapView<'a> {
@@ -27,6 +28,12 @@ impl<'a> Deref for TilemapView<'a> {
 }
 
 impl<'a> TilemapView<'a> {
+    /// The same map with some layers empty, as to bake a walk graph with every door open.
+    #[must_use]
+    pub fn without(self, layers: &'a [usize]) -> Self {
+        Self { left_out: layers, ..self }
+    }
+
     /// What is in one place of a layer.
     pub fn cell(&self, layer: usize, at: IVec2) -> Cell {
         let (chunks, (place, [row, column])) = (self.chunks_of(layer), Chunk::locate(at));
@@ -59,6 +66,7 @@ impl<'a> TilemapView<'a> {
 
     pub(crate) fn chunks_of(&self, layer: usize) -> &'a [Chunk] {
         match (Edit::find(self.edits, self.slot, layer), self.map.layers.get(layer)) {
+            _ if self.left_out.contains(&layer) => &[],
             (Some(edit), _) => &self.edited[edit.chunks.range()],
             (_, Some(layer)) if layer.kind == LayerKind::TILES => &self.map.chunks[layer.items.range()],
             _ => &[],

@@ -180,6 +180,13 @@ fn each_fault_names_its_file_and_cause() {
         ("/animations/0/samplers/0/output", json!(0), "animation 0, channel 0: its 2 keys need 6 numbers"),
         ("/animations/0/samplers/0/input", json!(9), "accessor 9 is out of range"),
         ("/accessors/1/count", json!(3), "accessor 1 has 3 elements, but there are 4 positions"),
+        ("/bufferViews/0/byteStride", json!(4), "overlap at a stride of 4"),
+        (
+            "/nodes/0/extensions",
+            json!({ "EXT_mesh_gpu_instancing": { "attributes": { "SCALE": 0, "TRANSLATION": 5 } } }),
+            "differ in length",
+        ),
+        ("", json!({ "asset": { "version": "1.0" }, "nodes": {} }), "glTF version 1.0 is not supported"),
         ("/accessors/0/count", json!(4_000_000_000_u32), "beyond the limit"),
     ];
     for (place, value, words) in cases {

@@ -23,6 +23,11 @@ fn a_wav_of_any_depth_gives_the_same_samples() {
     }
     let path = write_wav(folder.path(), [1, 1, 16], &[0; 50_000]);
     let bytes = std::fs::read(&path).unwrap();
+    let with = |at: usize, patch: [u8; 4]| {
+        (std::fs::write(&path, [&bytes[..at], &patch, &bytes[at + 4..]].concat()).unwrap(), Audio::load(&path)).1
+    };
+    assert_eq!(with(40, [0xFF; 4]).unwrap().samples().len(), 25_000, "a length that was left unknown");
+    says(with(20, [1, 0, 1, 0xFE]), "too many channels");
     for cut in [4, 30, 44, 30_000, 50_040] {
         std::fs::write(&path, &bytes[..cut]).unwrap();
         says(Audio::load(&path), "sound.wav: the file is ");

@@ -169,6 +169,26 @@ fn a_rolled_back_tick_plays_only_what_it_had_not() {
 }
 
 #[test]
+fn a_new_sound_does_not_take_the_place_of_a_like_one_that_was_heard() {
+    for drift in [0.0, 0.1] {
+        let mut studio = Studio::<8>::new();
+        let saved = snapshot(&studio.world);
+        for steps in [&[(3, -2.0)][..], &[(1, 2.0), (3, -2.0 - drift)]] {
+            studio.world.restore(&saved).unwrap();
+            for tick in 0..6 {
+                steps
+                    .iter()
+                    .filter(|it| it.0 == tick)
+                    .for_each(|it| studio.world.audio.play(&Cue::new(LEVEL).at(Vec3::X * it.1)).unwrap());
+                run(&mut studio.world, 1);
+            }
+            studio.hear(1);
+        }
+        assert!(studio.settled().iter().all(|side| (side - 0.5).abs() < 1e-3));
+    }
+}
+
+#[test]
 fn loops_follow_a_restore_and_a_log_that_is_too_short_errs_toward_silence() {
     let mut studio = Studio::<64>::new();
     studio.world.audio.set_loop(1, &Cue::new(LEVEL).with_volume(0.2)).unwrap();

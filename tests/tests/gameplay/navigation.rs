@@ -22,7 +22,7 @@ fn empty(graph_bytes: u32) -> World<'static> {
         .with_flow_fields(2)
         .with_flocks(1)
         .with_agents(40);
-    world_with(capacities.with_tilemaps(1).with_tilemap_bytes(1 << 16), Settings::default())
+    world_with(capacities.with_tilemaps(1).with_tilemap_bytes(1 << 16).with_editable_chunks(1), Settings::default())
 }
 
 /// A floor with a storey over part of it, a stair up to that, a sealed room, and a fence that is too high to step over.
@@ -221,4 +221,34 @@ fn a_character_can_walk_the_paths_of_a_real_level() {
     });
     let failures: Vec<_> = failures.collect();
     assert!(main.len() > 10_000 && failures.is_empty(), "{} of {}: {failures:?}", main.len(), places.len());
+}
+
+#[test]
+fn agents_come_down_to_the_floor_and_pass_a_door_only_while_it_is_open() {
+    let (mut world, space) = (empty(1 << 16), TileSpace::default());
+    let map = world.tilemaps.add(&sketched_map(IVec2::ZERO, &["....#...."; 3])).unwrap();
+    let graph = world
+        .navigation
+        .bake_tilemap(&world.tilemaps.get(map).unwrap().without(&[0]), &space, &WalkDef::default())
+        .unwrap();
+    let (field, goal) = (world.navigation.add_field(graph).unwrap(), vec3(8.0, 0.0, 1.5));
+    let flock = world
+        .agents
+        .add_flock(&Flock::default().with_field(field).with_follow(1.0).with_seek(1.0).with_target(goal))
+        .unwrap();
+    [-3.0, -1.0, 0.0, 1.0, 1.4, 6.0]
+        .into_iter()
+        .for_each(|y| _ = world.agents.create(flock, vec3(1.0, y, 1.5)).unwrap());
+    world.tilemaps.make_editable(map, 0).unwrap();
+    for (cell, arrivals) in [(WALL, 0), (FLOOR, 6)] {
+        world.set_tile(map, 0, IVec2::new(4, 2), cell).unwrap();
+        let view = world.tilemaps.get(map).unwrap();
+        let is_shut = |place: Vec3| view.solid(space.to_cells(place).floor().as_ivec2()).is_some();
+        world.navigation.aim_field(field, &[goal], &Search::default().with_closed(&is_shut)).unwrap();
+        run(&mut world, 240);
+        assert_eq!(
+            (world.agents.within(goal, 1.5).count(), world.agents.streams().position[1]),
+            (arrivals, &[0.0; 6][..])
+        );
+    }
 }

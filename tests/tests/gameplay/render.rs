@@ -154,10 +154,8 @@ fn streams_are_placed_like_single_meshes_and_face_their_way() {
 
 #[test]
 fn a_skinned_model_has_its_palette_and_is_culled_where_its_joints_take_it() {
-    let mut sizing = stage(0);
-    let rig = with_figure(|rig| sizing.animation.add_rig(rig)).unwrap();
-    let mut world = stage(sizing.animation.rig(rig).unwrap().pose_bytes() as u32);
-    with_figure(|rig| world.animation.add_rig(rig)).unwrap();
+    let mut world = stage(with_figure(|rig| DrawLimits::new().with_models(2, rig, 1).pose_bytes));
+    let rig = with_figure(|rig| world.animation.add_rig(rig)).unwrap();
     let animator = world.animation.create(rig).unwrap();
     world.animation.play(animator, &Play::looped(0).starting_at(0.5), 0.0).unwrap();
     let palette = world.animation.pose(animator, &world.draw).unwrap().palette.to_vec();

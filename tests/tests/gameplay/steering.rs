@@ -9,7 +9,7 @@ use crate::says;
 
 fn crowd(flock: Flock, positions: &[Vec3]) -> (World<'static>, Vec<AgentId>) {
     let mut world =
-        world_with(Capacities::new().with_agents(2000).with_flocks(4).with_obstacles(20), Settings::default());
+        world_with(Capacities::new().with_agents(2000).with_flocks(4).with_obstacles(60), Settings::default());
     let flock = world.agents.add_flock(&flock).unwrap();
     let agents = positions.iter().map(|&position| world.agents.create(flock, position).unwrap()).collect();
     (world, agents)
@@ -206,7 +206,7 @@ fn any_flocks_stay_finite_and_give_the_same_bits_on_every_back_end() {
                 .zip(flocks.iter().cycle())
                 .for_each(|(&it, &flock)| world.agents.update(it, |it| it.flock = flock).unwrap());
             let obstacles =
-                starts.iter().take(20).map(|&at| Obstacle::pillar(at, pick(&[0.001, 1.0, 3.0]), pick(&[0.0, 2.0])));
+                starts.iter().take(60).map(|&at| Obstacle::pillar(at, pick(&[0.001, 1.0, 3.0]), pick(&[0.0, 2.0])));
             world.agents.set_obstacles(&obstacles.collect::<Vec<_>>()).unwrap();
             world.set_simd(simd);
             run(&mut world, 12);

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use sim_core::glam::{Quat, Vec3};
+use sim_core::glam::{Quat, Vec2, Vec3};
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::tables::{Id, Plain};
 use sim_core::threads::{Serial, WorkerThreads};
@@ -186,6 +186,28 @@ fn a_body_leads_back_to_its_row_until_it_is_removed() {
     world.physics.remove(body).unwrap();
     let heir = world.physics.create(&ball).unwrap();
     assert_eq!([body, heir].map(|it| world.physics.owner::<Ship>(it)), [None; 2]);
+}
+
+#[test]
+fn a_flat_kernel_stores_one_kind_of_nan_and_a_namesake_is_another_table() {
+    table! {
+        struct Coin { value: i8 }
+    }
+    table! {
+        struct Mote { way: Vec2 }
+    }
+    kernel! {
+        fn aim(Mote { mut way }, target: Vec2) {
+            way = (target - way) * (L::splat(1.0) / (target - way).length());
+        }
+    }
+    let mut world = world_with(Capacities::new().with_table::<Mote>(2).with_table::<Coin>(1), Settings::default());
+    world.tables.reserve::<self::Coin>(1).unwrap();
+    says(world.tables.view::<Coin>(), "no table of Coin");
+    let mut motes = world.tables.reserve::<Mote>(2).unwrap();
+    [Vec2::X * 4.0, Vec2::X].into_iter().for_each(|way| _ = motes.create(Mote { way }).unwrap());
+    motes.run(aim(Vec2::X * 4.0));
+    assert!(motes.columns().way[0].iter().map(|it| it.to_bits()).eq([0x7FC0_0000, 1_f32.to_bits()]));
 }
 
 #[test]

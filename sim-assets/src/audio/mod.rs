@@ -1,12 +1,13 @@
 //! Ogg Vorbis and WAV files, decoded whole to 16 bits.
 
+mod containers;
+
 use std::io::Cursor;
 
 use sim_core::audio::Sound;
-use symphonia::core::checksum::Crc32;
 use symphonia::core::errors::Error as Fault;
 use symphonia::core::formats::TrackType;
-use symphonia::core::io::{MediaSourceStream, Monitor};
+use symphonia::core::io::MediaSourceStream;
 
 use crate::asset::Origin;
 use crate::cooked::{self, Blob, BlobWriter, Run};
@@ -36,12 +37,14 @@ impl Audio {
         self.data.run(self.samples)
     }
 
-    pub(crate) fn import(bytes: Vec<u8>) -> Result<Self, String> {
-        if bytes.starts_with(b"OggS") && !is_whole_ogg(&bytes) {
-            return Err("the file is cut off or corrupt: one of its Ogg pages is damaged or missing".to_owned());
+    pub(crate) fn import(mut bytes: Vec<u8>) -> Result<Self, String> {
+        let (mut origin, mut data) = (Origin::default(), BlobWriter::default());
+        if bytes.starts_with(b"OggS") {
+            containers::check_ogg(&bytes)?
+        } else {
+            containers::mend_wav(&mut bytes, &mut origin.warnings)?
         }
         let (rate, channels, mut samples) = decode(bytes)?;
-        let (mut origin, mut data) = (Origin::default(), BlobWriter::default());
         if channels > 2 {
             origin.warnings.push(format!("its {channels} channels are mixed down to one"));
             let mean = |frame: &[i16]| (frame.iter().map(|&it| i32::from(it)).sum::<i32>() / channels as i32) as i16;
@@ -82,7 +85,6 @@ impl Audio {
 fn decode(bytes: Vec<u8>) -> Result<(u32, usize, Vec<i16>), String> {
     let describe = |fault: Fault| match fault {
         Fault::IoError(_) => "the file is cut off".to_owned(),
-        Fault::ResetRequired => "the file has several streams in a chain: export it as one".to_owned(),
         Fault::Unsupported(what) => format!("the file is corrupt, or is not Vorbis, PCM or ADPCM ({what})"),
         other => format!("the file is corrupt: {other}"),
     };
@@ -110,19 +112,4 @@ fn decode(bytes: Vec<u8>) -> Result<(u32, usize, Vec<i16>), String> {
         Some(stated) => Err(format!("the file is cut off or corrupt: only {found} of its {stated} frames can be read")),
         None => Ok((rate, channels, samples)),
     }
-}
-
-/// The reader would pass over a page whose checksum is wrong, and stop quietly where the file does.
-fn is_whole_ogg(mut bytes: &[u8]) -> bool {
-    const END_OF_STREAM: u8 = 4;
-    let mut next_page = || {
-        let header = bytes.split_off(..27).filter(|header| header.starts_with(b"OggS"))?;
-        let lengths = bytes.split_off(..usize::from(header[26]))?;
-        let (body, mut checksum) = (bytes.split_off(..lengths.iter().map(|&it| usize::from(it)).sum())?, Crc32::new(0));
-        [&header[..22], &[0; 4], &header[26..], lengths, body]
-            .into_iter()
-            .for_each(|it| checksum.process_buf_bytes(it));
-        (header[22..26] == checksum.crc().to_le_bytes()).then_some(header[5])
-    };
-    std::iter::from_fn(&mut next_page).any(|flags| flags & END_OF_STREAM != 0)
 }
