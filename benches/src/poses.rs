@@ -120,7 +120,8 @@ pub fn affine(transform: Transform) -> Affine3A {
     Affine3A::from_cols(x, y, z, translation)
 }
 
-/// `N` components from `first` on, of values that are `width` wide. The formulas are those of the specification's appendix C.
+/// `N` components from `first` on, of values that are `width` wide. The formulas are those of the specification's
+/// appendix C.
 #[inline]
 fn value_at<const N: usize>(channel: &Channel<'_>, time: f32, width: usize, first: usize) -> Vec4 {
     let entry = |index: usize| {

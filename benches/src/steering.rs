@@ -1,7 +1,8 @@
 //! A crowd on a plain with pillars, steered by Evenframe and by plain scalar code with glam.
 //!
 //! The plain version has the same formulas and a grid that is as well kept: sorted by counting on each tick, with three
-//! runs of neighbours for each agent, and no allocation. It skips the behaviours that have no weight, and what is out of range.
+//! runs of neighbours for each agent, and no allocation. It skips the behaviours that have no weight, and what is out
+//! of range.
 
 use sim_core::glam::{Vec3, vec3};
 use sim_core::lanes::Simd;

@@ -43,8 +43,8 @@ impl Asset {
 
     /// Writes it as one file that loads with no decoding. The same source always gives the same bytes.
     ///
-    /// `progress` hears how much is done and how much there is, from any thread. The file takes its name only once it is
-    /// whole, and never that of a source.
+    /// `progress` hears how much is done and how much there is, from any thread. The file takes its name only once it
+    /// is whole, and never that of a source.
     pub fn cook(&self, output: &Path, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<(), Error> {
         let is_output =
             |file: &PathBuf| file.canonicalize().is_ok_and(|it| output.canonicalize().is_ok_and(|out| it == out));

@@ -32,8 +32,8 @@ fn check_size(path: &Path) -> Result<(), String> {
     check_limit("bytes in the file", path.metadata().map_or(0, |it| it.len()), MOST_BYTES)
 }
 
-/// The file that `owner` calls `name`. Backslashes part folders. Percent escapes are decoded, unless only the name as it
-/// stands exists, since exporters differ on whether they escape.
+/// The file that `owner` calls `name`. Backslashes part folders. Percent escapes are decoded, unless only the name as
+/// it stands exists, since exporters differ on whether they escape.
 pub(crate) fn beside(owner: &Path, name: &str) -> Result<PathBuf, String> {
     if name
         .split_once("://")

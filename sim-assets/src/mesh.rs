@@ -31,8 +31,8 @@ impl TriangleMesh {
         MeshDef::new(&self.vertices, &self.triangles).with_tree(&self.tree)
     }
 
-    /// The [collision](crate::Model::collision) of a `.gltf`, `.glb` or cooked model. It reads no material, image or clip, so
-    /// those may be missing.
+    /// The [collision](crate::Model::collision) of a `.gltf`, `.glb` or cooked model. It reads no material, image or
+    /// clip, so those may be missing.
     pub fn load(path: &Path) -> Result<Self, Error> {
         match Asset::read(path, "level", Wanted::Triangles)? {
             Asset::Model(model) if model.warnings().iter().any(|it| it == NO_SCENE) => Err(Error::new(path, NO_SCENE)),

@@ -8,7 +8,8 @@ use crate::{Error, World};
 
 macro_rules! capacities {
     ($($(#[doc = $doc:literal])* $variant:ident $field:ident $builder:ident <= $limit:expr,)*) => {
-        /// How much of everything a world has room for. Everything starts at zero, and costs nothing until it is raised.
+        /// How much of everything a world has room for. Everything starts at zero, and costs nothing until it is
+        /// raised.
         ///
         /// Capacities decide the region's size and when a tick drops work. They change no other result and no hash.
         /// [`World::high_water_marks`] tells you what a game really needs.
@@ -112,7 +113,8 @@ capacities! {
     Obstacles obstacles with_obstacles <= 1 << 20,
     /// Walkable graphs.
     WalkGraphs walk_graphs with_walk_graphs <= 1 << 8,
-    /// Bytes, over all walkable graphs. [`WalkDef::graph_bytes`](crate::navigation::WalkDef::graph_bytes) tells what each takes.
+    /// Bytes, over all walkable graphs. [`WalkDef::graph_bytes`](crate::navigation::WalkDef::graph_bytes) tells what
+    /// each takes.
     WalkGraphBytes walk_graph_bytes with_walk_graph_bytes <= 1 << 30,
     /// Flow fields.
     FlowFields flow_fields with_flow_fields <= 1 << 10,

@@ -70,8 +70,8 @@ impl AddAssign for Dropped {
 
 macro_rules! phases {
     ($($(#[$meta:meta])* $phase:ident $name:literal,)*) => {
-        /// The parts of a frame, in order. A tick reports those from steering to animation; the others are the game's and
-        /// the platform's to [report](crate::telemetry::Telemetry::finished).
+        /// The parts of a frame, in order. A tick reports those from steering to animation; the others are the game's
+        /// and the platform's to [report](crate::telemetry::Telemetry::finished).
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
         pub enum Phase {

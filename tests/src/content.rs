@@ -11,7 +11,8 @@ fn write_image(folder: &Path) {
     image.save(folder.join("the art/tiles.png")).unwrap();
 }
 
-/// Writes `model.gltf`, after `change`: a square that is skinned, morphed, textured and mirrored, with a light and a clip.
+/// Writes `model.gltf`, after `change`: a square that is skinned, morphed, textured and mirrored, with a light and a
+/// clip.
 pub fn write_model(folder: &Path, change: impl FnOnce(&mut Value)) -> PathBuf {
     let (mut data, mut accessors) = (Vec::<f32>::new(), Vec::new());
     let streams: [(&str, &[f32]); 6] = [
@@ -24,7 +25,9 @@ pub fn write_model(folder: &Path, change: impl FnOnce(&mut Value)) -> PathBuf {
     ];
     for (kind, values) in streams {
         let count = values.len() / kind[3..].parse().unwrap_or(1);
-        accessors.push(json!({ "bufferView": 0, "byteOffset": data.len() * 4, "componentType": 5126, "count": count, "type": kind }));
+        accessors.push(json!({
+            "bufferView": 0, "byteOffset": data.len() * 4, "componentType": 5126, "count": count, "type": kind,
+        }));
         data.extend(values);
     }
     let transform =

@@ -24,7 +24,7 @@ pub fn data_folder(needed: &str) -> Option<PathBuf> {
     })
 }
 
-/// Every file in the data folder that has one of these extensions, in order.
+/// Every file in the data folder that has one of these extensions, in order. With none, the test is skipped.
 pub fn data_files(extensions: &[&str]) -> Option<Vec<PathBuf>> {
     let (mut folders, mut files) = (vec![data_folder("gltf-samples")?], Vec::new());
     while let Some(folder) = folders.pop() {
@@ -34,7 +34,8 @@ pub fn data_files(extensions: &[&str]) -> Option<Vec<PathBuf>> {
     }
     files.retain(|path| path.extension().is_some_and(|found| extensions.iter().any(|&it| found == it)));
     files.sort();
-    Some(files)
+    files.is_empty().then(|| skip(&format!("a file in data with one of the extensions {extensions:?}")));
+    Some(files).filter(|files| !files.is_empty())
 }
 
 /// One of `scenes/`, unless it needs data that is missing.

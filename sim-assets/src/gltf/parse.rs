@@ -70,7 +70,8 @@ fn describe(error: Invalid) -> &'static str {
     }
 }
 
-/// The `gltf` crate refuses a scene with no nodes and a channel that names none, both of which the specification allows.
+/// The `gltf` crate refuses a scene with no nodes and a channel that names none, both of which the specification
+/// allows.
 fn mend(bytes: &[u8]) -> Option<Gltf> {
     let glb = Glb::from_slice(bytes).ok();
     let mut json: Value = serde_json::from_slice(glb.as_ref().map_or(bytes, |glb| &glb.json)).ok()?;

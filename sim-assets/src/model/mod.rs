@@ -3,7 +3,8 @@
 //! ```no_run
 //! # use sim_core::{Capacities, Settings, World, memory::HeapRegion};
 //! let knight = sim_assets::Model::load("knight.glb".as_ref())?;
-//! let capacities = Capacities::new().with_rigs(1).with_rig_bytes(knight.with_rig(|rig| rig.bytes())?).with_animators(8);
+//! let rig_bytes = knight.with_rig(|rig| rig.bytes())?;
+//! let capacities = Capacities::new().with_rigs(1).with_rig_bytes(rig_bytes).with_animators(8);
 //! let mut region = HeapRegion::new(&capacities)?;
 //! let mut world = World::new(&mut region, &capacities, &Settings::default())?;
 //! let rig = knight.with_rig(|rig| world.animation.add_rig(rig))?;
@@ -98,7 +99,8 @@ impl Model {
         &self.description.lights
     }
 
-    /// The least and the greatest corner of all its vertices, before any skinning or morphing. It has none if it is empty.
+    /// The least and the greatest corner of all its vertices, before any skinning or morphing. It has none if it is
+    /// empty.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
         self.description.bounds.map(|corners| corners.map(Vec3::from))
     }

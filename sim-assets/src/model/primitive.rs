@@ -17,7 +17,8 @@ pub struct Primitive<'a> {
     pub positions: &'a [Vec3],
     /// Of unit length. Where the file has none, each triangle is flat.
     pub normals: &'a [Vec3],
-    /// With the sign of the bitangent. Where the file has none and the material has a normal map, they are MikkTSpace's.
+    /// With the sign of the bitangent. Where the file has none and the material has a normal map, they are
+    /// MikkTSpace's.
     pub tangents: &'a [[f32; 4]],
     /// The first two sets of texture coordinates.
     pub uvs: [&'a [Vec2]; 2],

@@ -63,7 +63,8 @@ impl Texture {
         self.is_srgb
     }
 
-    /// The bytes of each level, each half the size of the one before. Only a cooked model's textures have more than one.
+    /// The bytes of each level, each half the size of the one before. Only a cooked model's textures have more than
+    /// one.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.levels.iter().map(|level| &self.file[level.clone()])
     }

@@ -6,7 +6,8 @@
 //! ```
 //! # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
 //! use sim_core::animation::{Channel, ClipDef, NodeDef, Play, Property, RigDef};
-//! # const CAPACITIES: Capacities = Capacities::new().with_rigs(1).with_rig_bytes(4096).with_animators(1).with_frame_bytes(4096);
+//! # const CAPACITIES: Capacities = Capacities::new().with_rigs(1).with_rig_bytes(4096)
+//! #     .with_animators(1).with_frame_bytes(4096);
 //! # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
 //! # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
 //! let rise = [Channel::new(Property::Translation, 0, &[0.0, 1.0], &[0.0, 0.0, 0.0, 0.0, 2.0, 0.0])];

@@ -1,7 +1,7 @@
 //! A stored rig.
 //!
-//! Each clip starts from a pose of its own, which has what the clip never changes. Its other channels are in groups that
-//! share their keys' times, so that one search serves a whole vector of them.
+//! Each clip starts from a pose of its own, which has what the clip never changes. Its other channels are in groups
+//! that share their keys' times, so that one search serves a whole vector of them.
 
 use bytemuck::{Pod, Zeroable};
 

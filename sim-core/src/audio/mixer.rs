@@ -14,8 +14,8 @@ const KNEE: f32 = 0.8;
 
 /// Plays up to `VOICES` sounds at once. It never allocates, locks or waits, so it can run in a sound device's callback.
 ///
-/// Nothing clicks. Gains glide, and where a voice starts, ends or is stolen away from zero, the step that it would leave
-/// in the output is spread over a few milliseconds.
+/// Nothing clicks. Gains glide, and where a voice starts, ends or is stolen away from zero, the step that it would
+/// leave in the output is spread over a few milliseconds.
 pub struct Mixer<'a, const VOICES: usize> {
     sounds: &'a [Sound<'a>],
     output: Output,

@@ -121,7 +121,8 @@ impl Audio<'_> {
 
     /// Forgets what has been heard: the next [`send`](Self::send) stops every voice, and starts the loops again.
     ///
-    /// Call it after going back in time for good, or the ticks up to where the game was stay silent; and for a new mixer.
+    /// Call it after going back in time for good, or the ticks up to where the game was stay silent; and for a new
+    /// mixer.
     pub fn restart(&mut self) {
         *self.unsaved = Unsaved { ears: self.unsaved.ears, lost: self.unsaved.lost, ..Unsaved::zeroed() };
         self.sent_loops.set_len(0);
@@ -139,8 +140,8 @@ impl Audio<'_> {
         self.unsaved.lost
     }
 
-    /// Counts as sent each new sound that is only one that was heard, moved a little by a rollback. This waits until the
-    /// ticks have run again, so that a sound that really is new cannot take the place of one that comes back later.
+    /// Counts as sent each new sound that is only one that was heard, moved a little by a rollback. This waits until
+    /// the ticks have run again, so that a sound that really is new cannot take the place of one that comes back later.
     fn match_moved_sounds(&mut self) {
         for index in (0..self.log.len()).rev() {
             let heard = self.log[index];

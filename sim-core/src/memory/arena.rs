@@ -90,7 +90,8 @@ impl<'r> Arena<'r> {
         Ok(str::from_utf8(&text.bytes[..text.len]).expect("only whole strings were written"))
     }
 
-    /// Lends all that is free to `work` as an arena of its own, and takes it back afterwards. This one is full meanwhile.
+    /// Lends all that is free to `work` as an arena of its own, and takes it back afterwards. This one is full
+    /// meanwhile.
     pub fn scoped<R>(&self, work: impl FnOnce(&Arena<'_>) -> R) -> R {
         let before = self.used.get();
         let rest = self.reserve(self.size - before, 1).expect("what is free fits");

@@ -62,8 +62,8 @@ impl WalkDef {
         with_area(area: [Vec3; 2]),
     }
 
-    /// The [`walk_graph_bytes`](crate::Capacities::walk_graph_bytes) of a graph of `columns` columns, with `floors` cells
-    /// of floor over them all.
+    /// The [`walk_graph_bytes`](crate::Capacities::walk_graph_bytes) of a graph of `columns` columns, with `floors`
+    /// cells of floor over them all.
     pub const fn graph_bytes(columns: u32, floors: u32) -> u32 {
         crate::capacities::saturate_u32(graph_bytes(columns as u64, floors as u64))
     }
@@ -87,8 +87,8 @@ const fn graph_bytes(columns: u64, nodes: u64) -> u64 {
     bytes_of::<Header>(1) + bytes_of::<u32>(columns + 1) + bytes_of::<Node>(nodes)
 }
 
-/// Graphs are content, not state: bake them between ticks, but never from rules that may be rolled back. Baking does not
-/// allocate, and gives the same bytes on every machine.
+/// Graphs are content, not state: bake them between ticks, but never from rules that may be rolled back. Baking does
+/// not allocate, and gives the same bytes on every machine.
 impl Navigation<'_> {
     /// Bakes the floors of the static bodies that are solid. It makes a few queries for each cell of floor.
     pub fn bake(&mut self, physics: &Physics<'_>, walker: &WalkDef) -> Result<WalkGraphId, Error> {
@@ -98,8 +98,8 @@ impl Navigation<'_> {
         self.bake_terrain(&Solids::new(physics, walker, area), walker, area)
     }
 
-    /// Bakes the tiles that are not solid now, of a map that lies flat. Of the walker, only the cell, the radius and the
-    /// area count.
+    /// Bakes the tiles that are not solid now, of a map that lies flat. Of the walker, only the cell, the radius and
+    /// the area count.
     pub fn bake_tilemap(
         &mut self,
         map: &TilemapView<'_>,

@@ -80,7 +80,8 @@ impl Navigation<'_> {
 
     /// Points a field at the nearest of some goals, and returns how many of them are on its graph.
     ///
-    /// It visits every node within the search's reach, and asks of every node whether it is closed. So aim it again only when a goal has moved some way.
+    /// It visits every node within the search's reach, and asks of every node whether it is closed. So aim it again
+    /// only when a goal has moved some way.
     pub fn aim_field(&mut self, field: FlowFieldId, goals: &[Vec3], search: &Search<'_>) -> Result<usize, Error> {
         search.validate(goals)?;
         let Record { graph, first, nodes } = *self.fields.get(field.0, "flow field")?;

@@ -74,7 +74,8 @@ impl<'a> Solids<'a> {
         )
     }
 
-    /// Whether something within the radius is too tall to step onto, yet too low for [`has_room`](Self::has_room) to see.
+    /// Whether something within the radius is too tall to step onto, yet too low for [`has_room`](Self::has_room) to
+    /// see.
     fn is_by_a_kerb(&self, feet: Vec3) -> bool {
         let (radius, step) = (self.walker.radius, self.walker.step_height + SLACK_METRES);
         let slab = PlacedShape::new(Shape::cuboid(radius, SLACK_METRES / 2.0, radius)).at(feet + Vec3::Y * step);

@@ -1,7 +1,7 @@
 //! Rigid bodies, joints, characters, queries and events.
 //!
-//! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Everything can be created,
-//! changed and removed between any two ticks, with no allocation.
+//! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Everything can be
+//! created, changed and removed between any two ticks, with no allocation.
 
 mod bodies;
 mod broad_phase;
@@ -69,7 +69,8 @@ state! {
         slots: Slots<'r> = capacities.bodies,
         bodies: Bodies<'r> = capacities.bodies,
         extras: Stream<'r, Extra> = capacities.bodies,
-        /// One bit for each slot whose body was removed or changed since the last tick, and whose pairs are still to be ended.
+        /// One bit for each slot whose body was removed or changed since the last tick, and whose pairs are still to be
+        /// ended.
         vacated: Stream<'r, u32> = capacities.bodies.div_ceil(32),
         statics: DynamicTree<'r> = capacities.bodies,
         sleepers: DynamicTree<'r> = capacities.bodies,

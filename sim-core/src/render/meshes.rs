@@ -188,7 +188,8 @@ impl RenderQueue<'_> {
     }
 }
 
-/// A skinned vertex is a mean of where the joints take it, so it is within a sphere around where they take all the parts.
+/// A skinned vertex is a mean of where the joints take it, so it is within a sphere around where they take all the
+/// parts.
 fn skinned_bounds(parts: &[ModelPart], palette: &[Transform]) -> (Vec3, f32) {
     let centre = parts.iter().map(|part| part.drawable.centre).sum::<Vec3>() / parts.len() as f32;
     let radius =

@@ -17,8 +17,8 @@ pub struct Placements<'a> {
     pub position: [&'a [f32]; 3],
     /// x, y, z and w, of unit length.
     pub rotation: Option<[&'a [f32]; 4]>,
-    /// x, y and z. With it, each is drawn where it was at the frame's moment; and if there is no rotation, turned about y
-    /// so that its +z leads.
+    /// x, y and z. With it, each is drawn where it was at the frame's moment; and if there is no rotation, turned about
+    /// y so that its +z leads.
     pub velocity: Option<[&'a [f32]; 3]>,
     /// Of every one, and above zero. The default is 1.
     pub scale: f32,

@@ -36,8 +36,8 @@ pub struct RenderQueue<'a> {
 impl<'a> RenderQueue<'a> {
     /// Starts a frame in the world's draw arena, which you rewind first.
     ///
-    /// The frame shows the moment `fraction` of the way through the last tick, from 0 to 1. A fixed-step loop passes the
-    /// time that it has left over, in ticks.
+    /// The frame shows the moment `fraction` of the way through the last tick, from 0 to 1. A fixed-step loop passes
+    /// the time that it has left over, in ticks.
     pub fn new(world: &'a World<'_>, limits: &DrawLimits, camera: &Camera, fraction: f32) -> Result<Self, Error> {
         let (arena, keys) = (&world.draw, limits.instances.max(limits.sprites));
         camera.validate()?;

@@ -18,8 +18,8 @@ id! {
 
 /// How some agents behave. Each behaviour has a weight from 0, the default, to 100; 1 is its full effect.
 ///
-/// The behaviours that want a velocity (seek, arrive, pursue, follow, flee, wander and alignment) are averaged by weight.
-/// The others push on top of that.
+/// The behaviours that want a velocity (seek, arrive, pursue, follow, flee, wander and alignment) are averaged by
+/// weight. The others push on top of that.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Flock {

@@ -121,7 +121,8 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// Writes the runs of rows that hold every neighbour of the rows from `first` to `last`, in order and with none twice.
+    /// Writes the runs of rows that hold every neighbour of the rows from `first` to `last`, in order and with none
+    /// twice.
     #[inline(always)]
     pub fn runs<'b>(&self, first: usize, last: usize, runs: &'b mut [[u32; 2]; 27]) -> &'b [[u32; 2]] {
         let (low, high) = (self.cells[first] as i32 - SLICES, self.cells[last] as i32 + SLICES + 1);

@@ -93,8 +93,10 @@ macro_rules! table {
                 type Columns<'a> = __Columns<'a>;
                 type ColumnsMut<'a> = __ColumnsMut<'a>;
                 const NAME: &'static str = stringify!($name);
-                const KEY: u32 =
-                    $crate::tables::plumbing::key_of(concat!(stringify!($name) $(, ",", stringify!($field), ":", stringify!($type))+), Self::FIELDS);
+                const KEY: u32 = $crate::tables::plumbing::key_of(
+                    concat!(stringify!($name) $(, ",", stringify!($field), ":", stringify!($type))+),
+                    Self::FIELDS,
+                );
                 const FIELDS: &'static [(usize, usize)] =
                     &[$((::core::mem::size_of::<$type>(), <$type as $crate::tables::Field>::PARTS),)+];
 
@@ -131,8 +133,8 @@ macro_rules! table {
 ///
 /// The first parameter names the row and the fields to take; those marked `mut` are written back. The others are the
 /// same for every row. In the body `L` is the [`Lanes`](crate::lanes::Lanes) type: an `f32` is an `L`, a `Vec3` a
-/// [`Vec3s<L>`](crate::lanes::Vec3s), and likewise a `Vec2` or a `Quat`; it takes no other type. Choose with `select` instead of
-/// branching, and do not `return`. The result has the same bits on every back end.
+/// [`Vec3s<L>`](crate::lanes::Vec3s), and likewise a `Vec2` or a `Quat`; it takes no other type. Choose with `select`
+/// instead of branching, and do not `return`. The result has the same bits on every back end.
 ///
 /// ```
 /// # use sim_core::glam::Vec3;

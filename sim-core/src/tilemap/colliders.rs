@@ -12,7 +12,8 @@ const SIDE: usize = Chunk::SIDE as usize;
 /// No box is thinner than this.
 const LEAST_HALF_METRES: f32 = 0.005;
 
-/// Where a map's cells are in the world, and what its colliders are like. Cells are square there, whatever their picture.
+/// Where a map's cells are in the world, and what its colliders are like. Cells are square there, whatever their
+/// picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TileSpace {
@@ -174,7 +175,8 @@ fn remove_bodies(physics: &mut Physics<'_>, wanted: impl Fn(&Owner) -> bool) -> 
 }
 
 impl World<'_> {
-    /// Creates [static boxes](TilemapView::collider_count) for a map's solid tiles, which follow its edits from then on.
+    /// Creates [static boxes](TilemapView::collider_count) for a map's solid tiles, which follow its edits from then
+    /// on.
     pub fn add_tile_colliders(&mut self, map: TilemapId, space: &TileSpace) -> Result<(), Error> {
         let view = self.tilemaps.get(map)?;
         space.validate(&view)?;

@@ -1,9 +1,10 @@
 //! Tilemaps: layers of tiles, images and objects, as Tiled makes them.
 //!
 //! A map is content, [added](Tilemaps::add) from its binary encoding. A layer that is
-//! [made editable](Tilemaps::make_editable) becomes state. Solid tiles can be [colliders](crate::World::add_tile_colliders)
-//! and the walls of a [walk graph](crate::navigation::Navigation::bake_tilemap), and a
-//! [render queue](crate::render::RenderQueue::tilemap) draws the rest.
+//! [made editable](Tilemaps::make_editable) becomes state. Solid tiles can be
+//! [colliders](crate::World::add_tile_colliders) and the walls of a [walk
+//! graph](crate::navigation::Navigation::bake_tilemap), and a [render queue](crate::render::RenderQueue::tilemap) draws
+//! the rest.
 //!
 //! Cells are counted from the top left, with y going down, and may be negative. Other positions are in pixels.
 

@@ -157,7 +157,8 @@ records! {
         offset: Vec2,
         /// The point of it that is at an object's position, from (0, 0) at its top left to (1, 1).
         anchor: Vec2,
-        /// The top left and bottom right of the solid part of its cell, from (0, 0) to (1, 1). They are equal if it is not solid.
+        /// The top left and bottom right of the solid part of its cell, from (0, 0) to (1, 1). They are equal if it is
+        /// not solid.
         solid: [Vec2; 2],
         /// Its animation, if it has one.
         frames: Span,

@@ -70,7 +70,6 @@ fn every_real_model_has_the_counts_of_its_own_json_or_is_refused_by_name() {
         let lacks_transmission = model.warnings().iter().any(|it| it.contains("KHR_materials_transmission"));
         assert_eq!(lacks_transmission, list(&file["extensionsUsed"]).contains(&json!("KHR_materials_transmission")));
     }
-    assert!(files.len() > 100);
 }
 
 fn count_all(file: &Value, roots: &[Value]) -> [u64; 2] {

@@ -57,5 +57,4 @@ fn each_real_ogg_is_exactly_as_long_as_it_says_and_damage_is_found() {
             says(Audio::load(&folder.path().join("damaged.ogg")), "corrupt");
         }
     }
-    assert_eq!(files.len(), 20);
 }

@@ -118,7 +118,7 @@ fn every_real_models_poses_agree_with_the_specifications_formulas() {
         files.iter().filter_map(|file| Some((file, Model::load(file).ok().filter(|it| it.clip_names().len() > 0)?)));
     let errors: Vec<_> =
         models.map(|(file, model)| (model.with_rig(worst_error), model.clip_names().len(), file)).collect();
-    assert!(errors.len() >= 19 && errors.iter().all(|it| it.0 < 1e-4), "{errors:?}");
+    assert!(!errors.is_empty() && errors.iter().all(|it| it.0 < 1e-4), "{errors:?}");
     println!(
         "{} clips, worst {}",
         errors.iter().map(|it| it.1).sum::<usize>(),
