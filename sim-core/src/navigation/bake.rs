@@ -17,7 +17,7 @@ use crate::{Error, check};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WalkDef {
-    /// The width of a column, 0.25 by default. A gap is sure to be found if it is this much wider than the walker.
+    /// The width of a column, 0.25 by default. A gap may be missed unless it is two of these wider than the walker.
     pub cell: f32,
     /// How far it keeps from walls and ledges. It must be at least half a cell.
     pub radius: f32,
