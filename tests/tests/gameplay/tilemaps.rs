@@ -92,8 +92,8 @@ fn an_encoding_that_is_cut_off_is_refused_and_takes_no_room() {
 }
 
 #[test]
-fn cells_are_where_tiled_puts_them_and_pixels_lead_back_to_them() {
-    // Worked by hand from Tiled's manual, for cell (1, 3) of a map that is four cells high, with cells of 32 × 16.
+fn cells_are_where_their_layout_puts_them_and_pixels_lead_back_to_them() {
+    // From each layout's definition, for cell (1, 3) of a map that is four cells high, with cells of 32 × 16.
     let cases = [
         (Orientation::ORTHOGONAL, 0, 0.0, [48.0, 56.0]),
         (Orientation::ISOMETRIC, 0, 0.0, [32.0, 40.0]),
