@@ -46,9 +46,8 @@ impl Asset {
     /// `progress` hears how much is done and how much there is, from any thread. The file takes its name only once it
     /// is whole, and never that of a source.
     pub fn cook(&self, output: &Path, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<(), Error> {
-        let is_output =
-            |file: &PathBuf| file.canonicalize().is_ok_and(|it| output.canonicalize().is_ok_and(|out| it == out));
-        if self.origin().files.iter().any(is_output) {
+        let target = files::identity(output);
+        if self.origin().files.iter().any(|file| files::identity(file) == target) {
             return Err(Error::new(output, "cooking would overwrite its own source"));
         }
         let (kind, sections) = match self {
@@ -56,7 +55,10 @@ impl Asset {
             Self::Map(map) => (Kind::Map, map.cook()),
             Self::Audio(audio) => (Kind::Audio, audio.cook()),
         };
-        let written = files::replace(output, |file| cooked::write(file, kind, self.warnings(), &sections));
+        let written = files::Replacement::create(output).and_then(|mut new| {
+            cooked::write(&mut new.file, kind, self.warnings(), &sections)?;
+            new.finish()
+        });
         written.map_err(|cause| Error::new(output, format!("cannot write the cooked file: {cause}")))
     }
 

@@ -4,6 +4,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use tempfile::TempPath;
+
 use crate::Error;
 use crate::error::check_limit;
 
@@ -46,20 +49,43 @@ pub(crate) fn beside(owner: &Path, name: &str) -> Result<PathBuf, String> {
     Ok(if !decoded.exists() && literal.exists() { literal } else { decoded })
 }
 
-/// Writes a file under another name, and gives it this one only when it is whole.
-pub(crate) fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    if path.exists() && !path.is_file() {
-        return write(&mut File::create(path)?);
+/// The same for every name of one file.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or(path.to_owned())
+}
+
+/// Data that one file holds as text.
+pub(crate) fn base64(text: &str) -> Result<Vec<u8>, String> {
+    BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')).map_err(|cause| format!("bad base64: {cause}"))
+}
+
+/// A file that is written under another name, and takes its own only when it is whole. Writing does not allocate.
+pub(crate) struct Replacement {
+    pub file: BufWriter<File>,
+    /// Its name for now, which is removed on a drop, and the one to take. Absent for a device or a pipe.
+    names: Option<(TempPath, PathBuf)>,
+}
+
+impl Replacement {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let buffered = |file| BufWriter::with_capacity(1 << 16, file);
+        if path.exists() && !path.is_file() {
+            return Ok(Self { file: buffered(File::create(path)?), names: None });
+        }
+        // Through a link, to the file that it leads to.
+        let path = identity(path);
+        let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        folder.metadata()?;
+        let partial = tempfile::Builder::new().suffix(".partial").make_in(folder, |name| File::create_new(name));
+        // The error would name the temporary file.
+        let (file, partial) = partial.map_err(|cause| io::Error::from(cause.kind()))?.into_parts();
+        Ok(Self { file: buffered(file), names: Some((partial, path)) })
     }
-    // Through a link, to the file that it leads to.
-    let path = &path.canonicalize().unwrap_or(path.to_owned());
-    let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    folder.metadata()?;
-    let partial = tempfile::Builder::new().suffix(".partial").make_in(folder, |name| File::create_new(name));
-    // The error would name the temporary file.
-    let mut file = BufWriter::new(partial.map_err(|cause| io::Error::from(cause.kind()))?);
-    write(&mut file)?;
-    let file = file.into_inner().map_err(io::IntoInnerError::into_error)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|refusal| refusal.error)
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.file.flush()?;
+        let Some((partial, path)) = self.names else { return Ok(()) };
+        self.file.get_ref().sync_all()?;
+        partial.persist(path).map_err(|refusal| refusal.error)
+    }
 }

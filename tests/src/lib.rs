@@ -1,6 +1,7 @@
 //! What the tests share: worlds to try things in, the benchmark scenes, a game that churns the physics, and
 //! one that uses everything else.
 
+mod checks;
 mod churn;
 mod content;
 mod scenes;
@@ -9,6 +10,7 @@ mod tilemaps;
 mod town;
 mod worlds;
 
+pub use checks::{says, snapshot};
 pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};
 pub use scenes::{benchmark_scene, data_files, data_folder, play, skip};

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
 use gltf::buffer::{Source, View};
 use gltf::{Accessor, Document};
 
@@ -56,10 +55,7 @@ impl<'a> Buffers<'a> {
     pub fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
         if let Some(data) = uri.strip_prefix("data:") {
             let (_, text) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
-            let text = text.trim_end_matches('=');
-            return base64::prelude::BASE64_STANDARD_NO_PAD
-                .decode(text)
-                .map_err(|cause| format!("bad base64: {cause}"));
+            return files::base64(text);
         }
         let path = files::beside(self.path, uri)?;
         files::read_part(&path).inspect(|_| self.files.push(path))

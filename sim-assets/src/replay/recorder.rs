@@ -1,13 +1,13 @@
 //! Writes a replay as a game runs.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use sim_core::{SIMULATION_REVISION, World};
 
 use super::{Header, MAGIC, VERSION, checksum, stream_names};
 use crate::Error;
+use crate::files::Replacement;
 use crate::scene::Scene;
 
 /// Writes a replay, with no allocation after [`create`](Self::create).
@@ -15,9 +15,7 @@ use crate::scene::Scene;
 /// The file takes its name only in [`finish`](Self::finish), so a run that fails leaves an older file whole.
 pub struct Recorder {
     path: PathBuf,
-    /// Absent when writing straight to a device or a pipe, and once finished.
-    partial: Option<PathBuf>,
-    file: BufWriter<File>,
+    output: Replacement,
     record: Vec<u8>,
     input_bytes: usize,
     records_left: u64,
@@ -44,14 +42,9 @@ impl Recorder {
         let encoded =
             postcard::to_extend(&header, Vec::with_capacity(size)).map_err(|cause| Error::new(path, cause))?;
 
-        let mut partial = path.as_os_str().to_owned();
-        partial.push(".partial");
-        let partial = (!path.exists() || path.is_file()).then(|| PathBuf::from(partial));
-        let file = File::create(partial.as_deref().unwrap_or(path)).map_err(|cause| cannot_write(path, &cause))?;
         let mut recorder = Self {
             path: path.to_owned(),
-            partial,
-            file: BufWriter::with_capacity(1 << 16, file),
+            output: Replacement::create(path).map_err(|cause| cannot_write(path, &cause))?,
             record: Vec::with_capacity(header.record_bytes()),
             input_bytes: input_bytes as usize,
             records_left: ticks.saturating_add(1),
@@ -59,7 +52,10 @@ impl Recorder {
             failure: None,
         };
         let parts = [MAGIC, &VERSION.to_le_bytes()[..], &(encoded.len() as u64).to_le_bytes(), &encoded];
-        parts.into_iter().try_for_each(|part| recorder.file.write_all(part)).map_err(|it| cannot_write(path, &it))?;
+        parts
+            .into_iter()
+            .try_for_each(|part| recorder.output.file.write_all(part))
+            .map_err(|it| cannot_write(path, &it))?;
         recorder.record(world, &vec![0; input_bytes as usize]);
         Ok(recorder)
     }
@@ -75,7 +71,7 @@ impl Recorder {
         world.hash_streams(|_, hash| self.record.extend_from_slice(&hash.to_le_bytes()));
         self.checksum = checksum(self.checksum, &self.record);
         if self.failure.is_none() {
-            self.failure = self.file.write_all(&self.record).err();
+            self.failure = self.output.file.write_all(&self.record).err();
         }
     }
 
@@ -84,27 +80,8 @@ impl Recorder {
         if self.records_left > 0 {
             return Err(Error::new(&self.path, format!("{} ticks were never recorded", self.records_left)));
         }
-        self.complete().map_err(|cause| cannot_write(&self.path, &cause))
-    }
-
-    fn complete(&mut self) -> io::Result<()> {
-        self.failure.take().map_or(Ok(()), Err)?;
-        self.file.write_all(&self.checksum.to_le_bytes())?;
-        self.file.flush()?;
-        if let Some(partial) = &self.partial {
-            self.file.get_ref().sync_all()?;
-            fs::rename(partial, &self.path)?;
-            self.partial = None;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Recorder {
-    fn drop(&mut self) {
-        if let Some(partial) = &self.partial {
-            _ = fs::remove_file(partial);
-        }
+        let written = self.failure.map_or_else(|| self.output.file.write_all(&self.checksum.to_le_bytes()), Err);
+        written.and_then(|()| self.output.finish()).map_err(|cause| cannot_write(&self.path, &cause))
     }
 }
 

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use base64::Engine;
 use bytemuck::Zeroable;
 use serde_json::Value;
 use sim_core::glam::IVec2;
@@ -83,9 +82,9 @@ fn decode(layer: Element<'_>, data: &Value, count: usize) -> Result<Vec<Cell>, S
     }
 }
 
+/// Tiled may break its lines.
 pub(super) fn base64(text: &str) -> Result<Vec<u8>, String> {
-    let text: Vec<_> = text.bytes().filter(|&it| !it.is_ascii_whitespace() && it != b'=').collect();
-    base64::prelude::BASE64_STANDARD_NO_PAD.decode(text).map_err(|cause| format!("bad base64: {cause}"))
+    crate::files::base64(&text.replace(|it: char| it.is_ascii_whitespace() || it == '=', ""))
 }
 
 /// Reads only a little more than is `expected`, however much the data would expand to.

@@ -1,7 +1,7 @@
 //! Reads tilesets into one list of tiles, where each keeps the number that the map gives it.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sim_core::glam::Vec2;
 use sim_core::tilemap::{Cell, Frame, ObjectShape, Orientation, Span, Tile};
@@ -20,10 +20,6 @@ struct Common {
     fills_cell: bool,
 }
 
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or(path.to_owned())
-}
-
 impl Importer {
     /// `entry` is a tileset, or names the file of one, beside `owner`.
     pub(super) fn add_tileset(&mut self, entry: Element<'_>, owner: &Path, first: u32) -> Result<(), String> {
@@ -35,13 +31,13 @@ impl Importer {
         let document = self.read_file(&path, "tileset")?;
         self.add_tiles(Element(&document), &path, first)
             .map_err(|cause| format!("tileset {}: {cause}", path.display()))?;
-        self.tile_numbers.insert(identity(&path), first..self.tiles.len() as u32 + 1);
+        self.tile_numbers.insert(files::identity(&path), first..self.tiles.len() as u32 + 1);
         Ok(())
     }
 
     /// The numbers of the tiles of a template's tileset, which is added if the map lacks it.
     pub(super) fn tiles_of(&mut self, entry: Element<'_>, owner: &Path) -> Result<Range<u32>, String> {
-        let path = identity(&files::beside(owner, entry.text("source").ok_or("its tileset has no file")?)?);
+        let path = files::identity(&files::beside(owner, entry.text("source").ok_or("its tileset has no file")?)?);
         if !self.tile_numbers.contains_key(&path) {
             self.add_tileset(entry, owner, self.tiles.len() as u32 + 1)?;
         }

@@ -7,8 +7,6 @@ use sim_core::{Capacities, Settings};
 use tests::*;
 use twox_hash::XxHash3_64;
 
-use crate::says;
-
 fn cook(source: &Path, output: &Path) -> Asset {
     Asset::load(source).unwrap().cook(output, &|done, total| assert!(done <= total)).unwrap();
     Asset::load(output).unwrap()

@@ -5,8 +5,6 @@ use sim_core::glam::{BVec3, Vec3, vec3};
 use sim_core::physics::{BodyKind, JointKind, Shape};
 use tests::*;
 
-use crate::says;
-
 const PAIR: &str =
     "[[body]]\nname = 'a'\nshape.sphere = 1\n[[body]]\nname = 'b'\nshape.sphere = 1\nposition = [3, 0, 0]\n";
 

@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 use sim_assets::{Error, TriangleMesh};
 use sim_core::glam::{Vec3, vec3};
 use tests::data_folder;
-
-use crate::says;
+use tests::says;
 
 const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 1.0]];
 

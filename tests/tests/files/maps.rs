@@ -8,8 +8,6 @@ use sim_core::tilemap::{Cell, LayerKind, ObjectShape, Tilemap, TilemapId};
 use sim_core::{Capacities, Settings, World};
 use tests::*;
 
-use crate::says;
-
 const CSV: &str = r#"<data encoding="csv">1,2,0,2147483651,4,0</data>"#;
 const LIMITS: DrawLimits = DrawLimits::new().with_sprites(20_000);
 

@@ -7,8 +7,6 @@ use sim_assets::{Error, Model};
 use sim_core::glam::{Vec3, vec3};
 use tests::*;
 
-use crate::says;
-
 fn import(change: impl FnOnce(&mut Value)) -> Result<Model, Error> {
     Model::load(&write_model(tempfile::tempdir().unwrap().path(), change))
 }

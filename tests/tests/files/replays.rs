@@ -7,8 +7,6 @@ use sim_core::physics::BodyId;
 use sim_core::{SIMULATION_REVISION, World};
 use tests::*;
 
-use crate::says;
-
 const TICKS: u64 = 12;
 
 /// A game whose one byte of input shoves a ball.

@@ -5,8 +5,6 @@ use sim_core::particles::Pool;
 use sim_core::physics::BodyKind;
 use tests::*;
 
-use crate::says;
-
 const BALL: &str = "[[body]]\nshape = { sphere = 0.5 }\n";
 
 fn parse(text: &str) -> Result<Scene, Error> {

@@ -1,8 +1,6 @@
 use sim_assets::Audio;
 use tests::*;
 
-use crate::says;
-
 #[test]
 fn a_wav_of_any_depth_gives_the_same_samples() {
     let (folder, expected) = (tempfile::tempdir().unwrap(), [0_i16, 256, -16_384, 32_512, -32_768, 8192]);

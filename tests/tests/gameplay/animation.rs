@@ -8,8 +8,6 @@ use sim_core::lanes::{Lanes, Quats};
 use sim_core::{Capacities, Random, Settings, Transform, World, internals};
 use tests::*;
 
-use crate::says;
-
 fn stage(rig: &RigDef<'_>) -> (World<'static>, AnimatorId) {
     let capacities = Capacities::new().with_rigs(1).with_rig_bytes(rig.bytes().unwrap()).with_animators(1);
     let mut world = world_with(capacities.with_frame_bytes(1 << 18), Settings::default());

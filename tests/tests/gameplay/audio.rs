@@ -8,8 +8,6 @@ use sim_core::memory::SpscRing;
 use sim_core::{Capacities, Settings, World};
 use tests::*;
 
-use crate::{says, snapshot};
-
 const RATE: u32 = 48_000;
 /// At half of full scale: 100 cycles of 441 Hz at 44.1 kHz, which start at a crest; and a second of a steady level.
 const TONE: u32 = 0;

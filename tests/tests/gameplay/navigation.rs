@@ -7,8 +7,6 @@ use sim_core::tilemap::TileSpace;
 use sim_core::{Capacities, Settings, World};
 use tests::*;
 
-use crate::says;
-
 const DOWNSTAIRS: Vec3 = vec3(6.0, 0.0, 5.0);
 const UPSTAIRS: Vec3 = vec3(6.0, 3.0, 5.0);
 const SEALED: Vec3 = vec3(-6.0, 0.0, 6.0);

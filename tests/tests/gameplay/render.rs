@@ -6,8 +6,6 @@ use sim_core::render::*;
 use sim_core::{Capacities, Settings, Transform, World, internals};
 use tests::*;
 
-use crate::{says, snapshot};
-
 const LIMITS: DrawLimits =
     DrawLimits::new().with_instances(3000).with_joints(82).with_lights(2).with_sprites(40).with_lines(5);
 const CAMERA: Camera = Camera::new(200, 100);

@@ -5,8 +5,6 @@ use sim_core::steering::{AgentId, Flock, Obstacle};
 use sim_core::{Capacities, Random, Settings, World, internals};
 use tests::*;
 
-use crate::says;
-
 fn crowd(flock: Flock, positions: &[Vec3]) -> (World<'static>, Vec<AgentId>) {
     let mut world =
         world_with(Capacities::new().with_agents(2000).with_flocks(4).with_obstacles(60), Settings::default());

@@ -7,8 +7,6 @@ use sim_core::threads::{Serial, WorkerThreads};
 use sim_core::{Capacities, Settings, World, internals, kernel, table};
 use tests::*;
 
-use crate::{says, snapshot};
-
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Team(u8, u8, u8);

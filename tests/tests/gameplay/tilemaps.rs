@@ -4,8 +4,6 @@ use sim_core::tilemap::{Cell, Grid, Orientation, TileSpace, TilemapId};
 use sim_core::{Capacities, Settings, World};
 use tests::*;
 
-use crate::{says, snapshot};
-
 fn with_map(bodies: u32, first: IVec2, rows: &[impl AsRef<str>]) -> (World<'static>, TilemapId) {
     let encoded = sketched_map(first, rows);
     let capacities = Capacities::for_bodies(bodies)

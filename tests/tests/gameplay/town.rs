@@ -7,8 +7,6 @@ use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
 use sim_core::{Capacities, Capacity, internals};
 use tests::*;
 
-use crate::{says, snapshot};
-
 const TICKS: usize = 70;
 const SMALL: TownSize = TownSize { agents: 600, knights: 10, bodies: 40 };
 

@@ -11,8 +11,6 @@ use sim_core::threads::Serial;
 use sim_core::{Capacities, Capacity, Error, Settings, World};
 use tests::*;
 
-use crate::snapshot;
-
 const TRIANGLE: [Vec3; 3] = [Vec3::ZERO, Vec3::X, Vec3::Z];
 const SMALL: Capacities = Capacities::for_bodies(4)
     .with_shapes(1)
@@ -23,12 +21,6 @@ const SMALL: Capacities = Capacities::for_bodies(4)
 
 fn ball() -> BodyDef {
     BodyDef::dynamic(Shape::sphere(0.5))
-}
-
-#[track_caller]
-fn says<T>(result: Result<T, Error>, words: &str) {
-    let message = result.err().expect("the call must be refused").to_string();
-    assert!(message.contains(words), "`{message}` does not say `{words}`");
 }
 
 #[track_caller]

@@ -7,8 +7,6 @@ use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World, internals};
 use tests::*;
 
-use crate::snapshot;
-
 #[test]
 fn a_snapshot_carries_on_in_a_world_that_was_overwritten() {
     let (mut original, game) = Churn::load(Churn::CAPACITIES, 2);

@@ -6,8 +6,6 @@ use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
 use sim_core::{Capacities, Capacity, SIMULATION_REVISION, internals};
 use tests::*;
 
-use crate::snapshot;
-
 const TICKS: u32 = 900;
 
 /// The hash and the drops after each tick.
