@@ -7,11 +7,17 @@ use std::ptr;
 
 use stats_alloc::INSTRUMENTED_SYSTEM;
 
-use crate::Guard;
+use crate::{Guard, Library};
 
 thread_local! {
     /// Constant and with no destructor, so that reading it never allocates.
-    static WATCHER: Cell<*const Guard> = const { Cell::new(ptr::null()) };
+    static WATCHER: Cell<Watcher> = const { Cell::new(Watcher { guard: ptr::null(), inside: None }) };
+}
+
+#[derive(Clone, Copy)]
+struct Watcher {
+    guard: *const Guard,
+    inside: Option<Library>,
 }
 
 /// The system allocator, counted, and reporting to the [`Guard`] that watches the calling thread.
@@ -24,24 +30,38 @@ pub fn process_allocations() -> u64 {
     (stats.allocations + stats.reallocations) as u64
 }
 
+/// Runs a call into a library that allocates. A [`Guard`] counts what it does apart, and does not trap it.
+///
+/// Keep all else out of `call`. The `LD_PRELOAD` library finds what hides there, since it goes by the stack.
+#[inline]
+pub fn foreign<R>(library: Library, call: impl FnOnce() -> R) -> R {
+    with_watcher(Watcher { inside: Some(library), ..WATCHER.get() }, call)
+}
+
 pub(crate) fn with_guard<R>(guard: Option<&Guard>, action: impl FnOnce() -> R) -> R {
-    struct Restore(*const Guard);
+    with_watcher(Watcher { guard: guard.map_or(ptr::null(), ptr::from_ref), inside: None }, action)
+}
+
+#[inline]
+fn with_watcher<R>(watcher: Watcher, action: impl FnOnce() -> R) -> R {
+    struct Restore(Watcher);
     impl Drop for Restore {
         fn drop(&mut self) {
             WATCHER.set(self.0);
         }
     }
-    let _restore = Restore(WATCHER.replace(guard.map_or(ptr::null(), ptr::from_ref)));
+    let _restore = Restore(WATCHER.replace(watcher));
     action()
 }
 
 #[inline]
 fn report(bytes: usize) {
+    let Watcher { guard, inside } = WATCHER.get();
     // SAFETY: `with_guard` borrows the guard for as long as the pointer is set.
-    let Some(guard) = (unsafe { WATCHER.get().as_ref() }) else { return };
+    let Some(guard) = (unsafe { guard.as_ref() }) else { return };
     // A panic allocates its message, and that message is the more useful one.
     if !std::thread::panicking() {
-        with_guard(None, || guard.notice(bytes));
+        with_guard(None, || guard.notice(bytes, inside));
     }
 }
 

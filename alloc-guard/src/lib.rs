@@ -2,7 +2,8 @@
 //!
 //! Install [`GuardedAllocator`], and run each frame inside [`Guard::watch`]. In a development build, an allocation
 //! there stops at a breakpoint under a debugger, and otherwise aborts with its size and a backtrace. In a release build
-//! it is counted. Reallocations and zeroed allocations count too; freeing does not.
+//! it is counted. Reallocations and zeroed allocations count too; freeing does not. Calls into wgpu and the like are marked
+//! as [`foreign`], and counted apart.
 //!
 //! ```
 //! use alloc_guard::{Guard, GuardedAllocator, Policy};
@@ -23,11 +24,13 @@
 //! ```
 
 mod allocator;
+mod audit;
 mod trap;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use allocator::{GuardedAllocator, process_allocations};
+pub use allocator::{GuardedAllocator, foreign, process_allocations};
+pub use audit::Audit;
 use sim_core::threads::Executor;
 
 /// What a [`Guard`] does about an allocation.
@@ -46,20 +49,46 @@ impl Default for Policy {
     }
 }
 
+/// A library that allocates inside itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Library {
+    /// The GPU's.
+    Wgpu,
+    /// The window's.
+    Winit,
+}
+
+impl Library {
+    /// Every one.
+    pub const ALL: &[Self] = &[Self::Wgpu, Self::Winit];
+
+    /// Its name in lower case.
+    pub const fn name(self) -> &'static str {
+        ["wgpu", "winit"][self as usize]
+    }
+}
+
 /// Watches the threads of one game. Other threads may allocate freely.
 #[derive(Debug)]
 pub struct Guard {
     policy: Policy,
     allocations: AtomicU64,
+    foreign: [AtomicU64; Library::ALL.len()],
 }
 
 impl Guard {
     /// Panics unless [`GuardedAllocator`] is the global allocator, since the guard would then never see anything.
     pub fn new(policy: Policy) -> Self {
-        let probe = Self { policy: Policy::Count, allocations: AtomicU64::new(0) };
+        Self::if_installed(policy).expect("alloc_guard::GuardedAllocator is not the #[global_allocator]")
+    }
+
+    /// A guard, if [`GuardedAllocator`] is the global allocator.
+    pub fn if_installed(policy: Policy) -> Option<Self> {
+        let fresh = |policy| Self { policy, allocations: AtomicU64::new(0), foreign: Default::default() };
+        let probe = fresh(Policy::Count);
         probe.watch(|| drop(std::hint::black_box(Box::new(0_u8))));
-        assert!(probe.allocations() > 0, "alloc_guard::GuardedAllocator is not the #[global_allocator]");
-        Self { policy, allocations: AtomicU64::new(0) }
+        (probe.allocations() > 0).then(|| fresh(policy))
     }
 
     /// Runs `frame` with this thread watched. For the tick's other threads, see [`executor`](Self::executor).
@@ -72,14 +101,19 @@ impl Guard {
         Watched { guard: self, executor }
     }
 
-    /// The allocations that it has seen.
+    /// The allocations that it has seen, but for the [`foreign`] ones.
     pub fn allocations(&self) -> u64 {
         self.allocations.load(Ordering::Relaxed)
     }
 
-    fn notice(&self, bytes: usize) {
-        self.allocations.fetch_add(1, Ordering::Relaxed);
-        if self.policy == Policy::Trap {
+    /// Those that it has seen inside a library. What C code allocates, such as a driver, is not seen.
+    pub fn foreign_allocations(&self, library: Library) -> u64 {
+        self.foreign[library as usize].load(Ordering::Relaxed)
+    }
+
+    fn notice(&self, bytes: usize, inside: Option<Library>) {
+        inside.map_or(&self.allocations, |library| &self.foreign[library as usize]).fetch_add(1, Ordering::Relaxed);
+        if self.policy == Policy::Trap && inside.is_none() {
             trap::spring(bytes);
         }
     }

@@ -27,6 +27,13 @@ pub struct Audio {
 }
 
 impl Audio {
+    /// From samples of your own, with one channel or two. It is refused, with the cause, if a mixer could not play it.
+    pub fn new(samples: &[i16], channels: u32, rate: u32) -> Result<Self, String> {
+        let mut data = BlobWriter::default();
+        let samples = data.push(samples);
+        Self { rate, channels, samples, data: Blob::new(data), origin: Origin::default() }.checked()
+    }
+
     /// What a [`Mixer`](sim_core::audio::Mixer) plays.
     pub fn sound(&self) -> Sound<'_> {
         self.checked_sound().expect("checked at load")
@@ -38,7 +45,7 @@ impl Audio {
     }
 
     pub(crate) fn import(mut bytes: Vec<u8>) -> Result<Self, String> {
-        let (mut origin, mut data) = (Origin::default(), BlobWriter::default());
+        let mut origin = Origin::default();
         if bytes.starts_with(b"OggS") {
             containers::check_ogg(&bytes)?
         } else {
@@ -50,8 +57,7 @@ impl Audio {
             let mean = |frame: &[i16]| (frame.iter().map(|&it| i32::from(it)).sum::<i32>() / channels as i32) as i16;
             samples = samples.chunks(channels).map(mean).collect();
         }
-        let (samples, channels) = (data.push(&samples), if channels == 2 { 2 } else { 1 });
-        Self { rate, channels, samples, data: Blob::new(data), origin }.checked()
+        Ok(Self { origin, ..Self::new(&samples, if channels == 2 { 2 } else { 1 }, rate)? })
     }
 
     pub(crate) fn cook(&self) -> Vec<Blob> {

@@ -64,6 +64,29 @@ impl Default for Material {
 }
 
 impl Material {
+    /// A fairly rough paint, of a linear colour.
+    pub fn coloured([red, green, blue]: [f32; 3]) -> Self {
+        Self { base_colour: [red, green, blue, 1.0], metallic: 0.0, roughness: 0.6, ..Self::default() }
+    }
+
+    /// Sets how metallic and how rough it is.
+    #[must_use]
+    pub fn with_finish(self, metallic: f32, roughness: f32) -> Self {
+        Self { metallic, roughness, ..self }
+    }
+
+    /// Sets the light that it gives off. Beyond 1 it blooms.
+    #[must_use]
+    pub fn with_emissive(self, emissive: [f32; 3]) -> Self {
+        Self { emissive, ..self }
+    }
+
+    /// Sets the texture of its base colour.
+    #[must_use]
+    pub fn with_texture(self, texture: TextureUse) -> Self {
+        Self { base_colour_texture: Some(texture), ..self }
+    }
+
     /// Its five textures, in the order of their fields.
     pub fn textures(&self) -> [Option<TextureUse>; 5] {
         [
@@ -92,7 +115,7 @@ pub enum AlphaMode {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TextureUse {
-    /// Its index among the [textures](super::Model::textures).
+    /// Its index among a model's [textures](super::Model::textures), or as a renderer numbered it.
     pub texture: u32,
     /// Which of the two sets of texture coordinates.
     pub uv_set: u32,
@@ -102,6 +125,20 @@ pub struct TextureUse {
     pub wrap: [Wrap; 2],
     /// Whether a magnified texel is a sharp square.
     pub nearest: bool,
+}
+
+impl TextureUse {
+    /// Smooth and repeating, along the first set of coordinates.
+    pub const fn new(texture: u32) -> Self {
+        let uv_transform = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+        Self { texture, uv_set: 0, uv_transform, wrap: [Wrap::Repeat; 2], nearest: false }
+    }
+
+    /// Makes it repeat this many times for each unit of the coordinates.
+    #[must_use]
+    pub const fn repeated(self, times: f32) -> Self {
+        Self { uv_transform: [[times, 0.0, 0.0], [0.0, times, 0.0]], ..self }
+    }
 }
 
 /// What lies beyond a texture's edge.

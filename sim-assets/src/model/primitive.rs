@@ -44,8 +44,8 @@ impl Primitive<'_> {
         self.morph_positions.len().checked_div(self.positions.len()).unwrap_or(0)
     }
 
-    /// Whether its streams agree with each other.
-    pub(crate) fn validate(&self) -> Result<(), String> {
+    /// Checks that its streams agree with each other, and returns the cause if not.
+    pub fn validate(&self) -> Result<(), String> {
         let count = self.positions.len();
         let lengths = [
             self.normals.len(),

@@ -1,6 +1,8 @@
 //! Reads a replay, and checks a world against it.
 
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use sim_core::glam::Vec3;
@@ -48,6 +50,12 @@ impl Replay {
         let place_of = |name: &String| header.streams.iter().position(|recorded| recorded == name);
         let places: Vec<_> = names.into_iter().map(|name| (name.clone(), place_of(&name))).collect();
         Ok(Self { scene, records: records.to_vec(), header, places })
+    }
+
+    /// Whether a file starts like a replay.
+    pub fn is_replay(path: &Path) -> bool {
+        let mut start = [0; MAGIC.len()];
+        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
     }
 
     /// The scene, with as many ticks as were recorded.

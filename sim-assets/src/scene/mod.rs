@@ -100,10 +100,14 @@ impl Scene {
         read::scene(text, path, &|_| Ok(level.clone()))
     }
 
+    /// The file of its level, if it has one. A replay's scene has the triangles, but the file may be elsewhere.
+    pub fn level(&self) -> Option<&Path> {
+        self.source.level.as_ref().map(|(path, _)| path.as_path())
+    }
+
     /// The files that it was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let level = self.source.level.as_ref().map(|(path, _)| path.as_path());
-        std::iter::once(self.source.path.as_path()).chain(level)
+        std::iter::once(self.source.path.as_path()).chain(self.level())
     }
 }
 

@@ -63,6 +63,8 @@ impl Texture {
             let (header, rest) = file.split_first_chunk()?;
             let header = Header::from_bytes(header).ok()?;
             let (_, format, is_srgb) = FORMATS.into_iter().find(|it| Some(it.0) == header.format)?;
+            let is_flat = header.pixel_depth.max(header.layer_count).max(header.face_count) <= 1;
+            (is_flat && header.supercompression_scheme.is_none()).then_some(())?;
             let size = [header.pixel_width, header.pixel_height];
             let is_whole = |side: &u32| {
                 (1..=MOST_SIDE).contains(side) && (format == TextureFormat::Rgba8 || side.is_multiple_of(4))
@@ -77,6 +79,8 @@ impl Texture {
             });
             Some(Self { file: file.clone(), size, format, is_srgb, levels: levels.collect::<Option<_>>()? })
         };
-        opened().ok_or_else(|| "a texture is not a whole KTX2 file of a known format".to_owned())
+        opened().ok_or_else(|| {
+            "a texture is not a whole KTX2 file of one RGBA8 or BC7 picture, with no supercompression".to_owned()
+        })
     }
 }

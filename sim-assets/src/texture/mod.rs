@@ -6,12 +6,15 @@ mod mipmaps;
 
 use std::io::Cursor;
 use std::ops::Range;
+use std::path::Path;
 
 use image::{ImageReader, RgbaImage};
 
 pub(crate) use self::compress::compress_all;
+use self::mipmaps::Picture;
 use crate::cooked::Blob;
 use crate::error::check_limit;
+use crate::{Error, files};
 
 /// What every desktop GPU can take.
 const MOST_SIDE: u32 = 16_384;
@@ -48,6 +51,38 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// With the colour that `texel` gives for each x and y. Panics unless each side is from 1 to 16,384.
+    pub fn from_fn([width, height]: [u32; 2], is_srgb: bool, mut texel: impl FnMut(u32, u32) -> [u8; 4]) -> Self {
+        assert!(
+            [width, height].iter().all(|side| (1..=MOST_SIDE).contains(side)),
+            "a texture cannot be {width} × {height}"
+        );
+        Self::from_image(&RgbaImage::from_fn(width, height, |x, y| texel(x, y).into()), is_srgb)
+    }
+
+    /// Reads a PNG, JPEG, BMP or GIF image; or a KTX2 file in RGBA8 or BC7, which says for itself whether it is sRGB.
+    pub fn load(path: &Path, is_srgb: bool) -> Result<Self, Error> {
+        let bytes = files::read(path, "image")?;
+        let texture = if bytes.starts_with(&ktx2::MAGIC) {
+            Self::open(&Blob::new(bytes))
+        } else {
+            Decoder::default().decode(&bytes).map(|image| Self::from_image(&image, is_srgb))
+        };
+        texture.map_err(|cause| Error::new(path, cause))
+    }
+
+    /// With a full chain of mipmaps, filtered in linear light. One that has some already is kept as it is.
+    #[must_use]
+    pub fn with_mipmaps(&self) -> Self {
+        if self.levels.len() > 1 {
+            return self.clone();
+        }
+        let first = Picture { size: self.size, texels: bytemuck::cast_slice(&self.to_rgba8(0)).to_vec() };
+        let half = |it: &Picture| (it.size != [1, 1]).then(|| it.resized(level_size(it.size, 1), self.is_srgb));
+        let levels: Vec<_> = std::iter::successors(Some(first), half).map(|it| it.texels.into_flattened()).collect();
+        Self::from_levels(self.size, TextureFormat::Rgba8, self.is_srgb, &levels)
+    }
+
     /// The width and height of its first level.
     pub fn size(&self) -> [u32; 2] {
         self.size
@@ -63,8 +98,7 @@ impl Texture {
         self.is_srgb
     }
 
-    /// The bytes of each level, each half the size of the one before. Only a cooked model's textures have more than
-    /// one.
+    /// The bytes of each level, each half the size of the one before. A model has mipmaps only if it was cooked.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.levels.iter().map(|level| &self.file[level.clone()])
     }

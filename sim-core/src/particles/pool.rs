@@ -78,8 +78,17 @@ impl ParticleStreams<'_> {
 
     /// The seconds since the particle at `index` was emitted.
     pub fn age(&self, index: usize) -> f32 {
-        let ticks_left = (self.expiry[index] as u32).wrapping_sub(self.clock) % CLOCK_PERIOD_TICKS;
-        (self.life_ticks[index] - ticks_left) as f32 / self.tick_rate
+        self.age_ticks(self.expiry[index], self.life_ticks[index]) / self.tick_rate
+    }
+
+    /// The share of its life that each has behind it, from 0 to 1.
+    pub fn spent(&self) -> impl ExactSizeIterator<Item = f32> {
+        self.expiry.iter().zip(self.life_ticks).map(|(&expiry, &life)| self.age_ticks(expiry, life) / life as f32)
+    }
+
+    #[inline]
+    fn age_ticks(&self, expiry: f32, life_ticks: u32) -> f32 {
+        (life_ticks - (expiry as u32).wrapping_sub(self.clock) % CLOCK_PERIOD_TICKS) as f32
     }
 }
 

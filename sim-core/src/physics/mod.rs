@@ -20,6 +20,7 @@ mod joints;
 mod narrow_phase;
 mod queries;
 mod shapes;
+mod showing;
 mod solver;
 
 use bytemuck::{Pod, Zeroable};
@@ -41,6 +42,8 @@ pub use self::joints::{Joint, JointDef, JointId, JointKind, Motor, Spring};
 pub use self::queries::{Hit, QueryFilter, Ray};
 use self::shapes::Shapes;
 pub use self::shapes::{HeightFieldDef, Material, MeshDef, PlacedShape, Shape, ShapeBytes, ShapeId};
+pub(crate) use self::showing::Outline;
+pub use self::showing::ShapePart;
 use crate::lanes::Simd;
 use crate::memory::Arena;
 use crate::memory::library::Uses;

@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Camera, Light, Sprite, Sun};
+use super::{Camera, Environment, Light, Sprite, Sun};
 use crate::Transform;
 use crate::particles::ParticleStreams;
 
@@ -20,6 +20,8 @@ pub struct Frame<'a> {
     pub lag_seconds: f32,
     /// Those of every batch.
     pub instances: &'a [Instance],
+    /// A sphere around each instance: its x, y, z and radius.
+    pub bounds: &'a [[f32; 4]],
     /// What is in view and hides what is behind it, by material and then by mesh.
     pub opaque: &'a [Batch],
     /// What is in view and lets what is behind it through, from the back to the front.
@@ -32,6 +34,10 @@ pub struct Frame<'a> {
     pub morph_weights: &'a [f32],
     /// The simulated pool and the cosmetic one, if they were queued.
     pub particles: [Option<ParticleStreams<'a>>; 2],
+    /// For each of those pools, how much light its particles add, or zero if they cover what is behind them.
+    pub particle_glow: [f32; 2],
+    /// Its sky and exposure.
+    pub environment: Environment,
     /// If there is one.
     pub sun: Option<Sun>,
     /// The point and spot lights that reach the view.
@@ -78,12 +84,17 @@ pub struct Instance {
     pub transform: Transform,
     /// Multiplies its material's colour.
     pub tint: [u8; 4],
-    /// Where its palette starts in [`Frame::joints`], if its batch is skinned.
+    /// Where its palette starts in [`Frame::joints`], or [`UNSKINNED`](Self::UNSKINNED).
     pub first_joint: u32,
     /// Where its weights start in [`Frame::morph_weights`].
     pub first_morph_weight: u32,
     /// How many of those it has.
     pub morph_weights: u32,
+}
+
+impl Instance {
+    /// In place of a first joint.
+    pub const UNSKINNED: u32 = u32::MAX;
 }
 
 /// Instances that one call can draw.

@@ -62,7 +62,7 @@ impl DrawLimits {
         let keys = if instances > sprites { instances } else { sprites };
         let meshes =
             2 * bytes_of::<Instance>(instances) + bytes_of::<Candidate>(instances) + bytes_of::<Batch>(instances);
-        let culling = 5 * bytes_of::<f32>(instances) + 2 * bytes_of::<u64>(keys);
+        let culling = 5 * bytes_of::<f32>(instances) + bytes_of::<[f32; 4]>(instances) + 2 * bytes_of::<u64>(keys);
         let poses = bytes_of::<Transform>(self.joints as u64) + bytes_of::<f32>(self.morph_weights as u64);
         let flat = 2 * bytes_of::<Sprite>(sprites) + bytes_of::<SpriteBatch>(sprites);
         let rest = bytes_of::<Light>(self.lights as u64) + bytes_of::<Line>(self.lines as u64) + bytes_of::<u8>(1);

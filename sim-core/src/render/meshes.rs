@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::frame::{BLENDED, CASTS_SHADOW, MIRRORED, SKINNED};
 use super::list::List;
@@ -53,7 +53,7 @@ impl Drawable {
     }
 
     pub(super) fn instance(&self, transform: Transform) -> Instance {
-        Instance { transform, tint: self.tint, ..Instance::zeroed() }
+        Instance { transform, tint: self.tint, first_joint: Instance::UNSKINNED, ..Instance::zeroed() }
     }
 }
 
@@ -152,6 +152,12 @@ impl RenderQueue<'_> {
         self.transform_of(body).map(|transform| self.mesh(drawable, transform))
     }
 
+    /// Adds a mesh where a body is at the frame's moment, stretched along the body's axes. So one cube serves every box.
+    pub fn scaled_body(&mut self, drawable: &Drawable, body: BodyId, scale: Vec3) -> Result<(), Error> {
+        let stretch = Transform::new(Vec3::ZERO, Quat::IDENTITY, scale);
+        self.transform_of(body).map(|transform| self.mesh(drawable, transform * stretch))
+    }
+
     /// Adds a model in the pose that an animator has at the frame's moment.
     pub fn animated(&mut self, parts: &[ModelPart], transform: Transform, animator: AnimatorId) -> Result<(), Error> {
         let (world, lag) = (self.world, self.lag_seconds());
@@ -176,7 +182,7 @@ impl RenderQueue<'_> {
                     transform * if skin.is_some() { part.offset } else { pose.nodes[part.node as usize] * part.offset };
                 candidate.flags |= u32::from(skin.is_some()) * SKINNED;
                 let instance = Instance {
-                    first_joint: (first_joint as u32).wrapping_add(joints.start),
+                    first_joint: skin.map_or(Instance::UNSKINNED, |_| first_joint as u32 + joints.start),
                     first_morph_weight: (first_weight as u32).wrapping_add(part.morph_weights.start),
                     morph_weights: part.morph_weights.len() as u32,
                     ..drawable.instance(placed)

@@ -25,10 +25,12 @@
 //! ```
 
 mod camera;
+mod environment;
 mod frame;
 mod frustum;
 mod lights;
 mod limits;
+mod lines;
 mod list;
 mod meshes;
 mod placements;
@@ -39,6 +41,7 @@ mod text;
 mod tiles;
 
 pub use self::camera::{Camera, Projection};
+pub use self::environment::{Environment, Sky, ToneMapping};
 pub use self::frame::{Batch, DroppedDraws, Frame, Instance, Line, SpriteBatch};
 pub use self::frustum::Frustum;
 pub use self::lights::{Light, Sun};

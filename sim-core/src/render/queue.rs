@@ -1,11 +1,9 @@
 //! The queue's life: take its room, gather, and finish into a frame.
 
-use glam::Vec3;
-
 use super::list::List;
 use super::meshes::Meshes;
-use super::sorting::{self, Keys};
-use super::{Batch, Camera, DrawLimits, DroppedDraws, Frame, Frustum, Instance, Light, Line, Sprite, SpriteBatch, Sun};
+use super::sorting::{self, Batched, Keys};
+use super::{Camera, DrawLimits, DroppedDraws, Environment, Frame, Frustum, Light, Line, Sprite, SpriteBatch, Sun};
 use crate::particles::{ParticleStreams, Pool};
 use crate::{Error, Transform, World, check};
 
@@ -21,14 +19,15 @@ pub struct RenderQueue<'a> {
     pub(super) meshes: Meshes<'a>,
     pub(super) joints: List<'a, Transform>,
     pub(super) morph_weights: List<'a, f32>,
+    pub(super) environment: Environment,
     pub(super) sun: Option<Sun>,
     pub(super) lights: List<'a, Light>,
     pub(super) sprites: List<'a, Sprite>,
-    lines: List<'a, Line>,
+    pub(super) lines: List<'a, Line>,
     particles: [Option<ParticleStreams<'a>>; 2],
+    particle_glow: [f32; 2],
     keys: Keys<'a>,
-    instances: List<'a, Instance>,
-    batches: List<'a, Batch>,
+    batched: Batched<'a>,
     sorted_sprites: List<'a, Sprite>,
     sprite_batches: List<'a, SpriteBatch>,
 }
@@ -50,17 +49,32 @@ impl<'a> RenderQueue<'a> {
             meshes: Meshes::new(arena, limits.instances)?,
             joints: List::new(arena, limits.joints)?,
             morph_weights: List::new(arena, limits.morph_weights)?,
+            environment: Environment::default(),
             sun: None,
             lights: List::new(arena, limits.lights)?,
             sprites: List::new(arena, limits.sprites)?,
             lines: List::new(arena, limits.lines)?,
             particles: [None; 2],
+            particle_glow: [0.0; 2],
             keys: Keys::new(arena, keys)?,
-            instances: List::new(arena, limits.instances)?,
-            batches: List::new(arena, limits.instances)?,
+            batched: Batched::new(arena, limits.instances)?,
             sorted_sprites: List::new(arena, limits.sprites)?,
             sprite_batches: List::new(arena, limits.sprites)?,
         })
+    }
+
+    /// Where the frame is seen from.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// Moves the camera, as to follow a body. The picture keeps its size. Lights and colliders are culled as they are
+    /// added, so call this before them.
+    pub fn set_camera(&mut self, camera: &Camera) -> Result<(), Error> {
+        camera.validate()?;
+        self.camera = Camera { size: self.camera.size, ..*camera };
+        self.frustum = Frustum::of(&self.camera);
+        Ok(())
     }
 
     /// What the camera sees, to skip work on what it does not.
@@ -78,19 +92,11 @@ impl<'a> RenderQueue<'a> {
         self.particles[pool as usize] = Some(self.world.particles.streams(pool));
     }
 
-    /// Adds a debug line.
-    pub fn line(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
-        self.lines.push(Line { ends: [from, to], colour });
-    }
-
-    /// Adds the twelve edges of a box.
-    pub fn wire_box(&mut self, transform: Transform, half_extents: Vec3, colour: [u8; 4]) {
-        let side = |corner: usize, axis: usize| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 };
-        let at = |corner| transform.point(half_extents * Vec3::from([0, 1, 2].map(|axis| side(corner, axis))));
-        for (corner, bit) in (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit))).filter(|it| it.0 & it.1 == 0)
-        {
-            self.line(at(corner), at(corner | bit), colour);
-        }
+    /// Adds a pool of particles that add light to what is behind them, like sparks. A `glow` above 1 makes them bloom.
+    pub fn glowing_particles(&mut self, pool: Pool, glow: f32) -> Result<(), Error> {
+        self.particle_glow[pool as usize] = check::range("glow", glow, 1e-3, 1e3)?;
+        self.particles(pool);
+        Ok(())
     }
 
     /// Culls, sorts and batches what was added.
@@ -98,15 +104,8 @@ impl<'a> RenderQueue<'a> {
         let shadows = self.sun.filter(|sun| sun.shadow_distance > 0.0);
         let casters = shadows.map(|sun| Frustum::of(&self.camera.with_far(sun.shadow_distance)).casters(sun.direction));
         let (simd, views) = (self.world.simd(), (&self.frustum, casters.as_ref()));
-        let ends = sorting::batch_meshes(
-            &mut self.meshes,
-            simd,
-            &self.camera,
-            views,
-            &mut self.keys,
-            &mut self.instances,
-            &mut self.batches,
-        );
+        let ends =
+            sorting::batch_meshes(&mut self.meshes, simd, &self.camera, views, &mut self.keys, &mut self.batched);
         sorting::batch_sprites(&self.sprites, &mut self.keys, &mut self.sorted_sprites, &mut self.sprite_batches);
         let dropped = DroppedDraws {
             instances: self.meshes.instances.dropped,
@@ -116,17 +115,20 @@ impl<'a> RenderQueue<'a> {
             sprites: self.sprites.dropped,
             lines: self.lines.dropped,
         };
-        let (lag_seconds, batches) = (self.lag_seconds(), self.batches.into_slice());
+        let (lag_seconds, batches) = (self.lag_seconds(), self.batched.batches.into_slice());
         Frame {
             camera: self.camera,
             lag_seconds,
-            instances: self.instances.into_slice(),
+            bounds: &self.batched.bounds[..self.batched.instances.len],
+            instances: self.batched.instances.into_slice(),
             opaque: &batches[..ends[0]],
             blended: &batches[ends[0]..ends[1]],
             unseen_casters: &batches[ends[1]..],
             joints: self.joints.into_slice(),
             morph_weights: self.morph_weights.into_slice(),
             particles: self.particles,
+            particle_glow: self.particle_glow,
+            environment: self.environment,
             sun: self.sun,
             lights: self.lights.into_slice(),
             lines: self.lines.into_slice(),

@@ -52,6 +52,20 @@ impl<'a> Keys<'a> {
     }
 }
 
+/// The instances that are left after culling, in the order of their batches.
+pub(super) struct Batched<'a> {
+    pub instances: List<'a, Instance>,
+    pub bounds: &'a mut [[f32; 4]],
+    pub batches: List<'a, Batch>,
+}
+
+impl<'a> Batched<'a> {
+    pub fn new(arena: &'a Arena<'_>, limit: u32) -> Result<Self, Error> {
+        let bounds = arena.stale(limit as usize)?;
+        Ok(Self { instances: List::new(arena, limit)?, bounds, batches: List::new(arena, limit)? })
+    }
+}
+
 /// What is dearest to change comes first. Numbers that agree in their low bits only make for more batches.
 #[inline]
 fn by_state(candidate: &Candidate) -> u64 {
@@ -67,8 +81,7 @@ pub(super) fn batch_meshes(
     camera: &Camera,
     (view, casters): (&Frustum, Option<&Frustum>),
     keys: &mut Keys<'_>,
-    instances: &mut List<'_, Instance>,
-    batches: &mut List<'_, Batch>,
+    Batched { instances, bounds, batches }: &mut Batched<'_>,
 ) -> [usize; 2] {
     let spheres @ [x, y, z, radius] = meshes.spheres.each_ref().map(|column| &column[..meshes.instances.len]);
     let centre = |index: u32| glam::Vec3::new(x[index as usize], y[index as usize], z[index as usize]);
@@ -91,6 +104,7 @@ pub(super) fn batch_meshes(
     for (pass, index) in keys.drain() {
         let (candidate @ Candidate { mesh, material, flags }, at) = (meshes.candidates[index], instances.len as u32);
         instances.push(meshes.instances.room[index]);
+        bounds[at as usize] = [x[index], y[index], z[index], radius[index]];
         if last.replace((pass, candidate)) != Some((pass, candidate)) {
             batches.push(Batch { mesh, material, flags, instances: [at; 2] });
             ends.iter_mut().skip(pass as usize).for_each(|end| *end = batches.len);

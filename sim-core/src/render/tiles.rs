@@ -10,6 +10,9 @@ use crate::{Error, check};
 /// The most times that a layer's image repeats along one axis.
 const MOST_REPEATS: f32 = 256.0;
 
+/// A map's corners are rounded to this many steps a pixel. Their sums are then exact, so tiles share their edges.
+const PIXEL_STEPS: f32 = 64.0;
+
 /// Which part of a map fills the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -37,8 +40,11 @@ impl MapView {
 impl RenderQueue<'_> {
     /// Adds a sprite whose place and size are in a map's pixels.
     pub fn sprite_in(&mut self, view: &MapView, sprite: Sprite) {
-        let origin = (sprite.origin - view.centre) * view.zoom + self.camera.size.as_vec2() / 2.0;
-        self.sprite(Sprite { origin, across: sprite.across * view.zoom, down: sprite.down * view.zoom, ..sprite });
+        let middle = self.camera.size.as_vec2() / 2.0;
+        let pixel = |point: Vec2| (((point - view.centre) * view.zoom + middle) * PIXEL_STEPS).round() / PIXEL_STEPS;
+        let origin = pixel(sprite.origin);
+        let [across, down] = [sprite.across, sprite.down].map(|side| pixel(sprite.origin + side) - origin);
+        self.sprite(Sprite { origin, across, down, ..sprite });
     }
 
     /// Adds what is in view of a map: tiles, images and the objects that are tiles. Animated tiles follow the world's

@@ -97,7 +97,7 @@ impl Collider {
         Self { class: (kind as u8) << 3 | self.form() as u8, ..self }
     }
 
-    pub(super) fn shape(&self, shapes: &Shapes<'_>) -> Shape {
+    pub(in crate::physics) fn shape(&self, shapes: &Shapes<'_>) -> Shape {
         match self.form() {
             Form::Sphere => Shape::sphere(self.radius),
             Form::Capsule => Shape::capsule(self.radius, self.half.y),

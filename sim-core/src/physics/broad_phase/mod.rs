@@ -67,10 +67,7 @@ fn moved_rows<'a>(physics: &Physics<'_>, scratch: &'a Arena<'_>) -> &'a [u32] {
 fn end_stale_pairs<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>) -> &'a [u32] {
     let (of_moved, mut count) = (scratch.scratch::<u32>(physics.contacts.pairs.len()), 0);
     let (slots, bodies, vacated) = (&physics.slots, &mut physics.bodies, &*physics.vacated);
-    let living_row = |slot: u32| {
-        let gone = vacated.get(slot as usize / 32).is_some_and(|word| word >> (slot % 32) & 1 == 1);
-        (!gone).then(|| slots.row(slot))
-    };
+    let living_row = |slot: u32| (!is_vacated(vacated, slot)).then(|| slots.row(slot));
     physics.contacts.retain_pairs(|contacts, pair, index| {
         let rows = [living_row(pair.a), living_row(pair.b)];
         if let [Some(a), Some(b)] = rows {
@@ -93,4 +90,10 @@ fn end_stale_pairs<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>) -> &'a
     });
     physics.vacated.set_len(0);
     &of_moved[..count]
+}
+
+/// Whether a slot's body was removed or changed since the last tick.
+#[inline]
+pub(super) fn is_vacated(vacated: &[u32], slot: u32) -> bool {
+    vacated.get(slot as usize / 32).is_some_and(|word| word >> (slot % 32) & 1 == 1)
 }

@@ -1,0 +1,150 @@
+//! What frames refer to by number: meshes, materials, their textures, and the images of sprites.
+
+mod images;
+mod materials;
+mod meshes;
+mod textures;
+
+use std::sync::Arc;
+
+use sim_assets::model::{Material, Primitive, TextureUse};
+use sim_assets::{FontAtlas, Geometry, Map, Model, Texture};
+use sim_core::Transform;
+use sim_core::render::{Drawable, Font, Frame, Glyph, ModelPart, RenderQueue, Sprite};
+
+pub use self::images::Filter;
+pub(crate) use self::images::Images;
+pub(crate) use self::materials::{GpuMaterial, Materials};
+pub(crate) use self::meshes::{GpuMesh, Meshes};
+use crate::Error;
+
+/// Meshes, materials and images on a device. Each kind is numbered from 0, in the order of adding.
+///
+/// Dropping it frees them all, so give each level its own. Adding allocates: do it between frames.
+pub struct Content {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    pub(crate) meshes: Meshes,
+    pub(crate) materials: Materials,
+    pub(crate) images: Images,
+}
+
+/// A model's parts, as some content numbered them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DrawnModel {
+    /// For [`RenderQueue::animated`]. Remove those that are not to be seen.
+    pub parts: Vec<ModelPart>,
+    /// Where each of the rig's nodes is at rest.
+    nodes: Vec<Transform>,
+}
+
+/// A font's glyphs, as some content numbered their image. A clone shares them.
+#[derive(Clone, Debug)]
+pub struct Typeface {
+    image: u32,
+    line_height: f32,
+    glyphs: Arc<[Glyph]>,
+}
+
+impl Content {
+    /// With nothing in it.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let (materials, images) = (Materials::new(device, queue), Images::new(device, queue));
+        Self { device: device.clone(), queue: queue.clone(), meshes: Meshes::new(device, queue), materials, images }
+    }
+
+    /// Adds a mesh and a material for it.
+    pub fn add_shape(&mut self, geometry: &Geometry, material: &Material) -> Result<Drawable, Error> {
+        let (material, mesh) = (self.add_material(material)?, self.add_mesh(&geometry.primitive())?);
+        self.drawable(mesh, material)
+    }
+
+    /// Adds a model's meshes, materials and textures.
+    pub fn add_model(&mut self, model: &Model) -> Result<DrawnModel, Error> {
+        let textures: Vec<_> = model.textures().iter().map(|texture| self.add_texture(texture)).collect();
+        let [first_mesh, first_material] =
+            [self.meshes.list.len(), self.materials.list.len()].map(|count| count as u32);
+        for material in model.materials() {
+            let renumber = |used: TextureUse| textures[used.texture as usize];
+            self.materials.add(&self.device, material, material.textures().map(|used| used.map(renumber)))?;
+        }
+        model.primitives().try_for_each(|primitive| self.add_mesh(&primitive).map(drop))?;
+        let nodes = model.with_rig(|rig| {
+            rig.nodes.iter().fold(Vec::new(), |mut placed: Vec<Transform>, node| {
+                let local = Transform::new(node.translation, node.rotation, node.scale);
+                placed.push(node.parent.map_or(local, |parent| placed[parent as usize] * local));
+                placed
+            })
+        });
+        Ok(DrawnModel { parts: model.drawn_parts(first_mesh, first_material), nodes })
+    }
+
+    /// Adds a mesh, whatever its `material` says. With no normals it is flat, and with no tangents it has no bumps.
+    pub fn add_mesh(&mut self, primitive: &Primitive<'_>) -> Result<u32, Error> {
+        self.meshes.add(&self.device, &self.queue, primitive)
+    }
+
+    /// Adds a material, whose textures are numbers from [`add_texture`](Self::add_texture).
+    pub fn add_material(&mut self, material: &Material) -> Result<u32, Error> {
+        self.materials.add(&self.device, material, material.textures().map(|used| used.map(|it| it.texture)))
+    }
+
+    /// Adds a texture for materials, with mipmaps. Levels that are too large for the device are left out.
+    pub fn add_texture(&mut self, texture: &Texture) -> u32 {
+        self.materials.textures.push(textures::for_material(&self.device, &self.queue, texture));
+        self.materials.textures.len() as u32 - 1
+    }
+
+    /// A mesh with a material, for a render queue. If the material is blended, it casts no shadow.
+    pub fn drawable(&self, mesh: u32, material: u32) -> Result<Drawable, Error> {
+        let GpuMesh { centre, radius, .. } = *nth(&self.meshes.list, mesh, "mesh")?;
+        let is_blended = nth(&self.materials.list, material, "material")?.is_blended;
+        Ok(Drawable::new(mesh, material, centre, radius).with_blended(is_blended).with_casts_shadow(!is_blended))
+    }
+
+    /// Adds an image for sprites.
+    pub fn add_image(&mut self, texture: &Texture, filter: Filter) -> Result<u32, Error> {
+        self.images.add(&self.device, &self.queue, texture, filter)
+    }
+
+    /// Adds a map's images, and returns their numbers for [`RenderQueue::tilemap`].
+    pub fn add_map(&mut self, map: &Map) -> Result<Vec<u32>, Error> {
+        map.images().iter().map(|image| self.add_image(image, Filter::Sharp)).collect()
+    }
+
+    /// Adds a font's image.
+    pub fn add_font(&mut self, atlas: &FontAtlas) -> Result<Typeface, Error> {
+        let image = self.add_image(&atlas.texture, Filter::Smooth)?;
+        Ok(Typeface { image, line_height: atlas.line_height, glyphs: atlas.glyphs.as_slice().into() })
+    }
+
+    /// Whether it has all that a frame names.
+    pub(crate) fn check(&self, frame: &Frame<'_>) -> Result<(), Error> {
+        let mut batches = [frame.opaque, frame.blended, frame.unseen_casters].into_iter().flatten();
+        batches.try_for_each(|batch| self.drawable(batch.mesh, batch.material).map(drop))?;
+        let mut images = frame.sprite_batches.iter().map(|batch| batch.texture).filter(|&it| it != Sprite::PLAIN);
+        images.try_for_each(|image| nth(&self.images.list, image, "image").map(drop))
+    }
+}
+
+impl DrawnModel {
+    /// Adds its parts at rest, with no skinning or morphing. This needs no rig or animator.
+    pub fn draw(&self, queue: &mut RenderQueue<'_>, transform: Transform) {
+        for part in &self.parts {
+            let node = self.nodes.get(part.node as usize).filter(|_| part.joints.is_empty());
+            queue.mesh(&part.drawable, transform * node.map_or(part.offset, |&node| node * part.offset));
+        }
+    }
+}
+
+impl Typeface {
+    /// For a [text style](sim_core::render::TextStyle).
+    pub fn font(&self) -> Font<'_> {
+        Font::new(self.image, self.line_height, &self.glyphs)
+    }
+}
+
+fn nth<'a, T>(list: &'a [T], number: u32, what: &'static str) -> Result<&'a T, Error> {
+    list.get(number as usize).ok_or(Error::Unknown { what, number, count: list.len() })
+}

@@ -1,0 +1,10 @@
+//! All that is about wgpu itself: getting a device, making its objects, recording commands and reading a picture back.
+
+mod gpu;
+pub(crate) mod make;
+mod offscreen;
+mod recorder;
+
+pub use self::gpu::Gpu;
+pub use self::offscreen::{Offscreen, Picture};
+pub(crate) use self::recorder::{Attachments, Pass, Recorder, in_wgpu};

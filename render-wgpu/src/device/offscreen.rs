@@ -1,0 +1,83 @@
+//! Drawing with no window.
+
+use std::io::Cursor;
+use std::path::Path;
+
+use wgpu::{BufferUsages, TextureUsages};
+
+use super::{Gpu, make};
+use crate::Error;
+
+/// A target whose picture can be read back.
+#[derive(Debug)]
+pub struct Offscreen(wgpu::TextureView);
+
+/// sRGB pixels, row by row from the top. Their alpha is not multiplied in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Picture {
+    /// Its width and height.
+    pub size: [u32; 2],
+    /// Red, green, blue and alpha.
+    pub pixels: Vec<[u8; 4]>,
+}
+
+impl Offscreen {
+    /// What its renderer must be made for.
+    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+    /// Of this width and height.
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self, Error> {
+        make::check_size(&gpu.device, "a side of the picture", size)?;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
+        Ok(Self(
+            gpu.device
+                .create_texture(&make::texture("offscreen", size, Self::FORMAT, usage))
+                .create_view(&Default::default()),
+        ))
+    }
+
+    /// To draw to.
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.0
+    }
+
+    /// Waits for what was drawn, and copies it.
+    pub fn read(&self, gpu: &Gpu) -> Result<Picture, Error> {
+        let texture = self.0.texture();
+        let size @ [width, height] = [texture.width(), texture.height()];
+        let row_bytes = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = u64::from(row_bytes) * u64::from(height);
+        let buffer = make::buffer(&gpu.device, "the picture's size in bytes", bytes, BufferUsages::MAP_READ)?;
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
+        gpu.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        gpu.wait()?;
+        let mapped = buffer.get_mapped_range(..).map_err(|cause| Error::Device { cause: cause.to_string() })?;
+        let rows = mapped.chunks(row_bytes as usize).flat_map(|row| &row.as_chunks().0[..width as usize]);
+        Ok(Picture { size, pixels: rows.map(divided_by_alpha).collect() })
+    }
+}
+
+impl Picture {
+    /// Writes it as a PNG, whatever the file is called.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        let ([width, height], mut png) = (self.size, Cursor::new(Vec::new()));
+        let (bytes, colour) = (self.pixels.as_flattened(), image::ColorType::Rgba8);
+        let encoded = image::write_buffer_with_format(&mut png, bytes, width, height, colour, image::ImageFormat::Png);
+        let written = encoded.map_err(std::io::Error::other).and_then(|()| std::fs::write(path, png.into_inner()));
+        written.map_err(|cause| Error::File { path: path.to_owned(), cause: cause.to_string() })
+    }
+}
+
+fn divided_by_alpha(&[red, green, blue, alpha]: &[u8; 4]) -> [u8; 4] {
+    let whole = u32::from(alpha.max(1));
+    let [red, green, blue] = [red, green, blue].map(|it| ((u32::from(it) * 255 + whole / 2) / whole).min(255) as u8);
+    [red, green, blue, alpha]
+}

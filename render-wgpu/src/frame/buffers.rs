@@ -1,0 +1,182 @@
+//! The buffers that each frame is written to. They last until the limits change.
+
+use std::num::NonZeroU64;
+
+use bytemuck::cast_slice;
+use sim_core::particles::ParticleStreams;
+use sim_core::render::{DrawLimits, Frame, Instance, Light, Line, Sprite};
+use sim_core::{Capacities, Transform};
+use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferUsages, Device, Queue, ShaderStages};
+
+use super::{CLUSTERS, Globals, MOST_CASCADES};
+use crate::Error;
+use crate::device::{in_wgpu, make};
+
+/// Position, velocity, size, colour and the share of life that is spent.
+const PARTICLE_STREAMS: usize = 9;
+
+/// How many of each thing there are, or may be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Room {
+    pub instances: usize,
+    pub joints: usize,
+    pub morph_weights: usize,
+    pub lights: usize,
+    pub sprites: usize,
+    pub lines: usize,
+    pub particles: usize,
+}
+
+impl Room {
+    pub fn new(limits: &DrawLimits, capacities: &Capacities) -> Self {
+        Self {
+            instances: limits.instances as usize,
+            joints: limits.joints as usize,
+            morph_weights: limits.morph_weights as usize,
+            lights: limits.lights as usize,
+            sprites: limits.sprites as usize,
+            lines: limits.lines as usize,
+            particles: capacities.particles as usize + capacities.cosmetic_particles as usize,
+        }
+    }
+
+    pub fn of(frame: &Frame<'_>) -> Self {
+        Self {
+            instances: frame.instances.len(),
+            joints: frame.joints.len(),
+            morph_weights: frame.morph_weights.len(),
+            lights: frame.lights.len(),
+            sprites: frame.sprites.len(),
+            lines: frame.lines.len(),
+            particles: frame.particles.iter().flatten().map(ParticleStreams::len).sum(),
+        }
+    }
+
+    pub fn check(&self, frame: &Frame<'_>) -> Result<(), Error> {
+        match Self::of(frame).named().into_iter().zip(self.named()).find(|(found, room)| found.1 > room.1) {
+            Some(((what, found), (_, room))) => Err(Error::NotReserved { what, found, reserved: room as u32 }),
+            None => Ok(()),
+        }
+    }
+
+    fn named(&self) -> [(&'static str, usize); 7] {
+        [
+            ("instances", self.instances),
+            ("joints", self.joints),
+            ("morph weights", self.morph_weights),
+            ("lights", self.lights),
+            ("sprites", self.sprites),
+            ("lines", self.lines),
+            ("particles", self.particles),
+        ]
+    }
+}
+
+pub struct FrameBuffers {
+    pub room: Room,
+    /// Group 0 of every render pass.
+    pub group: BindGroup,
+    /// The same for the pass that writes the clusters.
+    pub cluster_group: BindGroup,
+    pub sprites: Buffer,
+    pub lines: Buffer,
+    globals: Buffer,
+    instances: Buffer,
+    joints: Buffer,
+    morph_weights: Buffer,
+    casters: Buffer,
+    particles: Buffer,
+    lights: Buffer,
+}
+
+impl FrameBuffers {
+    pub fn layout(device: &Device) -> BindGroupLayout {
+        let mut bindings = vec![(0, ShaderStages::VERTEX_FRAGMENT, make::UNIFORM)];
+        bindings.extend((1..6).map(|binding| (binding, ShaderStages::VERTEX, make::STORAGE)));
+        bindings.extend((6..8).map(|binding| (binding, ShaderStages::FRAGMENT, make::STORAGE)));
+        make::layout(device, "frame", &bindings)
+    }
+
+    pub fn cluster_layout(device: &Device) -> BindGroupLayout {
+        let bindings = [(0, make::UNIFORM), (6, make::STORAGE), (7, make::WRITABLE_STORAGE)];
+        make::layout(device, "clusters", &bindings.map(|(binding, ty)| (binding, ShaderStages::COMPUTE, ty)))
+    }
+
+    pub fn new(device: &Device, room: Room) -> Result<Self, Error> {
+        let buffer =
+            |what, count: usize, each: usize, usage| make::buffer(device, what, count as u64 * each as u64, usage);
+        let storage = |what, count, each| buffer(what, count, each, BufferUsages::STORAGE);
+        let globals = buffer("the size in bytes of the globals", 1, size_of::<Globals>(), BufferUsages::UNIFORM)?;
+        let instances = storage("the size in bytes of the instances", room.instances, size_of::<Instance>())?;
+        let joints = storage("the size in bytes of the joints", room.joints, size_of::<Transform>())?;
+        let morph_weights = storage("the size in bytes of the morph weights", room.morph_weights, 4)?;
+        let casters = storage("the size in bytes of the shadow casters", room.instances, 4 * MOST_CASCADES)?;
+        let particles = storage("the size in bytes of the particles", room.particles, 4 * PARTICLE_STREAMS)?;
+        let lights = storage("the size in bytes of the lights", room.lights, size_of::<Light>())?;
+        let cluster_bytes = 4 * CLUSTERS.iter().product::<u32>() as usize;
+        let clusters = storage("the size in bytes of the lights' clusters", room.lights.div_ceil(32), cluster_bytes)?;
+
+        let bound = [&globals, &instances, &joints, &morph_weights, &casters, &particles, &lights, &clusters];
+        let binding = |index: u32| (index, bound[index as usize].as_entire_binding());
+        Ok(Self {
+            room,
+            group: make::group(device, &Self::layout(device), (0..8).map(binding)),
+            cluster_group: make::group(device, &Self::cluster_layout(device), [0, 6, 7].map(binding)),
+            sprites: buffer(
+                "the size in bytes of the sprites",
+                room.sprites,
+                size_of::<Sprite>(),
+                BufferUsages::VERTEX,
+            )?,
+            lines: buffer("the size in bytes of the lines", room.lines, size_of::<Line>(), BufferUsages::VERTEX)?,
+            globals,
+            instances,
+            joints,
+            morph_weights,
+            casters,
+            particles,
+            lights,
+        })
+    }
+
+    pub fn write(&self, queue: &Queue, frame: &Frame<'_>, globals: &Globals, casters: &[u32]) {
+        let writes = [
+            (&self.globals, bytemuck::bytes_of(globals)),
+            (&self.instances, cast_slice(frame.instances)),
+            (&self.joints, cast_slice(frame.joints)),
+            (&self.morph_weights, cast_slice(frame.morph_weights)),
+            (&self.casters, cast_slice(casters)),
+            (&self.lights, cast_slice(frame.lights)),
+            (&self.sprites, cast_slice(frame.sprites)),
+            (&self.lines, cast_slice(frame.lines)),
+        ];
+        for (buffer, bytes) in writes.into_iter().filter(|write| !write.1.is_empty()) {
+            in_wgpu(|| queue.write_buffer(buffer, 0, bytes));
+        }
+        self.write_particles(queue, frame);
+    }
+
+    /// Copies each stream as it is, straight into wgpu's staging memory, as `effects.wgsl` reads them.
+    fn write_particles(&self, queue: &Queue, frame: &Frame<'_>) {
+        let (stream_bytes, mut first) = (Room::of(frame).particles * 4, 0);
+        let size = NonZeroU64::new((stream_bytes * PARTICLE_STREAMS) as u64);
+        let Some(mut staging) = size.and_then(|size| in_wgpu(|| queue.write_buffer_with(&self.particles, 0, size)))
+        else {
+            return;
+        };
+        for pool in frame.particles.iter().flatten() {
+            let part = |stream: usize| stream * stream_bytes + first..stream * stream_bytes + first + pool.len() * 4;
+            let floats = pool.position.into_iter().chain(pool.velocity).chain([pool.size]);
+            for (stream, bytes) in floats.map(cast_slice).chain([pool.colour.as_flattened()]).enumerate() {
+                staging.slice(part(stream)).copy_from_slice(bytes);
+            }
+            staging
+                .slice(part(PARTICLE_STREAMS - 1))
+                .into_chunks::<4>()
+                .0
+                .write_iter(pool.spent().map(f32::to_ne_bytes));
+            first += pool.len() * 4;
+        }
+        in_wgpu(|| drop(staging));
+    }
+}

@@ -1,0 +1,9 @@
+//! What changes in each frame, worked out on the CPU and uploaded.
+
+mod buffers;
+mod cascades;
+mod globals;
+
+pub use self::buffers::{FrameBuffers, Room};
+pub use self::cascades::{Casters, MOST_CASCADES, Shadows};
+pub use self::globals::{CLUSTERS, Globals};

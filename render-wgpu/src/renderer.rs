@@ -1,0 +1,180 @@
+//! The renderer: what lasts between frames, and one frame's course.
+
+use sim_core::Capacities;
+use sim_core::render::{DrawLimits, Frame};
+use wgpu::{TextureFormat, TextureFormatFeatureFlags};
+
+use crate::device::{Recorder, make};
+use crate::frame::{Casters, FrameBuffers, Globals, MOST_CASCADES, Room, Shadows};
+use crate::graph::{self, Steps};
+use crate::passes::{Drawing, Passes, Scene};
+use crate::{Content, Error, Quality};
+
+/// Draws frames on one device, to targets of one format. wgpu's default limits are enough, and it needs no feature.
+pub struct Renderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    format: TextureFormat,
+    quality: Quality,
+    size: [u32; 2],
+    passes: Passes,
+    steps: Steps,
+    buffers: FrameBuffers,
+    casters: Casters,
+    #[cfg(feature = "internals")]
+    is_planted: bool,
+}
+
+/// What one frame asked of the GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FrameReport {
+    /// Render and compute passes.
+    pub passes: u32,
+    /// Over all of those.
+    pub draw_calls: u32,
+}
+
+impl Renderer {
+    /// Builds every pipeline. It has room for nothing until it is told to [`reserve`](Self::reserve) some.
+    ///
+    /// Prefer a `format` that is not sRGB, such as `Bgra8Unorm`. It is given sRGB numbers all the same, and sprites then
+    /// blend as they do in an image editor. An sRGB or a float format is given light.
+    pub fn new(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        format: TextureFormat,
+        quality: Quality,
+    ) -> Result<Self, Error> {
+        let features = format.guaranteed_format_features(device.features());
+        if !features.allowed_usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+            || !features.flags.contains(TextureFormatFeatureFlags::BLENDABLE)
+        {
+            return Err(Error::WrongTarget { reason: "its format is not one that colours can be blended into" });
+        }
+        check_quality(device, &quality)?;
+        let (passes, size) = (Passes::new(device, format, &quality), [1, 1]);
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            format,
+            quality,
+            size,
+            steps: Steps::new(device, &passes, graph::plan(size, &quality)),
+            passes,
+            buffers: FrameBuffers::new(device, Room::default())?,
+            casters: Casters::new(0),
+            #[cfg(feature = "internals")]
+            is_planted: false,
+        })
+    }
+
+    /// Makes room for any frame from a queue with these limits, and for the particles of a world with these capacities.
+    pub fn reserve(&mut self, limits: &DrawLimits, capacities: &Capacities) -> Result<(), Error> {
+        let room = Room::new(limits, capacities);
+        if room != self.buffers.room {
+            (self.buffers, self.casters) = (FrameBuffers::new(&self.device, room)?, Casters::new(room.instances));
+        }
+        Ok(())
+    }
+
+    /// Makes its own targets for pictures of this size, if they are not so already.
+    pub fn resize(&mut self, size: [u32; 2]) -> Result<(), Error> {
+        if size != self.size {
+            make::check_size(&self.device, "a side of the picture", size)?;
+            self.size = size;
+            self.compile();
+        }
+        Ok(())
+    }
+
+    /// What it draws with.
+    pub fn quality(&self) -> Quality {
+        self.quality
+    }
+
+    /// Takes effect from the next frame. All that the new quality needs is built here.
+    pub fn set_quality(&mut self, quality: Quality) -> Result<(), Error> {
+        check_quality(&self.device, &quality)?;
+        let before = std::mem::replace(&mut self.quality, quality);
+        if (before.msaa, before.has_depth_pass()) != (quality.msaa, quality.has_depth_pass()) {
+            self.passes.scene = Scene::new(&self.device, &quality);
+        }
+        if before != quality {
+            self.compile();
+        }
+        Ok(())
+    }
+
+    /// Draws a frame over the whole of `target`, and submits it. The target is as large as the frame's camera says.
+    ///
+    /// It does not allocate, unless that size has changed with no call of [`resize`](Self::resize). A frame that is
+    /// refused draws nothing.
+    pub fn render(
+        &mut self,
+        content: &Content,
+        frame: &Frame<'_>,
+        target: &wgpu::TextureView,
+    ) -> Result<FrameReport, Error> {
+        self.check_target(frame, target.texture())?;
+        self.buffers.room.check(frame)?;
+        content.check(frame)?;
+        self.resize(frame.camera.size.into())?;
+
+        let mut shadows = Shadows::fit(frame, &self.quality);
+        self.casters.find(frame, &mut shadows);
+        self.buffers.write(&self.queue, frame, &Globals::new(frame, &self.quality, &shadows), &self.casters.entries);
+        #[cfg(feature = "internals")]
+        crate::device::in_wgpu(|| self.is_planted.then(|| std::hint::black_box(Vec::<u8>::with_capacity(99))));
+
+        let drawing =
+            Drawing { frame, content, buffers: &self.buffers, casters: &self.casters, cascades: shadows.count };
+        let mut recorder = Recorder::new(&self.device, &self.buffers.group);
+        let Room { instances, particles, lines, .. } = Room::of(frame);
+        match frame.environment.background.filter(|_| instances + particles + lines == 0) {
+            Some(background) => self.passes.sprites.record_alone(&mut recorder, &drawing, background, target),
+            None => self.steps.record(&mut recorder, &self.passes, &drawing, target),
+        }
+        Ok(recorder.submit(&self.queue))
+    }
+
+    /// The frame graph as it is now compiled, in Graphviz's DOT.
+    pub fn dot(&self) -> String {
+        self.steps.schedule.dot()
+    }
+
+    /// Makes each frame allocate where only a walk of the stack can tell that the allocation is ours.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fn plant_allocation(&mut self) {
+        self.is_planted = true;
+    }
+
+    fn compile(&mut self) {
+        self.steps = Steps::new(&self.device, &self.passes, graph::plan(self.size, &self.quality));
+    }
+
+    fn check_target(&self, frame: &Frame<'_>, texture: &wgpu::Texture) -> Result<(), Error> {
+        let reason = if frame.camera.size.to_array() != [texture.width(), texture.height()] {
+            "its size is not the camera's"
+        } else if texture.format().remove_srgb_suffix() != self.format.remove_srgb_suffix() {
+            "its format is not the one that the renderer was made for"
+        } else if texture.sample_count() != 1 || !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
+            "it must have one sample, and the usage RENDER_ATTACHMENT"
+        } else {
+            return Ok(());
+        };
+        Err(Error::WrongTarget { reason })
+    }
+}
+
+fn check_quality(device: &wgpu::Device, quality: &Quality) -> Result<(), Error> {
+    Error::check_range("shadow_cascades", quality.shadow_cascades.into(), 0, MOST_CASCADES as u64)?;
+    Error::check_range(
+        "shadow_texels",
+        quality.shadow_texels.into(),
+        64,
+        device.limits().max_texture_dimension_2d.into(),
+    )?;
+    Error::check_range("occlusion_slices", quality.occlusion_slices.into(), 0, 8)
+}
