@@ -57,15 +57,17 @@ pub enum Library {
     Wgpu,
     /// The window's.
     Winit,
+    /// The gamepads', except on Linux.
+    Gilrs,
 }
 
 impl Library {
     /// Every one.
-    pub const ALL: &[Self] = &[Self::Wgpu, Self::Winit];
+    pub const ALL: &[Self] = &[Self::Wgpu, Self::Winit, Self::Gilrs];
 
     /// Its name in lower case.
     pub const fn name(self) -> &'static str {
-        ["wgpu", "winit"][self as usize]
+        ["wgpu", "winit", "gilrs"][self as usize]
     }
 }
 

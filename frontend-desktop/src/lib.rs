@@ -1,1 +1,33 @@
-//! x
+//! Runs any game in a window: the region, a fixed-step loop, input, sound and an overlay on F3. It knows no game.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/hello.rs")]
+//! ```
+//!
+//! [`run`] does all of that in one call. A game with several levels, or a world of its own, opens a [`Desktop`].
+//!
+//! No frame allocates here. To have yours checked too, make `alloc_guard::GuardedAllocator` the global allocator.
+
+mod assets;
+mod background;
+mod clock;
+mod desktop;
+mod display;
+mod error;
+mod frame;
+mod game;
+mod input;
+mod options;
+mod overlay;
+mod sound;
+
+pub use assets::Assets;
+pub use desktop::{Desktop, Report, run};
+pub use error::Error;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub use game::Fault;
+pub use game::{Game, Shell};
+pub use input::{Action, InputMap};
+pub use options::Options;
+pub use {alloc_guard, render_wgpu, sim_assets, sim_core};

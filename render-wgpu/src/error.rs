@@ -1,7 +1,6 @@
 //! What can go wrong. The faults of a frame hold no string, so reporting one does not allocate.
 
 use std::fmt;
-use std::path::PathBuf;
 
 /// Why something could not be drawn or stored.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,8 +13,6 @@ pub enum Error {
     Device { cause: String },
     /// A mesh's streams do not agree, for `cause`.
     BadMesh { cause: String },
-    /// The picture could not be written to `path`, for `cause`.
-    File { path: PathBuf, cause: String },
     /// `what` is `value`, which is not from `least` to `most`.
     OutOfRange { what: &'static str, value: u64, least: u64, most: u64 },
     /// The content has no `what` with this `number`, since it has only `count`.
@@ -42,7 +39,6 @@ impl fmt::Display for Error {
             ),
             Self::Device { cause } => write!(out, "the graphics device failed: {cause}"),
             Self::BadMesh { cause } => write!(out, "the mesh cannot be drawn: {cause}"),
-            Self::File { path, cause } => write!(out, "{}: cannot write the picture: {cause}", path.display()),
             Self::OutOfRange { what, value, least, most } => {
                 write!(out, "{what} is {value}, and on this device it must be from {least} to {most}")
             }

@@ -16,8 +16,15 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(path: &Path, cause: impl fmt::Display) -> Self {
+    /// About a whole file.
+    pub fn new(path: &Path, cause: impl fmt::Display) -> Self {
         Self { path: path.to_owned(), line: None, cause: cause.to_string() }
+    }
+
+    /// Blames one line, counted from 1.
+    #[must_use]
+    pub fn at_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
     }
 }
 

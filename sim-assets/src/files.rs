@@ -18,6 +18,28 @@ pub(crate) fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
     std::fs::read(path).map_err(|cause| cannot_read(path, what, &cause))
 }
 
+/// Reads a text file in UTF-8, or in the UTF-16 that Windows tools write. `what` says what it should be.
+pub fn read_text(path: &Path, what: &str) -> Result<String, Error> {
+    decode_text(read(path, what)?).ok_or_else(|| Error::new(path, format!("the {what} is not text in UTF-8")))
+}
+
+/// Writes a file, which takes its name only once it is whole. If that fails, any old one is left as it was.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    let written = Replacement::create(path).and_then(|mut new| new.file.write_all(bytes).and_then(|()| new.finish()));
+    written.map_err(|cause| Error::new(path, format!("cannot write the file: {cause}")))
+}
+
+pub(crate) fn decode_text(bytes: Vec<u8>) -> Option<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+    };
+    match &bytes[..] {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        _ => String::from_utf8(bytes).ok(),
+    }
+}
+
 pub(crate) fn cannot_read(path: &Path, what: &str, cause: &io::Error) -> Error {
     Error::new(path, format!("cannot read the {what}: {cause}"))
 }

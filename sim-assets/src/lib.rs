@@ -37,6 +37,7 @@ pub use asset::Asset;
 pub use audio::Audio;
 pub use cooked::VERSION as COOKED_VERSION;
 pub use error::Error;
+pub use files::{read_text, replace_file};
 pub use font::FontAtlas;
 pub use geometry::Geometry;
 pub use hecs;

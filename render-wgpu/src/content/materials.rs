@@ -93,8 +93,10 @@ impl Materials {
             Wrap::Clamp => AddressMode::ClampToEdge,
             _ => AddressMode::Repeat,
         });
-        let (mag_filter, anisotropy_clamp) =
-            if nearest { (FilterMode::Nearest, 1) } else { (FilterMode::Linear, ANISOTROPY) };
+        let mag_filter = if nearest { FilterMode::Nearest } else { FilterMode::Linear };
+        // Mesa's software driver can take minutes to filter one picture so.
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        let anisotropy_clamp = if nearest || is_software { 1 } else { ANISOTROPY };
         let mipmap_filter = wgpu::MipmapFilterMode::Linear;
         let descriptor = wgpu::SamplerDescriptor {
             address_mode_u,

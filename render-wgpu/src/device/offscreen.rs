@@ -3,7 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use wgpu::{BufferUsages, TextureUsages};
+use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::{Gpu, make};
 use crate::Error;
@@ -23,16 +23,24 @@ pub struct Picture {
 }
 
 impl Offscreen {
-    /// What its renderer must be made for.
-    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+    /// The format that [`new`](Self::new) gives it, which its renderer must be made for.
+    pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
     /// Of this width and height.
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self, Error> {
+        Self::with_format(gpu, size, Self::FORMAT)
+    }
+
+    /// For a renderer that was made for a window. The format must be RGBA or BGRA, with a byte for each.
+    pub fn with_format(gpu: &Gpu, size: [u32; 2], format: TextureFormat) -> Result<Self, Error> {
+        if !matches!(format.remove_srgb_suffix(), TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm) {
+            return Err(Error::WrongTarget { reason: "only RGBA or BGRA with a byte for each can be read back" });
+        }
         make::check_size(&gpu.device, "a side of the picture", size)?;
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
         Ok(Self(
             gpu.device
-                .create_texture(&make::texture("offscreen", size, Self::FORMAT, usage))
+                .create_texture(&make::texture("offscreen", size, format, usage))
                 .create_view(&Default::default()),
         ))
     }
@@ -60,23 +68,24 @@ impl Offscreen {
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         gpu.wait()?;
         let mapped = buffer.get_mapped_range(..).map_err(|cause| Error::Device { cause: cause.to_string() })?;
-        let rows = mapped.chunks(row_bytes as usize).flat_map(|row| &row.as_chunks().0[..width as usize]);
-        Ok(Picture { size, pixels: rows.map(divided_by_alpha).collect() })
+        let rows = mapped.chunks(row_bytes as usize).flat_map(|row| &row.as_chunks::<4>().0[..width as usize]);
+        let order = if texture.format().remove_srgb_suffix() == Self::FORMAT { [0, 1, 2, 3] } else { [2, 1, 0, 3] };
+        Ok(Picture { size, pixels: rows.map(|pixel| divided_by_alpha(order.map(|at| pixel[at]))).collect() })
     }
 }
 
 impl Picture {
     /// Writes it as a PNG, whatever the file is called.
-    pub fn save(&self, path: &Path) -> Result<(), Error> {
+    pub fn save(&self, path: &Path) -> Result<(), sim_assets::Error> {
         let ([width, height], mut png) = (self.size, Cursor::new(Vec::new()));
         let (bytes, colour) = (self.pixels.as_flattened(), image::ColorType::Rgba8);
         let encoded = image::write_buffer_with_format(&mut png, bytes, width, height, colour, image::ImageFormat::Png);
-        let written = encoded.map_err(std::io::Error::other).and_then(|()| std::fs::write(path, png.into_inner()));
-        written.map_err(|cause| Error::File { path: path.to_owned(), cause: cause.to_string() })
+        encoded.map_err(|cause| sim_assets::Error::new(path, cause))?;
+        sim_assets::replace_file(path, png.get_ref())
     }
 }
 
-fn divided_by_alpha(&[red, green, blue, alpha]: &[u8; 4]) -> [u8; 4] {
+fn divided_by_alpha([red, green, blue, alpha]: [u8; 4]) -> [u8; 4] {
     let whole = u32::from(alpha.max(1));
     let [red, green, blue] = [red, green, blue].map(|it| ((u32::from(it) * 255 + whole / 2) / whole).min(255) as u8);
     [red, green, blue, alpha]

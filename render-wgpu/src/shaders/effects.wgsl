@@ -10,7 +10,10 @@ fn sky(screen: Screen) -> @location(0) vec4f {
     let direction = normalize(mat3x3f(globals.right, globals.up, globals.back) * view);
     let from_sun = distance(direction, -globals.sun_forward);
     let sun = 4.0 * (1.0 - smoothstep(0.012, 0.018, from_sun)) + 0.1 * exp2(-9.0 * from_sun);
-    let light = sky_at(direction.y, 0.04) + globals.sun_illuminance * sun * smoothstep(-0.02, 0.02, direction.y);
+    // The ground fades into haze toward the horizon.
+    let below = mix(globals.ground, globals.horizon, exp2(9.0 * direction.y));
+    let above = sky_above(direction.y) + globals.sun_illuminance * sun * smoothstep(0.0, 0.03, direction.y);
+    let light = select(below, above, direction.y > 0.0);
     return vec4f(min(light * globals.exposure, vec3f(1000.0)), 1.0);
 }
 

@@ -1,10 +1,13 @@
 // The sky is three colours: a gradient from the horizon to the zenith, over plain ground.
 
-// What is seen at a height from -1 to 1, with the horizon blurred over `blur`.
-fn sky_at(height: f32, blur: f32) -> vec3f {
+fn sky_above(height: f32) -> vec3f {
     let low = 1.0 - saturate(height);
-    let above = mix(globals.zenith, globals.horizon, low * low * low);
-    return mix(globals.ground, above, smoothstep(-blur, blur, height));
+    return mix(globals.zenith, globals.horizon, low * low * low);
+}
+
+// What is mirrored at a height from -1 to 1, with the horizon blurred over `blur`.
+fn sky_at(height: f32, blur: f32) -> vec3f {
+    return mix(globals.ground, sky_above(height), smoothstep(-blur, blur, height));
 }
 
 // The mean of the sky over the hemisphere around a normal, weighted by the cosine. The zenith's share is a parabola

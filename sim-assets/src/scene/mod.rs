@@ -87,7 +87,11 @@ impl Scene {
     /// Reads a scene file, and its level if it has one.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let bytes = crate::files::read(path, "scene")?;
-        Self::parse(&decode(bytes).map_err(|cause| Error::new(path, cause))?, path)
+        if bytes.starts_with(crate::replay::MAGIC) {
+            return Err(Error::new(path, "this is a replay, not a scene"));
+        }
+        let not_text = || Error::new(path, "a scene must be TOML text in UTF-8, and this file is not UTF-8");
+        Self::parse(&crate::files::decode_text(bytes).ok_or_else(not_text)?, path)
     }
 
     /// Reads a scene from text. `path` names it in errors, and its level is found relative to that.
@@ -109,18 +113,4 @@ impl Scene {
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         std::iter::once(self.source.path.as_path()).chain(self.level())
     }
-}
-
-/// UTF-8, or the UTF-16 that Windows tools write.
-fn decode(bytes: Vec<u8>) -> Result<String, &'static str> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
-    };
-    let text = match &bytes[..] {
-        _ if bytes.starts_with(crate::replay::MAGIC) => return Err("this is a replay, not a scene"),
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    text.ok_or("a scene must be TOML text in UTF-8, and this file is not UTF-8")
 }

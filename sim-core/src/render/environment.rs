@@ -20,8 +20,7 @@ pub struct Sky {
 
 impl Sky {
     /// A clear day, to go with a sun of about 3 lux.
-    pub const DAY: Self =
-        Self::new(Vec3::new(0.2, 0.38, 0.78), Vec3::new(0.66, 0.74, 0.85), Vec3::new(0.26, 0.25, 0.24));
+    pub const DAY: Self = Self::new(Vec3::new(0.28, 0.42, 0.7), Vec3::new(0.7, 0.76, 0.84), Vec3::new(0.3, 0.29, 0.27));
     /// Just enough to see shapes by.
     pub const NIGHT: Self =
         Self::new(Vec3::new(0.02, 0.03, 0.07), Vec3::new(0.06, 0.07, 0.12), Vec3::new(0.02, 0.02, 0.03));

@@ -39,7 +39,7 @@ impl RenderQueue<'_> {
         }
     }
 
-    /// Marks each contact point in view with its normal, in red, and joins each joint's bodies to it, in orange. They
+    /// Marks each contact point in view with its normal, in red, and joins each joint's moving bodies to it, in orange. They
     /// are where the last tick left them.
     pub fn contacts(&mut self) {
         let physics = &self.world.physics;
@@ -51,7 +51,9 @@ impl RenderQueue<'_> {
             }
         });
         for joint in physics.joint_ids().flat_map(|joint| physics.joint(joint)) {
-            let [a, b] = [joint.a, joint.b].map(|body| physics.body(body).expect("it is alive").centre_of_mass);
+            let [a, b] = [(joint.a, joint.anchors[0]), (joint.b, joint.anchors[1])].map(|(body, anchor)| {
+                physics.body(body).ok().filter(|it| it.kind != BodyKind::Static).map_or(anchor, |it| it.centre_of_mass)
+            });
             for ends in [a, joint.anchors[0], joint.anchors[1], b].windows(2) {
                 self.line_in_view(ends[0], ends[1], JOINT);
             }

@@ -1,0 +1,160 @@
+//! Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay.
+
+mod flat;
+mod model;
+mod orbit;
+mod scene;
+mod viewer;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use frontend_desktop::{Assets, Desktop, Error, Options};
+use render_wgpu::Quality;
+use sim_assets::Asset;
+use sim_assets::replay::Replay;
+use sim_assets::scene::Scene;
+use sim_core::memory::HeapRegion;
+use sim_core::threads::Serial;
+use sim_core::{Capacities, Settings, World};
+
+use self::viewer::{Subject, Viewer};
+
+#[global_allocator]
+static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
+
+/// Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay.
+#[derive(Parser)]
+#[command(name = "viewer", after_help = viewer::HELP)]
+struct Arguments {
+    file: PathBuf,
+    /// Writes one picture, with no window
+    #[arg(long, value_name = "PNG")]
+    screenshot: Option<PathBuf>,
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// Runs this many ticks first [default: 0, or up to 60 for the screenshot of a scene]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// low, medium or high
+    #[arg(long, value_name = "PRESET", value_parser = preset)]
+    quality: Option<Quality>,
+    /// Degrees to the right of the front, and above it
+    #[arg(long, value_name = "YAW,PITCH", default_value = "25,18", value_parser = angles, allow_hyphen_values = true)]
+    orbit: [f32; 2],
+    /// Plays only this clip of a model, by name or number
+    #[arg(long)]
+    clip: Option<String>,
+    /// Outlines colliders, contacts and joints
+    #[arg(long)]
+    colliders: bool,
+    /// Prints the frame graph for Graphviz at the end
+    #[arg(long)]
+    dot: bool,
+}
+
+enum File {
+    Asset(Asset),
+    Script(Box<scene::Script>),
+}
+
+type Loaded = (World<'static>, Box<dyn Subject>);
+
+fn main() -> ExitCode {
+    show(&Arguments::parse())
+        .inspect_err(|cause| eprintln!("error: {cause}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn show(arguments: &Arguments) -> Result<(), Error> {
+    let (file, name) = (read(&arguments.file)?, arguments.file.file_name().unwrap_or_default().to_string_lossy());
+    let is_still = arguments.screenshot.is_some();
+    if is_still
+        && std::fs::canonicalize(&arguments.file).ok()
+            == arguments.screenshot.as_ref().and_then(|it| it.canonicalize().ok())
+    {
+        return Err(
+            format!("{}: the screenshot would overwrite the file that it shows", arguments.file.display()).into()
+        );
+    }
+    let first_ticks = arguments.ticks.unwrap_or(if is_still && matches!(file, File::Script(_)) { 60 } else { 0 });
+    let mut options =
+        Options::new(&name).with_size(arguments.size).with_headless(is_still).with_input_map(viewer::controls()?);
+    options.quality = arguments.quality;
+    let mut desktop = Desktop::open(&options)?;
+    let mut assets = desktop.assets()?;
+    let (mut world, subject) = load(file, &mut assets, arguments)?;
+    let mut viewer = Viewer::new(subject, arguments.orbit, (!is_still).then(|| assets.typeface.clone()));
+    desktop.shell.shows_colliders = arguments.colliders;
+
+    while world.ticks() < first_ticks.min(viewer.subject.last_tick().unwrap_or(u64::MAX)) {
+        viewer.subject.prepare(&mut world, &mut assets)?;
+        viewer.subject.tick(&mut world)?;
+        world.tick(&Serial);
+    }
+    loop {
+        viewer.subject.prepare(&mut world, &mut assets)?;
+        if let Some(path) = &arguments.screenshot {
+            break desktop.screenshot(&mut world, &assets, &viewer)?.save(path)?;
+        }
+        if desktop.play(&mut world, &assets, &mut viewer)?.is_closed || viewer.has_quit {
+            break;
+        }
+    }
+    if arguments.dot {
+        print!("{}", desktop.renderer().dot());
+    }
+    viewer.subject.verdict().map_err(|cause| sim_assets::Error::new(&arguments.file, cause).into())
+}
+
+fn read(path: &Path) -> Result<File, Error> {
+    if Replay::is_replay(path) {
+        return Ok(File::Script(Box::new(scene::Script::Replay(Replay::load(path)?))));
+    }
+    if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+        return Ok(File::Script(Box::new(scene::Script::Scene(Scene::load(path)?))));
+    }
+    let asset = Asset::load(path)?;
+    asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+    Ok(File::Asset(asset))
+}
+
+fn load(file: File, assets: &mut Assets, arguments: &Arguments) -> Result<Loaded, Error> {
+    match file {
+        File::Script(script) => scene::load(*script, assets),
+        _ if arguments.clip.is_some() && !matches!(file, File::Asset(Asset::Model(_))) => {
+            Err("only a model has clips".to_owned().into())
+        }
+        File::Asset(Asset::Model(model)) => model::load(&model, arguments.clip.as_deref(), assets),
+        File::Asset(Asset::Map(map)) => flat::load_map(&map, assets),
+        File::Asset(Asset::Audio(audio)) => flat::load_sound(audio, assets),
+        File::Asset(_) => Err("the viewer cannot show this kind of file".to_owned().into()),
+    }
+}
+
+/// In a region that lasts as long as the viewer.
+fn new_world(assets: &Assets, capacities: Capacities) -> Result<World<'static>, sim_core::Error> {
+    let capacities = assets.with_room_to_draw(capacities);
+    World::new(HeapRegion::new(&capacities)?.leak(), &capacities, &Settings::default())
+}
+
+fn pair<T: std::str::FromStr>(text: &str, between: &[char]) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(between)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    pair(text, &['x', 'X', '×'])
+        .filter(|size| !size.contains(&0))
+        .ok_or("a size is like 1280x720, and neither side is 0")
+}
+
+fn angles(text: &str) -> Result<[f32; 2], &'static str> {
+    pair::<f32>(text, &[',']).filter(|angles| angles.iter().all(|it| it.is_finite())).ok_or("the angles are like 25,18")
+}
+
+fn preset(text: &str) -> Result<Quality, &'static str> {
+    let found = Quality::PRESETS.iter().find(|preset| preset.0.eq_ignore_ascii_case(text));
+    found.map(|preset| preset.1).ok_or("the presets are low, medium and high")
+}

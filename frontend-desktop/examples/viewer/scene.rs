@@ -1,0 +1,264 @@
+//! A scene file or a replay, running. Each body looks like its collider.
+
+use std::collections::HashMap;
+use std::fmt::{self, Formatter};
+
+use frontend_desktop::Assets;
+use render_wgpu::DrawnModel;
+use sim_assets::model::{Material, TextureUse};
+use sim_assets::replay::Replay;
+use sim_assets::scene::{Emitter, Scene, Stage};
+use sim_assets::{Geometry, Model, Texture};
+use sim_core::glam::Vec3;
+use sim_core::memory::HeapRegion;
+use sim_core::particles::Pool;
+use sim_core::physics::{BodyDef, BodyId, BodyKind, Shape, ShapeId};
+use sim_core::render::{Drawable, Environment, RenderQueue};
+use sim_core::{Capacities, Error, Transform, World};
+
+use crate::orbit::Orbit;
+use crate::viewer::Subject;
+
+const MOVING: [[u8; 3]; 6] =
+    [[230, 105, 70], [240, 185, 70], [95, 175, 120], [75, 150, 215], [160, 115, 205], [225, 125, 160]];
+const STATIC: [u8; 4] = [165, 168, 172, 255];
+const SENSOR: [u8; 4] = [255, 225, 90, 70];
+/// Each slab is a draw call, so static boxes beyond this many meshes share the cube.
+const MOST_SLABS: usize = 64;
+
+pub enum Script {
+    Scene(Scene),
+    Replay(Replay),
+}
+
+/// What has one mesh. Boxes and balls are scaled from one of each.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Form {
+    Cube,
+    Ball,
+    /// The bits of its radius and half length.
+    Capsule([u32; 2]),
+    Stored(ShapeId),
+    /// The bits of its half extents. Its chequers are not stretched.
+    Slab([u32; 3]),
+}
+
+struct Running {
+    script: Script,
+    stage: Stage,
+    meshes: HashMap<Form, Drawable>,
+    /// For what moves, and for what does not.
+    materials: [u32; 2],
+    /// Drawn in place of the first body.
+    level: Option<(BodyId, DrawnModel, Model)>,
+    bounds: [Vec3; 2],
+    growths_done: usize,
+    /// Whether a tick has added a body whose mesh is still to be made.
+    lacks_mesh: bool,
+    /// How many ticks had run when the world was first unlike the replay.
+    parted_after: Option<u64>,
+}
+
+impl Script {
+    fn scene(&self) -> &Scene {
+        match self {
+            Self::Scene(scene) => scene,
+            Self::Replay(replay) => replay.scene(),
+        }
+    }
+}
+
+pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, frontend_desktop::Error> {
+    let (scene, mut level) = (script.scene(), None);
+    let mut first_region = HeapRegion::new(&scene.capacities()?)?;
+    let (world, stage) = scene.realise(&mut first_region)?;
+    if let (Script::Scene(_), Some(path), Some((body, _))) = (&script, scene.level(), stage.bodies(&world).next()) {
+        match Model::load(path) {
+            Ok(model) => level = Some((body, assets.content.add_model(&model)?, model)),
+            Err(cause) => eprintln!("warning: only the level's triangles are shown: {cause}"),
+        }
+    }
+    let (most, level_model) =
+        (stage.growths().last().map_or(*world.capacities(), |it| it.1), level.as_ref().map(|it| &it.2));
+    let (parts, lights) = level_model.map_or((0, 0), |it| (it.parts().len() as u32, it.lights().len() as u32));
+    assets.limits = assets.limits.with_instances(most.bodies + parts).with_lights(lights);
+
+    let chequers =
+        Texture::from_fn([64, 64], true, |x, y| if (x < 32) == (y < 32) { [255; 4] } else { [232, 232, 232, 255] });
+    let chequers = TextureUse::new(assets.content.add_texture(&chequers)).repeated(0.5);
+    let mut paint = Material::coloured([1.0; 3]).with_finish(0.0, 0.45);
+    paint.double_sided = true;
+    let materials = [
+        assets.content.add_material(&paint)?,
+        assets.content.add_material(&paint.with_finish(0.0, 0.9).with_texture(chequers))?,
+    ];
+
+    let (bounds, world) = (bounds(scene, &world)?, moved(&world, *world.capacities(), assets)?);
+    let (meshes, growths_done, lacks_mesh, parted_after) = (HashMap::new(), 0, false, None);
+    Ok((
+        world,
+        Box::new(Running { script, stage, meshes, materials, level, bounds, growths_done, lacks_mesh, parted_after }),
+    ))
+}
+
+fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<World<'static>, Error> {
+    let capacities = assets.with_room_to_draw(capacities);
+    world.grow(HeapRegion::new(&capacities)?.leak(), &capacities)
+}
+
+/// Around what moves, and the ground below it. If nothing does, around everything.
+fn bounds(scene: &Scene, world: &World<'_>) -> Result<[Vec3; 2], Error> {
+    let (mut moving, mut still, mut reaches) = (Vec::new(), Vec::new(), HashMap::new());
+    for body in world.physics.ids() {
+        let (definition, transform) = (world.physics.definition(body)?, world.physics.interpolated(body, 1.0)?);
+        let (form, scale) = form_of(&definition, false);
+        let [least, most] = match reaches.get(&form) {
+            Some(&known) => known,
+            None => {
+                *reaches.entry(form).or_insert(around(geometry(world, form)?.primitive().positions.iter().copied()))
+            }
+        };
+        let corners = (0..8).map(|bits: u8| Vec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), least, most));
+        if definition.kind == BodyKind::Static { &mut still } else { &mut moving }
+            .extend(corners.map(|it| transform.point(it * scale)));
+    }
+    moving.extend(
+        scene.entities.query::<&Emitter>().iter().flat_map(|it| [-1.0, 1.0].map(|side| it.spray.position + side)),
+    );
+    let ([least, most], whole) = (around(moving.iter().copied()), around(still.iter().copied()));
+    if moving.is_empty() {
+        return Ok(if still.is_empty() { [Vec3::NEG_ONE, Vec3::ONE] } else { whole });
+    }
+    let ground = if still.is_empty() { least.y } else { whole[0].y.clamp(least.y - 30.0, least.y) };
+    Ok([least.with_y(ground) - 1.0, most + 1.0])
+}
+
+fn around(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    points.map(|it| [it; 2]).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]).unwrap_or_default()
+}
+
+/// With the scale to draw it at.
+fn form_of(body: &BodyDef, as_slab: bool) -> (Form, Vec3) {
+    match body.shape {
+        Shape::Box { half_extents } if as_slab && body.kind == BodyKind::Static => {
+            (Form::Slab(half_extents.to_array().map(f32::to_bits)), Vec3::ONE)
+        }
+        Shape::Box { half_extents } => (Form::Cube, half_extents),
+        Shape::Sphere { radius } => (Form::Ball, Vec3::splat(radius)),
+        Shape::Capsule { radius, half_length } => (Form::Capsule([radius, half_length].map(f32::to_bits)), Vec3::ONE),
+        Shape::Stored(shape) => (Form::Stored(shape), Vec3::ONE),
+        _ => (Form::Cube, Vec3::ONE),
+    }
+}
+
+fn geometry(world: &World<'_>, form: Form) -> Result<Geometry, Error> {
+    let shape = match form {
+        Form::Cube => Shape::cuboid(1.0, 1.0, 1.0),
+        Form::Ball => Shape::sphere(1.0),
+        Form::Capsule([radius, half_length]) => Shape::capsule(f32::from_bits(radius), f32::from_bits(half_length)),
+        Form::Stored(shape) => shape.into(),
+        Form::Slab(half) => Shape::Box { half_extents: half.map(f32::from_bits).into() },
+    };
+    Geometry::of_shape(&world.physics, shape)
+}
+
+impl Running {
+    fn bodies<'a>(&self, world: &'a World<'_>) -> impl Iterator<Item = (BodyId, BodyDef)> + use<'a> {
+        let level = self.level.as_ref().map(|level| level.0);
+        world
+            .physics
+            .ids()
+            .filter(move |&body| Some(body) != level)
+            .flat_map(|body| world.physics.definition(body).map(|it| (body, it)))
+    }
+
+    fn look_of(&self, body: &BodyDef) -> Option<(Drawable, Vec3)> {
+        [true, false]
+            .into_iter()
+            .map(|as_slab| form_of(body, as_slab))
+            .find_map(|(form, scale)| Some((*self.meshes.get(&form)?, scale)))
+    }
+
+    fn check(&mut self, world: &World<'_>) {
+        if let (Script::Replay(replay), None) = (&self.script, self.parted_after) {
+            self.parted_after = (!replay.matches(world)).then_some(world.ticks());
+        }
+    }
+}
+
+impl Subject for Running {
+    fn bounds(&self) -> Option<[Vec3; 2]> {
+        Some(self.bounds)
+    }
+
+    fn last_tick(&self) -> Option<u64> {
+        if let Script::Replay(replay) = &self.script { Some(replay.scene().ticks) } else { None }
+    }
+
+    fn next_pause(&self, world: &World<'_>) -> Option<u64> {
+        if self.lacks_mesh { Some(world.ticks()) } else { self.stage.growths().get(self.growths_done).map(|it| it.0) }
+    }
+
+    fn prepare(&mut self, world: &mut World<'static>, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
+        self.check(world);
+        while let Some(&(_, capacities)) =
+            self.stage.growths().get(self.growths_done).filter(|it| it.0 <= world.ticks())
+        {
+            (*world, self.growths_done) = (moved(world, capacities, assets)?, self.growths_done + 1);
+        }
+        for (_, body) in self.bodies(world) {
+            let form = form_of(&body, self.meshes.len() < MOST_SLABS).0;
+            if !self.meshes.contains_key(&form) {
+                let mesh = assets.content.add_mesh(&geometry(world, form)?.primitive())?;
+                self.meshes.insert(form, assets.content.drawable(mesh, self.materials[0])?);
+            }
+        }
+        self.lacks_mesh = false;
+        Ok(())
+    }
+
+    fn tick(&mut self, world: &mut World<'_>) -> Result<(), Error> {
+        self.check(world);
+        self.stage.apply_events(world)?;
+        self.lacks_mesh = self.bodies(world).any(|(_, body)| self.look_of(&body).is_none());
+        Ok(())
+    }
+
+    fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, orbit: &Orbit) -> Result<(), Error> {
+        let sun = orbit.stage(queue, Environment::default().with_ambient(0.8))?;
+        queue.sun(sun);
+        if let Some((_, drawn, model)) = &self.level {
+            drawn.draw(queue, Transform::IDENTITY);
+            model
+                .lights()
+                .iter()
+                .for_each(|it| crate::model::shine(queue, it, it.position.into(), it.direction.into(), sun));
+        }
+        for (id, body) in self.bodies(world) {
+            let (Some((mut look, scale)), [red, green, blue]) =
+                (self.look_of(&body), MOVING[id.index() % MOVING.len()])
+            else {
+                continue;
+            };
+            match body.kind {
+                _ if body.sensor => look = look.with_tint(SENSOR).with_blended(true).with_casts_shadow(false),
+                BodyKind::Static => (look.tint, look.material) = (STATIC, self.materials[1]),
+                _ => look.tint = [red, green, blue, 255],
+            }
+            queue.scaled_body(&look, id, scale)?;
+        }
+        [Pool::Simulated, Pool::Cosmetic].into_iter().for_each(|pool| queue.particles(pool));
+        Ok(())
+    }
+
+    fn caption(&self, world: &World<'_>, out: &mut Formatter<'_>) -> fmt::Result {
+        write!(out, "{} bodies, tick {}", world.physics.ids().len(), world.ticks())?;
+        self.last_tick().map_or(Ok(()), |last| write!(out, " of {last}"))?;
+        self.parted_after.map_or(Ok(()), |ticks| write!(out, ", unlike the replay after {ticks} ticks"))
+    }
+
+    fn verdict(&self) -> Result<(), String> {
+        let differs = |ticks| format!("the run is unlike the replay after {ticks} ticks; `sim replay` says in what");
+        self.parted_after.map_or(Ok(()), |ticks| Err(differs(ticks)))
+    }
+}

@@ -1,0 +1,155 @@
+//! What is the same for every kind of file: the controls, pausing and the caption.
+
+use std::fmt::{self, Formatter};
+
+use frontend_desktop::{Action, Assets, Game, InputMap, Shell};
+use render_wgpu::{Quality, Typeface};
+use sim_core::glam::{Vec2, Vec3, vec2};
+use sim_core::input::{Axis, Button, Input};
+use sim_core::render::{RenderQueue, Sprite, TextStyle};
+use sim_core::{Error, World};
+
+use crate::orbit::Orbit;
+
+pub const HELP: &str = "Drag: turn   Right drag: move   Wheel: zoom   Space: pause   .: step\n\
+                        N: next clip   Q: quality   C: colliders   F3: overlay   Esc: quit";
+
+const PAUSE: Button = Button::new(0);
+const STEP: Button = Button::new(1);
+const NEXT: Button = Button::new(2);
+const QUALITY: Button = Button::new(3);
+const COLLIDERS: Button = Button::new(4);
+const QUIT: Button = Button::new(5);
+const TURN: Button = Button::new(6);
+const MOVE: Button = Button::new(7);
+const DRAG: [Axis; 2] = [Axis::new(0), Axis::new(1)];
+const STEER: [Axis; 2] = [Axis::new(2), Axis::new(3)];
+const ZOOM: Axis = Axis::new(4);
+
+/// How far a held key drags in a second.
+const STEER_PIXELS: f32 = 300.0;
+
+pub fn controls() -> Result<InputMap, String> {
+    InputMap::new(&[
+        Action::button("pause", PAUSE, "Space, PadStart"),
+        Action::button("step", STEP, "Period, PadSouth"),
+        Action::button("next", NEXT, "N, PadEast"),
+        Action::button("quality", QUALITY, "Q"),
+        Action::button("colliders", COLLIDERS, "C"),
+        Action::button("quit", QUIT, "Escape"),
+        Action::button("turn", TURN, "MouseLeft"),
+        Action::button("move", MOVE, "MouseRight, MouseMiddle"),
+        Action::axis("drag_x", DRAG[0], "MouseX"),
+        Action::axis("drag_y", DRAG[1], "MouseY"),
+        Action::axis("steer_x", STEER[0], "Left, -Right, -LeftStickX"),
+        Action::axis("steer_y", STEER[1], "Down, -Up, -LeftStickY"),
+        Action::axis("zoom", ZOOM, "Wheel, Equal * 0.01, -Minus * 0.01, RightStickY * 0.01"),
+    ])
+}
+
+/// One kind of file, as it is shown.
+pub trait Subject {
+    fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, orbit: &Orbit) -> Result<(), Error>;
+
+    fn caption(&self, world: &World<'_>, out: &mut Formatter<'_>) -> fmt::Result;
+
+    /// The least and the greatest corner of what is to be framed. A flat subject has none.
+    fn bounds(&self) -> Option<[Vec3; 2]> {
+        None
+    }
+
+    fn tick(&mut self, _: &mut World<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Goes on to its next clip, from the next tick.
+    fn next(&mut self) {}
+
+    fn last_tick(&self) -> Option<u64> {
+        None
+    }
+
+    /// The tick before which it must be [prepared](Self::prepare) again.
+    fn next_pause(&self, _: &World<'_>) -> Option<u64> {
+        None
+    }
+
+    /// Does what may allocate, between frames.
+    fn prepare(&mut self, _: &mut World<'static>, _: &mut Assets) -> Result<(), frontend_desktop::Error> {
+        Ok(())
+    }
+
+    /// What was found wrong with it as it ran.
+    fn verdict(&self) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+pub struct Viewer {
+    pub subject: Box<dyn Subject>,
+    pub has_quit: bool,
+    orbit: Orbit,
+    /// Absent from a screenshot.
+    typeface: Option<Typeface>,
+    /// As the last frame found it.
+    shell: Option<Shell>,
+}
+
+impl Viewer {
+    pub fn new(subject: Box<dyn Subject>, degrees: [f32; 2], typeface: Option<Typeface>) -> Self {
+        Self { orbit: Orbit::new(subject.bounds(), degrees), subject, has_quit: false, typeface, shell: None }
+    }
+
+    fn steer(&mut self, shell: &Shell) {
+        let (input, pair) = (shell.input(), |axes: [Axis; 2]| Vec2::from(axes.map(|axis| shell.input().axis(axis))));
+        let (dragged, steered) = (pair(DRAG) * 1000.0, pair(STEER) * STEER_PIXELS * shell.elapsed().as_secs_f32());
+        let pixels = if input.held(TURN) || input.held(MOVE) { dragged + steered } else { steered };
+        if input.held(MOVE) || self.subject.bounds().is_none() {
+            self.orbit.slide(pixels * shell.scale() / shell.size()[1].max(1) as f32);
+        } else {
+            self.orbit.turn(pixels);
+        }
+        self.orbit.approach(input.axis(ZOOM));
+    }
+}
+
+impl Game for Viewer {
+    fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
+        let input = shell.input();
+        self.steer(shell);
+        shell.paused ^= input.presses(PAUSE) % 2 == 1;
+        shell.shows_colliders ^= input.presses(COLLIDERS) % 2 == 1;
+        (0..input.presses(STEP)).for_each(|_| shell.step());
+        (0..input.presses(NEXT)).for_each(|_| self.subject.next());
+        if input.pressed(QUALITY) {
+            let mut presets = Quality::PRESETS.iter().map(|preset| preset.1).skip_while(|&it| it != shell.quality);
+            shell.quality = presets.nth(1).unwrap_or(Quality::LOW);
+        }
+        let next_pause = self.subject.next_pause(world);
+        shell.tick_limit = [next_pause, self.subject.last_tick()].into_iter().flatten().min();
+        self.has_quit = input.pressed(QUIT);
+        if self.has_quit || next_pause.is_some_and(|tick| tick <= world.ticks()) {
+            shell.stop();
+        }
+        self.shell = Some(shell.clone());
+        Ok(())
+    }
+
+    fn tick(&mut self, world: &mut World<'_>, _: &Input) -> Result<(), Error> {
+        self.subject.tick(world)
+    }
+
+    fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
+        self.subject.draw(world, queue, &self.orbit)?;
+        let (Some(typeface), Some(shell)) = (&self.typeface, &self.shell) else { return Ok(()) };
+        let (caption, paused) =
+            (fmt::from_fn(|out| self.subject.caption(world, out)), if shell.paused { ", paused" } else { "" });
+        let text = format_args!("{caption}{paused}   ({} quality)\n{HELP}", shell.quality.name());
+        let style = TextStyle::new(typeface.font(), 17.0 * shell.scale()).on_layer(i32::MAX - 2);
+        let (margin, size) = (8.0 * shell.scale(), style.measure(text));
+        let corner = vec2(0.0, queue.camera().size.y as f32 - size.y - 2.0 * margin);
+        queue.sprite(Sprite::panel(corner, size + 2.0 * margin, [0, 0, 0, 150]).on_layer(style.layer));
+        queue.text(&style, corner + margin, text);
+        Ok(())
+    }
+}

@@ -1,0 +1,209 @@
+//! The platform, from its start to the end of a play.
+
+use std::time::{Duration, Instant};
+
+use alloc_guard::{Audit, Guard, Library};
+use render_wgpu::{Gpu, Offscreen, Picture, Quality, Renderer};
+use sim_assets::{Audio, FontAtlas};
+use sim_core::audio::CommandRing;
+use sim_core::memory::HeapRegion;
+use sim_core::render::DrawLimits;
+use sim_core::threads::WorkerThreads;
+use sim_core::{Capacities, Dropped, World};
+
+use crate::background::{Background, watch};
+use crate::clock::FixedStep;
+use crate::display::Display;
+use crate::frame::{self, Links, Play};
+use crate::input::{Inputs, gamepad};
+use crate::overlay::Meters;
+use crate::{Assets, Error, Game, InputMap, Options, Shell, sound};
+
+/// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
+///
+/// What was dropped for want of room is said on standard error at the end.
+pub fn run<G: Game>(
+    options: &Options,
+    capacities: Capacities,
+    load: impl FnOnce(&mut World<'_>, &mut Assets) -> Result<G, Error>,
+) -> Result<Report, Error> {
+    let mut desktop = Desktop::open(options)?;
+    let mut assets = desktop.assets()?;
+    let capacities = assets.with_room_to_draw(capacities);
+    let mut region = HeapRegion::new(&capacities)?;
+    let mut world = World::new(&mut region, &capacities, &options.settings)?;
+    let mut game = load(&mut world, &mut assets)?;
+    let report = desktop.play(&mut world, &assets, &mut game)?;
+    for (capacity, count) in report.dropped.by_capacity() {
+        eprintln!("warning: {count} were dropped: raise Capacities::{capacity} (now {})", capacities.get(capacity));
+    }
+    if report.dropped_draws > 0 {
+        eprintln!("warning: {} draws were dropped: raise Options::limits; F3 shows which", report.dropped_draws);
+    }
+    Ok(report)
+}
+
+/// A window, or none, with a renderer and the devices. It outlasts levels: load each into a region and
+/// [assets](Self::assets) of its own, and [`play`](Self::play) it.
+pub struct Desktop {
+    /// As the game left it, and as the next play starts.
+    pub shell: Shell,
+    pub(crate) gpu: Gpu,
+    pub(crate) renderer: Renderer,
+    pub(crate) display: Display,
+    pub(crate) inputs: Inputs,
+    pub(crate) step: FixedStep,
+    pub(crate) workers: WorkerThreads,
+    pub(crate) meters: Meters,
+    policy: alloc_guard::Policy,
+    limits: DrawLimits,
+    font: FontAtlas,
+}
+
+/// How one play went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether the window was closed. If not, the game [stopped](Shell::stop), or reached its tick limit headless.
+    pub is_closed: bool,
+    /// Whether a sound device was open.
+    pub had_sound: bool,
+    /// How many were drawn.
+    pub frames: u64,
+    /// What the ticks had no room for.
+    pub dropped: Dropped,
+    /// What the frames had no room for.
+    pub dropped_draws: u64,
+    /// Ours and the game's, in frames and on the sound and gamepad threads, if the guarded allocator is installed.
+    pub allocations: Option<u64>,
+    foreign: [u64; Library::ALL.len()],
+}
+
+impl Report {
+    /// Those that a library made in the frames, if they were counted.
+    pub fn foreign_allocations(&self, library: Library) -> Option<u64> {
+        self.allocations.map(|_| self.foreign[library as usize])
+    }
+}
+
+impl Desktop {
+    /// Opens the window and the GPU, and builds every pipeline. A process can open one window, from its main thread.
+    pub fn open(options: &Options) -> Result<Self, Error> {
+        let (display, gpu) = Display::open(options)?;
+        let is_slow = gpu.is_software() && !options.headless;
+        let quality = options.quality.unwrap_or(if is_slow { Quality::LOW } else { Quality::HIGH });
+        let (size, scale) = display.size_and_scale();
+        Ok(Self {
+            shell: Shell::new(quality, size, scale),
+            renderer: Renderer::new(&gpu.device, &gpu.queue, display.format(), quality)?,
+            inputs: Inputs::new(options.input_map.clone()),
+            step: FixedStep::new(options.catch_up),
+            workers: WorkerThreads::new(options.threads)
+                .map_err(|cause| format!("cannot start the threads: {cause}"))?,
+            meters: Meters::new(display.budget(), gpu.adapter.get_info().name),
+            policy: options.policy,
+            limits: options.limits,
+            font: FontAtlas::new(epaint_default_fonts::HACK_REGULAR, "←↑→↓•–—‘’“”…€")?,
+            display,
+            gpu,
+        })
+    }
+
+    /// New assets, with only the font in them.
+    pub fn assets(&self) -> Result<Assets, Error> {
+        Assets::new(&self.gpu, &self.font, self.limits)
+    }
+
+    /// What it draws on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// What it draws with.
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
+    }
+
+    /// Binds the controls anew, and releases all that is held.
+    pub fn set_input_map(&mut self, input_map: InputMap) {
+        self.inputs = Inputs::new(input_map);
+    }
+
+    /// Runs frames until the window is closed or the game stops. The world needs [room to draw](Assets::with_room_to_draw).
+    ///
+    /// The sound and gamepad threads have ended when it returns, so the region and the assets may then be dropped.
+    pub fn play(&mut self, world: &mut World<'_>, assets: &Assets, game: &mut impl Game) -> Result<Report, Error> {
+        self.renderer.reserve(&assets.limits_with(true, true), world.capacities())?;
+        let guard = Guard::if_installed(self.policy);
+        let background = &Background::new(guard.as_ref());
+        let sounds: Vec<_> = assets.sounds.iter().map(Audio::sound).collect();
+        let (mut commands, mut pad_events) = (CommandRing::new(), gamepad::Ring::new());
+        let ((to_mixer, from_game), (to_game, from_pads)) = (commands.split(), pad_events.split());
+
+        let mut report = std::thread::scope(|scope| {
+            let _end_threads = background.end_on_drop();
+            let is_windowed = self.display.is_window();
+            let had_sound = is_windowed && sound::start(scope, background, &sounds, from_game);
+            if is_windowed {
+                gamepad::start(scope, background, to_game);
+            }
+            world.audio.restart();
+            let links = Links {
+                guard: guard.as_ref(),
+                audit: Audit::start(),
+                to_mixer: had_sound.then_some(to_mixer),
+                from_pads,
+            };
+            let report = Report { had_sound, ..Report::default() };
+            self.frames(Play { world, assets, game, links, report })
+        })?;
+        report.allocations = guard.as_ref().map(Guard::allocations);
+        report.foreign =
+            std::array::from_fn(|at| guard.as_ref().map_or(0, |it| it.foreign_allocations(Library::ALL[at])));
+        Ok(report)
+    }
+
+    /// Draws the world as its last tick left it, at the window's size, and reads the picture back.
+    pub fn screenshot(&mut self, world: &mut World<'_>, assets: &Assets, game: &impl Game) -> Result<Picture, Error> {
+        self.renderer.reserve(&assets.limits_with(true, true), world.capacities())?;
+        self.renderer.set_quality(self.shell.quality)?;
+        let target = Offscreen::with_format(&self.gpu, self.shell.size(), self.display.format())?;
+        let frame = frame::draw(world, assets, game, &self.shell, &self.meters, self.shell.size(), 1.0)?;
+        self.renderer.render(&assets.content, &frame, target.view())?;
+        Ok(target.read(&self.gpu)?)
+    }
+
+    fn frames(&mut self, mut play: Play<'_, '_>) -> Result<Report, Error> {
+        let (tick, mut last) = (Duration::from_secs_f32(play.world.physics.tick_seconds()), Instant::now());
+        self.meters.restart();
+        self.shell.is_stopping = false;
+        while !self.shell.is_stopping && !self.shell.window.is_closed {
+            self.between_frames()?;
+            play.links.audit.finished("between_frames");
+            watch(play.links.guard, || {
+                let target = self.display.wait_for_target(&self.shell, tick);
+                play.links.audit.finished("wait");
+                let before = std::mem::replace(&mut last, Instant::now());
+                let elapsed = if self.display.is_window() { last - before } else { tick };
+                self.frame(&mut play, target, self.shell.frame_time.unwrap_or(elapsed))
+            })?;
+        }
+        Ok(Report { is_closed: self.shell.window.is_closed, ..play.report })
+    }
+
+    /// All that may allocate.
+    fn between_frames(&mut self) -> Result<(), Error> {
+        #[cfg(feature = "internals")]
+        match self.shell.fault.take() {
+            Some(crate::Fault::LostSurface) => self.display.lose_surface(),
+            Some(crate::Fault::ZeroSize) => self.shell.window.size = [0, 0],
+            Some(crate::Fault::RendererAllocates) => self.renderer.plant_allocation(),
+            None => {}
+        }
+        self.renderer.set_quality(self.shell.quality)?;
+        if let Some(size) = self.display.prepare(&self.gpu, &self.shell)? {
+            self.renderer.resize(size)?;
+        }
+        Ok(self.gpu.check()?)
+    }
+}

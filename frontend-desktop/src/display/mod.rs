@@ -1,0 +1,119 @@
+//! Where frames go: a window, or a texture.
+
+mod events;
+mod surface;
+mod window;
+
+use std::time::Duration;
+
+use alloc_guard::{Guard, Library, foreign};
+use render_wgpu::{Gpu, Offscreen, wgpu};
+use sim_core::telemetry::Budget;
+
+use self::window::Window;
+use crate::input::Inputs;
+use crate::{Error, Options, Shell};
+
+pub enum Display {
+    Window(Box<Window>),
+    Headless(Offscreen),
+}
+
+/// What one frame is drawn to.
+pub struct Target {
+    view: wgpu::TextureView,
+    of_surface: Option<wgpu::SurfaceTexture>,
+}
+
+impl Display {
+    pub fn open(options: &Options) -> Result<(Self, Gpu), Error> {
+        if options.headless {
+            let gpu = Gpu::headless()?;
+            return Ok((Self::Headless(Offscreen::new(&gpu, options.size)?), gpu));
+        }
+        Window::open(options).map(|(window, gpu)| (Self::Window(Box::new(window)), gpu))
+    }
+
+    pub fn is_window(&self) -> bool {
+        matches!(self, Self::Window(_))
+    }
+
+    pub fn format(&self) -> wgpu::TextureFormat {
+        if let Self::Window(window) = self { window.surface.format() } else { Offscreen::FORMAT }
+    }
+
+    pub fn size_and_scale(&self) -> ([u32; 2], f32) {
+        match self {
+            Self::Window(window) => window.size_and_scale(),
+            Self::Headless(offscreen) => (size_of(offscreen.view()), 1.0),
+        }
+    }
+
+    /// The tightest that the display's refresh rate calls for.
+    pub fn budget(&self) -> Budget {
+        match if let Self::Window(window) = self { window.refresh_hertz() } else { 0 } {
+            ..100 => Budget::Hz60,
+            100..132 => Budget::Hz120,
+            _ => Budget::Hz144,
+        }
+    }
+
+    /// Does what the shell asks of the window, and mends its surface. Returns the size of the next target, if there is
+    /// to be one. It may allocate.
+    pub fn prepare(&mut self, gpu: &Gpu, shell: &Shell) -> Result<Option<[u32; 2]>, Error> {
+        match self {
+            Self::Window(window) => window.prepare(gpu, shell),
+            Self::Headless(offscreen) => Ok(Some(size_of(offscreen.view()))),
+        }
+    }
+
+    /// Waits for the display. If there is nothing to draw to, it waits for up to `idle` instead.
+    pub fn wait_for_target(&mut self, shell: &Shell, idle: Duration) -> Option<Target> {
+        let target = match self {
+            Self::Window(window) => shell.is_visible().then(|| window.surface.acquire()).flatten(),
+            Self::Headless(offscreen) => Some(Target { view: offscreen.view().clone(), of_surface: None }),
+        };
+        if target.is_none() {
+            std::thread::sleep(idle.min(Duration::from_millis(20)));
+        }
+        target
+    }
+
+    pub fn read_events(&mut self, shell: &mut Shell, inputs: &mut Inputs, guard: Option<&Guard>) {
+        if let Self::Window(window) = self {
+            window.read_events(shell, inputs, guard);
+        }
+    }
+
+    #[cfg(feature = "internals")]
+    pub fn lose_surface(&mut self) {
+        if let Self::Window(window) = self {
+            window.surface.plant_loss();
+        }
+    }
+}
+
+impl Target {
+    pub fn view(&self) -> &wgpu::TextureView {
+        &self.view
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        size_of(&self.view)
+    }
+
+    /// With no display to wait for, it waits for the GPU, so that frames cannot pile up.
+    pub fn present(self, gpu: &Gpu) -> Result<(), render_wgpu::Error> {
+        let Self { view, of_surface } = self;
+        let Some(texture) = of_surface else { return gpu.wait() };
+        foreign(Library::Wgpu, || {
+            drop(view);
+            gpu.queue.present(texture);
+        });
+        Ok(())
+    }
+}
+
+fn size_of(view: &wgpu::TextureView) -> [u32; 2] {
+    [view.texture().width(), view.texture().height()]
+}

@@ -1,0 +1,141 @@
+//! One frame: input, ticks, drawing and submission. Nothing here allocates.
+
+use std::time::Duration;
+
+use alloc_guard::{Audit, Guard};
+use sim_core::audio::Command;
+use sim_core::memory::Producer;
+use sim_core::render::{Camera, Frame, RenderQueue};
+use sim_core::{Phase, World};
+
+use crate::display::Target;
+use crate::input::gamepad;
+use crate::overlay::{self, Meters};
+use crate::{Assets, Desktop, Error, Game, Report, Shell};
+
+/// Colliders are outlined this far from the camera.
+const OUTLINE_METRES: f32 = 60.0;
+
+/// What one play is made of.
+pub struct Play<'a, 'r> {
+    pub world: &'a mut World<'r>,
+    pub assets: &'a Assets,
+    pub game: &'a mut dyn Game,
+    pub links: Links<'a>,
+    pub report: Report,
+}
+
+/// To the other threads, and to those who count allocations.
+pub struct Links<'a> {
+    pub guard: Option<&'a Guard>,
+    pub audit: Audit,
+    pub to_mixer: Option<Producer<'a, Command, 256>>,
+    pub from_pads: gamepad::Receiver<'a>,
+}
+
+impl Desktop {
+    /// With no target, the game goes on unseen.
+    pub(crate) fn frame(
+        &mut self,
+        play: &mut Play<'_, '_>,
+        target: Option<Target>,
+        elapsed: Duration,
+    ) -> Result<(), Error> {
+        self.meters.telemetry.begin_frame();
+        self.read_devices(&mut play.links);
+        self.meters.finished(Phase::Input, &play.links.audit);
+
+        (self.shell.input, self.shell.elapsed) = (self.inputs.for_frame(), elapsed);
+        play.game.frame(play.world, &mut self.shell)?;
+        self.meters.finished(Phase::Rules, &play.links.audit);
+        for _ in 0..self.ticks_due(play.world) {
+            self.tick(play)?;
+        }
+        if let Some(ring) = &mut play.links.to_mixer {
+            play.world.audio.send(ring);
+        }
+
+        let Some(target) = target else {
+            self.meters.end_frame(play.links.guard);
+            return Ok(());
+        };
+        let frame =
+            draw(play.world, play.assets, play.game, &self.shell, &self.meters, target.size(), self.step.fraction())?;
+        self.meters.finished(Phase::Draw, &play.links.audit);
+        let drawn = self.renderer.render(&play.assets.content, &frame, target.view())?;
+        self.meters.note_drawn(&frame, drawn, self.shell.quality);
+        self.meters.finished(Phase::Submit, &play.links.audit);
+        self.meters.end_frame(play.links.guard);
+        play.report.frames += 1;
+        play.report.dropped_draws += frame.dropped.total();
+
+        target.present(&self.gpu)?;
+        play.links.audit.finished("present");
+        Ok(())
+    }
+
+    fn read_devices(&mut self, links: &mut Links<'_>) {
+        self.display.read_events(&mut self.shell, &mut self.inputs, links.guard);
+        for (control, level) in std::iter::from_fn(|| links.from_pads.pop()).take(gamepad::EVENTS) {
+            if self.shell.is_focused() {
+                self.inputs.set(control, level);
+            }
+        }
+    }
+
+    fn ticks_due(&mut self, world: &World<'_>) -> u64 {
+        let shell = &mut self.shell;
+        let left = shell.tick_limit.map_or(u64::MAX, |limit| limit.saturating_sub(world.ticks()));
+        let steps = std::mem::take(&mut shell.steps).into();
+        let due = if shell.paused { steps } else { self.step.advance(shell.elapsed, world.physics.tick_seconds()) };
+        // With no window, nothing could lift the limit.
+        shell.is_stopping |= left == 0 && !self.display.is_window();
+        if shell.paused || due >= left {
+            self.step.stand_still();
+        }
+        if left == 0 || (shell.paused && due == 0) {
+            self.inputs.for_tick();
+        }
+        if shell.is_stopping || shell.window.is_closed { 0 } else { due.min(left) }
+    }
+
+    fn tick(&mut self, play: &mut Play<'_, '_>) -> Result<(), Error> {
+        let (meters, links) = (&mut self.meters, &play.links);
+        play.game.tick(play.world, &self.inputs.for_tick())?;
+        let audit = &links.audit;
+        let mut finished = |phase| meters.finished(phase, audit);
+        finished(Phase::Rules);
+        let report = match links.guard {
+            Some(guard) => play.world.tick_observed(&guard.executor(&self.workers), finished),
+            None => play.world.tick_observed(&self.workers, finished),
+        };
+        play.report.dropped += report.dropped;
+        self.meters.dropped += report.dropped;
+        Ok(())
+    }
+}
+
+/// The game's drawing, with the shell's own.
+pub fn draw<'a>(
+    world: &'a mut World<'_>,
+    assets: &Assets,
+    game: &dyn Game,
+    shell: &Shell,
+    meters: &Meters,
+    [width, height]: [u32; 2],
+    fraction: f32,
+) -> Result<Frame<'a>, sim_core::Error> {
+    world.draw.rewind();
+    let limits = assets.limits_with(shell.shows_overlay, shell.shows_colliders);
+    let mut queue = RenderQueue::new(world, &limits, &Camera::new(width, height), fraction)?;
+    // First, so that it is never what a full queue drops.
+    if shell.shows_overlay {
+        overlay::draw(&mut queue, world, meters, assets.typeface.font(), shell.scale());
+    }
+    game.draw(world, &mut queue)?;
+    if shell.shows_colliders {
+        queue.contacts();
+        queue.colliders(OUTLINE_METRES);
+    }
+    Ok(queue.finish())
+}

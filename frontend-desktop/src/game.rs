@@ -1,0 +1,146 @@
+//! What a game gives the shell, and what it may ask of it.
+
+use std::time::Duration;
+
+use render_wgpu::Quality;
+use sim_core::glam::Vec2;
+use sim_core::input::Input;
+use sim_core::render::RenderQueue;
+use sim_core::{Error, World};
+
+/// A game's rules and its look. None of these may allocate, and an error ends the play.
+///
+/// Keep all that the rules change in the world, so that a snapshot has it. `self` is for handles, meshes and what only
+/// the player sees, such as a menu or a free camera.
+pub trait Game {
+    /// The rules of one tick. The shell then advances the world.
+    fn tick(&mut self, world: &mut World<'_>, input: &Input) -> Result<(), Error>;
+
+    /// Fills one frame's queue. Its camera has the window's size, and is at the origin until it is
+    /// [set](RenderQueue::set_camera).
+    fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error>;
+
+    /// Runs once a frame before any ticks, even when paused or minimised. How often that is depends on the machine, so
+    /// it must not change the world's state; the listener and the volumes are not state.
+    fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
+        _ = (world, shell);
+        Ok(())
+    }
+}
+
+/// The platform, as a game sees it once a frame. What it sets here stays set, and takes effect by the next frame.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shell {
+    /// Whether ticks stand still. What is pressed meanwhile never reaches one.
+    pub paused: bool,
+    /// The world stands still once it has run this many ticks.
+    pub tick_limit: Option<u64>,
+    /// The time that each frame counts as, in place of the clock's; as to record a video.
+    pub frame_time: Option<Duration>,
+    /// What the renderer draws with.
+    pub quality: Quality,
+    /// F11 and Alt+Enter switch it too.
+    pub full_screen: bool,
+    /// Hides the cursor and holds it in the window, while that has the focus.
+    pub captures_cursor: bool,
+    /// F3 switches it too.
+    pub shows_overlay: bool,
+    /// Whether colliders, contacts and joints are outlined. Shift+F3 switches it too.
+    pub shows_colliders: bool,
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    pub fault: Option<Fault>,
+    pub(crate) input: Input,
+    pub(crate) elapsed: Duration,
+    pub(crate) window: WindowState,
+    pub(crate) steps: u32,
+    pub(crate) is_stopping: bool,
+}
+
+/// What no virtual display can be made to do.
+#[cfg(feature = "internals")]
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs)]
+pub enum Fault {
+    LostSurface,
+    ZeroSize,
+    RendererAllocates,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WindowState {
+    pub size: [u32; 2],
+    pub scale: f32,
+    pub cursor: Option<Vec2>,
+    pub is_focused: bool,
+    pub is_hidden: bool,
+    pub is_closed: bool,
+}
+
+impl Shell {
+    pub(crate) fn new(quality: Quality, size: [u32; 2], scale: f32) -> Self {
+        Self {
+            paused: false,
+            tick_limit: None,
+            frame_time: None,
+            quality,
+            full_screen: false,
+            captures_cursor: false,
+            shows_overlay: false,
+            shows_colliders: false,
+            #[cfg(feature = "internals")]
+            fault: None,
+            input: Input::default(),
+            elapsed: Duration::ZERO,
+            window: WindowState { size, scale, cursor: None, is_focused: true, is_hidden: false, is_closed: false },
+            steps: 0,
+            is_stopping: false,
+        }
+    }
+
+    /// What the player did since the last frame. The ticks hear of the same events.
+    pub fn input(&self) -> Input {
+        self.input
+    }
+
+    /// The time since the last frame.
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
+    }
+
+    /// The picture's width and height, in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.window.size
+    }
+
+    /// The display's pixels for each logical one. Multiply the size of text by it.
+    pub fn scale(&self) -> f32 {
+        self.window.scale
+    }
+
+    /// The pixel that the cursor is on, if it is in the window.
+    pub fn cursor(&self) -> Option<Vec2> {
+        self.window.cursor
+    }
+
+    /// Whether the window has the keyboard. Losing it releases all that is held.
+    pub fn is_focused(&self) -> bool {
+        self.window.is_focused
+    }
+
+    /// Whether frames are drawn: not while the window is minimised, covered or has no size.
+    pub fn is_visible(&self) -> bool {
+        !self.window.is_hidden && !self.window.size.contains(&0)
+    }
+
+    /// Pauses, after one more tick.
+    pub fn step(&mut self) {
+        (self.paused, self.steps) = (true, self.steps + 1);
+    }
+
+    /// Ends the play, before any further tick.
+    pub fn stop(&mut self) {
+        self.is_stopping = true;
+    }
+}
