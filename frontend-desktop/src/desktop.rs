@@ -134,6 +134,7 @@ impl Desktop {
     /// The sound and gamepad threads have ended when it returns, so the region and the assets may then be dropped.
     pub fn play(&mut self, world: &mut World<'_>, assets: &Assets, game: &mut impl Game) -> Result<Report, Error> {
         self.renderer.reserve(&assets.limits_with(true, true), world.capacities())?;
+        self.between_frames()?;
         let guard = Guard::if_installed(self.policy);
         let background = &Background::new(guard.as_ref());
         let sounds: Vec<_> = assets.sounds.iter().map(Audio::sound).collect();

@@ -4,6 +4,7 @@
 mod checks;
 mod churn;
 mod content;
+mod puppet;
 mod scenes;
 mod shapes;
 mod tilemaps;
@@ -13,8 +14,9 @@ mod worlds;
 pub use checks::{says, snapshot};
 pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};
+pub use puppet::{PUPPET_BYTES, puppet};
 pub use scenes::{benchmark_scene, data_files, data_folder, play, skip};
 pub use shapes::{any_compound, any_point, any_primitive, any_stone, box_mesh, corners, height_field};
-pub use tilemaps::{DOOR, FLOOR, WALL, sketched_map};
+pub use tilemaps::{DOOR, FLOOR, WALL, editor_marks, sketched_map};
 pub use town::{Town, TownSize};
 pub use worlds::{GRAVITY, any_rotation, grid_mesh, ground, run, samples, turn, world, world_with};

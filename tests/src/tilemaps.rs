@@ -37,3 +37,17 @@ pub fn sketched_map(first: IVec2, rows: &[impl AsRef<str>]) -> Vec<u8> {
     map.encode(|piece| encoded.extend_from_slice(piece)).unwrap();
     encoded
 }
+
+/// Whether a pixel of Tiled's picture of a map is near an object. Tiled draws its own marks there, and smooths the tiles
+/// that lie between pixels.
+pub fn editor_marks(map: &Tilemap<'_>) -> impl Fn(u32, u32) -> bool + use<> {
+    let marks = Vec::from_iter(map.objects.iter().map(|it| {
+        let size = if it.cell.tile() > 0 { it.size * Vec2::new(1.0, -1.0) } else { it.size };
+        let corners = map.points[it.points.range()].iter().copied().chain([size, Vec2::NEG_Y * 30.0]);
+        corners.fold([it.position; 2], |[a, b], point| [a.min(it.position + point), b.max(it.position + point)])
+    }));
+    move |x, y| {
+        let at = Vec2::new(x as f32, y as f32);
+        marks.iter().any(|[a, b]| at.cmpge(*a - 12.0).all() && at.cmple(*b + 12.0).all())
+    }
+}

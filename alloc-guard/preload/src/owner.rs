@@ -33,8 +33,18 @@ pub fn of_object(path: &str) -> Option<&'static str> {
     (!is_among(PASSIVE_OBJECTS)).then(|| OBJECTS.iter().find(|it| is_among(it.1)).map_or(OURS, |it| it.0))
 }
 
-/// The owner of a Rust source file, or none if it is passive.
-pub fn of_source(path: &Path) -> Option<&'static str> {
+/// The owner of a Rust function, or none if it is passive. An inlined one has no path in its name, and some of the
+/// standard library's have no file.
+pub fn of_function(name: &str, file: Option<&Path>) -> Option<&'static str> {
+    let is_standard =
+        name.trim_start_matches('<').split("::").next().is_some_and(|first| ["alloc", "core", "std"].contains(&first));
+    // The compiler's shims have the place of the `#[global_allocator]`.
+    let is_shim =
+        ["__rust_", "__rdl_"].iter().any(|start| name.rsplit("::").next().is_some_and(|it| it.starts_with(start)));
+    file.map_or((!is_standard).then_some(OURS), of_source).filter(|_| !is_shim)
+}
+
+fn of_source(path: &Path) -> Option<&'static str> {
     let parts: Vec<_> = path.iter().filter_map(|part| part.to_str()).collect();
     let Some(source) = parts.iter().rposition(|&part| part == "src").filter(|&at| at > 0) else { return Some(OURS) };
     let (folder, above) = (parts[source - 1], &parts[..source - 1]);

@@ -39,10 +39,7 @@ impl Stack {
             // Inlined functions come first.
             backtrace::resolve(address as *mut c_void, |symbol| {
                 let name = symbol.name().map(|name| format!("{name:#}")).unwrap_or_default();
-                // The compiler's shims for the allocator have the place of the `#[global_allocator]`, or none.
-                let is_shim =
-                    name.rsplit("::").next().is_some_and(|it| it.starts_with("__rust_") || it.starts_with("__rdl_"));
-                let owner = symbol.filename().map_or(Some(OURS), owner::of_source).filter(|_| !is_shim);
+                let owner = owner::of_function(&name, symbol.filename());
                 let (file, line) = (symbol.filename().unwrap_or("?".as_ref()).display(), symbol.lineno().unwrap_or(0));
                 (found, is_known) =
                     (found.take().or(owner.map(|owner| (owner, format!("{file}:{line} {name}")))), true);

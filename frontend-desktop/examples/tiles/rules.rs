@@ -6,14 +6,14 @@
 use bytemuck::{Pod, Zeroable};
 use sim_assets::Map;
 use sim_core::audio::Cue;
-use sim_core::glam::{IVec2, Quat, Vec2, Vec3, vec2};
+use sim_core::glam::{IVec2, Quat, Vec3, vec2};
 use sim_core::input::{Axis, Button, Input};
 use sim_core::memory::Stored;
 use sim_core::physics::{BodyId, CharacterDef};
 use sim_core::tilemap::{Cell, TileSpace, Tilemap, TilemapId};
 use sim_core::{Capacities, Error, World};
 
-use crate::sounds::Effect;
+use super::sounds::Effect;
 
 pub const RUN: Axis = Axis::new(0);
 pub const JUMP: Button = Button::new(0);
@@ -22,7 +22,7 @@ pub const RESTART: Button = Button::new(1);
 // A cell is a metre.
 const RUN_SPEED: f32 = 7.0;
 const JUMP_SPEED: f32 = 16.5;
-const SPRING_SPEED: f32 = 25.0;
+const SPRING_SPEED: f32 = 26.5;
 const GRAVITY_SCALE: f32 = 4.0;
 const HEIGHT: f32 = 0.9;
 /// A jump still counts this long after leaving the ground, or before landing.
@@ -123,7 +123,7 @@ impl Rules {
         for point in [vec2(-0.2, -0.1), vec2(0.2, -0.1), vec2(-0.2, -HEIGHT), vec2(0.2, -HEIGHT)].map(|it| feet + it) {
             let (at, view, state) =
                 (point.floor().as_ivec2(), world.tilemaps.get(self.map)?, &mut world.game[self.state]);
-            let is_low = (point - point.floor()).cmpge(Vec2::new(0.0, 0.6)).all() && point.y > feet.y - 0.5;
+            let is_low = (point - point.floor()).y >= 0.6 && point.y > feet.y - 0.5;
             match class_of(&view, view.cell(self.things, at)) {
                 "coin" => {
                     state.coins += 1;

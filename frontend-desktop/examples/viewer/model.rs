@@ -8,7 +8,7 @@ use sim_assets::model::{self, LightKind};
 use sim_core::animation::{AnimatorId, Play, Pose};
 use sim_core::glam::{Vec3, vec3};
 use sim_core::lanes::Lanes;
-use sim_core::render::{DrawLimits, Environment, Light, ModelPart, RenderQueue, Sky, Sun};
+use sim_core::render::{DrawLimits, Environment, Light, ModelPart, RenderQueue, Sky, Sun, ToneMapping};
 use sim_core::{Capacities, Error, Transform, World};
 
 use crate::orbit::Orbit;
@@ -34,6 +34,7 @@ struct Shown {
     is_new_clip: bool,
     bounds: [Vec3; 2],
     triangles: u64,
+    tone_mapping: ToneMapping,
 }
 
 pub fn load(model: &Model, clip: Option<&str>, assets: &mut Assets) -> Result<crate::Loaded, frontend_desktop::Error> {
@@ -57,6 +58,11 @@ pub fn load(model: &Model, clip: Option<&str>, assets: &mut Assets) -> Result<cr
         is_new_clip: true,
         bounds: [Vec3::MAX, Vec3::MIN],
         triangles: model.triangle_count(),
+        tone_mapping: if model.materials().iter().all(|it| it.unlit) {
+            ToneMapping::None
+        } else {
+            ToneMapping::Neutral
+        },
     };
     // Backward, so that it is left at its start.
     for moment in (0..if shown.clips.is_empty() { 1 } else { FRAMED_MOMENTS }).rev() {
@@ -135,8 +141,13 @@ impl Subject for Shown {
     }
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, orbit: &Orbit) -> Result<(), Error> {
-        let sun =
-            orbit.stage(queue, Environment::new(STUDIO).with_background([118, 121, 127, 255]).with_bloom(0.15))?;
+        let sun = orbit.stage(
+            queue,
+            Environment::new(STUDIO)
+                .with_background([118, 121, 127, 255])
+                .with_bloom(0.15)
+                .with_tone_mapping(self.tone_mapping),
+        )?;
         queue.sun(sun);
         world.draw.scoped(|arena| {
             let pose = world.animation.pose_before(self.animator, queue.lag_seconds(), arena)?;

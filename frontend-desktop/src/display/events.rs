@@ -19,7 +19,10 @@ const NOTCH_PIXELS: f32 = 40.0;
 pub struct Remembered {
     pub has_cursor: bool,
     pub is_covered: bool,
-    modifiers: ModifiersState,
+    /// X11 sends each motion of a held mouse twice.
+    pub has_echoes: bool,
+    pub modifiers: ModifiersState,
+    pub awaited_echo: Option<Vec2>,
 }
 
 pub struct Events<'a> {
@@ -42,7 +45,11 @@ impl ApplicationHandler for Events<'_> {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event
             && self.remembered.has_cursor
         {
-            watch(self.guard, || self.inputs.move_mouse(vec2(x as f32, y as f32)));
+            let motion = vec2(x as f32, y as f32);
+            if self.remembered.awaited_echo.take() != Some(motion) {
+                self.remembered.awaited_echo = self.remembered.has_echoes.then_some(motion);
+                watch(self.guard, || self.inputs.move_mouse(motion));
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, WindowAttributes, WindowId};
 
 use super::events::{Events, Remembered};
@@ -48,7 +49,9 @@ impl Window {
             }
         };
         let (surface, gpu) = Surface::open(&window, options.vsync)?;
-        Ok((Self { surface, window, event_loop, remembered: Remembered::default(), is_full_screen: false }, gpu))
+        let has_echoes = window.window_handle().is_ok_and(|it| matches!(it.as_raw(), RawWindowHandle::Xlib(_)));
+        let remembered = Remembered { has_echoes, ..Remembered::default() };
+        Ok((Self { surface, window, event_loop, remembered, is_full_screen: false }, gpu))
     }
 
     pub fn size_and_scale(&self) -> ([u32; 2], f32) {

@@ -5,22 +5,29 @@
 
 // A face that is steeper to the sun than this has almost no light to lose.
 const STEEPEST_SLOPE: f32 = 8.0;
+// What is this near to a point gives it a hard shadow.
+const CONTACT_TEXELS: f32 = 8.0;
+
+// The share of the four nearest texels that let light through to `offset` texels from `point`.
+fn lit_at(index: u32, point: vec3f, offset: vec3f) -> f32 {
+    let cascade = globals.cascades[index];
+    let at = point + offset * cascade.texel;
+    let uv = (at.xy - cascade.centre) / cascade.radius * vec2f(0.5, -0.5) + 0.5;
+    return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, index, (cascade.far - at.z) / cascade.depth_range);
+}
 
 // `lift` is in texels, and `slope` is how the face's depth changes across the map.
 fn sun_in(index: u32, point: vec3f, lift: vec3f, slope: vec2f) -> f32 {
-    let cascade = globals.cascades[index];
-    let lifted = point + lift * cascade.texel;
     var sum = 0.0;
     for (var tap = 0; tap < 9; tap++) {
         let step = vec2f(f32(tap % 3 - 1), f32(tap / 3 - 1));
-        let across = (lifted.xy + step * cascade.texel - cascade.centre) / cascade.radius;
-        // Each tap follows the face's plane toward the sun. Following it away would reach into what the face meets.
-        let depth = (cascade.far - lifted.z - min(dot(step, slope), 0.0) * cascade.texel) / cascade.depth_range;
         let weights = 2.0 - abs(step);
-        let uv = across * vec2f(0.5, -0.5) + 0.5;
-        sum += weights.x * weights.y * textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, index, depth);
+        // Each tap follows the face's plane toward the sun. Following it away would reach into what the face meets.
+        sum += weights.x * weights.y * lit_at(index, point, lift + vec3f(step, min(dot(step, slope), 0.0)));
     }
-    return sum / 16.0;
+    // Without this, the filter would reach under a thin wall to the lit ground beyond it.
+    let contact = lit_at(index, point, lift - vec3f(0.0, 0.0, CONTACT_TEXELS)) - lit_at(index, point, lift);
+    return sum / 16.0 * (1.0 - contact);
 }
 
 fn sun_visibility(offset: vec3f, depth: f32, normal: vec3f, face_normal: vec3f) -> f32 {
@@ -30,7 +37,7 @@ fn sun_visibility(offset: vec3f, depth: f32, normal: vec3f, face_normal: vec3f) 
     }
     // One tap compares texels up to a diagonal away, so the point is lifted by as much as its plane rises over that.
     let face = to_sun(face_normal);
-    let lift = to_sun(normal) * (0.25 + 1.5 * length(face.xy));
+    let lift = to_sun(normal) * (0.6 + 1.5 * length(face.xy));
     let slope = face.xy / max(-face.z, 1.0 / STEEPEST_SLOPE);
 
     // Each cascade fades into the next, and the last into no shadow.

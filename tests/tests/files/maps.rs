@@ -70,16 +70,10 @@ fn each_real_map_is_drawn_as_tiled_draws_it() {
                 std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(path.with_extension("png").file_name().unwrap()),
             )
             .unwrap();
-        // The reference also has the editor's marks for objects, and smooths the tiles that lie between pixels.
-        let marks = Vec::from_iter(map.objects.iter().map(|it| {
-            let size = if it.cell.tile() > 0 { it.size * Vec2::new(1.0, -1.0) } else { it.size };
-            let corners = map.points[it.points.range()].iter().copied().chain([size, Vec2::NEG_Y * 30.0]);
-            corners.fold([it.position; 2], |[a, b], point| [a.min(it.position + point), b.max(it.position + point)])
-        }));
-        let is_marked = |at: Vec2| marks.iter().any(|[a, b]| at.cmpge(*a - 12.0).all() && at.cmple(*b + 12.0).all());
+        let is_marked = editor_marks(&map);
         let mut differing =
             picture.enumerate_pixels().zip(reference.pixels()).filter(|((_, _, a), b)| *a != *b && a[3] | b[3] != 0);
-        assert_eq!(differing.find(|((x, y, _), _)| !is_marked(Vec2::new(*x as f32, *y as f32))), None, "{path:?}");
+        assert_eq!(differing.find(|((x, y, _), _)| !is_marked(*x, *y)), None, "{path:?}");
     }
     assert!(!pictured.is_empty());
 }

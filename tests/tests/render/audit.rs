@@ -1,0 +1,72 @@
+//! Every allocation of whole frames in a window, counted in glibc and attributed by its stack.
+
+use std::collections::BTreeMap;
+
+use crate::screen::*;
+
+struct Audited {
+    /// By phase and owner.
+    counts: BTreeMap<(String, String), u64>,
+    text: String,
+    /// What the program counted itself, by its marks.
+    report: Said,
+}
+
+impl Audited {
+    fn run(screen: &Screen, arguments: &str) -> Self {
+        let library = std::env::current_exe().unwrap().with_file_name("liballoc_guard_preload.so");
+        let mut command = screen.probe(arguments);
+        let report =
+            Probe::start(command.env("LD_PRELOAD", library).env("ALLOC_GUARD_REPORT", screen.file("audit"))).report();
+        let text = std::fs::read_to_string(screen.file("audit")).unwrap();
+        let rows =
+            text.lines().filter(|line| !line.starts_with('#')).map(|line| Vec::from_iter(line.split_whitespace()));
+        let counts = rows.map(|row| ((row[0].to_owned(), row[1].to_owned()), row[2].parse().unwrap())).collect();
+        Self { counts, text, report }
+    }
+
+    fn of(&self, owner: &str) -> u64 {
+        self.counts.iter().filter(|((_, whose), _)| whose == owner).map(|it| it.1).sum()
+    }
+}
+
+#[test]
+fn no_allocation_in_150_whole_frames_is_ours() {
+    let Some(screen) = Screen::new() else { return };
+    let audited = Audited::run(&screen, "150 300 32");
+    println!("{}", audited.text);
+    assert_eq!(["drawn", "ours", "sound", "dropped"].map(|key| audited.report[key]), [150.0, 0.0, 1.0, 0.0]);
+    assert_eq!(audited.of("ours"), 0);
+    assert!(["wgpu", "winit", "driver"].iter().all(|owner| audited.of(owner) > 0));
+    assert!(audited.counts.contains_key(&("solver".to_owned(), "ours".to_owned())));
+    assert!(screen.heard().iter().any(|it| it.abs() > 9000.0));
+    // The marks and the stacks agree, and wgpu keeps to the budget in docs/allocations.md.
+    assert!((audited.of("wgpu") as f32 / audited.report["wgpu"] - 1.0).abs() < 0.02 && audited.of("wgpu") < 150 * 400);
+}
+
+#[test]
+fn wgpus_allocations_do_not_grow_with_instances_or_lights() {
+    let Some(screen) = Screen::new() else { return };
+    let [few, many] =
+        ["12 300 32", "12 3000 256"].map(|arguments| Probe::start(&mut screen.probe(arguments)).report()["wgpu"]);
+    // How soon the GPU hands back each command buffer changes the count a little.
+    assert!(many < few * 1.03, "{few} and {many}");
+}
+
+#[test]
+fn a_planted_vec_in_the_renderer_and_a_planted_malloc_are_each_found() {
+    let Some(screen) = Screen::new() else { return };
+    for (planted, phase, count, place) in
+        [("vec", "submit", 4, "render-wgpu/src/renderer.rs"), ("malloc", "draw", 5, "probe.rs")]
+    {
+        let audited = Audited::run(&screen, &format!("5 1 1 {planted}"));
+        assert_eq!(
+            (audited.of("ours"), audited.counts[&(phase.to_owned(), "ours".to_owned())]),
+            (count, count),
+            "{}",
+            audited.text
+        );
+        // Neither can be seen from inside the program.
+        assert!(audited.text.contains(place) && audited.report["ours"] == 0.0, "{}", audited.text);
+    }
+}

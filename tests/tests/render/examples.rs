@@ -1,0 +1,72 @@
+//! The examples, as programs.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use benches::data::repository;
+use sim_assets::Asset;
+use tests::*;
+
+use crate::studio::*;
+
+fn example(name: &str) -> Option<PathBuf> {
+    let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(name);
+    let path = path.with_extension(std::env::consts::EXE_EXTENSION);
+    (!path.exists()).then(|| skip(&format!("the example `{name}`, which `cargo test --workspace` builds,")));
+    gpu().and(Some(path).filter(|path| path.exists()))
+}
+
+/// The picture, or what was said of the fault.
+fn screenshot(viewer: &Path, file: &Path, more: &[&str]) -> Result<Vec<[u8; 4]>, String> {
+    let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new(viewer));
+    let png = folder.path().join("out.png");
+    command.arg(file).args(["--size", "96x64", "--quality", "low", "--screenshot"]).arg(&png).args(more);
+    let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    if !output.status.success() {
+        assert!(output.status.code() == Some(1) && !png.exists(), "{output:?}");
+        return Err(String::from_utf8_lossy(&output.stderr).into_owned());
+    }
+    let picture = image::open(png).unwrap().into_rgba8();
+    assert_eq!(picture.dimensions(), (96, 64));
+    Ok(picture.as_chunks().0.to_vec())
+}
+
+#[test]
+fn the_viewer_shows_each_kind_of_file_with_no_display_and_cooked_files_alike() {
+    let Some(viewer) = example("viewer") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, tone) = (folder.path(), Vec::from_iter((0..4000).map(|at| (at % 200) as u8)));
+    let two_sided = |model: &mut serde_json::Value| model["materials"][0]["doubleSided"] = true.into();
+    for source in [write_model(folder, two_sided), write_map(folder, &[]), write_wav(folder, [1, 1, 8], &tone)] {
+        Asset::load(&source).unwrap().cook(&folder.join("cooked"), &|_, _| ()).unwrap();
+        let [plain, cooked] = [&source, &folder.join("cooked")].map(|file| screenshot(&viewer, file, &[]).unwrap());
+        assert!(differing(&plain, &vec![plain[0]; plain.len()], 12) > 50, "{source:?}");
+        assert!(differing(&plain, &cooked, 48) < 20, "{source:?}");
+    }
+    let scene = repository().join("scenes/playground.toml");
+    let [early, late] = ["0", "90"].map(|ticks| screenshot(&viewer, &scene, &["--ticks", ticks]).unwrap());
+    assert!(differing(&early, &late, 24) > 20);
+
+    says(screenshot(&viewer, &folder.join("absent.glb"), &[]), "absent.glb: cannot read");
+    says(screenshot(&viewer, &folder.join("100%.bin"), &[]), "not a valid glTF");
+    says(screenshot(&viewer, &folder.join("model.gltf"), &["--clip", "run"]), "there is no clip `run`");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn tiles_scrolls_as_its_hero_runs_on_keys_from_a_file() {
+    use crate::screen::*;
+    let Some((tiles, screen)) = example("tiles").zip(Screen::new()) else { return };
+    std::fs::write(screen.file("keys"), "run = K\nquit = X\n").unwrap();
+    let mut game = Process(
+        screen.command(tiles, "--input").arg(screen.file("keys")).env("WINIT_X11_SCALE_FACTOR", "0.5").spawn().unwrap(),
+    );
+    let window = screen.active_window();
+    let shows_wall =
+        || screen.colour(&window, [10, 67]).into_iter().zip([154, 162, 180]).all(|(a, b)| a.abs_diff(b) < 45);
+    eventually("the wall", || shows_wall().then_some(()));
+    screen.xdotool("keydown k");
+    eventually("the view to scroll", || (!shows_wall()).then_some(()));
+    screen.xdotool("keyup k key x");
+    assert!(eventually("the end", || game.0.try_wait().unwrap()).success());
+}

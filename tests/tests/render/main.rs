@@ -1,0 +1,18 @@
+//! The renderer and the shell. These need an adapter, which may be Mesa's software one; some need a virtual display.
+
+#[cfg(target_os = "linux")]
+mod audit;
+mod embedding;
+mod examples;
+mod golden;
+mod input_map;
+mod lighting;
+#[cfg(target_os = "linux")]
+mod screen;
+mod shadows;
+mod shell;
+mod sprites;
+mod studio;
+mod tiles;
+#[cfg(target_os = "linux")]
+mod window;
