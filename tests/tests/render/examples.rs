@@ -36,12 +36,15 @@ fn the_viewer_shows_each_kind_of_file_with_no_display_and_cooked_files_alike() {
     let Some(viewer) = example("viewer") else { return };
     let folder = tempfile::tempdir().unwrap();
     let (folder, tone) = (folder.path(), Vec::from_iter((0..4000).map(|at| (at % 200) as u8)));
-    let two_sided = |model: &mut serde_json::Value| model["materials"][0]["doubleSided"] = true.into();
+    let two_sided = |model: &mut serde_json::Value| {
+        model["materials"][0] =
+            serde_json::json!({ "doubleSided": true, "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
+    };
     for source in [write_model(folder, two_sided), write_map(folder, &[]), write_wav(folder, [1, 1, 8], &tone)] {
         Asset::load(&source).unwrap().cook(&folder.join("cooked"), &|_, _| ()).unwrap();
         let [plain, cooked] = [&source, &folder.join("cooked")].map(|file| screenshot(&viewer, file, &[]).unwrap());
         assert!(differing(&plain, &vec![plain[0]; plain.len()], 12) > 50, "{source:?}");
-        assert!(differing(&plain, &cooked, 48) < 20, "{source:?}");
+        assert!(differing(&plain, &cooked, 32) < 40, "{source:?}");
     }
     let scene = repository().join("scenes/playground.toml");
     let [early, late] = ["0", "90"].map(|ticks| screenshot(&viewer, &scene, &["--ticks", ticks]).unwrap());
