@@ -2,8 +2,8 @@
 //!
 //! Install [`GuardedAllocator`], and run each frame inside [`Guard::watch`]. In a development build, an allocation
 //! there stops at a breakpoint under a debugger, and otherwise aborts with its size and a backtrace. In a release build
-//! it is counted. Reallocations and zeroed allocations count too; freeing does not. Calls into wgpu and the like are marked
-//! as [`foreign`], and counted apart.
+//! it is counted. Reallocations and zeroed allocations count too; freeing does not. Calls into wgpu and the like are
+//! marked as [`foreign`], and counted apart.
 //!
 //! ```
 //! use alloc_guard::{Guard, GuardedAllocator, Policy};

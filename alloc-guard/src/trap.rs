@@ -3,6 +3,10 @@
 
 use std::backtrace::Backtrace;
 use std::io::{self, Write};
+use std::time::Duration;
+
+/// Reading a large program's line tables takes a few seconds.
+const BACKTRACE_PATIENCE: Duration = Duration::from_secs(15);
 
 /// Returns only if a debugger lets the program go on.
 #[cold]
@@ -15,6 +19,11 @@ pub(crate) fn spring(bytes: usize) {
     if debugger_is_attached() {
         return breakpoint();
     }
+    // If the allocation was for a backtrace, this thread holds the lock that ours waits for.
+    _ = std::thread::Builder::new().spawn(|| {
+        std::thread::sleep(BACKTRACE_PATIENCE);
+        std::process::abort();
+    });
     _ = writeln!(io::stderr(), "{}", Backtrace::force_capture());
     std::process::abort();
 }

@@ -8,7 +8,7 @@ use sim_core::render::DrawLimits;
 use crate::{Error, overlay};
 
 /// For the outlines of colliders.
-const OUTLINE_LINES: u32 = 100_000;
+const OUTLINE_LINES: u32 = 200_000;
 
 /// What one level is drawn and heard with. Dropping it frees all of that.
 #[non_exhaustive]

@@ -5,6 +5,22 @@ use std::thread::{Builder, Scope};
 
 use alloc_guard::Guard;
 
+/// What one thread does.
+pub trait Service {
+    /// A moment's work, with no allocation. It returns false if its device is to be opened again.
+    fn turn(&mut self) -> bool;
+
+    /// May allocate.
+    fn reopen(&mut self) {}
+}
+
+impl<F: FnMut()> Service for F {
+    fn turn(&mut self) -> bool {
+        self();
+        true
+    }
+}
+
 pub struct Background<'a> {
     guard: Option<&'a Guard>,
     has_ended: AtomicBool,
@@ -15,21 +31,23 @@ impl<'a> Background<'a> {
         Self { guard, has_ended: AtomicBool::new(false) }
     }
 
-    /// Starts a thread that calls `open`, which may allocate, and waits for that. The thread then repeats the turn that
-    /// it got, watched for allocations, until the play ends or a turn returns false.
-    pub fn start<'scope, Turn: FnMut() -> bool>(
+    /// Starts a thread that calls `open`, which may allocate, and waits for that. The thread then serves, watched for
+    /// allocations, until the play ends.
+    pub fn start<'scope, S: Service>(
         &'scope self,
         scope: &'scope Scope<'scope, '_>,
         name: &str,
-        open: impl FnOnce() -> Result<Turn, String> + Send + 'scope,
+        open: impl FnOnce() -> Result<S, String> + Send + 'scope,
     ) -> Result<(), String> {
         let (sender, receiver) = std::sync::mpsc::sync_channel(1);
         let serve = move || {
             let opened = open();
             _ = sender.send(opened.as_ref().map(drop).map_err(String::clone));
-            if let Ok(mut turn) = opened {
-                let mut goes_on = || !self.has_ended.load(Ordering::Relaxed) && turn();
-                watch(self.guard, || while goes_on() {});
+            let Ok(mut service) = opened else { return };
+            while !self.has_ended.load(Ordering::Relaxed) {
+                if !watch(self.guard, || service.turn()) {
+                    service.reopen();
+                }
             }
         };
         Builder::new().name(name.to_owned()).spawn_scoped(scope, serve).map_err(|cause| cause.to_string())?;

@@ -9,7 +9,7 @@ use sim_core::audio::CommandRing;
 use sim_core::memory::HeapRegion;
 use sim_core::render::DrawLimits;
 use sim_core::threads::WorkerThreads;
-use sim_core::{Capacities, Dropped, World};
+use sim_core::{Capacities, World};
 
 use crate::background::{Background, watch};
 use crate::clock::FixedStep;
@@ -17,7 +17,7 @@ use crate::display::Display;
 use crate::frame::{self, Links, Play};
 use crate::input::{Inputs, gamepad};
 use crate::overlay::Meters;
-use crate::{Assets, Error, Game, InputMap, Options, Shell, sound};
+use crate::{Assets, Error, Game, InputMap, Options, Report, Shell, sound};
 
 /// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
 ///
@@ -34,12 +34,7 @@ pub fn run<G: Game>(
     let mut world = World::new(&mut region, &capacities, &options.settings)?;
     let mut game = load(&mut world, &mut assets)?;
     let report = desktop.play(&mut world, &assets, &mut game)?;
-    for (capacity, count) in report.dropped.by_capacity() {
-        eprintln!("warning: {count} were dropped: raise Capacities::{capacity} (now {})", capacities.get(capacity));
-    }
-    if report.dropped_draws > 0 {
-        eprintln!("warning: {} draws were dropped: raise Options::limits; F3 shows which", report.dropped_draws);
-    }
+    report.warn_of_drops(&capacities);
     Ok(report)
 }
 
@@ -58,32 +53,6 @@ pub struct Desktop {
     policy: alloc_guard::Policy,
     limits: DrawLimits,
     font: FontAtlas,
-}
-
-/// How one play went.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Report {
-    /// Whether the window was closed. If not, the game [stopped](Shell::stop), or reached its tick limit headless.
-    pub is_closed: bool,
-    /// Whether a sound device was open.
-    pub had_sound: bool,
-    /// How many were drawn.
-    pub frames: u64,
-    /// What the ticks had no room for.
-    pub dropped: Dropped,
-    /// What the frames had no room for.
-    pub dropped_draws: u64,
-    /// Ours and the game's, in frames and on the sound and gamepad threads, if the guarded allocator is installed.
-    pub allocations: Option<u64>,
-    foreign: [u64; Library::ALL.len()],
-}
-
-impl Report {
-    /// Those that a library made in the frames, if they were counted.
-    pub fn foreign_allocations(&self, library: Library) -> Option<u64> {
-        self.allocations.map(|_| self.foreign[library as usize])
-    }
 }
 
 impl Desktop {
@@ -129,7 +98,8 @@ impl Desktop {
         self.inputs = Inputs::new(input_map);
     }
 
-    /// Runs frames until the window is closed or the game stops. The world needs [room to draw](Assets::with_room_to_draw).
+    /// Runs frames until the window is closed or the game stops. The world needs [room to
+    /// draw](Assets::with_room_to_draw).
     ///
     /// The sound and gamepad threads have ended when it returns, so the region and the assets may then be dropped.
     pub fn play(&mut self, world: &mut World<'_>, assets: &Assets, game: &mut impl Game) -> Result<Report, Error> {
@@ -177,6 +147,7 @@ impl Desktop {
     fn frames(&mut self, mut play: Play<'_, '_>) -> Result<Report, Error> {
         let (tick, mut last) = (Duration::from_secs_f32(play.world.physics.tick_seconds()), Instant::now());
         self.meters.restart();
+        self.inputs.forget_pads();
         self.shell.is_stopping = false;
         while !self.shell.is_stopping && !self.shell.window.is_closed {
             self.between_frames()?;

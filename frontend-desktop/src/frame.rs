@@ -13,9 +13,6 @@ use crate::input::gamepad;
 use crate::overlay::{self, Meters};
 use crate::{Assets, Desktop, Error, Game, Report, Shell};
 
-/// Colliders are outlined this far from the camera.
-const OUTLINE_METRES: f32 = 60.0;
-
 /// What one play is made of.
 pub struct Play<'a, 'r> {
     pub world: &'a mut World<'r>,
@@ -79,6 +76,8 @@ impl Desktop {
         for (control, level) in std::iter::from_fn(|| links.from_pads.pop()).take(gamepad::EVENTS) {
             if self.shell.is_focused() {
                 self.inputs.set(control, level);
+            } else if control.is_stick() {
+                self.inputs.note(control, level);
             }
         }
     }
@@ -135,7 +134,7 @@ pub fn draw<'a>(
     game.draw(world, &mut queue)?;
     if shell.shows_colliders {
         queue.contacts();
-        queue.colliders(OUTLINE_METRES);
+        queue.colliders(shell.outline_distance);
     }
     Ok(queue.finish())
 }

@@ -48,6 +48,8 @@ pub struct Shell {
     pub shows_overlay: bool,
     /// Whether colliders, contacts and joints are outlined. Shift+F3 switches it too.
     pub shows_colliders: bool,
+    /// How far from the camera those colliders may be. The default is 60 m.
+    pub outline_distance: f32,
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fault: Option<Fault>,
@@ -89,6 +91,7 @@ impl Shell {
             captures_cursor: false,
             shows_overlay: false,
             shows_colliders: false,
+            outline_distance: 60.0,
             #[cfg(feature = "internals")]
             fault: None,
             input: Input::default(),

@@ -19,10 +19,11 @@ mod game;
 mod input;
 mod options;
 mod overlay;
+mod report;
 mod sound;
 
 pub use assets::Assets;
-pub use desktop::{Desktop, Report, run};
+pub use desktop::{Desktop, run};
 pub use error::Error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
@@ -30,4 +31,5 @@ pub use game::Fault;
 pub use game::{Game, Shell};
 pub use input::{Action, InputMap};
 pub use options::Options;
+pub use report::Report;
 pub use {alloc_guard, render_wgpu, sim_assets, sim_core};

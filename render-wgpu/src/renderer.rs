@@ -38,8 +38,8 @@ pub struct FrameReport {
 impl Renderer {
     /// Builds every pipeline. It has room for nothing until it is told to [`reserve`](Self::reserve) some.
     ///
-    /// Prefer a `format` that is not sRGB, such as `Bgra8Unorm`. It is given sRGB numbers all the same, and sprites then
-    /// blend as they do in an image editor. An sRGB or a float format is given light.
+    /// Prefer a `format` that is not sRGB, such as `Bgra8Unorm`. It is given sRGB numbers all the same, and sprites
+    /// then blend as they do in an image editor. An sRGB or a float format is given light.
     pub fn new(
         device: &wgpu::Device,
         queue: &wgpu::Queue,

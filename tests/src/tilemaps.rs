@@ -38,8 +38,8 @@ pub fn sketched_map(first: IVec2, rows: &[impl AsRef<str>]) -> Vec<u8> {
     encoded
 }
 
-/// Whether a pixel of Tiled's picture of a map is near an object. Tiled draws its own marks there, and smooths the tiles
-/// that lie between pixels.
+/// Whether a pixel of Tiled's picture of a map is near an object. Tiled draws its own marks there, and smooths the
+/// tiles that lie between pixels.
 pub fn editor_marks(map: &Tilemap<'_>) -> impl Fn(u32, u32) -> bool + use<> {
     let marks = Vec::from_iter(map.objects.iter().map(|it| {
         let size = if it.cell.tile() > 0 { it.size * Vec2::new(1.0, -1.0) } else { it.size };

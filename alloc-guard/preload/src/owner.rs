@@ -89,6 +89,13 @@ mod tests {
     }
 
     #[test]
+    fn a_function_with_no_file_is_ours_unless_it_is_the_standard_librarys() {
+        assert_eq!(of_function("<alloc::raw_vec::RawVecInner>::finish_grow", None), None);
+        assert_eq!(of_function("__rustc::__rust_alloc", Some("/game/src/main.rs".as_ref())), None);
+        assert_eq!([of_function("wgpu_core::submit", None), of_function("", None)], [Some(OURS); 2]);
+    }
+
+    #[test]
     fn a_shared_object_is_ours_unless_it_is_known() {
         let owners = ["/lib/libc.so.6", "/lib/libvulkan_lvp.so", "/lib/libxcb.so.1", "/lib/libcurl.so"].map(of_object);
         assert_eq!(owners, [None, Some("driver"), Some("window_system"), Some(OURS)]);

@@ -1,16 +1,19 @@
 //! Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay.
 
+mod bodies;
 mod flat;
+mod lights;
 mod model;
 mod orbit;
 mod scene;
 mod viewer;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use frontend_desktop::{Assets, Desktop, Error, Options};
+use frontend_desktop::{Assets, Desktop, Error, Options, Report};
 use render_wgpu::Quality;
 use sim_assets::Asset;
 use sim_assets::replay::Replay;
@@ -19,6 +22,7 @@ use sim_core::memory::HeapRegion;
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World};
 
+use self::orbit::Orbit;
 use self::viewer::{Subject, Viewer};
 
 #[global_allocator]
@@ -43,6 +47,9 @@ struct Arguments {
     /// Degrees to the right of the front, and above it
     #[arg(long, value_name = "YAW,PITCH", default_value = "25,18", value_parser = angles, allow_hyphen_values = true)]
     orbit: [f32; 2],
+    /// Multiplies all light
+    #[arg(long, value_name = "FACTOR", default_value = "1")]
+    exposure: f32,
     /// Plays only this clip of a model, by name or number
     #[arg(long)]
     clip: Option<String>,
@@ -84,26 +91,30 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
     options.quality = arguments.quality;
     let mut desktop = Desktop::open(&options)?;
     let mut assets = desktop.assets()?;
-    let (mut world, subject) = load(file, &mut assets, arguments)?;
-    let mut viewer = Viewer::new(subject, arguments.orbit, (!is_still).then(|| assets.typeface.clone()));
-    desktop.shell.shows_colliders = arguments.colliders;
+    let (mut world, mut subject) = load(file, &mut assets, arguments)?;
+    (desktop.shell.shows_colliders, desktop.shell.outline_distance) = (arguments.colliders, f32::MAX);
 
-    while world.ticks() < first_ticks.min(viewer.subject.last_tick().unwrap_or(u64::MAX)) {
-        viewer.subject.prepare(&mut world, &mut assets)?;
-        viewer.subject.tick(&mut world)?;
-        world.tick(&Serial);
+    let mut all = Report::default();
+    subject.prepare(&mut world, &mut assets)?;
+    while world.ticks() < first_ticks.min(subject.last_tick().unwrap_or(u64::MAX)) {
+        subject.tick(&mut world)?;
+        all.dropped += world.tick(&Serial).dropped;
+        subject.prepare(&mut world, &mut assets)?;
     }
-    loop {
-        viewer.subject.prepare(&mut world, &mut assets)?;
-        if let Some(path) = &arguments.screenshot {
-            break desktop.screenshot(&mut world, &assets, &viewer)?.save(path)?;
-        }
-        if desktop.play(&mut world, &assets, &mut viewer)?.is_closed || viewer.has_quit {
-            break;
-        }
+    let orbit = Orbit::new(subject.bounds(&world)?, arguments.orbit, arguments.exposure);
+    let mut viewer = Viewer::new(subject, orbit, (!is_still).then(|| assets.typeface.clone()));
+    if let Some(path) = &arguments.screenshot {
+        desktop.screenshot(&mut world, &assets, &viewer)?.save(path)?;
     }
+    while !is_still && !all.is_closed && !viewer.has_quit {
+        let report = desktop.play(&mut world, &assets, &mut viewer)?;
+        (all.is_closed, all.dropped_draws) = (report.is_closed, all.dropped_draws + report.dropped_draws);
+        all.dropped += report.dropped;
+        viewer.subject.prepare(&mut world, &mut assets)?;
+    }
+    all.warn_of_drops(world.capacities());
     if arguments.dot {
-        print!("{}", desktop.renderer().dot());
+        write!(std::io::stdout(), "{}", desktop.renderer().dot()).map_err(|cause| format!("cannot print: {cause}"))?;
     }
     viewer.subject.verdict().map_err(|cause| sim_assets::Error::new(&arguments.file, cause).into())
 }
@@ -122,10 +133,10 @@ fn read(path: &Path) -> Result<File, Error> {
 
 fn load(file: File, assets: &mut Assets, arguments: &Arguments) -> Result<Loaded, Error> {
     match file {
-        File::Script(script) => scene::load(*script, assets),
         _ if arguments.clip.is_some() && !matches!(file, File::Asset(Asset::Model(_))) => {
             Err("only a model has clips".to_owned().into())
         }
+        File::Script(script) => scene::load(*script, assets),
         File::Asset(Asset::Model(model)) => model::load(&model, arguments.clip.as_deref(), assets),
         File::Asset(Asset::Map(map)) => flat::load_map(&map, assets),
         File::Asset(Asset::Audio(audio)) => flat::load_sound(audio, assets),

@@ -4,27 +4,26 @@ use std::fmt::{self, Formatter};
 
 use frontend_desktop::Assets;
 use sim_assets::Model;
-use sim_assets::model::{self, LightKind};
 use sim_core::animation::{AnimatorId, Play, Pose};
-use sim_core::glam::{Vec3, vec3};
-use sim_core::lanes::Lanes;
-use sim_core::render::{DrawLimits, Environment, Light, ModelPart, RenderQueue, Sky, Sun, ToneMapping};
+use sim_core::glam::{Quat, Vec3, vec3};
+use sim_core::render::{DrawLimits, Environment, ModelPart, RenderQueue, Sky, ToneMapping};
 use sim_core::{Capacities, Error, Transform, World};
 
+use crate::lights::Lights;
 use crate::orbit::Orbit;
 use crate::viewer::Subject;
 
 const STUDIO: Sky = Sky::new(vec3(0.7, 0.74, 0.82), vec3(0.85, 0.86, 0.9), vec3(0.3, 0.29, 0.28));
 /// A short clip repeats for at least this long before the next.
 const LEAST_SECONDS: f32 = 3.0;
-/// A light with no range is cut off where it is this faint, in lux.
-const FAINTEST: f32 = 0.002;
+/// Whatever its size and place, a model is shown this large, at the origin.
+const SHOWN_METRES: f32 = 4.0;
 /// The first clip is framed at this many moments.
 const FRAMED_MOMENTS: u32 = 8;
 
 struct Shown {
     parts: Vec<ModelPart>,
-    lights: Vec<model::Light>,
+    lights: Lights,
     animator: AnimatorId,
     /// Each one's name and length.
     clips: Vec<(String, f32)>,
@@ -32,6 +31,7 @@ struct Shown {
     /// When the next clip starts. With none, this one goes on.
     seconds_left: Option<f32>,
     is_new_clip: bool,
+    transform: Transform,
     bounds: [Vec3; 2],
     triangles: u64,
     tone_mapping: ToneMapping,
@@ -47,16 +47,31 @@ pub fn load(model: &Model, clip: Option<&str>, assets: &mut Assets) -> Result<cr
     let rig = model.with_rig(|rig| world.animation.add_rig(rig))?;
     let clips: Vec<_> = world.animation.rig(rig)?.clips().map(|(name, seconds)| (name.to_owned(), seconds)).collect();
     let chosen = clip.map(|wanted| find_clip(&clips, wanted)).transpose()?;
+    let (animator, clip) = (world.animation.create(rig)?, chosen.unwrap_or(0));
 
-    let mut shown = Shown {
+    let mut bounds = [Vec3::MAX, Vec3::MIN];
+    // Backward, so that it is left at its start.
+    for moment in (0..if clips.is_empty() { 1 } else { FRAMED_MOMENTS }).rev() {
+        if let Some((_, seconds)) = clips.get(clip) {
+            let play = Play::looped(clip as u32).starting_at(seconds * moment as f32 / FRAMED_MOMENTS as f32);
+            world.animation.play(animator, &play, 0.0)?;
+        }
+        world.draw.scoped(|arena| world.animation.pose(animator, arena).map(|pose| grow(&mut bounds, model, &pose)))?;
+    }
+    let has_size = bounds[0].cmple(bounds[1]).all() && bounds[0].distance(bounds[1]).is_normal();
+    let [least, most] = if has_size { bounds } else { [Vec3::NEG_ONE, Vec3::ONE] };
+    let scale = SHOWN_METRES / least.distance(most);
+    let transform = Transform::new((least + most) * (-scale / 2.0), Quat::IDENTITY, Vec3::splat(scale));
+    let shown = Shown {
         parts,
-        lights: model.lights().to_vec(),
-        animator: world.animation.create(rig)?,
+        lights: Lights::new(model.lights(), [least, most]),
+        animator,
         clips,
-        clip: chosen.unwrap_or(0),
+        clip,
         seconds_left: chosen.is_none().then_some(0.0),
         is_new_clip: true,
-        bounds: [Vec3::MAX, Vec3::MIN],
+        transform,
+        bounds: [least, most].map(|corner| transform.point(corner)),
         triangles: model.triangle_count(),
         tone_mapping: if model.materials().iter().all(|it| it.unlit) {
             ToneMapping::None
@@ -64,16 +79,6 @@ pub fn load(model: &Model, clip: Option<&str>, assets: &mut Assets) -> Result<cr
             ToneMapping::Neutral
         },
     };
-    // Backward, so that it is left at its start.
-    for moment in (0..if shown.clips.is_empty() { 1 } else { FRAMED_MOMENTS }).rev() {
-        if let Some((_, seconds)) = shown.clips.get(shown.clip) {
-            let play = Play::looped(shown.clip as u32).starting_at(seconds * moment as f32 / FRAMED_MOMENTS as f32);
-            world.animation.play(shown.animator, &play, 0.0)?;
-        }
-        world.draw.scoped(|arena| {
-            world.animation.pose(shown.animator, arena).map(|pose| grow(&mut shown.bounds, model, &pose))
-        })?;
-    }
     Ok((world, Box::new(shown)))
 }
 
@@ -105,23 +110,9 @@ fn grow([least, most]: &mut [Vec3; 2], model: &Model, pose: &Pose<'_>) {
     }
 }
 
-/// Adds one of a model's lights. A sun takes the place of the one given.
-pub fn shine(queue: &mut RenderQueue<'_>, light: &model::Light, position: Vec3, direction: Vec3, sun: Sun) {
-    let intensity = Vec3::from(light.intensity);
-    let point =
-        Light::point(position, intensity, light.range.unwrap_or(Lanes::sqrt(intensity.max_element() / FAINTEST)));
-    match light.kind {
-        LightKind::Sun => queue.sun(Sun::new(direction, intensity).with_shadow_distance(sun.shadow_distance)),
-        LightKind::Spot { inner_degrees, outer_degrees } => {
-            queue.light(point.with_cone(direction, inner_degrees, outer_degrees))
-        }
-        _ => queue.light(point),
-    }
-}
-
 impl Subject for Shown {
-    fn bounds(&self) -> Option<[Vec3; 2]> {
-        Some(if self.bounds[0].cmple(self.bounds[1]).all() { self.bounds } else { [Vec3::NEG_ONE, Vec3::ONE] })
+    fn bounds(&self, _: &World<'_>) -> Result<Option<[Vec3; 2]>, Error> {
+        Ok(Some(self.bounds))
     }
 
     fn tick(&mut self, world: &mut World<'_>) -> Result<(), Error> {
@@ -151,11 +142,11 @@ impl Subject for Shown {
         queue.sun(sun);
         world.draw.scoped(|arena| {
             let pose = world.animation.pose_before(self.animator, queue.lag_seconds(), arena)?;
-            for light in &self.lights {
+            self.lights.shine(queue, self.transform, sun, |light| {
                 let node = pose.nodes[light.node as usize];
-                shine(queue, light, node.translation(), node.vector(Vec3::NEG_Z), sun);
-            }
-            queue.model(&self.parts, Transform::IDENTITY, &pose)
+                [node.translation(), node.vector(Vec3::NEG_Z)]
+            });
+            queue.model(&self.parts, self.transform, &pose)
         })
     }
 

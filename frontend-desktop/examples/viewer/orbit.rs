@@ -9,6 +9,8 @@ const LENS_DEGREES: f32 = 35.0;
 const DEGREES_PER_PIXEL: f32 = 0.3;
 /// The share of the picture that the subject fills at first.
 const FILL: f32 = 0.88;
+/// Just within where a camera may be.
+const FURTHEST_METRES: f32 = 9.9e5;
 
 pub struct Orbit {
     centre: Vec3,
@@ -17,6 +19,9 @@ pub struct Orbit {
     degrees: Vec2,
     /// Those that it started with, which fix its distance and the sun.
     first_degrees: Vec2,
+    exposure: f32,
+    /// Whether the subject needs no camera.
+    pub is_flat: bool,
     /// 1 shows all of it.
     pub zoom: f32,
     /// How far the subject was moved right and up, in the heights of an unzoomed picture.
@@ -24,10 +29,19 @@ pub struct Orbit {
 }
 
 impl Orbit {
-    pub fn new(bounds: Option<[Vec3; 2]>, [yaw, pitch]: [f32; 2]) -> Self {
+    pub fn new(bounds: Option<[Vec3; 2]>, [yaw, pitch]: [f32; 2], exposure: f32) -> Self {
         let ([least, most], degrees) = (bounds.unwrap_or_default(), Vec2::new(yaw, pitch.clamp(-89.0, 89.0)));
         let half = Some((most - least) / 2.0).filter(|it| it.length() > 1e-5).unwrap_or(Vec3::ONE);
-        Self { centre: (least + most) / 2.0, half, degrees, first_degrees: degrees, zoom: 1.0, shift: Vec2::ZERO }
+        Self {
+            centre: (least + most) / 2.0,
+            half,
+            degrees,
+            first_degrees: degrees,
+            exposure,
+            is_flat: bounds.is_none(),
+            zoom: 1.0,
+            shift: Vec2::ZERO,
+        }
     }
 
     pub fn turn(&mut self, pixels: Vec2) {
@@ -49,23 +63,34 @@ impl Orbit {
         let (whole, radius) = (self.framing_distance(&lens), self.half.length());
         let ([right, up, back], distance) = (axes(self.degrees), whole / self.zoom);
         let target = self.centre - (right * self.shift.x + up * self.shift.y) * 2.0 * lens.half_extent(whole).y;
-        let camera = lens.looking_at(target + back * distance, target).with_near(distance / 100.0);
-        queue.set_camera(&camera.with_far(distance + 100.0 * radius))?;
-        queue.environment(&environment.with_occlusion_radius(Lanes::min(radius / 5.0, distance / 10.0)))?;
+        let camera = lens.looking_at(back, Vec3::ZERO).at((target + back * distance).clamp_length_max(FURTHEST_METRES));
+        let camera = camera.with_near(Lanes::max(distance / 100.0, 1e-5));
+        queue.set_camera(&camera.with_far((distance + 100.0 * radius).clamp(1.0, 1e9)))?;
+        queue.environment(
+            &environment.with_exposure(self.exposure).with_occlusion_radius(Lanes::min(radius / 5.0, distance / 10.0)),
+        )?;
         let to_sun = axes(Vec2::new(self.first_degrees.x - 50.0, 48.0))[2];
         Ok(Sun::new(-to_sun, vec3(2.9, 2.65, 2.25)).with_shadow_distance(distance + 2.0 * radius))
+    }
+
+    /// Points that are spread through the subject.
+    pub fn marks(&self) -> impl Iterator<Item = Vec3> {
+        corners([-self.half, self.half]).map(|corner| self.centre + corner / 2.0)
     }
 
     /// The least at which each corner of the bounds is in the picture.
     fn framing_distance(&self, lens: &Camera) -> f32 {
         let [right, up, back] = axes(self.first_degrees);
-        let corners =
-            (0..8).map(|bits| self.half * Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })));
+
         let needed = |it: Vec3| {
             (Vec2::new(it.dot(right), it.dot(up)).abs() / lens.half_extent(FILL)).max_element() + it.dot(back)
         };
-        corners.map(needed).fold(self.half.length(), Lanes::max)
+        corners([-self.half, self.half]).map(needed).fold(self.half.length(), Lanes::max)
     }
+}
+
+pub fn corners([least, most]: [Vec3; 2]) -> impl Iterator<Item = Vec3> {
+    (0..8).map(move |bits: u8| Vec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), least, most))
 }
 
 /// Right, up and back.

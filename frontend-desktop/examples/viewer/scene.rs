@@ -7,21 +7,24 @@ use frontend_desktop::Assets;
 use render_wgpu::DrawnModel;
 use sim_assets::model::{Material, TextureUse};
 use sim_assets::replay::Replay;
-use sim_assets::scene::{Emitter, Scene, Stage};
-use sim_assets::{Geometry, Model, Texture};
+use sim_assets::scene::{Scene, Stage};
+use sim_assets::{Model, Texture};
 use sim_core::glam::Vec3;
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, BodyKind, Shape, ShapeId};
+use sim_core::physics::{BodyDef, BodyId, BodyKind};
 use sim_core::render::{Drawable, Environment, RenderQueue};
 use sim_core::{Capacities, Error, Transform, World};
 
+use crate::bodies::{Form, bounds, form_of, geometry, hides};
+use crate::lights::Lights;
 use crate::orbit::Orbit;
 use crate::viewer::Subject;
 
 const MOVING: [[u8; 3]; 6] =
     [[230, 105, 70], [240, 185, 70], [95, 175, 120], [75, 150, 215], [160, 115, 205], [225, 125, 160]];
 const STATIC: [u8; 4] = [165, 168, 172, 255];
+const IN_THE_WAY: [u8; 4] = [200, 205, 215, 30];
 const SENSOR: [u8; 4] = [255, 225, 90, 70];
 /// Each slab is a draw call, so static boxes beyond this many meshes share the cube.
 const MOST_SLABS: usize = 64;
@@ -31,18 +34,6 @@ pub enum Script {
     Replay(Replay),
 }
 
-/// What has one mesh. Boxes and balls are scaled from one of each.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Form {
-    Cube,
-    Ball,
-    /// The bits of its radius and half length.
-    Capsule([u32; 2]),
-    Stored(ShapeId),
-    /// The bits of its half extents. Its chequers are not stretched.
-    Slab([u32; 3]),
-}
-
 struct Running {
     script: Script,
     stage: Stage,
@@ -50,8 +41,7 @@ struct Running {
     /// For what moves, and for what does not.
     materials: [u32; 2],
     /// Drawn in place of the first body.
-    level: Option<(BodyId, DrawnModel, Model)>,
-    bounds: [Vec3; 2],
+    level: Option<(BodyId, DrawnModel, Lights)>,
     growths_done: usize,
     /// Whether a tick has added a body whose mesh is still to be made.
     lacks_mesh: bool,
@@ -93,73 +83,16 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
         assets.content.add_material(&paint.with_finish(0.0, 0.9).with_texture(chequers))?,
     ];
 
-    let (bounds, world) = (bounds(scene, &world)?, moved(&world, *world.capacities(), assets)?);
+    let level = level
+        .map(|(body, drawn, model)| (body, drawn, Lights::new(model.lights(), model.bounds().unwrap_or_default())));
+    let world = moved(&world, *world.capacities(), assets)?;
     let (meshes, growths_done, lacks_mesh, parted_after) = (HashMap::new(), 0, false, None);
-    Ok((
-        world,
-        Box::new(Running { script, stage, meshes, materials, level, bounds, growths_done, lacks_mesh, parted_after }),
-    ))
+    Ok((world, Box::new(Running { script, stage, meshes, materials, level, growths_done, lacks_mesh, parted_after })))
 }
 
 fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<World<'static>, Error> {
     let capacities = assets.with_room_to_draw(capacities);
     world.grow(HeapRegion::new(&capacities)?.leak(), &capacities)
-}
-
-/// Around what moves, and the ground below it. If nothing does, around everything.
-fn bounds(scene: &Scene, world: &World<'_>) -> Result<[Vec3; 2], Error> {
-    let (mut moving, mut still, mut reaches) = (Vec::new(), Vec::new(), HashMap::new());
-    for body in world.physics.ids() {
-        let (definition, transform) = (world.physics.definition(body)?, world.physics.interpolated(body, 1.0)?);
-        let (form, scale) = form_of(&definition, false);
-        let [least, most] = match reaches.get(&form) {
-            Some(&known) => known,
-            None => {
-                *reaches.entry(form).or_insert(around(geometry(world, form)?.primitive().positions.iter().copied()))
-            }
-        };
-        let corners = (0..8).map(|bits: u8| Vec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), least, most));
-        if definition.kind == BodyKind::Static { &mut still } else { &mut moving }
-            .extend(corners.map(|it| transform.point(it * scale)));
-    }
-    moving.extend(
-        scene.entities.query::<&Emitter>().iter().flat_map(|it| [-1.0, 1.0].map(|side| it.spray.position + side)),
-    );
-    let ([least, most], whole) = (around(moving.iter().copied()), around(still.iter().copied()));
-    if moving.is_empty() {
-        return Ok(if still.is_empty() { [Vec3::NEG_ONE, Vec3::ONE] } else { whole });
-    }
-    let ground = if still.is_empty() { least.y } else { whole[0].y.clamp(least.y - 30.0, least.y) };
-    Ok([least.with_y(ground) - 1.0, most + 1.0])
-}
-
-fn around(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
-    points.map(|it| [it; 2]).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)]).unwrap_or_default()
-}
-
-/// With the scale to draw it at.
-fn form_of(body: &BodyDef, as_slab: bool) -> (Form, Vec3) {
-    match body.shape {
-        Shape::Box { half_extents } if as_slab && body.kind == BodyKind::Static => {
-            (Form::Slab(half_extents.to_array().map(f32::to_bits)), Vec3::ONE)
-        }
-        Shape::Box { half_extents } => (Form::Cube, half_extents),
-        Shape::Sphere { radius } => (Form::Ball, Vec3::splat(radius)),
-        Shape::Capsule { radius, half_length } => (Form::Capsule([radius, half_length].map(f32::to_bits)), Vec3::ONE),
-        Shape::Stored(shape) => (Form::Stored(shape), Vec3::ONE),
-        _ => (Form::Cube, Vec3::ONE),
-    }
-}
-
-fn geometry(world: &World<'_>, form: Form) -> Result<Geometry, Error> {
-    let shape = match form {
-        Form::Cube => Shape::cuboid(1.0, 1.0, 1.0),
-        Form::Ball => Shape::sphere(1.0),
-        Form::Capsule([radius, half_length]) => Shape::capsule(f32::from_bits(radius), f32::from_bits(half_length)),
-        Form::Stored(shape) => shape.into(),
-        Form::Slab(half) => Shape::Box { half_extents: half.map(f32::from_bits).into() },
-    };
-    Geometry::of_shape(&world.physics, shape)
 }
 
 impl Running {
@@ -187,8 +120,8 @@ impl Running {
 }
 
 impl Subject for Running {
-    fn bounds(&self) -> Option<[Vec3; 2]> {
-        Some(self.bounds)
+    fn bounds(&self, world: &World<'_>) -> Result<Option<[Vec3; 2]>, Error> {
+        bounds(self.script.scene(), world).map(Some)
     }
 
     fn last_tick(&self) -> Option<u64> {
@@ -227,12 +160,9 @@ impl Subject for Running {
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, orbit: &Orbit) -> Result<(), Error> {
         let sun = orbit.stage(queue, Environment::default().with_ambient(0.8))?;
         queue.sun(sun);
-        if let Some((_, drawn, model)) = &self.level {
+        if let Some((_, drawn, lights)) = &self.level {
             drawn.draw(queue, Transform::IDENTITY);
-            model
-                .lights()
-                .iter()
-                .for_each(|it| crate::model::shine(queue, it, it.position.into(), it.direction.into(), sun));
+            lights.shine(queue, Transform::IDENTITY, sun, |it| [it.position.into(), it.direction.into()]);
         }
         for (id, body) in self.bodies(world) {
             let (Some((mut look, scale)), [red, green, blue]) =
@@ -242,6 +172,11 @@ impl Subject for Running {
             };
             match body.kind {
                 _ if body.sensor => look = look.with_tint(SENSOR).with_blended(true).with_casts_shadow(false),
+                BodyKind::Static
+                    if orbit.marks().filter(|&it| hides(&body, queue.camera().position, it)).count() > 1 =>
+                {
+                    look = look.with_tint(IN_THE_WAY).with_blended(true).with_casts_shadow(false);
+                }
                 BodyKind::Static => (look.tint, look.material) = (STATIC, self.materials[1]),
                 _ => look.tint = [red, green, blue, 255],
             }

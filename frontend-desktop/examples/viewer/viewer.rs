@@ -54,8 +54,8 @@ pub trait Subject {
     fn caption(&self, world: &World<'_>, out: &mut Formatter<'_>) -> fmt::Result;
 
     /// The least and the greatest corner of what is to be framed. A flat subject has none.
-    fn bounds(&self) -> Option<[Vec3; 2]> {
-        None
+    fn bounds(&self, _: &World<'_>) -> Result<Option<[Vec3; 2]>, Error> {
+        Ok(None)
     }
 
     fn tick(&mut self, _: &mut World<'_>) -> Result<(), Error> {
@@ -96,15 +96,15 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(subject: Box<dyn Subject>, degrees: [f32; 2], typeface: Option<Typeface>) -> Self {
-        Self { orbit: Orbit::new(subject.bounds(), degrees), subject, has_quit: false, typeface, shell: None }
+    pub fn new(subject: Box<dyn Subject>, orbit: Orbit, typeface: Option<Typeface>) -> Self {
+        Self { orbit, subject, has_quit: false, typeface, shell: None }
     }
 
     fn steer(&mut self, shell: &Shell) {
         let (input, pair) = (shell.input(), |axes: [Axis; 2]| Vec2::from(axes.map(|axis| shell.input().axis(axis))));
         let (dragged, steered) = (pair(DRAG) * 1000.0, pair(STEER) * STEER_PIXELS * shell.elapsed().as_secs_f32());
         let pixels = if input.held(TURN) || input.held(MOVE) { dragged + steered } else { steered };
-        if input.held(MOVE) || self.subject.bounds().is_none() {
+        if input.held(MOVE) || self.orbit.is_flat {
             self.orbit.slide(pixels * shell.scale() / shell.size()[1].max(1) as f32);
         } else {
             self.orbit.turn(pixels);
@@ -145,7 +145,8 @@ impl Game for Viewer {
         let (caption, paused) =
             (fmt::from_fn(|out| self.subject.caption(world, out)), if shell.paused { ", paused" } else { "" });
         let text = format_args!("{caption}{paused}   ({} quality)\n{HELP}", shell.quality.name());
-        let style = TextStyle::new(typeface.font(), 17.0 * shell.scale()).on_layer(i32::MAX - 2);
+        let mut style = TextStyle::new(typeface.font(), 17.0 * shell.scale()).on_layer(i32::MAX - 2);
+        style.size *= (0.95 * queue.camera().size.x as f32 / style.measure(text).x).clamp(0.0, 1.0);
         let (margin, size) = (8.0 * shell.scale(), style.measure(text));
         let corner = vec2(0.0, queue.camera().size.y as f32 - size.y - 2.0 * margin);
         queue.sprite(Sprite::panel(corner, size + 2.0 * margin, [0, 0, 0, 150]).on_layer(style.layer));

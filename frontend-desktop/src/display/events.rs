@@ -62,7 +62,10 @@ impl Events<'_> {
             WindowEvent::Resized(size) => window.size = size.into(),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => window.scale = scale_factor as f32,
             WindowEvent::Occluded(is_covered) => self.remembered.is_covered = is_covered,
-            WindowEvent::Focused(true) => window.is_focused = true,
+            WindowEvent::Focused(true) => {
+                window.is_focused = true;
+                self.inputs.resume_sticks();
+            }
             WindowEvent::Focused(false) => {
                 window.is_focused = false;
                 self.inputs.release_all();

@@ -21,7 +21,8 @@ pub enum Display {
 
 /// What one frame is drawn to.
 pub struct Target {
-    view: wgpu::TextureView,
+    /// Absent only while it is dropped.
+    view: Option<wgpu::TextureView>,
     of_surface: Option<wgpu::SurfaceTexture>,
 }
 
@@ -71,7 +72,7 @@ impl Display {
     pub fn wait_for_target(&mut self, shell: &Shell, idle: Duration) -> Option<Target> {
         let target = match self {
             Self::Window(window) => shell.is_visible().then(|| window.surface.acquire()).flatten(),
-            Self::Headless(offscreen) => Some(Target { view: offscreen.view().clone(), of_surface: None }),
+            Self::Headless(offscreen) => Some(Target { view: Some(offscreen.view().clone()), of_surface: None }),
         };
         if target.is_none() {
             std::thread::sleep(idle.min(Duration::from_millis(20)));
@@ -95,22 +96,25 @@ impl Display {
 
 impl Target {
     pub fn view(&self) -> &wgpu::TextureView {
-        &self.view
+        self.view.as_ref().expect("it is not being dropped")
     }
 
     pub fn size(&self) -> [u32; 2] {
-        size_of(&self.view)
+        size_of(self.view())
     }
 
     /// With no display to wait for, it waits for the GPU, so that frames cannot pile up.
-    pub fn present(self, gpu: &Gpu) -> Result<(), render_wgpu::Error> {
-        let Self { view, of_surface } = self;
-        let Some(texture) = of_surface else { return gpu.wait() };
-        foreign(Library::Wgpu, || {
-            drop(view);
-            gpu.queue.present(texture);
-        });
+    pub fn present(mut self, gpu: &Gpu) -> Result<(), render_wgpu::Error> {
+        let Some(texture) = self.of_surface.take() else { return gpu.wait() };
+        foreign(Library::Wgpu, || gpu.queue.present(texture));
         Ok(())
+    }
+}
+
+/// A frame that fails drops its target unshown, and wgpu may allocate over that.
+impl Drop for Target {
+    fn drop(&mut self) {
+        foreign(Library::Wgpu, || (self.view, self.of_surface) = (None, None));
     }
 }
 

@@ -10,12 +10,17 @@ use winit::window::Window;
 use super::Target;
 use crate::Error;
 
+/// About two seconds of trying.
+const MOST_FAILURES: u32 = 120;
+
 pub struct Surface {
     /// Absent once it is lost.
     surface: Option<wgpu::Surface<'static>>,
     instance: wgpu::Instance,
     configuration: wgpu::SurfaceConfiguration,
     is_stale: bool,
+    /// How often in a row it could not be configured.
+    failures: u32,
     #[cfg(feature = "internals")]
     has_planted_loss: bool,
 }
@@ -38,6 +43,7 @@ impl Surface {
             instance,
             configuration,
             is_stale: true,
+            failures: 0,
             #[cfg(feature = "internals")]
             has_planted_loss: false,
         };
@@ -62,7 +68,11 @@ impl Surface {
             // The window may have changed again, or gone. Then the next frame tries again, or finds it closed.
             let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(&gpu.device, configuration);
-            self.is_stale = pollster::block_on(scope.pop()).is_some();
+            let fault = pollster::block_on(scope.pop());
+            (self.is_stale, self.failures) = (fault.is_some(), if fault.is_some() { self.failures + 1 } else { 0 });
+            if let Some(fault) = fault.filter(|_| self.failures >= MOST_FAILURES) {
+                return Err(render_wgpu::Error::Device { cause: fault.to_string() }.into());
+            }
         }
         Ok(size)
     }
@@ -80,7 +90,7 @@ impl Surface {
         match current {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
                 let view = foreign(Library::Wgpu, || texture.texture.create_view(&Default::default()));
-                return Some(Target { view, of_surface: Some(texture) });
+                return Some(Target { view: Some(view), of_surface: Some(texture) });
             }
             CurrentSurfaceTexture::Lost => foreign(Library::Wgpu, || self.surface = None),
             _ => {}

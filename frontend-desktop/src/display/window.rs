@@ -68,7 +68,8 @@ impl Window {
         }
         let captures = shell.captures_cursor && shell.is_focused() && shell.is_visible();
         if captures != self.remembered.has_cursor {
-            // Each system has one of the two ways to hold it. Both fail while another program does, so this tries again.
+            // Each system has one of the two ways to hold it. Both fail while another program does, so this tries
+            // again.
             let modes =
                 if captures { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
             self.remembered.has_cursor =
@@ -79,10 +80,16 @@ impl Window {
     }
 
     pub fn read_events(&mut self, shell: &mut Shell, inputs: &mut Inputs, guard: Option<&Guard>) {
+        let size = shell.size();
         let mut events = Events { shell, inputs, remembered: &mut self.remembered, guard };
         let status = foreign(Library::Winit, || self.event_loop.pump_app_events(Some(Duration::ZERO), &mut events));
         shell.window.is_closed |= matches!(status, PumpStatus::Exit(_));
-        // X11 has no event for it, and a window with the focus cannot be so.
+        // The window manager may have switched it.
+        if shell.size() != size && shell.full_screen == self.is_full_screen {
+            self.is_full_screen = foreign(Library::Winit, || self.window.fullscreen().is_some());
+            shell.full_screen = self.is_full_screen;
+        }
+        // X11 has no event for minimising, but a minimised window never has the focus.
         let may_be_minimised = !shell.is_focused() && !shell.window.is_closed;
         let is_minimised = may_be_minimised && foreign(Library::Winit, || self.window.is_minimized()) == Some(true);
         shell.window.is_hidden = is_minimised || self.remembered.is_covered;

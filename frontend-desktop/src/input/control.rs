@@ -47,7 +47,8 @@ controls! {
     "MouseLeft" MOUSE_LEFT "MouseRight" MOUSE_RIGHT "MouseMiddle" MOUSE_MIDDLE
     "MouseBack" MOUSE_BACK "MouseForward" MOUSE_FORWARD "MouseX" MOUSE_X "MouseY" MOUSE_Y "Wheel" WHEEL
     "PadSouth" PAD_SOUTH "PadEast" PAD_EAST "PadWest" PAD_WEST "PadNorth" PAD_NORTH
-    "PadLeft" PAD_LEFT "PadRight" PAD_RIGHT "PadUp" PAD_UP "PadDown" PAD_DOWN "PadSelect" PAD_SELECT "PadStart" PAD_START
+    "PadLeft" PAD_LEFT "PadRight" PAD_RIGHT "PadUp" PAD_UP "PadDown" PAD_DOWN
+    "PadSelect" PAD_SELECT "PadStart" PAD_START
     "LeftBumper" LEFT_BUMPER "RightBumper" RIGHT_BUMPER "LeftTrigger" LEFT_TRIGGER "RightTrigger" RIGHT_TRIGGER
     "LeftStick" LEFT_STICK "RightStick" RIGHT_STICK
     "LeftStickX" LEFT_STICK_X "LeftStickY" LEFT_STICK_Y "RightStickX" RIGHT_STICK_X "RightStickY" RIGHT_STICK_Y

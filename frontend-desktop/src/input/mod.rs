@@ -35,8 +35,17 @@ impl Inputs {
 
     /// A key or a button is now at 0 or 1, a trigger between them, or a stick from -1 to 1.
     pub fn set(&mut self, control: Control, level: f32) {
+        self.note(control, level);
+        self.apply(control);
+    }
+
+    /// The same, but the game does not hear of it yet.
+    pub fn note(&mut self, control: Control, level: f32) {
         let beyond = Lanes::max(level.abs() - DEAD_ZONE, 0.0) / (1.0 - DEAD_ZONE);
         self.levels[control.index()] = if control.is_stick() { beyond.copysign(level) } else { level };
+    }
+
+    fn apply(&mut self, control: Control) {
         for action in self.map.actions.iter().filter(|action| action.bindings.iter().any(|it| it.control == control)) {
             let levels = action.bindings.iter().map(|it| self.levels[it.control.index()] * it.scale);
             self.gatherers.iter_mut().for_each(|gatherer| match action.target {
@@ -56,9 +65,19 @@ impl Inputs {
         self.nudge(Control::WHEEL, notches / WHEEL_NOTCHES);
     }
 
+    /// Where the sticks are is remembered, since one that is held still sends nothing more.
     pub fn release_all(&mut self) {
-        self.levels.fill(0.0);
+        Control::all().filter(|it| !it.is_stick()).for_each(|it| self.note(it, 0.0));
         self.gatherers.iter_mut().for_each(Gatherer::release_all);
+    }
+
+    pub fn resume_sticks(&mut self) {
+        Control::all().filter(|it| it.is_stick()).for_each(|it| self.apply(it));
+    }
+
+    /// Nobody was reading them.
+    pub fn forget_pads(&mut self) {
+        Control::all().filter(|it| it.is_on_pad()).for_each(|it| self.set(it, 0.0));
     }
 
     pub fn for_tick(&mut self) -> Input {
@@ -136,5 +155,9 @@ mod tests {
         assert_eq!(after(&|it| it.set(Control::LEFT_STICK_X, -0.575)), -500.0);
         assert_eq!(after(&|it| it.move_mouse(Vec2::new(100.0, 7.0))), -300.0);
         assert_eq!(after(&|_| ()), -500.0);
+        assert_eq!(
+            [Inputs::release_all, Inputs::resume_sticks, Inputs::forget_pads].map(|it| after(&it)),
+            [0.0, -500.0, 0.0]
+        );
     }
 }

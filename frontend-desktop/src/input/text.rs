@@ -46,11 +46,11 @@ pub fn find<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) ->
     let likeness = |other: &str| match plain(other) {
         other if other == wanted => 2.0,
         other if other.strip_prefix("digit") == Some(&wanted) => 1.0,
-        other => strsim::jaro_winkler(&other, &wanted),
+        other => strsim::normalized_damerau_levenshtein(&other, &wanted),
     };
     match known.enumerate().map(|(index, other)| (likeness(other), index, other)).max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((2.0, index, _)) => Ok(index),
-        Some((0.75.., _, nearest)) => Err(format!("unknown {what} `{name}`; did you mean `{nearest}`?")),
+        Some((0.6.., _, nearest)) => Err(format!("unknown {what} `{name}`; did you mean `{nearest}`?")),
         _ => Err(format!("unknown {what} `{name}`")),
     }
 }

@@ -27,8 +27,8 @@ extern "C" fn ignore_message() {}
 
 impl Device {
     pub fn open(latency: Duration) -> Result<Self, String> {
-        // SAFETY: these are the signatures in alsa/pcm.h and alsa/error.h; in the C convention, a handler may ignore its
-        // arguments. The library is never unloaded, so the functions stay valid.
+        // SAFETY: these are the signatures in alsa/pcm.h and alsa/error.h; in the C convention, a handler may ignore
+        // its arguments. The library is never unloaded, so the functions stay valid.
         unsafe {
             let library = Library::new("libasound.so.2").map_err(|_| "libasound.so.2 is not installed")?;
             let library = std::mem::ManuallyDrop::new(library);

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use sim_core::audio::{Command, Mixer, Sound};
 use sim_core::memory::Consumer;
 
-use crate::background::Background;
+use crate::background::{Background, Service};
 
 const VOICES: usize = 64;
 const BLOCK_FRAMES: usize = 256;
@@ -19,28 +19,54 @@ const LATENCY: Duration = Duration::from_millis(40);
 /// A device that never makes us wait, such as a file, is fed only this much faster than time passes. A real one's
 /// clock is never so far out.
 const MOST_SPEED: f32 = 1.02;
+const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Returns whether sound will be heard. If a device is lost later, the game goes on in silence.
+struct Speaker<'a> {
+    /// While there is none, the mixer keeps time in silence.
+    device: Option<system::Device>,
+    rate: u32,
+    mixer: Mixer<'a, VOICES>,
+    commands: Consumer<'a, Command, 256>,
+    fed_until: Instant,
+    last_opened: Instant,
+}
+
+/// Returns whether there is a device.
 pub fn start<'scope>(
     scope: &'scope Scope<'scope, '_>,
     background: &'scope Background<'_>,
     sounds: &'scope [Sound<'scope>],
-    mut commands: Consumer<'scope, Command, 256>,
+    commands: Consumer<'scope, Command, 256>,
 ) -> bool {
     let open = move || {
-        let mut device = system::Device::open(LATENCY)?;
-        let mut mixer = Mixer::<VOICES>::new(sounds, device.rate()).map_err(|cause| cause.to_string())?;
-        let block_time = Duration::from_secs_f32(BLOCK_FRAMES as f32 / device.rate() as f32 / MOST_SPEED);
-        let mut fed_until = Instant::now();
-        Ok(move || {
-            let mut block = [[0.0; 2]; BLOCK_FRAMES];
-            mixer.receive(&mut commands);
-            mixer.mix(&mut block);
-            fed_until = fed_until.max(Instant::now()) + block_time;
-            std::thread::sleep(fed_until.saturating_duration_since(Instant::now() + 4 * LATENCY));
-            device.write(&block)
-        })
+        let (device, now) = (system::Device::open(LATENCY)?, Instant::now());
+        let mixer = Mixer::new(sounds, device.rate()).map_err(|cause| cause.to_string())?;
+        Ok(Speaker { rate: device.rate(), device: Some(device), mixer, commands, fed_until: now, last_opened: now })
     };
     let warn = |cause: &String| eprintln!("warning: no sound device, so the game is silent: {cause}");
     !sounds.is_empty() && background.start(scope, "evenframe-sound", open).inspect_err(warn).is_ok()
+}
+
+impl Service for Speaker<'_> {
+    fn turn(&mut self) -> bool {
+        let (mut block, now) = ([[0.0; 2]; BLOCK_FRAMES], Instant::now());
+        self.mixer.receive(&mut self.commands);
+        self.mixer.mix(&mut block);
+        self.fed_until =
+            self.fed_until.max(now) + Duration::from_secs_f32(BLOCK_FRAMES as f32 / self.rate as f32 / MOST_SPEED);
+        std::thread::sleep(self.fed_until.saturating_duration_since(now + 4 * LATENCY));
+        match &mut self.device {
+            Some(device) => device.write(&block),
+            None => now < self.last_opened + RETRY_INTERVAL,
+        }
+    }
+
+    fn reopen(&mut self) {
+        if self.device.take().is_some() {
+            eprintln!("warning: the sound device was lost, so the game is silent until there is one again");
+        } else {
+            self.device = system::Device::open(LATENCY).ok().filter(|device| device.rate() == self.rate);
+        }
+        self.last_opened = Instant::now();
+    }
 }

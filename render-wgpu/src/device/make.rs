@@ -27,7 +27,8 @@ macro_rules! shader {
     ($device:expr, $prelude:expr; $($file:literal),+) => {{
         let source = [$prelude, $(include_str!(concat!("../shaders/", $file, ".wgsl"))),+].concat();
         let label = [$($file),+].last().copied();
-        $device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) })
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        $device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
     }};
     ($device:expr, $($file:literal),+) => { shader!($device, ""; $($file),+) };
 }

@@ -35,7 +35,8 @@ fn particle_vector(stream: u32, index: u32) -> vec3f {
 @vertex
 fn particle_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) index: u32) -> Particle {
     let across = vec2f(f32(corner & 1u), f32(corner >> 1u & 1u)) * 2.0 - 1.0;
-    let centre = to_view(particle_vector(0u, index) - globals.position - particle_vector(3u, index) * globals.lag_seconds);
+    let lag = particle_vector(3u, index) * globals.lag_seconds;
+    let centre = to_view(particle_vector(0u, index) - globals.position - lag);
     // One that is smaller than a pixel would flicker, so it is drawn larger and fainter.
     let radius = particle_value(6u, index) / 2.0;
     let drawn = max(radius, 2.0 * spread(-centre.z) / (globals.lens.y * globals.size.y));
@@ -57,7 +58,12 @@ struct Line {
 }
 
 @vertex
-fn line_end(@builtin(vertex_index) end: u32, @location(0) first: vec3f, @location(1) last: vec3f, @location(2) bytes: u32) -> Line {
+fn line_end(
+    @builtin(vertex_index) end: u32,
+    @location(0) first: vec3f,
+    @location(1) last: vec3f,
+    @location(2) bytes: u32,
+) -> Line {
     let view = to_view(select(first, last, end == 1u) - globals.position);
     // Two pixels' width toward the eye, so that it wins over the surface that it outlines.
     let pixel = 2.0 / (globals.lens.y * globals.size.y);

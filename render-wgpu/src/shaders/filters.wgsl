@@ -11,7 +11,8 @@ fn denoise(screen: Screen) -> @location(0) vec4f {
     let own = textureLoad(source, pixel, 0).xy;
     var sum = vec2f();
     for (var tap = 0; tap < 16; tap++) {
-        let other = textureLoad(source, clamp(pixel + vec2i(tap % 4, tap / 4) - 2, vec2i(), vec2i(globals.size) - 1), 0).xy;
+        let at = clamp(pixel + vec2i(tap % 4, tap / 4) - 2, vec2i(), vec2i(globals.size) - 1);
+        let other = textureLoad(source, at, 0).xy;
         sum += vec2f(other.x, 1.0) * saturate(2.0 - abs(other.y - own.y) / (0.03 * own.y + 1e-6));
     }
     return vec4f(sum.x / sum.y, own.y, 0.0, 0.0);

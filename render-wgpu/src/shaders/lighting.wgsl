@@ -36,7 +36,8 @@ fn from_light(surface: Surface, light: Light) -> vec3f {
         return vec3f();
     }
     let to_light = offset * inverseSqrt(squared);
-    let cone = saturate((-dot(to_light, light.direction) - light.outer_cosine) / (light.inner_cosine - light.outer_cosine));
+    let cosine = -dot(to_light, light.direction);
+    let cone = saturate((cosine - light.outer_cosine) / (light.inner_cosine - light.outer_cosine));
     let window = (1.0 - reach * reach) * cone;
     return light.intensity * (window * window / squared) * reflected(surface, to_light);
 }
@@ -68,7 +69,8 @@ fn from_sky(surface: Surface) -> vec3f {
     let width = surface.roughness * surface.roughness;
     let height = safe_normalize(mix(reflect(-surface.to_eye, surface.normal), surface.normal, width)).y;
     let mirrored = mix(sky_at(height, 0.02 + 2.0 * width), sky_around(height), saturate(1.5 * width));
-    return (surface.diffuse * saturate(1.0 - specular) * sky_around(surface.normal.y) + specular * mirrored) * globals.ambient;
+    let scattered = surface.diffuse * saturate(1.0 - specular) * sky_around(surface.normal.y);
+    return (scattered + specular * mirrored) * globals.ambient;
 }
 
 // A pixel on an edge holds the occlusion of one of its surfaces, so the other takes the neighbour nearest its depth.

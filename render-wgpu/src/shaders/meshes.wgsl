@@ -48,19 +48,22 @@ fn bumped(fragment: Fragment, normal: vec3f, side: f32) -> vec3f {
     }
     let bump = textureSample(normal_map, normal_sampler, uv_for(NORMAL_MAP, fragment.uvs)).xyz * 2.0 - 1.0;
     let bitangent = cross(normal, fragment.tangent.xyz) * fragment.tangent.w;
-    return safe_normalize((fragment.tangent.xyz * side * bump.x + bitangent * bump.y) * material.normal_scale + normal * bump.z);
+    let lean = fragment.tangent.xyz * side * bump.x + bitangent * bump.y;
+    return safe_normalize(lean * material.normal_scale + normal * bump.z);
 }
 
 fn surface_of(fragment: Fragment, colour: vec3f, normal: vec3f) -> Surface {
     var finish = vec2f(material.roughness, material.metallic);
     if has_map(METALLIC_ROUGHNESS_MAP) {
-        finish *= textureSample(metallic_roughness_map, metallic_roughness_sampler, uv_for(METALLIC_ROUGHNESS_MAP, fragment.uvs)).gb;
+        let uv = uv_for(METALLIC_ROUGHNESS_MAP, fragment.uvs);
+        finish *= textureSample(metallic_roughness_map, metallic_roughness_sampler, uv).gb;
     }
     // Normals that vary within a pixel count as roughness, which keeps highlights from sparkling.
     let variance = 0.25 * (dot(dpdx(normal), dpdx(normal)) + dot(dpdy(normal), dpdy(normal)));
     let roughness = sqrt(sqrt(saturate(pow(max(finish.x, LEAST_ROUGHNESS), 4.0) + min(variance, 0.1))));
     let to_eye = select(globals.back, safe_normalize(-fragment.offset), globals.perspective > 0.0);
-    return Surface(fragment.offset, normal, to_eye, colour * (1.0 - finish.y), mix(vec3f(0.04), colour, finish.y), roughness);
+    let specular = mix(vec3f(0.04), colour, finish.y);
+    return Surface(fragment.offset, normal, to_eye, colour * (1.0 - finish.y), specular, roughness);
 }
 
 fn shade(fragment: Fragment, is_front: bool, colour: vec3f, has_occlusion: bool) -> vec3f {
@@ -68,8 +71,9 @@ fn shade(fragment: Fragment, is_front: bool, colour: vec3f, has_occlusion: bool)
         return colour;
     }
     let side = select(-1.0, 1.0, is_front) * fragment.handedness;
-    let face_normal = safe_normalize(cross(safe_normalize(dpdy(fragment.offset)), safe_normalize(dpdx(fragment.offset))));
-    let normal = select(face_normal, safe_normalize(fragment.normal) * side, dot(fragment.normal, fragment.normal) > 1e-6);
+    let down = safe_normalize(dpdy(fragment.offset));
+    let face_normal = safe_normalize(cross(down, safe_normalize(dpdx(fragment.offset))));
+    let normal = select(face_normal, safe_normalize(fragment.normal) * side, length(fragment.normal) > 1e-3);
     let surface = surface_of(fragment, colour, bumped(fragment, normal, side));
 
     var light = material.emissive;
@@ -78,7 +82,8 @@ fn shade(fragment: Fragment, is_front: bool, colour: vec3f, has_occlusion: bool)
     }
     var open = 1.0;
     if has_map(OCCLUSION_MAP) {
-        open = mix(1.0, textureSample(occlusion_map, occlusion_sampler, uv_for(OCCLUSION_MAP, fragment.uvs)).r, material.occlusion_strength);
+        let baked = textureSample(occlusion_map, occlusion_sampler, uv_for(OCCLUSION_MAP, fragment.uvs)).r;
+        open = mix(1.0, baked, material.occlusion_strength);
     }
     let depth = -dot(fragment.offset, globals.back);
     if has_occlusion && globals.occlusion_slices > 0u {

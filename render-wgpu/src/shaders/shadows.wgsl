@@ -13,7 +13,8 @@ fn lit_at(index: u32, point: vec3f, offset: vec3f) -> f32 {
     let cascade = globals.cascades[index];
     let at = point + offset * cascade.texel;
     let uv = (at.xy - cascade.centre) / cascade.radius * vec2f(0.5, -0.5) + 0.5;
-    return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, index, (cascade.far - at.z) / cascade.depth_range);
+    let depth = (cascade.far - at.z) / cascade.depth_range;
+    return textureSampleCompareLevel(shadow_maps, shadow_sampler, uv, index, depth);
 }
 
 // `lift` is in texels, and `slope` is how the face's depth changes across the map.

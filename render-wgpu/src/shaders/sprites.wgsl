@@ -32,7 +32,8 @@ fn sprite_corner(@builtin(vertex_index) corner: u32, sprite: Sprite) -> Fragment
     let clip = (pixel / globals.size * 2.0 - 1.0) * vec2f(1.0, -1.0);
     let area = sprite.across.x * sprite.down.y - sprite.across.y * sprite.down.x;
     let steps = vec4f(sprite.down.y, -sprite.across.y, -sprite.down.x, sprite.across.x) * sprite.source.zwzw / area;
-    return Fragment(vec4f(clip, 0.0, 1.0), sprite.origin, steps, sprite.source, vec4f(sprite.tint.rgb, 1.0) * sprite.tint.a);
+    let tint = vec4f(sprite.tint.rgb, 1.0) * sprite.tint.a;
+    return Fragment(vec4f(clip, 0.0, 1.0), sprite.origin, steps, sprite.source, tint);
 }
 
 @fragment

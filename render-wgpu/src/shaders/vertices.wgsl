@@ -31,7 +31,7 @@ struct Placed {
     offset: vec3f,
     normal: vec3f,
     tangent: vec3f,
-    // -1 where the instance is mirrored.
+    // -1 where it is mirrored.
     handedness: f32,
 }
 
@@ -56,7 +56,8 @@ fn transformed(rows: Rows, inner: Placed, origin: vec3f) -> Placed {
     let cofactors = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let handedness = select(1.0, -1.0, dot(x, cofactors[0]) < 0.0);
     let offset = inner.offset * mat3x3f(x, y, z) + (vec3f(rows[0].w, rows[1].w, rows[2].w) - origin);
-    return Placed(offset, inner.normal * cofactors * handedness, inner.tangent * mat3x3f(x, y, z), handedness);
+    let normal = inner.normal * cofactors * handedness;
+    return Placed(offset, normal, inner.tangent * mat3x3f(x, y, z), inner.handedness * handedness);
 }
 
 fn place(instance: Instance, vertex: u32, position: vec3f, normal: vec3f, tangent: vec3f) -> Placed {

@@ -39,8 +39,8 @@ impl RenderQueue<'_> {
         }
     }
 
-    /// Marks each contact point in view with its normal, in red, and joins each joint's moving bodies to it, in orange. They
-    /// are where the last tick left them.
+    /// Marks each contact point in view with its normal, in red, and joins each joint's moving bodies to it, in orange.
+    /// They are where the last tick left them.
     pub fn contacts(&mut self) {
         let physics = &self.world.physics;
         physics.contact_points(&mut |point, normal| {

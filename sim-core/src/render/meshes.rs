@@ -152,7 +152,8 @@ impl RenderQueue<'_> {
         self.transform_of(body).map(|transform| self.mesh(drawable, transform))
     }
 
-    /// Adds a mesh where a body is at the frame's moment, stretched along the body's axes. So one cube serves every box.
+    /// Adds a mesh where a body is at the frame's moment, stretched along the body's axes. So one cube serves every
+    /// box.
     pub fn scaled_body(&mut self, drawable: &Drawable, body: BodyId, scale: Vec3) -> Result<(), Error> {
         let stretch = Transform::new(Vec3::ZERO, Quat::IDENTITY, scale);
         self.transform_of(body).map(|transform| self.mesh(drawable, transform * stretch))
@@ -176,11 +177,12 @@ impl RenderQueue<'_> {
             let joints = &run[0].joints;
             let palette = pose.palette.get(joints.start as usize..joints.end as usize).unwrap_or_default();
             let skin = (!palette.is_empty()).then(|| skinned_bounds(run, palette));
+            let is_skin_mirrored = 2 * palette.iter().filter(|joint| joint.is_mirrored()).count() > palette.len();
             for part in run {
                 let (drawable, mut candidate) = (&part.drawable, part.drawable.candidate());
                 let placed =
                     transform * if skin.is_some() { part.offset } else { pose.nodes[part.node as usize] * part.offset };
-                candidate.flags |= u32::from(skin.is_some()) * SKINNED;
+                candidate.flags |= u32::from(skin.is_some()) * SKINNED + u32::from(is_skin_mirrored) * MIRRORED;
                 let instance = Instance {
                     first_joint: skin.map_or(Instance::UNSKINNED, |_| first_joint as u32 + joints.start),
                     first_morph_weight: (first_weight as u32).wrapping_add(part.morph_weights.start),

@@ -1,7 +1,7 @@
 //! A game for the tests to run in a real window. It has some of everything, and says what the shell tells it.
 //!
-//! `probe FRAMES INSTANCES LIGHTS [vec|malloc]` stops after that many frames, unless that is 0. It may plant an
-//! allocation in each.
+//! `probe FRAMES INSTANCES LIGHTS [vec|malloc|every|error]` stops after that many frames, unless that is 0. It may
+//! plant allocations in each, or an error.
 
 use std::f32::consts::TAU;
 use std::time::Duration;
@@ -90,8 +90,10 @@ impl Game for Probe {
     }
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
-        if self.planted.as_deref() == Some("malloc") {
-            allocate_behind_rusts_back();
+        match self.planted.as_deref() {
+            Some(planted @ ("malloc" | "every")) => allocate_behind_rusts_back(planted == "every"),
+            Some("error") if self.frames == 3 => queue.body(&self.cube, BodyId::default())?,
+            _ => {}
         }
         let spot = |at: u32, count: u32| {
             let (sine, cosine) = libm::sincosf(at as f32 * 2.4);
@@ -118,15 +120,32 @@ impl Game for Probe {
     }
 }
 
+/// By `malloc`, and maybe in nine other ways.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[expect(unsafe_code)]
-fn allocate_behind_rusts_back() {
+fn allocate_behind_rusts_back(in_every_way: bool) {
+    use std::hint::black_box;
     unsafe extern "C" {
-        fn malloc(bytes: usize) -> *mut std::ffi::c_void;
-        fn free(block: *mut std::ffi::c_void);
+        fn valloc(bytes: usize) -> *mut libc::c_void;
+        fn pvalloc(bytes: usize) -> *mut libc::c_void;
     }
-    // SAFETY: the block is freed once, and never used.
-    unsafe { free(std::hint::black_box(malloc(77))) }
+    let (bytes, none, mut aligned) = (black_box(64), black_box(std::ptr::null_mut()), std::ptr::null_mut());
+    // SAFETY: each block is freed once, and never used.
+    unsafe {
+        libc::free(black_box(libc::malloc(bytes)));
+        if in_every_way {
+            libc::posix_memalign(&mut aligned, 64, bytes);
+            let plain = [libc::calloc(1, bytes), libc::realloc(none, bytes), libc::reallocarray(none, 1, bytes)];
+            let others =
+                [aligned, libc::aligned_alloc(64, bytes), libc::memalign(64, bytes), valloc(bytes), pvalloc(bytes)];
+            let copy = libc::strdup(black_box(c"text".as_ptr())).cast();
+            plain.into_iter().chain(others).chain([copy]).for_each(|block| libc::free(black_box(block)));
+        }
+    }
 }
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn allocate_behind_rusts_back(_: bool) {}
 
 fn load(world: &mut World<'_>, assets: &mut Assets) -> Result<Probe, frontend_desktop::Error> {
     let argument = |at: usize| std::env::args().nth(at);
@@ -169,7 +188,7 @@ fn main() -> Result<(), frontend_desktop::Error> {
     let options = Options::new("probe").with_size([240, 160]).with_input_map(controls).with_quality(quality);
     let capacities = Capacities::for_bodies(101).with_particles(600).with_emitters(1).with_sounds(16);
     let capacities = capacities.with_rigs(1).with_rig_bytes(tests::PUPPET_BYTES).with_animators(1);
-    let report = frontend_desktop::run(&options.with_policy(Policy::Count).with_threads(2), capacities, load)?;
+    let report = frontend_desktop::run(&options.with_policy(Policy::Trap).with_threads(2), capacities, load)?;
     let [ours, wgpu] = [report.allocations, report.foreign_allocations(Library::Wgpu)].map(Option::unwrap);
     let (closed, sound, dropped) =
         (u8::from(report.is_closed), u8::from(report.had_sound), report.dropped.total() + report.dropped_draws);

@@ -203,3 +203,68 @@ fn a_full_queue_drops_and_counts() {
     says(RenderQueue::new(&world, &LIMITS, &CAMERA, 1.0), "raise Capacities::draw_bytes");
     says(RenderQueue::new(&world, &LIMITS, &CAMERA.at(Vec3::NAN), 1.0), "the camera's position must be finite");
 }
+
+#[test]
+fn a_new_camera_culls_in_its_own_direction_and_bad_surroundings_are_refused() {
+    let mut world = stage(0);
+    let frame = frame(&mut world, 1.0, |queue| {
+        [-5.0, 5.0].into_iter().for_each(|z| queue.mesh(&BALL, Transform::at(Vec3::Z * z)));
+        queue.set_camera(&Camera::new(1, 1).looking_at(Vec3::ZERO, Vec3::Z)).unwrap();
+        says(queue.set_camera(&CAMERA.at(Vec3::NAN)), "position");
+        says(queue.environment(&Environment::default().with_exposure(f32::NAN)), "exposure");
+        says(queue.environment(&Environment::new(Sky::uniform(Vec3::NEG_ONE))), "sky");
+    });
+    assert_eq!((frame.bounds, frame.camera.size), (&[[0.0, 0.0, 5.0, 1.0]][..], CAMERA.size));
+    assert_eq!(frame.environment, Environment::default());
+}
+
+#[test]
+fn outlines_lie_on_their_shapes_and_contacts_follow_sleep_and_removal() {
+    let limits = DrawLimits::new().with_lines(500);
+    let mut world = world_with(Capacities::for_bodies(2).with_draw_bytes(limits.bytes()), Settings::default());
+    let floor = world.physics.create(&ground()).unwrap();
+    let capsule = BodyDef::dynamic(Shape::capsule(0.5, 1.0)).at(Vec3::Y * 0.5).with_rotation(turn(Vec3::Z, 90.0));
+    let capsule = world.physics.create(&capsule).unwrap();
+    let lines = |world: &mut World<'_>, add: fn(&mut RenderQueue<'_>)| {
+        world.draw.rewind();
+        let mut queue =
+            RenderQueue::new(world, &limits, &CAMERA.looking_at(vec3(0.0, 3.0, 9.0), Vec3::ZERO), 1.0).unwrap();
+        add(&mut queue);
+        queue.finish().lines.to_vec()
+    };
+    for (ticks, is_asleep) in [(2, false), (120, true)] {
+        run(&mut world, ticks);
+        assert_eq!(world.physics.body(capsule).unwrap().asleep, is_asleep);
+        let normals = Vec::from_iter(lines(&mut world, |queue| queue.contacts()).into_iter().step_by(3));
+        let is_under_an_end = |it: &Line| it.ends[0].abs().abs_diff_eq(Vec3::X, 0.01) && it.ends[1].y.abs() > 0.1;
+        assert!(normals.len() == 2 && normals.iter().all(is_under_an_end), "{normals:?}");
+    }
+    world.physics.remove(floor).unwrap();
+    assert!(lines(&mut world, |queue| queue.contacts()).is_empty());
+    let outline = lines(&mut world, |queue| queue.colliders(50.0));
+    let from_axis = |point: Vec3| point.distance(vec3(point.x.clamp(-1.0, 1.0), 0.5, 0.0));
+    assert!(outline.len() == 68 && outline.iter().flat_map(|it| it.ends).all(|it| (from_axis(it) - 0.5).abs() < 0.01));
+    assert!(lines(&mut world, |queue| queue.colliders(5.0)).is_empty());
+}
+
+#[test]
+fn the_geometry_of_a_shape_faces_outward_and_encloses_its_volume() {
+    samples(40, |random| {
+        let mut world = world(Settings::default());
+        let shape = match random.below(3) {
+            0 => any_primitive(random, 0.2, 1.0),
+            1 => world.physics.add_hull(&any_stone::<12>(random, 1.0)).unwrap().into(),
+            _ => any_compound(&mut world.physics, random, 1.0).unwrap(),
+        };
+        let body = world.physics.create(&BodyDef::dynamic(shape)).unwrap();
+        let geometry = sim_assets::Geometry::of_shape(&world.physics, shape).unwrap();
+        let (mesh, mut volume) = (geometry.primitive(), 0.0);
+        for corners in mesh.triangles {
+            let [a, b, c] = corners.map(|at| mesh.positions[at as usize]);
+            assert!((b - a).cross(c - a).dot(mesh.normals[corners[0] as usize]) >= 0.0);
+            volume += a.dot(b.cross(c)) / 6.0;
+        }
+        // Facets cut a little from what is round. Its density is 1.
+        assert!((0.96..1.001).contains(&(volume / world.physics.body(body).unwrap().mass)), "{shape:?}");
+    });
+}

@@ -54,11 +54,13 @@ fn wgpus_allocations_do_not_grow_with_instances_or_lights() {
 }
 
 #[test]
-fn a_planted_vec_in_the_renderer_and_a_planted_malloc_are_each_found() {
+fn a_planted_vec_in_the_renderer_and_a_call_of_each_of_glibcs_allocators_are_found() {
     let Some(screen) = Screen::new() else { return };
-    for (planted, phase, count, place) in
-        [("vec", "submit", 4, "render-wgpu/src/renderer.rs"), ("malloc", "draw", 5, "probe.rs")]
-    {
+    for (planted, phase, count, place) in [
+        ("vec", "submit", 4, "render-wgpu/src/renderer.rs"),
+        ("malloc", "draw", 5, "probe.rs"),
+        ("every", "draw", 50, "probe.rs"),
+    ] {
         let audited = Audited::run(&screen, &format!("5 1 1 {planted}"));
         assert_eq!(
             (audited.of("ours"), audited.counts[&(phase.to_owned(), "ours".to_owned())]),
@@ -66,7 +68,7 @@ fn a_planted_vec_in_the_renderer_and_a_planted_malloc_are_each_found() {
             "{}",
             audited.text
         );
-        // Neither can be seen from inside the program.
+        // None can be seen from inside the program.
         assert!(audited.text.contains(place) && audited.report["ours"] == 0.0, "{}", audited.text);
     }
 }

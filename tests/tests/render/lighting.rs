@@ -119,3 +119,24 @@ fn ambient_occlusion_leaves_open_ground_alone_and_halves_the_light_in_a_corner()
     let (in_corner, far_off) = (pixel(&cornered, 120, 121)[0], pixel(&cornered, 120, 230)[0]);
     assert!((srgb(0.22)..srgb(0.35)).contains(&in_corner) && far_off.abs_diff(srgb(0.5)) <= 2, "{in_corner} {far_off}");
 }
+
+#[test]
+fn a_skin_looks_the_same_whether_its_joints_or_its_instance_mirror_it() {
+    let Some(mut studio) = Studio::new() else { return };
+    let (part, animator) = puppet(&mut studio.world, &mut studio.content);
+    let mirror = Transform::new(Vec3::ZERO, sim_core::glam::Quat::IDENTITY, vec3(-1.0, 1.0, 1.0));
+    let mut bytes = sim_core::memory::FixedRegion::<{ 1 << 14 }>::new();
+    let arena = sim_core::memory::Arena::new(&mut bytes);
+    run(&mut studio.world, 40);
+    let pose = studio.world.animation.pose(animator, &arena).unwrap();
+    let [by_joints, by_instance] =
+        [[mirror, Transform::IDENTITY], [Transform::IDENTITY, mirror]].map(|[inner, outer]| {
+            let (mut pose, palette) = (pose, Vec::from_iter(pose.palette.iter().map(|&joint| inner * joint)));
+            pose.palette = &palette;
+            studio.shoot(|queue| {
+                queue.sun(SUN);
+                queue.model(std::slice::from_ref(&part), outer, &pose).unwrap();
+            })
+        });
+    assert_eq!(differing(&by_joints.pixels, &by_instance.pixels, 2), 0);
+}

@@ -108,7 +108,7 @@ fn a_dense_display_a_held_cursor_a_gamepad_and_a_failed_surface_all_work_with_no
 }
 
 #[test]
-fn with_no_display_or_no_adapter_there_is_a_clear_message_and_no_panic() {
+fn with_no_display_no_adapter_or_a_failing_game_there_is_a_clear_message_and_no_panic() {
     let Some(screen) = Screen::new() else { return };
     let says = |command: &mut Command, words: &str| {
         let output = command.output().unwrap();
@@ -123,6 +123,7 @@ fn with_no_display_or_no_adapter_there_is_a_clear_message_and_no_panic() {
         screen.probe("1 1 1").env_remove("DISPLAY").env("WAYLAND_DISPLAY", "absent"),
         "no display to open a window on",
     );
+    says(screen.probe("9 1 1 error").env("RUST_BACKTRACE", "1"), "body");
     let none = screen.file("no-driver.json");
     says(
         screen.probe("1 1 1").env("VK_ICD_FILENAMES", &none).env("VK_DRIVER_FILES", &none),

@@ -33,7 +33,6 @@ pub fn start<'scope>(
             if pads.wait(&mut |control, level| send(control, Some(level))) == Unplugged(true) {
                 Control::all().filter(|control| control.is_on_pad()).for_each(|control| send(control, Some(0.0)));
             }
-            true
         })
     });
     started.unwrap_or_else(|cause| eprintln!("warning: no gamepads: {cause}"));

@@ -1,0 +1,41 @@
+//! How one play went.
+
+use alloc_guard::Library;
+use sim_core::{Capacities, Dropped};
+
+/// How one play went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether the window was closed. If not, the game [stopped](crate::Shell::stop), or reached its tick limit headless.
+    pub is_closed: bool,
+    /// Whether a sound device was open.
+    pub had_sound: bool,
+    /// How many were drawn.
+    pub frames: u64,
+    /// What the ticks had no room for.
+    pub dropped: Dropped,
+    /// What the frames had no room for.
+    pub dropped_draws: u64,
+    /// Ours and the game's, in frames and on the sound and gamepad threads, if the guarded allocator is installed.
+    pub allocations: Option<u64>,
+    pub(crate) foreign: [u64; Library::ALL.len()],
+}
+
+impl Report {
+    /// Says on standard error what was dropped, if anything, and what to raise.
+    pub fn warn_of_drops(&self, capacities: &Capacities) {
+        for (capacity, count) in self.dropped.by_capacity() {
+            let now = capacities.get(capacity);
+            eprintln!("warning: {count} {capacity} were dropped: raise Capacities::{capacity} (now {now})");
+        }
+        if self.dropped_draws > 0 {
+            eprintln!("warning: {} draws were dropped: raise the draw limits; F3 shows which", self.dropped_draws);
+        }
+    }
+
+    /// Those that a library made in the frames, if they were counted.
+    pub fn foreign_allocations(&self, library: Library) -> Option<u64> {
+        self.allocations.map(|_| self.foreign[library as usize])
+    }
+}
