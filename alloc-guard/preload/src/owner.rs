@@ -51,9 +51,11 @@ fn of_source(path: &Path) -> Option<&'static str> {
     let version = folder.match_indices('-').find(|(at, _)| is_version(&folder[at + 1..]));
     let name = version.map_or(folder, |(at, _)| &folder[..at]);
     let is_allocator = name == "alloc-guard" && parts[source + 1..] == ["allocator.rs"];
+    // It has a copy of the `backtrace` crate, which it names by a path through its own folder.
+    let is_standard = parts.windows(3).any(|it| it == ["library", "std", "src"]);
     // A game's own folder may have any name, so only the toolchain's and other people's folders count.
     let is_others = version.is_some() || above.last().is_some_and(|&it| it == "library" || it == "vendor");
-    if is_allocator || (is_others && PASSIVE_CRATES.split_whitespace().any(|it| it == name)) {
+    if is_allocator || is_standard || (is_others && PASSIVE_CRATES.split_whitespace().any(|it| it == name)) {
         return None;
     }
     let is_family =
@@ -73,6 +75,7 @@ mod tests {
     fn a_source_is_ours_unless_it_is_known() {
         for (path, owner) in [
             ("/rustc/5980/library/alloc/src/raw_vec/mod.rs", None),
+            ("/rustc/5980/library/std/src/../../backtrace/src/backtrace/libunwind.rs", None),
             ("/rust/deps/hashbrown-0.16.1/src/raw/mod.rs", None),
             ("/game/alloc-guard/src/allocator.rs", None),
             ("/cargo/registry/src/index/wgpu-core-31.0.1/src/command/render.rs", Some("wgpu")),

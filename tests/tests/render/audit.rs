@@ -16,6 +16,8 @@ impl Audited {
     fn run(screen: &Screen, arguments: &str) -> Self {
         let library = std::env::current_exe().unwrap().with_file_name("liballoc_guard_preload.so");
         let mut command = screen.probe(arguments);
+        // With backtraces on, a development build of wgpu takes some in each frame.
+        command.env("RUST_BACKTRACE", if arguments.starts_with("150 ") { "0" } else { "1" });
         let report =
             Probe::start(command.env("LD_PRELOAD", library).env("ALLOC_GUARD_REPORT", screen.file("audit"))).report();
         let text = std::fs::read_to_string(screen.file("audit")).unwrap();
