@@ -30,9 +30,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
     let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
     (1..).zip(lines.map(|whole| {
         let (content, comment) = whole.split_at(whole.find(['#', ';']).unwrap_or(whole.len()));
-        let setting = content.split_once(['=', ':']).map(|(name, value)| (name.trim(), value.trim()));
+        let setting = content.split_once(['=', ':']).map(|(name, value)| (name.trim(), bare(value)));
         Line { whole, setting, comment }
     }))
+}
+
+/// Without the quotes and brackets that other formats put around a value, and that would hide its sign.
+fn bare(value: &str) -> &str {
+    value.trim_matches(|it: char| it.is_whitespace() || "\"'“”‘’[]()".contains(it))
 }
 
 /// A name as it is compared.
@@ -56,7 +61,7 @@ pub fn find<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) ->
 }
 
 pub fn bindings(text: &str) -> Result<Vec<Binding>, String> {
-    text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(binding).collect()
+    text.split(',').map(bare).filter(|it| !it.is_empty()).map(binding).collect()
 }
 
 pub fn of_bindings(bindings: &[Binding]) -> String {

@@ -22,8 +22,10 @@ fn loaded(bytes: impl AsRef<[u8]>) -> ([String; 2], Vec<String>) {
 fn case_spacing_comments_and_encoding_make_no_difference() {
     let plain = "version = 1\njump = LeftShift, PadSouth\nlook_x = -MouseX * 2.5, D\n";
     let untidy = "\u{feff}# mine\r\n\r\n  JUMP:left shift ,padsouth,  ; why not\r\n\tLook X=- mousex*2.50 , +d";
+    let quoted = "version = \"1\"\njump = 'LeftShift, PadSouth'\nlook_x = [\"-MouseX * 2.5\", \"D\"]";
     let utf16: Vec<_> = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [plain.as_bytes(), untidy.as_bytes(), plain.replace('\n', "\r").as_bytes(), &utf16] {
+    for bytes in [plain.as_bytes(), untidy.as_bytes(), quoted.as_bytes(), plain.replace('\n', "\r").as_bytes(), &utf16]
+    {
         assert_eq!(loaded(bytes), (["LeftShift, PadSouth", "-MouseX * 2.5, D"].map(String::from), Vec::new()));
     }
     assert_eq!(loaded("jump =").0, ["", "MouseX"]);
