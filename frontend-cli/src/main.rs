@@ -51,7 +51,7 @@ fn execute(command: Command) -> Result<(), Failure> {
         }
         Command::Replay { file: path, options } => {
             let replay = Replay::load(&path)?;
-            let scene = replay.scene();
+            let scene = &replay.scene()?;
             perform(
                 &Plan { path: &path, scene, ticks: scene.ticks, rollback: 0, record: None, replay: Some(&replay) },
                 &options,

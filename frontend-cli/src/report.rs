@@ -4,13 +4,14 @@ use std::time::Instant;
 
 use serde::{Serialize, Serializer};
 use sim_assets::scene::Stage;
+use sim_assets::timing::{Samples, Spread};
 use sim_core::particles::Pool;
 use sim_core::{Capacities, Capacity, Dropped, Error, World};
 
 use crate::answers::{Answers, Names, States};
 use crate::event_log::NamedLog;
 use crate::run::Tally;
-use crate::timing::{Overrun, Samples, Spread};
+use crate::timing::Overrun;
 
 const SNAPSHOT_SAMPLES: usize = 15;
 
@@ -79,7 +80,8 @@ impl Report {
 }
 
 fn time_snapshot(world: &mut World<'_>) -> Snapshot {
-    let (mut buffer, mut saves, mut restores) = (vec![0; world.snapshot_bytes()], Samples::new(), Samples::new());
+    let (mut buffer, mut saves, mut restores) =
+        (vec![0; world.snapshot_bytes()], Samples::default(), Samples::default());
     for _ in 0..SNAPSHOT_SAMPLES {
         let start = Instant::now();
         world.save(&mut buffer).expect("the buffer was measured");

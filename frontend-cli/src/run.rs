@@ -70,7 +70,7 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
     let mut game = Loop {
         plan,
         sync_test: (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, &world, &largest)),
-        recorder: plan.record.map(|path| Recorder::create(path, plan.scene, &world, plan.ticks, 0)).transpose()?,
+        recorder: plan.record.map(|path| Recorder::create(path, plan.scene, &world, 0)).transpose()?,
         trace: options.trace.as_deref().map(Trace::create).transpose()?,
         progress: Progress::new("tick", !options.json),
         tally: Tally {

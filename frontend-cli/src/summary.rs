@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
+use sim_assets::timing::Spread;
 use sim_core::Capacity;
 
 use crate::answers::{Answers, States};
 use crate::report::Report;
 use crate::run::Plan;
-use crate::timing::{Overrun, Spread};
+use crate::timing::Overrun;
 
 const MEBIBYTE: f64 = 1024.0 * 1024.0;
 
@@ -112,7 +113,7 @@ fn things(out: &mut impl Write, report: &Report) -> io::Result<()> {
 }
 
 fn times(out: &mut impl Write, label: &str, spread: Spread) -> io::Result<()> {
-    let Spread { median: Some(median), p99: Some(p99), mean: Some(mean), max: Some(max) } = spread else {
+    let Spread { median: Some(median), p99: Some(p99), mean: Some(mean), max: Some(max), .. } = spread else {
         return Ok(());
     };
     writeln!(out, "  {label:<12} median {median:.3} ms, mean {mean:.3}, p99 {p99:.3}, max {max:.3}")

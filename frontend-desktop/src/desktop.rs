@@ -17,7 +17,7 @@ use crate::display::Display;
 use crate::frame::{self, Links, Play};
 use crate::input::{Inputs, gamepad};
 use crate::overlay::Meters;
-use crate::{Assets, Error, Game, InputMap, Options, Report, Shell, sound};
+use crate::{Assets, Error, Game, Options, Report, Shell, sound};
 
 /// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
 ///
@@ -93,11 +93,6 @@ impl Desktop {
         &self.renderer
     }
 
-    /// Binds the controls anew, and releases all that is held.
-    pub fn set_input_map(&mut self, input_map: InputMap) {
-        self.inputs = Inputs::new(input_map);
-    }
-
     /// Runs frames until the window is closed or the game stops. The world needs [room to
     /// draw](Assets::with_room_to_draw).
     ///
@@ -148,8 +143,9 @@ impl Desktop {
         let (tick, mut last) = (Duration::from_secs_f32(play.world.physics.tick_seconds()), Instant::now());
         self.meters.restart();
         self.inputs.forget_pads();
-        self.shell.is_stopping = false;
+        (self.shell.is_stopping, self.shell.last_frame) = (false, None);
         while !self.shell.is_stopping && !self.shell.window.is_closed {
+            play.game.between_frames(play.world, &mut self.shell);
             self.between_frames()?;
             play.links.audit.finished("between_frames");
             watch(play.links.guard, || {
@@ -171,6 +167,9 @@ impl Desktop {
             Some(crate::Fault::ZeroSize) => self.shell.window.size = [0, 0],
             Some(crate::Fault::RendererAllocates) => self.renderer.plant_allocation(),
             None => {}
+        }
+        if let Some(input_map) = self.shell.new_input_map.take() {
+            self.inputs = Inputs::new(input_map);
         }
         self.renderer.set_quality(self.shell.quality)?;
         if let Some(size) = self.display.prepare(&self.gpu, &self.shell)? {

@@ -43,17 +43,27 @@ impl Desktop {
         self.meters.finished(Phase::Input, &play.links.audit);
 
         (self.shell.input, self.shell.elapsed) = (self.inputs.for_frame(), elapsed);
+        self.shell.pressed = self.inputs.pressed.take();
+        let was_paused = self.shell.paused;
         play.game.frame(play.world, &mut self.shell)?;
+        if was_paused && !self.shell.paused {
+            // The press that closes a menu is not also a jump.
+            self.inputs.for_tick();
+        }
         self.meters.finished(Phase::Rules, &play.links.audit);
+        let is_stepping = self.shell.paused;
         for _ in 0..self.ticks_due(play.world) {
             self.tick(play)?;
+            if self.shell.is_stopping || (self.shell.paused && !is_stepping) {
+                break;
+            }
         }
         if let Some(ring) = &mut play.links.to_mixer {
             play.world.audio.send(ring);
         }
 
         let Some(target) = target else {
-            self.meters.end_frame(play.links.guard);
+            self.shell.last_frame = Some(self.meters.end_frame(play.links.guard));
             return Ok(());
         };
         let frame =
@@ -62,7 +72,7 @@ impl Desktop {
         let drawn = self.renderer.render(&play.assets.content, &frame, target.view())?;
         self.meters.note_drawn(&frame, drawn, self.shell.quality);
         self.meters.finished(Phase::Submit, &play.links.audit);
-        self.meters.end_frame(play.links.guard);
+        self.shell.last_frame = Some(self.meters.end_frame(play.links.guard));
         play.report.frames += 1;
         play.report.dropped_draws += frame.dropped.total();
 
@@ -110,6 +120,8 @@ impl Desktop {
         };
         play.report.dropped += report.dropped;
         self.meters.dropped += report.dropped;
+        play.game.ticked(play.world, &mut self.shell);
+        self.meters.finished(Phase::Rules, audit);
         Ok(())
     }
 }

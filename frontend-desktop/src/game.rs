@@ -6,9 +6,12 @@ use render_wgpu::Quality;
 use sim_core::glam::Vec2;
 use sim_core::input::Input;
 use sim_core::render::RenderQueue;
+use sim_core::telemetry::FrameTimes;
 use sim_core::{Error, World};
 
-/// A game's rules and its look. None of these may allocate, and an error ends the play.
+use crate::{Control, InputMap};
+
+/// A game's rules and its look. Only [`between_frames`](Self::between_frames) may allocate, and an error ends the play.
 ///
 /// Keep all that the rules change in the world, so that a snapshot has it. `self` is for handles, meshes and what only
 /// the player sees, such as a menu or a free camera.
@@ -25,6 +28,18 @@ pub trait Game {
     fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
         _ = (world, shell);
         Ok(())
+    }
+
+    /// Runs after each tick of the world, as to record it or to check it against a replay. Pausing or stopping here
+    /// calls off the rest of the frame's ticks.
+    fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {
+        _ = (world, shell);
+    }
+
+    /// Runs before each frame, outside it, and so may allocate: the place to write a save or the settings while the
+    /// music plays on. It delays the frame, so do work here only when the player has asked for it.
+    fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
+        _ = (world, shell);
     }
 }
 
@@ -54,6 +69,9 @@ pub struct Shell {
     #[doc(hidden)]
     pub fault: Option<Fault>,
     pub(crate) input: Input,
+    pub(crate) pressed: Option<Control>,
+    pub(crate) new_input_map: Option<InputMap>,
+    pub(crate) last_frame: Option<FrameTimes>,
     pub(crate) elapsed: Duration,
     pub(crate) window: WindowState,
     pub(crate) steps: u32,
@@ -95,6 +113,9 @@ impl Shell {
             #[cfg(feature = "internals")]
             fault: None,
             input: Input::default(),
+            pressed: None,
+            new_input_map: None,
+            last_frame: None,
             elapsed: Duration::ZERO,
             window: WindowState { size, scale, cursor: None, is_focused: true, is_hidden: false, is_closed: false },
             steps: 0,
@@ -105,6 +126,22 @@ impl Shell {
     /// What the player did since the last frame. The ticks hear of the same events.
     pub fn input(&self) -> Input {
         self.input
+    }
+
+    /// The first key or button that went down since the last frame, bound or not, for "press a key".
+    pub fn pressed_control(&self) -> Option<Control> {
+        self.pressed
+    }
+
+    /// Binds the controls anew before the next frame, and releases all that is held.
+    pub fn set_input_map(&mut self, input_map: InputMap) {
+        self.new_input_map = Some(input_map);
+    }
+
+    /// How long each phase of the last frame took, unless this is a play's first. Waiting for the display or the GPU
+    /// is left out.
+    pub fn last_frame(&self) -> Option<FrameTimes> {
+        self.last_frame
     }
 
     /// The time since the last frame.

@@ -20,6 +20,7 @@ mod input;
 mod options;
 mod overlay;
 mod report;
+mod settings_file;
 mod sound;
 
 pub use assets::Assets;
@@ -29,7 +30,8 @@ pub use error::Error;
 #[doc(hidden)]
 pub use game::Fault;
 pub use game::{Game, Shell};
-pub use input::{Action, InputMap};
+pub use input::{Action, Control, InputMap};
 pub use options::Options;
 pub use report::Report;
+pub use settings_file::SettingsFile;
 pub use {alloc_guard, render_wgpu, sim_assets, sim_core};

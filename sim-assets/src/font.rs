@@ -5,8 +5,6 @@ use sim_core::render::Glyph;
 
 use crate::Texture;
 
-/// The texels from one line to the next. Text is sharp from a sixth of this size to about the whole of it.
-const LINE_TEXELS: f32 = 64.0;
 /// Around each glyph, so that one drawn small still covers every pixel that it touches.
 const MARGIN_TEXELS: u32 = 3;
 const MOST_GLYPHS: usize = 8192;
@@ -28,12 +26,23 @@ pub struct FontAtlas {
 impl FontAtlas {
     /// Draws the printable characters of Latin-1 from a TrueType or OpenType font, and those of `more`. Any that it
     /// lacks are left out. It is refused, with the cause, if the bytes are no font.
+    ///
+    /// A line is 64 texels high, and text is sharp from a sixth of that size to about the whole of it.
     pub fn new(font: &[u8], more: &str) -> Result<Self, String> {
+        Self::with_line_height(font, more, 64)
+    }
+
+    /// The same, with lines of 8 to 512 texels.
+    pub fn with_line_height(font: &[u8], more: &str, texels: u32) -> Result<Self, String> {
+        if !(8..=512).contains(&texels) {
+            return Err(format!("a font's line cannot be {texels} texels high: it is from 8 to 512"));
+        }
+        let line_height = texels as f32;
         let font = fontdue::Font::from_bytes(font, fontdue::FontSettings::default());
         let font = font.map_err(|cause| format!("not a TrueType or OpenType font: {cause}"))?;
         let line = font.horizontal_line_metrics(1.0).filter(|it| it.new_line_size > 0.1);
         let line = line.ok_or("the font has no horizontal metrics")?;
-        let em = LINE_TEXELS / line.new_line_size;
+        let em = line_height / line.new_line_size;
         let baseline = ((line.ascent + line.line_gap / 2.0) * em).round();
 
         let mut characters: Vec<_> = (' '..='~').chain('\u{a0}'..='ÿ').chain(more.chars()).collect();
@@ -42,11 +51,11 @@ impl FontAtlas {
         characters.dedup();
         crate::error::check_limit("glyphs", characters.len() as u64, MOST_GLYPHS as u64)?;
 
-        let mut shelves = Shelves::new((characters.len().isqrt() as u32 + 8) * LINE_TEXELS as u32 * 3 / 4);
+        let mut shelves = Shelves::new((characters.len().isqrt() as u32 + 8) * texels * 3 / 4);
         let (mut glyphs, mut coverage) = (Vec::new(), Vec::new());
         for character in characters {
             let metrics = font.metrics(character, em);
-            if metrics.width.max(metrics.height) as f32 > MOST_LINES * LINE_TEXELS {
+            if metrics.width.max(metrics.height) as f32 > MOST_LINES * line_height {
                 return Err(format!("the font's `{character}` is over {MOST_LINES} lines across"));
             }
             let ink = UVec2::new(metrics.width as u32, metrics.height as u32);
@@ -66,11 +75,7 @@ impl FontAtlas {
             return Err("the font has none of the characters, or they are too large for one texture".to_owned());
         }
         let texel = |x, y| [255, 255, 255, coverage[(y * shelves.width + x) as usize]];
-        Ok(Self {
-            texture: Texture::from_fn([shelves.width, shelves.bottom], true, texel),
-            line_height: LINE_TEXELS,
-            glyphs,
-        })
+        Ok(Self { texture: Texture::from_fn([shelves.width, shelves.bottom], true, texel), line_height, glyphs })
     }
 }
 

@@ -32,6 +32,7 @@ pub mod replay;
 pub mod scene;
 mod texture;
 mod tiled;
+pub mod timing;
 
 pub use asset::Asset;
 pub use audio::Audio;

@@ -91,6 +91,14 @@ impl Input {
         Lanes::max(f32::from(self.axes[usize::from(axis.0)]) / AXIS_STEPS, -1.0)
     }
 
+    /// The same with one axis multiplied, as by a player's sensitivity. It stays within -1 to 1.
+    #[must_use]
+    pub fn with_axis_scaled(mut self, axis: Axis, factor: f32) -> Self {
+        let steps = &mut self.axes[usize::from(axis.0)];
+        *steps = libm::roundf(f32::from(*steps) * factor).clamp(-AXIS_STEPS, AXIS_STEPS) as i16;
+        self
+    }
+
     /// The best guess at the next tick's input: the same, with nothing newly pressed or released.
     #[must_use]
     pub fn continued(&self) -> Self {

@@ -121,10 +121,11 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
 
 fn read(path: &Path) -> Result<File, Error> {
     if Replay::is_replay(path) {
-        return Ok(File::Script(Box::new(scene::Script::Replay(Replay::load(path)?))));
+        let replay = Replay::load(path)?;
+        return Ok(File::Script(Box::new(scene::Script { scene: replay.scene()?, replay: Some(replay) })));
     }
     if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-        return Ok(File::Script(Box::new(scene::Script::Scene(Scene::load(path)?))));
+        return Ok(File::Script(Box::new(scene::Script { scene: Scene::load(path)?, replay: None })));
     }
     let asset = Asset::load(path)?;
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));

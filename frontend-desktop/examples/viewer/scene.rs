@@ -29,9 +29,9 @@ const SENSOR: [u8; 4] = [255, 225, 90, 70];
 /// Each slab is a draw call, so static boxes beyond this many meshes share the cube.
 const MOST_SLABS: usize = 64;
 
-pub enum Script {
-    Scene(Scene),
-    Replay(Replay),
+pub struct Script {
+    pub scene: Scene,
+    pub replay: Option<Replay>,
 }
 
 struct Running {
@@ -49,20 +49,11 @@ struct Running {
     parted_after: Option<u64>,
 }
 
-impl Script {
-    fn scene(&self) -> &Scene {
-        match self {
-            Self::Scene(scene) => scene,
-            Self::Replay(replay) => replay.scene(),
-        }
-    }
-}
-
 pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, frontend_desktop::Error> {
-    let (scene, mut level) = (script.scene(), None);
+    let (scene, mut level) = (&script.scene, None);
     let mut first_region = HeapRegion::new(&scene.capacities()?)?;
     let (world, stage) = scene.realise(&mut first_region)?;
-    if let (Script::Scene(_), Some(path), Some((body, _))) = (&script, scene.level(), stage.bodies(&world).next()) {
+    if let (None, Some(path), Some((body, _))) = (&script.replay, scene.level(), stage.bodies(&world).next()) {
         match Model::load(path) {
             Ok(model) => level = Some((body, assets.content.add_model(&model)?, model)),
             Err(cause) => eprintln!("warning: only the level's triangles are shown: {cause}"),
@@ -113,7 +104,7 @@ impl Running {
     }
 
     fn check(&mut self, world: &World<'_>) {
-        if let (Script::Replay(replay), None) = (&self.script, self.parted_after) {
+        if let (Some(replay), None) = (&self.script.replay, self.parted_after) {
             self.parted_after = (!replay.matches(world)).then_some(world.ticks());
         }
     }
@@ -121,11 +112,11 @@ impl Running {
 
 impl Subject for Running {
     fn bounds(&self, world: &World<'_>) -> Result<Option<[Vec3; 2]>, Error> {
-        bounds(self.script.scene(), world).map(Some)
+        bounds(&self.script.scene, world).map(Some)
     }
 
     fn last_tick(&self) -> Option<u64> {
-        if let Script::Replay(replay) = &self.script { Some(replay.scene().ticks) } else { None }
+        self.script.replay.as_ref().map(Replay::ticks)
     }
 
     fn next_pause(&self, world: &World<'_>) -> Option<u64> {

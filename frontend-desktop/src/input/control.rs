@@ -18,7 +18,7 @@ macro_rules! controls {
         }
 
         impl Control {
-            $(pub const $other: Self = Self(KEYS.len() as u8 + Other::$other as u8);)*
+            $(pub(crate) const $other: Self = Self(KEYS.len() as u8 + Other::$other as u8);)*
         }
     };
 }
@@ -55,17 +55,17 @@ controls! {
 }
 
 impl Control {
-    pub const COUNT: usize = NAMES.len();
+    pub(crate) const COUNT: usize = NAMES.len();
 
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
         (0..Self::COUNT as u8).map(Self)
     }
 
-    pub fn of_key(code: KeyCode) -> Option<Self> {
+    pub(crate) fn of_key(code: KeyCode) -> Option<Self> {
         KEYS.iter().position(|&key| key == code).map(|index| Self(index as u8))
     }
 
-    pub fn of_mouse(button: MouseButton) -> Option<Self> {
+    pub(crate) fn of_mouse(button: MouseButton) -> Option<Self> {
         Some(match button {
             MouseButton::Left => Self::MOUSE_LEFT,
             MouseButton::Right => Self::MOUSE_RIGHT,
@@ -76,19 +76,21 @@ impl Control {
         })
     }
 
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0.into()
     }
 
+    /// As an input map writes it.
     pub fn name(self) -> &'static str {
         NAMES[self.index()]
     }
 
+    /// Whether it is a gamepad's.
     pub fn is_on_pad(self) -> bool {
         self.0 >= Self::PAD_SOUTH.0
     }
 
-    pub fn is_stick(self) -> bool {
+    pub(crate) fn is_stick(self) -> bool {
         self.0 >= Self::LEFT_STICK_X.0
     }
 }

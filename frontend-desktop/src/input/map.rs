@@ -4,8 +4,8 @@ use std::path::Path;
 
 use sim_core::input::{Axis, Button};
 
-use super::Control;
-use super::text::{self, Line};
+use super::{Control, text};
+use crate::settings_file::{RESERVED, SettingsFile, find, plain};
 
 /// The version of the text that this release reads and writes.
 const VERSION: u32 = 1;
@@ -68,12 +68,10 @@ impl InputMap {
     pub fn new(actions: &[Action<'_>]) -> Result<Self, String> {
         let mut map = Self::default();
         for &Action { name, target, controls } in actions {
-            if text::plain(name).is_empty() || text::plain(name) == "version" || name.contains(text::RESERVED) {
+            if plain(name).is_empty() || plain(name) == "version" || name.contains(RESERVED) {
                 return Err(format!("an action cannot be called `{name}`"));
             }
-            if let Some(twin) =
-                map.actions.iter().find(|it| it.target == target || text::plain(&it.name) == text::plain(name))
-            {
+            if let Some(twin) = map.actions.iter().find(|it| it.target == target || plain(&it.name) == plain(name)) {
                 return Err(format!("the actions `{}` and `{name}` have the same name, button or axis", twin.name));
             }
             let bindings = text::bindings(controls).map_err(|cause| format!("the action `{name}`: {cause}"))?;
@@ -93,55 +91,58 @@ impl InputMap {
         self.find(action).ok().map(|index| text::of_bindings(&self.actions[index].bindings))
     }
 
+    /// An action's first control on a gamepad, or on the keyboard and mouse, as for a prompt.
+    pub fn first_control(&self, action: &str, on_pad: bool) -> Option<Control> {
+        let bindings = &self.actions[self.find(action).ok()?].bindings;
+        bindings.iter().map(|it| it.control).find(|it| it.is_on_pad() == on_pad)
+    }
+
+    /// Puts `control` in place of an action's [first](Self::first_control) on the same device, as a menu of bindings
+    /// does. Any of the `rivals` that had it takes the old one in exchange. It is refused if an action is unknown.
+    pub fn rebind(&mut self, action: &str, control: Control, rivals: &[&str]) -> Result<(), String> {
+        let (own, old) = (self.find(action)?, self.first_control(action, control.is_on_pad()));
+        for index in rivals
+            .iter()
+            .filter(|&&it| plain(it) != plain(action))
+            .map(|it| self.find(it))
+            .chain([Ok(own)])
+            .collect::<Result<Vec<_>, _>>()?
+        {
+            let bindings = &mut self.actions[index].bindings;
+            if index != own {
+                bindings.retain_mut(|it| it.control != control || old.inspect(|&old| it.control = old).is_some());
+            } else if old != Some(control) {
+                bindings.retain(|it| it.control != control);
+                let at = bindings.iter().position(|it| it.control.is_on_pad() == control.is_on_pad());
+                bindings.retain(|it| Some(it.control) != old);
+                bindings.insert(at.unwrap_or(bindings.len()), Binding { control, scale: 1.0 });
+            }
+        }
+        Ok(())
+    }
+
     /// Binds what a file says, and returns a warning for each line that was left out. Actions that it does not name
     /// stay as they are. A file that cannot be read, or is from a later release, is an error and changes nothing.
     pub fn load(&mut self, path: &Path) -> Result<Vec<sim_assets::Error>, sim_assets::Error> {
-        let (text, mut seen, mut warnings) = (read(path)?, Vec::new(), Vec::new());
-        for (number, line) in text::lines(&text).filter(|(_, line)| !line.is_blank() && !line.is_version()) {
-            let bound =
-                line.setting.ok_or("a line must be like `jump = Space`".to_owned()).and_then(|(action, controls)| {
-                    self.bind(action, controls)?;
-                    seen.push(text::plain(action));
-                    let is_repeated = seen[..seen.len() - 1].contains(&text::plain(action));
-                    if is_repeated { Err(format!("`{action}` is bound twice, and this line counts")) } else { Ok(()) }
-                });
-            warnings.extend(bound.err().map(|cause| sim_assets::Error::new(path, cause).at_line(number)));
-        }
-        Ok(warnings)
+        let (names, mut bindings): (Vec<_>, Vec<_>) =
+            self.actions.iter_mut().map(|it| (it.name.as_str(), &mut it.bindings)).unzip();
+        file(path).load(&names, |index, controls| text::bindings(controls).map(|new| *bindings[index] = new))
     }
 
     /// Writes it to a file, whole or not at all. Of one that is there, the comments, the order and the lines that name
     /// no action are kept. One from a later release is not touched.
     pub fn save(&self, path: &Path) -> Result<(), sim_assets::Error> {
-        let old = if path.exists() { read(path)? } else { String::new() };
-        let setting = |action: &Bound| format!("{} = {}", action.name, text::of_bindings(&action.bindings));
-        let named = |line: &Line<'_>| line.setting.and_then(|(action, _)| self.find(action).ok());
-        let lines: Vec<_> = text::lines(&old).map(|(_, line)| line).collect();
-
-        let mut new = Vec::from_iter((!lines.iter().any(Line::is_version)).then(|| format!("version = {VERSION}")));
-        let rewritten =
-            |line: &Line<'_>| named(line).map(|index| format!("{} {}", setting(&self.actions[index]), line.comment));
-        new.extend(lines.iter().map(|line| rewritten(line).unwrap_or(line.whole.to_owned())));
-        let is_missing = |(index, _): &(usize, &Bound)| lines.iter().all(|line| named(line) != Some(*index));
-        new.extend(self.actions.iter().enumerate().filter(is_missing).map(|(_, action)| setting(action)));
-        let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        sim_assets::replace_file(path, String::from_iter(new.iter().flat_map(|line| [line.trim_end(), end])).as_bytes())
+        let settings = self.actions.iter().map(|it| (it.name.as_str(), text::of_bindings(&it.bindings)));
+        file(path).save(&Vec::from_iter(settings))
     }
 
     fn find(&self, action: &str) -> Result<usize, String> {
-        text::find("action", action, self.actions.iter().map(|it| it.name.as_str()))
+        find("action", action, self.actions.iter().map(|it| it.name.as_str()))
     }
 }
 
-/// The text of a file whose version this release knows.
-fn read(path: &Path) -> Result<String, sim_assets::Error> {
-    let text = sim_assets::read_text(path, "input map")?;
-    for (number, line) in text::lines(&text).filter(|(_, line)| line.is_version()) {
-        let version = line.setting.map_or("", |setting| setting.1);
-        if version.parse() != Ok(f64::from(VERSION)) {
-            let cause = format!("unknown input map version `{version}`: this release reads version {VERSION}");
-            return Err(sim_assets::Error::new(path, cause).at_line(number));
-        }
-    }
-    Ok(text)
+fn file(path: &Path) -> SettingsFile<'_> {
+    let mut file = SettingsFile::new(path, VERSION);
+    file.nouns = ["input map", "action"];
+    file
 }

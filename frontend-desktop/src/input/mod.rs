@@ -26,15 +26,21 @@ pub struct Inputs {
     levels: [f32; Control::COUNT],
     /// For ticks, and for frames.
     gatherers: [Gatherer; 2],
+    /// The first key or button that went down since the last frame.
+    pub pressed: Option<Control>,
 }
 
 impl Inputs {
     pub fn new(map: InputMap) -> Self {
-        Self { map, levels: [0.0; _], gatherers: Default::default() }
+        Self { map, levels: [0.0; _], gatherers: Default::default(), pressed: None }
     }
 
     /// A key or a button is now at 0 or 1, a trigger between them, or a stick from -1 to 1.
     pub fn set(&mut self, control: Control, level: f32) {
+        let is_button = !control.is_stick() && ![Control::MOUSE_X, Control::MOUSE_Y, Control::WHEEL].contains(&control);
+        if is_button && level > PRESSED && self.levels[control.index()] <= PRESSED {
+            self.pressed = self.pressed.or(Some(control));
+        }
         self.note(control, level);
         self.apply(control);
     }

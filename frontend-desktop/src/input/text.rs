@@ -1,64 +1,10 @@
-//! The input map's text. Letter case, spacing and line ends make no difference.
+//! An action's controls as text.
 
 use super::Control;
 use super::map::Binding;
+use crate::settings_file::{bare, find, plain};
 
-/// What has a meaning in a line.
-pub const RESERVED: [char; 6] = ['=', ':', '#', ';', '\n', '\r'];
 const MOST_SCALE: f32 = 1000.0;
-
-pub struct Line<'a> {
-    pub whole: &'a str,
-    /// What is before its `=`, and after.
-    pub setting: Option<(&'a str, &'a str)>,
-    /// With its `#`.
-    pub comment: &'a str,
-}
-
-impl Line<'_> {
-    pub fn is_blank(&self) -> bool {
-        self.whole.trim_start() == self.comment
-    }
-
-    pub fn is_version(&self) -> bool {
-        self.setting.is_some_and(|(name, _)| plain(name) == "version")
-    }
-}
-
-/// Each with its number.
-pub fn lines(text: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    (1..).zip(lines.map(|whole| {
-        let (content, comment) = whole.split_at(whole.find(['#', ';']).unwrap_or(whole.len()));
-        let setting = content.split_once(['=', ':']).map(|(name, value)| (name.trim(), bare(value)));
-        Line { whole, setting, comment }
-    }))
-}
-
-/// Without the quotes and brackets that other formats put around a value, and that would hide its sign.
-fn bare(value: &str) -> &str {
-    value.trim_matches(|it: char| it.is_whitespace() || "\"'“”‘’[]()".contains(it))
-}
-
-/// A name as it is compared.
-pub fn plain(name: &str) -> String {
-    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// The index of a name, or an error that suggests the nearest.
-pub fn find<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Result<usize, String> {
-    let wanted = plain(name);
-    let likeness = |other: &str| match plain(other) {
-        other if other == wanted => 2.0,
-        other if other.strip_prefix("digit") == Some(&wanted) => 1.0,
-        other => strsim::normalized_damerau_levenshtein(&other, &wanted),
-    };
-    match known.enumerate().map(|(index, other)| (likeness(other), index, other)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((2.0, index, _)) => Ok(index),
-        Some((0.6.., _, nearest)) => Err(format!("unknown {what} `{name}`; did you mean `{nearest}`?")),
-        _ => Err(format!("unknown {what} `{name}`")),
-    }
-}
 
 pub fn bindings(text: &str) -> Result<Vec<Binding>, String> {
     text.split(',').map(bare).filter(|it| !it.is_empty()).map(binding).collect()

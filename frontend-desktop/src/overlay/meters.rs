@@ -5,7 +5,7 @@ use std::time::Instant;
 use alloc_guard::{Audit, Guard, Library};
 use render_wgpu::{FrameReport, Quality};
 use sim_core::render::{DroppedDraws, Frame};
-use sim_core::telemetry::{Budget, Telemetry};
+use sim_core::telemetry::{Budget, FrameTimes, Telemetry};
 use sim_core::{Dropped, Phase};
 
 pub const FRAMES: usize = 120;
@@ -59,13 +59,13 @@ impl Meters {
         self.last = Drawn { report, dropped: frame.dropped, instances, lights, quality: quality.name() };
     }
 
-    pub fn end_frame(&mut self, guard: Option<&Guard>) {
-        self.telemetry.end_frame();
+    pub fn end_frame(&mut self, guard: Option<&Guard>) -> FrameTimes {
         let before = self.allocations.unwrap_or_default().foreign;
         self.allocations = guard.map(|guard| {
             let foreign = std::array::from_fn(|at| guard.foreign_allocations(Library::ALL[at]));
             let foreign_in_last_frame = std::array::from_fn(|at| foreign[at] - before[at]);
             Allocations { ours: guard.allocations(), foreign, foreign_in_last_frame }
         });
+        self.telemetry.end_frame()
     }
 }

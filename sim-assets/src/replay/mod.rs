@@ -1,4 +1,4 @@
-//! Replay files: a scene with its level, and for each tick the inputs and a hash of each stream of state.
+//! Replay files: a scene or a game's opening, with its level, and for each tick the inputs and a hash of each stream of state.
 //!
 //! `docs/determinism.md` gives the layout.
 
@@ -10,22 +10,52 @@ use twox_hash::XxHash3_64;
 
 pub use self::player::{Divergence, Replay};
 pub use self::recorder::Recorder;
+use crate::TriangleMesh;
+use crate::scene::Scene;
 
 /// The version of the replay format that this release writes.
 pub const VERSION: u32 = 1;
 
 pub(crate) const MAGIC: &[u8; 8] = b"EVFREPLY";
 
+/// It follows the last tick, since a game does not know how many there will be.
+const END: &[u8; 8] = b"EVFRENDS";
+
 const HASH_BYTES: usize = size_of::<u64>();
+
+/// What a replay starts from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Opening<'a> {
+    /// The program whose rules play it, or nothing if `text` is a scene file.
+    pub game: &'a str,
+    /// All that the program needs to make the first state, apart from the level.
+    pub text: &'a str,
+    /// The level's collision.
+    pub level: Option<&'a TriangleMesh>,
+}
+
+impl<'a> Opening<'a> {
+    /// From its three values.
+    pub fn new(game: &'a str, text: &'a str, level: Option<&'a TriangleMesh>) -> Self {
+        Self { game, text, level }
+    }
+}
+
+impl<'a> From<&'a Scene> for Opening<'a> {
+    fn from(scene: &'a Scene) -> Self {
+        Self::new("", &scene.source.text, scene.source.level.as_ref().map(|level| &*level.1))
+    }
+}
 
 /// Encoded with postcard, whose format is stable.
 #[derive(Serialize, Deserialize)]
 struct Header {
     revision: u32,
-    ticks: u64,
+    game: String,
     input_bytes: u32,
     streams: Vec<String>,
-    scene: String,
+    text: String,
     vertices: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
 }

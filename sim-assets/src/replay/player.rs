@@ -3,18 +3,19 @@
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sim_core::glam::Vec3;
 use sim_core::{SIMULATION_REVISION, World};
 
-use super::{HASH_BYTES, Header, MAGIC, VERSION, checksum, stream_names};
+use super::{END, HASH_BYTES, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::scene::Scene;
 use crate::{Error, TriangleMesh};
 
 /// A replay that has been read whole and found undamaged.
 pub struct Replay {
-    scene: Scene,
+    path: PathBuf,
+    level: TriangleMesh,
     header: Header,
     /// The state before the first tick, and then each tick.
     records: Vec<u8>,
@@ -41,15 +42,13 @@ impl Replay {
         let (mut header, records) = unpack(&bytes).map_err(|cause| Error::new(path, cause))?;
         let vertices = std::mem::take(&mut header.vertices).into_iter().map(Vec3::from_array).collect();
         let level = TriangleMesh::new(vertices, std::mem::take(&mut header.triangles));
-        let mut scene = Scene::parse_with_level(&header.scene, path, &level)?;
-        scene.ticks = header.ticks;
 
         let mut region = sim_core::memory::FixedRegion::<{ sim_core::Capacities::new().region_bytes() }>::new();
-        let empty = World::new(&mut region, &sim_core::Capacities::new(), &scene.settings);
+        let empty = World::new(&mut region, &sim_core::Capacities::new(), &sim_core::Settings::default());
         let names = stream_names(&empty.map_err(|cause| Error::new(path, cause))?);
         let place_of = |name: &String| header.streams.iter().position(|recorded| recorded == name);
         let places: Vec<_> = names.into_iter().map(|name| (name.clone(), place_of(&name))).collect();
-        Ok(Self { scene, records: records.to_vec(), header, places })
+        Ok(Self { path: path.to_owned(), level, records: records.to_vec(), header, places })
     }
 
     /// Whether a file starts like a replay.
@@ -58,9 +57,25 @@ impl Replay {
         path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
     }
 
-    /// The scene, with as many ticks as were recorded.
-    pub fn scene(&self) -> &Scene {
-        &self.scene
+    /// What it starts from.
+    pub fn opening(&self) -> Opening<'_> {
+        Opening::new(&self.header.game, &self.header.text, Some(&self.level).filter(|it| !it.triangles.is_empty()))
+    }
+
+    /// How many were recorded.
+    pub fn ticks(&self) -> u64 {
+        (self.records.len() / self.header.record_bytes() - 1) as u64
+    }
+
+    /// The scene, with as many ticks as were recorded. A game's replay has none.
+    pub fn scene(&self) -> Result<Scene, Error> {
+        if !self.header.game.is_empty() {
+            let game = &self.header.game;
+            return Err(Error::new(&self.path, format!("this replay needs the rules of `{game}`: play it with that")));
+        }
+        let mut scene = Scene::parse_with_level(&self.header.text, &self.path, &self.level)?;
+        scene.ticks = self.ticks();
+        Ok(scene)
     }
 
     /// The input of a tick, if the replay has that tick.
@@ -103,7 +118,7 @@ impl Replay {
 
 fn unpack(mut bytes: &[u8]) -> Result<(Header, &[u8]), String> {
     if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
-        return Err("this is not a replay: record one with `sim run SCENE --record FILE`".to_owned());
+        return Err("this is not a replay: record one with `--record FILE`".to_owned());
     }
     let mut take = |count: u64, what: &str| {
         let part = usize::try_from(count).ok().and_then(|count| bytes.split_off(..count));
@@ -116,12 +131,13 @@ fn unpack(mut bytes: &[u8]) -> Result<(Header, &[u8]), String> {
         return Err(format!("unknown replay version {version}: this release reads version {VERSION}"));
     }
     let length = number(take(8, "header")?);
-    let encoded = take(length, "scene")?;
+    let encoded = take(length, "opening")?;
     let header = postcard::from_bytes::<Header>(encoded).ok().filter(|header| !header.streams.is_empty());
     let header = header.ok_or("the replay is corrupt: its header cannot be read")?;
-    let records = take(header.ticks.saturating_add(1).saturating_mul(header.record_bytes() as u64), "ticks")?;
-    let stated = number(take(HASH_BYTES as u64, "checksum")?);
-    if stated != records.chunks_exact(header.record_bytes()).fold(checksum(0, encoded), checksum) || !bytes.is_empty() {
+    let ended = bytes.split_last_chunk::<HASH_BYTES>().and_then(|(rest, sum)| Some((rest.strip_suffix(END)?, sum)));
+    let (records, stated) = ended.filter(|it| !it.0.is_empty()).ok_or("the replay is cut off, in its ticks")?;
+    let found = records.chunks(header.record_bytes()).fold(checksum(0, encoded), checksum);
+    if found != number(stated) || !records.len().is_multiple_of(header.record_bytes()) {
         return Err("the replay is corrupt: its checksum does not match".to_owned());
     }
     Ok((header, records))

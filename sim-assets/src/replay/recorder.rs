@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use sim_core::{SIMULATION_REVISION, World};
 
-use super::{Header, MAGIC, VERSION, checksum, stream_names};
+use super::{END, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::Error;
 use crate::files::Replacement;
-use crate::scene::Scene;
 
 /// Writes a replay, with no allocation after [`create`](Self::create).
 ///
@@ -18,22 +17,26 @@ pub struct Recorder {
     output: Replacement,
     record: Vec<u8>,
     input_bytes: usize,
-    records_left: u64,
     checksum: u64,
     failure: Option<io::Error>,
 }
 
 impl Recorder {
-    /// Starts a replay of `ticks` ticks of `world`, which has just been realised from `scene` as it was read. Each tick
-    /// has an input of `input_bytes`.
-    pub fn create(path: &Path, scene: &Scene, world: &World<'_>, ticks: u64, input_bytes: u32) -> Result<Self, Error> {
-        let level = scene.source.level.as_ref().map(|level| &*level.1);
+    /// Starts a replay of `world`, which has just been made from `opening`: a game's, or a
+    /// [scene](crate::scene::Scene) as it was read. Each tick has an input of `input_bytes`.
+    pub fn create<'a>(
+        path: &Path,
+        opening: impl Into<Opening<'a>>,
+        world: &World<'_>,
+        input_bytes: u32,
+    ) -> Result<Self, Error> {
+        let Opening { game, text, level } = opening.into();
         let header = Header {
             revision: SIMULATION_REVISION,
-            ticks,
+            game: game.to_owned(),
             input_bytes,
             streams: stream_names(world),
-            scene: scene.source.text.clone(),
+            text: text.to_owned(),
             vertices: level.iter().flat_map(|level| &level.vertices).map(|vertex| vertex.to_array()).collect(),
             triangles: level.map(|level| level.triangles.clone()).unwrap_or_default(),
         };
@@ -47,7 +50,6 @@ impl Recorder {
             output: Replacement::create(path).map_err(|cause| cannot_write(path, &cause))?,
             record: Vec::with_capacity(header.record_bytes()),
             input_bytes: input_bytes as usize,
-            records_left: ticks.saturating_add(1),
             checksum: checksum(0, &encoded),
             failure: None,
         };
@@ -62,10 +64,9 @@ impl Recorder {
 
     /// Adds the tick that has just run with `input`. A failure to write is reported by [`finish`](Self::finish).
     ///
-    /// Panics if the input has another size than was stated, or if there are more ticks.
+    /// Panics if the input has another size than was stated.
     pub fn record(&mut self, world: &World<'_>, input: &[u8]) {
         assert_eq!(input.len(), self.input_bytes, "every tick's input has the same size");
-        self.records_left = self.records_left.checked_sub(1).expect("no more ticks than were stated");
         self.record.clear();
         self.record.extend_from_slice(input);
         world.hash_streams(|_, hash| self.record.extend_from_slice(&hash.to_le_bytes()));
@@ -77,10 +78,8 @@ impl Recorder {
 
     /// Completes the file and gives it its name.
     pub fn finish(mut self) -> Result<(), Error> {
-        if self.records_left > 0 {
-            return Err(Error::new(&self.path, format!("{} ticks were never recorded", self.records_left)));
-        }
-        let written = self.failure.map_or_else(|| self.output.file.write_all(&self.checksum.to_le_bytes()), Err);
+        let end = [*END, self.checksum.to_le_bytes()];
+        let written = self.failure.map_or_else(|| self.output.file.write_all(end.as_flattened()), Err);
         written.and_then(|()| self.output.finish()).map_err(|cause| cannot_write(&self.path, &cause))
     }
 }

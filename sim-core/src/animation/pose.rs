@@ -2,7 +2,7 @@
 
 use super::rig::Rig;
 use super::sampling::sample;
-use super::{Animation, AnimatorId, Property};
+use super::{Animation, AnimatorId, Property, RigId};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s, dispatch, offsets};
 use crate::memory::Arena;
 use crate::transform::rows_of;
@@ -75,14 +75,43 @@ impl Animation<'_> {
     pub fn pose_before<'a>(&self, animator: AnimatorId, seconds: f32, arena: &'a Arena<'_>) -> Result<Pose<'a>, Error> {
         let record = self.animators.get(animator.0, "animator")?;
         let rig = Rig::open(self.rigs.heap.get(record.rig));
-        let shares = record.shares(&rig, check::magnitude("seconds", seconds)?);
+        self.pose_of(&rig, &record.shares(&rig, check::magnitude("seconds", seconds)?), arena)
+    }
+
+    /// The pose that an animator had `seconds` ago, played by another `rig`. For each of the animator's clips, `clips`
+    /// names the one that stands in for it, which is stretched to the same length.
+    ///
+    /// A rig that no animator has is in no hash or snapshot. So players with different figures stay in step.
+    pub fn retargeted_pose<'a>(
+        &self,
+        animator: AnimatorId,
+        seconds: f32,
+        rig: RigId,
+        clips: &[u32],
+        arena: &'a Arena<'_>,
+    ) -> Result<Pose<'a>, Error> {
+        let record = self.animators.get(animator.0, "animator")?;
+        let (own, rig) = (Rig::open(self.rigs.heap.get(record.rig)), self.rig(rig)?);
+        if clips.len() != own.clips.len() {
+            return Err(Error::WrongCount { what: "clips to stand in", found: clips.len(), needed: own.clips.len() });
+        }
+        clips.iter().try_for_each(|&clip| check::index("clip", clip as usize, rig.clips.len()))?;
+        let shares = record.shares(&own, check::magnitude("seconds", seconds)?).map(|share| {
+            let Some(clip) = share.clip.map(|clip| clip as usize) else { return share };
+            let stretch = rig.clips[clips[clip] as usize].seconds * own.clips[clip].seconds.recip_above(1e-6);
+            Share { clip: Some(clips[clip]), time: share.time * stretch, ..share }
+        });
+        self.pose_of(&rig, &shares, arena)
+    }
+
+    fn pose_of<'a>(&self, rig: &Rig<'_>, shares: &[Share], arena: &'a Arena<'_>) -> Result<Pose<'a>, Error> {
         let nodes = arena.stale::<Transform>(rig.parents.len().next_multiple_of(BLOCK_LANES))?;
         let (palette, weights) =
             (arena.stale(rig.joint_nodes.len())?, arena.stale::<f32>(rig.counts.weights as usize)?);
         arena.scoped(|scratch| {
             let (blocks, shape) = (rig.counts.shape().blocks(), rig.counts.shape());
             let (local, spare) = scratch.stale::<Block>(2 * blocks)?.split_at_mut(blocks);
-            dispatch!(self.backend.0, evaluate(&rig, &shares, local, spare, nodes, palette));
+            dispatch!(self.backend.0, evaluate(rig, shares, local, spare, nodes, palette));
             weights.copy_from_slice(&bytemuck::cast_slice(&local[shape.node_blocks..])[..weights.len()]);
             Ok::<_, Error>(())
         })?;

@@ -45,7 +45,7 @@ impl Header {
 pub struct WalkGraph<'a> {
     pub(super) header: &'a Header,
     /// Each column's first node, and the end of the last.
-    starts: &'a [u32],
+    pub(super) starts: &'a [u32],
     pub(super) nodes: &'a [Node],
 }
 

@@ -27,6 +27,7 @@ mod fields;
 mod graph;
 mod paths;
 mod search;
+mod stored;
 mod terrain;
 
 pub use self::bake::WalkDef;

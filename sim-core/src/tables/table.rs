@@ -58,6 +58,13 @@ impl<R: Row, Bytes: Deref<Target = [u8]>> Table<'_, R, Bytes> {
         self.find(id).ok().filter(|&row| row < self.len()).ok_or(Error::StaleHandle { what: R::NAME })
     }
 
+    /// The handle of the row at a place in the columns, if there is one. It lets a loop let go of the table between
+    /// rows, to use the whole world.
+    pub fn id_at(&self, index: usize) -> Option<Id<R>> {
+        let (slots, slot_of_row, _) = self.parts(self.len());
+        slot_of_row.get(index).map(|&slot| id_in(slots, slot))
+    }
+
     /// A copy of a row, which may be one that waits to be created.
     pub fn get(&self, id: Id<R>) -> Result<R, Error> {
         let row = self.find(id)?;

@@ -22,7 +22,7 @@ fn scene() -> Scene {
 fn record(folder: &Path) -> PathBuf {
     let (path, scene) = (folder.join("game.replay"), scene());
     let (mut world, stage) = play(&scene);
-    let mut recorder = Recorder::create(&path, &scene, &world, TICKS, 1).unwrap();
+    let mut recorder = Recorder::create(&path, &scene, &world, 1).unwrap();
     for input in 0..TICKS as u8 {
         let ball = stage.named(&world, "ball").next().unwrap();
         tick(&mut world, ball, &[input]);
@@ -36,9 +36,9 @@ fn record(folder: &Path) -> PathBuf {
 fn recorded_inputs_give_the_recorded_state_and_others_are_found_out() {
     let folder = tempfile::tempdir().unwrap();
     let replay = Replay::load(&record(folder.path())).unwrap();
-    assert_eq!((replay.scene().ticks, replay.input(TICKS)), (TICKS, None));
+    assert_eq!((replay.scene().unwrap().ticks, replay.input(TICKS)), (TICKS, None));
     for wrong_tick in [None, Some(7)] {
-        let (mut world, stage) = play(replay.scene());
+        let (mut world, stage) = play(&replay.scene().unwrap());
         while replay.matches(&world) && world.ticks() < TICKS {
             let input = if wrong_tick == Some(world.ticks()) { &[0] } else { replay.input(world.ticks()).unwrap() };
             let ball = stage.named(&world, "ball").next().unwrap();
@@ -81,6 +81,6 @@ fn a_recording_that_is_not_finished_leaves_the_old_file_whole() {
     let (folder, scene) = (tempfile::tempdir().unwrap(), scene());
     let path = record(folder.path());
     let before = std::fs::read(&path).unwrap();
-    says(Recorder::create(&path, &scene, &play(&scene).0, 5, 0).unwrap().finish(), "5 ticks were never recorded");
+    drop(Recorder::create(&path, &scene, &play(&scene).0, 0).unwrap());
     assert_eq!((std::fs::read(&path).unwrap(), std::fs::read_dir(folder.path()).unwrap().count()), (before, 1));
 }

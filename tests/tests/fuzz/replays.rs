@@ -24,7 +24,7 @@ fn replays() {
     let (scene, path) = (Scene::parse(SCENE, &write_model(folder.path(), |_| ())).unwrap(), folder.path().join("seed"));
     let seeds = [0, 2].map(|ticks| {
         let (mut world, stage) = play(&scene);
-        let mut recorder = Recorder::create(&path, &scene, &world, ticks, INPUT_BYTES as u32).unwrap();
+        let mut recorder = Recorder::create(&path, &scene, &world, INPUT_BYTES as u32).unwrap();
         for _ in 0..ticks {
             stage.apply_events(&mut world).unwrap();
             world.tick(&Serial);
@@ -41,18 +41,19 @@ fn mend(bytes: &mut Vec<u8>) {
     sim_core::World::new(&mut region, &Default::default(), &Default::default())
         .unwrap()
         .hash_streams(|_, _| record_bytes += 8);
-    let (end, header_bytes) = (bytes.len() - 8, bytemuck::pod_read_unaligned::<u64>(&bytes[12..PREFIX_BYTES]));
+    let (end, header_bytes) = (bytes.len() - 16, bytemuck::pod_read_unaligned::<u64>(&bytes[12..PREFIX_BYTES]));
     if let Some((header, records)) = bytes[PREFIX_BYTES..end].split_at_checked(header_bytes as usize) {
         let checksum = [header].into_iter().chain(records.chunks(record_bytes)).fold(0, XxHash3_64::oneshot_with_seed);
-        bytes.splice(end.., checksum.to_le_bytes());
+        bytes.splice(end + 8.., checksum.to_le_bytes());
     }
 }
 
 fn play_it(replay: &Replay) -> Option<()> {
     // A scene may rightly ask for gigabytes, which would only slow the search.
-    let capacities = replay.scene().capacities().ok().filter(|it| it.region_bytes() < 8 << 20)?;
+    let scene = replay.scene().ok()?;
+    let capacities = scene.capacities().ok().filter(|it| it.region_bytes() < 8 << 20)?;
     let mut region = HeapRegion::new(&capacities).ok()?;
-    let (mut world, stage) = replay.scene().realise(&mut region).ok()?;
+    let (mut world, stage) = scene.realise(&mut region).ok()?;
     for tick in 0..3 {
         black_box((replay.input(tick), replay.divergence(&world).map(|it| it.to_string())));
         stage.apply_events(&mut world).ok()?;

@@ -96,6 +96,9 @@ pub struct Character {
     pub velocity: Vec3,
     /// The velocity that it tries to keep.
     pub walk: Vec3,
+    /// Its velocity apart from walking: that of its ground, or of its flight, which
+    /// [`jump`](crate::physics::Physics::jump) puts back when a saved game is loaded.
+    pub drift: Vec3,
     /// Whether it stands on something.
     pub grounded: bool,
     /// What it stands on.

@@ -84,6 +84,7 @@ impl Physics<'_> {
             position: self.feet(row),
             velocity: Vec3::from_array(self.bodies.velocity.get(row)),
             walk: record.walk,
+            drift: record.drift,
             grounded: record.ground != BodyId::default(),
             ground: living(record.ground),
             ground_normal: record.ground_normal,
