@@ -1,0 +1,119 @@
+//! The follow camera. It is state, because the player runs relative to it.
+
+use core::f32::consts::{PI, TAU};
+
+use bytemuck::{Pod, Zeroable};
+use sim_core::glam::{Vec3, vec3};
+use sim_core::input::Input;
+use sim_core::lanes::Lanes;
+use sim_core::physics::{PlacedShape, Shape};
+use sim_core::{Error, World};
+
+use crate::controls::{LOOK_RADIANS, LOOK_X, LOOK_Y};
+use crate::game::easing;
+use crate::{Game, LEVEL_ONLY, Player};
+
+/// The camera is a ball of this radius, which holds its near plane and fits inside the player's capsule.
+pub const LENS_METRES: f32 = 0.24;
+const BOOM_METRES: f32 = 5.6;
+/// Above the feet. It is the middle of the capsule's upper end, where there is always room for the lens.
+const FOCUS_METRES: f32 = Player::HEIGHT - Player::RADIUS;
+/// How far the focus may trail up or down, which smooths stairs and jumps.
+const TRAIL_METRES: f32 = 0.7;
+
+/// Where the camera is, and the way that the figure faces. Angles are in radians.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct View {
+    /// At zero it looks along -z, and more turns it to the left.
+    pub yaw: f32,
+    /// How far it looks down.
+    pub pitch: f32,
+    /// The figure's own yaw.
+    pub facing: f32,
+    /// How far behind the focus it would like to be.
+    boom: f32,
+    focus_height: f32,
+}
+
+impl View {
+    /// How far it looks down at the start.
+    pub const RESTING_PITCH: f32 = 0.3;
+
+    pub(crate) fn behind(feet: Vec3, yaw: f32) -> Self {
+        Self { yaw, pitch: Self::RESTING_PITCH, facing: yaw, boom: BOOM_METRES, focus_height: feet.y + FOCUS_METRES }
+    }
+
+    /// The view `fraction` of the way to a later one.
+    #[must_use]
+    pub fn toward(self, later: Self, fraction: f32) -> Self {
+        let mix = |from: f32, to: f32| from + (to - from) * fraction;
+        Self {
+            yaw: self.yaw + wrapped(later.yaw - self.yaw) * fraction,
+            pitch: mix(self.pitch, later.pitch),
+            facing: self.facing + wrapped(later.facing - self.facing) * fraction,
+            boom: mix(self.boom, later.boom),
+            focus_height: mix(self.focus_height, later.focus_height),
+        }
+    }
+
+    /// Where the camera is for a player with these feet, and the way that it looks. The lens is swept out from inside
+    /// the player, so it is never in a wall or behind one, even between two ticks.
+    pub fn eye(&self, world: &World<'_>, feet: Vec3) -> Result<[Vec3; 2], Error> {
+        let focus = self.focus(world, feet)?;
+        Ok([focus + self.back() * room_along(world, focus, self.back(), self.boom)?, -self.back()])
+    }
+
+    fn focus(&self, world: &World<'_>, feet: Vec3) -> Result<Vec3, Error> {
+        let head = feet + Vec3::Y * FOCUS_METRES;
+        let trail = (self.focus_height - head.y).within(TRAIL_METRES);
+        Ok(head + Vec3::Y * if trail > 0.01 { room_along(world, head, Vec3::Y, trail)? } else { trail })
+    }
+
+    fn back(&self) -> Vec3 {
+        let (up, out) = libm::sincosf(self.pitch);
+        Vec3::Y * up - level_axes(self.yaw)[1] * out
+    }
+}
+
+pub fn follow(world: &World<'_>, game: &mut Game, input: &Input) -> Result<(), Error> {
+    let (character, player) = (world.physics.character(game.player.body)?, &mut game.player);
+    let mut view = player.view;
+    view.yaw = wrapped(view.yaw - input.axis(LOOK_X) * LOOK_RADIANS);
+    view.pitch = (view.pitch - input.axis(LOOK_Y) * LOOK_RADIANS).clamp(-0.6, 1.3);
+    view.focus_height += (character.position.y + FOCUS_METRES - view.focus_height) * easing(0.1);
+
+    let mut longest = BOOM_METRES;
+    if game.progress.is_won() {
+        // The figure turns to the camera, which comes closer and circles it.
+        (view.yaw, longest) = (wrapped(view.yaw + 0.004), 4.0);
+        view.facing = wrapped(view.facing + wrapped(view.yaw + PI - view.facing) * easing(0.2));
+    } else if character.walk.length() > 0.5 && !player.is_stunned() {
+        view.facing = wrapped(view.facing + wrapped(yaw_of(character.walk) - view.facing) * easing(0.06));
+    }
+    // In at once, and out gently.
+    let room = room_along(world, view.focus(world, character.position)?, view.back(), BOOM_METRES)?;
+    view.boom = Lanes::min(view.boom + (longest - view.boom) * easing(0.4), room);
+    player.last_view = core::mem::replace(&mut player.view, view);
+    Ok(())
+}
+
+fn room_along(world: &World<'_>, from: Vec3, way: Vec3, most: f32) -> Result<f32, Error> {
+    let lens = PlacedShape::new(Shape::sphere(LENS_METRES)).at(from);
+    Ok(world.physics.cast_shape(&lens, way, most + 0.01, &LEVEL_ONLY)?.map_or(most, |hit| hit.distance.within(most)))
+}
+
+/// To the right of a yaw, and ahead of it.
+pub fn level_axes(yaw: f32) -> [Vec3; 2] {
+    let (sine, cosine) = libm::sincosf(yaw);
+    [vec3(cosine, 0.0, -sine), vec3(-sine, 0.0, -cosine)]
+}
+
+pub fn yaw_of(way: Vec3) -> f32 {
+    libm::atan2f(-way.x, -way.z)
+}
+
+/// From -π to π.
+pub fn wrapped(radians: f32) -> f32 {
+    radians - TAU * libm::roundf(radians / TAU)
+}

@@ -1,0 +1,117 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::level::LevelName;
+
+/// Gem Rush: take every gem, while a swarm gives chase
+#[derive(Parser)]
+#[command(name = "sample-game", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// arena, dungeon, outpost, or the path of a glTF file [default: arena, or the save's own]
+    #[arg(long, value_name = "NAME|PATH")]
+    pub level: Option<LevelName>,
+    /// Lays out the arena, and all that is placed on any level
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Where the downloaded packs are [default: in your data folder]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub assets: Option<PathBuf>,
+    /// Where settings.txt, input.txt and the save slots are [default: in your configuration folder]
+    #[arg(long, value_name = "DIR")]
+    pub config_dir: Option<PathBuf>,
+    /// Lets the autopilot play, up to the win
+    #[arg(long)]
+    pub autopilot: bool,
+    /// Runs as fast as it can, with no window, sound or title screen, up to the win
+    #[arg(long)]
+    pub headless: bool,
+    /// Like --headless, and leaves the GPU out too
+    #[arg(long)]
+    pub no_render: bool,
+    /// Stops after this many ticks, of which there are 60 a second [default when headless: 36000]
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    /// Of the window or the picture
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Writes a picture at the end
+    #[arg(long, value_name = "PNG", conflicts_with = "no_render")]
+    pub screenshot: Option<PathBuf>,
+    /// The SIMD back end. Each gives the same result
+    #[arg(long, default_value = "auto", value_parser = ["auto", "scalar", "portable", "avx2", "avx512"])]
+    pub simd: String,
+    /// How many threads run a tick. Any number gives the same result
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub threads: u16,
+    /// Starts from a save
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// Writes a save at the end
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Records a replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Plays a replay, and fails if the game parts from it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "autopilot"])]
+    pub replay: Option<PathBuf>,
+    /// Prints the report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Gets, checks and cooks the packs of art and sound (14 MB)
+    FetchAssets(Fetch),
+}
+
+#[derive(Args)]
+pub struct Fetch {
+    /// Takes them from a folder, which has one folder for each pack
+    #[arg(long, value_name = "DIR")]
+    pub from: Option<PathBuf>,
+    /// Takes them from a server that is laid out in the same way
+    #[arg(long, value_name = "URL", conflicts_with = "from")]
+    pub mirror: Option<String>,
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| (1..=16_384).contains(side));
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "a size is like 1280x720, with each side from 1 to 16384".to_owned())
+}
+
+impl Arguments {
+    /// Finds out before the game, and not after it, that an output cannot be written or would destroy another file.
+    pub(crate) fn check_outputs(&self) -> Result<(), sim_assets::Error> {
+        let level = if let Some(LevelName::File(path)) = &self.level { Some(path.as_path()) } else { None };
+        let [save, record, screenshot, load, replay] =
+            [&self.save, &self.record, &self.screenshot, &self.load, &self.replay].map(Option::as_deref);
+        let outputs = [("--save", save), ("--record", record), ("--screenshot", screenshot)];
+        let files = outputs.into_iter().chain([("--load", load), ("--replay", replay), ("--level", level)]);
+        for (flag, path) in outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?))) {
+            let refuse = |cause: &str| Err(sim_assets::Error::new(path, format!("{flag} cannot write it: {cause}")));
+            let Some(own) = identity(path) else { return refuse("its folder does not exist") };
+            let is_rival = |other: &str| other != flag && (flag, other) != ("--save", "--load");
+            match files.clone().find(|&(other, path)| is_rival(other) && path.and_then(identity).as_ref() == Some(&own))
+            {
+                Some((other, _)) => return refuse(&format!("it is also the file of {other}")),
+                None if path.is_dir() => return refuse("it is a folder"),
+                None => {}
+            }
+        }
+        save.map_or(Ok(()), crate::scene::check_replaceable)
+    }
+}
+
+/// The same for every name of one file, which need not exist if its folder does.
+fn identity(path: &Path) -> Option<PathBuf> {
+    let in_folder = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_folder)
+}

@@ -1,0 +1,9 @@
+//! Content that is made at start-up, so that the game is whole with nothing downloaded.
+
+pub mod figure;
+pub mod icons;
+mod motions;
+pub mod music;
+pub mod shapes;
+pub mod sounds;
+pub mod textures;

@@ -1,0 +1,34 @@
+//! Gem Rush, Evenframe's sample game: all of it but the rules, which are in `sample-rules`.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `level` | Triangles to collide with, scenery, and a survey of where one can walk |
+//! | `scene` | What is on a level, as hecs components: placed for a new game or read from a save, and then realised |
+//! | `run` | Playing a stage in a window, headless or unseen, and the report |
+//! | `look`, `menu` | What is drawn and heard |
+//! | `generated`, `packs` | Content that is made at start-up, and content that is downloaded |
+//! | `config` | The player's settings, controls and save slots |
+//!
+//! This library is there for the game's command and its tests. It is an example to read, and no API to build on.
+#![expect(missing_docs, reason = "it is no API")]
+
+mod arguments;
+pub mod config;
+mod generated;
+pub mod level;
+mod look;
+mod menu;
+pub mod packs;
+mod run;
+pub mod scene;
+mod stage;
+
+pub use frontend_desktop::Error;
+
+pub use self::arguments::{Arguments, Command};
+pub use self::run::run;
+pub use self::stage::{Stage, Start, Theatre};
+
+fn warn(warning: impl std::fmt::Display) {
+    eprintln!("warning: {warning}");
+}

@@ -1,0 +1,84 @@
+//! The player's figure: the KayKit knight if it has been fetched, and else the generated robot.
+
+use std::path::Path;
+
+use render_wgpu::Content;
+use sample_rules::Motion;
+use sim_assets::Model;
+use sim_assets::model::Material;
+use sim_core::animation::{RigDef, RigId};
+use sim_core::glam::Vec3;
+use sim_core::render::{ModelPart, RenderQueue};
+use sim_core::{Error, Transform, World};
+
+use super::{Kit, Moment};
+use crate::generated::figure as robot;
+use crate::generated::shapes::turn;
+
+/// The most that either figure's rig takes.
+pub const FIGURE_RIG_BYTES: u32 = 1 << 20;
+/// In the order of [`Motion::ALL`].
+const KNIGHT_CLIPS: [&str; Motion::ALL.len()] =
+    ["Idle", "Walking_A", "Running_A", "Jump_Idle", "2H_Melee_Attack_Spinning", "Hit_A", "Cheer"];
+const KNIGHT_SCALE: f32 = 0.68;
+
+pub struct Figure {
+    parts: Vec<ModelPart>,
+    scale: f32,
+    rig: RigId,
+}
+
+pub fn load_knight(path: &Path) -> Result<Model, sim_assets::Error> {
+    let model = Model::load(path)?;
+    let missing = KNIGHT_CLIPS.into_iter().find(|&clip| !model.clip_names().any(|name| name == clip));
+    missing.map_or(Ok(model), |clip| Err(sim_assets::Error::new(path, format!("it has no clip `{clip}`"))))
+}
+
+impl Figure {
+    pub fn load(kit: &Kit, content: &mut Content) -> Result<Self, render_wgpu::Error> {
+        let Some(knight) = &kit.knight else {
+            let paint = Material::coloured([1.0; 3]).with_finish(0.0, 0.35);
+            let (materials, mut parts) =
+                ([paint, Material::coloured([0.0; 3]).with_emissive([0.6, 3.2, 4.5])], Vec::new());
+            for (skin, material) in robot::skins().iter().zip(materials) {
+                let (mesh, material) = (content.add_mesh(&skin.primitive())?, content.add_material(&material)?);
+                parts.push(ModelPart::new(content.drawable(mesh, material)?, 0).with_joints(0..robot::BONES as u32));
+            }
+            return Ok(Self { parts, scale: 1.0, rig: RigId::default() });
+        };
+        // The file holds every sword and shield at once.
+        let is_worn = |name: &str| name.starts_with("Knight") || ["1H_Sword", "Round_Shield"].contains(&name);
+        let mut parts = content.add_model(knight)?.parts;
+        parts.retain(|part| is_worn(knight.node_name(part.node)));
+        Ok(Self { parts, scale: KNIGHT_SCALE, rig: RigId::default() })
+    }
+
+    pub fn install(&mut self, kit: &Kit, world: &mut World<'_>) -> Result<(), Error> {
+        let added = match &kit.knight {
+            None => robot::with_rig(|rig| world.animation.add_rig(rig)),
+            Some(knight) => knight.with_rig(|rig| {
+                let named = |name: &&str| rig.clips.iter().find(|clip| clip.name == *name).copied();
+                let clips = Vec::from_iter(KNIGHT_CLIPS.iter().filter_map(named));
+                world.animation.add_rig(&RigDef::new(rig.nodes, &clips).with_joints(rig.joints))
+            }),
+        };
+        added.map(|rig| self.rig = rig)
+    }
+
+    pub fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, moment: &Moment) -> Result<(), Error> {
+        let player = &moment.game.player;
+        let is_blinking = player.shield_ticks % 10 > 6 && !player.is_stunned();
+        // With its back to a wall, the camera is inside the figure.
+        if is_blinking || moment.eye.distance(moment.feet + Vec3::Y * 1.3) < 0.7 {
+            return Ok(());
+        }
+        let rotation = turn(Vec3::Y, moment.facing + std::f32::consts::PI);
+        let (place, clips) =
+            (Transform::new(moment.feet, rotation, Vec3::splat(self.scale)), Motion::ALL.map(|it| it as u32));
+        world.draw.scoped(|scratch| {
+            let pose =
+                world.animation.retargeted_pose(player.animator, queue.lag_seconds(), self.rig, &clips, scratch)?;
+            queue.model(&self.parts, place, &pose)
+        })
+    }
+}

@@ -1,0 +1,88 @@
+//! A level's scenery, on the GPU.
+
+use render_wgpu::{Content, DrawnModel};
+use sim_assets::Model;
+use sim_assets::model::Material;
+use sim_core::Transform;
+use sim_core::glam::{Vec3, vec3};
+use sim_core::render::{Drawable, Environment, Light, RenderQueue};
+
+use super::Moment;
+use super::kit::patterned;
+use crate::generated::shapes::{gem, scaled};
+use crate::generated::textures;
+use crate::level::{Level, Mood, Scenery, Source, Surface};
+use crate::packs::Packs;
+use crate::{Error, warn};
+
+pub struct Set {
+    mood: Mood,
+    models: Vec<(DrawnModel, Vec<Transform>)>,
+    shapes: Vec<Drawable>,
+    torches: Vec<Vec3>,
+    flame: Drawable,
+}
+
+impl Set {
+    /// A level whose textures are missing can still be played, as its bare triangles.
+    pub fn load(level: &Level, packs: &Packs, content: &mut Content) -> Result<Self, Error> {
+        Self::of(&level.scenery, packs, content).or_else(|fault| {
+            warn(format_args!("{fault}; the level is drawn as plain triangles"));
+            Self::of(&Scenery::of_triangles(&level.collision), packs, content)
+        })
+    }
+
+    fn of(scenery: &Scenery, packs: &Packs, content: &mut Content) -> Result<Self, Error> {
+        let fire = Material::coloured([0.0; 3]).with_emissive([7.0, 2.6, 0.5]);
+        let flame = content.add_shape(&gem(), &fire)?.with_casts_shadow(false);
+        let (mut models, mut shapes) = (Vec::new(), Vec::new());
+        for (source, places) in &scenery.models {
+            let model = match source {
+                Source::Pack(file) => packs.load(file, Model::load)?,
+                Source::File(path) => Model::load(path)?,
+            };
+            models.push((content.add_model(&model)?, places.clone()));
+        }
+        for (&surface, shape) in &scenery.shapes {
+            let material = material_of(surface, content);
+            shapes.push(content.add_shape(shape, &material)?.with_casts_shadow(surface != Surface::Glow));
+        }
+        Ok(Self { mood: scenery.mood, models, shapes, torches: scenery.torches.clone(), flame })
+    }
+
+    pub fn instances(&self) -> u32 {
+        let models = self.models.iter().map(|(model, places)| model.parts.len() * places.len());
+        (models.sum::<usize>() + self.shapes.len() + self.torches.len()) as u32
+    }
+
+    pub fn draw(&self, queue: &mut RenderQueue<'_>, moment: &Moment) -> Result<(), sim_core::Error> {
+        queue.environment(&Environment::new(self.mood.sky).with_ambient(self.mood.ambient))?;
+        queue.sun(self.mood.sun.with_shadow_distance(45.0));
+        for (model, places) in &self.models {
+            places.iter().for_each(|&place| model.draw(queue, place));
+        }
+        self.shapes.iter().for_each(|shape| queue.mesh(shape, Transform::IDENTITY));
+        for (index, &torch) in self.torches.iter().enumerate() {
+            let time = moment.seconds + 1.7 * index as f32;
+            let flicker = 1.0 + 0.1 * libm::sinf(time * 13.0) + 0.07 * libm::sinf(time * 23.0);
+            queue.mesh(&self.flame, scaled(torch, vec3(0.15, 0.2 * flicker, 0.15)));
+            queue.light(Light::point(torch + Vec3::Y * 0.15, vec3(6.0, 2.7, 0.8) * flicker, 6.0));
+        }
+        Ok(())
+    }
+}
+
+fn material_of(surface: Surface, content: &mut Content) -> Material {
+    match surface {
+        Surface::Flagstone => patterned(content, textures::flagstones, 2.6),
+        Surface::Brick => patterned(content, textures::bricks, 1.8),
+        Surface::Marble => patterned(content, textures::marble, 2.5),
+        Surface::Rock => Material::coloured([0.2, 0.15, 0.2]),
+        Surface::Glow => Material::coloured([0.05, 0.1, 0.2]).with_finish(0.0, 0.2).with_emissive([0.35, 1.1, 3.0]),
+        Surface::Clay => {
+            let mut clay = Material::coloured([0.45, 0.42, 0.4]);
+            clay.double_sided = true;
+            clay
+        }
+    }
+}

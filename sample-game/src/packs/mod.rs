@@ -1,0 +1,68 @@
+//! Downloaded content. A folder has each pack's files as their authors made them, and the same again under `cooked`.
+
+mod cook;
+mod fetch;
+mod pins;
+
+use std::path::{Path, PathBuf};
+
+pub use self::fetch::{Supply, fetch, fetch_assets};
+pub use self::pins::{Pack, Pin, pinned};
+use crate::level::LevelName;
+use crate::{Error, warn};
+
+pub struct Packs {
+    folder: PathBuf,
+    is_default: bool,
+}
+
+impl Packs {
+    /// The folder need not exist.
+    pub fn new(folder: Option<&Path>) -> Self {
+        let default = || crate::config::folders().map_or("assets".into(), |it| it.data_local_dir().join("assets"));
+        Self { is_default: folder.is_none(), folder: folder.map_or_else(default, Path::to_owned) }
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        self.cooked(file).exists() || self.folder.join(file).exists()
+    }
+
+    /// An error that says how to get a level's pack, unless this file of it is there.
+    pub fn require(&self, file: &str, level: &str) -> Result<(), Error> {
+        let (pack, folder) = (file.split('/').next().unwrap_or(file), self.folder.display().to_string());
+        let quoted = if folder.contains(char::is_whitespace) { format!("\"{folder}\"") } else { folder };
+        let flag = if self.is_default { String::new() } else { format!(" --assets {quoted}") };
+        let missing =
+            || format!("the level `{level}` needs the pack `{pack}`: get it with `sample-game fetch-assets{flag}`");
+        self.has(file).then_some(()).ok_or_else(|| missing().into())
+    }
+
+    /// Reads the cooked file, or else its source.
+    pub fn load<T>(&self, file: &str, read: impl Fn(&Path) -> Result<T, sim_assets::Error>) -> Result<T, Error> {
+        let (cooked, source) = (self.cooked(file), self.folder.join(file));
+        match cooked.exists().then(|| read(&cooked)) {
+            Some(Err(fault)) if source.exists() => {
+                warn(format_args!("{fault}; its source is used, until `sample-game fetch-assets` cooks it again"));
+            }
+            Some(result) => return Ok(result?),
+            None => {}
+        }
+        Ok(read(&source)?)
+    }
+
+    /// The same, for a file that the game has a generated stand-in for.
+    pub fn optional<T>(&self, file: &str, read: impl Fn(&Path) -> Result<T, sim_assets::Error>) -> Option<T> {
+        let stands_in = |fault: &Error| warn(format_args!("{fault}; the game's own content stands in for it"));
+        self.has(file).then(|| self.load(file, read).inspect_err(stands_in).ok()).flatten()
+    }
+
+    /// Where a level's cooked survey is, if it may have one.
+    pub fn survey_file(&self, level: &LevelName) -> Option<PathBuf> {
+        let is_from_a_pack = matches!(level, LevelName::Dungeon | LevelName::Outpost);
+        is_from_a_pack.then(|| self.folder.join(format!("cooked/{level}.survey")))
+    }
+
+    fn cooked(&self, file: &str) -> PathBuf {
+        self.folder.join(format!("cooked/{file}.cooked"))
+    }
+}

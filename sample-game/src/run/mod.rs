@@ -1,0 +1,81 @@
+//! From the command line to a report: in a window, headless, or with nothing drawn.
+
+mod play;
+mod report;
+mod requests;
+mod seen;
+mod session;
+mod unseen;
+
+use std::time::Instant;
+
+use frontend_desktop::{Desktop, Options};
+use sim_assets::replay::Replay;
+use sim_core::lanes::Simd;
+
+use self::report::Report;
+use self::session::{Driver, Session};
+use crate::level::LevelName;
+use crate::packs::Packs;
+use crate::{Arguments, Error, Stage, Start, Theatre};
+
+/// Ten minutes of play. With no window, nobody could stop a game that is never won.
+const HEADLESS_TICKS: u64 = 36_000;
+
+pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
+    arguments.check_outputs()?;
+    let mut theatre = Theatre::new(Packs::new(arguments.assets.as_deref()), Simd::named(&arguments.simd)?);
+    // First, so that a bad level or save is an error before a window flashes up.
+    let (mut stage, mut driver) = open_stage(arguments, &mut theatre)?;
+    let mut desktop = None;
+    if !arguments.no_render {
+        let options = Options::new("Gem Rush").with_size(arguments.size).with_threads(arguments.threads.into());
+        desktop = match Desktop::open(&options.clone().with_headless(arguments.headless)) {
+            Err(cause @ (Error::NoDisplay(_) | Error::Render(render_wgpu::Error::NoAdapter { .. })))
+                if !arguments.headless =>
+            {
+                let what = if matches!(driver, Driver::Replay(_)) { "the replay" } else { "the autopilot" };
+                eprintln!("{cause}\nSo {what} plays headless instead.");
+                driver = if let Driver::Person = driver { Driver::Autopilot(Box::default()) } else { driver };
+                let open = |_| Desktop::open(&options.with_headless(true)).map(|desktop| (desktop, false));
+                arguments.screenshot.as_ref().map(open).transpose()?
+            }
+            opened => Some((opened.map_err(suggest_no_render)?, !arguments.headless)),
+        };
+    }
+    let report = match desktop {
+        Some((desktop, is_window)) => seen::run(arguments, desktop, is_window, theatre, (stage, driver))?,
+        None => {
+            let mut session = headless_session(arguments, &mut stage, driver)?;
+            unseen::run(&mut stage.world(), &mut session, arguments.threads.into())?
+        }
+    };
+    Ok(Report::print(report, arguments, started).map_err(|cause| format!("cannot print the report: {cause}"))?)
+}
+
+fn open_stage(arguments: &Arguments, theatre: &mut Theatre) -> Result<(Stage, Driver), Error> {
+    if let Some(path) = &arguments.replay {
+        let replay = Replay::load(path)?;
+        return Ok((theatre.stage(Start::Replay { path, replay: &replay })?, Driver::Replay(Box::new(replay))));
+    }
+    let level = arguments.level.clone();
+    let start = match &arguments.load {
+        Some(path) => Start::Save { path, level },
+        None => Start::New { level: level.unwrap_or(LevelName::Arena), seed: arguments.seed },
+    };
+    Ok((theatre.stage(start)?, if arguments.autopilot { Driver::Autopilot(Box::default()) } else { Driver::Person }))
+}
+
+fn headless_session<'a>(arguments: &'a Arguments, stage: &mut Stage, driver: Driver) -> Result<Session<'a>, Error> {
+    let mut session = Session::new(stage, driver, Some(arguments))?;
+    session.tick_limit = arguments.ticks.or(arguments.replay.is_none().then_some(HEADLESS_TICKS));
+    session.stops_at_win = true;
+    Ok(session)
+}
+
+fn suggest_no_render(cause: Error) -> Error {
+    match cause {
+        Error::Render(render_wgpu::Error::NoAdapter { .. }) => format!("{cause}; --no-render needs none").into(),
+        other => other,
+    }
+}

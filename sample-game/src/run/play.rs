@@ -1,0 +1,141 @@
+//! The game as the desktop shell sees it: a session, its look, and the menus over them.
+
+use std::time::{Duration, Instant};
+
+use frontend_desktop::Shell;
+use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
+use sample_rules::{Game, TICKS_A_SECOND};
+use sim_core::audio::Bus;
+use sim_core::input::{Gatherer, Input};
+use sim_core::render::RenderQueue;
+use sim_core::{Error, World};
+
+use super::requests::{Frontend, Next};
+use super::session::{Driver, Session};
+use crate::config::Setting;
+use crate::look::{self, Canvas, Hud, Look};
+use crate::menu::{Request, Screen};
+
+/// From the last gem to the win screen, so that a jump at that moment does not choose from it.
+const CHEER_TICKS: u32 = TICKS_A_SECOND;
+/// How long a window shows the autopilot's win before it closes.
+const LINGER: Duration = Duration::from_secs(3);
+/// Apart from the effects, which are turned down behind the title.
+const MENU_BUS: Bus = Bus::new(2);
+
+pub struct Play<'a> {
+    pub frontend: &'a mut Frontend,
+    pub session: Session<'a>,
+    /// What to play after this, unless the player has quit.
+    pub next: Option<Next>,
+    look: Look,
+    hud: Hud,
+    is_window: bool,
+    request: Option<Request>,
+    is_restarting: bool,
+    had_focus: bool,
+    lingered: Duration,
+}
+
+impl<'a> Play<'a> {
+    pub fn new(frontend: &'a mut Frontend, session: Session<'a>, look: Look, is_window: bool) -> Self {
+        let (next, hud, request, is_restarting, had_focus, lingered) = Default::default();
+        Self { frontend, session, next, look, hud, is_window, request, is_restarting, had_focus, lingered }
+    }
+
+    fn is_title(&self) -> bool {
+        self.frontend.menu.root() == Some(Screen::Title)
+    }
+
+    fn is_person(&self) -> bool {
+        matches!(self.session.driver, Driver::Person)
+    }
+
+    /// Opens the screens that the player does not ask for.
+    fn interrupt(&mut self, game: &Game, shell: &Shell, is_over: bool) {
+        let has_lost_focus = std::mem::replace(&mut self.had_focus, shell.is_focused()) && !shell.is_focused();
+        let has_cheered = game.progress.ticks_since_win > if is_over { 0 } else { CHEER_TICKS };
+        let is_person = self.is_person();
+        match self.frontend.menu.root() {
+            None if has_cheered && !self.is_restarting && self.is_window => self.frontend.menu.show(Some(Screen::Won)),
+            None if has_lost_focus && is_person => self.frontend.menu.show(Some(Screen::Pause)),
+            Some(Screen::Won) if !game.progress.is_won() => self.frontend.menu.show(None),
+            Some(Screen::Title) => self.is_restarting = game.progress.ticks_since_win > 3 * CHEER_TICKS,
+            _ => {}
+        }
+    }
+
+    fn run_menu(&mut self, world: &mut World<'_>, shell: &Shell) -> Result<(), Error> {
+        let (request, sound) = self.frontend.menu.update(shell, &mut self.frontend.config.settings);
+        match request {
+            Some(Request::Restart) if !matches!(self.session.driver, Driver::Replay(_)) => {
+                self.is_restarting = true;
+                self.frontend.menu.show(None);
+            }
+            other => self.request = other,
+        }
+        sound.map_or(Ok(()), |sound| world.audio.play(&sound.cue().on(MENU_BUS).with_priority(255)))
+    }
+
+    fn apply_settings(&self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
+        let (settings, ears) = (&self.frontend.config.settings, look::ears(world)?);
+        shell.quality = settings.quality();
+        let effects = settings.get(Setting::EffectsVolume);
+        world.audio.set_volume(Bus::MASTER, settings.get(Setting::MasterVolume))?;
+        world.audio.set_volume(Bus::MUSIC, settings.get(Setting::MusicVolume))?;
+        world.audio.set_volume(Bus::EFFECTS, if self.is_title() { 0.3 * effects } else { effects })?;
+        world.audio.set_volume(MENU_BUS, effects)?;
+        world.audio.set_listener(ears.position, ears.rotation)
+    }
+}
+
+impl frontend_desktop::Game for Play<'_> {
+    fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
+        if let Some(request) = self.request.take() {
+            self.next = self.frontend.serve(request, world, &self.session.origin, shell);
+        }
+    }
+
+    fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
+        self.session.started.get_or_insert_with(Instant::now);
+        shell.last_frame().inspect(|times| self.session.measure(times));
+        let (game, is_over) = (Game::read(world)?, self.session.is_over(world));
+        self.interrupt(&game, shell, is_over);
+        self.run_menu(world, shell)?;
+        self.apply_settings(world, shell)?;
+
+        let is_over = is_over && !(self.is_restarting && game.progress.is_won() && self.session.stops_at_win);
+        shell.paused = is_over || self.frontend.menu.root() == Some(Screen::Pause);
+        shell.captures_cursor = self.frontend.menu.screen().is_none() && self.is_person();
+        self.lingered = if is_over { self.lingered + shell.elapsed() } else { Duration::ZERO };
+        if is_over && (self.lingered > LINGER || self.frontend.menu.root() != Some(Screen::Won)) {
+            shell.stop();
+        }
+        Ok(())
+    }
+
+    /// Sensitivity is applied to the input and not in the rules, so a replay is the same under any settings.
+    fn tick(&mut self, world: &mut World<'_>, input: &Input) -> Result<(), Error> {
+        let settings = &self.frontend.config.settings;
+        let (across, inversion) = (settings.get(Setting::Sensitivity), 1.0 - 2.0 * settings.get(Setting::InvertY));
+        let person = input.with_axis_scaled(LOOK_X, across).with_axis_scaled(LOOK_Y, across * inversion);
+        let mut restart = Gatherer::default();
+        restart.set_button(RESTART, true);
+        let input =
+            if std::mem::take(&mut self.is_restarting) { restart.take() } else { self.session.input(world, person)? };
+        self.session.tick(world, input)
+    }
+
+    fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {
+        self.session.ticked(world);
+        _ = Game::read(world).map(|game| self.hud.ticked(&game));
+        shell.paused |= self.session.is_over(world);
+    }
+
+    fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
+        self.look.draw(world, queue)?;
+        let (menu, canvas) = (&self.frontend.menu, &mut Canvas::new(queue, &self.look.pens));
+        menu.draw(canvas, &self.frontend.config.settings, &Game::read(world)?.progress);
+        if menu.screen().is_none() { self.hud.draw(canvas, world, menu.labels.hint(menu.is_on_pad)) } else { Ok(()) }
+    }
+}

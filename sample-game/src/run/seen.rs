@@ -1,0 +1,78 @@
+//! The game on a desktop, in a window or headless: one stage after another, until the player quits.
+
+use frontend_desktop::Desktop;
+
+use super::play::Play;
+use super::report::{Report, Totals};
+use super::requests::{Frontend, Next};
+use super::session::{Driver, Session};
+use crate::config::Config;
+use crate::look::{Kit, Look};
+use crate::menu::Screen;
+use crate::{Arguments, Error, Stage, Theatre, warn};
+
+pub fn run(
+    arguments: &Arguments,
+    mut desktop: Desktop,
+    is_window: bool,
+    theatre: Theatre,
+    (stage, driver): (Stage, Driver),
+) -> Result<Report, Error> {
+    let (kit, mut totals) = (Kit::load(&theatre.packs, is_window)?, Totals::default());
+    let config = Config::load(arguments.config_dir.as_deref(), desktop.shell.quality);
+    if is_window {
+        _ = config.write_missing().inspect_err(|fault| warn(fault));
+    }
+    let mut frontend = Frontend::new(theatre, config, &stage.level.name);
+    frontend.apply_controls(&mut desktop.shell);
+    desktop.shell.quality = frontend.config.settings.quality();
+
+    let wants_a_game = arguments.load.is_some() || arguments.save.is_some() || arguments.record.is_some();
+    let is_title = is_window && !wants_a_game && matches!(driver, Driver::Person);
+    let mut next = if is_title { Next::title(stage) } else { Next { stage, driver, is_title } };
+    loop {
+        let Next { mut stage, driver, is_title } = next;
+        let mut assets = desktop.assets()?;
+        let mut look = Look::load(&stage.level, &kit, &frontend.theatre.packs, &mut assets)?;
+        kit.add_sounds(&mut assets, is_title);
+        stage.grow(|capacities| Look::with_room(assets.with_room_to_draw(capacities)))?;
+        look.install(&kit, &mut stage.world())?;
+
+        let session = match is_window {
+            true => windowed_session(arguments, &mut stage, driver, is_title)?,
+            false => super::headless_session(arguments, &mut stage, driver)?,
+        };
+        frontend.menu.labels.level = stage.level.name.title();
+        frontend.menu.show(is_title.then_some(Screen::Title));
+        let (mut world, mut play) = (stage.world(), Play::new(&mut frontend, session, look, is_window));
+        totals.add(&desktop.play(&mut world, &assets, &mut play)?);
+        totals.started = totals.started.or(play.session.started);
+        play.frontend.write_settings();
+        play.session.finish(&world)?;
+
+        next = match play.next.take() {
+            Some(next) => next,
+            None => {
+                if let Some(path) = &arguments.screenshot {
+                    desktop
+                        .screenshot(&mut world, &assets, &play)?
+                        .save(path)
+                        .map_err(|cause| sim_assets::Error::new(path, format!("cannot write the picture: {cause}")))?;
+                }
+                return Ok(Report::new(&world, &play.session, totals, Some(desktop.gpu().adapter.get_info().name))?);
+            }
+        };
+    }
+}
+
+fn windowed_session<'a>(
+    arguments: &'a Arguments,
+    stage: &mut Stage,
+    driver: Driver,
+    is_title: bool,
+) -> Result<Session<'a>, Error> {
+    let mut session = Session::new(stage, driver, (!is_title).then_some(arguments))?;
+    (session.tick_limit, session.stops_at_win) =
+        (arguments.ticks, !is_title && !matches!(session.driver, Driver::Person));
+    Ok(session)
+}

@@ -1,0 +1,140 @@
+//! A scene as the TOML of a save. `docs/game.md` describes it.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sim_assets::Error;
+use toml::Spanned;
+
+use super::{Chaser, Collectable, Crate, GameState, OrbitLight, Origin, Player, Scene};
+
+const VERSION: i64 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Save {
+    version: i64,
+    level: Origin,
+    game: GameState,
+    player: Player,
+    #[serde(default)]
+    collectable: Vec<Collectable>,
+    #[serde(default)]
+    chaser: Vec<Chaser>,
+    #[serde(default)]
+    orbit_light: Vec<OrbitLight>,
+    #[serde(default, rename = "crate")]
+    crates: Vec<Crate>,
+    /// TOML that is cut off between two tables is still TOML, so the last table counts the others.
+    end: Option<Spanned<End>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct End {
+    entities: u32,
+}
+
+impl Scene {
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        Self::parse(&sim_assets::read_text(path, "save")?, path)
+    }
+
+    pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        let line_of = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        let damaged = |offset: usize, cause: &str| {
+            Error::new(path, format!("the save is damaged: {}", cause.replace('\n', "; "))).at_line(line_of(offset))
+        };
+        // First, and by itself, since another version may have any other syntax.
+        let (line, version) =
+            version_of(text).ok_or_else(|| Error::new(path, "this is no save: it has no `version`").at_line(1))?;
+        if let Some(version) = version.filter(|&version| version != VERSION) {
+            let cause = format!("unknown save version {version}: this release reads version {VERSION}");
+            return Err(Error::new(path, cause).at_line(line));
+        }
+        let last = text.trim_end().len();
+        let save: Save = toml::from_str(text).map_err(|fault| {
+            // A table that is missing is blamed on the start of the file, but it was most likely cut off.
+            let offset =
+                fault.span().map(|span| span.start).filter(|&at| at > 0 || !fault.message().contains("missing"));
+            damaged(offset.unwrap_or(last), fault.message())
+        })?;
+        let end = save.end.as_ref().ok_or_else(|| damaged(last, "it is cut off before its `[end]`"))?;
+        let (offset, stated) = (end.span().start, end.get_ref().entities);
+        let scene = save.check_counts().map(|()| save.into_scene()).map_err(|cause| damaged(offset, &cause))?;
+        if scene.entities.len() != stated {
+            return Err(damaged(offset, &format!("`entities` is {stated}, but it has {}", scene.entities.len())));
+        }
+        Ok(scene)
+    }
+
+    pub fn text(&self) -> String {
+        let save = Save {
+            version: VERSION,
+            level: self.origin.clone(),
+            game: self.one(),
+            player: self.one(),
+            collectable: self.all(),
+            chaser: self.all(),
+            orbit_light: self.all(),
+            crates: self.all(),
+            end: Some(Spanned::new(0..0, End { entities: self.entities.len() })),
+        };
+        toml::to_string(&save).expect("a save is only tables of numbers and text")
+    }
+
+    /// The file takes its name only once it is whole, and only from a save that this release can read.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        check_replaceable(path)?;
+        sim_assets::replace_file(path, self.text().as_bytes())
+    }
+}
+
+/// A file that is newer, damaged or no save at all may be all that someone has of it.
+pub fn check_replaceable(path: &Path) -> Result<(), Error> {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(());
+    }
+    Scene::load(path).map(drop).map_err(|mut fault| {
+        fault.cause += "; it is left as it is, so move it away or save elsewhere";
+        fault
+    })
+}
+
+/// The line that gives the version, and the version if that is a whole number.
+fn version_of(text: &str) -> Option<(usize, Option<i64>)> {
+    (1..).zip(text.lines()).find_map(|(number, line)| {
+        let (_, value) = line.split_once('=').filter(|(key, _)| key.trim().trim_matches(['"', '\'']) == "version")?;
+        Some((number, value.split('#').next()?.trim().parse().ok()))
+    })
+}
+
+impl Save {
+    fn check_counts(&self) -> Result<(), String> {
+        let kinds = [
+            ("collectable", self.collectable.len(), 1..=sample_rules::Gem::MOST),
+            ("chaser", self.chaser.len(), 0..=sample_rules::Chaser::MOST),
+            ("orbit_light", self.orbit_light.len(), 0..=sample_rules::OrbitLight::MOST),
+            ("crate", self.crates.len(), 0..=sample_rules::Crate::MOST),
+        ];
+        match kinds.into_iter().find(|(_, count, allowed)| !allowed.contains(&(*count as u32))) {
+            Some((kind, count, allowed)) => {
+                Err(format!("it has {count} of `[[{kind}]]`, and may have {} to {}", allowed.start(), allowed.end()))
+            }
+            None if self.version != VERSION => Err(format!("its version is {}, not {VERSION}", self.version)),
+            None => Ok(()),
+        }
+    }
+
+    fn into_scene(self) -> Scene {
+        let mut scene = Scene { origin: self.level, entities: hecs::World::new() };
+        scene.add([self.game]);
+        scene.add([self.player]);
+        scene.add(self.collectable);
+        scene.add(self.chaser);
+        scene.add(self.orbit_light);
+        scene.add(self.crates);
+        scene
+    }
+}
