@@ -83,8 +83,8 @@ pub fn knock(world: &mut World<'_>, point: Vec3, speed: f32) -> Result<(), Error
 
 pub fn blast(world: &mut World<'_>, centre: Vec3) -> Result<(), Error> {
     world.audio.play(&Sound::Blast.at(centre).with_priority(200))?;
-    world.particles.burst(&sparks(centre, SHOCK, 15.0, 0.45).with_spread(1.7).with_size(0.09), 220)?;
-    world.particles.burst(&sparks(centre, SHOCK, 8.0, 0.8).with_spread(1.4).with_size(0.05), 120)
+    world.particles.burst(&sparks(centre, SHOCK, 15.0, 0.45).with_spread(1.7).with_size(0.05), 260)?;
+    world.particles.burst(&sparks(centre, SHOCK, 8.0, 0.8).with_spread(1.4).with_size(0.035), 120)
 }
 
 pub fn hatch(world: &mut World<'_>, position: Vec3) -> Result<(), Error> {

@@ -130,7 +130,7 @@ pub fn run_and_jump(world: &mut World<'_>, player: &mut Player, input: &Input) -
 }
 
 fn wanted_way(input: &Input, yaw: f32) -> Vec3 {
-    let held = |button: Button| f32::from(input.held(button));
+    let held = |button: Button| f32::from(input.held(button) || input.pressed(button));
     let keys = vec2(held(RIGHT) - held(LEFT), held(FORWARD) - held(BACK));
     let stick = (keys + vec2(input.axis(MOVE_X), input.axis(MOVE_Y))).clamp_length_max(1.0);
     let [right, forward] = camera::level_axes(yaw);

@@ -102,29 +102,49 @@ fn area_of(mesh: &TriangleMesh) -> Option<[Vec3; 2]> {
 
 /// The largest region, where a place counts for little unless it looks like one that its author meant to be seen.
 fn main_region(world: &World<'_>, mesh: &TriangleMesh, graph: WalkGraphId) -> Result<u32, Error> {
-    let (graph, mut regions) = (world.navigation.graph(graph)?, BTreeMap::<u32, [f32; 2]>::new());
+    let (graph, mut regions) = (world.navigation.graph(graph)?, BTreeMap::<u32, Region>::new());
     let stride = (graph.places().len() / SAMPLES) | 1;
     for (index, (place, region)) in graph.places().enumerate() {
-        let [area, worth] = regions.entry(region).or_default();
-        *area += walker().cell * walker().cell;
-        *worth += if index % stride == 0 { worth_of(world, mesh, place) } else { 0.0 };
+        let (region, cell) = (regions.entry(region).or_default(), walker().cell * walker().cell);
+        region.area += cell;
+        if index % stride == 0 {
+            region.sample(world, mesh, place, cell * stride as f32);
+        }
     }
-    let large = regions.iter().filter(|(_, [area, _])| *area >= LEAST_SQUARE_METRES);
-    let best = large.max_by(|(_, [_, a]), (_, [_, b])| a.total_cmp(b)).map(|(&region, _)| region);
-    best.ok_or_else(|| no_floor(regions.values().map(|[area, _]| *area).max_by(f32::total_cmp).unwrap_or(0.0)))
+    let large = regions.iter().filter(|(_, region)| region.area >= LEAST_SQUARE_METRES);
+    let best = large.max_by(|(_, a), (_, b)| a.worth().total_cmp(&b.worth())).map(|(&number, _)| number);
+    best.ok_or_else(|| no_floor(regions.values().map(|it| it.area).max_by(f32::total_cmp).unwrap_or(0.0)))
 }
 
-/// Inside a solid, one sees the backs of triangles. On a roof, or a plane under the level, one sees no walls.
-fn worth_of(world: &World<'_>, mesh: &TriangleMesh, place: Vec3) -> f32 {
-    let sees_front = |way: Vec3| {
-        let hit = world.physics.cast_ray(&Ray::new(place + Vec3::Y, way, WALL_METRES), &LEVEL_ONLY).ok()??;
-        let [a, b, c] = mesh.triangles[hit.part as usize].map(|at| mesh.vertices[at as usize]);
-        Some((b - a).cross(c - a).dot(way) < 0.0)
-    };
-    let walls = match [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(sees_front).into_iter().max().flatten() {
-        Some(true) => 1.0,
-        Some(false) => 0.2,
-        None => 0.1,
-    };
-    walls * if sees_front(Vec3::NEG_Y) == Some(false) { 0.05 } else { 1.0 }
+/// In square metres.
+#[derive(Default)]
+struct Region {
+    area: f32,
+    /// Where a wall is in sight, and where none is: a roof, or the sea around a level.
+    walled: f32,
+    bare: f32,
+    /// Where the floor faces down, as that of a hollow slab does.
+    upside_down: f32,
+}
+
+impl Region {
+    /// Inside a solid one sees the backs of triangles, so such a place counts for little.
+    fn sample(&mut self, world: &World<'_>, mesh: &TriangleMesh, place: Vec3, area: f32) {
+        let sees_front = |way: Vec3| {
+            let hit = world.physics.cast_ray(&Ray::new(place + Vec3::Y, way, WALL_METRES), &LEVEL_ONLY).ok()??;
+            let [a, b, c] = mesh.triangles[hit.part as usize].map(|at| mesh.vertices[at as usize]);
+            Some((b - a).cross(c - a).dot(way) < 0.0)
+        };
+        self.upside_down += if sees_front(Vec3::NEG_Y) == Some(false) { area } else { 0.0 };
+        match [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(sees_front).into_iter().max().flatten() {
+            Some(true) => self.walled += area,
+            Some(false) => self.walled += 0.2 * area,
+            None => self.bare += area,
+        }
+    }
+
+    /// Even the vastest bare plain is worth no more than a hall.
+    fn worth(&self) -> f32 {
+        (self.walled + self.bare.sqrt()) * (1.0 - self.upside_down / self.area).clamp(0.02, 1.0)
+    }
 }

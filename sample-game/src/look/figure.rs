@@ -7,8 +7,8 @@ use sample_rules::Motion;
 use sim_assets::Model;
 use sim_assets::model::Material;
 use sim_core::animation::{RigDef, RigId};
-use sim_core::glam::Vec3;
-use sim_core::render::{ModelPart, RenderQueue};
+use sim_core::glam::{Vec3, vec3};
+use sim_core::render::{Light, ModelPart, RenderQueue};
 use sim_core::{Error, Transform, World};
 
 use super::{Kit, Moment};
@@ -67,9 +67,12 @@ impl Figure {
 
     pub fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, moment: &Moment) -> Result<(), Error> {
         let player = &moment.game.player;
+        // A soft light from the camera's side, so that it shows in any level's darkest corner.
+        let head = moment.feet + Vec3::Y * 1.3;
+        queue.light(Light::point(head + (moment.eye - head).clamp_length_max(2.2), vec3(3.2, 3.0, 2.8), 5.0));
         let is_blinking = player.shield_ticks % 10 > 6 && !player.is_stunned();
         // With its back to a wall, the camera is inside the figure.
-        if is_blinking || moment.eye.distance(moment.feet + Vec3::Y * 1.3) < 0.7 {
+        if is_blinking || moment.eye.distance(head) < 0.7 {
             return Ok(());
         }
         let rotation = turn(Vec3::Y, moment.facing + std::f32::consts::PI);

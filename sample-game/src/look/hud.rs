@@ -66,18 +66,18 @@ impl Hud {
         reload(canvas, 1.0 - game.player.reload_ticks as f32 / BLAST_RELOAD_TICKS as f32);
         let shown = HINT_TICKS.saturating_sub(game.progress.ticks) as f32 / TICKS_A_SECOND as f32;
         if shown > 0.0 {
-            canvas.text(
-                vec2(size.x / 2.0, 112.0),
-                0.5,
-                28.0,
-                faded(WHITE, shown),
-                "Take every gem, and keep clear of the swarm",
-            );
-            canvas.text(vec2(size.x / 2.0, size.y - 78.0), 0.5, 22.0, faded(WHITE, shown), hint);
+            caption(canvas, 110.0, shown, "Take every gem, and keep clear of the swarm");
+            caption(canvas, size.y - 76.0, shown, hint);
         }
         let feet = world.physics.character(game.player.body)?.position;
         Gem::nearest(world, feet, None).map(|gem| gem.into_iter().for_each(|gem| point_to(canvas, gem)))
     }
+}
+
+fn caption(canvas: &mut Canvas<'_, '_>, down: f32, shown: f32, text: impl Display) {
+    let (middle, size) = (vec2(canvas.size.x / 2.0, down), vec2(canvas.width_of(22.0, &text) + 40.0, 36.0));
+    canvas.pill(middle - size / 2.0, size, faded(faded(INK, 0.55), shown));
+    canvas.text(middle, 0.5, 22.0, faded(WHITE, shown), text);
 }
 
 fn reload(canvas: &mut Canvas<'_, '_>, share: f32) {

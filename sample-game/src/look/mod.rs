@@ -69,14 +69,21 @@ impl Look {
         self.figure.install(kit, world)
     }
 
-    pub fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), sim_core::Error> {
+    /// With `is_beside_a_menu`, the figure is to the right of the middle.
+    pub fn draw(
+        &self,
+        world: &World<'_>,
+        queue: &mut RenderQueue<'_>,
+        is_beside_a_menu: bool,
+    ) -> Result<(), sim_core::Error> {
         let (game, lag_ticks) = (Game::read(world)?, queue.lag_seconds() * TICKS_A_SECOND as f32);
         let view = game.player.last_view.toward(game.player.view, 1.0 - lag_ticks);
         let feet = feet_of(queue.transform_of(game.player.body)?);
         let [eye, ahead] = view.eye(world, feet)?;
         let seconds = ((world.ticks() % 216_000) as f32 - lag_ticks) / TICKS_A_SECOND as f32;
         let moment = Moment { game, feet, facing: view.facing, eye, seconds, lag_ticks };
-        queue.set_camera(&queue.camera().looking_at(eye, eye + ahead + shake(&moment)).with_far(400.0))?;
+        let aside = Vec3::Y.cross(ahead) * if is_beside_a_menu { 0.36 } else { 0.0 };
+        queue.set_camera(&queue.camera().looking_at(eye, eye + ahead + aside + shake(&moment)).with_far(400.0))?;
 
         self.set.draw(queue, &moment)?;
         self.props.draw(world, queue, &moment)?;

@@ -14,8 +14,7 @@ use super::kit::patterned;
 use crate::generated::shapes::{chaser, gem, lathe, orb, scaled, turn};
 use crate::generated::textures;
 
-const CRATE_TINTS: [[u8; 4]; 5] =
-    [[255; 4], [235, 215, 200, 255], [255, 240, 215, 255], [215, 185, 170, 255], [245, 225, 225, 255]];
+const CRATE_TINTS: [[u8; 3]; 5] = [[255; 3], [235, 215, 200], [255, 240, 215], [215, 185, 170], [245, 225, 225]];
 const GEM_LIGHT: Vec3 = vec3(0.1, 1.0, 0.5);
 
 pub struct Props {
@@ -36,9 +35,9 @@ impl Props {
             material
         };
         let wood = patterned(content, textures::planks, 1.0);
-        let jewel = Material::coloured([0.05, 0.8, 0.45]).with_finish(0.3, 0.2).with_emissive([0.03, 0.9, 0.42]);
+        let jewel = Material::coloured([0.05, 0.9, 0.5]).with_finish(0.2, 0.25).with_emissive([0.01, 0.42, 0.19]);
         let [body, eyes] = chaser(Chaser::HOVER_METRES);
-        let ring = lathe(&[vec2(0.8, 0.0), vec2(1.0, -0.035), vec2(1.0, 0.035), vec2(0.8, 0.0)], 40);
+        let ring = lathe(&[vec2(0.94, 0.0), vec2(1.0, 0.01), vec2(0.99, 0.04)], 48);
         let beam = lathe(&[vec2(0.0, 0.5), vec2(0.07, 1.2), vec2(0.0, 16.0)], 5);
         Ok(Self {
             cube: content.add_shape(&Geometry::cuboid(0.5, 0.5, 0.5), &wood)?,
@@ -62,7 +61,7 @@ impl Props {
         self.chaser.iter().try_for_each(|part| queue.meshes(part, &swarm))?;
         if let Some(age) = moment.blast_age() {
             let (centre, left) = (moment.game.player.blast_centre, 1.0 - age);
-            let wave = self.wave.with_tint([255, 255, 255, (150.0 * left * left) as u8]);
+            let wave = self.wave.with_tint([255, 255, 255, (130.0 * left * left) as u8]);
             queue.mesh(&wave, scaled(centre - Vec3::Y * 0.3, Vec3::splat(BLAST_METRES * (1.01 - left * left * left))));
             queue.light(Light::point(centre + Vec3::Y * 1.5, vec3(60.0, 28.0, 8.0) * left * left, 9.0));
         }
@@ -70,12 +69,15 @@ impl Props {
     }
 
     fn crates(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, moment: &Moment) -> Result<(), Error> {
-        for ((_, row), tint) in world.tables.view::<Crate>()?.iter().zip(CRATE_TINTS.into_iter().cycle()) {
+        for ((_, row), [red, green, blue]) in world.tables.view::<Crate>()?.iter().zip(CRATE_TINTS.into_iter().cycle())
+        {
             let body = queue.transform_of(row.body)?;
-            // One that flies through the camera would fill the picture.
-            if body.translation().distance(moment.eye) > row.size + 0.4 {
-                queue.mesh(&self.cube.with_tint(tint), body * scaled(Vec3::ZERO, Vec3::splat(row.size)));
-            }
+            // One that would hide the player, or fill the picture, is see-through.
+            let (offset, sight) = (body.translation() - moment.eye, moment.feet + Vec3::Y * 0.9 - moment.eye);
+            let along = (offset.dot(sight) / sight.length_squared()).clamp(0.0, 0.8);
+            let cover = (offset.distance(sight * along) / (row.size + 0.4) * 2.0 - 1.0).clamp(0.15, 1.0);
+            let cube = self.cube.with_tint([red, green, blue, (cover * 255.0) as u8]).with_blended(cover < 1.0);
+            queue.mesh(&cube, body * scaled(Vec3::ZERO, Vec3::splat(row.size)));
         }
         Ok(())
     }
@@ -86,7 +88,7 @@ impl Props {
             let middle = gem.position + Vec3::Y * 0.1 * libm::sinf(time);
             queue.mesh(&self.gem, Transform::new(middle, turn(Vec3::Y, time), Vec3::splat(0.42)));
             queue.mesh(&self.beam, Transform::at(middle));
-            queue.light(Light::point(middle + Vec3::Y * 0.7, GEM_LIGHT * 5.0, 4.0));
+            queue.light(Light::point(middle + vec3(0.5, 0.8, 0.4), GEM_LIGHT * 5.0, 4.0));
         }
         Ok(())
     }
@@ -97,9 +99,9 @@ impl Props {
             let [red, green, blue] =
                 light.colour.normalize_or(Vec3::ONE).to_array().map(|it| (it.sqrt() * 255.0) as u8);
             // It shrinks away as it nears the camera, which it would dazzle.
-            let size = 0.09 * (position.distance(moment.eye) / 2.0 - 0.5).clamp(0.01, 1.0);
+            let size = 0.08 * (position.distance(moment.eye) / 7.0 - 0.15).clamp(0.01, 1.0);
             queue.mesh(&self.lamp.with_tint([red, green, blue, 255]), scaled(position, Vec3::splat(size)));
-            queue.light(Light::point(position, light.colour * 22.0, 6.5));
+            queue.light(Light::point(position, light.colour * 18.0, 6.5));
         }
         Ok(())
     }

@@ -42,7 +42,10 @@ impl Labels {
     }
 
     pub fn set_notice(&mut self, text: &str, is_fault: bool) {
-        let mut lines = vec![String::new()];
+        let (mut lines, mut text) = (vec![String::new()], text.replace('`', "\""));
+        if text.starts_with("the ") {
+            text.replace_range(..1, "T");
+        }
         let words = Vec::from_iter(text.split_whitespace().map(|word| Vec::from_iter(word.chars())));
         for word in words.iter().flat_map(|word| word.chunks(NOTICE[0])) {
             match lines.last_mut().filter(|line| line.chars().count() + word.len() <= NOTICE[0]) {

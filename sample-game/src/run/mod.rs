@@ -7,7 +7,7 @@ mod seen;
 mod session;
 mod unseen;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use frontend_desktop::{Desktop, Options};
 use sim_assets::replay::Replay;
@@ -21,6 +21,8 @@ use crate::{Arguments, Error, Stage, Start, Theatre};
 
 /// Ten minutes of play. With no window, nobody could stop a game that is never won.
 const HEADLESS_TICKS: u64 = 36_000;
+/// Ticks are cheap beside drawing, so the game keeps its speed down to four frames a second.
+const CATCH_UP: Duration = Duration::from_millis(250);
 
 pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
     arguments.check_outputs()?;
@@ -29,7 +31,10 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
     let (mut stage, mut driver) = open_stage(arguments, &mut theatre)?;
     let mut desktop = None;
     if !arguments.no_render {
-        let options = Options::new("Gem Rush").with_size(arguments.size).with_threads(arguments.threads.into());
+        let options = Options::new("Gem Rush")
+            .with_size(arguments.size)
+            .with_threads(arguments.threads.into())
+            .with_catch_up(CATCH_UP);
         desktop = match Desktop::open(&options.clone().with_headless(arguments.headless)) {
             Err(cause @ (Error::NoDisplay(_) | Error::Render(render_wgpu::Error::NoAdapter { .. })))
                 if !arguments.headless =>

@@ -133,7 +133,7 @@ impl frontend_desktop::Game for Play<'_> {
     }
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
-        self.look.draw(world, queue)?;
+        self.look.draw(world, queue, self.frontend.menu.screen().is_some())?;
         let (menu, canvas) = (&self.frontend.menu, &mut Canvas::new(queue, &self.look.pens));
         menu.draw(canvas, &self.frontend.config.settings, &Game::read(world)?.progress);
         if menu.screen().is_none() { self.hud.draw(canvas, world, menu.labels.hint(menu.is_on_pad)) } else { Ok(()) }

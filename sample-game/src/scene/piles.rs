@@ -41,10 +41,10 @@ struct Standards {
 pub fn stack(site: &mut Site<'_>, keep_clear: &[Vec3]) -> Option<Vec<Crate>> {
     let size = (site.square_metres / 2400.0).sqrt().clamp(SMALLEST_METRES, LARGEST_METRES);
     let lower = |it: &Standards| {
-        let size = Lanes::max(it.size * 0.88, SMALLEST_METRES);
-        Some(Standards { size, margin: it.margin * 0.7, bumps: it.bumps * 1.6 })
+        let size = Lanes::max(it.size * 0.9, SMALLEST_METRES);
+        Some(Standards { size, margin: it.margin * 0.7, bumps: it.bumps * 2.5 })
     };
-    let mut attempts = std::iter::successors(Some(Standards { size, margin: 0.9, bumps: 0.03 }), lower).take(12);
+    let mut attempts = std::iter::successors(Some(Standards { size, margin: 0.9, bumps: 0.03 }), lower).take(16);
     attempts.find_map(|standards| attempt(site, keep_clear, standards))
 }
 

@@ -137,17 +137,23 @@ impl Site<'_> {
         (0..(self.square_metres as usize / 25).clamp(8, 60)).map(chaser).collect()
     }
 
+    fn is_in_the_open(&self, feet: Vec3) -> bool {
+        compass(8).all(|(_, way)| self.ray(feet + Vec3::Y * 1.5, way, 1.6).is_none())
+    }
+
     /// Each circles as widely as the walls around it allow, under any ceiling.
     fn lights(&mut self, spots: &[Vec3]) -> Vec<OrbitLight> {
         let mut floors = Vec::new();
-        self.spread(spots, &mut floors, LIGHTS);
+        // One that is close to a wall only burns a hole in it.
+        let open = Vec::from_iter(spots.iter().copied().filter(|&feet| self.is_in_the_open(feet)));
+        self.spread(if open.len() > 2 * LIGHTS { &open } else { spots }, &mut floors, LIGHTS);
         // Where they are crowded, each is dimmer.
         let strength = (self.square_metres / 1000.0).clamp(0.1, 1.0);
         let light = |(floor, colour): (Vec3, &Vec3)| {
             let height = self.ray(floor + Vec3::Y, Vec3::Y, 2.0).map_or(2.6, |room| room + 0.6);
             let centre = floor + Vec3::Y * height;
             let room = compass(12).filter_map(|(_, way)| self.ray(centre, way, 3.0)).fold(3.0, Lanes::min);
-            let radius = (room * 0.8 - 0.1).clamp(0.1, 3.0);
+            let radius = (room - 1.2).clamp(0.1, 3.0);
             let speed = self.random.range(0.9, 1.6) / (radius + 0.4) * [1.0, -1.0][self.random.below(2) as usize];
             OrbitLight {
                 centre: centre.into(),

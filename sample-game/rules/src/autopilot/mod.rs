@@ -28,6 +28,8 @@ pub struct Autopilot {
     gem: Option<Vec3>,
     /// The last that it gave up on.
     shunned: Option<Vec3>,
+    /// The row of the next gem to compare with the chosen one. The nearest by eye may be behind a long wall.
+    rival: usize,
     ticks: u32,
     /// Where it was at the last glance, and for how many glances it has been blocked.
     glanced_at: Vec3,
@@ -47,6 +49,7 @@ impl Default for Autopilot {
             route: Route::default(),
             gem: None,
             shunned: None,
+            rival: 0,
             ticks: 0,
             glanced_at: Vec3::MAX,
             blocked_glances: 0,
@@ -64,8 +67,9 @@ impl Autopilot {
         let character = world.physics.character(game.player.body)?;
         self.ticks = self.ticks.wrapping_add(1);
         self.controls.release_all();
+        self.compare_gems(world, &game, &character)?;
         if let Some(gem) = self.choose_gem(world, character.position)? {
-            let way = self.way_to(world, &game, &character, gem - Vec3::Y * Gem::HOVER_METRES)?;
+            let way = self.way_to(world, &game, &character, floor_under(gem))?;
             self.steer(way, game.player.view.yaw);
             self.clear_the_way(world, &character)?;
             if self.ticks.is_multiple_of(GLANCE_TICKS) {
@@ -85,10 +89,27 @@ impl Autopilot {
         } else {
             return Ok(self.gem);
         }
-        self.gem = Gem::nearest(world, feet, self.shunned)?;
-        (self.best_metres, self.stalled_ticks) = (f32::MAX, 0);
-        self.route.forget();
+        self.head_for(Gem::nearest(world, feet, self.shunned)?);
+        self.rival = 0;
         Ok(self.gem)
+    }
+
+    /// One in each tick, so that no frame pays for many searches.
+    fn compare_gems(&mut self, world: &mut World<'_>, game: &Game, character: &Character) -> Result<(), Error> {
+        let gems = world.tables.view::<Gem>()?;
+        let Some(rival) = gems.id_at(self.rival).filter(|_| self.best_metres < f32::MAX) else { return Ok(()) };
+        let Gem { position, is_taken } = gems.get(rival)?;
+        self.rival += 1;
+        let (feet, within) = (character.position, self.best_metres * 0.8);
+        let is_free = is_taken == 0 && ![self.gem, self.shunned].contains(&Some(position));
+        if is_free && route::is_within(world, &game.course, feet, floor_under(position), within)? {
+            self.head_for(Some(position));
+        }
+        Ok(())
+    }
+
+    fn head_for(&mut self, gem: Option<Vec3>) {
+        (self.gem, self.best_metres, self.stalled_ticks, self.route) = (gem, f32::MAX, 0, Route::default());
     }
 
     fn way_to(&mut self, world: &mut World<'_>, game: &Game, character: &Character, goal: Vec3) -> Result<Vec3, Error> {
@@ -130,4 +151,8 @@ impl Autopilot {
         let is_lost = self.blocked_glances >= 5;
         self.guess = is_lost.then(|| self.random.direction().with_y(0.0).normalize_or(Vec3::X));
     }
+}
+
+fn floor_under(gem: Vec3) -> Vec3 {
+    gem - Vec3::Y * Gem::HOVER_METRES
 }

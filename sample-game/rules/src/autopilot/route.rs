@@ -36,10 +36,6 @@ impl Default for Route {
 }
 
 impl Route {
-    pub fn forget(&mut self) {
-        *self = Self::default();
-    }
-
     /// Closes the place ahead to later plans.
     pub fn avoid(&mut self, feet: Vec3, ahead: Vec3) {
         self.obstacles.rotate_left(1);
@@ -96,6 +92,14 @@ impl Route {
 
     fn leg(&self) -> Option<[Vec3; 2]> {
         (self.next < self.count).then(|| [self.corners[self.next - 1], self.corners[self.next]])
+    }
+}
+
+/// Whether there is a way that is no longer than `metres`.
+pub fn is_within(world: &mut World<'_>, course: &Course, feet: Vec3, goal: Vec3, metres: f32) -> Result<bool, Error> {
+    match world.navigation.find_path(course.graph, feet, goal, &Search::default().with_reach(metres), &mut []) {
+        Err(Error::TooManyResults { .. }) => Ok(true),
+        other => other.map(|path| path.is_some()),
     }
 }
 
