@@ -99,7 +99,8 @@ impl Theatre {
         Ok(self.last_level.insert(level).clone())
     }
 
-    fn build(&self, level: Rc<Level>, saved: Option<Scene>, seed: u64) -> Result<Stage, Error> {
+    /// With no saved scene, it places a new one.
+    pub fn build(&self, level: Rc<Level>, saved: Option<Scene>, seed: u64) -> Result<Stage, Error> {
         let capacities = sample_rules::capacities()
             .with_shape_bytes(ShapeBytes::mesh(level.collision.triangles.len() as u32))
             .with_walk_graph_bytes(level.survey.graph.len() as u32);

@@ -1,16 +1,20 @@
 //! What the tests share: worlds to try things in, the benchmark scenes, a game that churns the physics, and
 //! one that uses everything else.
 
+mod adapter;
 mod checks;
 mod churn;
 mod content;
 mod puppet;
 mod scenes;
+#[cfg(target_os = "linux")]
+pub mod screen;
 mod shapes;
 mod tilemaps;
 mod town;
 mod worlds;
 
+pub use adapter::gpu;
 pub use checks::{says, snapshot};
 pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};

@@ -5,6 +5,7 @@
 #[cfg(planted)]
 extern crate alloc;
 
+use sample_rules::Autopilot;
 use sim_core::memory::FixedRegion;
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::Serial;
@@ -22,6 +23,12 @@ pub extern "C" fn evenframe_drop(ticks: u32) -> u64 {
         world.tick(&Serial);
     }
     world.hash()
+}
+
+/// Has the autopilot play one tick of the sample game, and returns whether it could.
+#[unsafe(no_mangle)]
+pub fn evenframe_play(world: &mut World<'_>) -> bool {
+    Autopilot::default().play(world).and_then(|input| sample_rules::tick(world, &input)).is_ok()
 }
 
 // A test harness unwinds, and brings `std`'s handler.

@@ -229,3 +229,28 @@ fn a_rig_that_makes_no_sense_is_refused() {
     says(with(Channel::new(Property::MorphWeights, 0, &[0.0], &[1.0])), "morph weight 0 is out of range");
     says(with(Channel::new(Property::Scale, 0, &[], &[])), "no keys");
 }
+
+#[test]
+fn a_retargeted_pose_is_the_other_rigs_clips_at_the_same_share_of_their_length_and_changes_no_hash() {
+    let capacities = Capacities::new().with_rigs(2).with_rig_bytes(1 << 15).with_animators(1).with_frame_bytes(1 << 16);
+    let (mut world, nodes) = (world_with(capacities, Settings::default()), [NodeDef::new("")]);
+    let slide = |times, values| [Channel::new(Property::Translation, 0, times, values)];
+    let (timing, still, rise) =
+        (slide(&[0., 1.], &[0.; 6]), slide(&[0., 9.], &[0.; 6]), slide(&[0., 4.], &[0., 0., 0., 0., 8., 0.]));
+    let own = world.animation.add_rig(&RigDef::new(&nodes, &[ClipDef::new("", &timing)])).unwrap();
+    let animator = world.animation.create(own).unwrap();
+    world.animation.play(animator, &Play::looped(0), 0.0).unwrap();
+    run(&mut world, 30);
+    let (hash, clips) = (world.hash(), [ClipDef::new("", &still), ClipDef::new("", &rise)]);
+    let other = world.animation.add_rig(&RigDef::new(&nodes, &clips)).unwrap();
+    let height = |seconds, clips: &[u32]| {
+        world
+            .animation
+            .retargeted_pose(animator, seconds, other, clips, &world.frame)
+            .map(|it| it.nodes[0].translation().y)
+    };
+    assert!((height(0.0, &[1]).unwrap() - 4.0).abs() < 1e-4 && (height(0.25, &[1]).unwrap() - 2.0).abs() < 1e-4);
+    says(height(0.0, &[2]), "clip");
+    says(height(0.0, &[1, 1]), "clips to stand in");
+    assert_eq!(world.hash(), hash);
+}

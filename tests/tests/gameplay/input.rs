@@ -33,3 +33,17 @@ fn axes_are_quantised_and_bounded_and_no_motion_is_lost() {
     assert!((turned - 2.51).abs() < 1e-4, "{turned}");
     assert_eq!(bytemuck::cast::<_, Input>([0x8000_u16; 18]).axis(LOOK), -1.0);
 }
+
+#[test]
+fn scaling_an_axis_leaves_the_others_and_stays_in_range() {
+    let ([first, second], mut gatherer) =
+        ([0, 1].map(sim_core::input::Axis::new), sim_core::input::Gatherer::default());
+    gatherer.set_axis(first, 0.25);
+    gatherer.set_axis(second, 1.0);
+    let input = gatherer.take();
+    let scaled = [-2.0, 9.0, f32::NAN].map(|factor| input.with_axis_scaled(first, factor));
+    assert_eq!(
+        scaled.map(|it| [first, second].map(|axis| (it.axis(axis) * 1e3).round())),
+        [[-500., 1e3], [1e3, 1e3], [0., 1e3]]
+    );
+}

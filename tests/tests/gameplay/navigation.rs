@@ -250,3 +250,35 @@ fn agents_come_down_to_the_floor_and_pass_a_door_only_while_it_is_open() {
         );
     }
 }
+
+#[test]
+fn a_stored_graph_gives_the_same_paths_and_hash_and_damaged_bytes_never_panic() {
+    let (mut baked, graph) = house(true, 0.2, 0.3);
+    let bytes = baked.navigation.graph_bytes(graph).unwrap().to_vec();
+    let path = |world: &mut World<'_>, graph| {
+        let mut corners = [Vec3::ZERO; 64];
+        let found = world.navigation.find_path(graph, DOWNSTAIRS, UPSTAIRS, &Search::default(), &mut corners);
+        found.ok().flatten().map(<[Vec3]>::to_vec)
+    };
+    let mut world = empty(bytes.len() as u32);
+    // At an odd address, as bytes from a file may be.
+    assert_eq!(world.navigation.add_graph(&[&[0], &bytes[..]].concat()[1..]), Ok(graph));
+    assert!(path(&mut world, graph).is_some() && path(&mut world, graph) == path(&mut baked, graph));
+    says(world.navigation.add_graph(&bytes), "walk_graph_bytes");
+    world.navigation.remove_graph(graph).unwrap();
+    says(world.navigation.add_graph(&bytes[..bytes.len() - 64]), "its length");
+
+    let (mut random, mut refused) = (sim_core::Random::new(1), 0);
+    for at in (0..28).chain((0..300).map(|_| random.below(bytes.len() as u32) as usize)) {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 0x41;
+        match world.navigation.add_graph(&damaged) {
+            Ok(graph) => {
+                path(&mut world, graph);
+                world.navigation.remove_graph(graph).unwrap();
+            }
+            Err(_) => refused += 1,
+        }
+    }
+    assert!(refused > 200, "{refused}");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::screen::*;
+use crate::probe::*;
 
 struct Audited {
     /// By phase and owner.
@@ -15,7 +15,7 @@ struct Audited {
 impl Audited {
     fn run(screen: &Screen, arguments: &str) -> Self {
         let library = std::env::current_exe().unwrap().with_file_name("liballoc_guard_preload.so");
-        let mut command = screen.probe(arguments);
+        let mut command = probe_on(screen, arguments);
         // With backtraces on, a development build of wgpu takes some in each frame.
         command.env("RUST_BACKTRACE", if arguments.starts_with("150 ") { "0" } else { "1" });
         let report =
@@ -50,7 +50,7 @@ fn no_allocation_in_150_whole_frames_is_ours() {
 fn wgpus_allocations_do_not_grow_with_instances_or_lights() {
     let Some(screen) = Screen::new() else { return };
     let [few, many] =
-        ["12 300 32", "12 3000 256"].map(|arguments| Probe::start(&mut screen.probe(arguments)).report()["wgpu"]);
+        ["12 300 32", "12 3000 256"].map(|arguments| Probe::start(&mut probe_on(&screen, arguments)).report()["wgpu"]);
     // How soon the GPU hands back each command buffer changes the count a little.
     assert!(many < few * 1.03, "{few} and {many}");
 }

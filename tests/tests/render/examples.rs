@@ -58,7 +58,7 @@ fn the_viewer_shows_each_kind_of_file_with_no_display_and_cooked_files_alike() {
 #[cfg(target_os = "linux")]
 #[test]
 fn tiles_scrolls_as_its_hero_runs_on_keys_from_a_file() {
-    use crate::screen::*;
+    use crate::probe::*;
     let Some((tiles, screen)) = example("tiles").zip(Screen::new()) else { return };
     std::fs::write(screen.file("keys"), "run = K\nquit = X\n").unwrap();
     let mut game = Process(

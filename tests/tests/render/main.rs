@@ -8,7 +8,7 @@ mod golden;
 mod input_map;
 mod lighting;
 #[cfg(target_os = "linux")]
-mod screen;
+mod probe;
 mod shadows;
 mod shell;
 mod sprites;

@@ -14,8 +14,6 @@ use sim_core::threads::Serial;
 use sim_core::{Capacities, Error, Random, Settings, World};
 use tests::*;
 
-use crate::studio::gpu;
-
 const TICKS: u64 = 100;
 
 /// Kicks boxes as a script of inputs says, and lets a test steer the shell.

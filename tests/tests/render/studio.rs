@@ -1,6 +1,6 @@
 //! A world and some content to take pictures of.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use render_wgpu::{Content, FrameReport, Gpu, Offscreen, Picture, Quality, Renderer};
 use sim_assets::Geometry;
@@ -24,14 +24,6 @@ pub const DARKROOM: Environment = Environment::new(Sky::uniform(Vec3::ZERO)).wit
 
 /// Renderers that are not in use. Building one's pipelines takes longer than most tests.
 static IDLE: Mutex<Vec<Renderer>> = Mutex::new(Vec::new());
-
-pub fn gpu() -> Option<&'static Gpu> {
-    static GPU: LazyLock<Option<Gpu>> = LazyLock::new(|| Gpu::headless().ok());
-    GPU.as_ref().or_else(|| {
-        skip("a graphics adapter (package mesa-vulkan-drivers)");
-        None
-    })
-}
 
 pub struct Studio {
     pub gpu: &'static Gpu,

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::io::Write;
 use std::process::Command;
 
-use crate::screen::*;
+use crate::probe::*;
 
 /// Waits until the probe's corner is on the screen with this many beeps, and then until it is drawn again.
 #[track_caller]
@@ -17,7 +17,7 @@ fn is_drawn(screen: &Screen, window: &str, [width, height]: [u32; 2], beeps: u8)
 #[test]
 fn keys_resizing_minimising_full_screen_and_closing_take_effect() {
     let Some(screen) = Screen::new() else { return };
-    let probe = Probe::start(&mut screen.probe("0 10 2"));
+    let probe = Probe::start(&mut probe_on(&screen, "0 10 2"));
     let window = screen.active_window();
     let act = |command: &str| screen.xdotool(&command.replace('%', &window));
     probe.until("frames", |frames| frames > 2.0);
@@ -74,7 +74,7 @@ fn a_dense_display_a_held_cursor_a_gamepad_and_a_failed_surface_all_work_with_no
     std::fs::write(screen.file("alsa"), "").unwrap();
     assert!(Command::new("mkfifo").arg(screen.file("pad")).status().unwrap().success());
     let mut pad = std::fs::File::options().read(true).write(true).open(screen.file("pad")).unwrap();
-    let probe = Probe::start(screen.probe("0 10 2").env("WINIT_X11_SCALE_FACTOR", "2"));
+    let probe = Probe::start(probe_on(&screen, "0 10 2").env("WINIT_X11_SCALE_FACTOR", "2"));
     let window = screen.active_window();
     let act = |command: &str| screen.xdotool(&command.replace('%', &window));
     assert_eq!(probe.says("width", 480.0)["scale"], 2.0);
@@ -118,15 +118,15 @@ fn with_no_display_no_adapter_or_a_failing_game_there_is_a_clear_message_and_no_
             "{message}"
         );
     };
-    says(screen.probe("1 1 1").env_remove("DISPLAY"), "no display to open a window on: neither DISPLAY nor");
+    says(probe_on(&screen, "1 1 1").env_remove("DISPLAY"), "no display to open a window on: neither DISPLAY nor");
     says(
-        screen.probe("1 1 1").env_remove("DISPLAY").env("WAYLAND_DISPLAY", "absent"),
+        probe_on(&screen, "1 1 1").env_remove("DISPLAY").env("WAYLAND_DISPLAY", "absent"),
         "no display to open a window on",
     );
-    says(screen.probe("9 1 1 error").env("RUST_BACKTRACE", "1"), "body");
+    says(probe_on(&screen, "9 1 1 error").env("RUST_BACKTRACE", "1"), "body");
     let none = screen.file("no-driver.json");
     says(
-        screen.probe("1 1 1").env("VK_ICD_FILENAMES", &none).env("VK_DRIVER_FILES", &none),
+        probe_on(&screen, "1 1 1").env("VK_ICD_FILENAMES", &none).env("VK_DRIVER_FILES", &none),
         "no graphics adapter: install",
     );
 }

@@ -1,21 +1,15 @@
-//! A virtual display with a window manager, and the probe running on it.
+//! A virtual display with a window manager.
+#![expect(missing_docs, reason = "the names say it all")]
 
-use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use tests::skip;
-
-use crate::studio::gpu;
+use crate::{gpu, skip};
 
 /// Only a failure takes this long.
-const PATIENCE: Duration = Duration::from_secs(180);
-
-/// One line of the probe's.
-pub type Said = HashMap<String, f32>;
+pub const PATIENCE: Duration = Duration::from_secs(180);
 
 pub struct Screen {
     /// The manager and the server.
@@ -34,11 +28,6 @@ impl Drop for Process {
         }
         _ = self.0.wait();
     }
-}
-
-pub struct Probe {
-    pub process: Process,
-    lines: Receiver<Said>,
 }
 
 #[track_caller]
@@ -98,10 +87,6 @@ impl Screen {
         command
     }
 
-    pub fn probe(&self, arguments: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_probe"), arguments)
-    }
-
     pub fn xdotool(&self, arguments: &str) -> String {
         let output = self.command("xdotool", arguments).output().unwrap();
         assert!(output.status.success(), "xdotool {arguments}: {output:?}");
@@ -114,10 +99,19 @@ impl Screen {
         String::from_utf8(eventually("a window", output).stdout).unwrap().trim().to_owned()
     }
 
-    /// The colour that is on the screen at a pixel of a window.
-    pub fn colour(&self, window: &str, [x, y]: [u32; 2]) -> [u8; 3] {
+    /// Moves the mouse to a pixel of a window, and returns where that is on the screen.
+    pub fn point_at(&self, window: &str, [x, y]: [u32; 2]) -> [usize; 2] {
         let place = self.xdotool(&format!("mousemove --window {window} {x} {y} getmouselocation"));
         let place: Vec<usize> = place.split([' ', ':']).filter_map(|it| it.parse().ok()).collect();
+        [place[0], place[1]]
+    }
+
+    /// The colour that is on the screen at a pixel of a window.
+    pub fn colour(&self, window: &str, pixel: [u32; 2]) -> [u8; 3] {
+        self.pixel(self.point_at(window, pixel))
+    }
+
+    pub fn pixel(&self, place: [usize; 2]) -> [u8; 3] {
         let dump = std::fs::read(self.file("Xvfb_screen0")).unwrap();
         let pixels = dump[dump.len() - (Self::SIZE[0] * Self::SIZE[1] * 4) as usize..].as_chunks::<4>().0;
         let [blue, green, red, _] = pixels[place[1] * Self::SIZE[0] as usize + place[0]];
@@ -128,49 +122,5 @@ impl Screen {
     pub fn heard(&self) -> Vec<f32> {
         let bytes = std::fs::read(self.file("sound")).unwrap();
         bytes.as_chunks::<4>().0.iter().map(|it| f32::from(i16::from_le_bytes([it[0], it[1]]))).collect()
-    }
-}
-
-impl Probe {
-    pub fn start(command: &mut Command) -> Self {
-        let (mut child, (sender, lines)) = (command.stdout(Stdio::piped()).spawn().unwrap(), channel());
-        let output = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let parse = |line: String| {
-            Said::from_iter(
-                line.split(' ')
-                    .filter_map(|it| it.split_once('='))
-                    .map(|(key, value)| (key.to_owned(), value.parse().unwrap())),
-            )
-        };
-        std::thread::spawn(move || output.map(parse).try_for_each(|said| sender.send(said)));
-        Self { process: Process(child), lines }
-    }
-
-    /// The next line that has such a value.
-    #[track_caller]
-    pub fn until(&self, key: &str, holds: impl Fn(f32) -> bool) -> Said {
-        let (deadline, mut last) = (Instant::now() + PATIENCE, Said::new());
-        while let Some(said) =
-            deadline.checked_duration_since(Instant::now()).and_then(|left| self.lines.recv_timeout(left).ok())
-        {
-            if said.get(key).is_some_and(|&value| holds(value)) {
-                return said;
-            }
-            last = said;
-        }
-        panic!("`{key}` never became as expected: {last:?}");
-    }
-
-    #[track_caller]
-    pub fn says(&self, key: &str, value: f32) -> Said {
-        self.until(key, |found| found == value)
-    }
-
-    /// Its last line, once it has ended well.
-    #[track_caller]
-    pub fn report(mut self) -> Said {
-        let report = self.until("drawn", |_| true);
-        assert!(self.process.0.wait().unwrap().success());
-        report
     }
 }
