@@ -169,7 +169,9 @@ impl Desktop {
             None => {}
         }
         if let Some(input_map) = self.shell.new_input_map.take() {
+            let cursor = self.inputs.cursor;
             self.inputs = Inputs::new(input_map);
+            self.inputs.cursor = cursor;
         }
         self.renderer.set_quality(self.shell.quality)?;
         if let Some(size) = self.display.prepare(&self.gpu, &self.shell)? {

@@ -43,7 +43,7 @@ impl Desktop {
         self.meters.finished(Phase::Input, &play.links.audit);
 
         (self.shell.input, self.shell.elapsed) = (self.inputs.for_frame(), elapsed);
-        self.shell.pressed = self.inputs.pressed.take();
+        self.shell.presses = self.inputs.take_presses();
         let was_paused = self.shell.paused;
         play.game.frame(play.world, &mut self.shell)?;
         if was_paused && !self.shell.paused {

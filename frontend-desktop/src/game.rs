@@ -9,7 +9,8 @@ use sim_core::render::RenderQueue;
 use sim_core::telemetry::FrameTimes;
 use sim_core::{Error, World};
 
-use crate::{Control, InputMap};
+use crate::InputMap;
+use crate::input::{Press, Presses};
 
 /// A game's rules and its look. Only [`between_frames`](Self::between_frames) may allocate, and an error ends the play.
 ///
@@ -69,7 +70,7 @@ pub struct Shell {
     #[doc(hidden)]
     pub fault: Option<Fault>,
     pub(crate) input: Input,
-    pub(crate) pressed: Option<Control>,
+    pub(crate) presses: Presses,
     pub(crate) new_input_map: Option<InputMap>,
     pub(crate) last_frame: Option<FrameTimes>,
     pub(crate) elapsed: Duration,
@@ -113,7 +114,7 @@ impl Shell {
             #[cfg(feature = "internals")]
             fault: None,
             input: Input::default(),
-            pressed: None,
+            presses: [None; _],
             new_input_map: None,
             last_frame: None,
             elapsed: Duration::ZERO,
@@ -128,9 +129,10 @@ impl Shell {
         self.input
     }
 
-    /// The first key or button that went down since the last frame, bound or not, for "press a key".
-    pub fn pressed_control(&self) -> Option<Control> {
-        self.pressed
+    /// What went down since the last frame, in order, whether it is bound or not. A menu needs this, to "press a key"
+    /// and to keep a slow frame's keys apart.
+    pub fn presses(&self) -> impl Iterator<Item = Press> {
+        self.presses.iter().copied().flatten()
     }
 
     /// Binds the controls anew before the next frame, and releases all that is held.

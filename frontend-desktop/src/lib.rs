@@ -30,7 +30,7 @@ pub use error::Error;
 #[doc(hidden)]
 pub use game::Fault;
 pub use game::{Game, Shell};
-pub use input::{Action, Control, InputMap};
+pub use input::{Action, Control, InputMap, Press};
 pub use options::Options;
 pub use report::Report;
 pub use settings_file::SettingsFile;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
+use sim_assets::replay::Replay;
 
 use crate::level::LevelName;
 
@@ -15,9 +16,9 @@ pub struct Arguments {
     /// arena, dungeon, outpost, or the path of a glTF file [default: arena, or the save's own]
     #[arg(long, value_name = "NAME|PATH")]
     pub level: Option<LevelName>,
-    /// Lays out the arena, and all that is placed on any level
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
+    /// Lays out the arena, and all that is placed on any level [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
     /// Where the downloaded packs are [default: in your data folder]
     #[arg(long, value_name = "DIR", global = true)]
     pub assets: Option<PathBuf>,
@@ -105,6 +106,10 @@ impl Arguments {
                 None if path.is_dir() => return refuse("it is a folder"),
                 None => {}
             }
+        }
+        let holds_more = |path: &&Path| path.is_file() && path.metadata().is_ok_and(|it| it.len() > 0);
+        if let Some(path) = record.filter(holds_more).filter(|path| !Replay::is_replay(path)) {
+            return Err(sim_assets::Error::new(path, "--record would overwrite it, and it is not a replay"));
         }
         save.map_or(Ok(()), crate::scene::check_replaceable)
     }

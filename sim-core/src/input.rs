@@ -91,6 +91,14 @@ impl Input {
         Lanes::max(f32::from(self.axes[usize::from(axis.0)]) / AXIS_STEPS, -1.0)
     }
 
+    /// The same with one more tap of a button, as when a menu speaks for the player.
+    #[must_use]
+    pub fn with_tap(self, button: Button) -> Self {
+        let mut gatherer = Gatherer { input: self, ..Gatherer::default() };
+        [false, true, self.held(button)].into_iter().for_each(|is_down| gatherer.set_button(button, is_down));
+        gatherer.input
+    }
+
     /// The same with one axis multiplied, as by a player's sensitivity. It stays within -1 to 1.
     #[must_use]
     pub fn with_axis_scaled(mut self, axis: Axis, factor: f32) -> Self {

@@ -108,6 +108,7 @@ impl Events<'_> {
 
     fn cursor_moved(&mut self, to: Vec2) {
         let window = &mut self.shell.window;
+        self.inputs.cursor = to;
         if let Some(from) = window.cursor.replace(to).filter(|_| window.is_focused && !self.remembered.has_cursor) {
             self.inputs.move_mouse((to - from) / window.scale);
         }

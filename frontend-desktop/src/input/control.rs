@@ -90,6 +90,11 @@ impl Control {
         self.0 >= Self::PAD_SOUTH.0
     }
 
+    /// Whether it is a key, a button or a trigger, and not a stick, the wheel or the mouse's motion.
+    pub fn is_button(self) -> bool {
+        !self.is_stick() && ![Self::MOUSE_X, Self::MOUSE_Y, Self::WHEEL].contains(&self)
+    }
+
     pub(crate) fn is_stick(self) -> bool {
         self.0 >= Self::LEFT_STICK_X.0
     }

@@ -98,7 +98,7 @@ impl InputMap {
     }
 
     /// Puts `control` in place of an action's [first](Self::first_control) on the same device, as a menu of bindings
-    /// does. Any of the `rivals` that had it takes the old one in exchange. It is refused if an action is unknown.
+    /// does. Any of the `rivals` that had it loses it, and takes the old one in exchange if that was its own first. It is refused if an action is unknown.
     pub fn rebind(&mut self, action: &str, control: Control, rivals: &[&str]) -> Result<(), String> {
         let (own, old) = (self.find(action)?, self.first_control(action, control.is_on_pad()));
         for index in rivals
@@ -110,7 +110,11 @@ impl InputMap {
         {
             let bindings = &mut self.actions[index].bindings;
             if index != own {
-                bindings.retain_mut(|it| it.control != control || old.inspect(|&old| it.control = old).is_some());
+                let first = bindings.iter_mut().find(|it| it.control.is_on_pad() == control.is_on_pad());
+                if let (Some(first), Some(old)) = (first.filter(|it| it.control == control), old) {
+                    first.control = old;
+                }
+                bindings.retain(|it| it.control != control);
             } else if old != Some(control) {
                 bindings.retain(|it| it.control != control);
                 let at = bindings.iter().position(|it| it.control.is_on_pad() == control.is_on_pad());

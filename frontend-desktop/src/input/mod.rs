@@ -3,6 +3,7 @@
 mod control;
 pub mod gamepad;
 mod map;
+mod presses;
 mod text;
 
 use sim_core::glam::Vec2;
@@ -12,6 +13,7 @@ use sim_core::lanes::Lanes;
 pub use self::control::Control;
 use self::map::Target;
 pub use self::map::{Action, InputMap};
+pub use self::presses::{Press, Presses};
 
 /// The share of a stick's travel that does nothing, since none rests quite in the middle.
 const DEAD_ZONE: f32 = 0.15;
@@ -26,23 +28,31 @@ pub struct Inputs {
     levels: [f32; Control::COUNT],
     /// For ticks, and for frames.
     gatherers: [Gatherer; 2],
-    /// The first key or button that went down since the last frame.
-    pub pressed: Option<Control>,
+    presses: Presses,
+    pub cursor: Vec2,
 }
 
 impl Inputs {
     pub fn new(map: InputMap) -> Self {
-        Self { map, levels: [0.0; _], gatherers: Default::default(), pressed: None }
+        Self { map, levels: [0.0; _], gatherers: Default::default(), presses: [None; _], cursor: Vec2::ZERO }
     }
 
     /// A key or a button is now at 0 or 1, a trigger between them, or a stick from -1 to 1.
     pub fn set(&mut self, control: Control, level: f32) {
-        let is_button = !control.is_stick() && ![Control::MOUSE_X, Control::MOUSE_Y, Control::WHEEL].contains(&control);
-        if is_button && level > PRESSED && self.levels[control.index()] <= PRESSED {
-            self.pressed = self.pressed.or(Some(control));
-        }
+        let before = self.levels[control.index()];
         self.note(control, level);
         self.apply(control);
+        let went_down = |scale: f32| before * scale <= PRESSED && self.levels[control.index()] * scale > PRESSED;
+        let buttons = self.map.actions.iter().fold(Input::default(), |buttons, action| match action.target {
+            Target::Button(button) if action.bindings.iter().any(|it| it.control == control && went_down(it.scale)) => {
+                buttons.with_tap(button)
+            }
+            _ => buttons,
+        });
+        let is_press = buttons != Input::default() || (control.is_button() && went_down(1.0));
+        if let Some(free) = self.presses.iter_mut().find(|it| it.is_none()).filter(|_| is_press) {
+            *free = Some(Press { control, cursor: self.cursor, buttons });
+        }
     }
 
     /// The same, but the game does not hear of it yet.
@@ -92,6 +102,10 @@ impl Inputs {
 
     pub fn for_frame(&mut self) -> Input {
         self.gatherers[1].take()
+    }
+
+    pub fn take_presses(&mut self) -> Presses {
+        std::mem::replace(&mut self.presses, [None; _])
     }
 
     /// Moves the axes that a control is bound to, and taps the buttons.
@@ -146,6 +160,18 @@ mod tests {
         [1.0, -1.0, -1.0].into_iter().for_each(|notches| inputs.turn_wheel(notches));
         let input = inputs.for_tick();
         assert!(!input.held(FIRE) && input.presses(FIRE) == 2);
+    }
+
+    #[test]
+    fn presses_keep_their_order_and_a_stick_that_presses_no_button_is_none() {
+        let mut inputs = inputs();
+        for (control, level) in [(key(KeyCode::KeyZ), 1.0), (Control::LEFT_STICK_X, 1.0), (key(KeyCode::Space), 1.0)] {
+            [level, level, 0.0].into_iter().for_each(|level| inputs.set(control, level));
+        }
+        inputs.turn_wheel(-1.0);
+        let presses = inputs.take_presses().into_iter().flatten().map(|it| (it.control.name(), it.is(FIRE)));
+        assert_eq!(Vec::from_iter(presses), [("Z", false), ("Space", true), ("Wheel", true)]);
+        assert_eq!(inputs.take_presses()[0], None);
     }
 
     #[test]

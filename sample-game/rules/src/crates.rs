@@ -5,7 +5,7 @@ use sim_core::physics::{BodyDef, BodyId, Physics, PlacedShape, QueryFilter, Shap
 use sim_core::tables::Id;
 use sim_core::{Error, World, table};
 
-use crate::{Course, effects};
+use crate::{Course, effects, is_in_sight};
 
 const KILOGRAMS: f32 = 6.0;
 
@@ -56,17 +56,16 @@ pub fn go_home(world: &mut World<'_>) -> Result<(), Error> {
 pub fn rescue(world: &mut World<'_>, course: &Course) -> Result<(), Error> {
     let bodies = world.physics.streams();
     let heights = world.physics.ids().zip(&bodies.position[1][..bodies.awake]);
-    let fallen = heights.filter(|(_, height)| **height < course.fall_height);
-    let Some(id) = { fallen }.find_map(|(body, _)| world.physics.owner::<Crate>(body)) else { return Ok(()) };
+    let fallen = heights.filter(|it| *it.1 < course.fall_height).find_map(|it| world.physics.owner::<Crate>(it.0));
+    let Some(id) = fallen else { return Ok(()) };
 
     let fallen = world.tables.view::<Crate>()?.get(id)?;
     let is_free = |&place: &Vec3| {
         let room = PlacedShape::new(cube(fallen.size * 0.95)).at(place);
-        world.physics.overlaps(&room, &QueryFilter::SOLID, &mut []).is_ok()
+        world.physics.is_clear(&room, &QueryFilter::SOLID) == Ok(true)
     };
     let above = (0..4).map(|layer| fallen.home + Vec3::Y * fallen.size * layer as f32);
-    let under_the_roof = above.take_while(|&place| crate::course::is_in_sight(world, fallen.home, place));
-    let place = { under_the_roof }.find(is_free).unwrap_or(fallen.home);
+    let place = above.take_while(|&place| is_in_sight(world, fallen.home, place)).find(is_free).unwrap_or(fallen.home);
     fallen.put(&mut world.physics, place)?;
     effects::twinkle(world, place)
 }

@@ -2,6 +2,17 @@
 //!
 //! All that the rules change is in the [`World`]: one [`Game`], and a table each of [`Crate`]s, [`Gem`]s, [`Chaser`]s
 //! and [`OrbitLight`]s. They know no file, clock or GPU, and cannot allocate. [`tick`] is their table of contents.
+//!
+//! ```no_run
+//! # fn play(world: &mut sim_core::World<'_>) -> Result<(), sim_core::Error> {
+//! let mut autopilot = sample_rules::Autopilot::default();
+//! while !sample_rules::Game::read(world)?.progress.is_won() {
+//!     let input = autopilot.play(world)?;
+//!     sample_rules::tick(world, &input)?;
+//!     world.tick(&sim_core::threads::Serial);
+//! }
+//! # Ok(()) }
+//! ```
 #![no_std]
 
 mod autopilot;

@@ -2,7 +2,7 @@
 
 use sim_core::glam::Vec3;
 use sim_core::navigation::{FlowFieldId, Search};
-use sim_core::steering::{AgentId, Flock};
+use sim_core::steering::{Agent, AgentId, Flock};
 use sim_core::{Error, World, table};
 
 use crate::course::is_in_sight;
@@ -90,8 +90,9 @@ fn hatch(world: &mut World<'_>, feet: Vec3) -> Result<(), Error> {
 
 fn catch(world: &mut World<'_>, game: &mut Game, feet: Vec3) -> Result<(), Error> {
     let lift = Vec3::Y * Player::HEIGHT / 2.0;
-    let near = world.agents.within(feet, CATCH_METRES).filter_map(|id| world.agents.get(id).ok());
-    let Some(agent) = { near }.find(|agent| is_in_sight(world, agent.position + lift, feet + lift)) else {
+    let is_seen = |agent: &Agent| is_in_sight(world, agent.position + lift, feet + lift);
+    let catcher = world.agents.within(feet, CATCH_METRES).filter_map(|id| world.agents.get(id).ok()).find(is_seen);
+    let Some(agent) = catcher else {
         return Ok(());
     };
     game.progress.add_points(CATCH_POINTS);

@@ -44,6 +44,7 @@ const TABLE: [(&str, &str, Kind); 7] = [
     ("invert_y", "Invert up and down", SWITCH),
 ];
 
+/// A number for each row of the table, so that the file and the menu need no code for any one setting.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings([f32; TABLE.len()]);
 
@@ -80,6 +81,13 @@ impl Settings {
             Kind::Choice(names) => (*value as i32 + steps).rem_euclid(names.len() as i32) as f32,
             Kind::Slider { least, most, step } => snapped(*value + step * steps as f32, step).clamp(least, most),
         };
+        if setting == Setting::Quality {
+            self.take_msaa_from_preset();
+        }
+    }
+
+    fn take_msaa_from_preset(&mut self) {
+        self.0[Setting::Msaa as usize] = PRESETS[self.get(Setting::Quality) as usize].msaa.into();
     }
 
     /// How far along a slider is, from 0 to 1. A choice has no such thing.
@@ -107,16 +115,18 @@ impl Settings {
     }
 
     pub fn load(&mut self, path: &Path) -> Result<Vec<Error>, Error> {
-        let defaults = *self;
-        SettingsFile::new(path, VERSION).load(&TABLE.each_ref().map(|row| row.0), |index, text| {
+        let (defaults, mut has_msaa) = (*self, false);
+        let warnings = SettingsFile::new(path, VERSION).load(&TABLE.each_ref().map(|row| row.0), |index, text| {
             let (name, _, kind) = &TABLE[index];
             let value = kind.parse(text);
             self.0[index] = *value.as_ref().unwrap_or(&defaults.0[index]);
-            let default = kind.text(defaults.0[index]);
-            value
-                .map(drop)
-                .map_err(|allowed| format!("`{name}` is {allowed}, not `{text}`; it takes its default, {default}"))
-        })
+            has_msaa |= index == Setting::Msaa as usize && value.is_ok();
+            value.map(drop).map_err(|allowed| format!("`{name}` is {allowed}, not `{text}`; it takes its default"))
+        })?;
+        if !has_msaa {
+            self.take_msaa_from_preset();
+        }
+        Ok(warnings)
     }
 
     pub fn save(&self, path: &Path) -> Result<(), Error> {

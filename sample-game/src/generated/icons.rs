@@ -43,7 +43,9 @@ impl Icon {
                 let facet = if width < half * 0.4 { 1.0 } else { 0.78 - 0.1 * place.x.signum() };
                 [facet * if depth > 0.0 { 0.85 } else { 1.0 }, inside(Lanes::min(half - width, place.y + 0.8))]
             }
-            Self::Arrow => [1.0, inside(Lanes::min((0.8 - place.x) * 0.6 - place.y.abs(), place.x + 0.65))],
+            Self::Arrow => {
+                [1.0, inside(Lanes::min((0.9 - place.x) * 0.45 - place.y.abs(), place.x + 0.3 + 0.6 * place.y.abs()))]
+            }
             Self::Fade => [1.0, 1.0 - ramp(-1.0, 1.0, place.x)],
             Self::Vignette => [1.0, ramp(0.55, 1.4, place.length())],
         }

@@ -53,9 +53,9 @@ impl Mood {
         sun: Sun::new(vec3(-0.4, -0.8, 0.35), vec3(0.4, 0.52, 0.9)),
     };
     pub const AFTERNOON: Self = Self {
-        sky: Sky::new(vec3(0.12, 0.22, 0.5), vec3(0.6, 0.52, 0.5), vec3(0.2, 0.18, 0.2)),
-        ambient: 1.0,
-        sun: Sun::new(vec3(0.55, -0.7, 0.4), vec3(2.4, 1.95, 1.45)),
+        sky: Sky::new(vec3(0.22, 0.32, 0.55), vec3(0.62, 0.55, 0.52), vec3(0.16, 0.14, 0.14)),
+        ambient: 1.3,
+        sun: Sun::new(vec3(0.35, -0.85, 0.3), vec3(2.6, 2.2, 1.7)),
     };
 }
 

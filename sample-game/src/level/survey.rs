@@ -8,7 +8,7 @@ use sim_assets::TriangleMesh;
 use sim_core::glam::{Vec3, Vec3Swizzles, vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::navigation::{WalkDef, WalkGraphId};
-use sim_core::physics::{BodyDef, Ray, ShapeBytes};
+use sim_core::physics::{BodyDef, Hit, Ray, ShapeBytes};
 use sim_core::{Capacities, SIMULATION_REVISION, Settings, World};
 use twox_hash::XxHash3_64;
 
@@ -34,7 +34,7 @@ impl Survey {
         let area = area_of(mesh).ok_or_else(|| no_floor(0.0))?;
         let columns = (((area[1] - area[0]).xz() / walker().cell).ceil() + 1.0).element_product() as u32;
         // Nobody knows how many floors there are until they are found.
-        let mut floors = 2 * columns;
+        let mut floors = 4 * columns;
         loop {
             match Self::bake(mesh, &walker().with_area(area), WalkDef::graph_bytes(columns, floors)) {
                 Err(Error::Game(sim_core::Error::Full { .. })) => floors = floors.saturating_mul(3),
@@ -130,13 +130,20 @@ struct Region {
 impl Region {
     /// Inside a solid one sees the backs of triangles, so such a place counts for little.
     fn sample(&mut self, world: &World<'_>, mesh: &TriangleMesh, place: Vec3, area: f32) {
-        let sees_front = |way: Vec3| {
-            let hit = world.physics.cast_ray(&Ray::new(place + Vec3::Y, way, WALL_METRES), &LEVEL_ONLY).ok()??;
+        let cast =
+            |way: Vec3, length| world.physics.cast_ray(&Ray::new(place + Vec3::Y, way, length), &LEVEL_ONLY).ok()?;
+        let is_front = |hit: Hit| {
             let [a, b, c] = mesh.triangles[hit.part as usize].map(|at| mesh.vertices[at as usize]);
-            Some((b - a).cross(c - a).dot(way) < 0.0)
+            (b - a).cross(c - a).dot(hit.normal) > 0.0
         };
-        self.upside_down += if sees_front(Vec3::NEG_Y) == Some(false) { area } else { 0.0 };
-        match [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(sees_front).into_iter().max().flatten() {
+        // One with nothing behind it and nothing opposite is the sky's.
+        let wall = |way: Vec3| {
+            let hit = cast(way, WALL_METRES).filter(|hit| hit.normal.y.abs() < 0.5)?;
+            let behind = world.physics.cast_ray(&Ray::new(hit.point + way * 0.01, way, f32::INFINITY), &LEVEL_ONLY);
+            (behind.is_ok_and(|it| it.is_some()) || cast(-way, 3.0 * WALL_METRES).is_some()).then(|| is_front(hit))
+        };
+        self.upside_down += if cast(Vec3::NEG_Y, 2.0).is_none_or(is_front) { 0.0 } else { area };
+        match [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(wall).into_iter().max().flatten() {
             Some(true) => self.walled += area,
             Some(false) => self.walled += 0.2 * area,
             None => self.bare += area,
@@ -145,6 +152,6 @@ impl Region {
 
     /// Even the vastest bare plain is worth no more than a hall.
     fn worth(&self) -> f32 {
-        (self.walled + self.bare.sqrt()) * (1.0 - self.upside_down / self.area).clamp(0.02, 1.0)
+        (self.walled + self.bare.sqrt().clamp(0.0, 50.0)) * (1.0 - self.upside_down / self.area).clamp(0.02, 1.0)
     }
 }

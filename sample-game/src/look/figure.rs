@@ -23,7 +23,8 @@ const KNIGHT_CLIPS: [&str; Motion::ALL.len()] =
 const KNIGHT_SCALE: f32 = 0.68;
 
 pub struct Figure {
-    parts: Vec<ModelPart>,
+    /// As it is, and flushed: it blinks between the two while it cannot be caught.
+    parts: [Vec<ModelPart>; 2],
     scale: f32,
     rig: RigId,
 }
@@ -44,13 +45,19 @@ impl Figure {
                 let (mesh, material) = (content.add_mesh(&skin.primitive())?, content.add_material(&material)?);
                 parts.push(ModelPart::new(content.drawable(mesh, material)?, 0).with_joints(0..robot::BONES as u32));
             }
-            return Ok(Self { parts, scale: 1.0, rig: RigId::default() });
+            return Ok(Self::new(parts, 1.0));
         };
         // The file holds every sword and shield at once.
         let is_worn = |name: &str| name.starts_with("Knight") || ["1H_Sword", "Round_Shield"].contains(&name);
         let mut parts = content.add_model(knight)?.parts;
         parts.retain(|part| is_worn(knight.node_name(part.node)));
-        Ok(Self { parts, scale: KNIGHT_SCALE, rig: RigId::default() })
+        Ok(Self::new(parts, KNIGHT_SCALE))
+    }
+
+    fn new(parts: Vec<ModelPart>, scale: f32) -> Self {
+        let mut flushed = parts.clone();
+        flushed.iter_mut().for_each(|part| part.drawable.tint = [255, 110, 120, 255]);
+        Self { parts: [parts, flushed], scale, rig: RigId::default() }
     }
 
     pub fn install(&mut self, kit: &Kit, world: &mut World<'_>) -> Result<(), Error> {
@@ -70,9 +77,8 @@ impl Figure {
         // A soft light from the camera's side, so that it shows in any level's darkest corner.
         let head = moment.feet + Vec3::Y * 1.3;
         queue.light(Light::point(head + (moment.eye - head).clamp_length_max(2.2), vec3(3.2, 3.0, 2.8), 5.0));
-        let is_blinking = player.shield_ticks % 10 > 6 && !player.is_stunned();
         // With its back to a wall, the camera is inside the figure.
-        if is_blinking || moment.eye.distance(head) < 0.7 {
+        if moment.eye.distance(head) < 0.7 {
             return Ok(());
         }
         let rotation = turn(Vec3::Y, moment.facing + std::f32::consts::PI);
@@ -81,7 +87,7 @@ impl Figure {
         world.draw.scoped(|scratch| {
             let pose =
                 world.animation.retargeted_pose(player.animator, queue.lag_seconds(), self.rig, &clips, scratch)?;
-            queue.model(&self.parts, place, &pose)
+            queue.model(&self.parts[usize::from(player.shield_ticks % 12 > 5)], place, &pose)
         })
     }
 }

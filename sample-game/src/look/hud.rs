@@ -102,6 +102,6 @@ fn point_to(canvas: &mut Canvas<'_, '_>, gem: Vec3) {
             (middle + way * (middle - vec2(50.0, 130.0)), libm::atan2f(way.y, way.x).to_degrees())
         }
     };
-    canvas.icon(Icon::Arrow, point, 36.0, degrees, faded(INK, 0.5));
-    canvas.icon(Icon::Arrow, point, 27.0, degrees, GEM);
+    canvas.icon(Icon::Arrow, point, 48.0, degrees, faded(INK, 0.5));
+    canvas.icon(Icon::Arrow, point, 36.0, degrees, GEM);
 }

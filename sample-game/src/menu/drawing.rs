@@ -30,11 +30,11 @@ impl Menu {
             let (corner, is_chosen) = (screen.row_corner(index), index == chosen);
             canvas.pill(corner, screen.row_size(), if is_chosen { GEM } else { faded(WHITE, 0.06) });
             let (start, colour) = (corner + Vec2::Y * ROW_HEIGHT / 2.0, if is_chosen { INK } else { WHITE });
-            self.item(&mut Row { canvas, screen, start, colour }, item, settings);
+            self.draw_item(&mut Row { canvas, screen, start, colour }, item, settings);
         }
         let help = match (self.waiting, self.is_on_pad) {
             (Some(_), _) => "Press a key or a button, or Escape to leave it as it is",
-            (None, true) => "PadSouth: choose   ·   PadEast: back",
+            (None, true) => "Pad south: choose   ·   Pad east: back",
             (None, false) => "Arrows or mouse   ·   Enter: choose   ·   Escape: back",
         };
         let lines = self.labels.notice.lines().count() as f32;
@@ -49,7 +49,7 @@ impl Menu {
         canvas.text(vec2(LEFT + PADDING, 672.0), 0.0, SMALL, colour, words);
     }
 
-    fn item(&self, row: &mut Row<'_, '_, '_>, item: Item, settings: &Settings) {
+    fn draw_item(&self, row: &mut Row<'_, '_, '_>, item: Item, settings: &Settings) {
         match item {
             Item::Play => row.label("Play"),
             Item::Resume => row.label("Resume"),
@@ -79,7 +79,7 @@ impl Menu {
                 row.label(BINDABLE[action].1);
                 DEVICES
                     .into_iter()
-                    .zip(self.labels.bindings[action])
+                    .zip(&self.labels.bindings[action])
                     .for_each(|(along, name)| row.text(along, 0.5, 24.0, name));
             }
             Item::Slot(slot) => {

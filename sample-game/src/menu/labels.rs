@@ -17,14 +17,15 @@ pub struct Labels {
     pub level: String,
     pub(super) slots: [String; SLOTS],
     /// For each bindable action: its key, and its gamepad button.
-    pub(super) bindings: [[&'static str; 2]; BINDABLE.len()],
+    pub(super) bindings: [[String; 2]; BINDABLE.len()],
     pub(super) notice: String,
     pub(super) is_fault: bool,
 }
 
 impl Labels {
     pub fn list_bindings(&mut self, controls: &InputMap) {
-        let name = |action, on_pad| controls.first_control(action, on_pad).map_or("-", |control| control.name());
+        let name =
+            |action, on_pad| controls.first_control(action, on_pad).map_or("-".to_owned(), |it| spoken(it.name()));
         self.bindings = BINDABLE.map(|(action, _)| [name(action, false), name(action, true)]);
     }
 
@@ -63,7 +64,8 @@ impl Labels {
 
     /// How to play, with the controls as they are bound.
     pub fn hint(&self, on_pad: bool) -> impl Display {
-        let [forward, back, left, right, jump, blast, _, pause] = self.bindings.map(|names| names[usize::from(on_pad)]);
+        let [forward, back, left, right, jump, blast, _, pause] =
+            self.bindings.each_ref().map(|names| &names[usize::from(on_pad)]);
         fmt::from_fn(move |out| {
             match on_pad {
                 true => write!(out, "Sticks: run and look")?,
@@ -72,4 +74,16 @@ impl Labels {
             write!(out, "   ·   {jump}: jump   ·   {blast}: blast   ·   {pause}: menu")
         })
     }
+}
+
+/// `LeftShift` as "Left shift", and `MouseLeft` as "Left click".
+fn spoken(name: &str) -> String {
+    if let Some(button @ ("Left" | "Right" | "Middle")) = name.strip_prefix("Mouse") {
+        return format!("{button} click");
+    }
+    let word = |(at, letter): (usize, char)| match at > 0 && letter.is_uppercase() {
+        true => format!(" {}", letter.to_ascii_lowercase()),
+        false => letter.to_string(),
+    };
+    name.trim_start_matches("Digit").char_indices().map(word).collect()
 }

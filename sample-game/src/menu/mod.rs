@@ -6,7 +6,9 @@ mod labels;
 mod pointer;
 mod screens;
 
-use frontend_desktop::{Control, Shell};
+use std::collections::VecDeque;
+
+use frontend_desktop::{Control, Press, Shell};
 use sample_rules::Sound;
 use sim_core::input::{Button, Input};
 
@@ -15,8 +17,9 @@ use self::pointer::Pointer;
 use self::screens::Item;
 pub use self::screens::Screen;
 use crate::config::Settings;
-use crate::config::controls::{MENU_BACK, MENU_CHOOSE, MENU_DOWN, MENU_LEFT, MENU_RIGHT, MENU_UP, PAUSE};
+use crate::config::controls::{MENU_BACK, MENU_CHOOSE, MENU_CLICK, MENU_DOWN, MENU_LEFT, MENU_RIGHT, MENU_UP, PAUSE};
 
+const WAYS: [Button; 4] = [MENU_DOWN, MENU_UP, MENU_RIGHT, MENU_LEFT];
 /// A key that is held repeats after the first of these, and then at each of the second.
 const REPEAT_SECONDS: [f32; 2] = [0.4, 0.07];
 /// A gamepad has no Escape to cancel with, so waiting for a key gives up by itself.
@@ -39,7 +42,6 @@ pub enum Request {
     ResetControls,
 }
 
-#[derive(Default)]
 pub struct Menu {
     pub labels: Labels,
     /// Whether the last press was on a gamepad, so that prompts name its buttons.
@@ -52,9 +54,24 @@ pub struct Menu {
     waiting: Option<f32>,
     held_seconds: f32,
     pointer: Pointer,
+    /// Presses that are still to be answered. It never grows.
+    backlog: VecDeque<Press>,
 }
 
 impl Menu {
+    pub fn new() -> Self {
+        Self {
+            labels: Labels::default(),
+            is_on_pad: false,
+            open: None,
+            parent: None,
+            waiting: None,
+            held_seconds: 0.0,
+            pointer: Pointer::default(),
+            backlog: VecDeque::with_capacity(128),
+        }
+    }
+
     pub fn screen(&self) -> Option<Screen> {
         self.open.map(|(screen, _)| screen)
     }
@@ -75,7 +92,6 @@ impl Menu {
     /// Returns what the player has asked for, and a sound to play.
     pub fn update(&mut self, shell: &Shell, settings: &mut Settings) -> (Option<Request>, Option<Sound>) {
         let (before, settings_before) = ((self.screen(), self.waiting.is_some()), (self.open, *settings));
-        self.is_on_pad = shell.pressed_control().map_or(self.is_on_pad, Control::is_on_pad);
         let request = self.respond(shell, settings);
         let has_chosen = request.is_some() || before != (self.screen(), self.waiting.is_some());
         let has_moved = settings_before != (self.open, *settings);
@@ -83,41 +99,79 @@ impl Menu {
     }
 
     fn respond(&mut self, shell: &Shell, settings: &mut Settings) -> Option<Request> {
-        let (input, click) =
-            (shell.input(), self.pointer.update(shell, &mut self.open, self.waiting.is_none(), settings));
-        let Some((screen, row)) = self.open else {
-            self.show(input.pressed(PAUSE).then_some(Screen::Pause));
-            return None;
-        };
-        if let (Some(_), Item::Bind(action)) = (self.waiting, screen.items()[row]) {
-            return self.wait_for_key(shell, action);
+        // A slow frame must not turn a tap into a repeat, or end a wait.
+        let seconds = shell.elapsed().as_secs_f32().clamp(0.0, 0.1);
+        self.waiting = self.waiting.map(|left| left - seconds).filter(|&left| left > 0.0);
+        self.pointer.follow(shell, self.open.as_mut().filter(|_| self.waiting.is_none()), settings);
+        let room = self.backlog.capacity() - self.backlog.len();
+        self.backlog.extend(shell.presses().take(room));
+        if self.repeats(&shell.input(), seconds) && self.waiting.is_none() {
+            let sideways = self.item().is_some_and(|item| matches!(item, Item::Adjust(_)));
+            self.step(|way| shell.input().held(way) && (sideways || [MENU_UP, MENU_DOWN].contains(&way)), settings);
         }
-        let [down, right] = self.steps(&input, shell.elapsed().as_secs_f32());
-        let row = (row as i32 + down).rem_euclid(screen.items().len() as i32) as usize;
-        self.open = Some((screen, row));
-        let (item, is_chosen) = (screen.items()[row], input.pressed(MENU_CHOOSE) || click.is_some());
-        let steps = if right != 0 { right } else { click.unwrap_or(is_chosen.into()) };
-        match item {
-            Item::Adjust(setting) if steps != 0 => settings.nudge(setting, steps),
-            Item::Level if steps != 0 => return Some(Request::Browse(steps.signum())),
-            _ if is_chosen => return self.choose(item),
-            _ => {}
+        // What follows a request waits until that has been served.
+        while let Some(press) = self.backlog.pop_front() {
+            if let Some(request) = self.press(press, settings) {
+                return Some(request);
+            }
         }
-        let is_leaving = input.pressed(MENU_BACK) || (screen == Screen::Pause && input.pressed(PAUSE) && down == 0);
-        is_leaving.then(|| self.choose(Item::Back)).flatten()
+        None
     }
 
-    /// Down and to the right.
-    fn steps(&mut self, input: &Input, seconds: f32) -> [i32; 2] {
-        let ways = [MENU_DOWN, MENU_UP, MENU_RIGHT, MENU_LEFT];
-        let is_steady = ways.iter().any(|&way| input.held(way)) && !ways.iter().any(|&way| input.pressed(way));
-        // A slow frame must not turn a tap into a repeat.
-        self.held_seconds = if is_steady { self.held_seconds + seconds.clamp(0.0, 0.1) } else { 0.0 };
+    fn repeats(&mut self, input: &Input, seconds: f32) -> bool {
+        let is_steady = WAYS.iter().any(|&way| input.held(way)) && !WAYS.iter().any(|&way| input.pressed(way));
+        self.held_seconds = if is_steady { self.held_seconds + seconds } else { 0.0 };
         let repeats = self.held_seconds > REPEAT_SECONDS[0];
         self.held_seconds -= if repeats { REPEAT_SECONDS[1] } else { 0.0 };
-        let [down, up, right, left] =
-            ways.map(|way: Button| i32::from(input.presses(way)) + i32::from(repeats && input.held(way)));
-        [down - up, right - left]
+        repeats
+    }
+
+    fn press(&mut self, press: Press, settings: &mut Settings) -> Option<Request> {
+        self.is_on_pad = press.control.is_on_pad();
+        // Whatever is bound, there is always a way to the menus.
+        let is_escape = press.control.name() == "Escape";
+        match self.item() {
+            None if press.is(PAUSE) || is_escape => self.show(Some(Screen::Pause)),
+            None => {}
+            Some(Item::Bind(action)) if self.waiting.is_some() => {
+                self.waiting = self.waiting.filter(|_| !press.control.is_button());
+                return (press.control.is_button() && !is_escape).then_some(Request::Bind(action, press.control));
+            }
+            Some(_) if press.is(MENU_CLICK) => {
+                let steps = self.pointer.click(press.cursor, self.open.as_mut()?, settings)?;
+                return self.activate(steps, settings);
+            }
+            Some(_) if WAYS.iter().any(|&way| press.is(way)) => return self.step(|way| press.is(way), settings),
+            Some(_) if press.is(MENU_CHOOSE) => return self.activate(1, settings),
+            Some(_)
+                if press.is(MENU_BACK) || is_escape || (press.is(PAUSE) && self.screen() == Some(Screen::Pause)) =>
+            {
+                return self.choose(Item::Back);
+            }
+            Some(_) => {}
+        }
+        None
+    }
+
+    fn item(&self) -> Option<Item> {
+        self.open.map(|(screen, row)| screen.items()[row])
+    }
+
+    fn step(&mut self, is_down: impl Fn(Button) -> bool, settings: &mut Settings) -> Option<Request> {
+        let ([down, up, right, left], (screen, row)) = (WAYS.map(|way| i32::from(is_down(way))), self.open.as_mut()?);
+        *row = (*row as i32 + down - up).rem_euclid(screen.items().len() as i32) as usize;
+        let has_values = matches!(self.item()?, Item::Adjust(_) | Item::Level);
+        (has_values && right != left).then(|| self.activate(right - left, settings)).flatten()
+    }
+
+    /// A row that has values goes to the next or the one before, and any other is chosen.
+    fn activate(&mut self, steps: i32, settings: &mut Settings) -> Option<Request> {
+        match self.item()? {
+            Item::Adjust(setting) => settings.nudge(setting, steps),
+            Item::Level => return Some(Request::Browse(steps)),
+            item => return self.choose(item),
+        }
+        None
     }
 
     fn choose(&mut self, item: Item) -> Option<Request> {
@@ -145,14 +199,5 @@ impl Menu {
             Item::Resume | Item::Level | Item::Adjust(_) => {}
         }
         None
-    }
-
-    fn wait_for_key(&mut self, shell: &Shell, action: usize) -> Option<Request> {
-        let left = self.waiting? - shell.elapsed().as_secs_f32().clamp(0.0, 0.1);
-        self.waiting = Some(left).filter(|&left| left > 0.0 && shell.pressed_control().is_none());
-        shell
-            .pressed_control()
-            .filter(|control| control.name() != "Escape")
-            .map(|control| Request::Bind(action, control))
     }
 }

@@ -53,8 +53,11 @@ pub fn fetch(list: &[Pack], supply: &Supply, packs: &Packs) -> Result<String, Er
         let counts = format!("fetched {fetched} files, kept {}, cooked {cooked}", all - fetched);
         return Ok(format!("{} packs are ready in {folder}: {counts}. ATTRIBUTION.md there credits them.", list.len()));
     }
-    let ready =
-        format!("only {} of {} packs are whole in {folder}; run it again to get the rest", whole.len(), list.len());
+    let ready = format!(
+        "only {} of {} packs are whole in {folder}, and those are kept for the next try",
+        whole.len(),
+        list.len()
+    );
     Err(format!("{ready}\n  {}", faults.join("\n  ")).into())
 }
 
@@ -91,7 +94,7 @@ struct Fetcher<'a> {
 impl Fetcher<'_> {
     /// Returns whether it is whole.
     fn get_pack(&mut self, pack: &Pack) -> bool {
-        let mut is_whole = true;
+        let (mut is_whole, mut faults) = (true, Vec::new());
         for pin in &pack.files {
             let (path, done) = (pack.path(pin), self.progress.position() + pin.bytes);
             self.progress.set_message(path.clone());
@@ -100,12 +103,15 @@ impl Fetcher<'_> {
                 Some(Ok(())) => self.fetched.push(path),
                 Some(Err(cause)) => {
                     is_whole = false;
-                    self.faults.push(format!("{path}: {cause}"));
+                    faults.push(format!("{path}: {cause}"));
                 }
                 None => is_whole &= is_kept,
             }
             self.progress.set_position(done);
         }
+        let more =
+            if faults.len() > 1 { format!(" (and {} more of this pack)", faults.len() - 1) } else { String::new() };
+        self.faults.extend(faults.first().map(|first| format!("{first}{more}")));
         is_whole
     }
 

@@ -32,8 +32,11 @@ impl Packs {
         let (pack, folder) = (file.split('/').next().unwrap_or(file), self.folder.display().to_string());
         let quoted = if folder.contains(char::is_whitespace) { format!("\"{folder}\"") } else { folder };
         let flag = if self.is_default { String::new() } else { format!(" --assets {quoted}") };
+        // Under `cargo run`, the program is not on the path.
+        let or = std::env::var_os("CARGO")
+            .map_or(String::new(), |_| format!(", or `cargo run --release -- fetch-assets{flag}`"));
         let missing =
-            || format!("the level `{level}` needs the pack `{pack}`: get it with `sample-game fetch-assets{flag}`");
+            || format!("the level `{level}` needs the pack `{pack}`: get it with `sample-game fetch-assets{flag}`{or}");
         self.has(file).then_some(()).ok_or_else(|| missing().into())
     }
 

@@ -15,9 +15,10 @@ use sim_core::lanes::Simd;
 
 use self::report::Report;
 use self::session::{Driver, Session};
+use crate::config::Config;
 use crate::level::LevelName;
 use crate::packs::Packs;
-use crate::{Arguments, Error, Stage, Start, Theatre};
+use crate::{Arguments, Error, Stage, Start, Theatre, warn};
 
 /// Ten minutes of play. With no window, nobody could stop a game that is never won.
 const HEADLESS_TICKS: u64 = 36_000;
@@ -51,6 +52,8 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
     let report = match desktop {
         Some((desktop, is_window)) => seen::run(arguments, desktop, is_window, theatre, (stage, driver))?,
         None => {
+            // Nothing here uses the settings, but their warnings are still of use.
+            Config::load(arguments.config_dir.as_deref(), render_wgpu::Quality::HIGH);
             let mut session = headless_session(arguments, &mut stage, driver)?;
             unseen::run(&mut stage.world(), &mut session, arguments.threads.into())?
         }
@@ -59,14 +62,21 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
 }
 
 fn open_stage(arguments: &Arguments, theatre: &mut Theatre) -> Result<(Stage, Driver), Error> {
+    let stored = arguments.replay.as_ref().or(arguments.load.as_ref());
+    if let (Some(path), Some(_)) = (stored, arguments.seed) {
+        warn(format_args!("--seed is not used, since {} has its own", path.display()));
+    }
     if let Some(path) = &arguments.replay {
+        if arguments.level.is_some() {
+            warn(format_args!("--level is not used, since {} has its own", path.display()));
+        }
         let replay = Replay::load(path)?;
         return Ok((theatre.stage(Start::Replay { path, replay: &replay })?, Driver::Replay(Box::new(replay))));
     }
     let level = arguments.level.clone();
     let start = match &arguments.load {
         Some(path) => Start::Save { path, level },
-        None => Start::New { level: level.unwrap_or(LevelName::Arena), seed: arguments.seed },
+        None => Start::New { level: level.unwrap_or(LevelName::Arena), seed: arguments.seed.unwrap_or(0) },
     };
     Ok((theatre.stage(start)?, if arguments.autopilot { Driver::Autopilot(Box::default()) } else { Driver::Person }))
 }

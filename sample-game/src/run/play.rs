@@ -6,7 +6,7 @@ use frontend_desktop::Shell;
 use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
 use sample_rules::{Game, TICKS_A_SECOND};
 use sim_core::audio::Bus;
-use sim_core::input::{Gatherer, Input};
+use sim_core::input::Input;
 use sim_core::render::RenderQueue;
 use sim_core::{Error, World};
 
@@ -39,8 +39,18 @@ pub struct Play<'a> {
 
 impl<'a> Play<'a> {
     pub fn new(frontend: &'a mut Frontend, session: Session<'a>, look: Look, is_window: bool) -> Self {
-        let (next, hud, request, is_restarting, had_focus, lingered) = Default::default();
-        Self { frontend, session, next, look, hud, is_window, request, is_restarting, had_focus, lingered }
+        Self {
+            frontend,
+            session,
+            next: None,
+            look,
+            hud: Hud::default(),
+            is_window,
+            request: None,
+            is_restarting: false,
+            had_focus: false,
+            lingered: Duration::ZERO,
+        }
     }
 
     fn is_title(&self) -> bool {
@@ -119,11 +129,8 @@ impl frontend_desktop::Game for Play<'_> {
         let settings = &self.frontend.config.settings;
         let (across, inversion) = (settings.get(Setting::Sensitivity), 1.0 - 2.0 * settings.get(Setting::InvertY));
         let person = input.with_axis_scaled(LOOK_X, across).with_axis_scaled(LOOK_Y, across * inversion);
-        let mut restart = Gatherer::default();
-        restart.set_button(RESTART, true);
-        let input =
-            if std::mem::take(&mut self.is_restarting) { restart.take() } else { self.session.input(world, person)? };
-        self.session.tick(world, input)
+        let input = self.session.input(world, person)?;
+        self.session.tick(world, if std::mem::take(&mut self.is_restarting) { input.with_tap(RESTART) } else { input })
     }
 
     fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {

@@ -19,6 +19,8 @@ pub struct Frontend {
     /// The built-in ones, and any that the command line gave.
     levels: Vec<LevelName>,
     written_settings: Settings,
+    /// One that the player has been warned is in use.
+    doomed_slot: Option<usize>,
 }
 
 pub struct Next {
@@ -42,7 +44,7 @@ impl Frontend {
     pub fn new(theatre: Theatre, config: Config, first: &LevelName) -> Self {
         let mut levels = LevelName::BUILT_IN.to_vec();
         levels.extend((!levels.contains(first)).then(|| first.clone()));
-        Self { theatre, written_settings: config.settings, config, menu: Menu::default(), levels }
+        Self { theatre, written_settings: config.settings, config, menu: Menu::new(), levels, doomed_slot: None }
     }
 
     /// Returns the game to change to, if there is one. A fault is shown in the menu, and this game goes on.
@@ -65,6 +67,7 @@ impl Frontend {
         shell: &mut Shell,
     ) -> Result<Option<Next>, Error> {
         let again = Start::New { level: origin.level.clone(), seed: origin.seed };
+        let doomed_slot = self.doomed_slot.take();
         match request {
             Request::Play | Request::Restart => return Ok(Some(Next::game(self.theatre.stage(again)?))),
             Request::ShowTitle => return Ok(Some(Next::title(self.theatre.stage(again)?))),
@@ -83,6 +86,11 @@ impl Frontend {
                     self.theatre.stage(Start::Save { path: &self.config.slot(slot), level: None })?,
                 )));
             }
+            Request::Save(slot) if self.config.slot(slot).exists() && doomed_slot != Some(slot) => {
+                scene::check_replaceable(&self.config.slot(slot))?;
+                self.doomed_slot = Some(slot);
+                self.menu.labels.set_notice("That slot is in use. Choose it again to save over it", false);
+            }
             Request::Save(slot) => {
                 self.config.make_folder()?;
                 scene::capture(world, origin)?.save(&self.config.slot(slot))?;
@@ -92,7 +100,8 @@ impl Frontend {
             Request::ListSlots => self.menu.labels.list_slots(&self.config),
             Request::WriteSettings => self.write_settings(),
             Request::Bind(action, control) => {
-                self.config.controls.rebind(BINDABLE[action].0, control, &BINDABLE.map(|(name, _)| name))?;
+                let rivals = [&BINDABLE.map(|(name, _)| name)[..], &["look_x", "look_y"]].concat();
+                self.config.controls.rebind(BINDABLE[action].0, control, &rivals)?;
                 self.apply_controls(shell);
                 self.config.write_controls()?;
             }

@@ -45,7 +45,6 @@ impl<'a> Session<'a> {
             Recorder::create(path, opening, &stage.world(), size_of::<Input>() as u32)
         };
         let recorder = outputs.and_then(|it| it.record.as_deref()).map(record).transpose()?;
-        let (frame_times, physics_times, submit_times, input) = Default::default();
         Ok(Self {
             origin,
             has_parted: matches!(&driver, Driver::Replay(replay) if !replay.matches(&stage.world())),
@@ -53,12 +52,12 @@ impl<'a> Session<'a> {
             tick_limit: None,
             stops_at_win: false,
             started: None,
-            frame_times,
-            physics_times,
-            submit_times,
+            frame_times: Samples::default(),
+            physics_times: Samples::default(),
+            submit_times: Samples::default(),
             outputs,
             recorder,
-            input,
+            input: Input::default(),
         })
     }
 

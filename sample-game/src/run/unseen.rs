@@ -1,4 +1,4 @@
-//! The game loop with no GPU. It is all that an embedder needs: the rules, and then the world's tick.
+//! The game loop with no GPU. The rules, and then the world's tick, with each frame timed and watched.
 
 use std::time::Instant;
 

@@ -81,14 +81,16 @@ fn base_of(site: &Site<'_>, place: Vec3, half: Vec3, standards: Standards) -> Op
     let (mut lowest, mut highest) = (place.y, place.y);
     for (x, z) in [-1.0, 0.0, 1.0].into_iter().flat_map(|x| [(x, -1.0), (x, 0.0), (x, 1.0)]) {
         let above = place + vec3(x * half.x, 1.0, z * half.z);
-        let floor = above.y - site.ray(above, Vec3::NEG_Y, 2.0)?;
+        // A ball, since a ray would fall between planks.
+        let probe = PlacedShape::new(Shape::sphere(standards.size / 4.0)).at(above);
+        let floor = site.world.physics.cast_shape(&probe, Vec3::NEG_Y, 2.0, &LEVEL_ONLY).ok()??.point.y;
         (lowest, highest) = (Lanes::min(lowest, floor), Lanes::max(highest, floor));
     }
     let base = place.with_y(highest + 0.003);
     // The margin starts higher than the pile, so that a gentle slope or a kerb beside it is no obstacle.
     let is_clear = |margin: f32, lift: f32| {
         let room = PlacedShape::new(Shape::cuboid(half.x + margin, half.y, half.z + margin));
-        site.world.physics.overlaps(&room.at(base + Vec3::Y * (half.y + lift)), &LEVEL_ONLY, &mut []).is_ok()
+        site.world.physics.is_clear(&room.at(base + Vec3::Y * (half.y + lift)), &LEVEL_ONLY) == Ok(true)
     };
     (highest - lowest <= standards.bumps && is_clear(0.0, 0.02) && is_clear(standards.margin, 0.15)).then_some(base)
 }

@@ -69,7 +69,7 @@ impl Site<'_> {
     }
 
     /// How far a ray goes, if it hits within `most`.
-    pub fn ray(&self, from: Vec3, way: Vec3, most: f32) -> Option<f32> {
+    fn ray(&self, from: Vec3, way: Vec3, most: f32) -> Option<f32> {
         self.world.physics.cast_ray(&Ray::new(from, way, most), &LEVEL_ONLY).ok()?.map(|hit| hit.distance)
     }
 

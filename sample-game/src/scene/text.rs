@@ -62,7 +62,7 @@ impl Scene {
         })?;
         let end = save.end.as_ref().ok_or_else(|| damaged(last, "it is cut off before its `[end]`"))?;
         let (offset, stated) = (end.span().start, end.get_ref().entities);
-        let scene = save.check_counts().map(|()| save.into_scene()).map_err(|cause| damaged(offset, &cause))?;
+        let scene = save.check().map(|()| save.into_scene()).map_err(|cause| damaged(offset, &cause))?;
         if scene.entities.len() != stated {
             return Err(damaged(offset, &format!("`entities` is {stated}, but it has {}", scene.entities.len())));
         }
@@ -111,7 +111,7 @@ fn version_of(text: &str) -> Option<(usize, Option<i64>)> {
 }
 
 impl Save {
-    fn check_counts(&self) -> Result<(), String> {
+    fn check(&self) -> Result<(), String> {
         let kinds = [
             ("collectable", self.collectable.len(), 1..=sample_rules::Gem::MOST),
             ("chaser", self.chaser.len(), 0..=sample_rules::Chaser::MOST),
@@ -123,6 +123,9 @@ impl Save {
                 Err(format!("it has {count} of `[[{kind}]]`, and may have {} to {}", allowed.start(), allowed.end()))
             }
             None if self.version != VERSION => Err(format!("its version is {}, not {VERSION}", self.version)),
+            None if self.game.ticks_since_win > 0 && self.collectable.iter().any(|it| !it.taken) => {
+                Err("`ticks_since_win` says that it is won, but not every collectable is taken".to_owned())
+            }
             None => Ok(()),
         }
     }

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use sim_core::glam::{Quat, Vec3};
 
-pub type Point = Vector<-1_000_000, 1_000_000>;
+pub type Point = Vector<-500_000, 500_000>;
 pub type Velocity = Vector<-1000, 1000>;
 pub type Colour = Vector<0, 100>;
 pub type Angle = Number<-7, 7>;

@@ -54,12 +54,15 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 #[test]
 fn a_wrong_hash_a_cut_connection_a_bad_redirect_and_a_404_leave_no_file_and_stop_no_other() {
     let ((server, _), folder) = (serve(), Folder::new());
-    let bad = pack("bad", &server, &["wrong", "long", "cut", "misled", "loop", "gone"]);
-    let fault =
-        fetch(&[bad, pack("fine", &server, &["good", "moved"])], &Supply::Pinned, &Packs::new(Some(&folder.file(""))));
+    let bad = ["wrong", "long", "cut", "misled", "loop", "gone"].map(|file| pack("bad", &server, &[file]));
+    let fault = fetch(
+        &[&bad[..], &[pack("fine", &server, &["good", "moved"])]].concat(),
+        &Supply::Pinned,
+        &Packs::new(Some(&folder.file(""))),
+    );
     let message = fault.unwrap_err().to_string();
     let causes = [
-        "only 1 of 2 packs",
+        "only 1 of 7 packs",
         "SHA-256",
         "more than its 3 bytes",
         "cut off after 2 of 3",

@@ -10,8 +10,8 @@ use crate::house::*;
 fn nothing_is_placed_in_the_pit_in_the_sealed_room_or_on_the_roof_and_a_gem_is_upstairs() {
     let folder = Folder::new();
     let mut blocks = house();
-    // A sea, far larger than the house.
-    blocks.push([vec3(-30.0, -9.0, -30.0), vec3(30.0, -8.9, 30.0)]);
+    // A box of sky that faces inward, whose floor is far larger than the house.
+    blocks.push([vec3(35.0, 30.0, 35.0), vec3(-35.0, -9.0, -35.0)]);
     let (level, mut theatre) = (write_level(&folder, "house", &blocks), theatre());
     for seed in 0..5 {
         let scene = theatre.stage(sample_game::Start::New { level: level.parse().unwrap(), seed }).unwrap().scene;

@@ -2,7 +2,7 @@ use sample_game::{Start, scene};
 use sample_rules::controls::RESTART;
 use sample_rules::{Autopilot, Chaser, Crate, Game, Gem, OrbitLight};
 use sim_core::World;
-use sim_core::input::{Gatherer, Input};
+use sim_core::input::Input;
 use sim_core::lanes::Simd;
 use sim_core::threads::Serial;
 
@@ -45,7 +45,9 @@ fn the_autopilot_wins_the_arena_with_nothing_downloaded() {
 #[test]
 fn the_autopilot_wins_the_dungeon_and_the_outpost() {
     let Some(packs) = cooked_packs() else { return };
-    ["dungeon", "outpost"].map(|level| wins_on_five_seeds(&format!("--level {level} --assets {}", packs.display())));
+    for level in ["dungeon", "outpost"] {
+        wins_on_five_seeds(&format!("--level {level} --assets {}", packs.display()));
+    }
 }
 
 #[test]
@@ -82,9 +84,7 @@ fn a_game_is_saved_loaded_won_and_restarted_100_times_with_no_pool_growing() {
     assert!(!world.agents.is_empty());
     play_until(&mut world, is_won);
 
-    let mut restart = Gatherer::default();
-    restart.set_button(RESTART, true);
-    let restart = restart.take();
+    let restart = Input::default().with_tap(RESTART);
     for round in 0..100 {
         // Now and then, long enough for chasers to hatch.
         let until = world.ticks() + if round % 25 == 1 { 300 } else { 2 };
@@ -193,6 +193,7 @@ fn a_wrong_call_or_an_output_that_would_destroy_a_file_is_refused_before_playing
         ("--threads 0", 2, "--threads"),
         ("--screenshot it.png", 2, "--screenshot"),
         ("--load it.toml --record ./it.toml", 1, "also the file of --load"),
+        ("--record it.toml", 1, "would overwrite it"),
         ("--save nowhere/it.toml", 1, "its folder does not exist"),
         ("--replay it.toml", 1, "not a replay"),
     ] {

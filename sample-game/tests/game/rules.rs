@@ -132,7 +132,7 @@ fn what_falls_out_of_the_level_comes_back_and_so_does_a_player_in_a_pit() {
     hold(world, &[], 200);
     assert!(feet(world).distance(HOME) < 0.02 && game(world).progress.score == 475);
     assert!(
-        crates(world).iter().zip([0.3, 0.9]).all(|(it, y)| it.distance(vec3(9.0, y, 9.0)) < 0.05),
+        [0.3, 0.9].iter().all(|&y| crates(world).iter().any(|it| it.distance(vec3(9.0, y, 9.0)) < 0.05)),
         "{:?}",
         crates(world)
     );
@@ -156,7 +156,7 @@ fn the_last_gem_wins_and_stops_the_timer() {
 #[test]
 fn the_autopilot_makes_a_detour_round_a_wall_that_its_walk_graph_lacks() {
     let mut stage = yard(HOME, &[]);
-    let mut world = stage.grow(|it| it.with_bodies(it.bodies + 1)).map(|()| stage.world()).unwrap();
+    let mut world = stage.world();
     world.physics.create(&BodyDef::fixed(Shape::cuboid(3.0, 3.0, 0.2)).at(vec3(0.0, 0.0, 2.0))).unwrap();
     play_until(&mut world, is_won);
     assert!(world.ticks() < 900 && game(&world).progress.score > 1700, "{}", world.ticks());

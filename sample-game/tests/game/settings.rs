@@ -27,8 +27,17 @@ fn a_bad_value_warns_with_its_line_and_takes_its_default() {
     let (settings, warnings) =
         read("quality = ultra\nmsaa = 3\nmaster_volume = 11\nsensitivity = nan\nmusic_volume =\nqualty = low");
     assert_eq!((settings, warnings.len()), (Settings::new(Quality::HIGH), 6));
-    assert_eq!(warnings[0], "1: `quality` is one of low, medium, high, not `ultra`; it takes its default, high");
+    assert_eq!(warnings[0], "1: `quality` is one of low, medium, high, not `ultra`; it takes its default");
     assert_eq!(warnings[5], "6: unknown setting `qualty`; did you mean `quality`?");
+}
+
+#[test]
+fn msaa_follows_the_preset_unless_it_is_given_and_a_run_with_no_gpu_warns_too() {
+    assert_eq!(["quality = low", "msaa = on\nquality = low"].map(|text| read(text).0.quality().msaa), [false, true]);
+    let folder = Folder::new();
+    folder.write("settings.txt", "\nquality = ultra");
+    let output = folder.run("--no-render --ticks 0 --config-dir .");
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("settings.txt:2: `quality`"));
 }
 
 #[test]
@@ -63,4 +72,7 @@ fn binding_a_control_that_another_action_has_swaps_the_two_and_leaves_the_other_
         controls,
         ["W, PadWest", "Space, Up, PadUp", "MouseLeft, E, PadSouth, RightTrigger", "Up, W, PadUp, LeftStickY"]
     );
+    // One that was not a rival's first is only taken away.
+    map.rebind("jump", map.first_control("menu_up", false).unwrap(), &["forward"]).unwrap();
+    assert_eq!(["jump", "forward"].map(|action| map.controls(action).unwrap()), ["Up, PadWest", "Space, PadUp"]);
 }

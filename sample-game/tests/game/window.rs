@@ -35,7 +35,10 @@ fn command(screen: &Screen, arguments: &str) -> Command {
 
 impl<'a> Window<'a> {
     fn open(screen: &'a Screen, command: &mut Command) -> Self {
-        let (process, id) = (Process(command.spawn().unwrap()), screen.active_window());
+        let process = Process(command.spawn().unwrap());
+        // The window manager may still name the last one as active.
+        let id = screen.xdotool(&format!("search --sync --onlyvisible --pid {}", process.0.id()));
+        eventually("the focus", || (screen.active_window() == id).then_some(()));
         Self { screen, process, corner: screen.point_at(&id, [0, 0]), id }
     }
 
@@ -123,18 +126,10 @@ fn a_setting_a_key_and_a_save_are_all_kept_for_the_next_start() {
     game.expect(TITLE, 0);
     game.leave(TITLE, 0);
     game.run_and_jump("space", 0);
-    game.press("Down Down Down", PAUSE, 3);
-    game.press("Return", PAGE, 0);
-    game.press("Down Down Down", PAGE, 3);
-    game.press("Left Left sleep 0.5 key Down", PAGE, 4);
-    game.press("Escape", PAUSE, 3);
-    game.press("Down", PAUSE, 4);
-    game.press("Return", PAGE, 0);
-    game.press("Down Down Down Down", PAGE, 4);
-    eventually("the new key", || {
-        screen.xdotool("key Return sleep 1 key j sleep 0.5");
-        std::fs::read_to_string(screen.file("config/input.txt")).ok()?.contains("jump = J, PadSouth").then_some(())
-    });
+    // Many of these fall in one frame, and must still count in order.
+    screen.xdotool("key --delay 2 Down Down Down Return Down Down Down Left Left Down Escape");
+    screen.xdotool("key --delay 2 Down Return Down Down Down Down Return j");
+    game.text("input.txt", "jump = J, PadSouth");
     game.press("Escape", PAUSE, 4);
     game.press("Up Up Up Up", PAUSE, 0);
     game.leave(PAUSE, 0);
@@ -152,7 +147,7 @@ fn a_setting_a_key_and_a_save_are_all_kept_for_the_next_start() {
     eventually("the settings", || (0..8).any(|row| game.shows(PAGE, row)).then_some(()));
     game.point(70 + 290 + 80, PAGE, 4);
     game.expect(PAGE, 4);
-    screen.xdotool("click 1 sleep 0.5");
+    screen.xdotool("click 1");
     game.point(200, PAGE, 7);
     game.expect(PAGE, 7);
     screen.xdotool("click 1");
@@ -164,6 +159,14 @@ fn a_setting_a_key_and_a_save_are_all_kept_for_the_next_start() {
     game.press("Escape", PAUSE, 0);
     let [then, now] = [saved, game.save(1)].map(|it| (it.one::<GameState>().ticks, it.one::<Player>().position.get()));
     assert!(now.0 >= then.0 && now.1.with_y(0.0).distance(then.1.with_y(0.0)) < 1.5, "{then:?} and {now:?}");
+    // A slot that is in use asks first, and one that cannot be read is never written.
+    let slot = |number: u32| screen.file(&format!("config/save-{number}.toml"));
+    let first = std::fs::read(slot(1)).unwrap();
+    std::fs::write(slot(2), "version = 2").unwrap();
+    game.press("Down Return Return Down Return Return Down", PAGE, 2);
+    assert!(std::fs::read(slot(1)).unwrap() == first && std::fs::read(slot(2)).unwrap() == b"version = 2");
+    game.press("Up Up Return Return Escape Up", PAUSE, 0);
+    assert!(std::fs::read(slot(1)).unwrap() != first);
     game.leave(PAUSE, 0);
     game.run_and_jump("j", 2);
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::search::ARRIVED;
+use super::search::{ARRIVED, Frontier};
 use super::{GRAPHS, Navigation, Search, WalkGraph, WalkGraphId};
 use crate::Error;
 
@@ -10,6 +10,12 @@ use crate::Error;
 const LONGEST_LEG_CELLS: u32 = 128;
 
 impl Navigation<'_> {
+    /// Whether there is a [path](Self::find_path) within the search's reach. It is quicker, as it finds no corners.
+    pub fn has_path(&mut self, graph: WalkGraphId, from: Vec3, to: Vec3, search: &Search<'_>) -> Result<bool, Error> {
+        let graph = WalkGraph::open(self.graphs.heap.get(self.graphs.heap.find(graph.0, GRAPHS)?));
+        self.frontier.join(&graph, [from, to], search).map(|ends| ends.is_some())
+    }
+
     /// The corners to head for in turn, at the start of `corners`, or `None` if there is no way. The first and the last
     /// are the places nearest to `from` and `to`. Each leg is a straight walk, which may go up and down.
     ///
@@ -22,17 +28,8 @@ impl Navigation<'_> {
         search: &Search<'_>,
         corners: &'c mut [Vec3],
     ) -> Result<Option<&'c [Vec3]>, Error> {
-        search.validate(&[from, to])?;
         let graph = WalkGraph::open(self.graphs.heap.get(self.graphs.heap.find(graph.0, GRAPHS)?));
-        let [Some(start), Some(goal)] = [from, to].map(|point| graph.nearest_node(point, search.snap)) else {
-            return Ok(None);
-        };
-        // From the goal, so that the ways back lead forward.
-        let is_apart = graph.nodes[start as usize].region != graph.nodes[goal as usize].region;
-        let is_shut = search.is_closed(&graph, goal);
-        if is_apart || is_shut || !self.frontier.spread(&graph, search, [goal].into_iter(), Some(start), |_, _| ()) {
-            return Ok(None);
-        }
+        let Some([start, goal]) = self.frontier.join(&graph, [from, to], search)? else { return Ok(None) };
         let (mut found, room) = (0, corners.len());
         let mut turn_at = |node: u32| {
             corners.get_mut(found).into_iter().for_each(|corner| *corner = graph.centre(node));
@@ -54,5 +51,20 @@ impl Navigation<'_> {
             turn_at(goal);
         }
         corners.get(..found).map(Some).ok_or(Error::TooManyResults { found, room })
+    }
+}
+
+impl Frontier<'_> {
+    /// The nodes of a start and a goal, if the search finds a way between them.
+    fn join(&mut self, graph: &WalkGraph<'_>, ends: [Vec3; 2], search: &Search<'_>) -> Result<Option<[u32; 2]>, Error> {
+        search.validate(&ends)?;
+        let [Some(start), Some(goal)] = ends.map(|point| graph.nearest_node(point, search.snap)) else {
+            return Ok(None);
+        };
+        let is_apart = graph.nodes[start as usize].region != graph.nodes[goal as usize].region;
+        let is_shut = search.is_closed(graph, goal);
+        // From the goal, so that the ways back lead forward.
+        let is_found = !is_apart && !is_shut && self.spread(graph, search, [goal].into_iter(), Some(start), |_, _| ());
+        Ok(is_found.then_some([start, goal]))
     }
 }

@@ -15,6 +15,8 @@ const SLACK_METRES: f32 = 0.01;
 const PROBES: u32 = 4;
 /// There must be floor this share of the radius away.
 const FOOT_SHARE: f32 = 0.9;
+/// A crack that is narrower than this share of the radius is walked over.
+const CRACK_SHARE: f32 = 0.28;
 
 pub(super) trait Terrain {
     /// Calls `found` with the height of each place to stand in the column of `centre`, from the top down.
@@ -55,9 +57,27 @@ impl<'a> Solids<'a> {
         self.physics.cast_ray(&Ray::new(origin, direction, length), &self.filter).ok().flatten()
     }
 
+    fn is_clear(&self, shape: &PlacedShape) -> bool {
+        self.physics.is_clear(shape, &self.filter) == Ok(true)
+    }
+
+    /// The first surface below a point. Where the ray falls through a crack, it is what lies on both sides of that.
+    fn surface_under(&self, origin: Vec3, depth: f32) -> Option<Hit> {
+        let (hit, aside) =
+            (self.cast(origin, Vec3::NEG_Y, depth), Vec3::new(1.0, 0.0, 1.0) * self.walker.radius * CRACK_SHARE);
+        let above = hit.map_or(depth, |hit| hit.distance - self.walker.step_height);
+        let side = |aside: Vec3| self.cast(origin + aside, Vec3::NEG_Y, above).filter(|hit| hit.distance > 0.0);
+        let across = || {
+            let (first, second) = (side(aside)?, side(-aside)?);
+            let is_even = (first.distance - second.distance).abs() <= 2.0 * aside.length() * self.tangent;
+            is_even.then_some(if first.distance < second.distance { first } else { second })
+        };
+        (above > 0.0).then(across).flatten().or(hit)
+    }
+
     fn has_room(&self, feet: Vec3) -> bool {
         let body = PlacedShape::new(self.body.0).at(feet + Vec3::Y * self.body.1);
-        self.physics.overlaps(&body, &self.filter, &mut []).is_ok()
+        self.is_clear(&body)
     }
 
     /// Whether there is floor all around, so that ways keep from ledges as they do from walls.
@@ -68,8 +88,10 @@ impl<'a> Solids<'a> {
             |toe| {
                 // A ray is cheaper, but falls through a grating.
                 let foot = PlacedShape::new(Shape::capsule(radius * (1.0 - FOOT_SHARE), rise)).at(toe);
-                self.cast(toe + Vec3::Y * rise, Vec3::NEG_Y, 2.0 * rise).is_some()
-                    || self.physics.overlaps(&foot, &self.filter, &mut []).is_err()
+                let above = toe + Vec3::Y * rise;
+                self.cast(above, Vec3::NEG_Y, 2.0 * rise).is_some()
+                    || !self.is_clear(&foot)
+                    || self.surface_under(above, 2.0 * rise).is_some()
             },
         )
     }
@@ -87,8 +109,7 @@ impl<'a> Solids<'a> {
             let tread = self.cast(before, Vec3::NEG_Y, step).map_or(feet.y, |hit| hit.point.y);
             self.cast(Vec3 { y: tread + step, ..before }, way, 2.0 * SLACK_METRES)
         };
-        self.physics.overlaps(&slab, &self.filter, &mut []).is_err()
-            && ways.into_iter().any(|way| is_kerb(way).or_else(|| is_kerb(-way)).is_some())
+        !self.is_clear(&slab) && ways.into_iter().any(|way| is_kerb(way).or_else(|| is_kerb(-way)).is_some())
     }
 
     /// Whether something like a low fence stands between two places.
@@ -113,7 +134,7 @@ impl<'a> Solids<'a> {
 impl Terrain for Solids<'_> {
     fn floors(&self, centre: Vec3, found: &mut dyn FnMut(f32)) {
         let [bottom, mut top] = self.heights;
-        while let Some(hit) = self.cast(Vec3 { y: top, ..centre }, Vec3::NEG_Y, top - bottom) {
+        while let Some(hit) = self.surface_under(Vec3 { y: top, ..centre }, top - bottom) {
             let feet = Vec3 { y: top - hit.distance, ..centre };
             if hit.distance > 0.0
                 && hit.normal.y >= self.cosine - 1e-3

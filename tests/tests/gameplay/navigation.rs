@@ -282,3 +282,22 @@ fn a_stored_graph_gives_the_same_paths_and_hash_and_damaged_bytes_never_panic() 
     }
     assert!(refused > 200, "{refused}");
 }
+
+#[test]
+fn cracks_between_planks_are_walked_over_but_a_gap_is_not() {
+    for (gap, is_joined) in [(0.01, true), (0.08, true), (0.7, false)] {
+        let mut world = empty(1 << 20);
+        // The first crack runs under the middles of a row of columns.
+        for plank in 0..20 {
+            let half = if plank == 0 { (1.125 - gap / 2.0) / 2.0 } else { 0.2 };
+            let middle = if plank == 0 { half } else { 1.125 + (0.4 + gap) * (plank as f32 - 0.5) };
+            world.physics.create(&BodyDef::fixed(Shape::cuboid(half, 0.05, 2.0)).at(vec3(middle, -0.05, 0.0))).unwrap();
+        }
+        let graph = world.navigation.bake(&world.physics, &WalkDef::default()).unwrap();
+        let mut has_path = |search| world.navigation.has_path(graph, vec3(0.4, 0.0, 0.0), Vec3::X * 8.0, &search);
+        assert_eq!(
+            [Search::default(), Search::default().with_reach(5.0)].map(&mut has_path),
+            [Ok(is_joined), Ok(false)]
+        );
+    }
+}

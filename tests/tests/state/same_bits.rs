@@ -21,8 +21,13 @@ fn reference() -> Vec<(u64, u64)> {
 
 #[test]
 fn a_change_of_bits_raises_the_simulation_revision() {
-    // Add a line for each revision, and never edit an old one.
-    const PINNED: &[(u32, u64)] = &[(1, 0x5341_941f_79a2_0bed), (2, 0x6861_e755_e22a_8d3b), (3, 0x2f4b_57ae_2c17_dd3c)];
+    // Add a line for each revision, and never edit an old one. One that changes only baking keeps the hash.
+    const PINNED: &[(u32, u64)] = &[
+        (1, 0x5341_941f_79a2_0bed),
+        (2, 0x6861_e755_e22a_8d3b),
+        (3, 0x2f4b_57ae_2c17_dd3c),
+        (4, 0x2f4b_57ae_2c17_dd3c),
+    ];
     let hash = reference()[TICKS as usize - 1].1;
     assert_eq!(PINNED.last(), Some(&(SIMULATION_REVISION, hash)), "raise SIMULATION_REVISION and pin {hash:#018x}");
 }

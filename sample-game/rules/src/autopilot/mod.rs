@@ -5,6 +5,7 @@ mod route;
 
 use sim_core::glam::Vec3;
 use sim_core::input::{Gatherer, Input};
+use sim_core::navigation::Search;
 use sim_core::physics::{BodyKind, Character};
 use sim_core::{Error, Random, World};
 
@@ -100,9 +101,9 @@ impl Autopilot {
         let Some(rival) = gems.id_at(self.rival).filter(|_| self.best_metres < f32::MAX) else { return Ok(()) };
         let Gem { position, is_taken } = gems.get(rival)?;
         self.rival += 1;
-        let (feet, within) = (character.position, self.best_metres * 0.8);
+        let (feet, shorter) = (character.position, Search::default().with_reach(self.best_metres * 0.8));
         let is_free = is_taken == 0 && ![self.gem, self.shunned].contains(&Some(position));
-        if is_free && route::is_within(world, &game.course, feet, floor_under(position), within)? {
+        if is_free && world.navigation.has_path(game.course.graph, feet, floor_under(position), &shorter)? {
             self.head_for(Some(position));
         }
         Ok(())

@@ -95,14 +95,6 @@ impl Route {
     }
 }
 
-/// Whether there is a way that is no longer than `metres`.
-pub fn is_within(world: &mut World<'_>, course: &Course, feet: Vec3, goal: Vec3, metres: f32) -> Result<bool, Error> {
-    match world.navigation.find_path(course.graph, feet, goal, &Search::default().with_reach(metres), &mut []) {
-        Err(Error::TooManyResults { .. }) => Ok(true),
-        other => other.map(|path| path.is_some()),
-    }
-}
-
 fn level(vector: Vec3) -> Vec3 {
     vector.with_y(0.0)
 }

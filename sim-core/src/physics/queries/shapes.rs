@@ -104,6 +104,14 @@ impl Physics<'_> {
         results.finish()
     }
 
+    /// Whether a shape [overlaps](Self::overlaps) no body, as to find room for a new one.
+    pub fn is_clear(&self, shape: &PlacedShape, filter: &QueryFilter<'_>) -> Result<bool, Error> {
+        match self.overlaps(shape, filter, &mut []) {
+            Err(Error::TooManyResults { .. }) => Ok(false),
+            other => other.map(|_| true),
+        }
+    }
+
     /// The body that is closest to a shape, if any is `within` that many metres, or that overlaps it most deeply. The
     /// shape's own closest point is the hit's point, plus its normal times its distance.
     pub fn closest(&self, shape: &PlacedShape, within: f32, filter: &QueryFilter<'_>) -> Result<Option<Hit>, Error> {
