@@ -30,7 +30,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
     let mut theatre = Theatre::new(Packs::new(arguments.assets.as_deref()), Simd::named(&arguments.simd)?);
     // First, so that a bad level or save is an error before a window flashes up.
     let (mut stage, mut driver) = open_stage(arguments, &mut theatre)?;
-    let mut desktop = None;
+    let (staged, mut desktop) = (Instant::now(), None);
     if !arguments.no_render {
         let options = Options::new("Gem Rush")
             .with_size(arguments.size)
@@ -58,7 +58,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
             unseen::run(&mut stage.world(), &mut session, arguments.threads.into())?
         }
     };
-    Ok(Report::print(report, arguments, started).map_err(|cause| format!("cannot print the report: {cause}"))?)
+    Ok(report.print(arguments, started, staged).map_err(|cause| format!("cannot print the report: {cause}"))?)
 }
 
 fn open_stage(arguments: &Arguments, theatre: &mut Theatre) -> Result<(Stage, Driver), Error> {

@@ -57,6 +57,7 @@ pub struct Report {
     light_count: usize,
     adapter: Option<String>,
     startup_ms: Option<f64>,
+    level_ms: f64,
     frame_ms: Spread,
     physics_ms: Spread,
     submit_ms: Spread,
@@ -93,6 +94,7 @@ impl Report {
             light_count: world.tables.view::<OrbitLight>()?.len(),
             adapter,
             startup_ms: None,
+            level_ms: 0.0,
             frame_ms: session.frame_times.spread(),
             physics_ms: session.physics_times.spread(),
             submit_ms: session.submit_times.spread(),
@@ -100,8 +102,9 @@ impl Report {
         })
     }
 
-    pub fn print(mut self, arguments: &Arguments, started: Instant) -> io::Result<()> {
-        self.threads = arguments.threads;
+    /// The program `started`, and then had its first game `staged`.
+    pub fn print(mut self, arguments: &Arguments, started: Instant, staged: Instant) -> io::Result<()> {
+        (self.threads, self.level_ms) = (arguments.threads, (staged - started).as_secs_f64() * 1e3);
         self.startup_ms = self.first_frame.map(|first| (first - started).as_secs_f64() * 1e3);
         if self.dropped > 0 {
             warn(format_args!("{} contacts, events, particles or draws were dropped for want of room", self.dropped));
@@ -128,7 +131,7 @@ impl Report {
             writeln!(out, "  adapter      {adapter}, {} frames", self.frames)?;
         }
         if let Some(startup) = self.startup_ms {
-            writeln!(out, "  start-up     {startup:.0} ms")?;
+            writeln!(out, "  start-up     {startup:.0} ms, of which the level took {:.0}", self.level_ms)?;
         }
         for (label, spread) in [("frame", self.frame_ms), ("physics", self.physics_ms), ("submit", self.submit_ms)] {
             if let Spread { median: Some(median), p99: Some(p99), max: Some(max), .. } = spread {
