@@ -62,15 +62,15 @@ impl Theatre {
             }
             Start::Save { path, level } => {
                 let mut scene = Scene::load(path)?;
-                let Origin { level: named, level_hash, seed } = scene.origin.clone();
-                let in_save = |cause: Error| sim_assets::Error::new(path, cause);
+                let Origin { level: named, level_hash, seed, line } = scene.origin.clone();
+                let in_save = |cause: Error| sim_assets::Error::new(path, cause).at_line(line.unwrap_or(1));
                 let level = self.level(&level.unwrap_or(named), seed).map_err(in_save)?;
                 if level.hash != level_hash {
                     let cause = format!("it was saved on another level than `{}`, or that has changed", level.name);
                     return Err(in_save(cause.into()).into());
                 }
                 scene.origin.level = level.name.clone();
-                Ok(self.build(level, Some(scene), seed).map_err(in_save)?)
+                Ok(self.build(level, Some(scene), seed).map_err(|cause| sim_assets::Error::new(path, cause))?)
             }
             Start::Replay { path, replay } => {
                 let opening = replay.opening();
@@ -79,7 +79,7 @@ impl Theatre {
                     return Err(sim_assets::Error::new(path, cause).into());
                 };
                 let scene = Scene::parse(opening.text, path)?;
-                let Origin { level: name, level_hash, seed } = scene.origin.clone();
+                let Origin { level: name, level_hash, seed, .. } = scene.origin.clone();
                 // The replay has the triangles, so the level's own files are only for its looks.
                 let level = match self.level(&name, seed) {
                     Ok(level) if level.hash == level_hash => level,

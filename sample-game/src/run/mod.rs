@@ -13,7 +13,6 @@ use frontend_desktop::{Desktop, Options};
 use sim_assets::replay::Replay;
 use sim_core::lanes::Simd;
 
-use self::report::Report;
 use self::session::{Driver, Session};
 use crate::config::Config;
 use crate::level::LevelName;

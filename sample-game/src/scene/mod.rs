@@ -32,6 +32,9 @@ pub struct Origin {
     #[serde(rename = "hash", with = "values::hexadecimal")]
     pub level_hash: u64,
     pub seed: u64,
+    /// Where a save names the level, to blame if that is missing or has changed.
+    #[serde(skip)]
+    pub line: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

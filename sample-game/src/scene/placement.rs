@@ -34,7 +34,7 @@ pub fn place(world: &World<'_>, level: &Level, graph: WalkGraphId, seed: u64) ->
     let places = Vec::from_iter(places.map(|place| place.0));
     let square_metres = places.len() as f32 * rules::walker().cell * rules::walker().cell;
     let mut site = Site { world, random: Random::new(!seed), square_metres, places };
-    let origin = Origin { level: level.name.clone(), level_hash: level.hash, seed };
+    let origin = Origin { level: level.name.clone(), level_hash: level.hash, seed, line: None };
     let mut scene = Scene { origin, entities: hecs::World::new() };
 
     let spots = site.roomy_spots();

@@ -14,7 +14,7 @@ const VERSION: i64 = 1;
 #[serde(deny_unknown_fields)]
 struct Save {
     version: i64,
-    level: Origin,
+    level: Spanned<Origin>,
     game: GameState,
     player: Player,
     #[serde(default)]
@@ -54,12 +54,13 @@ impl Scene {
             return Err(Error::new(path, cause).at_line(line));
         }
         let last = text.trim_end().len();
-        let save: Save = toml::from_str(text).map_err(|fault| {
+        let mut save: Save = toml::from_str(text).map_err(|fault| {
             // A table that is missing is blamed on the start of the file, but it was most likely cut off.
             let offset =
                 fault.span().map(|span| span.start).filter(|&at| at > 0 || !fault.message().contains("missing"));
             damaged(offset.unwrap_or(last), fault.message())
         })?;
+        save.level.get_mut().line = Some(line_of(save.level.span().start));
         let end = save.end.as_ref().ok_or_else(|| damaged(last, "it is cut off before its `[end]`"))?;
         let (offset, stated) = (end.span().start, end.get_ref().entities);
         let scene = save.check().map(|()| save.into_scene()).map_err(|cause| damaged(offset, &cause))?;
@@ -72,7 +73,7 @@ impl Scene {
     pub fn text(&self) -> String {
         let save = Save {
             version: VERSION,
-            level: self.origin.clone(),
+            level: Spanned::new(0..0, self.origin.clone()),
             game: self.one(),
             player: self.one(),
             collectable: self.all(),
@@ -131,7 +132,7 @@ impl Save {
     }
 
     fn into_scene(self) -> Scene {
-        let mut scene = Scene { origin: self.level, entities: hecs::World::new() };
+        let mut scene = Scene { origin: self.level.into_inner(), entities: hecs::World::new() };
         scene.add([self.game]);
         scene.add([self.player]);
         scene.add(self.collectable);

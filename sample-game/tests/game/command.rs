@@ -83,6 +83,10 @@ pub fn cooked_packs() -> Option<&'static Path> {
     static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let (from, folder) =
             (tests::data_folder("game").unwrap(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("packs"));
+        // These depend on the code, which may have changed since the last run.
+        for level in ["dungeon", "outpost"] {
+            _ = std::fs::remove_file(folder.join(format!("cooked/{level}.survey")));
+        }
         let mut fetch = Command::new(GAME);
         let output =
             fetch.args(["fetch-assets", "--from"]).arg(from.join("game")).arg("--assets").arg(&folder).output();

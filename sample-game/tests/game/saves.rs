@@ -67,7 +67,7 @@ fn a_save_finds_its_level_from_any_folder_or_where_it_has_moved_but_not_once_it_
     );
     assert!(elsewhere.read("again.toml") == folder.read("it.toml"));
     write_level(&folder, "house", &house()[1..]);
-    elsewhere.refuses(&load, 1, "it.toml: it was saved on another level");
+    elsewhere.refuses(&load, 1, "it.toml:3: it was saved on another level");
     write_level(&elsewhere, "moved", &house());
     assert_eq!(elsewhere.report(&format!("{load} --level moved.gltf"))["hash"], loaded["hash"]);
 }
