@@ -23,8 +23,11 @@ const KNIGHT_CLIPS: [&str; Motion::ALL.len()] =
 const KNIGHT_SCALE: f32 = 0.68;
 
 pub struct Figure {
-    /// As it is, and flushed: it blinks between the two while it cannot be caught.
-    parts: [Vec<ModelPart>; 2],
+    parts: Vec<ModelPart>,
+    /// It blinks with these while it cannot be caught.
+    flushed: Vec<ModelPart>,
+    /// For when the camera is so near that the figure would fill the picture.
+    see_through: Vec<ModelPart>,
     scale: f32,
     rig: RigId,
 }
@@ -55,9 +58,13 @@ impl Figure {
     }
 
     fn new(parts: Vec<ModelPart>, scale: f32) -> Self {
-        let mut flushed = parts.clone();
-        flushed.iter_mut().for_each(|part| part.drawable.tint = [255, 110, 120, 255]);
-        Self { parts: [parts, flushed], scale, rig: RigId::default() }
+        let tinted = |tint: [u8; 4]| {
+            let mut parts = parts.clone();
+            parts.iter_mut().for_each(|it| it.drawable = it.drawable.with_tint(tint).with_blended(tint[3] < 255));
+            parts
+        };
+        let (flushed, see_through) = (tinted([255, 110, 120, 255]), tinted([255, 255, 255, 60]));
+        Self { parts, flushed, see_through, scale, rig: RigId::default() }
     }
 
     pub fn install(&mut self, kit: &Kit, world: &mut World<'_>) -> Result<(), Error> {
@@ -77,17 +84,20 @@ impl Figure {
         // A soft light from the camera's side, so that it shows in any level's darkest corner.
         let head = moment.feet + Vec3::Y * 1.3;
         queue.light(Light::point(head + (moment.eye - head).clamp_length_max(2.2), vec3(3.2, 3.0, 2.8), 5.0));
-        // With its back to a wall, the camera is inside the figure.
-        if moment.eye.distance(head) < 0.7 {
-            return Ok(());
-        }
+        let parts = match moment.eye.distance(head) {
+            // With its back to a wall, the camera is all but inside it.
+            ..1.0 => return Ok(()),
+            ..1.6 => &self.see_through,
+            _ if player.shield_ticks % 12 > 5 => &self.flushed,
+            _ => &self.parts,
+        };
         let rotation = turn(Vec3::Y, moment.facing + std::f32::consts::PI);
         let (place, clips) =
             (Transform::new(moment.feet, rotation, Vec3::splat(self.scale)), Motion::ALL.map(|it| it as u32));
         world.draw.scoped(|scratch| {
             let pose =
                 world.animation.retargeted_pose(player.animator, queue.lag_seconds(), self.rig, &clips, scratch)?;
-            queue.model(&self.parts[usize::from(player.shield_ticks % 12 > 5)], place, &pose)
+            queue.model(parts, place, &pose)
         })
     }
 }
