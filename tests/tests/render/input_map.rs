@@ -39,7 +39,7 @@ fn a_bad_line_warns_with_its_number_and_leaves_the_default() {
         ("look_x = MouseX * 2,5", "2: unknown control `5`; did you mean `Digit5`?"),
         ("look_x = MouseX * NaN", "2: the scale `NaN` is not a number from -1000 to 1000"),
         ("jump = F3", "2: `F3` is kept for the overlay and full screen"),
-        ("jump W", "2: a line must be like `jump = Space`"),
+        ("jump W", "2: a line must be like `name = value`"),
     ] {
         assert_eq!(loaded(format!("\n{line}")), (["Space", "MouseX"].map(String::from), vec![warning.to_owned()]));
     }
