@@ -67,4 +67,4 @@ pub use world::World;
 pub use {bytemuck, glam};
 
 /// Raised by every change to the bits that a simulation produces. Two programs agree only if their revisions do.
-pub const SIMULATION_REVISION: u32 = 4;
+pub const SIMULATION_REVISION: u32 = 5;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Vec3s};
 
 /// A generator that can be part of state: SplitMix64, by Steele, Lea and Flood. It is not for cryptography.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -39,23 +39,31 @@ impl Random {
 
     /// A unit vector, evenly spread over the sphere.
     pub fn direction(&mut self) -> Vec3 {
-        self.in_cone(-1.0)
+        let (mut x, mut y) = ([0.0], [0.0]);
+        self.fill_in_disc(&mut x, &mut y);
+        onto_cone(x[0], y[0], -1.0).into()
     }
 
-    /// A unit vector whose z is at least `cosine`, evenly spread. A point in the unit disc gives both the bearing
-    /// and, by its area, the height, so no trigonometry is needed (Marsaglia's method).
+    /// Points that are evenly spread over the unit disc.
     #[inline]
-    pub(crate) fn in_cone(&mut self, cosine: f32) -> Vec3 {
-        loop {
+    pub(crate) fn fill_in_disc(&mut self, xs: &mut [f32], ys: &mut [f32]) {
+        let mut filled = 0;
+        while filled < xs.len() {
             let (x, y) = (self.range(-1.0, 1.0), self.range(-1.0, 1.0));
-            let area = x * x + y * y;
-            if area < 1.0 {
-                let drop = area * (1.0 - cosine);
-                let scale = Lanes::sqrt((1.0 - cosine) * (2.0 - drop));
-                return Vec3::new(x * scale, y * scale, 1.0 - drop);
-            }
+            // One that misses is overwritten, which takes no branch.
+            (xs[filled], ys[filled]) = (x, y);
+            filled += usize::from(x * x + y * y < 1.0);
         }
     }
+}
+
+/// Maps the unit disc evenly onto the unit vectors whose z is at least `cosine`. A point gives both the bearing and, by
+/// its area, the height, so no trigonometry is needed (Marsaglia's method).
+#[inline(always)]
+pub(crate) fn onto_cone<L: Lanes>(x: L, y: L, cosine: f32) -> Vec3s<L> {
+    let drop = (x * x + y * y) * (1.0 - cosine);
+    let scale = ((L::splat(2.0) - drop) * (1.0 - cosine)).sqrt();
+    Vec3s::new(x * scale, y * scale, L::splat(1.0) - drop)
 }
 
 #[cfg(test)]

@@ -55,6 +55,14 @@ pub(crate) use simd::{Backend, Choice, dispatch};
 pub use simd::{Kernel, Simd};
 pub use vector::Vec3s;
 
+/// Starts to load `values` into the cache, on CPUs where that is known to pay.
+#[inline(always)]
+pub(crate) fn prefetch<T: ?Sized>(values: &T) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch(values);
+    _ = values;
+}
+
 mod sealed {
     pub trait Sealed {}
 }
@@ -94,6 +102,56 @@ pub trait Lanes:
 
     /// The reverse of [`gather`](Self::gather): hands each lane's row to `put`, in lane order.
     fn scatter(columns: [Self; 4], put: impl FnMut(usize, [f32; 4]));
+
+    /// [`gather`](Self::gather) for two rows that lie together, which sixteen lanes load faster as one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn gather_twice(rows: impl Fn(usize) -> [[f32; 4]; 2]) -> [[Self; 4]; 2] {
+        [
+            Self::gather(
+                #[inline(always)]
+                |lane| rows(lane)[0],
+            ),
+            Self::gather(
+                #[inline(always)]
+                |lane| rows(lane)[1],
+            ),
+        ]
+    }
+
+    /// The reverse of [`gather_twice`](Self::gather_twice).
+    #[doc(hidden)]
+    #[inline(always)]
+    fn scatter_twice(columns: [[Self; 4]; 2], mut put: impl FnMut(usize, [[f32; 4]; 2])) {
+        let mut firsts = [[0.0; 4]; BLOCK_LANES];
+        Self::scatter(
+            columns[0],
+            #[inline(always)]
+            |lane, row| firsts[lane] = row,
+        );
+        Self::scatter(
+            columns[1],
+            #[inline(always)]
+            |lane, row| put(lane, [firsts[lane], row]),
+        );
+    }
+
+    /// The greatest lane. Whether that is −0 or +0, or a NaN, may differ between back ends.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn greatest(self) -> f32 {
+        let mut values = [0.0; BLOCK_LANES];
+        self.store(&mut values);
+        // Plain loops, since an iterator's adapters would not be inlined.
+        let mut half = Self::WIDTH / 2;
+        while half > 0 {
+            for lane in 0..half {
+                values[lane] = Lanes::max(values[lane], values[lane + half]);
+            }
+            half /= 2;
+        }
+        values[0]
+    }
 
     /// The correctly rounded square root.
     fn sqrt(self) -> Self;

@@ -63,6 +63,12 @@ impl Kernel for Transposes {
         let mut rows = Vec::new();
         L::scatter(columns, |lane, values| rows.push((lane, values)));
         assert_eq!(rows, (0..L::WIDTH).map(|lane| (lane, row(lane))).collect::<Vec<_>>());
+        let twice = L::gather_twice(|lane| [row(lane), row(lane + 16)]);
+        L::scatter(twice[0], |lane, values| assert_eq!(values, row(lane)));
+        L::scatter(twice[1], |lane, values| assert_eq!(values, row(lane + 16)));
+        let mut rows = Vec::new();
+        L::scatter_twice(twice, |lane, values| rows.push((lane, values)));
+        assert_eq!(rows, (0..L::WIDTH).map(|lane| (lane, [row(lane), row(lane + 16)])).collect::<Vec<_>>());
         for count in 0..20 {
             assert_eq!(L::first(count).bits(), (1 << count.min(L::WIDTH)) - 1);
         }

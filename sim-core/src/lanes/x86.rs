@@ -4,7 +4,9 @@
 //! names them, for a [`Simd`](super::Simd) that CPUID has vouched for.
 #![allow(unsafe_code)]
 
-use core::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+use core::arch::x86_64::{
+    __m256, _MM_HINT_T0, _mm_prefetch, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
+};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, f32x4, f32x8, f32x16, mask32x8, mask32x16};
@@ -12,7 +14,8 @@ use fearless_simd::{Avx2, Avx512, f32x4, f32x8, f32x16, mask32x8, mask32x16};
 use super::{Lanes, Mask, forward_operators};
 
 macro_rules! back_end {
-    ($lanes:ident, $mask:ident, $level:ident, $vector:ident, $bits:ident, $width:literal, $gather:ident, $scatter:ident) => {
+    ($lanes:ident, $mask:ident, $level:ident, $vector:ident, $bits:ident, $width:literal,
+     $gather:ident, $scatter:ident $(, $gather_twice:ident, $scatter_twice:ident)?) => {
         #[derive(Clone, Copy)]
         pub(crate) struct $lanes($vector<$level>);
 
@@ -81,6 +84,19 @@ macro_rules! back_end {
                 $scatter(Self::level(), [x.0, y.0, z.0, w.0], put);
             }
 
+            $(
+                #[inline(always)]
+                fn gather_twice(rows: impl Fn(usize) -> [[f32; 4]; 2]) -> [[Self; 4]; 2] {
+                    let [a, b, c, d, e, f, g, h] = $gather_twice(Self::level(), rows);
+                    [[Self(a), Self(b), Self(c), Self(d)], [Self(e), Self(f), Self(g), Self(h)]]
+                }
+
+                #[inline(always)]
+                fn scatter_twice([[a, b, c, d], [e, f, g, h]]: [[Self; 4]; 2], put: impl FnMut(usize, [[f32; 4]; 2])) {
+                    $scatter_twice(Self::level(), [a.0, b.0, c.0, d.0, e.0, f.0, g.0, h.0], put);
+                }
+            )?
+
             #[inline(always)]
             fn sqrt(self) -> Self {
                 Self(self.0.sqrt())
@@ -126,10 +142,32 @@ macro_rules! back_end {
 }
 
 back_end!(Avx2Lanes, Avx2Mask, Avx2, f32x8, mask32x8, 8, gather_8, scatter_8);
-back_end!(Avx512Lanes, Avx512Mask, Avx512, f32x16, mask32x16, 16, gather_16, scatter_16);
+back_end!(
+    Avx512Lanes,
+    Avx512Mask,
+    Avx512,
+    f32x16,
+    mask32x16,
+    16,
+    gather_16,
+    scatter_16,
+    gather_twice_16,
+    scatter_twice_16
+);
 // The AVX-512 back end's own source on pairs of AVX2 registers, so that a CPU without AVX-512 can test it.
 #[cfg(any(test, feature = "internals"))]
-back_end!(DoubledLanes, DoubledMask, Avx2, f32x16, mask32x16, 16, gather_16, scatter_16);
+back_end!(
+    DoubledLanes,
+    DoubledMask,
+    Avx2,
+    f32x16,
+    mask32x16,
+    16,
+    gather_16,
+    scatter_16,
+    gather_twice_16,
+    scatter_twice_16
+);
 
 fearless_simd::kernel!(
     /// Transposes the four low halves, and the four high halves, as two 4 × 4 matrices.
@@ -209,4 +247,46 @@ fn scatter_16<S: Simd>(level: S, [x, y, z, w]: [f32x16<S>; 4], mut put: impl FnM
     put_four_rows(level, b, 4, &mut put);
     put_four_rows(level, c, 8, &mut put);
     put_four_rows(level, d, 12, &mut put);
+}
+
+#[inline(always)]
+fn gather_twice_16<S: Simd>(level: S, rows: impl Fn(usize) -> [[f32; 4]; 2]) -> [f32x16<S>; 8] {
+    let mut all = [f32x16::splat(level, 0.0); 8];
+    for (index, two_lanes) in all.iter_mut().enumerate() {
+        let (low, high): ([f32; 8], [f32; 8]) = (bytemuck::cast(rows(2 * index)), bytemuck::cast(rows(2 * index + 1)));
+        *two_lanes = level.combine_f32x8(f32x8::simd_from(level, low), f32x8::simd_from(level, high));
+    }
+    unzip(level, unzip(level, unzip(level, all)))
+}
+
+#[inline(always)]
+fn scatter_twice_16<S: Simd>(level: S, columns: [f32x16<S>; 8], mut put: impl FnMut(usize, [[f32; 4]; 2])) {
+    for (index, two_lanes) in zip(level, zip(level, zip(level, columns))).into_iter().enumerate() {
+        let (low, high) = level.split_f32x16(two_lanes);
+        put(2 * index, bytemuck::cast::<[f32; 8], _>(low.into()));
+        put(2 * index + 1, bytemuck::cast::<[f32; 8], _>(high.into()));
+    }
+}
+
+/// Of all 128 values, the even ones and then the odd ones. Three of these transpose sixteen rows of eight.
+#[inline(always)]
+fn unzip<S: Simd>(level: S, [a, b, c, d, e, f, g, h]: [f32x16<S>; 8]) -> [f32x16<S>; 8] {
+    let (ab, cd) = (level.deinterleave_f32x16(a, b), level.deinterleave_f32x16(c, d));
+    let (ef, gh) = (level.deinterleave_f32x16(e, f), level.deinterleave_f32x16(g, h));
+    [ab.0, cd.0, ef.0, gh.0, ab.1, cd.1, ef.1, gh.1]
+}
+
+#[inline(always)]
+fn zip<S: Simd>(level: S, [a, b, c, d, e, f, g, h]: [f32x16<S>; 8]) -> [f32x16<S>; 8] {
+    let (ae, bf) = (level.interleave_f32x16(a, e), level.interleave_f32x16(b, f));
+    let (cg, dh) = (level.interleave_f32x16(c, g), level.interleave_f32x16(d, h));
+    [ae.0, ae.1, bf.0, bf.1, cg.0, cg.1, dh.0, dh.1]
+}
+
+#[inline(always)]
+pub(super) fn prefetch<T: ?Sized>(values: &T) {
+    for line in 0..size_of_val(values).div_ceil(64) {
+        // SAFETY: every x86-64 CPU has the instruction, and it accepts any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(core::ptr::from_ref(values).cast::<i8>().wrapping_add(64 * line)) };
+    }
 }

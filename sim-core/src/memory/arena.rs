@@ -24,8 +24,9 @@ use crate::{Capacity, Error};
 /// ```
 pub struct Arena<'r> {
     start: NonNull<u8>,
-    size: usize,
-    used: Cell<usize>,
+    /// The first free byte. A pointer and not an offset, so that allocating is one addition.
+    next: Cell<NonNull<u8>>,
+    end: usize,
     peak: Cell<usize>,
     /// What its errors name.
     capacity: Capacity,
@@ -40,11 +41,11 @@ unsafe impl Send for Arena<'_> {}
 impl<'r> Arena<'r> {
     /// An arena over bytes of your own.
     pub fn new(bytes: &'r mut [u8]) -> Self {
-        let (size, start) = (bytes.len(), NonNull::from(bytes).cast());
+        let (size, start) = (bytes.len(), NonNull::from(bytes).cast::<u8>());
         Self {
             start,
-            size,
-            used: Cell::new(0),
+            next: Cell::new(start),
+            end: start.addr().get() + size,
             peak: Cell::new(0),
             capacity: Capacity::FrameBytes,
             limit: size,
@@ -82,10 +83,10 @@ impl<'r> Arena<'r> {
     /// Stores the text of a `format_args!`.
     pub fn format(&self, arguments: fmt::Arguments<'_>) -> Result<&str, Error> {
         // Hold all that is left while formatting, in case a `Display` allocates here too.
-        let before = self.used.get();
-        let mut text = Text { bytes: self.reserve(self.size - before, 1)?, len: 0 };
+        let before = self.next.get();
+        let mut text = Text { bytes: self.reserve(self.free(), 1)?, len: 0 };
         let written = text.write_fmt(arguments);
-        self.used.set(before + if written.is_ok() { text.len } else { 0 });
+        self.next.set(before.map_addr(|at| at.saturating_add(if written.is_ok() { text.len } else { 0 })));
         written.map_err(|_| self.full())?;
         Ok(str::from_utf8(&text.bytes[..text.len]).expect("only whole strings were written"))
     }
@@ -93,12 +94,12 @@ impl<'r> Arena<'r> {
     /// Lends all that is free to `work` as an arena of its own, and takes it back afterwards. This one is full
     /// meanwhile.
     pub fn scoped<R>(&self, work: impl FnOnce(&Arena<'_>) -> R) -> R {
-        let before = self.used.get();
-        let rest = self.reserve(self.size - before, 1).expect("what is free fits");
+        let (before, used) = (self.next.get(), self.used());
+        let rest = self.reserve(self.free(), 1).expect("what is free fits");
         let inner = Arena { limit: self.limit, ..Arena::new(rest).sized_by(self.capacity) };
         let result = work(&inner);
-        self.peak.set(self.peak.get().max(before + inner.high_water_mark()));
-        self.used.set(before);
+        self.peak.set(self.peak.get().max(used + inner.high_water_mark()));
+        self.next.set(before);
         result
     }
 
@@ -106,17 +107,19 @@ impl<'r> Arena<'r> {
     #[inline]
     pub fn rewind(&mut self) {
         self.peak.set(self.high_water_mark());
-        self.used.set(0);
+        self.next.set(self.start);
     }
 
     /// The bytes in use since the last rewind.
+    #[inline]
     pub fn used(&self) -> usize {
-        self.used.get()
+        self.next.get().addr().get() - self.start.addr().get()
     }
 
     /// The most bytes that were ever in use at once.
+    #[inline]
     pub fn high_water_mark(&self) -> usize {
-        self.peak.get().max(self.used.get())
+        self.peak.get().max(self.used())
     }
 
     /// Room that holds stale bytes, which the caller overwrites before it reads them.
@@ -132,24 +135,38 @@ impl<'r> Arena<'r> {
     #[cfg(feature = "internals")]
     pub(crate) fn scribble(&mut self, byte: u8) {
         self.rewind();
-        self.alloc_slice(self.size, byte).expect("an empty arena holds its own size");
-        self.used.set(0);
+        self.alloc_slice(self.free(), byte).expect("what is free fits");
+        self.next.set(self.start);
     }
 
     /// `alignment` is a power of two, and at least that of `T`.
     #[inline]
     fn reserve<T: Pod>(&self, count: usize, alignment: usize) -> Result<&mut [T], Error> {
-        let used = self.used.get();
-        let offset = used + ((self.start.addr().get() + used).wrapping_neg() & (alignment - 1));
-        let end = count.checked_mul(size_of::<T>()).and_then(|bytes| offset.checked_add(bytes));
-        self.used.set(end.filter(|&end| end <= self.size).ok_or_else(|| self.full())?);
+        let mut first = self.next.get();
+        // A branch, since padding is rare and would otherwise hold up each allocation until the last had finished.
+        if first.addr().get() & (alignment - 1) != 0 {
+            core::hint::cold_path();
+            let padding = Some(first.addr().get().wrapping_neg() & (alignment - 1)).filter(|&it| it <= self.free());
+            // SAFETY: that many bytes are free.
+            first = unsafe { first.add(padding.ok_or_else(|| self.full())?) };
+        }
+        let bytes = count.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= self.end - first.addr().get());
         // SAFETY: the range is aligned, inside the borrowed bytes, and past all that was handed out since the rewind.
         // The bytes are initialised, and `Pod` both accepts any bytes and leaves none uninitialised.
-        Ok(unsafe { core::slice::from_raw_parts_mut(self.start.add(offset).cast().as_ptr(), count) })
+        unsafe {
+            self.next.set(first.add(bytes.ok_or_else(|| self.full())?));
+            Ok(core::slice::from_raw_parts_mut(first.cast().as_ptr(), count))
+        }
     }
 
-    #[cold]
+    #[inline]
+    fn free(&self) -> usize {
+        self.end - self.next.get().addr().get()
+    }
+
+    #[inline]
     fn full(&self) -> Error {
+        core::hint::cold_path();
         Error::Full { capacity: self.capacity, limit: self.limit as u64 }
     }
 }

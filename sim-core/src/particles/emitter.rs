@@ -7,8 +7,9 @@ use glam::{Mat3, Vec3};
 
 use super::Pool;
 use super::pool::CLOCK_PERIOD_TICKS;
-use crate::lanes::Vec3s;
+use crate::lanes::{Lanes, Portable, Vec3s};
 use crate::memory::slots::Handle;
+use crate::random::onto_cone;
 use crate::settings::builders;
 use crate::{Error, Random, check};
 
@@ -102,9 +103,22 @@ impl Nozzle {
         })
     }
 
-    #[inline]
-    pub fn velocity(&self, random: &mut Random) -> Vec3 {
-        self.launch * random.in_cone(self.spread_cosine)
+    /// Fills columns of velocities.
+    pub fn launch(&self, random: &mut Random, mut velocity: [&mut [f32]; 3]) {
+        let [x, y, _] = &mut velocity;
+        random.fill_in_disc(x, y);
+        let (count, whole) = (x.len(), x.len() / Portable::WIDTH * Portable::WIDTH);
+        (0..whole).step_by(Portable::WIDTH).for_each(|row| self.aim::<Portable>(&mut velocity, row));
+        (whole..count).for_each(|row| self.aim::<f32>(&mut velocity, row));
+    }
+
+    /// Turns points of the unit disc into velocities.
+    #[inline(always)]
+    fn aim<L: Lanes>(&self, velocity: &mut [&mut [f32]; 3], row: usize) {
+        let way = onto_cone(L::load(&velocity[0][row..]), L::load(&velocity[1][row..]), self.spread_cosine);
+        let Mat3 { x_axis, y_axis, z_axis } = self.launch;
+        (Vec3s::splat(x_axis) * way.x + Vec3s::splat(y_axis) * way.y + Vec3s::splat(z_axis) * way.z)
+            .store(velocity, row);
     }
 }
 

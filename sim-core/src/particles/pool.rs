@@ -1,11 +1,13 @@
 //! One pool's streams, kept dense as particles come and go.
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::emitter::Nozzle;
 use super::motion::{self, Step};
 use crate::Random;
-use crate::lanes::{Lanes, Mask, Simd, dispatch};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Simd, dispatch};
 use crate::memory::columns::{Columns, padded};
 use crate::memory::state::{Single, Table, state, streams};
 use crate::memory::stream::Stream;
@@ -15,6 +17,8 @@ use crate::threads::crew::Crew;
 pub(super) const CLOCK_PERIOD_TICKS: u32 = 1 << 24;
 
 const PARTICLES_PER_CHUNK: usize = 16_384;
+/// Neighbouring rows tend to expire together, so most groups of this many need no look in a tick.
+const GROUP_ROWS: usize = 256;
 
 streams! {
     struct Rows<'r> {
@@ -39,6 +43,8 @@ state! {
     pub(super) struct Store<'r>(capacity: u32) {
         header: Single<'r, Header> = (),
         rows: Rows<'r> = capacity,
+        /// For each group of rows, a reading of the clock before which none of them expires.
+        soonest: Stream<'r, u32> = capacity.div_ceil(GROUP_ROWS as u32),
     }
 }
 
@@ -111,6 +117,7 @@ impl Store<'_> {
 
     pub fn clear(&mut self) {
         self.rows.set_len(0);
+        self.soonest.set_len(0);
     }
 
     pub fn count_tick(&mut self) {
@@ -149,17 +156,23 @@ impl Store<'_> {
         rows.life_ticks[first..].fill(nozzle.life_ticks);
         rows.colour[first..].fill(nozzle.colour);
         rows.size[first..].fill(nozzle.size);
-        for row in first..end {
-            rows.velocity.set(row, nozzle.velocity(&mut self.header.random).to_array());
+        nozzle.launch(&mut self.header.random, rows.velocity.columns_mut(end).map(|column| &mut column[first..]));
+        let now = self.clock();
+        for group in (first / GROUP_ROWS..end.div_ceil(GROUP_ROWS)).filter(|_| fitting > 0) {
+            let is_later = |soonest: &u32| soonest.wrapping_sub(now) % CLOCK_PERIOD_TICKS > nozzle.life_ticks;
+            if self.soonest.get(group).is_none_or(is_later) {
+                self.soonest.put(group as u32, expiry);
+            }
         }
         count - fitting
     }
 
     /// Fills the place of each expired particle with the last living one, so the cost follows those that expire.
     pub fn retire(&mut self, simd: Simd) {
-        let (len, now) = (self.len(), self.clock() as f32);
-        let living = dispatch!(simd, compact(&mut self.rows, len, now));
+        let (len, now) = (self.len(), self.clock());
+        let living = dispatch!(simd, compact(&mut self.rows, &mut self.soonest, len, now));
         self.rows.set_len(living);
+        self.soonest.set_len(living.div_ceil(GROUP_ROWS));
     }
 
     pub fn integrate(&mut self, step: &Step<'_>, crew: &Crew<'_>) {
@@ -173,34 +186,59 @@ impl Store<'_> {
 
 /// Returns how many are left. Holes are filled in index order, so the result does not depend on the width.
 #[inline(always)]
-fn compact<L: Lanes>(rows: &mut Rows<'_>, mut len: usize, now: f32) -> usize {
-    let mut first = 0;
-    while let Some((found, mut expired)) = find_expired::<L>(rows.expiry.columns(padded(len))[0], first, now) {
-        while expired != 0 {
-            let hole = found + expired.trailing_zeros() as usize;
-            expired &= expired - 1;
-            while len > hole && rows.expiry.get(len - 1) == [now] {
-                len -= 1;
+fn compact<L: Lanes>(rows: &mut Rows<'_>, soonest: &mut [u32], mut len: usize, now: u32) -> usize {
+    for (group, soonest) in soonest.iter_mut().enumerate().filter(|(_, soonest)| **soonest == now) {
+        let (start, now) = (group * GROUP_ROWS, now as f32);
+        let mut first = start;
+        while first < len.min(start + GROUP_ROWS) {
+            // Padding may be among these.
+            let lanes = L::load(&rows.expiry.columns(padded(len))[0][first..]);
+            let mut expired = (lanes - now).abs().lt(L::splat(0.5)).bits();
+            while expired != 0 {
+                let hole = first + expired.trailing_zeros() as usize;
+                expired &= expired - 1;
+                while len > hole && rows.expiry.get(len - 1) == [now] {
+                    len -= 1;
+                }
+                if len > hole {
+                    len -= 1;
+                    rows.copy_row(len, hole);
+                }
             }
-            if len <= hole {
-                return len;
-            }
-            len -= 1;
-            rows.copy_row(len, hole);
+            first += L::WIDTH;
         }
-        first = found + L::WIDTH;
+        let [expiry] = rows.expiry.columns(padded(len));
+        *soonest =
+            (*soonest + least_ticks_left::<L>(expiry, start..len.min(start + GROUP_ROWS), now)) % CLOCK_PERIOD_TICKS;
     }
     len
 }
 
-/// The first vector from `first` on with an expired lane, and those lanes. Padding may be among them.
 #[inline(always)]
-fn find_expired<L: Lanes>(expiry: &[f32], first: usize, now: f32) -> Option<(usize, u32)> {
-    for (vector, lanes) in expiry.get(first..)?.chunks_exact(L::WIDTH).enumerate() {
-        let expired = (L::load(lanes) - now).abs().lt(L::splat(0.5)).bits();
-        if expired != 0 {
-            return Some((first + vector * L::WIDTH, expired));
+fn least_ticks_left<L: Lanes>(expiry: &[f32], rows: Range<usize>, now: f32) -> u32 {
+    let (period, mut lanes) = (CLOCK_PERIOD_TICKS as f32, [f32::MAX; BLOCK_LANES]);
+    let mut least = L::splat(period - 1.0);
+    for first in rows.clone().step_by(L::WIDTH) {
+        let ahead = L::load(&expiry[first..]) - now;
+        let left = L::select(ahead.lt(L::zero()), ahead + period, ahead);
+        least = L::select(L::first(rows.end - first), least.min(left), least);
+    }
+    least.store(&mut lanes);
+    lanes.into_iter().fold(period, Lanes::min) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_soonest_expiry_is_found_across_the_end_of_the_clocks_period() {
+        let (last, mut expiry) = ((CLOCK_PERIOD_TICKS - 1) as f32, [50.0; 32]);
+        (expiry[3], expiry[20]) = (4.0, 0.0);
+        for simd in Simd::available() {
+            assert_eq!(dispatch!(simd, least_ticks_left(&expiry, 0..20, last - 2.0)), 7);
+            assert_eq!(dispatch!(simd, least_ticks_left(&expiry, 0..21, last - 2.0)), 3);
+            assert_eq!(dispatch!(simd, least_ticks_left(&expiry, 0..21, 10.0)), 40);
         }
     }
-    None
 }

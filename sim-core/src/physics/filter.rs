@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bodies::{BodyKind, MOVED, traits};
+use super::bodies::{BodyKind, traits};
 use super::{BodyId, Physics};
 use crate::memory::state::{Single, state};
 use crate::memory::stream::Stream;
@@ -114,7 +114,9 @@ impl Physics<'_> {
         for slot in [a, b] {
             let row = self.wake_row(self.slots.row(slot));
             self.bodies.collider[row].traits |= traits::TIED;
-            self.bodies.flags[row] |= if self.bodies.collider[row].kind() == BodyKind::Static { 0 } else { MOVED };
+            if self.bodies.collider[row].kind() != BodyKind::Static {
+                self.bodies.search_afresh(row);
+            }
         }
         let dynamic = [a, b].into_iter().find(|&slot| self.bodies.is_dynamic(self.slots.row(slot)));
         if let Some(slot) = dynamic.filter(|_| found.is_err()) {

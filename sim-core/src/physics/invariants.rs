@@ -1,16 +1,18 @@
 //! What must hold between any two calls, for the tests to check.
 
 use super::bodies::{MOVED, traits};
+use super::broad_phase::is_vacated;
 use super::contacts::OVERFLOW;
 use super::{BodyKind, Physics};
+use crate::Random;
 use crate::memory::NONE;
 
 pub(crate) fn check_invariants(physics: &Physics<'_>) {
     (0..physics.bodies.len()).for_each(|row| check_body(physics, row));
     let has_extra = physics.bodies.extra.iter().filter(|&&index| index != NONE);
     assert_eq!(has_extra.count(), physics.extras.len(), "an extra has no body");
-    let is_vacated =
-        |slot: u32| physics.vacated.get(slot as usize / 32).is_some_and(|word| word >> (slot % 32) & 1 == 1);
+    let is_vacated = |slot: u32| is_vacated(&physics.vacated, slot);
+    check_pairs(physics);
     for pair in physics.contacts.pairs.iter().filter(|pair| !is_vacated(pair.a) && !is_vacated(pair.b)) {
         let [a, b] = [pair.a, pair.b].map(|slot| physics.slots.row(slot));
         assert!(a != b && physics.may_collide(a, b), "a pair is filtered out");
@@ -37,6 +39,29 @@ pub(crate) fn check_invariants(physics: &Physics<'_>) {
     }
     let characters = physics.bodies.collider.iter().filter(|collider| collider.is(traits::CHARACTER));
     assert_eq!(characters.count(), physics.characters.len(), "a character has no body");
+}
+
+/// Bodies that are not about to search have just one pair wherever their bounds overlap.
+fn check_pairs(physics: &Physics<'_>) {
+    let bodies = &physics.bodies;
+    let is_settled =
+        |slot: u32| !is_vacated(&physics.vacated, slot) && bodies.flags[physics.slots.row(slot)] & MOVED == 0;
+    let mark = |a: u32, b: u32| Random::new(u64::from(a.min(b)) << 32 | u64::from(a.max(b))).bits();
+    let mut balance = 0_u64;
+    for pair in physics.contacts.pairs.iter().filter(|pair| is_settled(pair.a) && is_settled(pair.b)) {
+        if bodies.bounds[physics.slots.row(pair.a)].overlaps(&bodies.bounds[physics.slots.row(pair.b)]) {
+            balance = balance.wrapping_add(mark(pair.a, pair.b));
+        }
+    }
+    for a in (0..physics.awake()).filter(|&a| is_settled(bodies.slot[a])) {
+        physics.rows_within(bodies.bounds[a], &mut |b| {
+            let can_pair = (bodies.is_dynamic(a) || bodies.is_dynamic(b)) && physics.may_collide(a, b);
+            if b > a && can_pair && is_settled(bodies.slot[b]) {
+                balance = balance.wrapping_sub(mark(bodies.slot[a], bodies.slot[b]));
+            }
+        });
+    }
+    assert_eq!(balance, 0, "a pair is missing, or is listed twice");
 }
 
 fn check_body(physics: &Physics<'_>, row: usize) {

@@ -56,6 +56,7 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
         for &slot in &sleepers[..count] {
             let row = physics.slots.row(slot);
             if core::mem::take(&mut physics.bodies.flags[row]) & MOVED != 0 {
+                physics.bodies.searched[row] = Aabb::EMPTY;
                 physics.alert_awake(physics.bodies.bounds[row]);
             }
         }
@@ -121,7 +122,7 @@ fn find_islands<'a>(physics: &Physics<'_>, parents: &'a mut [u32], restless: &mu
 /// Drops the pairs that have no awake body left, parking the contacts of those that touch.
 fn park_contacts(physics: &mut Physics<'_>) {
     let (awake, slots, bodies) = (physics.awake(), &physics.slots, &mut physics.bodies);
-    physics.contacts.retain_pairs(|contacts, pair, _| {
+    physics.contacts.retain_pairs(|contacts, pair| {
         let (a, b) = (slots.row(pair.a), slots.row(pair.b));
         let keep = a < awake || b < awake;
         if !keep && pair.contact != NONE {
@@ -195,7 +196,7 @@ impl Physics<'_> {
             let row = self.promote_row(self.slots.row(slot));
             self.sleepers.remove(rest.leaf);
             self.contacts.unpark(rest.parked);
-            self.bodies.flags[row] |= MOVED;
+            self.bodies.search_afresh(row);
             self.bodies.still_seconds.set(row, [0.0]);
             slot = rest.next_in_island;
             if slot == first {

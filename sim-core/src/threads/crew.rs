@@ -4,20 +4,21 @@
 //! board for the whole tick, and the leader posts each pass on it.
 #![allow(unsafe_code)]
 
-use core::cell::UnsafeCell;
 use core::ptr;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32};
 
 use super::Executor;
+use super::shares::Shares;
 use super::split::Split;
+use super::stages::{Cuts, Order, Stages};
 use crate::lanes::Simd;
 
 /// Spins before a waiting thread gives way, in case the one that it waits for needs its core.
 const SPINS_BEFORE_IDLE: u32 = 512;
 
-/// Takes chunks until none is left. The argument says whether the caller is the leader.
-type Pass<'a> = &'a (dyn Fn(bool) + Sync);
+/// Takes chunks until none is left. The argument is the thread's number, which is 0 for the leader.
+type Pass<'a> = &'a (dyn Fn(usize) + Sync);
 
 #[repr(align(128))]
 struct Board {
@@ -26,6 +27,9 @@ struct Board {
     posts: AtomicU32,
     /// Helpers that may be holding the pass.
     inside: AtomicU32,
+    /// Helpers that have arrived in this tick.
+    arrived: AtomicU32,
+    threads: usize,
     closed: AtomicBool,
     helper_panicked: AtomicBool,
     idle: fn(),
@@ -52,6 +56,8 @@ impl Crew<'_> {
             pass: AtomicPtr::new(ptr::null_mut()),
             posts: AtomicU32::new(0),
             inside: AtomicU32::new(0),
+            arrived: AtomicU32::new(0),
+            threads: executor.threads(),
             closed: AtomicBool::new(false),
             helper_panicked: AtomicBool::new(false),
             idle: executor.idle(),
@@ -66,35 +72,60 @@ impl Crew<'_> {
         assert!(board.closed.load(Acquire), "the executor did not call `lead`");
     }
 
+    pub fn threads(&self) -> usize {
+        self.board.map_or(1, |board| board.threads)
+    }
+
     /// Cuts `rows` rows of `data` into chunks of `chunk` rows, and calls `work` with each one and its first row.
     ///
     /// The cuts do not depend on the threads, so neither do the results, as long as chunks do not affect each other.
-    pub fn for_each<D: Split>(&self, mut data: D, rows: usize, chunk: usize, work: impl Fn(usize, D) + Sync) {
-        let Some(board) = self.board.filter(|_| rows > chunk) else {
-            return (0..rows).step_by(chunk).for_each(|first| work(first, data.take_front(chunk.min(rows - first))));
-        };
-        let left = Lock { held: AtomicBool::new(false), value: UnsafeCell::new((data, 0..rows)) };
-        board.post(&|leading| {
-            // The leader works from the front and helpers from the back, so rows tend to stay in one core's cache.
-            while let Some((first, part)) = left.with(board.idle, |(data, rows)| {
-                if rows.start >= rows.end {
-                    None
-                } else if leading {
-                    let taken = rows.take_front(chunk.min(rows.len()));
-                    Some((taken.start, data.take_front(taken.len())))
-                } else {
-                    rows.end = (rows.end - 1) / chunk * chunk;
-                    let front = data.take_front(rows.len());
-                    Some((rows.end, core::mem::replace(data, front)))
-                }
-            }) {
-                work(first, part);
+    pub fn for_each<D: Split>(&self, data: D, rows: usize, chunk: usize, work: impl Fn(usize, D) + Sync) {
+        self.for_runs(data, rows, chunk, |first, count, mut run| {
+            for done in (0..count).step_by(chunk) {
+                work(first + done, run.take_front(chunk.min(count - done)));
             }
         });
+    }
+
+    /// The same with runs of whole chunks, each with its first row and its length. Those depend on the threads, so this
+    /// is only for work that gives the same results however it is cut.
+    pub fn for_runs<D: Split>(&self, mut data: D, rows: usize, chunk: usize, work: impl Fn(usize, usize, D) + Sync) {
+        match self.board {
+            Some(board) if rows > chunk => board.share(data, rows, chunk, &work),
+            _ if rows > 0 => work(0, rows, data.take_front(rows)),
+            _ => {}
+        }
+    }
+
+    /// Calls `work` with runs of `items`, each with the index of its first. Results must not depend on the cuts.
+    pub fn for_stages<T: Send>(
+        &self,
+        items: &mut [T],
+        cuts: &Cuts<'_>,
+        order: Order,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) {
+        match self.board {
+            Some(board) if cuts.is_shared() => board.relay(items, cuts, order, &work),
+            _ => work(0, &mut items[..cuts.end()]),
+        }
     }
 }
 
 impl Board {
+    #[inline(never)]
+    fn relay<T: Send>(&self, items: &mut [T], cuts: &Cuts<'_>, order: Order, work: &(dyn Fn(usize, &mut [T]) + Sync)) {
+        let stages = &Stages::new(items, cuts, self.idle);
+        self.post(&move |thread| stages.work_off(thread, order, work));
+    }
+
+    /// Not inlined, so that a tick on one thread has no shares on its stack.
+    #[inline(never)]
+    fn share<D: Split>(&self, data: D, rows: usize, chunk: usize, work: &(dyn Fn(usize, usize, D) + Sync)) {
+        let shares = Shares::new(data, rows, chunk, self.threads, self.idle);
+        self.post(&|thread| shares.work_off(thread, work));
+    }
+
     fn post(&self, pass: Pass<'_>) {
         {
             // Also when the leader panics: no helper may still hold the pass once this frame is gone.
@@ -104,13 +135,13 @@ impl Board {
             });
             self.pass.store(ptr::from_ref(&pass).cast_mut().cast(), SeqCst);
             self.posts.fetch_add(1, Release);
-            pass(true);
+            pass(0);
         }
         assert!(!self.helper_panicked.load(Acquire), "a helper thread panicked in this tick");
     }
 
     fn help(&self) {
-        let mut seen = 0;
+        let (thread, mut seen) = (self.arrived.fetch_add(1, Relaxed) as usize + 1, 0);
         loop {
             wait_until(self.idle, || self.posts.load(Acquire) != seen || self.closed.load(Acquire));
             if self.closed.load(Acquire) {
@@ -123,29 +154,10 @@ impl Board {
             // SAFETY: this helper was counted before it read the pointer, and the leader clears the pointer before it
             // reads the count. So either the pointer is null here, or the leader waits for `_leave`.
             if let Some(pass) = unsafe { self.pass.load(SeqCst).cast::<Pass<'_>>().as_ref() } {
-                pass(false);
+                pass(thread);
             }
             core::mem::forget(unwinding);
         }
-    }
-}
-
-/// Held for the few instructions that it takes to cut off a chunk.
-#[repr(align(128))]
-struct Lock<T> {
-    held: AtomicBool,
-    value: UnsafeCell<T>,
-}
-
-// SAFETY: `held` lets one thread at a time reach the value.
-unsafe impl<T: Send> Sync for Lock<T> {}
-
-impl<T> Lock<T> {
-    fn with<R>(&self, idle: fn(), action: impl FnOnce(&mut T) -> R) -> R {
-        wait_until(idle, || !self.held.swap(true, Acquire));
-        let _release = OnDrop(|| self.held.store(false, Release));
-        // SAFETY: this thread set `held`, and nothing that `action` returns can borrow the value.
-        action(unsafe { &mut *self.value.get() })
     }
 }
 

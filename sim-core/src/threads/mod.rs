@@ -10,7 +10,9 @@ pub(crate) mod crew;
 #[cfg(feature = "rayon")]
 mod rayon;
 pub(crate) mod shared;
+mod shares;
 pub(crate) mod split;
+pub(crate) mod stages;
 #[cfg(feature = "std")]
 mod workers;
 

@@ -22,6 +22,17 @@ impl<T: Sync> Split for &[T] {
     }
 }
 
+/// A slice whose rows are each this many elements, but for the last, which may be fewer.
+pub struct Chunks<'a, T>(pub &'a mut [T], pub usize);
+
+impl<T: Send> Split for Chunks<'_, T> {
+    #[inline]
+    fn take_front(&mut self, rows: usize) -> Self {
+        let elements = self.0.len().min(rows * self.1);
+        Self(self.0.take_front(elements), self.1)
+    }
+}
+
 impl Split for Range<usize> {
     #[inline]
     fn take_front(&mut self, rows: usize) -> Self {

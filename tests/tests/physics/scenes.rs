@@ -47,3 +47,21 @@ fn nothing_falls_through_the_level() {
     assert!(bodies.iter().all(|body| body.position.y > 0.1));
     assert_eq!(world.particles.streams(Pool::Simulated).len(), 100_000);
 }
+
+#[test]
+fn rubble_settles_to_the_peers_height() {
+    near("mean height", mean_height(&finish("rubble").unwrap().1), 0.79, 0.04);
+}
+
+/// Its height depends on which hammers topple, and the peers are 6% apart on that.
+#[test]
+fn junk_comes_to_rest_with_nothing_sunk_into_anything() {
+    let (mut world, bodies) = finish("junk").unwrap();
+    assert!(bodies.iter().filter(|body| body.velocity.length() > 0.05).count() < 10);
+    let (any, mut points) = (world.physics.ids().next().unwrap(), 0);
+    sim_core::internals::find_contacts(&mut world, any, &mut |_, separation| {
+        assert!(separation > -0.005, "{separation}");
+        points += 1;
+    });
+    assert!(points > 3 * bodies.len());
+}

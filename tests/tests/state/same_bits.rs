@@ -27,6 +27,7 @@ fn a_change_of_bits_raises_the_simulation_revision() {
         (2, 0x6861_e755_e22a_8d3b),
         (3, 0x2f4b_57ae_2c17_dd3c),
         (4, 0x2f4b_57ae_2c17_dd3c),
+        (5, 0x86ef_45dd_2e01_a85f),
     ];
     let hash = reference()[TICKS as usize - 1].1;
     assert_eq!(PINNED.last(), Some(&(SIMULATION_REVISION, hash)), "raise SIMULATION_REVISION and pin {hash:#018x}");
@@ -86,7 +87,9 @@ fn rolling_back_eight_ticks_after_every_tick_changes_nothing() {
 fn scene_hash(scene: &Scene, ticks: u32, simd: Simd, executor: &impl Executor) -> (u64, u64) {
     let mut world = play(scene).0;
     world.set_simd(simd);
-    ((0..ticks).map(|_| world.tick(executor).dropped.total()).sum(), world.hash())
+    let dropped = (0..ticks).map(|_| world.tick(executor).dropped.total()).sum();
+    internals::check_invariants(&world);
+    (dropped, world.hash())
 }
 
 /// These are large enough for every pass to be shared between threads.
@@ -106,7 +109,7 @@ fn assert_same_everywhere(scene: &Scene, ticks: u32) -> u64 {
 
 #[test]
 fn the_benchmark_scenes_are_the_same_on_every_back_end_and_thread_count() {
-    for (name, ticks) in [("pile", 60), ("pyramid", 40), ("mixed", 45), ("level", 160)] {
+    for (name, ticks) in [("pile", 60), ("pyramid", 40), ("mixed", 45), ("level", 160), ("rubble", 65), ("junk", 65)] {
         if let Some(scene) = benchmark_scene(name) {
             assert_eq!(assert_same_everywhere(&scene, ticks), 0, "{name} dropped work");
         }

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
 use super::plan::Plan;
-use super::{ARRIVING, BodyDef, BodyId, BodyKind, Extra, MOVED, Rest, Travel, traits};
+use super::{ARRIVING, BodyDef, BodyId, BodyKind, Extra, Rest, Travel, traits};
 use crate::memory::NONE;
 use crate::memory::state::Table;
 use crate::physics::{Physics, Shape, broad_phase};
@@ -108,7 +108,7 @@ impl Physics<'_> {
     /// Has the next tick end a body's pairs and find them again, as it must after a change to what it collides with.
     pub(in crate::physics) fn find_pairs_again(&mut self, slot: u32) {
         let row = self.wake_row(self.slots.row(slot));
-        self.bodies.flags[row] |= MOVED;
+        self.bodies.search_afresh(row);
         self.end_pairs(row);
     }
 
@@ -152,13 +152,14 @@ impl Physics<'_> {
         bodies.still_seconds.set(row, [0.0]);
         (bodies.collider[row], bodies.filter[row], bodies.density[row]) = (collider, plan.filter, plan.density);
         (bodies.bounds[row], bodies.travel[row], bodies.rest[row]) = (bounds, Travel::zeroed(), Rest::zeroed());
-        bodies.flags[row] = if collider.kind() == BodyKind::Static { 0 } else { MOVED };
+        (bodies.flags[row], bodies.searched[row]) = (0, bounds);
         self.set_extra(row, plan.extra);
         if collider.form().is_stored() {
             self.hold_shape(collider.slot());
         }
         self.events.enrol(slot, collider.traits);
         if collider.kind() != BodyKind::Static {
+            self.bodies.search_afresh(row);
             self.promote_row(row);
             return;
         }

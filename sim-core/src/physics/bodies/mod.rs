@@ -53,6 +53,9 @@ streams! {
         pub extra: Stream<'r, u32>,
         /// Looser than the shape, so that they seldom change.
         pub bounds: Stream<'r, Aabb>,
+        /// Its bounds at the last search, which paired it with every body whose own `searched` bounds they overlap. They
+        /// are empty where that may not hold.
+        pub searched: Stream<'r, Aabb>,
         pub travel: Stream<'r, Travel>,
         pub flags: Stream<'r, u8>,
         /// One bit for each solver colour that one of its contacts has. Zero unless the body is dynamic.
@@ -124,6 +127,12 @@ impl Bodies<'_> {
         ([&self.collider[a], &self.collider[b]], [self.pose(a), self.pose(b)])
     }
 
+    /// Has an awake body look for pairs, when it may lack some though its bounds have not changed.
+    pub fn search_afresh(&mut self, row: usize) {
+        self.flags[row] |= MOVED;
+        self.searched[row] = Aabb::EMPTY;
+    }
+
     #[inline(always)]
     pub fn is_dynamic(&self, row: usize) -> bool {
         self.collider[row].kind() == BodyKind::Dynamic
@@ -169,7 +178,7 @@ impl Physics<'_> {
         self.swap_rows(row, self.awake())
     }
 
-    fn swap_rows(&mut self, from: usize, to: usize) -> usize {
+    pub(super) fn swap_rows(&mut self, from: usize, to: usize) -> usize {
         if from != to {
             self.bodies.swap_rows(from, to);
             self.slots.retarget(self.bodies.slot[from], from);

@@ -30,8 +30,8 @@ pub struct Body {
     pub asleep: bool,
 }
 
-/// Every body, as one slice for each component. Rows are in the order of [`Physics::ids`], and change places when
-/// bodies are created, removed, woken or put to sleep.
+/// Every body, as one slice for each component. Rows are in the order of [`Physics::ids`], and change places in a
+/// tick and when bodies are created, removed or woken.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct BodyStreams<'a> {

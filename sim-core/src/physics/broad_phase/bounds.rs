@@ -2,12 +2,14 @@
 
 use glam::Vec3;
 
-use crate::lanes::{Lanes, Quats, Vec3s};
+use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
 use crate::memory::Arena;
+use crate::memory::columns::padded;
 use crate::physics::Physics;
-use crate::physics::bodies::{BodyKind, Collider, MOVED};
+use crate::physics::bodies::{BodyKind, Collider, MOVED, Travel};
 use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_LEAD_TICKS, BOUNDS_MARGIN_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Pose};
+use crate::physics::shapes::Shapes;
 use crate::threads::crew::Crew;
 
 const BODIES_PER_CHUNK: usize = 256;
@@ -28,24 +30,77 @@ pub fn loosen(tight: Aabb, collider: &Collider, shift: Vec3) -> Aabb {
 }
 
 pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) {
-    let (awake, shapes, bodies) = (physics.awake(), &physics.shapes, &mut physics.bodies);
-    let (position, rotation) = (bodies.position.columns(awake), bodies.rotation.columns(awake));
-    let (colliders, travel) = (&*bodies.collider, &*bodies.travel);
+    let (awake, simd, bodies) = (physics.awake(), crew.simd, &mut physics.bodies);
+    let placed = &Placed {
+        position: bodies.position.columns(padded(awake)),
+        rotation: bodies.rotation.columns(padded(awake)),
+        colliders: &bodies.collider,
+        travel: &bodies.travel,
+        shapes: &physics.shapes,
+    };
     let streams = (&mut bodies.bounds[..awake], &mut bodies.flags[..awake]);
     crew.for_each(streams, awake, BODIES_PER_CHUNK, |first, (bounds, flags)| {
-        for (row, (bounds, flags)) in (first..).zip(bounds.iter_mut().zip(flags)) {
-            let pose = Pose {
-                position: Vec3s::load(&position, row),
-                rotation: Quats::from_row([rotation[0][row], rotation[1][row], rotation[2][row], rotation[3][row]]),
-            };
-            let tight = colliders[row].bounds(pose, shapes);
-            if !bounds.contains(&tight.grown(LEAST_MARGIN_METRES)) {
-                *bounds = loosen(tight, &colliders[row], travel[row].shift);
-                *flags |= MOVED;
+        dispatch!(simd, Placed::refresh(placed, first, bounds, flags));
+    });
+    super::movers::follow(physics, scratch, crew);
+}
+
+struct Placed<'a, 'r> {
+    position: [&'a [f32]; 3],
+    rotation: [&'a [f32]; 4],
+    colliders: &'a [Collider],
+    travel: &'a [Travel],
+    shapes: &'a Shapes<'r>,
+}
+
+impl Placed<'_, '_> {
+    #[inline(always)]
+    fn pose<L: Lanes>(&self, row: usize) -> Pose<L> {
+        let [x, y, z, w] = self.rotation;
+        let rotation = Quats { xyz: Vec3s::load(&[x, y, z], row), w: L::load(&w[row..]) };
+        Pose { position: Vec3s::load(&self.position, row), rotation }
+    }
+
+    /// Lanes pick out the bodies that may have left their bounds, which are few.
+    #[inline(always)]
+    fn refresh<L: Lanes>(&self, first: usize, bounds: &mut [Aabb], flags: &mut [u8]) {
+        let vectors = bounds.chunks_mut(L::WIDTH).zip(flags.chunks_mut(L::WIDTH));
+        for (row, (bounds, flags)) in (first..).step_by(L::WIDTH).zip(vectors) {
+            let (colliders, last) = (&self.colliders[row..][..bounds.len()], bounds.len() - 1);
+            let (half, radius) = Vec3s::from_row(L::gather(|lane| colliders[lane.min(last)].core_row()));
+            let [x, y, z, _] =
+                L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_chunks().0[0]);
+            let [_, to_x, to_y, to_z] =
+                L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_rchunks().1[0]);
+            let Pose { position, rotation } = self.pose::<L>(row);
+            let reach = Mat3s::from_rotation(rotation).abs() * half;
+            let inside = holds([x, to_x], position.x, reach.x, radius)
+                & holds([y, to_y], position.y, reach.y, radius)
+                & holds([z, to_z], position.z, reach.z, radius);
+            let stored = (0..).zip(colliders).fold(0, |all, (lane, it)| all | u32::from(it.form().is_stored()) << lane);
+            let mut doubtful = (!inside & L::first(last + 1)).bits() | stored;
+            while doubtful != 0 {
+                let lane = doubtful.trailing_zeros() as usize;
+                doubtful &= doubtful - 1;
+                self.refresh_one(row + lane, &mut bounds[lane], &mut flags[lane]);
             }
         }
-    });
-    super::movers::follow(physics, scratch);
+    }
+
+    #[inline(never)]
+    fn refresh_one(&self, row: usize, bounds: &mut Aabb, flags: &mut u8) {
+        let tight = self.colliders[row].bounds(self.pose(row), self.shapes);
+        if !bounds.contains(&tight.grown(LEAST_MARGIN_METRES)) {
+            *bounds = loosen(tight, &self.colliders[row], self.travel[row].shift);
+            *flags |= MOVED;
+        }
+    }
+}
+
+/// On one axis. These are the same sums as for one body, so that they round alike.
+#[inline(always)]
+fn holds<L: Lanes>([least, most]: [L; 2], at: L, reach: L, radius: L) -> L::Mask {
+    least.le(at - reach - radius - LEAST_MARGIN_METRES) & (at + reach + radius + LEAST_MARGIN_METRES).le(most)
 }
 
 impl Physics<'_> {

@@ -31,7 +31,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 }
 
 /// Returns the rows of the new pairs that there is room for, and the number that there is not. `known` are the indices
-/// of the pairs that the `moved` rows already have.
+/// of the pairs that the `moved` rows already have, beyond those that their `searched` bounds imply.
 pub(super) fn find_new_pairs<'a>(
     physics: &Physics<'_>,
     moved: &[u32],
@@ -77,7 +77,8 @@ impl Search<'_, '_> {
         for row in rows.iter().map(|&row| row as usize) {
             let (bounds, slot, is_dynamic) = (bodies.bounds[row], bodies.slot[row], bodies.is_dynamic(row));
             let mut consider = |other_slot: u32, other: usize| {
-                if !self.known.contains(slot, other_slot)
+                if !bodies.searched[row].overlaps(&bodies.searched[other])
+                    && !self.known.contains(slot, other_slot)
                     && (is_dynamic || bodies.is_dynamic(other))
                     && physics.may_collide(row, other)
                 {

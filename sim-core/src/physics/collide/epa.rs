@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::gjk::{Cores, Nearest, Simplex, TOUCHING_METRES, Vertex};
+use super::gjk::{Cores, Nearest, TOUCHING_METRES};
+use super::simplex::{Simplex, Vertex};
 
 /// Only a deep overlap of two finely rounded hulls needs more, and then the best way out so far is taken.
 const MAX_VERTICES: usize = 64;
@@ -23,10 +24,10 @@ struct Polytope {
     face_count: usize,
 }
 
-/// `simplex` holds the origin, at `inside`.
-pub(super) fn overlap(cores: &Cores<'_>, mut simplex: Simplex, inside: Vertex) -> Nearest {
+/// `simplex` holds the origin, which is `on_a` in A.
+pub(super) fn overlap(cores: &Cores<'_>, mut simplex: Simplex, on_a: DVec3) -> Nearest {
     if let Err(normal) = fill_out(cores, &mut simplex) {
-        return Nearest { normal, distance: 0.0, on_a: inside.on_a };
+        return Nearest { normal, distance: 0.0, on_a };
     }
     let mut polytope = Polytope::new(simplex.vertices);
     let (mut normal, mut depth) = (DVec3::Y, f64::MAX);
@@ -127,9 +128,11 @@ impl Polytope {
         let faces = self.faces[..self.face_count].iter();
         let level = faces.filter(|face| face.corners == nearest || face.normal.dot(outward) > 0.9999);
         let points = level.map(|&Face { corners: [a, b, c], .. }| {
-            Simplex { vertices: [a, b, c, a].map(|corner| self.vertices[usize::from(corner)]), count: 3 }.nearest(0).1
+            let face = Simplex { vertices: [a, b, c, a].map(|corner| self.vertices[usize::from(corner)]), count: 3 };
+            (face, face.foot_of_triangle())
         });
-        let best = points.min_by(|a, b| a.difference.length_squared().total_cmp(&b.difference.length_squared()));
-        best.expect("the nearest face is among them").on_a
+        let (face, foot) =
+            points.min_by(|a, b| a.1.squared.total_cmp(&b.1.squared)).expect("the nearest face is among them");
+        face.on_a(&foot)
     }
 }

@@ -5,6 +5,7 @@
 //! apart or overlap least, which is all that a sweep needs, and then the [`Patch`] of points along that axis.
 
 mod boxes;
+mod clearance;
 mod clip;
 mod epa;
 mod face;
@@ -12,6 +13,7 @@ mod gjk;
 mod pieces;
 mod reduce;
 mod round;
+mod simplex;
 mod triangle;
 
 pub(super) use self::pieces::Gap;

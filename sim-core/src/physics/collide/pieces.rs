@@ -3,13 +3,13 @@
 use glam::Vec3;
 
 use super::gjk::Cores;
-use super::{Axis, Convex, Patch, Point, Triangles, clip, convex_axis, convex_patch};
-use crate::lanes::{Lanes, Vec3s};
+use super::{Axis, Convex, Patch, Point, Triangles, boxes, clip, convex_axis, convex_patch};
+use crate::lanes::{Lanes, Mat3s, Vec3s};
 use crate::physics::bodies::Collider;
 use crate::physics::constants::{AXIS_BIAS_METRES, SPECULATIVE_METRES};
 use crate::physics::contacts::Routine;
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::{Geometry, Piece};
+use crate::physics::shapes::{Geometry, Hull, Piece, Triangle};
 
 /// Where two pieces are nearest, or overlap least, in the frame that their poses are given in.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ const MAX_ADVANCES: usize = 32;
 
 impl Piece<'_> {
     pub fn gap(&self, other: &Piece<'_>) -> Gap {
-        let (axis, on_a) = nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose));
+        let (axis, on_a) = nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), f32::MAX);
         let on_b = on_a + axis.normal * (self.geometry.radius() + axis.separation);
         Gap {
             normal: self.pose.turn(axis.normal.into()),
@@ -49,6 +49,11 @@ impl Piece<'_> {
 
     /// As [`gap`](Self::gap), but quicker. Where a box is apart from a box or triangle, the distance may fall short.
     pub fn axis(&self, other: &Piece<'_>) -> Axis<f32> {
+        self.rough_axis(other, f32::MAX)
+    }
+
+    /// The same, but beyond `far` any distance may fall short.
+    pub fn rough_axis(&self, other: &Piece<'_>, far: f32) -> Axis<f32> {
         let core = |collider: &Collider| Convex::splat(collider.core_row());
         let local = match (&self.geometry, &other.geometry) {
             (Geometry::Primitive(a), Geometry::Primitive(b)) if a.form() > b.form() => {
@@ -61,7 +66,7 @@ impl Piece<'_> {
             (Geometry::Primitive(a), Geometry::Triangle(b)) => {
                 Triangles::gather(|_| b).relative_to(self.pose.relative_to(other.pose)).nearest(a.form(), core(a)).axis
             }
-            (a, b) => nearest(a, b, other.pose.relative_to(self.pose)).0,
+            (a, b) => nearest(a, b, other.pose.relative_to(self.pose), far).0,
         };
         Axis { normal: self.pose.rotation.rotate(local.normal), ..local }
     }
@@ -103,12 +108,34 @@ impl Piece<'_> {
                 return other.patch(self).reversed(pose, a.radius + b.radius);
             }
             let cores = [a, b].map(|collider| Convex::splat(collider.core_row()));
-            return convex_patch(Routine::of(a.form(), b.form()), cores[0], cores[1], pose);
+            let routine = Routine::of(a.form(), b.form());
+            let parted = (routine == Routine::BoxBox).then(|| convex_axis(routine, cores[0], cores[1], pose));
+            return match parted {
+                Some(axis) if axis.separation >= SPECULATIVE_METRES => Patch { axis, ..Patch::empty() },
+                Some(axis) => boxes::patch_along(
+                    axis,
+                    cores[0].half,
+                    cores[1].half,
+                    pose.position,
+                    Mat3s::from_rotation(pose.rotation),
+                ),
+                None => convex_patch(routine, cores[0], cores[1], pose),
+            };
         }
-        let (axis, on_a) = nearest(&self.geometry, &other.geometry, pose);
-        if axis.separation >= SPECULATIVE_METRES {
-            return Patch { axis, ..Patch::empty() };
+        match nearest(&self.geometry, &other.geometry, pose, SPECULATIVE_METRES) {
+            (axis, _) if axis.separation >= SPECULATIVE_METRES => Patch { axis, ..Patch::empty() },
+            nearest => self.patch_at(other, nearest),
         }
+    }
+
+    /// The first half of [`patch`](Self::patch) for a hull: the axis and the nearest point, in this piece's frame.
+    pub fn approach(&self, other: &Piece<'_>) -> (Axis<f32>, Vec3s<f32>) {
+        nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), SPECULATIVE_METRES)
+    }
+
+    /// The second half.
+    pub fn patch_at(&self, other: &Piece<'_>, (axis, on_a): (Axis<f32>, Vec3s<f32>)) -> Patch<f32> {
+        let pose = other.pose.relative_to(self.pose);
         let points = clip::points_along(&self.geometry, &other.geometry, pose, axis.normal.into());
         if points.iter().any(|point| point.separation <= axis.separation + 5.0 * AXIS_BIAS_METRES) {
             let deepest =
@@ -126,11 +153,28 @@ impl Piece<'_> {
     }
 }
 
-/// The axis between the surfaces, and the nearest point of A's core.
-fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>) -> (Axis<f32>, Vec3s<f32>) {
-    let nearest = Cores::new(a, b, pose).nearest();
+/// The axis between the surfaces, and the nearest point of A's core. Both are rough if the surfaces are `far` apart.
+fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Axis<f32>, Vec3s<f32>) {
+    if let (Geometry::Hull(hull), Geometry::Triangle(triangle)) = (a, b)
+        && let Some(found) = over_face(hull, triangle, pose)
+    {
+        return found;
+    }
+    let nearest = Cores::new(a, b, pose).nearest(f64::from(far) + f64::from(a.radius() + b.radius()));
     let separation = nearest.distance as f32 - a.radius() - b.radius();
     (Axis { normal: Vec3s::splat(nearest.normal.as_vec3()), separation }, Vec3s::splat(nearest.on_a.as_vec3()))
+}
+
+/// The usual case on a floor needs no search: the hull's lowest corner is over the triangle, by more than it has sunk.
+fn over_face(hull: &Hull<'_>, triangle: &Triangle, pose: Pose<f32>) -> Option<(Axis<f32>, Vec3s<f32>)> {
+    let ([a, b, c], normal) = (triangle.corners().map(|corner| pose.point_out(corner)), pose.turn(triangle.normal()));
+    let down = normal * 1.0.flipped_by(normal.dot(a - hull.summary.solid.centre));
+    let lowest = hull.support(down);
+    let separation = down.dot(a - lowest);
+    let margin = Lanes::max(-4.0 * separation, 0.0);
+    let is_inside = |(from, to): (Vec3, Vec3)| normal.cross(to - from).dot(lowest - from) >= margin * from.distance(to);
+    (separation > -0.25 * hull.summary.thickness && [(a, b), (b, c), (c, a)].into_iter().all(is_inside))
+        .then(|| (Axis { normal: Vec3s::splat(down), separation }, Vec3s::splat(lowest)))
 }
 
 impl Patch<f32> {

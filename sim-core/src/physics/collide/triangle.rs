@@ -119,7 +119,7 @@ impl<L: Lanes> Triangles<L> {
 
     /// From the origin to the triangle's plane. A centre on the plane counts as in front of it.
     #[inline(always)]
-    fn toward_face(&self) -> Axis<L> {
+    pub(super) fn toward_face(&self) -> Axis<L> {
         let height = -self.normal.dot(self.corners[0]);
         Axis { normal: (-self.normal).flipped_by(height), separation: height.abs() }
     }

@@ -56,6 +56,11 @@ impl Manifold {
     }
 
     #[inline(always)]
+    pub fn normal_and_friction(&self) -> (Vec3s<f32>, f32) {
+        Vec3s::from_row(self.0[0])
+    }
+
+    #[inline(always)]
     pub fn unpack(&self) -> Manifolds<f32> {
         Manifolds::gather(|_| self)
     }

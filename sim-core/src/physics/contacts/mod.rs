@@ -76,6 +76,13 @@ pub(super) struct Link {
     pub routine: u8,
 }
 
+impl Link {
+    #[inline(always)]
+    pub fn describe(&mut self, manifold: &Manifold) {
+        (self.points, self.bouncy) = (manifold.points(), manifold.is_bouncy().into());
+    }
+}
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
@@ -139,11 +146,6 @@ impl Contacts<'_> {
         self.links.len() as u32
     }
 
-    /// No fewer than the contacts of awake pairs.
-    pub fn contact_count(&self) -> usize {
-        self.links.len() - self.header.free.count()
-    }
-
     #[inline]
     pub fn chain(&self, first: u32) -> impl Iterator<Item = u32> {
         let present = |contact| (contact != NONE).then_some(contact);
@@ -161,8 +163,7 @@ impl Contacts<'_> {
 
     #[inline]
     pub fn fill(&mut self, contact: u32, manifold: &Manifold, rotations: [[f32; 4]; 2]) {
-        let link = &mut self.links[contact as usize];
-        (link.points, link.bouncy) = (manifold.points(), manifold.is_bouncy().into());
+        self.links[contact as usize].describe(manifold);
         self.manifolds.put(contact, *manifold);
         self.rotations.put(contact, rotations);
     }
@@ -182,11 +183,11 @@ impl Contacts<'_> {
 
     /// Keeps the pairs for which `keep` returns true, in order.
     #[inline]
-    pub fn retain_pairs(&mut self, mut keep: impl FnMut(&mut Self, Pair, u32) -> bool) {
+    pub fn retain_pairs(&mut self, mut keep: impl FnMut(&mut Self, Pair) -> bool) {
         let mut kept = 0;
         for index in 0..self.pairs.len() {
             let pair = self.pairs[index];
-            if keep(self, pair, kept as u32) {
+            if keep(self, pair) {
                 self.pairs[kept] = pair;
                 kept += 1;
             }

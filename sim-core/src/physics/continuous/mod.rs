@@ -16,7 +16,7 @@ use self::mover::{Hit, Mover};
 use super::Physics;
 use super::bodies::{ARRIVING, Form, STALL, STALLS, traits};
 use super::constants::{PUSH_OUT_METRES_PER_SECOND, SWEEP_METRES};
-use super::geometry::Pose;
+use super::geometry::{Aabb, Pose};
 use crate::Capacities;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::Arena;
@@ -33,7 +33,9 @@ const JUMP_METRES: f32 = 1e7;
 type Hits = [Hit; 2];
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Hits>(capacities.bodies as u64) + bullets::scratch_bytes(capacities)
+    bytes_of::<Hits>(capacities.bodies as u64)
+        + bytes_of::<u8>(capacities.bodies as u64)
+        + bullets::scratch_bytes(capacities)
 }
 
 /// Also stops the kinematic bodies that have reached their targets.
@@ -45,11 +47,21 @@ pub(super) fn stop_fast_bodies(
 ) {
     let (awake, world) = (physics.awake(), &*physics);
     let hits = scratch.scratch::<Hits>(awake);
-    crew.for_each(&mut *hits, awake, BODIES_PER_CHUNK, |first, hits| {
-        (first..).zip(hits).for_each(|(row, hits)| *hits = sweep_statics(world, row, start_rotations[row]));
+    let concerned = scratch.scratch::<u8>(awake);
+    crew.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
+        for (row, (hits, concerned)) in (first..).zip(hits.iter_mut().zip(concerned)) {
+            let found = sweep_statics(world, row, start_rotations[row]);
+            let is_marked =
+                world.bodies.flags[row] & (STALLS | ARRIVING) != 0 || world.bodies.collider[row].is(traits::BULLET);
+            *concerned = u8::from(is_marked || found.iter().any(|hit| hit.fraction < 1.0));
+            if *concerned != 0 {
+                *hits = found;
+            }
+        }
     });
     let mut all_traits = 0;
-    for (row, &[Hit { fraction: shape, .. }, Hit { fraction: centre, normal }]) in hits.iter().enumerate() {
+    for row in (0..awake).filter(|&row| concerned[row] != 0) {
+        let [Hit { fraction: shape, .. }, Hit { fraction: centre, normal }] = hits[row];
         all_traits |= physics.bodies.collider[row].traits;
         let flags = &mut physics.bodies.flags[row];
         let (stalled, out_of_patience) = (shape < STALL_FRACTION, *flags & STALLS == STALLS);
@@ -87,6 +99,13 @@ fn sweep_statics(physics: &Physics<'_>, row: usize, start_rotation: [f32; 4]) ->
     let is_slow = travel.shift.length() + travel.turn_metres < safe_metres(collider.thickness);
     if is_slow || !bodies.is_dynamic(row) || collider.is(traits::SENSOR) {
         return [Hit::NONE; 2];
+    }
+    if !collider.form().is_stored() && !collider.is(traits::EXTRA) {
+        // However it turned, it stayed inside this ball.
+        let ball = Aabb::around(bodies.position.get(row).into(), Vec3::splat(collider.half.length() + collider.radius));
+        if physics.statics.overlapping(ball.swept(-travel.shift)).next().is_none() {
+            return [Hit::NONE; 2];
+        }
     }
     let mover = Mover::new(physics, row, start_rotation);
     // A body that starts clear of everything cannot have its centre hit first.

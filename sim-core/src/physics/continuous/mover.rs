@@ -4,12 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::path::Path;
-use crate::lanes::{Lanes, Quats, Vec3s, dispatch};
+use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
 use crate::physics::Physics;
 use crate::physics::bodies::{Collider, Form, traits};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::narrow_phase::rules::LANDING_METRES;
-use crate::physics::shapes::{Piece, Stored, Surface};
+use crate::physics::shapes::{Geometry, Hull, Piece, Surface};
 
 /// The fraction of its path that a shape may travel, and the normal toward what it meets there.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -116,8 +116,9 @@ impl<'a> Mover<'a> {
     pub fn first_hit(&self, other: usize, bounds: Aabb) -> Hit {
         let (physics, shapes, obstacle) = (self.physics, &self.physics.shapes, &self.physics.bodies.collider[other]);
         let has_rules = (obstacle.traits | self.collider.traits) & traits::ONE_WAY != 0;
-        if let Some(Stored::Surface(surface)) = shapes.open(obstacle).filter(|_| self.is_primitive && !has_rules) {
-            return dispatch!(physics.simd(), Self::first_triangle_hit(self, &surface, bounds));
+        let surface = shapes.surface_of(obstacle).filter(|_| !has_rules);
+        if let Some(surface) = surface.as_ref().filter(|_| self.is_primitive) {
+            return dispatch!(physics.simd(), Self::first_triangle_hit(self, surface, bounds));
         }
         let mut first = Hit::NONE;
         shapes.pieces(&self.collider, Pose::at(-self.centre), None, &mut |own| {
@@ -126,8 +127,12 @@ impl<'a> Mover<'a> {
                 at(self.path.start).bounds().union(at(self.path.end).bounds()).grown(self.path.bulge(&self.envelope))
             };
             let region = if self.is_primitive { bounds } else { of_piece() };
+            if let (Some(surface), Geometry::Hull(hull)) = (&surface, &own.geometry) {
+                return dispatch!(physics.simd(), Self::sweep_hull(self, (own, hull), surface, region, &mut first));
+            }
             shapes.pieces(obstacle, Pose::IDENTITY, Some(region), &mut |piece| {
-                let (fraction, normal) = self.path.first_hit::<f32>(&self.envelope, &(own, piece), true);
+                let (fraction, normal) =
+                    self.path.first_hit::<f32>(&self.envelope, &(own, piece), true, first.fraction);
                 if !has_rules || self.may_land(other, &at(self.path.start), piece, normal.into()) {
                     first.offer(fraction, normal.into());
                 }
@@ -145,10 +150,35 @@ impl<'a> Mover<'a> {
     }
 
     #[inline(always)]
+    fn sweep_hull<L: Lanes>(
+        &self,
+        (own, hull): (&Piece<'_>, &Hull<'_>),
+        surface: &Surface<'_>,
+        region: Aabb,
+        first: &mut Hit,
+    ) {
+        let (poses, safe) =
+            ([self.path.start.then(own.pose), self.path.end.then(own.pose)], self.path.safe_clearance(&self.envelope));
+        let mut batches = surface.batches::<L>(region);
+        while let Some((triangles, present)) = batches.next::<L>() {
+            let near = (present & triangles.clearance(hull, &poses).le(L::splat(safe))).bits();
+            for lane in (0..L::WIDTH).filter(|lane| near >> lane & 1 == 1) {
+                self.sweep_piece(own, &Piece::triangle(*batches.triangle(lane), Pose::IDENTITY), first);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn sweep_piece(&self, own: &Piece<'_>, piece: &Piece<'_>, first: &mut Hit) {
+        let (fraction, normal) = self.path.first_hit::<f32>(&self.envelope, &(own, piece), true, first.fraction);
+        first.offer(fraction, normal.into());
+    }
+
+    #[inline(always)]
     fn first_triangle_hit<L: Lanes>(&self, surface: &Surface<'_>, bounds: Aabb) -> Hit {
         let (mut batches, mut first) = (surface.batches::<L>(bounds), Hit::NONE);
         while let Some((triangles, present)) = batches.next::<L>() {
-            let (fractions, normals) = self.path.first_hit::<L>(&self.collider, &triangles, present);
+            let (fractions, normals) = self.path.first_hit::<L>(&self.collider, &triangles, present, 1.0);
             L::scatter(normals.to_row(fractions), |_, row| first.offer(row[3], Vec3s::from_row(row).0.into()));
         }
         first

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use crate::lanes::{Lanes, Mask, Quats, Vec3s};
 use crate::physics::bodies::Collider;
 use crate::physics::collide::{Axis, Convex, Triangles};
-use crate::physics::constants::SWEEP_OVERLAP_METRES;
+use crate::physics::constants::{SPECULATIVE_METRES, SWEEP_OVERLAP_METRES};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::Piece;
 
@@ -28,7 +28,7 @@ impl<L: Lanes> Obstacle<L> for Triangles<L> {
 /// One of the body's pieces, at its place in the body, and a piece of the obstacle.
 impl Obstacle<f32> for (&Piece<'_>, &Piece<'_>) {
     fn axis_from(&self, _: &Collider, pose: Pose<f32>) -> Axis<f32> {
-        self.0.at(pose.then(self.0.pose)).axis(self.1)
+        self.0.at(pose.then(self.0.pose)).rough_axis(self.1, SPECULATIVE_METRES)
     }
 }
 
@@ -55,7 +55,17 @@ fn part_of<L: Lanes>(turn: Quats<f32>, fraction: L) -> Quats<L> {
     Quats::splat(Quat::IDENTITY).nlerp(Quats::splat(turn.into()), fraction)
 }
 
+#[inline(always)]
+fn most_sinking(thickness: f32) -> f32 {
+    Lanes::min(SWEEP_OVERLAP_METRES, 0.25 * thickness)
+}
+
 impl Path {
+    /// It meets nothing that one slab this wide parts it from at both ends.
+    pub fn safe_clearance(&self, body: &Collider) -> f32 {
+        self.bulge(body) - 0.5 * most_sinking(body.thickness)
+    }
+
     #[inline]
     pub fn new(start: Pose<f32>, end: Pose<f32>, body: &Collider) -> Self {
         let long_axis = Vec3s::splat(Vec3::AXES[body.half.max_position()]);
@@ -121,14 +131,15 @@ impl Path {
         rate_of(self.swing).length() + rate_of(self.roll).length()
     }
 
-    /// The fraction at which the body has sunk a little into the obstacle, or 1 if it never does, and the last
-    /// normal toward the obstacle.
+    /// The fraction at which the body has sunk a little into the obstacle, or 1 if it does not before `limit`,
+    /// and the last normal toward the obstacle.
     #[inline(always)]
     pub fn first_hit<L: Lanes>(
         &self,
         body: &Collider,
         obstacle: &impl Obstacle<L>,
         mut open: L::Mask,
+        limit: f32,
     ) -> (L, Vec3s<L>) {
         let (half, swing_rate) = (Vec3s::<f32>::splat(body.half), self.start.rotation.rotate(rate_of(self.swing)));
         let shift = Vec3s::<L>::splat(Vec3::from(self.end.position - self.start.position));
@@ -140,11 +151,12 @@ impl Path {
         let (mut fraction, mut hit, mut target, mut tolerance) = (L::zero(), one, L::zero(), L::zero());
         let mut toward = Vec3s::zero();
         for advance in 0..MAX_ADVANCES {
-            let Axis { normal, separation } = obstacle.axis_from(body, self.at(fraction));
+            let pose = if advance == 0 { Pose::splat(self.start) } else { self.at(fraction) };
+            let Axis { normal, separation } = obstacle.axis_from(body, pose);
             if advance == 0 {
                 // It may sink a little deeper than it is, but not at all once its centre nears the surface.
                 let depth = separation.min(L::zero());
-                let most = L::splat(Lanes::min(SWEEP_OVERLAP_METRES, 0.25 * thickness));
+                let most = L::splat(most_sinking(thickness));
                 let allowance = (depth + 0.75 * thickness).min(most).max(L::zero());
                 (target, tolerance) = (depth - allowance, allowance * 0.25);
             }
@@ -153,7 +165,7 @@ impl Path {
             let closing = normal.dot(shift) + swing.cross(normal).length() + rolling;
             let gap = separation - target;
             toward = Vec3s::select(open, normal, toward);
-            open = open & gap.lt(closing * (one - fraction));
+            open = open & gap.lt(closing * (L::splat(limit) - fraction));
             hit = L::select(open & gap.le(tolerance), fraction, hit);
             open = open & gap.gt(tolerance);
             if !open.any() {

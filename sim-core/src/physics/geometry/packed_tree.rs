@@ -82,20 +82,26 @@ impl<'a> PackedTree<'a> {
         Self::open(nodes, count)
     }
 
-    /// Puts neighbours in the same node, by halving at node boundaries. It splits on whichever of the six sides is
-    /// most spread out, which also parts large leaves from small ones.
+    /// Puts neighbours in the same node, by halving at node boundaries.
     pub fn sort<T: Leaf>(leaves: &mut [T]) {
         let mut span = leaves.len().next_power_of_two();
         while span > BLOCK_LANES {
-            for group in leaves.chunks_mut(span).filter(|group| group.len() > span / 2) {
-                let side = most_spread_side(group);
-                group.select_nth_unstable_by(span / 2, |a, b| {
-                    a.bounds().sides()[side].total_cmp(&b.bounds().sides()[side]).then_with(|| a.tie_break(b))
-                });
-            }
+            leaves.chunks_mut(span).for_each(|group| Self::part(group, span / 2));
             span /= 2;
         }
         leaves.chunks_mut(BLOCK_LANES).for_each(|node| node.sort_unstable_by(T::tie_break));
+    }
+
+    /// Puts first the `count` leaves whose centres are least, on the axis along which they are most spread out.
+    pub fn part<T: Leaf>(leaves: &mut [T], count: usize) {
+        if leaves.len() > count {
+            let centres = Aabb::of_points(leaves.iter().map(|leaf| leaf.bounds().centre()));
+            match centres.half().max_position() {
+                0 => leaves.select_nth_unstable_by(count, order_on::<T, 0>),
+                1 => leaves.select_nth_unstable_by(count, order_on::<T, 1>),
+                _ => leaves.select_nth_unstable_by(count, order_on::<T, 2>),
+            };
+        }
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -122,14 +128,11 @@ impl<'a> PackedTree<'a> {
     }
 }
 
-fn most_spread_side(leaves: &[impl Leaf]) -> usize {
-    let (mut least, mut most) = ([f32::MAX; 6], [f32::MIN; 6]);
-    for sides in leaves.iter().map(|leaf| leaf.bounds().sides()) {
-        for side in 0..6 {
-            (least[side], most[side]) = (Lanes::min(least[side], sides[side]), Lanes::max(most[side], sides[side]));
-        }
-    }
-    (1..6).fold(0, |best, side| if most[side] - least[side] > most[best] - least[best] { side } else { best })
+#[inline(always)]
+fn order_on<T: Leaf, const AXIS: usize>(a: &T, b: &T) -> Ordering {
+    let [at_a, at_b] = [a.bounds(), b.bounds()].map(|it| it.min[AXIS] + it.max[AXIS]);
+    // Adding zero makes −0 and +0 one.
+    (at_a + 0.0).total_cmp(&(at_b + 0.0)).then_with(|| a.tie_break(b))
 }
 
 impl Node {

@@ -1,29 +1,35 @@
 //! Collides pairs of primitives, one pair in each lane.
 
+use super::commit::Note;
+use super::due::Due;
 use super::{rules, slack, stored};
-use crate::lanes::{BLOCK_LANES, Lanes};
+use crate::lanes::{BLOCK_LANES, Lanes, prefetch};
 use crate::physics::Physics;
 use crate::physics::bodies::{BodyKind, Form};
 use crate::physics::collide::{Convex, Patch, convex_patch};
 use crate::physics::constants::SUNK_METRES;
 use crate::physics::contacts::{Manifold, Manifolds, Pair, Routine};
 
-/// Fills `manifolds` and `slacks`, which are whole blocks, for as many of the `due` pairs as they hold.
+/// Fills `manifolds` and `notes`, which are whole blocks, for as many of the `due` pairs as they hold.
 #[inline(always)]
 pub fn collide<L: Lanes>(
     physics: &Physics<'_>,
     routine: Routine,
-    due: &[u32],
+    due: &[Due],
     manifolds: &mut [Manifold],
-    slacks: &mut [f32],
+    notes: &mut [Note],
 ) {
     let (bodies, colliders, contacts) = (&physics.bodies, &*physics.bodies.collider, &physics.contacts);
-    let out = manifolds.chunks_exact_mut(L::WIDTH).zip(slacks.chunks_exact_mut(L::WIDTH));
-    for (due, (manifolds, slacks)) in due.chunks(L::WIDTH).zip(out) {
+    let out = manifolds.chunks_exact_mut(L::WIDTH).zip(notes.chunks_exact_mut(L::WIDTH));
+    for (vector, (manifolds, notes)) in (0..due.len().div_ceil(L::WIDTH)).zip(out) {
+        let (due, later) = due[vector * L::WIDTH..].split_at(L::WIDTH.min(due.len() - vector * L::WIDTH));
+        for next in later.iter().take(L::WIDTH) {
+            contacts.manifolds.get(next.contact as usize).into_iter().for_each(prefetch);
+        }
         let (mut a_rows, mut b_rows, mut old) = ([0; BLOCK_LANES], [0; BLOCK_LANES], [&Manifold::EMPTY; BLOCK_LANES]);
         for lane in 0..L::WIDTH {
             // Spare lanes repeat the last pair.
-            let pair = &contacts.pairs[due[lane.min(due.len() - 1)] as usize];
+            let pair = &contacts.pairs[due[lane.min(due.len() - 1)].pair as usize];
             (a_rows[lane], b_rows[lane]) = (physics.slots.row(pair.a), physics.slots.row(pair.b));
             old[lane] = contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
         }
@@ -39,15 +45,23 @@ pub fn collide<L: Lanes>(
         let mut found = Manifolds::new(&patch, a_pose, a.radius, b_pose.position, surfaces);
         found.inherit(&Manifolds::gather(|lane| old[lane]), b.reach().lt(a.reach()));
         found.scatter(manifolds);
-        slack::granted(patch.axis.separation, a.thickness().min(b.thickness())).store(slacks);
-        for (lane, (&index, manifold)) in due.iter().zip(manifolds).enumerate() {
+        let mut slacks = [0.0; BLOCK_LANES];
+        slack::granted(patch.axis.separation, a.thickness().min(b.thickness())).store(&mut slacks);
+        L::scatter_twice(
+            [a_pose.rotation.to_row(), b_pose.rotation.to_row()],
+            #[inline(always)]
+            |lane, rotations| {
+                notes[lane] = Note { rotations, slack_metres: slacks[lane] };
+            },
+        );
+        for (lane, (due, manifold)) in due.iter().zip(manifolds).enumerate() {
             let rows = [a_rows[lane], b_rows[lane]];
             let [a, b] = [&colliders[rows[0]], &colliders[rows[1]]];
             if a.kind() != BodyKind::Dynamic
                 || b.kind() != BodyKind::Dynamic
                 || (a.traits | b.traits) & rules::TRAITS != 0
             {
-                amend(physics, &contacts.pairs[index as usize], rows, manifold);
+                amend(physics, &contacts.pairs[due.pair as usize], rows, manifold);
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::physics::bodies::{BodyKind, Collider, Form};
 use crate::physics::collide::{Convex, Patch, Triangles};
 use crate::physics::constants::{SEAM_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
-use crate::physics::shapes::{Geometry, Piece, Surface, Triangle};
+use crate::physics::shapes::{Geometry, Hull, Piece, Surface, Triangle};
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
 const FLAT_COSINE: f32 = 0.9998;
@@ -47,15 +47,14 @@ impl<'a> Probe<'a> {
 
     /// Adds patches in the piece's frame.
     pub fn find_patches(&self, clusters: &mut Clusters, patches: &mut Patches) {
-        let of_hull = || self.piece.at(self.pose).bounds().grown(SPECULATIVE_METRES);
+        let simd = self.physics.simd();
         match &self.piece.geometry {
             Geometry::Primitive(collider) => {
                 let near = collider.primitive_bounds(self.pose).grown(SPECULATIVE_METRES);
-                dispatch!(self.physics.simd(), Self::of_primitive(self, collider, near, clusters, patches));
+                dispatch!(simd, Self::of_primitive(self, collider, near, clusters, patches));
             }
-            _ => self.physics.shapes.leaves_in(self.surface.tree, of_hull(), &mut |leaf| {
-                self.surface.leaf(leaf).for_each(|triangle| self.of_hull(&triangle, clusters));
-            }),
+            Geometry::Hull(hull) => dispatch!(simd, Self::of_hull(self, hull, clusters)),
+            Geometry::Triangle(_) => unreachable!("two surfaces never pair"),
         }
     }
 
@@ -87,17 +86,30 @@ impl<'a> Probe<'a> {
         }
     }
 
-    fn of_hull(&self, triangle: &Triangle, clusters: &mut Clusters) {
-        let (hull, ground) = (self.piece.at(self.pose), Piece::triangle(*triangle, Pose::IDENTITY));
-        let corner = triangle.corners()[0];
-        let up = triangle.normal() * 1.0.flipped_by(triangle.normal().dot(hull.middle() - corner));
-        if hull.height_above(corner, up) >= SPECULATIVE_METRES {
+    #[inline(always)]
+    fn of_hull<L: Lanes>(&self, hull: &Hull<'_>, clusters: &mut Clusters) {
+        let placed = self.piece.at(self.pose);
+        let mut batches = self.surface.batches::<L>(placed.bounds().grown(SPECULATIVE_METRES));
+        while let Some((triangles, present)) = batches.next::<L>() {
+            let near = (present & triangles.clearance(hull, &[self.pose]).lt(L::splat(SPECULATIVE_METRES))).bits();
+            for lane in (0..L::WIDTH).filter(|lane| near >> lane & 1 == 1) {
+                self.add_for_hull(&placed, batches.triangle(lane), clusters);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn add_for_hull(&self, hull: &Piece<'_>, triangle: &Triangle, clusters: &mut Clusters) {
+        let (ground, corner) = (Piece::triangle(*triangle, Pose::IDENTITY), triangle.corners()[0]);
+        let approach @ (axis, _) = hull.approach(&ground);
+        if axis.separation >= SPECULATIVE_METRES {
             return;
         }
-        let (edge, mut face) = (hull.patch(&ground), hull.patch_along(&ground, -up));
-        face.axis.separation = edge.axis.separation;
-        if edge.axis.normal.dot(face.axis.normal) < 0.999_998 || !face.points[0].is_used() {
-            self.add_edge(&face, &edge, triangle, clusters);
+        let up = triangle.normal() * 1.0.flipped_by(triangle.normal().dot(hull.middle() - corner));
+        let mut face = hull.patch_along(&ground, -up);
+        face.axis.separation = axis.separation;
+        if axis.normal.dot(face.axis.normal) < 0.999_998 || !face.points[0].is_used() {
+            self.add_edge(&face, &hull.patch_at(&ground, approach), triangle, clusters);
         } else if !self.is_buried(&face, triangle) {
             clusters.add(&face, true, triangle.material());
         }

@@ -5,6 +5,7 @@
 
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::NONE;
+use crate::memory::slots::Slots;
 use crate::physics::Physics;
 use crate::physics::bodies::{Bodies, Extra, traits};
 use crate::physics::collide::Convex;
@@ -12,10 +13,7 @@ use crate::physics::constants::{
     JOINTED_REUSE_METRES_PER_SECOND, QUIVER_METRES, QUIVER_SHARE, REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE,
     SPECULATIVE_METRES,
 };
-use crate::physics::contacts::Manifold;
-use crate::threads::crew::Crew;
-
-const PAIRS_PER_CHUNK: usize = 2048;
+use crate::physics::contacts::{Manifold, Pair};
 
 /// The slack of a pair that must be looked at, however little it has moved.
 pub const SPENT: f32 = f32::MIN;
@@ -26,28 +24,45 @@ pub fn granted<L: Lanes>(separation: L, thickness: L) -> L {
     (separation - SPECULATIVE_METRES).max(L::zero()) + (thickness * REUSE_SHARE).min(L::splat(REUSE_METRES))
 }
 
-/// Takes from each pair's slack the most that its surfaces can have moved against each other in the last tick.
-pub fn spend(physics: &mut Physics<'_>, crew: &Crew<'_>) {
-    let (slots, bodies, extras, contacts) = (&physics.slots, &physics.bodies, &*physics.extras, &mut physics.contacts);
-    let (travel, manifolds, rotations) = (&*bodies.travel, &*contacts.manifolds, &*contacts.rotations);
-    let (count, lively_metres) = (contacts.pairs.len(), REUSE_METRES_PER_SECOND * physics.header.tick_seconds);
-    let has_joints = !physics.joints.list.is_empty();
-    let jointed_metres = JOINTED_REUSE_METRES_PER_SECOND * physics.header.tick_seconds;
-    crew.for_each(&mut *contacts.pairs, count, PAIRS_PER_CHUNK, |_, pairs| {
+/// What it takes to tell how far pairs have moved.
+pub struct Spender<'a, 'r> {
+    slots: &'a Slots<'r>,
+    bodies: &'a Bodies<'r>,
+    extras: &'a [Extra],
+    manifolds: &'a [Manifold],
+    rotations: &'a [[[f32; 4]; 2]],
+    seconds: f32,
+    has_joints: bool,
+}
+
+impl<'a, 'r> Spender<'a, 'r> {
+    pub fn new(physics: &'a mut Physics<'r>) -> (Self, &'a mut [Pair]) {
+        let Physics { slots, bodies, extras, contacts, header, joints, .. } = physics;
+        let (manifolds, rotations) = (&*contacts.manifolds, &*contacts.rotations);
+        let (seconds, has_joints) = (header.tick_seconds, !joints.list.is_empty());
+        (Self { slots, bodies, extras, manifolds, rotations, seconds, has_joints }, &mut contacts.pairs)
+    }
+
+    /// Takes from each pair's slack the most that its surfaces can have moved against each other in the last tick.
+    pub fn spend(&self, pairs: &mut [Pair]) {
+        let (bodies, travel) = (self.bodies, &*self.bodies.travel);
+        let [lively_metres, jointed_metres] =
+            [REUSE_METRES_PER_SECOND, JOINTED_REUSE_METRES_PER_SECOND].map(|it| it * self.seconds);
         for pair in pairs {
-            let (a, b) = (slots.row(pair.a), slots.row(pair.b));
+            let (a, b) = (self.slots.row(pair.a), self.slots.row(pair.b));
             let moved = (travel[a].shift - travel[b].shift).length() + travel[a].turn_metres + travel[b].turn_metres;
             let is_jointed = |row: usize| bodies.collider[row].is(traits::TIED) && bodies.is_dynamic(row);
             let lively_metres =
-                if has_joints && (is_jointed(a) || is_jointed(b)) { jointed_metres } else { lively_metres };
+                if self.has_joints && (is_jointed(a) || is_jointed(b)) { jointed_metres } else { lively_metres };
             let touching = pair.contact != NONE;
             pair.slack_metres = Lanes::select(touching & (moved > lively_metres), SPENT, pair.slack_metres - moved);
             if touching & (pair.slack_metres <= 0.0) & (pair.slack_metres > SPENT) {
                 let contact = pair.contact as usize;
-                pair.slack_metres = left_over(bodies, extras, [a, b], &manifolds[contact], rotations[contact]);
+                pair.slack_metres =
+                    left_over(bodies, self.extras, [a, b], &self.manifolds[contact], self.rotations[contact]);
             }
         }
-    });
+    }
 }
 
 /// The slack that a touching pair has left, judged by where its bodies are and not by the way that they took.

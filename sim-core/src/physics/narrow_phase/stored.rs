@@ -1,6 +1,8 @@
 //! Collides the pairs that have a stored shape, piece by piece, into at most six contacts each.
 
 use super::clusters::{Clusters, MAX_CLUSTERS};
+use super::commit::Note;
+use super::due::Due;
 use super::mesh::{Patches, Probe};
 use super::seams::Touch;
 use super::{rules, slack};
@@ -10,7 +12,7 @@ use crate::physics::bodies::{BodyKind, Form};
 use crate::physics::collide::Patch;
 use crate::physics::constants::SPECULATIVE_METRES;
 use crate::physics::contacts::{Manifold, Manifolds, Pair};
-use crate::physics::shapes::{Material, Piece, Stored};
+use crate::physics::shapes::{Material, Piece, Surface};
 
 struct Workbench {
     /// The pair's patches, in A's frame.
@@ -20,49 +22,78 @@ struct Workbench {
     patches: Patches,
 }
 
-/// Fills `manifolds` and `slacks` for as many of the `due` pairs as they hold.
-pub fn collide(physics: &Physics<'_>, due: &[u32], manifolds: &mut [[Manifold; MAX_CLUSTERS]], slacks: &mut [f32]) {
+/// Fills `manifolds` and `notes` for as many of the `due` pairs as they hold.
+pub fn collide(physics: &Physics<'_>, due: &[Due], manifolds: &mut [[Manifold; MAX_CLUSTERS]], notes: &mut [Note]) {
     let mut bench = Workbench { whole: Clusters::new(), part: None, patches: [[Patch::empty(); BLOCK_LANES]; 2] };
-    for ((&index, manifolds), slack_metres) in due.iter().zip(manifolds).zip(slacks) {
-        let pair = &physics.contacts.pairs[index as usize];
+    for ((due, manifolds), note) in due.iter().zip(manifolds).zip(notes) {
+        let pair = &physics.contacts.pairs[due.pair as usize];
         let rows = [physics.slots.row(pair.a), physics.slots.row(pair.b)];
-        let ([a, b], _) = physics.bodies.colliders_and_poses(rows);
-        let of_b = physics.shapes.open(b);
+        let ([a, b], poses) = physics.bodies.colliders_and_poses(rows);
+        let of_b = physics.shapes.surface_of(b);
         bench.whole.clear();
-        bench.find_patches(physics, rows, of_b.as_ref());
-        let materials = if let Some(Stored::Surface(surface)) = &of_b { surface.materials } else { &[] };
+        let separation = match b.form() {
+            Form::Hull => bench.find_patch(physics, rows, &physics.shapes.piece(b, poses[1])),
+            _ => {
+                bench.find_patches(physics, rows, of_b.as_ref());
+                0.0
+            }
+        };
+        let materials = if let Some(surface) = &of_b { surface.materials } else { &[] };
         write_manifolds(physics, pair, bench.whole.finish(), materials, manifolds);
-        *slack_metres = slack::granted(0.0, Lanes::min(a.thickness, b.thickness));
+        let slack_metres = slack::granted(separation, Lanes::min(a.thickness, b.thickness));
+        *note = Note { rotations: poses.map(|pose| pose.rotation.to_row()), slack_metres };
     }
 }
 
 impl Workbench {
-    fn find_patches(&mut self, physics: &Physics<'_>, rows: [usize; 2], of_b: Option<&Stored<'_>>) {
+    /// For two convex shapes. Returns no more than their separation.
+    fn find_patch(&mut self, physics: &Physics<'_>, rows: [usize; 2], b: &Piece<'_>) -> f32 {
+        let a = &physics.shapes.piece(&physics.bodies.collider[rows[0]], physics.bodies.pose(rows[0]));
+        let patch = a.patch(b);
+        self.whole.add(without_ghost(physics, rows, [a, b], &patch).as_ref().unwrap_or(&patch), true, 0);
+        patch.axis.separation
+    }
+
+    fn find_patches(&mut self, physics: &Physics<'_>, rows: [usize; 2], of_b: Option<&Surface<'_>>) {
         let (bodies, shapes) = (&physics.bodies, &physics.shapes);
         let ([a, b], [a_pose, b_pose]) = bodies.colliders_and_poses(rows);
-        shapes.pieces(a, a_pose, Some(bodies.bounds[rows[1]].grown(SPECULATIVE_METRES)), &mut |piece| {
-            // The points of a compound's patches are on its surface, since its parts have different radii.
-            let in_a = |patch: &Patch<f32>| match a.form() {
-                Form::Compound => patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()),
-                _ => *patch,
-            };
-            match of_b {
-                Some(Stored::Surface(surface)) if a.form() != Form::Compound => {
-                    Probe::new(physics, rows, piece, surface).find_patches(&mut self.whole, &mut self.patches);
+        shapes.pieces_in(
+            a,
+            a_pose,
+            || b.bounds(b_pose.relative_to(a_pose), shapes).grown(SPECULATIVE_METRES),
+            &mut |piece| {
+                // The points of a compound's patches are on its surface, since its parts have different radii.
+                let in_a = |patch: &Patch<f32>| match a.form() {
+                    Form::Compound => patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()),
+                    _ => *patch,
+                };
+                match of_b {
+                    Some(surface) if a.form() != Form::Compound => {
+                        Probe::new(physics, rows, piece, surface).find_patches(&mut self.whole, &mut self.patches);
+                    }
+                    Some(surface) => {
+                        let part = self.part.get_or_insert_with(Clusters::new);
+                        part.clear();
+                        Probe::new(physics, rows, piece, surface).find_patches(part, &mut self.patches);
+                        part.finish()
+                            .iter()
+                            .for_each(|(patch, material)| self.whole.add(&in_a(patch), true, *material));
+                    }
+                    _ => shapes.pieces_in(
+                        b,
+                        b_pose,
+                        || piece.at(piece.pose.relative_to(b_pose)).bounds().grown(SPECULATIVE_METRES),
+                        &mut |other| {
+                            let patch = piece.patch(other);
+                            if patch.points[0].is_used() {
+                                let mended = without_ghost(physics, rows, [piece, other], &patch);
+                                self.whole.add(&in_a(mended.as_ref().unwrap_or(&patch)), true, 0);
+                            }
+                        },
+                    ),
                 }
-                Some(Stored::Surface(surface)) => {
-                    let part = self.part.get_or_insert_with(Clusters::new);
-                    part.clear();
-                    Probe::new(physics, rows, piece, surface).find_patches(part, &mut self.patches);
-                    part.finish().iter().for_each(|(patch, material)| self.whole.add(&in_a(patch), true, *material));
-                }
-                _ => shapes.pieces(b, b_pose, Some(piece.bounds().grown(SPECULATIVE_METRES)), &mut |other| {
-                    let patch = piece.patch(other);
-                    let patch = without_ghost(physics, rows, [piece, other], &patch).unwrap_or(patch);
-                    self.whole.add(&in_a(&patch), true, 0);
-                }),
-            }
-        });
+            },
+        );
     }
 }
 
@@ -97,6 +128,9 @@ fn write_manifolds(
     materials: &[Material],
     out: &mut [Manifold; MAX_CLUSTERS],
 ) {
+    if patches.is_empty() {
+        return out[0] = Manifold::EMPTY;
+    }
     let (bodies, contacts) = (&physics.bodies, &physics.contacts);
     let rows = [physics.slots.row(pair.a), physics.slots.row(pair.b)];
     let ([a, b], [a_pose, b_pose]) = bodies.colliders_and_poses(rows);
@@ -113,8 +147,8 @@ fn write_manifolds(
     let b_is_smaller = !b.form().is_surface() && b.half.length() < a.half.length() + a.radius;
     for old in contacts.chain(pair.contact).map(|contact| contacts.manifolds[contact as usize].unpack()) {
         let likeness = |index: &usize| {
-            let new = out[*index].unpack();
-            new.normal.dot(old.normal) + if new.friction == old.friction { 0.01 } else { 0.0 }
+            let (normal, friction) = out[*index].normal_and_friction();
+            normal.dot(old.normal) + if friction == old.friction { 0.01 } else { 0.0 }
         };
         if let Some(heir) = (0..count).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
             let mut manifold = out[heir].unpack();

@@ -6,7 +6,7 @@ use super::solids::{self, Line, Sheared};
 use super::{Hit, QueryFilter, Results};
 use crate::physics::Physics;
 use crate::physics::geometry::{Aabb, Beam};
-use crate::physics::shapes::{Piece, Stored};
+use crate::physics::shapes::Piece;
 use crate::{Error, check};
 
 /// Further than any two bodies can start apart.
@@ -125,7 +125,7 @@ impl Physics<'_> {
                 *reach = distance;
             }
         };
-        if let Some(Stored::Surface(surface)) = self.shapes.open(collider) {
+        if let Some(surface) = self.shapes.surface_of(collider) {
             let line = Line::new(ray, pose);
             let (beam, sheared) =
                 (Beam::new(Aabb::around(line.origin, Vec3::splat(line.rounding)), line.direction), Sheared::new(&line));

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
 use super::store::Summary;
-use super::{Piece, Shape, ShapeId, Shapes, Solid, Stored};
+use super::{Piece, Shape, ShapeId, Shapes, Solid};
 use crate::lanes::{Lanes, Quats};
 use crate::memory::layout::{Reader, bytes_of};
 use crate::physics::bodies::{Collider, Form};
@@ -15,6 +15,8 @@ use crate::settings::builders;
 use crate::{Error, check};
 
 const MAX_PARTS: usize = 1 << 20;
+/// No more are quicker to try in turn than to search for.
+const FEW_PARTS: usize = 8;
 
 /// A shape at a pose: one part of a [compound](crate::physics::Physics::add_compound), or the shape of a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +80,7 @@ impl Leaf for Member {
 }
 
 pub struct Compound<'a> {
-    pub tree: PackedTree<'a>,
+    nodes: &'a [Node],
     /// In the order of the tree's leaves.
     members: &'a [Member],
 }
@@ -87,10 +89,24 @@ impl<'a> Compound<'a> {
     #[inline]
     pub(super) fn open(bytes: &mut Reader<'a>, summary: &Summary) -> Self {
         let count = summary.counts[0] as usize;
-        Self { tree: PackedTree::open(bytes.slice(PackedTree::node_count(count)), count), members: bytes.slice(count) }
+        Self { nodes: bytes.slice(PackedTree::node_count(count)), members: bytes.slice(count) }
+    }
+
+    pub fn tree(&self) -> PackedTree<'a> {
+        PackedTree::open(self.nodes, self.members.len())
+    }
+
+    /// Calls `visit` with the leaves whose bounds overlap `region`, in order.
+    #[inline]
+    pub fn leaves_in(&self, region: Aabb, shapes: &Shapes<'_>, mut visit: impl FnMut(usize)) {
+        if self.members.len() > FEW_PARTS {
+            return shapes.leaves_in(self.tree(), region, &mut visit);
+        }
+        (0..self.members.len()).filter(|&leaf| self.members[leaf].bounds.overlaps(&region)).for_each(visit);
     }
 
     /// One leaf of a compound at `pose`.
+    #[inline]
     pub fn piece<'s>(&self, leaf: usize, pose: Pose<f32>, shapes: &'s Shapes<'_>) -> Piece<'s> {
         let member = &self.members[leaf];
         Piece { number: member.number, ..shapes.piece(&member.collider, pose.then(member.pose())) }
@@ -155,10 +171,7 @@ fn count_members(shapes: &Shapes<'_>, parts: &[PlacedShape]) -> Result<usize, Er
 }
 
 fn members_of<'a>(shapes: &'a Shapes<'_>, collider: &Collider) -> Option<&'a [Member]> {
-    match shapes.open(collider)? {
-        Stored::Compound(compound) => Some(compound.members),
-        _ => None,
-    }
+    (collider.form() == Form::Compound).then(|| shapes.compound(collider.slot()).members)
 }
 
 fn room<'a>(shapes: &'a mut Shapes<'_>, slot: u32, count: usize) -> (&'a mut [Node], &'a mut [Member]) {

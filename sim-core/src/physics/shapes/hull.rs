@@ -28,6 +28,8 @@ pub struct Face {
 pub struct Hull<'a> {
     /// The last block is filled up with the first corner.
     corners: &'a [[Block; 3]],
+    /// The faces' normals and offsets again, for lanes. The last block is filled up with the first face.
+    planes: &'a [[Block; 4]],
     pub faces: &'a [Face],
     /// The corners of each face in turn, anticlockwise.
     outlines: &'a [u16],
@@ -39,8 +41,8 @@ impl<'a> Hull<'a> {
     #[inline]
     pub(super) fn open(bytes: &mut Reader<'a>, summary: &'a Summary, simd: Simd) -> Self {
         let [corners, faces, outlines, _] = summary.counts.map(|count| count as usize);
-        let corners = bytes.slice(corners.div_ceil(BLOCK_LANES));
-        Self { corners, faces: bytes.slice(faces), outlines: bytes.slice(outlines), summary, simd }
+        let (corners, planes) = (bytes.slice(corners.div_ceil(BLOCK_LANES)), bytes.slice(faces.div_ceil(BLOCK_LANES)));
+        Self { corners, planes, faces: bytes.slice(faces), outlines: bytes.slice(outlines), summary, simd }
     }
 
     /// The first corner that is furthest along `direction`.
@@ -49,36 +51,99 @@ impl<'a> Hull<'a> {
         self.corner(dispatch!(self.simd, furthest(self.corners, direction)))
     }
 
+    /// How far its corners reach along a direction in each lane.
+    #[inline(always)]
+    pub fn extent<L: Lanes>(&self, direction: Vec3s<L>) -> L {
+        let mut most = L::splat(f32::MIN);
+        for index in 0..self.corner_count() {
+            most = most.max(direction.dot(Vec3s::splat(self.corner(index))));
+        }
+        most
+    }
+
+    /// The first face that is turned most toward `direction`, of those that pass within `near` of `corner`.
+    #[inline]
+    pub fn face_toward(&self, direction: Vec3, corner: Vec3, near: f32) -> &Face {
+        &self.faces[dispatch!(self.simd, squarest(self.planes, Facing { direction, corner, near }))]
+    }
+
+    #[inline(always)]
+    pub fn corner_count(&self) -> usize {
+        self.summary.counts[0] as usize
+    }
+
     pub fn outline(&self, face: &Face) -> impl ExactSizeIterator<Item = Vec3> {
         self.outlines[face.first.into()..][..face.count.into()].iter().map(|&corner| self.corner(corner.into()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn corner(&self, index: usize) -> Vec3 {
         Vec3s::<f32>::get(&self.corners[index / BLOCK_LANES], index % BLOCK_LANES).into()
     }
 }
 
+/// A measure of the corners or the faces in a block.
+trait Merit<T>: Copy {
+    fn of<L: Lanes>(self, block: &T, lane: usize) -> L;
+}
+
+impl Merit<[Block; 3]> for Vec3 {
+    #[inline(always)]
+    fn of<L: Lanes>(self, corners: &[Block; 3], lane: usize) -> L {
+        Vec3s::get(corners, lane).dot(Vec3s::splat(self))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Facing {
+    direction: Vec3,
+    corner: Vec3,
+    near: f32,
+}
+
+impl Merit<[Block; 4]> for Facing {
+    #[inline(always)]
+    fn of<L: Lanes>(self, [x, y, z, offset]: &[Block; 4], lane: usize) -> L {
+        let normal = Vec3s::<L>::new(x.get(lane), y.get(lane), z.get(lane));
+        let is_away = (offset.get::<L>(lane) - normal.dot(Vec3s::splat(self.corner))).gt(L::splat(self.near));
+        normal.dot(Vec3s::splat(self.direction)) - L::select(is_away, L::splat(2.0), L::zero())
+    }
+}
+
+/// The index of the first with the greatest merit. It has no branch on the data, which no CPU could predict.
 #[inline(always)]
-fn furthest<L: Lanes>(corners: &[[Block; 3]], direction: Vec3) -> usize {
-    let (direction, mut best) = (Vec3s::<L>::splat(direction), (0, f32::MIN));
-    for (block, corners) in corners.iter().enumerate() {
+fn first_best<L: Lanes, T>(blocks: &[T], merit: impl Merit<T>) -> usize {
+    let mut most = L::splat(f32::MIN);
+    for block in blocks {
         for lane in offsets::<L>() {
-            let heights = Vec3s::get(corners, lane).dot(direction);
-            if heights.gt(L::splat(best.1)).any() {
-                let mut values = [0.0; BLOCK_LANES];
-                heights.store(&mut values);
-                for (index, &height) in (block * BLOCK_LANES + lane..).zip(&values[..L::WIDTH]) {
-                    best = if height > best.1 { (index, height) } else { best };
-                }
-            }
+            most = most.max(merit.of(block, lane));
         }
     }
-    best.0
+    let (most, mut first) = (L::splat(most.greatest()), 0);
+    for (index, block) in blocks.iter().enumerate().rev() {
+        let mut bits = 0;
+        for lane in offsets::<L>() {
+            bits |= merit.of::<L>(block, lane).ge(most).bits() << lane;
+        }
+        first =
+            core::hint::select_unpredictable(bits != 0, index * BLOCK_LANES + bits.trailing_zeros() as usize, first);
+    }
+    first
+}
+
+#[inline(always)]
+fn furthest<L: Lanes>(corners: &[[Block; 3]], direction: Vec3) -> usize {
+    first_best::<L, _>(corners, direction)
+}
+
+#[inline(always)]
+fn squarest<L: Lanes>(planes: &[[Block; 4]], facing: Facing) -> usize {
+    first_best::<L, _>(planes, facing)
 }
 
 const fn bytes(corners: usize, faces: usize, outlines: usize) -> u64 {
     bytes_of::<[Block; 3]>(corners.div_ceil(BLOCK_LANES) as u64)
+        + bytes_of::<[Block; 4]>(faces.div_ceil(BLOCK_LANES) as u64)
         + bytes_of::<Face>(faces as u64)
         + bytes_of::<u16>(outlines as u64)
 }
@@ -124,6 +189,15 @@ pub(super) fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, E
         for lane in 0..BLOCK_LANES {
             let corner = corners.get(block * BLOCK_LANES + lane).unwrap_or(&corners[0]);
             Vec3s::<f32>::splat(points[*corner as usize]).set(blocks, lane);
+        }
+    }
+    for (block, blocks) in finished.slice::<[Block; 4]>(faces.len().div_ceil(BLOCK_LANES)).iter_mut().enumerate() {
+        for lane in 0..BLOCK_LANES {
+            let face = faces.get(block * BLOCK_LANES + lane).unwrap_or(&faces[0]);
+            blocks
+                .iter_mut()
+                .zip(Vec3s::splat(face.normal).to_row(face.offset))
+                .for_each(|(block, value)| block.0[lane] = value);
         }
     }
     finished.slice(faces.len()).copy_from_slice(faces);

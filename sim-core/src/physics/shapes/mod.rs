@@ -22,7 +22,7 @@ pub(super) use self::hull::{Face, Hull};
 pub use self::mesh::MeshDef;
 pub(super) use self::piece::{Geometry, Piece};
 pub(super) use self::solid::Solid;
-pub(super) use self::store::{Shapes, Stored};
+pub(super) use self::store::Shapes;
 pub use self::surface::Material;
 pub(super) use self::surface::{Surface, Triangle};
 use super::Physics;
@@ -160,8 +160,8 @@ impl Physics<'_> {
     /// The numbers of a stored mesh's triangles, in the order of its tree. That order is all there is to the tree's
     /// shape, so with [`MeshDef::with_tree`] the same mesh is stored again without the work of finding it.
     pub fn mesh_tree(&self, shape: ShapeId) -> Result<impl ExactSizeIterator<Item = u32>, Error> {
-        match self.shapes.get(self.shapes.find(shape)?) {
-            Stored::Surface(Surface { source: surface::Source::Mesh(triangles), .. }) => {
+        match self.shapes.surface(self.shapes.find(shape)?) {
+            Some(Surface { source: surface::Source::Mesh(triangles), .. }) => {
                 Ok(triangles.iter().map(Triangle::number))
             }
             _ => Err(Error::Unsupported { reason: "the shape is not a mesh" }),

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Hull, Shapes, Stored, Triangle};
+use super::{Hull, Shapes, Surface, Triangle};
 use crate::lanes::{Lanes, dispatch};
 use crate::physics::bodies::{Collider, Form};
 use crate::physics::geometry::{Aabb, Beam, Leaf, PackedTree, Pose};
@@ -31,7 +31,7 @@ impl Geometry<'_> {
     }
 
     /// The point of the core that is furthest along `direction`.
-    #[inline]
+    #[inline(always)]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         match self {
             Self::Primitive(collider) => Vec3::select(direction.cmplt(Vec3::ZERO), -collider.half, collider.half),
@@ -106,17 +106,16 @@ impl<'a> Piece<'a> {
 }
 
 impl Shapes<'_> {
-    /// `None` for a box, a capsule or a sphere.
     #[inline(always)]
-    pub fn open(&self, collider: &Collider) -> Option<Stored<'_>> {
-        if collider.form().is_stored() { Some(self.get(collider.slot())) } else { None }
+    pub fn surface_of(&self, collider: &Collider) -> Option<Surface<'_>> {
+        if collider.form().is_surface() { self.surface(collider.slot()) } else { None }
     }
 
     /// The one piece of a convex shape.
     #[inline]
     pub fn piece(&self, collider: &Collider, pose: Pose<f32>) -> Piece<'_> {
-        match self.open(collider) {
-            Some(Stored::Hull(hull)) => Piece::new(Geometry::Hull(hull), pose),
+        match collider.form() {
+            Form::Hull => Piece::new(Geometry::Hull(self.hull(collider.slot())), pose),
             _ => Piece::new(Geometry::Primitive(*collider), pose),
         }
     }
@@ -129,22 +128,29 @@ impl Shapes<'_> {
         region: Option<Aabb>,
         visit: &mut dyn FnMut(&Piece<'_>),
     ) {
-        if !collider.form().is_stored() {
-            return visit(&Piece::new(Geometry::Primitive(*collider), pose));
-        }
-        let region = || region.map_or(Aabb::EVERYWHERE, |region| pose.bounds_in(region));
-        match self.open(collider) {
-            Some(Stored::Compound(compound)) => {
-                self.leaves_in(compound.tree, region(), &mut |leaf| visit(&compound.piece(leaf, pose, self)));
-            }
-            Some(Stored::Surface(surface)) => {
-                let region = region();
-                self.leaves_in(surface.tree, region, &mut |leaf| {
-                    let near = surface.leaf(leaf).filter(|triangle| triangle.bounds().overlaps(&region));
-                    near.for_each(|triangle| visit(&Piece::triangle(triangle, pose)));
-                });
-            }
-            _ => visit(&self.piece(collider, pose)),
+        self.pieces_in(collider, pose, || region.map_or(Aabb::EVERYWHERE, |region| pose.bounds_in(region)), visit);
+    }
+
+    /// The same for a region in the shape's own frame.
+    #[inline]
+    pub fn pieces_in(
+        &self,
+        collider: &Collider,
+        pose: Pose<f32>,
+        region: impl FnOnce() -> Aabb,
+        visit: &mut dyn FnMut(&Piece<'_>),
+    ) {
+        if collider.form() == Form::Compound {
+            let compound = self.compound(collider.slot());
+            compound.leaves_in(region(), self, |leaf| visit(&compound.piece(leaf, pose, self)));
+        } else if let Some(surface) = self.surface_of(collider) {
+            let region = region();
+            self.leaves_in(surface.tree, region, &mut |leaf| {
+                let near = surface.leaf(leaf).filter(|triangle| triangle.bounds().overlaps(&region));
+                near.for_each(|triangle| visit(&Piece::triangle(triangle, pose)));
+            });
+        } else {
+            visit(&self.piece(collider, pose));
         }
     }
 
@@ -157,14 +163,17 @@ impl Shapes<'_> {
         visit: &mut dyn FnMut(&Piece<'_>, &mut f32),
     ) {
         let beam = || Beam::new(pose.bounds_in(start), pose.unturn(direction));
-        match self.open(collider) {
-            Some(Stored::Compound(compound)) => self.leaves_along(compound.tree, &beam(), reach, &mut |leaf, reach| {
+        if collider.form() == Form::Compound {
+            let compound = self.compound(collider.slot());
+            self.leaves_along(compound.tree(), &beam(), reach, &mut |leaf, reach| {
                 visit(&compound.piece(leaf, pose, self), reach);
-            }),
-            Some(Stored::Surface(surface)) => self.leaves_along(surface.tree, &beam(), reach, &mut |leaf, reach| {
+            });
+        } else if let Some(surface) = self.surface_of(collider) {
+            self.leaves_along(surface.tree, &beam(), reach, &mut |leaf, reach| {
                 surface.leaf(leaf).for_each(|triangle| visit(&Piece::triangle(triangle, pose), reach));
-            }),
-            _ => visit(&self.piece(collider, pose), reach),
+            });
+        } else {
+            visit(&self.piece(collider, pose), reach);
         }
     }
 

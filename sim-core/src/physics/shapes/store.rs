@@ -38,13 +38,6 @@ pub struct Entry {
     pub compounds: u32,
 }
 
-/// A stored shape, opened.
-pub enum Stored<'a> {
-    Hull(Hull<'a>),
-    Compound(Compound<'a>),
-    Surface(Surface<'a>),
-}
-
 state! {
     pub struct Shapes<'r>(capacities: &Capacities) {
         entries: Stream<'r, Entry> = capacities.shapes,
@@ -73,13 +66,25 @@ impl Shapes<'_> {
         &mut self.entries[slot as usize]
     }
 
-    pub fn get(&self, slot: u32) -> Stored<'_> {
+    /// For a slot that holds a hull.
+    #[inline(always)]
+    pub fn hull(&self, slot: u32) -> Hull<'_> {
+        Hull::open(&mut Reader(self.heap.get(slot)), &self.entry(slot).summary, self.backend.0)
+    }
+
+    /// For a slot that holds a compound.
+    #[inline(always)]
+    pub fn compound(&self, slot: u32) -> Compound<'_> {
+        Compound::open(&mut Reader(self.heap.get(slot)), &self.entry(slot).summary)
+    }
+
+    /// `None` unless the slot holds a mesh or a height field.
+    pub fn surface(&self, slot: u32) -> Option<Surface<'_>> {
         let (summary, bytes) = (&self.entry(slot).summary, &mut Reader(self.heap.get(slot)));
         match Form::from_index(summary.form as u8) {
-            Form::Hull => Stored::Hull(Hull::open(bytes, summary, self.backend.0)),
-            Form::Compound => Stored::Compound(Compound::open(bytes, summary)),
-            Form::Mesh => Stored::Surface(mesh::open(bytes, summary)),
-            _ => Stored::Surface(height_field::open(bytes, summary)),
+            Form::Mesh => Some(mesh::open(bytes, summary)),
+            Form::HeightField => Some(height_field::open(bytes, summary)),
+            _ => None,
         }
     }
 

@@ -5,8 +5,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::peculiar::Peculiar;
+use super::schedule::Entry;
 use super::twist::{Response, Responses, Twist, Twists};
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s, prefetch};
 use crate::physics::Physics;
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{BOUNCE_METRES_PER_SECOND, SPECULATIVE_METRES};
@@ -106,8 +107,12 @@ pub(super) struct Inputs<'a> {
 }
 
 #[inline(always)]
-pub(super) fn prepare<L: Lanes>(inputs: &Inputs<'_>, blocks: &mut [Constraints]) {
-    for block in blocks {
+pub(super) fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], blocks: &mut [Constraints]) {
+    for (index, block) in blocks.iter_mut().enumerate() {
+        for next in entries.get(index + 1).into_iter().flatten() {
+            inputs.physics.contacts.manifolds.get(next.contact as usize).into_iter().for_each(prefetch);
+        }
+        block.members = Entry::members(&entries[index]);
         for lane in block.members.offsets::<L>() {
             let members = &block.members;
             let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
@@ -230,8 +235,8 @@ impl<L: Lanes> Contact<L> {
     fn prepare_bounce(&self, inputs: &Inputs<'_>, block: &mut Constraints, lane: usize) {
         let (manifold, rows) = (&self.manifold, &block.members.rows);
         let (a_rows, b_rows) = (indices::<L>(&rows[0], lane), indices::<L>(&rows[1], lane));
-        let a = Twists::<L>::gather(|lane, half| inputs.velocities[readable(a_rows[lane])][half]);
-        let b = Twists::<L>::gather(|lane, half| inputs.velocities[readable(b_rows[lane])][half]);
+        let a = Twists::<L>::gather(|lane| inputs.velocities[readable(a_rows[lane])]);
+        let b = Twists::<L>::gather(|lane| inputs.velocities[readable(b_rows[lane])]);
         let [a_gain, b_gain] = self.peculiar.as_ref().map_or([L::splat(1.0); 2], |it| it.gravity_gains);
         let gravity = Vec3s::splat(inputs.physics.header.gravity);
         let pull = manifold.normal.dot(gravity) * (self.a.weight * a_gain - self.b.weight * b_gain);
@@ -270,7 +275,7 @@ impl Row {
 }
 
 #[inline(always)]
-pub(super) fn remember<L: Lanes>(blocks: &[Constraints], manifolds: &Shared<'_, 8>) {
+pub(super) fn remember<L: Lanes>(blocks: &[Constraints], manifolds: &Shared<'_, Manifold>) {
     for block in blocks {
         let points = block.members.points as usize;
         for lane in block.members.offsets::<L>() {
@@ -284,9 +289,10 @@ pub(super) fn remember<L: Lanes>(blocks: &[Constraints], manifolds: &Shared<'_, 
             let twist = if points > 1 { flushed(&block.twist, lane) } else { L::zero() };
 
             let contacts = indices::<L>(&block.members.constraints, lane);
-            L::scatter(slide.to_row(twist), |lane, row| manifolds.write(contacts[lane], Manifold::FRICTION_ROW, row));
-            L::scatter(separation, |lane, row| manifolds.write(contacts[lane], Manifold::SEPARATION_ROW, row));
-            L::scatter(impulse, |lane, row| manifolds.write(contacts[lane], Manifold::IMPULSE_ROW, row));
+            let write = |lane: usize, index: usize, row| manifolds.change(contacts[lane], |it| it.0[index] = row);
+            L::scatter(slide.to_row(twist), |lane, row| write(lane, Manifold::FRICTION_ROW, row));
+            L::scatter(separation, |lane, row| write(lane, Manifold::SEPARATION_ROW, row));
+            L::scatter(impulse, |lane, row| write(lane, Manifold::IMPULSE_ROW, row));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use core::f32::consts::TAU;
 
-use super::constraint::{Constraints, Members, READ_ONLY, Row, indices, readable};
+use super::constraint::{Constraints, Members, READ_ONLY, Row, indices};
 use super::twist::{Twist, Twists};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
@@ -26,26 +26,43 @@ pub(super) enum Pass {
 }
 
 pub(super) struct Bodies<'a> {
-    pub velocities: Shared<'a, 2>,
-    pub displacements: &'a [Twist],
+    pub velocities: Shared<'a, Twist>,
+    pub displacements: Shared<'a, Twist>,
 }
 
 impl Bodies<'_> {
     /// Of A and B in a vector of a block's lanes.
     #[inline(always)]
     pub fn velocities_of<L: Lanes>(&self, members: &Members, lane: usize) -> [Twists<L>; 2] {
-        let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
-        let a = Twists::<L>::gather(|lane, half| self.velocities.read(a_rows[lane] & !READ_ONLY, half));
-        let b = Twists::<L>::gather(|lane, half| self.velocities.read(b_rows[lane] & !READ_ONLY, half));
-        [a, b]
+        twists_of(&self.velocities, members, lane)
     }
 
     #[inline(always)]
     pub fn set_velocities<L: Lanes>(&self, members: &Members, lane: usize, [a, b]: [Twists<L>; 2]) {
         let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
-        a.scatter(|lane, half, row| self.velocities.write(a_rows[lane], half, row));
-        b.scatter(|lane, half, row| self.velocities.write(b_rows[lane], half, row));
+        a.scatter(
+            #[inline(always)]
+            |lane, twist| self.velocities.write(a_rows[lane], twist),
+        );
+        b.scatter(
+            #[inline(always)]
+            |lane, twist| self.velocities.write(b_rows[lane], twist),
+        );
     }
+}
+
+#[inline(always)]
+fn twists_of<L: Lanes>(all: &Shared<'_, Twist>, members: &Members, lane: usize) -> [Twists<L>; 2] {
+    let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
+    let a = Twists::<L>::gather(
+        #[inline(always)]
+        |lane| all.read(a_rows[lane] & !READ_ONLY),
+    );
+    let b = Twists::<L>::gather(
+        #[inline(always)]
+        |lane| all.read(b_rows[lane] & !READ_ONLY),
+    );
+    [a, b]
 }
 
 /// A damped spring as an implicit step sees it (Catto, "Soft Constraints").
@@ -113,9 +130,7 @@ fn apply_to<L: Lanes, const EXTRA: bool>(pass: Pass, springs: &Springs, bodies: 
 /// Updates the separations from how far the bodies have moved, to first order.
 #[inline(always)]
 fn measure<L: Lanes>(bodies: &Bodies<'_>, block: &mut Constraints, lane: usize) {
-    let (a_rows, b_rows) = (indices::<L>(&block.members.rows[0], lane), indices::<L>(&block.members.rows[1], lane));
-    let a = Twists::<L>::gather(|lane, half| bodies.displacements[readable(a_rows[lane])][half]);
-    let b = Twists::<L>::gather(|lane, half| bodies.displacements[readable(b_rows[lane])][half]);
+    let [a, b] = twists_of::<L>(&bodies.displacements, &block.members, lane);
     let parted = (b.linear - a.linear).dot(Vec3s::get(&block.normal, lane));
     for point in &mut block.points[..block.members.points as usize] {
         let change = parted + point.row.turning(lane, a.angular, b.angular);

@@ -19,14 +19,13 @@ use self::motion::Motions;
 use self::schedule::Schedule;
 use super::Physics;
 use super::constants::SUB_STEPS;
-use super::contacts::OVERFLOW;
+use super::contacts::COLOURS;
 use crate::Capacities;
 use crate::lanes::{Simd, dispatch};
 use crate::memory::Arena;
 use crate::threads::crew::Crew;
 use crate::threads::shared::Shared;
-
-const BLOCKS_PER_CHUNK: usize = 8;
+use crate::threads::stages::Order;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     motion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities) + joints::scratch_bytes(capacities)
@@ -41,9 +40,9 @@ pub(super) struct Solved<'a> {
 pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> Solved<'a> {
     let seconds = physics.header.tick_seconds / SUB_STEPS as f32;
     let mut motions = Motions::begin(physics, seconds, scratch, crew);
-    let mut schedule = Schedule::new(physics, motions.resting_row(), scratch);
+    let mut schedule = Schedule::new(physics, motions.resting_row(), scratch, crew);
     let mut joints = JointSchedule::new(physics, motions.resting_row(), scratch);
-    prepare(physics, &motions, schedule.blocks, crew);
+    prepare(physics, &motions, &mut schedule, crew);
     joints.prepare(physics, &motions, crew);
 
     let springs = Springs::new(seconds);
@@ -72,10 +71,13 @@ pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew:
     Solved { contacts: schedule.contacts, start_rotations: motions.finish(physics, crew) }
 }
 
-fn prepare(physics: &Physics<'_>, motions: &Motions<'_>, blocks: &mut [Constraints], crew: &Crew<'_>) {
-    let inputs = &Inputs { physics, responses: motions.responses, velocities: motions.velocities };
-    let (simd, count) = (crew.simd, blocks.len());
-    crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| dispatch!(simd, constraint::prepare(inputs, blocks)));
+fn prepare(physics: &Physics<'_>, motions: &Motions<'_>, schedule: &mut Schedule<'_>, crew: &Crew<'_>) {
+    let (simd, inputs) = (crew.simd, &Inputs { physics, responses: motions.responses, velocities: motions.velocities });
+    let entries = schedule.entries;
+    let prepare =
+        |first, blocks: &mut [Constraints]| dispatch!(simd, constraint::prepare(inputs, &entries[first..], blocks));
+    crew.for_stages(schedule.blocks, &schedule.cuts, Order::Any, prepare);
+    prepare(schedule.colours[COLOURS].start, schedule.overflow());
 }
 
 /// One pass over every contact, a colour at a time.
@@ -83,12 +85,9 @@ fn run(pass: Pass, springs: &Springs, schedule: &mut Schedule<'_>, bodies: &Bodi
     let apply =
         |simd: Simd, blocks: &mut [Constraints]| dispatch!(simd, impulses::apply(pass, springs, bodies, blocks));
     // These may share bodies, so they go one at a time.
-    apply(Simd::SCALAR, schedule.colour(OVERFLOW));
-    for colour in 0..OVERFLOW {
-        let (simd, blocks) = (crew.simd, schedule.colour(colour));
-        let count = blocks.len();
-        crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
-    }
+    apply(Simd::SCALAR, schedule.overflow());
+    let simd = crew.simd;
+    crew.for_stages(schedule.blocks, &schedule.cuts, Order::InTurn, move |_, blocks| apply(simd, blocks));
 }
 
 /// Keeps the impulses and separations for the next tick.
@@ -96,7 +95,6 @@ fn remember(physics: &mut Physics<'_>, schedule: &mut Schedule<'_>, crew: &Crew<
     let (simd, manifolds) = (crew.simd, &Shared::new(&mut physics.contacts.manifolds));
     let write = |blocks: &[Constraints]| dispatch!(simd, constraint::remember(blocks, manifolds));
     // Only the coloured contacts have been checked to be distinct.
-    let count = schedule.blocks.len() - schedule.colour(OVERFLOW).len();
-    crew.for_each(&*schedule.blocks, count, 2 * BLOCKS_PER_CHUNK, |_, blocks| write(blocks));
-    write(schedule.colour(OVERFLOW));
+    crew.for_stages(schedule.blocks, &schedule.cuts, Order::Any, |_, blocks| write(blocks));
+    write(schedule.overflow());
 }

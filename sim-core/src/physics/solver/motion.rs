@@ -23,7 +23,7 @@ use crate::threads::shared::Shared;
 use crate::threads::split::split_struct;
 
 const BODIES_PER_CHUNK: usize = 16 * BLOCK_LANES;
-const FLOATS_PER_CHUNK: usize = 8192;
+const FLOATS_PER_CHUNK: usize = 8 * BODIES_PER_CHUNK;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let rows = padded(capacities.bodies as usize) as u64 + 1;
@@ -54,7 +54,9 @@ split_struct! {
         inverse_inertia: [&'a [f32]; 3],
         extra: &'a [u32],
         velocities: &'a mut [Twist],
-        gains: &'a mut [Twist],
+ unconstrained: &'a mut [Twist],
+ displacements: &'a mut [Twist],
+ gains: &'a mut [Twist],
         responses: &'a mut [Response],
         start_rotations: &'a mut [[f32; 4]],
     }
@@ -67,6 +69,7 @@ split_struct! {
         velocity: [&'a mut [f32]; 3],
         spin: [&'a mut [f32]; 3],
         still_seconds: [&'a mut [f32]; 1],
+loads: [[&'a mut [f32]; 3]; 2],
         inverse_inertia: [&'a [f32]; 3],
         extra: &'a [u32],
         colliders: &'a [Collider],
@@ -100,6 +103,8 @@ impl<'a> Motions<'a> {
             inverse_inertia: bodies.inverse_inertia.columns(rows),
             extra: bodies.extra.padded(rows),
             velocities: motions.velocities,
+            unconstrained: motions.unconstrained,
+            displacements: motions.displacements,
             gains: motions.gains,
             responses: motions.responses,
             start_rotations: motions.start_rotations,
@@ -110,14 +115,12 @@ impl<'a> Motions<'a> {
             let least_inertia = least_inertia.get(first..).unwrap_or_default();
             dispatch!(simd, begin_rows(part, extras, least_inertia, awake - first, gravity, sub_step_seconds));
         });
-        motions.unconstrained.copy_from_slice(&motions.velocities[..rows]);
-        motions.displacements.fill(Twist::zeroed());
-        (motions.velocities[rows], motions.responses[rows]) = Zeroable::zeroed();
+        (motions.velocities[rows], motions.displacements[rows], motions.responses[rows]) = Zeroable::zeroed();
         motions
     }
 
     pub fn bodies(&mut self) -> Bodies<'_> {
-        Bodies { velocities: Shared::new(self.velocities), displacements: self.displacements }
+        Bodies { velocities: Shared::new(self.velocities), displacements: Shared::new(self.displacements) }
     }
 
     pub fn resting_row(&self) -> u32 {
@@ -147,13 +150,14 @@ impl<'a> Motions<'a> {
     /// Writes the bodies' new state, and returns their rotations from before.
     pub fn finish(self, physics: &mut Physics<'_>, crew: &Crew<'_>) -> &'a [[f32; 4]] {
         let (awake, rows, bodies) = (self.awake, padded(self.awake), &mut physics.bodies);
-        bodies.force.columns_mut(awake).into_iter().chain(bodies.torque.columns_mut(awake)).for_each(|it| it.fill(0.0));
+
         let streams = Finish {
             position: bodies.position.columns_mut(rows),
             rotation: bodies.rotation.columns_mut(rows),
             velocity: bodies.velocity.columns_mut(rows),
             spin: bodies.spin.columns_mut(rows),
             still_seconds: bodies.still_seconds.columns_mut(rows),
+            loads: [bodies.force.columns_mut(rows), bodies.torque.columns_mut(rows)],
             inverse_inertia: bodies.inverse_inertia.columns(rows),
             extra: bodies.extra.padded(rows),
             colliders: bodies.collider.padded(rows),
@@ -262,24 +266,27 @@ fn begin_rows<L: Lanes>(
         let lanes = row..row + L::WIDTH;
         let (velocities, gains) = (&mut part.velocities[lanes.clone()], &mut part.gains[lanes.clone()]);
         let (responses, start_rotations) = (&mut part.responses[lanes.clone()], &mut part.start_rotations[lanes]);
-        Twists { linear, angular }.scatter(|lane, half, values| velocities[lane][half] = values);
-        gain.scatter(|lane, half, values| gains[lane][half] = values);
+        Twists { linear, angular }.scatter(|lane, twist| velocities[lane] = twist);
+        gain.scatter(|lane, twist| gains[lane] = twist);
         Responses { basis, inverse_mass, weight }.scatter(responses);
         L::scatter(rotation.to_row(), |lane, values| start_rotations[lane] = values);
     }
+    part.unconstrained.copy_from_slice(part.velocities);
+    part.displacements.fill(Twist::zeroed());
 }
 
 #[inline(always)]
 fn finish_rows<L: Lanes>(mut part: Finish<'_>, extras: &[Extra], awake: usize, seconds: f32) {
-    let sub_step_seconds = seconds / SUB_STEPS as f32;
-    for row in (0..part.travel.len().min(awake)).step_by(L::WIDTH) {
+    let (sub_step_seconds, rows) = (seconds / SUB_STEPS as f32, part.travel.len().min(awake));
+    part.loads.as_flattened_mut().iter_mut().for_each(|column| column[..rows].fill(0.0));
+    for row in (0..rows).step_by(L::WIDTH) {
         // The lanes past the last awake body may hold bodies at rest, which must not change.
         let (live, lanes) = (L::first(awake - row), row..row + L::WIDTH);
         let (velocities, displacements) = (&part.velocities[lanes.clone()], &part.displacements[lanes.clone()]);
         let (responses, colliders) = (&part.responses[lanes.clone()], &part.colliders[lanes.clone()]);
         let Responses { basis, weight, .. } = Responses::<L>::gather(|lane| &responses[lane]);
-        let end = Twists::<L>::gather(|lane, half| velocities[lane][half]);
-        let moved = Twists::<L>::gather(|lane, half| displacements[lane][half]);
+        let end = Twists::<L>::gather(|lane| velocities[lane]);
+        let moved = Twists::<L>::gather(|lane| displacements[lane]);
         let shape = Convex::from_row(L::gather(|lane| colliders[lane].core_row()));
         let (moments, start) = (Vec3s::<L>::load(&part.inverse_inertia, row), load_rotation::<L>(&part.rotation, row));
         let (dynamic, mut tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));

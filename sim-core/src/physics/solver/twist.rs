@@ -50,16 +50,14 @@ pub(super) struct Twists<L> {
 }
 
 impl<L: Lanes> Twists<L> {
-    /// `row` takes a lane and which of its two rows.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn gather(row: impl Fn(usize, usize) -> [f32; 4]) -> Self {
-        let (linear, angular) = (L::gather(|lane| row(lane, 0)), L::gather(|lane| row(lane, 1)));
+    pub fn gather(of: impl Fn(usize) -> Twist) -> Self {
+        let [linear, angular] = L::gather_twice(of);
         Self { linear: Vec3s::from_row(linear).0, angular: Vec3s::from_row(angular).0 }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn scatter(self, mut put: impl FnMut(usize, usize, [f32; 4])) {
-        L::scatter(self.linear.to_row(L::zero()), |lane, row| put(lane, 0, row));
-        L::scatter(self.angular.to_row(L::zero()), |lane, row| put(lane, 1, row));
+    pub fn scatter(self, put: impl FnMut(usize, Twist)) {
+        L::scatter_twice([self.linear.to_row(L::zero()), self.angular.to_row(L::zero())], put);
     }
 }

@@ -58,8 +58,7 @@ impl<L: Lanes> End<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn new(displacements: &[Twist], block: &JointBlock, lane: usize, side: usize) -> Self {
         let (rows, side) = (indices::<L>(&block.members.rows[side], lane), &block.sides[side]);
-        let (moved, basis) =
-            (Twists::<L>::gather(|lane, half| displacements[readable(rows[lane])][half]), side.basis(lane));
+        let (moved, basis) = (Twists::<L>::gather(|lane| displacements[readable(rows[lane])]), side.basis(lane));
         let turn = free_rotation::steady(basis * moved.angular);
         Self {
             shift: moved.linear,
