@@ -149,7 +149,9 @@ impl Desktop {
             self.between_frames()?;
             play.links.audit.finished("between_frames");
             watch(play.links.guard, || {
+                let asked = Instant::now();
                 let target = self.display.wait_for_target(&self.shell, tick);
+                self.shell.last_wait += asked.elapsed();
                 play.links.audit.finished("wait");
                 let before = std::mem::replace(&mut last, Instant::now());
                 let elapsed = if self.display.is_window() { last - before } else { tick };

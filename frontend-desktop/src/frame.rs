@@ -1,6 +1,6 @@
 //! One frame: input, ticks, drawing and submission. Nothing here allocates.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use alloc_guard::{Audit, Guard};
 use sim_core::audio::Command;
@@ -62,6 +62,7 @@ impl Desktop {
             play.world.audio.send(ring);
         }
 
+        self.shell.last_wait = Duration::ZERO;
         let Some(target) = target else {
             self.shell.last_frame = Some(self.meters.end_frame(play.links.guard));
             return Ok(());
@@ -76,7 +77,9 @@ impl Desktop {
         play.report.frames += 1;
         play.report.dropped_draws += frame.dropped.total();
 
+        let submitted = Instant::now();
         target.present(&self.gpu)?;
+        self.shell.last_wait = submitted.elapsed();
         play.links.audit.finished("present");
         Ok(())
     }

@@ -73,6 +73,7 @@ pub struct Shell {
     pub(crate) presses: Presses,
     pub(crate) new_input_map: Option<InputMap>,
     pub(crate) last_frame: Option<FrameTimes>,
+    pub(crate) last_wait: Duration,
     pub(crate) elapsed: Duration,
     pub(crate) window: WindowState,
     pub(crate) steps: u32,
@@ -117,6 +118,7 @@ impl Shell {
             presses: [None; _],
             new_input_map: None,
             last_frame: None,
+            last_wait: Duration::ZERO,
             elapsed: Duration::ZERO,
             window: WindowState { size, scale, cursor: None, is_focused: true, is_hidden: false, is_closed: false },
             steps: 0,
@@ -144,6 +146,11 @@ impl Shell {
     /// is left out.
     pub fn last_frame(&self) -> Option<FrameTimes> {
         self.last_frame
+    }
+
+    /// How long the shell waited for the GPU or the display between the last frame and this one.
+    pub fn last_wait(&self) -> Duration {
+        self.last_wait
     }
 
     /// The time since the last frame.

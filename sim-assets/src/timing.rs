@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use hdrhistogram::Histogram;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 const HOUR_NANOSECONDS: u64 = 3_600_000_000_000;
 
 /// In milliseconds. The median and the 99th percentile are right to one part in 1,000.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Spread {
     /// The middle one.

@@ -108,7 +108,10 @@ impl frontend_desktop::Game for Play<'_> {
 
     fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
         self.session.started.get_or_insert_with(Instant::now);
-        shell.last_frame().inspect(|times| self.session.measure(times));
+        if let Some(times) = shell.last_frame() {
+            self.session.measure(&times);
+            self.session.wait_times.add(shell.last_wait());
+        }
         let (game, is_over) = (Game::read(world)?, self.session.is_over(world));
         self.interrupt(&game, shell, is_over);
         self.run_menu(world, shell)?;

@@ -61,6 +61,7 @@ pub struct Report {
     frame_ms: Spread,
     physics_ms: Spread,
     submit_ms: Spread,
+    wait_ms: Spread,
     #[serde(skip)]
     first_frame: Option<Instant>,
 }
@@ -98,6 +99,7 @@ impl Report {
             frame_ms: session.frame_times.spread(),
             physics_ms: session.physics_times.spread(),
             submit_ms: session.submit_times.spread(),
+            wait_ms: session.wait_times.spread(),
             first_frame: totals.started.or(session.started),
         })
     }

@@ -29,6 +29,7 @@ pub struct Session<'a> {
     pub frame_times: Samples,
     pub physics_times: Samples,
     pub submit_times: Samples,
+    pub wait_times: Samples,
     /// Absent behind the title, where nothing is to be saved or recorded.
     outputs: Option<&'a Arguments>,
     recorder: Option<Recorder>,
@@ -55,6 +56,7 @@ impl<'a> Session<'a> {
             frame_times: Samples::default(),
             physics_times: Samples::default(),
             submit_times: Samples::default(),
+            wait_times: Samples::default(),
             outputs,
             recorder,
             input: Input::default(),
