@@ -1,8 +1,10 @@
-//! The workloads that the divan benchmarks, `versus` and the tests share.
+//! The workloads that the divan benchmarks, `bench` and the tests share.
 
+pub mod arena;
 pub mod bodies;
 pub mod data;
 pub mod particles;
+pub mod piles;
 pub mod poses;
 pub mod ragdolls;
 pub mod rays;

@@ -6,6 +6,7 @@ use sim_core::glam::Vec3;
 use sim_core::lanes::{BLOCK_LANES, Block, Kernel, Lanes, Simd, offsets};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::{Pool, Spray};
+use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World, internals};
 
 use crate::{GRAVITY, TICK_SECONDS};
@@ -32,6 +33,22 @@ pub fn evenframe<const DRAGGED: bool>(count: u32, simd: Simd) -> impl FnMut() {
     world.particles.set_drag(Pool::Simulated, if DRAGGED { DRAG } else { 0.0 }).unwrap();
     world.particles.burst(&Spray::default(), count).unwrap();
     move || internals::integrate_particles(black_box(&mut world))
+}
+
+/// A whole tick of a pool that four emitters keep at `count`, with lives of two seconds.
+pub fn whole_update(count: u32, simd: Simd) -> impl FnMut() {
+    let capacities = Capacities::new().with_particles(count + count / 64).with_emitters(4);
+    let mut world =
+        World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
+    world.set_simd(simd);
+    for life in [1.9, 2.0, 2.0, 2.1] {
+        let spray = Spray::default().with_life(life).with_speed(6.0);
+        world.particles.add_emitter(&spray, count as f32 / 4.0 / life).unwrap();
+    }
+    // For several lifetimes, since the order of the rows settles slowly.
+    (0..1000).for_each(|_| _ = world.tick(&Serial));
+    assert!(world.particles.streams(Pool::Simulated).len().abs_diff(count as usize) <= 8);
+    move || _ = black_box(&mut world).tick(&Serial)
 }
 
 /// A hecs query over glam vectors.

@@ -39,3 +39,10 @@ contenders! {
     hecs = benches::bodies::hecs,
     structs = benches::bodies::structs
 }
+
+/// Emitting and retiring too.
+#[divan::bench(args = sim_core::lanes::Simd::available(), max_time = 2)]
+fn whole_particle_update(bencher: divan::Bencher<'_, '_>, simd: sim_core::lanes::Simd) {
+    const COUNT: u32 = 1 << 16;
+    bencher.counter(COUNT).bench_local(benches::particles::whole_update(COUNT, simd));
+}

@@ -3,25 +3,17 @@
 use std::collections::VecDeque;
 use std::hint::black_box;
 
+use benches::arena;
 use divan::Bencher;
-use sim_core::memory::{Arena, Ring, SpscRing};
+use sim_core::memory::{Ring, SpscRing};
 
 const ITEMS: usize = 1024;
 
-/// Allocates 1,024 values of 32 bytes, and then frees them all.
 #[divan::bench(args = ["evenframe", "bumpalo"])]
 fn arena(bencher: Bencher<'_, '_>, contender: &str) {
-    let mut bytes = vec![0; 64 * ITEMS];
-    let (mut bump, mut arena) = (bumpalo::Bump::with_capacity(bytes.len()), Arena::new(&mut bytes));
     match contender {
-        "evenframe" => bencher.counter(ITEMS).bench_local(|| {
-            (0..ITEMS as u64).for_each(|value| _ = black_box(arena.alloc([value; 4]).unwrap()));
-            arena.rewind();
-        }),
-        _ => bencher.counter(ITEMS).bench_local(|| {
-            (0..ITEMS as u64).for_each(|value| _ = black_box(bump.alloc([value; 4])));
-            bump.reset();
-        }),
+        "evenframe" => bencher.counter(arena::VALUES).bench_local(arena::evenframe()),
+        _ => bencher.counter(arena::VALUES).bench_local(arena::bumpalo()),
     }
 }
 

@@ -1,7 +1,7 @@
-//! Runs the rigid bodies of a scene on a peer engine, on one thread, and prints a part of `sim run`'s JSON report.
+//! Runs the rigid bodies of a scene on a peer engine, and prints a part of `sim run`'s JSON report.
 //!
-//! Usage: `peers rapier3d|box3d|rays SCENE`. The `versus` command builds and calls it. The report is null for a scene
-//! that has something which is not passed on to that engine.
+//! Usage: `peers rapier3d|box3d|rays|clone SCENE THREADS`. `bench versus` builds and calls it. The report is null for a
+//! scene that has something which is not passed on to that engine.
 
 mod box3d;
 mod rapier;
@@ -14,16 +14,19 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use sim_assets::TriangleMesh;
+
 use sim_assets::scene::{Between, Content, Name, Scene, SharedShape};
 use sim_core::Settings;
 use sim_core::physics::{BodyDef, BodyKind, JointDef};
 
+const USAGE: &str = "usage: peers rapier3d|box3d|rays|clone SCENE THREADS";
+
 /// A peer's world. Each keeps its own defaults, with four sub-steps like ours.
 trait Engine {
     type Body: Copy;
-    fn new(settings: &Settings) -> Self;
-    fn add(&mut self, body: &BodyDef, mesh: Option<&TriangleMesh>) -> Self::Body;
+    fn new(settings: &Settings, threads: u32) -> Self;
+    /// `stored` takes the place of the definition's shape. `None` if that is not passed on.
+    fn add(&mut self, body: &BodyDef, stored: Option<&Content>) -> Option<Self::Body>;
     /// `None` if this joint is not passed on.
     fn join(&mut self, _: &JointDef, _: [Self::Body; 2]) -> Option<()> {
         None
@@ -34,25 +37,24 @@ trait Engine {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let report = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["rapier3d", scene] => run::<rapier::Rapier>(&Scene::load(Path::new(scene))?).map(|run| run.1),
-        ["box3d", scene] => run::<box3d::Box3d>(&Scene::load(Path::new(scene))?).map(|run| run.1),
-        ["rays", scene] => run::<rapier::Rapier>(&Scene::load(Path::new(scene))?).map(|run| time_rays(&run.0)),
-        _ => return Err("usage: peers rapier3d|box3d|rays SCENE".into()),
+    let [task, scene, threads] = &arguments[..] else { return Err(USAGE.into()) };
+    let (scene, threads) = (&Scene::load(Path::new(scene))?, threads.parse()?);
+    let report = match task.as_str() {
+        "rapier3d" => run::<rapier::Rapier>(scene, threads).map(|run| run.1),
+        "box3d" => run::<box3d::Box3d>(scene, threads).map(|run| run.1),
+        "rays" => run(scene, threads).map(|run| time_rays(&run.0)),
+        "clone" => run(scene, threads).map(|run| time_clone(&run.0)),
+        _ => return Err(USAGE.into()),
     };
     println!("{}", report.unwrap_or_default());
     Ok(())
 }
 
 /// The engine, and its bodies that are not static.
-fn load<E: Engine>(scene: &Scene) -> Result<(E, Vec<E::Body>), ()> {
-    let (mut engine, mut moving, mut named) = (E::new(&scene.settings), Vec::new(), HashMap::new());
+fn load<E: Engine>(scene: &Scene, threads: u32) -> Result<(E, Vec<E::Body>), ()> {
+    let (mut engine, mut moving, mut named) = (E::new(&scene.settings, threads), Vec::new(), HashMap::new());
     scene.in_order::<(&BodyDef, Option<&SharedShape>, Option<&Name>), ()>(|(definition, shared, name)| {
-        let body = match shared.map(|shared| &*shared.0) {
-            None => engine.add(definition, None),
-            Some(Content::Mesh(mesh, _)) => engine.add(definition, Some(mesh)),
-            Some(_) => return Err(()),
-        };
+        let body = engine.add(definition, shared.map(|shared| &*shared.0)).ok_or(())?;
         moving.extend((definition.kind != BodyKind::Static).then_some(body));
         named.extend(name.map(|name| (name.0.clone(), body)));
         Ok(())
@@ -63,8 +65,8 @@ fn load<E: Engine>(scene: &Scene) -> Result<(E, Vec<E::Body>), ()> {
     Ok((engine, moving))
 }
 
-fn run<E: Engine>(scene: &Scene) -> Option<(E, Value)> {
-    let (mut engine, moving) = load::<E>(scene).ok()?;
+fn run<E: Engine>(scene: &Scene, threads: u32) -> Option<(E, Value)> {
+    let (mut engine, moving) = load::<E>(scene, threads).ok()?;
     let (mut total, mut max) = (0.0, 0.0);
     for _ in 0..scene.ticks {
         let start = Instant::now();
@@ -83,4 +85,15 @@ fn time_rays(engine: &rapier::Rapier) -> Value {
     let start = Instant::now();
     let hits = engine.count_hits(&rays);
     json!({ "rays_ms": start.elapsed().as_secs_f64() * 1e3, "hits": hits })
+}
+
+/// The median, without the time that dropping a clone takes.
+fn time_clone(engine: &rapier::Rapier) -> Value {
+    let mut times = [(); 15].map(|()| {
+        let start = Instant::now();
+        let _clone = std::hint::black_box(engine.snapshot());
+        start.elapsed()
+    });
+    times.sort();
+    json!({ "clone_ms": times[times.len() / 2].as_secs_f64() * 1e3 })
 }

@@ -80,6 +80,14 @@ pub(super) struct Constraints {
     pub drift: [Block; 2],
 }
 
+impl Constraints {
+    /// All that a pass reads, if it has this many points and is plain.
+    #[inline(always)]
+    pub fn bytes_for(&self, points: usize) -> &[u8] {
+        &bytemuck::bytes_of(self)[..core::mem::offset_of!(Self, points) + points * size_of::<PointRow>()]
+    }
+}
+
 impl Members {
     /// The first lane of each vector that holds a contact.
     #[inline(always)]

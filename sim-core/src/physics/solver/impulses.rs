@@ -4,7 +4,7 @@ use core::f32::consts::TAU;
 
 use super::constraint::{Constraints, Members, READ_ONLY, Row, indices};
 use super::twist::{Twist, Twists};
-use crate::lanes::{Lanes, Vec3s};
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, prefetch};
 use crate::physics::constants::{
     CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
 };
@@ -96,20 +96,36 @@ impl Springs {
 }
 
 #[inline(always)]
-pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, blocks: &mut [Constraints]) {
-    for block in blocks.iter_mut().filter(|block| pass != Pass::Bounce || block.members.bouncy != 0) {
+pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, mut blocks: &mut [Constraints]) {
+    while let Some(block) = blocks.split_off_first_mut() {
+        if pass == Pass::Bounce && block.members.bouncy == 0 {
+            continue;
+        }
+        // The next block has most likely as many points, and to ask it would be a cache miss.
+        let next = blocks.first().map_or(&[][..], |next| next.bytes_for(block.members.points as usize));
+
         // Compiled twice, so that plain bodies pay nothing for the others.
         match block.members.extra {
-            0 => apply_to::<L, false>(pass, springs, bodies, block),
-            _ => apply_to::<L, true>(pass, springs, bodies, block),
+            0 => apply_to::<L, false>(pass, springs, bodies, block, next),
+            _ => apply_to::<L, true>(pass, springs, bodies, block, next),
         }
     }
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn apply_to<L: Lanes, const EXTRA: bool>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, block: &mut Constraints) {
+fn apply_to<L: Lanes, const EXTRA: bool>(
+    pass: Pass,
+    springs: &Springs,
+    bodies: &Bodies<'_>,
+    block: &mut Constraints,
+    next: &[u8],
+) {
+    // A block is not read in order, so the CPU cannot foresee it. Asking for all of it at once would stall.
+    let mut next = next.chunks((next.len() / (4 * BLOCK_LANES / L::WIDTH) + 1).next_multiple_of(64));
     for lane in block.members.offsets::<L>() {
+        prefetch(next.next().unwrap_or_default());
         let mut pair = Pair::<L, EXTRA>::load(bodies, block, lane);
+        prefetch(next.next().unwrap_or_default());
         match pass {
             Pass::WarmStart => pair.warm_start(block, lane),
             Pass::Push => pair.push(springs, block, lane),
@@ -119,10 +135,12 @@ fn apply_to<L: Lanes, const EXTRA: bool>(pass: Pass, springs: &Springs, bodies: 
             }
             Pass::Bounce => pair.bounce(block, lane),
         }
+        prefetch(next.next().unwrap_or_default());
         if matches!(pass, Pass::Push | Pass::Relax) {
             pair.rub(block, lane);
             note_peaks::<L>(block, lane);
         }
+        prefetch(next.next().unwrap_or_default());
         pair.store(bodies, block, lane);
     }
 }
