@@ -15,7 +15,7 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use sim_assets::scene::{Between, Content, Name, Scene, SharedShape};
+use sim_assets::scene::{Between, Content, Name, Scene, SharedShape, Walk};
 use sim_core::Settings;
 use sim_core::physics::{BodyDef, BodyKind, JointDef};
 
@@ -52,8 +52,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// The engine, and its bodies that are not static.
 fn load<E: Engine>(scene: &Scene, threads: u32) -> Result<(E, Vec<E::Body>), ()> {
+    if scene.has_events() || scene.entities.query::<&Walk>().iter().next().is_some() {
+        return Err(());
+    }
     let (mut engine, mut moving, mut named) = (E::new(&scene.settings, threads), Vec::new(), HashMap::new());
     scene.in_order::<(&BodyDef, Option<&SharedShape>, Option<&Name>), ()>(|(definition, shared, name)| {
+        is_plain(definition).then_some(()).ok_or(())?;
         let body = engine.add(definition, shared.map(|shared| &*shared.0)).ok_or(())?;
         moving.extend((definition.kind != BodyKind::Static).then_some(body));
         named.extend(name.map(|name| (name.0.clone(), body)));
@@ -63,6 +67,14 @@ fn load<E: Engine>(scene: &Scene, threads: u32) -> Result<(E, Vec<E::Body>), ()>
         engine.join(joint, [*named.get(a).ok_or(())?, *named.get(b).ok_or(())?]).ok_or(())
     })?;
     Ok((engine, moving))
+}
+
+/// Whether it has only what is passed on.
+fn is_plain(body: &BodyDef) -> bool {
+    let mut plain = BodyDef::dynamic(body.shape).at(body.position).with_rotation(body.rotation);
+    (plain.kind, plain.velocity, plain.spin) = (body.kind, body.velocity, body.spin);
+    (plain.density, plain.friction, plain.restitution) = (body.density, body.friction, body.restitution);
+    plain == *body
 }
 
 fn run<E: Engine>(scene: &Scene, threads: u32) -> Option<(E, Value)> {

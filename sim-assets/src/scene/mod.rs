@@ -104,6 +104,11 @@ impl Scene {
         read::scene(text, path, &|_| Ok(level.clone()))
     }
 
+    /// Whether anything is timed to happen in it.
+    pub fn has_events(&self) -> bool {
+        !self.events.is_empty()
+    }
+
     /// The file of its level, if it has one. A replay's scene has the triangles, but the file may be elsewhere.
     pub fn level(&self) -> Option<&Path> {
         self.source.level.as_ref().map(|(path, _)| path.as_path())

@@ -1,6 +1,6 @@
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, MeshDef, Shape};
-use sim_core::{Random, Settings};
+use sim_core::{Random, Settings, World};
 use tests::*;
 
 fn any_projectile(random: &mut Random) -> BodyDef {
@@ -33,17 +33,40 @@ fn fast_bodies_do_not_pass_through_a_thin_plate_or_a_mesh() {
     });
 }
 
+/// A mesh room, eight metres each way.
+fn close_in(world: &mut World<'_>, restitution: f32) {
+    let corners: Vec<_> =
+        (0..8).map(|bits| Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -4.0 } else { 4.0 }))).collect();
+    let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+    let triangles: Vec<_> = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
+    let room = world.physics.add_mesh(&MeshDef::new(&corners, &triangles)).unwrap();
+    world.physics.create(&BodyDef::fixed(Shape::Stored(room)).with_restitution(restitution)).unwrap();
+}
+
+#[test]
+fn a_plate_that_is_thrown_into_a_corner_is_not_squeezed_out_through_a_wall() {
+    samples(600, |random| {
+        let mut world = world(Settings::default());
+        close_in(&mut world, 0.0);
+        let rim = [(0.3, 0.0), (0.21, 0.21), (0.0, 0.3), (-0.21, 0.21)];
+        let points: Vec<_> =
+            rim.into_iter().flat_map(|(x, z)| [vec3(x, 0.02, z), vec3(x, -0.02, z)]).flat_map(|it| [it, -it]).collect();
+        let shapes = [Shape::Stored(world.physics.add_hull(&points).unwrap()), Shape::cuboid(0.3, 0.02, 0.25)];
+        let (way, aside) = (vec3(1.0, -1.0, 1.0), random.direction() * 0.25);
+        let body = BodyDef::dynamic(shapes[random.below(2) as usize])
+            .at(way * 2.0 + aside)
+            .with_rotation(any_rotation(random));
+        let id = world.physics.create(&body.with_velocity(way * random.range(30.0, 200.0))).unwrap();
+        run(&mut world, 120);
+        assert!(world.physics.body(id).unwrap().position.abs().max_element() < 4.0, "{body:?}");
+    });
+}
+
 #[test]
 fn fast_bodies_stay_inside_a_closed_mesh() {
     samples(40, |random| {
         let mut world = world(Settings::default());
-        let corners: Vec<_> = (0..8)
-            .map(|bits| Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -4.0 } else { 4.0 })))
-            .collect();
-        let faces = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
-        let triangles: Vec<_> = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
-        let room = world.physics.add_mesh(&MeshDef::new(&corners, &triangles)).unwrap();
-        world.physics.create(&BodyDef::fixed(Shape::Stored(room)).with_restitution(0.9)).unwrap();
+        close_in(&mut world, 0.9);
         for _ in 0..10 {
             let body = any_projectile(random).at(random.direction() * 0.5);
             world.physics.create(&body.with_velocity(random.direction() * random.range(10.0, 200.0))).unwrap();

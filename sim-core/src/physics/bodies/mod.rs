@@ -71,6 +71,8 @@ pub(super) const ARRIVING: u8 = 2;
 /// Counts, in steps of [`STALL`] and up to three, the ticks in a row on which a sweep has stopped it early.
 pub(super) const STALLS: u8 = 3 * STALL;
 pub(super) const STALL: u8 = 4;
+/// It has turned freely into a surface, and has touched something ever since.
+pub(super) const DIPPED: u8 = 16;
 
 /// How a body moved in the last tick.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -14,7 +14,7 @@ use glam::Vec3;
 
 use self::mover::{Hit, Mover};
 use super::Physics;
-use super::bodies::{ARRIVING, Form, STALL, STALLS, traits};
+use super::bodies::{ARRIVING, DIPPED, Form, STALL, STALLS, traits};
 use super::constants::{PUSH_OUT_METRES_PER_SECOND, SWEEP_METRES};
 use super::geometry::{Aabb, Pose};
 use crate::Capacities;
@@ -51,8 +51,8 @@ pub(super) fn stop_fast_bodies(
     crew.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
         for (row, (hits, concerned)) in (first..).zip(hits.iter_mut().zip(concerned)) {
             let found = sweep_statics(world, row, start_rotations[row]);
-            let is_marked =
-                world.bodies.flags[row] & (STALLS | ARRIVING) != 0 || world.bodies.collider[row].is(traits::BULLET);
+            let is_marked = world.bodies.flags[row] & (STALLS | DIPPED | ARRIVING) != 0
+                || world.bodies.collider[row].is(traits::BULLET);
             *concerned = u8::from(is_marked || found.iter().any(|hit| hit.fraction < 1.0));
             if *concerned != 0 {
                 *hits = found;
@@ -66,7 +66,11 @@ pub(super) fn stop_fast_bodies(
         let flags = &mut physics.bodies.flags[row];
         let (stalled, out_of_patience) = (shape < STALL_FRACTION, *flags & STALLS == STALLS);
         *flags = if stalled { *flags + if out_of_patience { 0 } else { STALL } } else { *flags & !STALLS };
+        if physics.bodies.colours[row] == 0 {
+            *flags &= !DIPPED;
+        }
         if stalled && out_of_patience {
+            *flags |= DIPPED;
             stop(physics, row, start_rotations[row], centre, 1.0);
             // The solver sees only the spin that lifts each point clear, so the centre must be turned away here.
             let velocity = Vec3::from_array(physics.bodies.velocity.get(row));
@@ -97,8 +101,13 @@ fn safe_metres(thickness: f32) -> f32 {
 fn sweep_statics(physics: &Physics<'_>, row: usize, start_rotation: [f32; 4]) -> Hits {
     let (bodies, collider, travel) = (&physics.bodies, &physics.bodies.collider[row], physics.bodies.travel[row]);
     let is_slow = travel.shift.length() + travel.turn_metres < safe_metres(collider.thickness);
-    if is_slow || !bodies.is_dynamic(row) || collider.is(traits::SENSOR) {
+    if (is_slow && bodies.flags[row] & DIPPED == 0) || !bodies.is_dynamic(row) || collider.is(traits::SENSOR) {
         return [Hit::NONE; 2];
+    }
+    if is_slow {
+        // Wedged in a corner, it can be pushed through one wall by the others, a little at a time.
+        let mover = Mover::new(physics, row, start_rotation);
+        return [Hit::NONE, if mover.has_solid_centre() { mover.inner_ball().first_static_hit() } else { Hit::NONE }];
     }
     if !collider.form().is_stored() && !collider.is(traits::EXTRA) {
         // However it turned, it stayed inside this ball.

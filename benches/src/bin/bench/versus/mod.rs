@@ -1,0 +1,112 @@
+//! Evenframe beside its peers, and beside its own targets.
+
+mod chart;
+mod contenders;
+mod kernels;
+mod rays;
+mod scaling;
+mod scenes;
+mod snapshots;
+mod table;
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use sim_core::lanes::Simd;
+
+use self::contenders::Programs;
+use crate::Failure;
+
+/// Compares Evenframe with rapier3d, Box3D and others. Contenders take turns, and each figure is a median.
+///
+/// The first run builds the peers, which takes a few minutes and needs a C compiler. The output is Markdown.
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Scene files of your own, in place of the standard ones.
+    scenes: Vec<PathBuf>,
+    /// Only these parts. The default is all, or `scenes` if files are given.
+    #[arg(long, value_name = "PARTS", value_delimiter = ',')]
+    only: Vec<Part>,
+    /// How many times each contender runs each scene.
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Our back end.
+    #[arg(long, default_value = "auto")]
+    simd: String,
+    /// Draws the scenes' times.
+    #[arg(long, value_name = "SVG")]
+    chart: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// On one thread.
+    Scenes,
+    /// On two: `pile` and `mixed`, or the files given.
+    Threads,
+    Snapshots,
+    Rays,
+    /// More bodies, sleeping bodies and spare room. It needs no peer to be built.
+    Scaling,
+    /// Particles and the arena. Nor does this.
+    Kernels,
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    if cfg!(debug_assertions) {
+        return Err("timings need a release build: add --release".into());
+    }
+    let (simd, rounds, is_standard) = (Simd::named(&arguments.simd)?, arguments.rounds, arguments.scenes.is_empty());
+    let wants =
+        |part| arguments.only.contains(&part) || arguments.only.is_empty() && (is_standard || part == Part::Scenes);
+    if let Some(chart) = &arguments.chart {
+        wants(Part::Scenes).then_some(()).ok_or("the chart is of the part `scenes`, which --only leaves out")?;
+        crate::check_output(chart)?;
+    }
+    let files = if is_standard { crate::scenes::standard()? } else { arguments.scenes.clone() };
+    for file in &files {
+        sim_assets::scene::Scene::load(file)?;
+    }
+    let needs_peers = [Part::Scenes, Part::Threads, Part::Snapshots, Part::Rays].into_iter().any(wants);
+    let programs = needs_peers.then(|| Programs::build(wants(Part::Threads))).transpose()?;
+    let programs = |part| programs.as_ref().filter(|_| wants(part));
+
+    println!("{}, with {simd}; medians of {rounds} rounds.", crate::machine::cpu());
+    if let Some(programs) = programs(Part::Scenes) {
+        let results = scenes::on_one_thread(programs, &files, rounds, simd)?;
+        arguments.chart.iter().try_for_each(|path| crate::write_output(path, &chart::draw(&results, simd)?))?;
+    }
+    if let Some(programs) = programs(Part::Threads) {
+        let standard = ["pile", "mixed"].map(crate::scenes::named);
+        scenes::on_two_threads(programs, if is_standard { &standard } else { &files }, rounds, simd)?;
+    }
+    if let Some(programs) = programs(Part::Snapshots) {
+        snapshots::compare(programs, &files[0], rounds, simd)?;
+    }
+    if let Some((programs, level)) = programs(Part::Rays).zip(files.iter().find(|it| it.ends_with("level.toml"))) {
+        rays::compare(programs, level, rounds, simd)?;
+    }
+    if wants(Part::Scaling) {
+        scaling::compare(rounds, simd)?;
+    }
+    if wants(Part::Kernels) {
+        kernels::compare(simd);
+    }
+    Ok(())
+}
+
+/// The median seconds of one call of each contender, over samples of `calls` calls that are taken in turns.
+fn time_in_turns<const N: usize>(mut contenders: [&mut dyn FnMut(); N], calls: u32) -> [f64; N] {
+    const SAMPLES: usize = 41;
+    let mut all_samples = [const { Vec::new() }; N];
+    for _ in 0..SAMPLES {
+        for (call, samples) in contenders.iter_mut().zip(&mut all_samples) {
+            // Once untimed, to bring its data back into the cache.
+            call();
+            let start = std::time::Instant::now();
+            (0..calls).for_each(|_| call());
+            samples.push(start.elapsed().as_secs_f64() / f64::from(calls));
+        }
+    }
+    all_samples.map(crate::median)
+}
