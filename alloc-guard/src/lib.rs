@@ -35,6 +35,7 @@ use sim_core::threads::Executor;
 
 /// What a [`Guard`] does about an allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Policy {
     /// Counts it.
     Count,
@@ -59,15 +60,17 @@ pub enum Library {
     Winit,
     /// The gamepads', except on Linux.
     Gilrs,
+    /// Rollback's, with the `Vec` and the messages that its socket trait asks for.
+    Ggrs,
 }
 
 impl Library {
     /// Every one.
-    pub const ALL: &[Self] = &[Self::Wgpu, Self::Winit, Self::Gilrs];
+    pub const ALL: &[Self] = &[Self::Wgpu, Self::Winit, Self::Gilrs, Self::Ggrs];
 
     /// Its name in lower case.
     pub const fn name(self) -> &'static str {
-        ["wgpu", "winit", "gilrs"][self as usize]
+        ["wgpu", "winit", "gilrs", "ggrs"][self as usize]
     }
 }
 

@@ -5,7 +5,7 @@
     reason = "the plain version is glam as anyone would use it"
 )]
 
-use sim_core::animation::{Channel, ClipDef, Interpolation, JointDef, NodeDef, Property, RigDef};
+use sim_core::animation::{Channel, ClipDef, Interpolation, NodeDef, Property, RigDef, SkinJoint};
 use sim_core::glam::{Affine3A, Quat, Vec3, Vec4};
 use sim_core::{Random, Transform};
 
@@ -18,7 +18,7 @@ pub fn with_figure<T>(with: impl FnOnce(&RigDef<'_>) -> T) -> T {
             .map_or(NodeDef::new(""), |parent| NodeDef::new("").with_parent(parent).at(Vec3::Y * 0.1))
     };
     let nodes: Vec<_> = (0..57).map(node).collect();
-    let joints: Vec<_> = (0..41).map(|node| JointDef::new(node, Transform::at(random.direction()))).collect();
+    let joints: Vec<_> = (0..41).map(|node| SkinJoint::new(node, Transform::at(random.direction()))).collect();
     let times: Vec<_> = (0..33).map(|key| key as f32 / 30.0).collect();
     let mut keys = |count: usize| {
         let mut turn = Quat::from_scaled_axis(random.direction());

@@ -81,6 +81,20 @@ pub(crate) fn base64(text: &str) -> Result<Vec<u8>, String> {
     BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')).map_err(|cause| format!("bad base64: {cause}"))
 }
 
+/// A file with no name, on the disk that `path` will be written to. Making it shows that `path` can be written.
+pub(crate) fn scratch_beside(path: &Path) -> io::Result<File> {
+    let scratch = match path {
+        _ if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        _ if path.exists() && !path.is_file() => tempfile::tempfile(),
+        _ => tempfile::tempfile_in(folder_of(&identity(path))),
+    };
+    scratch.map_err(|cause| cause.kind().into())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// A file that is written under another name, and takes its own only when it is whole. Writing does not allocate.
 pub(crate) struct Replacement {
     pub file: BufWriter<File>,
@@ -96,7 +110,7 @@ impl Replacement {
         }
         // Through a link, to the file that it leads to.
         let path = identity(path);
-        let folder = path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folder_of(&path);
         folder.metadata()?;
         let partial = tempfile::Builder::new().suffix(".partial").make_in(folder, |name| File::create_new(name));
         // The error would name the temporary file.

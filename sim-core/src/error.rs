@@ -68,6 +68,8 @@ pub enum SnapshotFault {
     OtherCapacities { capacity: Capacity, saved: u32, here: u32 },
     /// It uses the shape, rig, tilemap or walk graph in `slot`, as `what` says, where this world has another or none.
     OtherContent { what: &'static str, slot: u32 },
+    /// A [ring](crate::SnapshotRing) has none that was saved after so few `ticks`.
+    NotKept { ticks: u64 },
 }
 
 impl fmt::Display for Error {
@@ -154,6 +156,7 @@ impl fmt::Display for SnapshotFault {
             Self::OtherContent { what, slot } => {
                 write!(out, "the snapshot has other content: {what} {slot} is missing or different here")
             }
+            Self::NotKept { ticks } => write!(out, "the ring has no snapshot from tick {ticks} or before"),
         }
     }
 }

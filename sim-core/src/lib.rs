@@ -62,6 +62,7 @@ pub use memory::state::StreamName;
 pub use random::Random;
 pub use report::{Dropped, Phase, TickReport};
 pub use settings::Settings;
+pub use snapshot::{Difference, SnapshotRing};
 pub use transform::Transform;
 pub use world::World;
 pub use {bytemuck, glam};

@@ -19,7 +19,7 @@ pub use checks::{says, snapshot};
 pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};
 pub use puppet::{PUPPET_BYTES, puppet};
-pub use scenes::{benchmark_scene, data_files, data_folder, play, skip};
+pub use scenes::{benchmark_scene, data_files, data_folder, play, repository, skip};
 pub use shapes::{any_compound, any_point, any_primitive, any_stone, box_mesh, corners, height_field};
 pub use tilemaps::{DOOR, FLOOR, WALL, editor_marks, sketched_map};
 pub use town::{Town, TownSize};

@@ -3,7 +3,7 @@
 use render_wgpu::Content;
 use sim_assets::Geometry;
 use sim_assets::model::Material;
-use sim_core::animation::{AnimatorId, Channel, ClipDef, JointDef, NodeDef, Play, Property, RigDef};
+use sim_core::animation::{AnimatorId, Channel, ClipDef, NodeDef, Play, Property, RigDef, SkinJoint};
 use sim_core::glam::Vec3;
 use sim_core::render::ModelPart;
 use sim_core::{Transform, World};
@@ -33,7 +33,7 @@ pub fn puppet(world: &mut World<'_>, content: &mut Content) -> (ModelPart, Anima
     ];
     let (nodes, clips) =
         ([NodeDef::new("hips"), NodeDef::new("chest").with_parent(0)], [ClipDef::new("bow", &channels)]);
-    let joints = [0, 1].map(|node| JointDef::new(node, Transform::IDENTITY));
+    let joints = [0, 1].map(|node| SkinJoint::new(node, Transform::IDENTITY));
     let rig = world.animation.add_rig(&RigDef::new(&nodes, &clips).with_joints(&joints).with_morph_weights(&[0.0]));
     let animator = world.animation.create(rig.unwrap()).unwrap();
     world.animation.play(animator, &Play::looped(0), 0.0).unwrap();

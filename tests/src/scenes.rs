@@ -1,12 +1,16 @@
 //! The scenes in `scenes/`, and the downloaded data that one of them needs.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use benches::data::{self, repository};
 use sim_assets::scene::{Scene, Stage};
 use sim_core::World;
 use sim_core::memory::HeapRegion;
+
+/// The root of the repository.
+pub fn repository() -> &'static Path {
+    Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
+}
 
 /// Says loudly that a test is skipped for want of `what`, or fails it in CI.
 pub fn skip(what: &str) {
@@ -18,7 +22,8 @@ pub fn skip(what: &str) {
 
 /// The folder of other people's content, if it holds `needed`. If not, the test is [skipped](skip).
 pub fn data_folder(needed: &str) -> Option<PathBuf> {
-    data::folder(needed).or_else(|| {
+    let folders = ["data", "../shared/data"].map(|folder| repository().join(folder));
+    folders.into_iter().find(|folder| folder.join(needed).exists()).or_else(|| {
         skip(&format!("data/{needed}"));
         None
     })

@@ -81,8 +81,8 @@ impl Town {
     /// The model of a knight, in the data folder.
     pub const KNIGHT: &str = "game/kaykit-adventurers/Knight.glb";
 
-    /// Its knights are `model`, or else a figure of the same size. `room` multiplies every capacity.
-    pub fn load(size: TownSize, model: Option<&Model>, room: u32) -> (World<'static>, Self) {
+    /// Its knights are `model`, or else have the rig of `figure`. `room` multiplies every capacity.
+    pub fn load(size: TownSize, model: Option<&Model>, figure: &RigDef<'_>, room: u32) -> (World<'static>, Self) {
         let parts = model
             .map_or(vec![ModelPart::new(Drawable::new(2, 0, Vec3::ZERO, 1.0), 0).with_joints(0..41)], |it| {
                 it.drawn_parts(2, 0)
@@ -90,7 +90,7 @@ impl Town {
         let load = |rig: &RigDef<'_>| Self::start(size, rig, parts, room).unwrap();
         match model {
             Some(model) => model.with_rig(load),
-            None => benches::poses::with_figure(load),
+            None => load(figure),
         }
     }
 

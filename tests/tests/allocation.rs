@@ -108,7 +108,8 @@ fn a_whole_town_ticks_rolls_back_draws_and_sounds_without_allocating() {
     let knight = data_folder(Town::KNIGHT).map(|data| sim_assets::Model::load(&data.join(Town::KNIGHT)).unwrap());
     let sounds = [Sound::mono(&[9000; 500], 8000).unwrap()];
     on_each_executor!(|executor| {
-        let (mut world, town) = Town::load(TownSize::FULL, knight.as_ref(), 1);
+        let (mut world, town) =
+            benches::poses::with_figure(|figure| Town::load(TownSize::FULL, knight.as_ref(), figure, 1));
         let (mut saved, mut ring) = (vec![0; world.capacities().max_snapshot_bytes()], CommandRing::new());
         let (mut mixer, mut output) = (Mixer::<32>::new(&sounds, 48_000).unwrap(), [[0.0; 2]; 800]);
         let (mut telemetry, (mut to_mixer, mut from_game)) = (Telemetry::<_, 8>::new(|| 0), ring.split());

@@ -6,13 +6,14 @@ use std::path::Path;
 pub const OURS: &str = "ours";
 
 /// What allocates only on its caller's behalf.
-const PASSIVE_CRATES: &str = "alloc allocator-api2 arrayvec bit-set bit-vec core hashbrown indexmap once_cell slab \
-    smallvec smol_str stats_alloc std";
+const PASSIVE_CRATES: &str = "alloc allocator-api2 arrayvec bit-set bit-vec core hashbrown indexmap once_cell postcard \
+    serde serde_core slab smallvec smol_str stats_alloc std";
 const PASSIVE_OBJECTS: &str =
     "ld-linux liballoc_guard_preload libc.so libdl libffi libgcc_s libm.so libpthread libstdc++";
 
 /// Each owner, with how the names of its crates start.
-const CRATES: [(&str, &str); 2] = [
+const CRATES: [(&str, &str); 3] = [
+    ("ggrs", "bincode bitfield-rle ggrs varinteger"),
     ("wgpu", "ash gpu-allocator naga wgpu"),
     ("winit", "calloop polling smithay-client-toolkit wayland winit x11-dl x11rb xcursor xkbcommon-dl"),
 ];
@@ -41,6 +42,10 @@ pub fn of_function(name: &str, file: Option<&Path>) -> Option<&'static str> {
     // The compiler's shims have the place of the `#[global_allocator]`.
     let is_shim =
         ["__rust_", "__rdl_"].iter().any(|start| name.rsplit("::").next().is_some_and(|it| it.starts_with(start)));
+    // ggrs's socket trait makes this function of ours return a `Vec`.
+    if name.split("::").any(|part| part.starts_with("receive_all_messages")) {
+        return Some("ggrs");
+    }
     file.map_or((!is_standard).then_some(OURS), of_source).filter(|_| !is_shim)
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use sim_core::Transform;
-use sim_core::animation::{Channel, ClipDef, Interpolation, JointDef, NodeDef, Property, RigDef};
+use sim_core::animation::{Channel, ClipDef, Interpolation, NodeDef, Property, RigDef, SkinJoint};
 use sim_core::glam::Quat;
 
 use super::Model;
@@ -87,7 +87,7 @@ impl RigRecord {
             (node.rotation, node.parent) = (Quat::from_array(it.rotation), it.parent);
             node
         });
-        let joints = data.try_run(self.joints)?.iter().map(|joint| JointDef::new(joint.node, joint.inverse_bind));
+        let joints = data.try_run(self.joints)?.iter().map(|joint| SkinJoint::new(joint.node, joint.inverse_bind));
         let channels_of = |clip: &ClipRecord| data.try_run(clip.channels)?.iter().map(|it| it.open(data)).collect();
         let channels: Vec<Vec<_>> = self.clips.iter().map(channels_of).collect::<Result<_, String>>()?;
         let clips: Vec<_> =

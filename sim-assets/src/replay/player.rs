@@ -23,7 +23,7 @@ pub struct Replay {
     places: Vec<(String, Option<usize>)>,
 }
 
-/// Where a world parted from a replay.
+/// Where a world, or another replay, parted from a replay.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Divergence {
@@ -67,6 +67,11 @@ impl Replay {
         (self.records.len() / self.header.record_bytes() - 1) as u64
     }
 
+    /// The [simulation revision](SIMULATION_REVISION) that recorded it.
+    pub fn revision(&self) -> u32 {
+        self.header.revision
+    }
+
     /// The scene, with as many ticks as were recorded. A game's replay has none.
     pub fn scene(&self) -> Result<Scene, Error> {
         if !self.header.game.is_empty() {
@@ -76,6 +81,11 @@ impl Replay {
         let mut scene = Scene::parse_with_level(&self.header.text, &self.path, &self.level)?;
         scene.ticks = self.ticks();
         Ok(scene)
+    }
+
+    /// The size of each tick's input.
+    pub fn input_bytes(&self) -> u32 {
+        self.header.input_bytes
     }
 
     /// The input of a tick, if the replay has that tick.
@@ -98,9 +108,26 @@ impl Replay {
         (!streams.is_empty()).then_some(Divergence { tick, streams, recorded_revision })
     }
 
+    /// Where another replay first differs from this one, over the ticks and the streams that both have.
+    pub fn parts_from(&self, other: &Self) -> Option<Divergence> {
+        let in_other = |(ours, name)| Some((name, ours, other.header.streams.iter().position(|it| it == name)?));
+        let shared: Vec<(&String, usize, usize)> =
+            self.header.streams.iter().enumerate().filter_map(in_other).collect();
+        (0..=self.ticks().min(other.ticks())).find_map(|ticks| {
+            let (ours, theirs) = (self.hashes(ticks), other.hashes(ticks));
+            let streams = Vec::from_iter(shared.iter().filter(|it| ours[it.1] != theirs[it.2]).map(|it| it.0.clone()));
+            let (tick, recorded_revision) = (ticks.checked_sub(1), self.header.revision);
+            (!streams.is_empty()).then_some(Divergence { tick, streams, recorded_revision })
+        })
+    }
+
+    /// Of each stream, after so many ticks. There are none beyond the last.
+    fn hashes(&self, ticks: u64) -> &[[u8; HASH_BYTES]] {
+        self.record(ticks).map_or(&[], |record| record[self.header.input_bytes as usize..].as_chunks().0)
+    }
+
     fn compare(&self, world: &World<'_>, mut differs: impl FnMut(&str)) {
-        let record = self.record(world.ticks()).map(|record| &record[self.header.input_bytes as usize..]);
-        let (hashes, mut places) = (record.unwrap_or_default().as_chunks::<HASH_BYTES>().0, self.places.iter());
+        let (hashes, mut places) = (self.hashes(world.ticks()), self.places.iter());
         world.hash_streams(|_, hash| {
             let (name, place) = places.next().expect("every world has the same streams");
             // Another revision may not have had this stream.

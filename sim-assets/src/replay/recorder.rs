@@ -1,23 +1,30 @@
 //! Writes a replay as a game runs.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use sim_core::{SIMULATION_REVISION, World};
 
 use super::{END, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::Error;
-use crate::files::Replacement;
+use crate::files::{Replacement, scratch_beside};
 
-/// Writes a replay, with no allocation after [`create`](Self::create).
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// Writes a replay, with no allocation between [`create`](Self::create) and [`finish`](Self::finish).
 ///
-/// The file takes its name only in [`finish`](Self::finish), so a run that fails leaves an older file whole.
+/// It follows a world through rollbacks, and keeps the ticks that stand at the end. Nothing has the replay's name until
+/// then, so a run that fails leaves an older file whole.
 pub struct Recorder {
     path: PathBuf,
-    output: Replacement,
+    header: Vec<u8>,
+    /// The records, in a file with no name.
+    records: BufWriter<File>,
     record: Vec<u8>,
     input_bytes: usize,
-    checksum: u64,
+    /// How many records stand: one more than the ticks.
+    count: u64,
     failure: Option<io::Error>,
 }
 
@@ -30,6 +37,9 @@ impl Recorder {
         world: &World<'_>,
         input_bytes: u32,
     ) -> Result<Self, Error> {
+        if world.ticks() > 0 {
+            return Err(Error::new(path, "a replay starts at tick 0, and this world has already run"));
+        }
         let Opening { game, text, level } = opening.into();
         let header = Header {
             revision: SIMULATION_REVISION,
@@ -40,29 +50,22 @@ impl Recorder {
             vertices: level.iter().flat_map(|level| &level.vertices).map(|vertex| vertex.to_array()).collect(),
             triangles: level.map(|level| level.triangles.clone()).unwrap_or_default(),
         };
-        // Sized first, so that the number of allocations does not depend on the number of ticks.
-        let size = postcard::experimental::serialized_size(&header).map_err(|cause| Error::new(path, cause))?;
-        let encoded =
-            postcard::to_extend(&header, Vec::with_capacity(size)).map_err(|cause| Error::new(path, cause))?;
-
+        let records = scratch_beside(path).map_err(|cause| cannot_write(path, &cause))?;
         let mut recorder = Self {
             path: path.to_owned(),
-            output: Replacement::create(path).map_err(|cause| cannot_write(path, &cause))?,
+            header: postcard::to_stdvec(&header).map_err(|cause| Error::new(path, cause))?,
+            records: BufWriter::with_capacity(BUFFER_BYTES, records),
             record: Vec::with_capacity(header.record_bytes()),
             input_bytes: input_bytes as usize,
-            checksum: checksum(0, &encoded),
+            count: 0,
             failure: None,
         };
-        let parts = [MAGIC, &VERSION.to_le_bytes()[..], &(encoded.len() as u64).to_le_bytes(), &encoded];
-        parts
-            .into_iter()
-            .try_for_each(|part| recorder.output.file.write_all(part))
-            .map_err(|it| cannot_write(path, &it))?;
         recorder.record(world, &vec![0; input_bytes as usize]);
         Ok(recorder)
     }
 
-    /// Adds the tick that has just run with `input`. A failure to write is reported by [`finish`](Self::finish).
+    /// Adds the tick that has just run with `input`. After a rollback, that takes the place of the same tick and all
+    /// later ones. A failure to write, or a tick that was left out, is reported by [`finish`](Self::finish).
     ///
     /// Panics if the input has another size than was stated.
     pub fn record(&mut self, world: &World<'_>, input: &[u8]) {
@@ -70,17 +73,50 @@ impl Recorder {
         self.record.clear();
         self.record.extend_from_slice(input);
         world.hash_streams(|_, hash| self.record.extend_from_slice(&hash.to_le_bytes()));
-        self.checksum = checksum(self.checksum, &self.record);
+        self.keep(world.ticks());
         if self.failure.is_none() {
-            self.failure = self.output.file.write_all(&self.record).err();
+            self.failure = self.records.write_all(&self.record).err();
         }
+        self.count += 1;
+    }
+
+    /// Forgets the ticks after the world's last, when it has been restored and the recording may end there.
+    pub fn go_back(&mut self, world: &World<'_>) {
+        self.keep(world.ticks() + 1);
+    }
+
+    fn keep(&mut self, count: u64) {
+        if count > self.count {
+            self.failure.get_or_insert(io::ErrorKind::InvalidInput.into());
+        } else if count < self.count && self.failure.is_none() {
+            self.failure = self.records.seek(SeekFrom::Start(count * self.record.len() as u64)).err();
+        }
+        self.count = count;
     }
 
     /// Completes the file and gives it its name.
     pub fn finish(mut self) -> Result<(), Error> {
-        let end = [*END, self.checksum.to_le_bytes()];
-        let written = self.failure.map_or_else(|| self.output.file.write_all(end.as_flattened()), Err);
-        written.and_then(|()| self.output.finish()).map_err(|cause| cannot_write(&self.path, &cause))
+        match self.failure.take().map_or_else(|| self.write_whole(), Err) {
+            Err(cause) if cause.kind() == io::ErrorKind::InvalidInput && cause.raw_os_error().is_none() => {
+                Err(Error::new(&self.path, "cannot write the replay: a tick ran and was not recorded"))
+            }
+            written => written.map_err(|cause| cannot_write(&self.path, &cause)),
+        }
+    }
+
+    fn write_whole(&mut self) -> io::Result<()> {
+        let (mut output, mut sum) = (Replacement::create(&self.path)?, checksum(0, &self.header));
+        let start = [MAGIC, &VERSION.to_le_bytes()[..], &(self.header.len() as u64).to_le_bytes(), &self.header];
+        start.into_iter().try_for_each(|part| output.file.write_all(part))?;
+        self.records.rewind()?;
+        let mut records = BufReader::with_capacity(BUFFER_BYTES, self.records.get_ref());
+        for _ in 0..self.count {
+            records.read_exact(&mut self.record)?;
+            output.file.write_all(&self.record)?;
+            sum = checksum(sum, &self.record);
+        }
+        output.file.write_all([*END, sum.to_le_bytes()].as_flattened())?;
+        output.finish()
     }
 }
 

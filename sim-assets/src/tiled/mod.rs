@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use sim_core::glam::{UVec2, Vec2};
-use sim_core::tilemap::{Chunk, Frame, Grid, Layer, Object, Orientation, Property, Span, Tile, Tilemap};
+use sim_core::tilemap::{Chunk, Grid, Layer, Object, Orientation, Property, Span, Tile, TileFrame, Tilemap};
 
 use self::element::Element;
 use crate::asset::Origin;
@@ -40,7 +40,7 @@ use record;
 struct Importer {
     grid: Grid,
     tiles: Vec<Tile>,
-    frames: Vec<Frame>,
+    frames: Vec<TileFrame>,
     layers: Vec<Layer>,
     chunks: Vec<Chunk>,
     objects: Vec<Object>,

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use sim_core::glam::Vec2;
-use sim_core::tilemap::{Cell, Frame, ObjectShape, Orientation, Span, Tile};
+use sim_core::tilemap::{Cell, ObjectShape, Orientation, Span, Tile, TileFrame};
 
 use super::element::Element;
 use super::{Importer, cells, objects, record, span_from};
@@ -88,7 +88,7 @@ impl Importer {
             self.describe_tile(&common, id, tile, path).map_err(|cause| format!("tile {id}: {cause}"))
         })?;
         let is_missing =
-            |frame: &&Frame| self.tiles.get(frame.tile as usize - 1).is_none_or(|tile| tile.source[2] == 0.0);
+            |frame: &&TileFrame| self.tiles.get(frame.tile as usize - 1).is_none_or(|tile| tile.source[2] == 0.0);
         let missing = self.frames[first_frame..].iter().find(is_missing).map(|frame| frame.tile.saturating_sub(first));
         missing.map_or(Ok(()), |id| Err(format!("an animation shows tile {id}, which is out of range")))
     }
@@ -136,7 +136,7 @@ impl Importer {
         for frame in it.list("animation")? {
             let tile =
                 frame.whole::<u32>("tileid")?.unwrap_or(0).saturating_add(common.first).min(Cell(u32::MAX).tile());
-            self.frames.push(record!(Frame { tile, milliseconds: frame.whole("duration")?.unwrap_or(0) }));
+            self.frames.push(record!(TileFrame { tile, milliseconds: frame.whole("duration")?.unwrap_or(0) }));
         }
         let mut tile = self.tiles[place];
         tile.frames = span_from(first_frame, &self.frames);

@@ -19,7 +19,7 @@ pub struct RigDef<'a> {
     /// Each comes after its parent.
     pub nodes: &'a [NodeDef<'a>],
     /// The entries of the palette: the joints of every skin, one skin after another.
-    pub joints: &'a [JointDef],
+    pub joints: &'a [SkinJoint],
     /// The weight of each morph target at rest, one mesh after another.
     pub morph_weights: &'a [f32],
     /// What it can play.
@@ -45,7 +45,7 @@ pub struct NodeDef<'a> {
 /// One entry of the palette.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct JointDef {
+pub struct SkinJoint {
     /// The index of the node that moves it.
     pub node: u32,
     /// From the mesh's frame to the node's, as they were when the skin was bound.
@@ -122,7 +122,7 @@ impl<'a> NodeDef<'a> {
     }
 }
 
-impl JointDef {
+impl SkinJoint {
     /// From its two values.
     pub const fn new(node: u32, inverse_bind: Transform) -> Self {
         Self { node, inverse_bind }
@@ -187,7 +187,7 @@ impl<'a> RigDef<'a> {
     }
 
     builders! {
-        with_joints(joints: &'a [JointDef]),
+        with_joints(joints: &'a [SkinJoint]),
         with_morph_weights(morph_weights: &'a [f32]),
     }
 

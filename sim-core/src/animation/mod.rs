@@ -32,7 +32,7 @@ mod rig;
 mod sampling;
 
 pub use self::animator::{AnimatorId, Play, Playing};
-pub use self::definition::{Channel, ClipDef, Interpolation, JointDef, NodeDef, Property, RigDef};
+pub use self::definition::{Channel, ClipDef, Interpolation, NodeDef, Property, RigDef, SkinJoint};
 pub use self::pose::Pose;
 pub use self::rig::Rig;
 use crate::lanes::Backend;

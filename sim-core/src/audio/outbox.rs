@@ -121,8 +121,7 @@ impl Audio<'_> {
 
     /// Forgets what has been heard: the next [`send`](Self::send) stops every voice, and starts the loops again.
     ///
-    /// Call it after going back in time for good, or the ticks up to where the game was stay silent; and for a new
-    /// mixer.
+    /// Call it for a new mixer.
     pub fn restart(&mut self) {
         *self.unsaved = Unsaved { ears: self.unsaved.ears, lost: self.unsaved.lost, ..Unsaved::zeroed() };
         self.sent_loops.set_len(0);
@@ -203,6 +202,12 @@ impl Audio<'_> {
     pub(crate) fn note_restore(&mut self) {
         self.log.retain(|it| it.tick < *self.ticks || it.is_sent != 0);
         self.log.iter_mut().filter(|it| it.tick >= *self.ticks).for_each(|it| it.is_undone = 1);
+    }
+
+    pub(crate) fn forget_future(&mut self) {
+        let (now, unsaved) = (*self.ticks, &mut *self.unsaved);
+        (unsaved.fresh_tick, unsaved.first_logged_tick) = (now, unsaved.first_logged_tick.min(now));
+        self.log.retain(|it| it.is_undone == 0);
     }
 
     pub(crate) fn usage(&self, usage: &mut Capacities) {

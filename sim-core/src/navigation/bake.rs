@@ -25,8 +25,8 @@ pub struct WalkDef {
     pub height: f32,
     /// The tallest step that it climbs.
     pub step_height: f32,
-    /// The steepest floor that it stands on.
-    pub max_slope_degrees: f32,
+    /// The steepest floor that it stands on, in radians.
+    pub max_slope: f32,
     /// The layers of the static bodies that count.
     pub mask: u32,
     /// The least and the greatest corner of what to bake. By default that is all there is.
@@ -40,7 +40,7 @@ impl Default for WalkDef {
             radius: 0.3,
             height: 1.8,
             step_height: 0.3,
-            max_slope_degrees: 45.0,
+            max_slope: 45_f32.to_radians(),
             mask: u32::MAX,
             area: None,
         }
@@ -53,7 +53,7 @@ impl WalkDef {
         with_radius(radius: f32),
         with_height(height: f32),
         with_step_height(step_height: f32),
-        with_max_slope_degrees(max_slope_degrees: f32),
+        with_max_slope(max_slope: f32),
         with_mask(mask: u32),
     }
 
@@ -73,7 +73,7 @@ impl WalkDef {
         check::range("radius (which is at least half a cell)", self.radius, self.cell / 2.0, 1e3)?;
         check::range("height", self.height, 0.1, 1e3)?;
         check::range("step_height", self.step_height, 0.0, self.height)?;
-        check::range("max_slope_degrees", self.max_slope_degrees, 0.0, 80.0)?;
+        check::range("max_slope, in radians,", self.max_slope, 0.0, 80_f32.to_radians())?;
         let [least, most] = self.area.unwrap_or_default();
         let (least, most) = (check::vector("area", least)?, check::vector("area", most)?);
         let reversed = (0..3).find(|&axis| least[axis] > most[axis]);

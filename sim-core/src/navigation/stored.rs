@@ -8,7 +8,7 @@ use crate::memory::NONE;
 impl Navigation<'_> {
     /// A graph's bytes, for [`add_graph`](Self::add_graph). They are good for this
     /// [revision](crate::SIMULATION_REVISION) only, so keep them as a cache that you can bake again.
-    pub fn graph_bytes(&self, graph: WalkGraphId) -> Result<&[u8], Error> {
+    pub fn encoded_graph(&self, graph: WalkGraphId) -> Result<&[u8], Error> {
         self.graphs.heap.find(graph.0, GRAPHS).map(|slot| self.graphs.heap.get(slot))
     }
 

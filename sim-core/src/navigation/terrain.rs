@@ -38,8 +38,7 @@ pub(super) struct Solids<'a> {
 
 impl<'a> Solids<'a> {
     pub fn new(physics: &'a Physics<'a>, walker: &'a WalkDef, [least, most]: [Vec3; 2]) -> Self {
-        let slope = walker.max_slope_degrees.to_radians();
-        let (cosine, tangent, radius) = (libm::cosf(slope), libm::tanf(slope), walker.radius);
+        let (cosine, tangent, radius) = (libm::cosf(walker.max_slope), libm::tanf(walker.max_slope), walker.radius);
         let lowest = walker.step_height + radius / cosine + SLACK_METRES;
         let highest = Lanes::max(walker.height - radius - SLACK_METRES / 2.0, lowest);
         Self {

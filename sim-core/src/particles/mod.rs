@@ -142,6 +142,7 @@ impl Particles<'_> {
     }
 
     /// The check that [`set_drag`](Self::set_drag) makes.
+    #[doc(hidden)]
     pub fn validate_drag(drag: f32) -> Result<f32, Error> {
         check::magnitude("drag", drag)
     }
@@ -158,15 +159,10 @@ impl Particles<'_> {
     }
 
     /// Removes all of a pool's particles.
-    ///
-    /// Call it for the cosmetic pool after going back in time for good, or that pool waits for the ticks to catch up.
     pub fn clear(&mut self, pool: Pool) {
         match pool {
             Pool::Simulated => self.simulated.clear(),
-            Pool::Cosmetic => {
-                self.cosmetic.clear();
-                self.unsaved.fresh_tick = 0;
-            }
+            Pool::Cosmetic => self.cosmetic.clear(),
         }
     }
 
@@ -180,6 +176,10 @@ impl Particles<'_> {
 
     fn emitter_row(&self, id: EmitterId) -> Result<usize, Error> {
         self.emitter_slots.find(id.0).ok_or(Error::StaleHandle { what: "emitter" })
+    }
+
+    pub(crate) fn forget_future(&mut self) {
+        self.unsaved.fresh_tick = self.header.ticks;
     }
 
     fn is_replaying(&self) -> bool {

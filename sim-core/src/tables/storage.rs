@@ -11,6 +11,7 @@ use crate::memory::slots::{FreeList, Slot};
 
 pub(super) const HEADER_BYTES: usize = size_of::<Header>();
 const OWN_WIDTHS: [usize; 3] = [size_of::<Slot>(), size_of::<u32>(), size_of::<u8>()];
+pub(super) const OWN_COLUMNS: usize = OWN_WIDTHS.len();
 const MAX_COLUMNS: usize = 60 + OWN_WIDTHS.len();
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -88,7 +89,7 @@ impl Header {
         HEADER_BYTES as u64 + self.widths().sum::<usize>() as u64 * stride(self.capacity)
     }
 
-    fn widths(&self) -> impl Iterator<Item = usize> {
+    pub fn widths(&self) -> impl Iterator<Item = usize> {
         self.widths.iter().map(|&width| usize::from(width)).take_while(|&width| width > 0)
     }
 

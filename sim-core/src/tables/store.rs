@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use twox_hash::XxHash3_64;
 
-use super::storage::{HEADER_BYTES, Header, Storage, bytes_for};
+use super::storage::{HEADER_BYTES, Header, OWN_COLUMNS, Storage, bytes_for};
 use super::{Row, Table, TableView};
 use crate::lanes::Simd;
 use crate::memory::layout::Carver;
@@ -93,6 +93,15 @@ impl Tables<'_> {
         self.each().map(|(header, table)| {
             let fold = |hash, column: Range<usize>| XxHash3_64::oneshot_with_seed(hash, &table[column]);
             (header.name(), header.live().fold(XxHash3_64::oneshot(header.hashed()), fold))
+        })
+    }
+
+    /// Each table's name, and the width and live bytes of each column. The fields come first.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = (usize, &[u8])>)> {
+        self.each().map(|(header, table)| {
+            let all = move || header.widths().zip(header.live()).map(move |(width, live)| (width, &table[live]));
+            let own = all().take(OWN_COLUMNS).chain([(header.hashed().len(), header.hashed())]);
+            (header.name(), all().skip(OWN_COLUMNS).chain(own))
         })
     }
 

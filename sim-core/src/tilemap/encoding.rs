@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
 
-use super::{Cell, Chunk, Frame, Grid, Layer, LayerKind, Object, Property, Span, Tile};
+use super::{Cell, Chunk, Grid, Layer, LayerKind, Object, Property, Span, Tile, TileFrame};
 use crate::memory::layout::{Reader, bytes_of};
 use crate::{Error, check};
 
@@ -24,7 +24,7 @@ struct Header {
 
 const ELEMENT_BYTES: [usize; 8] = [
     size_of::<Tile>(),
-    size_of::<Frame>(),
+    size_of::<TileFrame>(),
     size_of::<Layer>(),
     size_of::<Chunk>(),
     size_of::<Object>(),
@@ -42,7 +42,7 @@ pub struct Tilemap<'a> {
     /// Tile number 1 is the first.
     pub tiles: &'a [Tile],
     /// Of all animated tiles.
-    pub frames: &'a [Frame],
+    pub frames: &'a [TileFrame],
     /// From the back to the front, with groups flattened.
     pub layers: &'a [Layer],
     /// Of all layers.

@@ -18,7 +18,7 @@ mod view;
 pub use self::colliders::TileSpace;
 pub use self::encoding::Tilemap;
 pub use self::grid::{Grid, Orientation};
-pub use self::records::{Cell, Chunk, Frame, Layer, LayerKind, Object, ObjectShape, Property, Span, Tile};
+pub use self::records::{Cell, Chunk, Layer, LayerKind, Object, ObjectShape, Property, Span, Tile, TileFrame};
 pub use self::view::TilemapView;
 use crate::memory::heap::{ContentId, Kind};
 use crate::memory::library::{Holdings, Library};

@@ -169,7 +169,7 @@ records! {
     }
 
     /// One picture of an animated tile.
-    Frame {
+    TileFrame {
         /// The number of the tile to show.
         tile: u32,
         /// For how long.

@@ -28,7 +28,7 @@ pub extern "C" fn evenframe_drop(ticks: u32) -> u64 {
 /// Has the autopilot play one tick of the sample game, and returns whether it could.
 #[unsafe(no_mangle)]
 pub fn evenframe_play(world: &mut World<'_>) -> bool {
-    Autopilot::default().play(world).and_then(|input| sample_rules::tick(world, &input)).is_ok()
+    Autopilot::new(0).play(world).and_then(|input| sample_rules::tick(world, &[input])).is_ok()
 }
 
 // A test harness unwinds, and brings `std`'s handler.

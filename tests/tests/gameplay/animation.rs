@@ -2,7 +2,7 @@
 
 use benches::poses::{LocalPose, affine, with_figure};
 use sim_assets::Model;
-use sim_core::animation::{AnimatorId, Channel, ClipDef, Interpolation, JointDef, NodeDef, Play, Property, RigDef};
+use sim_core::animation::{AnimatorId, Channel, ClipDef, Interpolation, NodeDef, Play, Property, RigDef, SkinJoint};
 use sim_core::glam::{Quat, Vec3};
 use sim_core::lanes::{Lanes, Quats};
 use sim_core::{Capacities, Random, Settings, Transform, World, internals};
@@ -66,7 +66,7 @@ fn with_any_rig(random: &mut Random, with: impl FnOnce(&RigDef<'_>)) {
     let nodes: Vec<_> = (0..count).map(node).collect();
     let joints: Vec<_> = (0..count / 2)
         .map(|_| {
-            JointDef::new(random.below(count), Transform::new(random.direction(), any_rotation(random), Vec3::ONE))
+            SkinJoint::new(random.below(count), Transform::new(random.direction(), any_rotation(random), Vec3::ONE))
         })
         .collect();
     let timelines = [&[0.5][..], &[0.0, 0.3, 0.35, 1.0], &[0.2, 0.6, 0.6, 0.9]];

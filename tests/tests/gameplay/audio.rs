@@ -206,3 +206,21 @@ fn loops_follow_a_restore_and_a_log_that_is_too_short_errs_toward_silence() {
         assert_eq!((studio.mixer.voices(), studio.world.audio.lost()), (voices, 0));
     }
 }
+
+#[test]
+fn after_going_back_for_good_the_same_ticks_are_heard_again() {
+    for (forgets, voices) in [(false, 3), (true, 6)] {
+        let mut studio = Studio::<64>::new();
+        let saved = snapshot(&studio.world);
+        for _ in 0..2 {
+            for _ in 0..3 {
+                studio.world.audio.play(&Cue::new(LEVEL)).unwrap();
+                run(&mut studio.world, 1);
+                studio.hear(1);
+            }
+            studio.world.restore(&saved).unwrap();
+            forgets.then(|| studio.world.forget_future());
+        }
+        assert_eq!(studio.mixer.voices(), voices);
+    }
+}

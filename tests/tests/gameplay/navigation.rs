@@ -254,7 +254,7 @@ fn agents_come_down_to_the_floor_and_pass_a_door_only_while_it_is_open() {
 #[test]
 fn a_stored_graph_gives_the_same_paths_and_hash_and_damaged_bytes_never_panic() {
     let (mut baked, graph) = house(true, 0.2, 0.3);
-    let bytes = baked.navigation.graph_bytes(graph).unwrap().to_vec();
+    let bytes = baked.navigation.encoded_graph(graph).unwrap().to_vec();
     let path = |world: &mut World<'_>, graph| {
         let mut corners = [Vec3::ZERO; 64];
         let found = world.navigation.find_path(graph, DOWNSTAIRS, UPSTAIRS, &Search::default(), &mut corners);

@@ -10,8 +10,12 @@ use tests::*;
 const TICKS: usize = 70;
 const SMALL: TownSize = TownSize { agents: 600, knights: 10, bodies: 40 };
 
+fn load(size: TownSize, knight: Option<&Model>, room: u32) -> (sim_core::World<'static>, Town) {
+    benches::poses::with_figure(|figure| Town::load(size, knight, figure, room))
+}
+
 fn hashes(size: TownSize, knight: Option<&Model>, simd: Simd, executor: &impl Executor) -> Vec<u64> {
-    let (mut world, town) = Town::load(size, knight, 1);
+    let (mut world, town) = load(size, knight, 1);
     world.set_simd(simd);
     world.set_panic_on_drop(true);
     (0..TICKS).map(|_| (town.tick(&mut world, executor), world.hash()).1).collect()
@@ -28,7 +32,7 @@ fn ten_thousand_agents_and_two_hundred_knights_among_two_thousand_bodies_give_on
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     assert!(RayonExecutor::install(&pool, |executor| hashes(size, knight, Simd::widest(), executor)) == expected);
 
-    let ((mut world, town), mut past) = (Town::load(size, knight, 1), VecDeque::new());
+    let ((mut world, town), mut past) = (load(size, knight, 1), VecDeque::new());
     for expected in expected {
         past.push_back(snapshot(&world));
         town.tick(&mut world, &Serial);
@@ -55,9 +59,9 @@ fn a_change_of_the_towns_bits_raises_the_simulation_revision() {
 
 #[test]
 fn a_town_carries_on_in_a_world_that_was_overwritten_or_larger() {
-    let ((mut world, town), (mut roomy, _)) = (Town::load(SMALL, None, 1), Town::load(SMALL, None, 3));
+    let ((mut world, town), (mut roomy, _)) = (load(SMALL, None, 1), load(SMALL, None, 3));
     for round in 0..4 {
-        let mut other = Town::load(SMALL, None, 1).0;
+        let mut other = load(SMALL, None, 1).0;
         internals::scribble(&mut other, [0xFF, 0x3F][round % 2]);
         other.restore(&snapshot(&world)).unwrap();
         let mut grown = world.grow(HeapRegion::new(roomy.capacities()).unwrap().leak(), roomy.capacities()).unwrap();
@@ -75,7 +79,7 @@ fn a_town_carries_on_in_a_world_that_was_overwritten_or_larger() {
 
 #[test]
 fn a_snapshot_is_refused_where_its_content_is_missing() {
-    let world = Town::load(SMALL, None, 1).0;
+    let world = load(SMALL, None, 1).0;
     let mut empty = world_with(*world.capacities(), Default::default());
     says(empty.restore(&snapshot(&world)), "other content: walk graph 0 is missing");
 }

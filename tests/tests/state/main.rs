@@ -1,6 +1,8 @@
 //! The whole game is plain data, with the same bits everywhere, and bad input changes none of it.
 
 mod bad_input;
+mod differences;
 mod plain_data;
+mod ring;
 mod same_bits;
 mod streaming;

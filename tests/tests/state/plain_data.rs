@@ -78,7 +78,7 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
             flip_every_bit(&mut world, &mut changed);
         }
     }
-    let (mut world, town) = Town::load(TownSize::TINY, None, 1);
+    let (mut world, town) = benches::poses::with_figure(|figure| Town::load(TownSize::TINY, None, figure, 1));
     (0..2).for_each(|_| _ = town.tick(&mut world, &Serial));
     flip_every_bit(&mut world, &mut changed);
     let mut index = 0..;

@@ -169,6 +169,7 @@ impl BodyDef {
     }
 
     /// The error for a dynamic body whose shape is a mesh or a height field.
+    #[doc(hidden)]
     pub const DYNAMIC_MESH: Error = Error::Unsupported {
         reason: "a mesh cannot be dynamic, nor a height field: make the body static or kinematic, or use hulls",
     };

@@ -142,6 +142,7 @@ impl Physics<'_> {
     }
 
     /// The checks that [`add_hull`](Self::add_hull) makes on its points.
+    #[doc(hidden)]
     pub fn validate_hull(points: &[Vec3]) -> Result<(), Error> {
         quickhull::Cloud::new(points).map(drop)
     }

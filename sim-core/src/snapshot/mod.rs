@@ -2,8 +2,13 @@
 //!
 //! A snapshot is the manifest, the hashes of the content in use, each stream's length and live bytes, and the tables.
 
+mod difference;
+mod ring;
+
 use twox_hash::XxHash3_64;
 
+pub use self::difference::Difference;
+pub use self::ring::SnapshotRing;
 use crate::memory::library::Holdings;
 use crate::memory::state::{Raw, State, StreamName};
 use crate::world::Manifest;
@@ -75,6 +80,13 @@ impl World<'_> {
         self.physics.forget_poses();
         self.audio.note_restore();
         Ok(())
+    }
+
+    /// Call it after going back for good, as to a checkpoint. Until then the ticks that follow a
+    /// [`restore`](Self::restore) count as a rollback: they repeat no sound, and cosmetic particles wait for them.
+    pub fn forget_future(&mut self) {
+        self.particles.forget_future();
+        self.audio.forget_future();
     }
 
     /// Returns what follows the preamble.
