@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-/// Runs and replays Evenframe scenes, and inspects and cooks their content.
+/// Runs Evenframe scenes, plays and compares replays, and inspects and cooks their content.
 ///
 /// Exits with 0 on success, 1 for a bad input or a failed check, and 2 for a wrong call.
 #[derive(Parser)]
@@ -38,6 +38,16 @@ pub enum Command {
         file: PathBuf,
         #[command(flatten)]
         options: Options,
+    },
+    /// Names the first tick at which two replays part, and what differs there. Exits with 1 if they do part.
+    Diff {
+        /// A replay of a scene or of a game.
+        a: PathBuf,
+        /// The one to compare it with.
+        b: PathBuf,
+        /// Prints the report as one JSON object.
+        #[arg(long)]
+        json: bool,
     },
     /// Reports what the importer makes of a glTF, Tiled, Ogg, WAV or cooked file.
     Inspect {

@@ -1,7 +1,8 @@
-//! The `sim` command: runs and replays scenes, and inspects and cooks content.
+//! The `sim` command: runs scenes, plays and compares replays, and inspects and cooks content.
 
 mod answers;
 mod arguments;
+mod diff;
 mod event_log;
 mod inspect;
 mod progress;
@@ -23,6 +24,7 @@ use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
 
 use self::arguments::{Arguments, Command, Options};
+use self::diff::Comparison;
 use self::inspect::Inspection;
 use self::progress::Progress;
 use self::run::Plan;
@@ -56,6 +58,11 @@ fn execute(command: Command) -> Result<(), Failure> {
                 &Plan { path: &path, scene, ticks: scene.ticks, rollback: 0, record: None, replay: Some(&replay) },
                 &options,
             )
+        }
+        Command::Diff { a, b, json } => {
+            let comparison = Comparison::new([&a, &b], !json)?;
+            print(json.then_some(&comparison), |out| comparison.write(out))?;
+            comparison.verdict()
         }
         Command::Inspect { file, json } => {
             let asset = Asset::load(&file)?;

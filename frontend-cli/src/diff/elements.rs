@@ -1,0 +1,99 @@
+//! Simulating both replays up to where they part, since a replay has only hashes.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+use sim_assets::replay::Replay;
+use sim_assets::scene::Stage;
+use sim_core::memory::HeapRegion;
+use sim_core::threads::Serial;
+use sim_core::{Difference, World};
+
+use crate::Failure;
+use crate::answers::Names;
+use crate::progress::Progress;
+
+/// The first that differs in one stream.
+#[derive(Serialize)]
+pub struct Element {
+    pub stream: String,
+    element: usize,
+    column: usize,
+    offset: usize,
+    /// The name of the body whose row it is.
+    name: Option<String>,
+    values: [Option<Value>; 2],
+    bits: [Option<u32>; 2],
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+enum Value {
+    Float(f32),
+    Whole(u32),
+}
+
+/// Each side is a replay and its file's name.
+pub fn find(sides: [(&Replay, &str); 2], ticks: u64, shows_progress: bool) -> Result<Vec<Element>, Failure> {
+    if let Some((game, file)) = sides.map(|it| (it.0.opening().game, it.1)).into_iter().find(|it| !it.0.is_empty()) {
+        return Err(format!("{file} needs the rules of `{game}`").into());
+    }
+    let ((a, stage), (b, _)) =
+        (simulate(sides[0].0, ticks, shows_progress)?, simulate(sides[1].0, ticks, shows_progress)?);
+    match [sides[0].0.matches(&a), sides[1].0.matches(&b)] {
+        [true, true] => {}
+        [true, false] => return Err(format!("this program reproduces {} but not {}", sides[0].1, sides[1].1).into()),
+        [false, true] => return Err(format!("this program reproduces {} but not {}", sides[1].1, sides[0].1).into()),
+        [false, false] => return Err("this program reproduces neither".into()),
+    }
+    let (names, mut elements) = (Names::new(&a, &stage), Vec::new());
+    a.differences(&b, |Difference { stream, element, column, offset, bits, .. }| {
+        let stream = stream.to_string();
+        let body = a.physics.ids().nth(element).filter(|_| stream.starts_with("physics.bodies."));
+        let name = body.and_then(|body| names.of(body)).map(str::to_owned);
+        elements.push(Element { stream, element, column, offset, name, values: values_of(bits), bits });
+    });
+    Ok(elements)
+}
+
+fn simulate(replay: &Replay, ticks: u64, shows_progress: bool) -> Result<(World<'static>, Stage), Failure> {
+    let (scene, mut progress) = (replay.scene()?, Progress::new("tick", shows_progress));
+    let (mut world, stage) = scene.realise(HeapRegion::new(&scene.capacities()?)?.leak())?;
+    for tick in 0..ticks {
+        for (_, capacities) in stage.growths().iter().filter(|growth| growth.0 == tick) {
+            world = world.grow(HeapRegion::new(capacities)?.leak(), capacities)?;
+        }
+        stage.apply_events(&mut world)?;
+        world.tick(&Serial);
+        progress.show(tick, ticks);
+    }
+    Ok((world, stage))
+}
+
+/// State is untyped here. Counts and indices are tiny or NaN as floats, so what would be a likely float is one.
+fn values_of(bits: [Option<u32>; 2]) -> [Option<Value>; 2] {
+    let is_likely = |bits: &u32| (1e-30..1e30).contains(&f32::from_bits(*bits).abs()) || *bits == 1 << 31;
+    let value = if bits.iter().flatten().any(is_likely) { |it| Value::Float(f32::from_bits(it)) } else { Value::Whole };
+    bits.map(|bits| bits.map(value))
+}
+
+impl Display for Element {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "element {}", self.element)?;
+        self.name.iter().try_for_each(|name| write!(out, " (`{name}`)"))?;
+        match self.offset {
+            0 => write!(out, ", column {}", self.column)?,
+            offset => write!(out, ", byte {offset}")?,
+        }
+        for ((value, bits), (before, side)) in
+            self.values.into_iter().zip(self.bits).zip([(", is", 'A'), (" and", 'B')])
+        {
+            match value.zip(bits) {
+                Some((Value::Float(value), bits)) => write!(out, "{before} {value:?} ({bits:#010x}) in {side}")?,
+                Some((Value::Whole(value), _)) => write!(out, "{before} {value} in {side}")?,
+                None => write!(out, "{before} absent in {side}")?,
+            }
+        }
+        Ok(())
+    }
+}
