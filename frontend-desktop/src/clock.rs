@@ -7,6 +7,8 @@ pub struct FixedStep {
     catch_up: Duration,
     /// Time that no tick has covered yet, in ticks.
     left_over: f64,
+    /// Whether the last tick's time took the world nowhere, or back.
+    pub is_held: bool,
 }
 
 /// A tick's length is an `f32`, so a frame of just that length may fall short by this share of one.
@@ -14,7 +16,7 @@ const ROUNDING_TICKS: f64 = 1e-6;
 
 impl FixedStep {
     pub fn new(catch_up: Duration) -> Self {
-        Self { catch_up, left_over: 0.0 }
+        Self { catch_up, left_over: 0.0, is_held: false }
     }
 
     /// How many ticks to run. Time beyond the bound on catching up is forgotten, but never that of one tick.
@@ -33,7 +35,7 @@ impl FixedStep {
 
     /// How far through the last tick to draw.
     pub fn fraction(&self) -> f32 {
-        self.left_over as f32
+        if self.is_held { 1.0 } else { self.left_over as f32 }
     }
 }
 

@@ -112,17 +112,20 @@ impl Desktop {
     }
 
     fn tick(&mut self, play: &mut Play<'_, '_>) -> Result<(), Error> {
-        let (meters, links) = (&mut self.meters, &play.links);
-        play.game.tick(play.world, &self.inputs.for_tick())?;
-        let audit = &links.audit;
-        let mut finished = |phase| meters.finished(phase, audit);
-        finished(Phase::Rules);
-        let report = match links.guard {
-            Some(guard) => play.world.tick_observed(&guard.executor(&self.workers), finished),
-            None => play.world.tick_observed(&self.workers, finished),
-        };
-        play.report.dropped += report.dropped;
-        self.meters.dropped += report.dropped;
+        let (meters, workers, before) = (&mut self.meters, &self.workers, play.world.ticks());
+        let (Links { guard, audit, .. }, dropped) = (&play.links, &mut play.report.dropped);
+        play.game.advance(play.world, &self.inputs.for_tick(), &mut |world| {
+            let mut finished = |phase| meters.finished(phase, audit);
+            finished(Phase::Rules);
+            let report = match guard {
+                Some(guard) => world.tick_observed(&guard.executor(workers), finished),
+                None => world.tick_observed(workers, finished),
+            };
+            *dropped += report.dropped;
+            meters.dropped = *dropped;
+            report
+        })?;
+        self.step.is_held = play.world.ticks() <= before;
         play.game.ticked(play.world, &mut self.shell);
         self.meters.finished(Phase::Rules, audit);
         Ok(())

@@ -7,10 +7,13 @@ use sim_core::glam::Vec2;
 use sim_core::input::Input;
 use sim_core::render::RenderQueue;
 use sim_core::telemetry::FrameTimes;
-use sim_core::{Error, World};
+use sim_core::{Error, TickReport, World};
 
 use crate::InputMap;
 use crate::input::{Press, Presses};
+
+/// Ticks a world on the shell's threads, with its phases timed and its drops counted.
+pub type Ticker<'a> = dyn FnMut(&mut World<'_>) -> TickReport + 'a;
 
 /// A game's rules and its look. Only [`between_frames`](Self::between_frames) may allocate, and an error ends the play.
 ///
@@ -31,8 +34,15 @@ pub trait Game {
         Ok(())
     }
 
-    /// Runs after each tick of the world, as to record it or to check it against a replay. Pausing or stopping here
-    /// calls off the rest of the frame's ticks.
+    /// Spends one tick's time: by default the [rules](Self::tick), and then the world's tick. Override it to roll back,
+    /// rewind or wait for a peer, and use `ticker` as often as that takes. A world that has not gone forward is drawn
+    /// as it stands, and not between two ticks.
+    fn advance(&mut self, world: &mut World<'_>, input: &Input, ticker: &mut Ticker<'_>) -> Result<(), Error> {
+        self.tick(world, input).map(|()| _ = ticker(world))
+    }
+
+    /// Runs after each [advance](Self::advance), as to record the world or to check it against a replay. Pausing or
+    /// stopping here calls off the rest of the frame's ticks.
     fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {
         _ = (world, shell);
     }

@@ -29,7 +29,7 @@ pub use error::Error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub use game::Fault;
-pub use game::{Game, Shell};
+pub use game::{Game, Shell, Ticker};
 pub use input::{Action, Control, InputMap, Press};
 pub use options::Options;
 pub use report::Report;

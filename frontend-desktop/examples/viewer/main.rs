@@ -2,10 +2,12 @@
 
 mod bodies;
 mod flat;
+mod keyframes;
 mod lights;
 mod model;
 mod orbit;
 mod scene;
+mod scrubber;
 mod viewer;
 
 use std::io::Write;
@@ -38,9 +40,9 @@ struct Arguments {
     screenshot: Option<PathBuf>,
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
-    /// Runs this many ticks first [default: 0, or up to 60 for the screenshot of a scene]
-    #[arg(long, value_name = "N")]
-    ticks: Option<u64>,
+    /// Goes to this tick first, or to each of several in turn [default: 0, or up to 60 for the screenshot of a scene]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    ticks: Vec<u64>,
     /// low, medium or high
     #[arg(long, value_name = "PRESET", value_parser = preset)]
     quality: Option<Quality>,
@@ -85,7 +87,11 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
             format!("{}: the screenshot would overwrite the file that it shows", arguments.file.display()).into()
         );
     }
-    let first_ticks = arguments.ticks.unwrap_or(if is_still && matches!(file, File::Script(_)) { 60 } else { 0 });
+    let is_script = matches!(file, File::Script(_));
+    if !is_script && !arguments.ticks.is_sorted() {
+        return Err("only a scene or a replay can go back to an earlier tick".to_owned().into());
+    }
+    let default_ticks = (is_still && is_script && arguments.ticks.is_empty()).then_some(60);
     let mut options =
         Options::new(&name).with_size(arguments.size).with_headless(is_still).with_input_map(viewer::controls()?);
     options.quality = arguments.quality;
@@ -96,10 +102,16 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
 
     let mut all = Report::default();
     subject.prepare(&mut world, &mut assets)?;
-    while world.ticks() < first_ticks.min(subject.last_tick().unwrap_or(u64::MAX)) {
-        subject.tick(&mut world)?;
-        all.dropped += world.tick(&Serial).dropped;
-        subject.prepare(&mut world, &mut assets)?;
+    for goal in arguments.ticks.iter().copied().chain(default_ticks) {
+        let goal = goal.min(subject.last_tick().unwrap_or(u64::MAX));
+        while world.ticks() != goal {
+            subject.seek(&mut world, goal, &mut |world| {
+                let report = world.tick(&Serial);
+                all.dropped += report.dropped;
+                report
+            })?;
+            subject.prepare(&mut world, &mut assets)?;
+        }
     }
     let orbit = Orbit::new(subject.bounds(&world)?, arguments.orbit, arguments.exposure);
     let mut viewer = Viewer::new(subject, orbit, (!is_still).then(|| assets.typeface.clone()));

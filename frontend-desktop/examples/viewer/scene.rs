@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::{self, Formatter};
 
-use frontend_desktop::Assets;
+use frontend_desktop::{Assets, Ticker};
 use render_wgpu::DrawnModel;
 use sim_assets::model::{Material, TextureUse};
 use sim_assets::replay::Replay;
@@ -17,6 +17,7 @@ use sim_core::render::{Drawable, Environment, RenderQueue};
 use sim_core::{Capacities, Error, Transform, World};
 
 use crate::bodies::{Form, bounds, form_of, geometry, hides};
+use crate::keyframes::Keyframes;
 use crate::lights::Lights;
 use crate::orbit::Orbit;
 use crate::viewer::Subject;
@@ -43,6 +44,12 @@ struct Running {
     /// Drawn in place of the first body.
     level: Option<(BodyId, DrawnModel, Lights)>,
     growths_done: usize,
+    keyframes: Keyframes,
+    /// The worlds of the other sizes that it has had, by their growths.
+    other_worlds: HashMap<usize, World<'static>>,
+    /// A tick whose keyframe is for one of those.
+    awaited: Option<u64>,
+    furthest_tick: u64,
     /// Whether a tick has added a body whose mesh is still to be made.
     lacks_mesh: bool,
     /// How many ticks had run when the world was first unlike the replay.
@@ -77,8 +84,21 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     let level = level
         .map(|(body, drawn, model)| (body, drawn, Lights::new(model.lights(), model.bounds().unwrap_or_default())));
     let world = moved(&world, *world.capacities(), assets)?;
-    let (meshes, growths_done, lacks_mesh, parted_after) = (HashMap::new(), 0, false, None);
-    Ok((world, Box::new(Running { script, stage, meshes, materials, level, growths_done, lacks_mesh, parted_after })))
+    let running = Running {
+        script,
+        stage,
+        materials,
+        level,
+        meshes: HashMap::new(),
+        growths_done: 0,
+        keyframes: Keyframes::new(),
+        other_worlds: HashMap::new(),
+        awaited: None,
+        furthest_tick: 0,
+        lacks_mesh: false,
+        parted_after: None,
+    };
+    Ok((world, Box::new(running)))
 }
 
 fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<World<'static>, Error> {
@@ -103,6 +123,34 @@ impl Running {
             .find_map(|(form, scale)| Some((*self.meshes.get(&form)?, scale)))
     }
 
+    /// Restores the latest keyframe by `ticks`, unless that must wait for a world of another size.
+    fn jump(&mut self, world: &mut World<'_>, ticks: u64) -> Result<(), Error> {
+        let Some((_, keyframe)) = self.keyframes.latest_by(ticks) else { return Ok(()) };
+        if keyframe.growths != self.growths_done {
+            self.awaited = Some(ticks);
+            return Ok(());
+        }
+        world.restore(&keyframe.snapshot)?;
+        world.particles.clear(Pool::Cosmetic);
+        world.forget_future();
+        Ok(())
+    }
+
+    /// Changes to the world that an awaited keyframe needs, or that the scene grows to now.
+    fn change_world(&mut self, world: &mut World<'static>, assets: &Assets) -> Result<(), Error> {
+        let ticks = self.awaited.take().unwrap_or(world.ticks());
+        let growths = self.stage.growths().partition_point(|growth| growth.0 <= ticks);
+        if growths == self.growths_done {
+            return Ok(());
+        }
+        let known = self.other_worlds.remove(&growths);
+        let is_known = known.is_some();
+        let next = known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, assets), Ok)?;
+        let last = std::mem::replace(world, next);
+        self.other_worlds.insert(std::mem::replace(&mut self.growths_done, growths), last);
+        if is_known { self.jump(world, ticks) } else { Ok(()) }
+    }
+
     fn check(&mut self, world: &World<'_>) {
         if let (Some(replay), None) = (&self.script.replay, self.parted_after) {
             self.parted_after = (!replay.matches(world)).then_some(world.ticks());
@@ -119,17 +167,40 @@ impl Subject for Running {
         self.script.replay.as_ref().map(Replay::ticks)
     }
 
+    fn length(&self, world: &World<'_>) -> Option<u64> {
+        Some(self.last_tick().unwrap_or(self.script.scene.ticks.max(self.furthest_tick).max(world.ticks())))
+    }
+
+    fn seek(&mut self, world: &mut World<'_>, goal: u64, ticker: &mut Ticker<'_>) -> Result<(), Error> {
+        if goal < world.ticks() || self.keyframes.latest_by(goal).is_some_and(|it| it.0 > world.ticks()) {
+            self.jump(world, goal)?;
+        }
+        // Into what has never run it goes a little in each frame, and leaves keyframes behind.
+        let reach = goal.min(self.furthest_tick + self.keyframes.spacing_ticks);
+        while world.ticks() < reach && self.next_pause(world).is_none_or(|pause| pause > world.ticks()) {
+            self.tick(world)?;
+            ticker(world);
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, world: &World<'_>) {
+        self.furthest_tick = self.furthest_tick.max(world.ticks());
+        self.keyframes.offer(world, self.growths_done);
+    }
+
     fn next_pause(&self, world: &World<'_>) -> Option<u64> {
-        if self.lacks_mesh { Some(world.ticks()) } else { self.stage.growths().get(self.growths_done).map(|it| it.0) }
+        if self.lacks_mesh || self.awaited.is_some() {
+            Some(world.ticks())
+        } else {
+            self.stage.growths().get(self.growths_done).map(|it| it.0)
+        }
     }
 
     fn prepare(&mut self, world: &mut World<'static>, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
         self.check(world);
-        while let Some(&(_, capacities)) =
-            self.stage.growths().get(self.growths_done).filter(|it| it.0 <= world.ticks())
-        {
-            (*world, self.growths_done) = (moved(world, capacities, assets)?, self.growths_done + 1);
-        }
+        self.change_world(world, assets)?;
+        self.remember(world);
         for (_, body) in self.bodies(world) {
             let form = form_of(&body, self.meshes.len() < MOST_SLABS).0;
             if !self.meshes.contains_key(&form) {

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use frontend_desktop::{Action, Assets, Game, InputMap, Shell};
+use frontend_desktop::{Action, Assets, Game, InputMap, Shell, Ticker};
 use render_wgpu::{Quality, Typeface};
 use sim_core::glam::{Vec2, Vec3, vec2};
 use sim_core::input::{Axis, Button, Input};
@@ -10,8 +10,10 @@ use sim_core::render::{RenderQueue, Sprite, TextStyle};
 use sim_core::{Error, World};
 
 use crate::orbit::Orbit;
+use crate::scrubber::{SCRUB, STEP_BACK, Scrubber, TO_END, TO_START};
 
 pub const HELP: &str = "Drag: turn   Right drag: move   Wheel: zoom   Space: pause   .: step\n\
+                        In a scene or a replay   ,: step back   Z, X or the bar: scrub   Home, End\n\
                         N: next clip   Q: quality   C: colliders   F3: overlay   Esc: quit";
 
 const PAUSE: Button = Button::new(0);
@@ -33,6 +35,10 @@ pub fn controls() -> Result<InputMap, String> {
     InputMap::new(&[
         Action::button("pause", PAUSE, "Space, PadStart"),
         Action::button("step", STEP, "Period, PadSouth"),
+        Action::button("step_back", STEP_BACK, "Comma, PadWest"),
+        Action::button("to_start", TO_START, "Home"),
+        Action::button("to_end", TO_END, "End"),
+        Action::axis("scrub", SCRUB, "X, -Z, RightTrigger, -LeftTrigger"),
         Action::button("next", NEXT, "N, PadEast"),
         Action::button("quality", QUALITY, "Q"),
         Action::button("colliders", COLLIDERS, "C"),
@@ -69,6 +75,19 @@ pub trait Subject {
         None
     }
 
+    /// How many ticks there are to scrub through, if it can go back.
+    fn length(&self, _: &World<'_>) -> Option<u64> {
+        None
+    }
+
+    /// Takes the world to a tick, or some of the way.
+    fn seek(&mut self, world: &mut World<'_>, _: u64, ticker: &mut Ticker<'_>) -> Result<(), Error> {
+        self.tick(world).map(|()| _ = ticker(world))
+    }
+
+    /// May keep a snapshot, between frames.
+    fn remember(&mut self, _: &World<'_>) {}
+
     /// The tick before which it must be [prepared](Self::prepare) again.
     fn next_pause(&self, _: &World<'_>) -> Option<u64> {
         None
@@ -89,6 +108,7 @@ pub struct Viewer {
     pub subject: Box<dyn Subject>,
     pub has_quit: bool,
     orbit: Orbit,
+    scrubber: Scrubber,
     /// Absent from a screenshot.
     typeface: Option<Typeface>,
     /// As the last frame found it.
@@ -97,13 +117,14 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(subject: Box<dyn Subject>, orbit: Orbit, typeface: Option<Typeface>) -> Self {
-        Self { orbit, subject, has_quit: false, typeface, shell: None }
+        Self { orbit, subject, scrubber: Scrubber::default(), has_quit: false, typeface, shell: None }
     }
 
     fn steer(&mut self, shell: &Shell) {
         let (input, pair) = (shell.input(), |axes: [Axis; 2]| Vec2::from(axes.map(|axis| shell.input().axis(axis))));
         let (dragged, steered) = (pair(DRAG) * 1000.0, pair(STEER) * STEER_PIXELS * shell.elapsed().as_secs_f32());
-        let pixels = if input.held(TURN) || input.held(MOVE) { dragged + steered } else { steered };
+        let is_dragging = (input.held(TURN) && !self.scrubber.is_dragged) || input.held(MOVE);
+        let pixels = if is_dragging { dragged + steered } else { steered };
         if input.held(MOVE) || self.orbit.is_flat {
             self.orbit.slide(pixels * shell.scale() / shell.size()[1].max(1) as f32);
         } else {
@@ -116,6 +137,9 @@ impl Viewer {
 impl Game for Viewer {
     fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
         let input = shell.input();
+        if let Some(length) = self.subject.length(world) {
+            self.scrubber.steer(shell, TURN, world.ticks(), length);
+        }
         self.steer(shell);
         shell.paused ^= input.presses(PAUSE) % 2 == 1;
         shell.shows_colliders ^= input.presses(COLLIDERS) % 2 == 1;
@@ -127,6 +151,10 @@ impl Game for Viewer {
         }
         let next_pause = self.subject.next_pause(world);
         shell.tick_limit = [next_pause, self.subject.last_tick()].into_iter().flatten().min();
+        if self.scrubber.goal.is_some() {
+            shell.tick_limit = None;
+            shell.step();
+        }
         self.has_quit = input.pressed(QUIT);
         if self.has_quit || next_pause.is_some_and(|tick| tick <= world.ticks()) {
             shell.stop();
@@ -139,9 +167,23 @@ impl Game for Viewer {
         self.subject.tick(world)
     }
 
+    fn advance(&mut self, world: &mut World<'_>, input: &Input, ticker: &mut Ticker<'_>) -> Result<(), Error> {
+        match self.scrubber.goal {
+            Some(goal) => self.subject.seek(world, goal, ticker),
+            None => self.tick(world, input).map(|()| _ = ticker(world)),
+        }
+    }
+
+    fn between_frames(&mut self, world: &World<'_>, _: &mut Shell) {
+        self.subject.remember(world);
+    }
+
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
         self.subject.draw(world, queue, &self.orbit)?;
         let (Some(typeface), Some(shell)) = (&self.typeface, &self.shell) else { return Ok(()) };
+        if let Some(length) = self.subject.length(world) {
+            self.scrubber.draw(queue, shell.scale(), world.ticks(), length);
+        }
         let (caption, paused) =
             (fmt::from_fn(|out| self.subject.caption(world, out)), if shell.paused { ", paused" } else { "" });
         let text = format_args!("{caption}{paused}   ({} quality)\n{HELP}", shell.quality.name());

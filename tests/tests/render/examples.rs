@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use benches::data::repository;
 use sim_assets::Asset;
 use tests::*;
 
@@ -53,6 +52,26 @@ fn the_viewer_shows_each_kind_of_file_with_no_display_and_cooked_files_alike() {
     says(screenshot(&viewer, &folder.join("absent.glb"), &[]), "absent.glb: cannot read");
     says(screenshot(&viewer, &folder.join("100%.bin"), &[]), "not a valid glTF");
     says(screenshot(&viewer, &folder.join("model.gltf"), &["--clip", "run"]), "there is no clip `run`");
+}
+
+#[test]
+fn scrubbing_a_replay_to_and_fro_across_a_growth_shows_what_playing_it_does() {
+    let (Some(viewer), folder) = (example("viewer"), tempfile::tempdir().unwrap()) else { return };
+    let text = "[[body]]\nkind = 'static'\nshape.box = [4, 0.2, 4]\n\
+        [[body]]\nshape.box = [0.4, 0.4, 0.4]\nposition = [0, 2, 0]\nspin = [1, 2, 3]\nrepeat = { count = [1, 6, 1], step = [0.2, 1.5, 0] }\n\
+        [[event]]\ntick = 50\ncapacities = { bodies = 99 }";
+    let (scene, path) =
+        (sim_assets::scene::Scene::parse(text, "tower.toml".as_ref()).unwrap(), folder.path().join("it"));
+    let mut world = play(&scene).0;
+    let mut recorder = sim_assets::replay::Recorder::create(&path, &scene, &world, 0).unwrap();
+    for _ in 0..120 {
+        run(&mut world, 1);
+        recorder.record(&world, &[]);
+    }
+    recorder.finish().unwrap();
+    let [early, late, back, again] = ["37", "111", "120,37", "60,3,999,49,50,0,111"]
+        .map(|ticks| screenshot(&viewer, &path, &["--ticks", ticks]).unwrap());
+    assert!(back == early && again == late && differing(&early, &late, 24) > 20);
 }
 
 #[cfg(target_os = "linux")]

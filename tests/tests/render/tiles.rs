@@ -8,7 +8,6 @@ mod sounds;
 
 use std::collections::HashSet;
 
-use benches::data::repository;
 use sim_core::input::Gatherer;
 use sim_core::{Random, Settings};
 use tests::*;

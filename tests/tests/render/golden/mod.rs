@@ -6,7 +6,6 @@ mod light;
 mod materials;
 mod others;
 
-use benches::data::repository;
 use render_wgpu::{Filter, Picture, Quality};
 use sim_assets::model::{AlphaMode, Material, TextureUse, Wrap};
 use sim_assets::{Asset, FontAtlas, Geometry, Map, Model, Texture, TextureFormat};
