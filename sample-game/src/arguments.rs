@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
@@ -61,6 +62,18 @@ pub struct Arguments {
     /// Plays a replay, and fails if the game parts from it
     #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "autopilot"])]
     pub replay: Option<PathBuf>,
+    /// Plays with a peer, from this UDP address and no other, such as 192.168.1.5:7000
+    #[arg(long, value_name = "ADDRESS", value_parser = address, requires_all = ["peer", "player"], conflicts_with = "replay")]
+    pub listen: Option<String>,
+    /// The other player's address
+    #[arg(long, value_name = "ADDRESS", value_parser = address, requires = "listen")]
+    pub peer: Option<String>,
+    /// Which player this side is. The peer must be the other
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1), requires = "listen")]
+    pub player: Option<u8>,
+    /// Flips one bit of the state in this tick, to show how a desync is found
+    #[arg(long, value_name = "TICK")]
+    pub plant_desync: Option<u64>,
     /// Prints the report as one JSON object
     #[arg(long)]
     pub json: bool,
@@ -88,7 +101,17 @@ fn size(text: &str) -> Result<[u32; 2], String> {
     sides.ok_or_else(|| "a size is like 1280x720, with each side from 1 to 16384".to_owned())
 }
 
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_whole = |(host, port): (&str, &str)| !host.is_empty() && port.parse::<NonZeroU16>().is_ok();
+    let whole = text.rsplit_once(':').is_some_and(is_whole).then(|| text.to_owned());
+    whole.ok_or("an address is a host and a port from 1 to 65535, like 127.0.0.1:7000 or [::1]:7000")
+}
+
 impl Arguments {
+    pub(crate) fn seat(&self) -> usize {
+        self.player.unwrap_or(0).into()
+    }
+
     /// Finds out before the game, and not after it, that an output cannot be written or would destroy another file.
     pub(crate) fn check_outputs(&self) -> Result<(), sim_assets::Error> {
         let level = if let Some(LevelName::File(path)) = &self.level { Some(path.as_path()) } else { None };

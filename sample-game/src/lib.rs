@@ -5,20 +5,23 @@
 //! | `level` | Triangles to collide with, scenery, and a survey of where one can walk |
 //! | `scene` | What is on a level, as hecs components: placed for a new game or read from a save, and then realised |
 //! | `run` | Playing a stage in a window, headless or unseen, and the report |
+//! | `coop`, `rewind` | Playing with a peer by rollback, and running time backward |
 //! | `look`, `menu` | What is drawn and heard |
 //! | `generated`, `packs` | Content that is made at start-up, and content that is downloaded |
 //! | `config` | The player's settings, controls and save slots |
 //!
 //! This library is there for the game's command and its tests. It is an example to read, and no API to build on.
-#![expect(missing_docs, reason = "it is no API")]
+#![doc(hidden)]
 
 mod arguments;
 pub mod config;
+mod coop;
 mod generated;
 pub mod level;
 mod look;
 mod menu;
 pub mod packs;
+pub mod rewind;
 mod run;
 pub mod scene;
 mod stage;

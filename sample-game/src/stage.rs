@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::rc::Rc;
 
+use sample_rules::Game;
 use sim_assets::replay::Replay;
+use sim_core::input::Input;
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::physics::ShapeBytes;
@@ -16,6 +18,10 @@ use crate::scene::{self, Origin, Scene};
 
 /// What replays call the program that plays them.
 pub const GAME: &str = "sample-game";
+
+/// A replay's inputs say how many played.
+const ONE_INPUT: usize = size_of::<Input>();
+const TWO_INPUTS: usize = 2 * ONE_INPUT;
 
 pub enum Start<'a> {
     New {
@@ -85,7 +91,13 @@ impl Theatre {
                     Ok(level) if level.hash == level_hash => level,
                     _ => Rc::new(Level::bare(name, collision.clone())?),
                 };
-                self.build(level, Some(scene), seed)
+                let mut stage = self.build(level, Some(scene), seed)?;
+                match replay.input_bytes() as usize {
+                    ONE_INPUT => {}
+                    TWO_INPUTS => Game::join(&mut stage.world())?,
+                    _ => return Err(sim_assets::Error::new(path, "its inputs are not those of this game").into()),
+                }
+                Ok(stage)
             }
         }
     }

@@ -7,7 +7,7 @@ use sim_core::{Error, World};
 
 use crate::controls::BLAST;
 use crate::course::is_in_sight;
-use crate::{Crate, Game, effects, swarm};
+use crate::{Crate, Player, Progress, effects, swarm};
 
 /// How far a blast reaches.
 pub const BLAST_METRES: f32 = 4.2;
@@ -16,8 +16,7 @@ pub const BLAST_RELOAD_TICKS: u32 = 90;
 /// What a crate is given at the edge of a blast, and at its middle.
 const THROW_SPEEDS: [f32; 2] = [3.0, 12.0];
 
-pub fn fire(world: &mut World<'_>, game: &mut Game, input: &Input) -> Result<(), Error> {
-    let player = &mut game.player;
+pub fn fire(world: &mut World<'_>, player: &mut Player, progress: &mut Progress, input: &Input) -> Result<(), Error> {
     player.reload_ticks = player.reload_ticks.saturating_sub(1);
     if !(input.pressed(BLAST) || input.held(BLAST)) || player.reload_ticks > 0 || player.is_stunned() {
         return Ok(());
@@ -26,7 +25,7 @@ pub fn fire(world: &mut World<'_>, game: &mut Game, input: &Input) -> Result<(),
     (player.reload_ticks, player.blast_centre) = (BLAST_RELOAD_TICKS, centre);
     effects::blast(world, centre)?;
     throw_crates(world, centre)?;
-    swarm::burst(world, &mut game.progress, centre)
+    swarm::burst(world, progress, centre)
 }
 
 fn throw_crates(world: &mut World<'_>, centre: Vec3) -> Result<(), Error> {

@@ -11,7 +11,7 @@ use sim_core::{Error, World};
 
 use crate::controls::{LOOK_RADIANS, LOOK_X, LOOK_Y};
 use crate::game::easing;
-use crate::{Game, LEVEL_ONLY, Player};
+use crate::{LEVEL_ONLY, Player, Progress};
 
 /// The camera is a ball of this radius, which holds its near plane and fits inside the player's capsule.
 pub const LENS_METRES: f32 = 0.24;
@@ -76,15 +76,15 @@ impl View {
     }
 }
 
-pub fn follow(world: &World<'_>, game: &mut Game, input: &Input) -> Result<(), Error> {
-    let (character, player) = (world.physics.character(game.player.body)?, &mut game.player);
+pub fn follow(world: &World<'_>, player: &mut Player, progress: &Progress, input: &Input) -> Result<(), Error> {
+    let character = world.physics.character(player.body)?;
     let mut view = player.view;
     view.yaw = wrapped(view.yaw - input.axis(LOOK_X) * LOOK_RADIANS);
     view.pitch = (view.pitch - input.axis(LOOK_Y) * LOOK_RADIANS).clamp(-0.6, 1.3);
     view.focus_height += (character.position.y + FOCUS_METRES - view.focus_height) * easing(0.1);
 
     let mut longest = BOOM_METRES;
-    if game.progress.is_won() {
+    if progress.is_won() {
         // The figure turns to the camera, which comes closer and circles it.
         (view.yaw, longest) = (wrapped(view.yaw + 0.004), 4.0);
         view.facing = wrapped(view.facing + wrapped(view.yaw + PI - view.facing) * easing(0.2));

@@ -3,14 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use sim_core::glam::Vec3;
 use sim_core::lanes::Lanes;
-use sim_core::navigation::{FlowFieldId, WalkDef, WalkGraphId};
+use sim_core::navigation::{WalkDef, WalkGraphId};
 use sim_core::physics::{QueryFilter, Ray};
-use sim_core::steering::FlockId;
 use sim_core::{Error, World};
 
-use crate::{Player, swarm};
+use crate::Player;
 
-/// Sees the level, but no crate and not the player.
+/// Sees the level, but no crate and no player.
 pub const LEVEL_ONLY: QueryFilter<'static> = QueryFilter::SOLID.with_dynamic(false).with_kinematic(false);
 
 /// What falls this far below the course has left the level.
@@ -22,7 +21,7 @@ pub fn walker() -> WalkDef {
         .with_radius(Player::RADIUS + 0.01)
         .with_height(Player::HEIGHT + 0.05)
         .with_step_height(Player::STEP_HEIGHT - 0.05)
-        .with_max_slope_degrees(Player::SLOPE_DEGREES - 4.0)
+        .with_max_slope((Player::SLOPE_DEGREES - 4.0).to_radians())
 }
 
 /// The places of a walk graph that can be reached from the start.
@@ -32,18 +31,14 @@ pub struct Course {
     pub(crate) graph: WalkGraphId,
     region: u32,
     pub(crate) fall_height: f32,
-    /// It leads the swarm to the player.
-    pub(crate) field: FlowFieldId,
-    pub(crate) flock: FlockId,
 }
 
 impl Course {
     /// One region of a graph that was baked for the [`walker`].
-    pub fn new(world: &mut World<'_>, graph: WalkGraphId, region: u32) -> Result<Self, Error> {
+    pub fn new(world: &World<'_>, graph: WalkGraphId, region: u32) -> Result<Self, Error> {
         let places = world.navigation.graph(graph)?.places().filter(|place| place.1 == region);
         let fall_height = places.map(|place| place.0.y).fold(f32::MAX, Lanes::min) - FALL_METRES;
-        let field = world.navigation.add_field(graph)?;
-        Ok(Self { graph, region, fall_height, field, flock: world.agents.add_flock(&swarm::flock(field))? })
+        Ok(Self { graph, region, fall_height })
     }
 
     pub(crate) fn is_under(&self, world: &World<'_>, feet: Vec3) -> Result<bool, Error> {

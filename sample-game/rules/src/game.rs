@@ -6,7 +6,7 @@ use sim_core::lanes::Lanes;
 use sim_core::particles::Pool;
 use sim_core::{Capacities, Error, Settings, World};
 
-use crate::{Chaser, Course, Crate, Gem, OrbitLight, Player, Sound, motions};
+use crate::{Chaser, Course, Crate, Gem, OrbitLight, Player, SEATS, Sound, motions};
 
 /// The rules count time in ticks.
 pub const TICKS_A_SECOND: u32 = 60;
@@ -22,8 +22,8 @@ const PAR_SECONDS: u32 = 240;
 pub struct Game {
     /// The timer and the score.
     pub progress: Progress,
-    /// The one who runs.
-    pub player: Player,
+    /// By seat. An empty seat is all zeroes.
+    pub players: [Player; SEATS],
     /// What the rules know of the level.
     pub course: Course,
 }
@@ -44,21 +44,22 @@ pub struct Progress {
 
 /// Room for the rules. The level's mesh and walk graph need their bytes on top.
 pub const fn capacities() -> Capacities {
-    Capacities::for_bodies(Crate::MOST + 2)
-        .with_characters(1)
+    let seats = SEATS as u32;
+    Capacities::for_bodies(Crate::MOST + 1 + seats)
+        .with_characters(seats)
         .with_shapes(1)
         .with_walk_graphs(1)
-        .with_flow_fields(1)
-        .with_flocks(1)
+        .with_flow_fields(seats)
+        .with_flocks(seats)
         .with_agents(Chaser::MOST)
-        .with_rigs(1)
-        .with_rig_bytes(motions::RIG_BYTES)
-        .with_animators(1)
+        .with_rigs(seats)
+        .with_rig_bytes(seats * motions::RIG_BYTES)
+        .with_animators(seats)
         .with_cosmetic_particles(8192)
         .with_sounds(128)
         .with_sound_loops(1)
         .with_game_bytes(1024)
-        .with_frame_bytes(1 << 14)
+        .with_frame_bytes(seats << 14)
         .with_table::<Crate>(Crate::MOST)
         .with_table::<Gem>(Gem::MOST)
         .with_table::<Chaser>(Chaser::MOST)
@@ -71,8 +72,8 @@ pub fn settings(seed: u64) -> Settings {
 }
 
 impl Game {
-    /// Makes this the world's game, with empty tables.
-    pub fn start(self, world: &mut World<'_>) -> Result<(), Error> {
+    /// Starts the world's game, with one player and empty tables.
+    pub fn start(world: &mut World<'_>, course: Course, player: Player, progress: Progress) -> Result<(), Error> {
         world.tables.reserve::<Crate>(Crate::MOST)?;
         world.tables.reserve::<Gem>(Gem::MOST)?;
         world.tables.reserve::<Chaser>(Chaser::MOST)?;
@@ -80,7 +81,7 @@ impl Game {
         world.particles.set_gravity_scale(Pool::Cosmetic, 0.25)?;
         world.particles.set_drag(Pool::Cosmetic, 2.5)?;
         world.audio.set_loop(0, &Cue::new(Sound::Music as u32).on(Bus::MUSIC).with_fade_seconds(0.5))?;
-        world.game.initialize(self).map(drop)
+        world.game.initialize(Self { progress, players: [player, Player::zeroed()], course }).map(drop)
     }
 
     /// A copy of the world's game.

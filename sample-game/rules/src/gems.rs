@@ -4,7 +4,7 @@ use sim_core::glam::Vec3;
 use sim_core::{Error, World, table};
 
 use crate::course::is_in_sight;
-use crate::{Game, Player, effects};
+use crate::{Game, Player, Progress, effects};
 
 const GEM_POINTS: i32 = 100;
 /// From the player's middle.
@@ -42,29 +42,32 @@ impl Gem {
 }
 
 pub fn collect(world: &mut World<'_>, game: &mut Game) -> Result<(), Error> {
-    let feet = world.physics.character(game.player.body)?.position;
-    let middle = feet + Vec3::Y * Player::HEIGHT / 2.0;
-    if game.progress.is_won() {
-        return effects::celebrate(world, feet, game.progress.ticks_since_win);
-    }
-    let gems = world.tables.view::<Gem>()?;
-    let is_reached =
-        |gem: &Gem| gem.position.distance(middle) < REACH_METRES && is_in_sight(world, middle, gem.position);
-    let twinkling = gems.iter().nth((world.ticks() % 16) as usize).filter(|(_, gem)| gem.is_taken == 0);
-    let reached = gems.iter().find(|(_, gem)| gem.is_taken == 0 && is_reached(gem));
-    if let Some((_, gem)) = twinkling {
+    let twinkling = world.tables.view::<Gem>()?.iter().nth((world.ticks() % 16) as usize);
+    if let Some((_, gem)) = twinkling.filter(|(_, gem)| gem.is_taken == 0) {
         effects::twinkle(world, gem.position)?;
     }
-    if let Some((id, gem)) = reached {
-        world.tables.open::<Gem>()?.update(id, |gem| gem.is_taken = 1)?;
-        game.progress.add_points(GEM_POINTS);
-        effects::take_gem(world, gem.position, Gem::tally(world)?)?;
+    for player in game.players.iter().filter(|player| player.is_present()) {
+        let feet = world.physics.character(player.body)?.position;
+        match game.progress.is_won() {
+            true => effects::celebrate(world, feet, game.progress.ticks_since_win)?,
+            false => take(world, &mut game.progress, feet + Vec3::Y * Player::HEIGHT / 2.0)?,
+        }
     }
     let [taken, all] = Gem::tally(world)?;
-    if taken == all {
+    if taken == all && !game.progress.is_won() {
         game.progress.add_points(game.progress.time_bonus() as i32);
         game.progress.ticks_since_win = 1;
         effects::win(world)?;
     }
     Ok(())
+}
+
+fn take(world: &mut World<'_>, progress: &mut Progress, middle: Vec3) -> Result<(), Error> {
+    let is_reached =
+        |gem: &Gem| gem.position.distance(middle) < REACH_METRES && is_in_sight(world, middle, gem.position);
+    let reached = world.tables.view::<Gem>()?.iter().find(|(_, gem)| gem.is_taken == 0 && is_reached(gem));
+    let Some((id, gem)) = reached else { return Ok(()) };
+    world.tables.open::<Gem>()?.update(id, |gem| gem.is_taken = 1)?;
+    progress.add_points(GEM_POINTS);
+    effects::take_gem(world, gem.position, Gem::tally(world)?)
 }

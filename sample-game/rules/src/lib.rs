@@ -5,10 +5,10 @@
 //!
 //! ```no_run
 //! # fn play(world: &mut sim_core::World<'_>) -> Result<(), sim_core::Error> {
-//! let mut autopilot = sample_rules::Autopilot::default();
+//! let mut autopilot = sample_rules::Autopilot::new(0);
 //! while !sample_rules::Game::read(world)?.progress.is_won() {
 //!     let input = autopilot.play(world)?;
-//!     sample_rules::tick(world, &input)?;
+//!     sample_rules::tick(world, &[input])?;
 //!     world.tick(&sim_core::threads::Serial);
 //! }
 //! # Ok(()) }
@@ -27,6 +27,7 @@ mod gems;
 mod lights;
 mod motions;
 mod player;
+mod seats;
 mod swarm;
 
 use sim_core::input::Input;
@@ -43,25 +44,34 @@ pub use self::gems::Gem;
 pub use self::lights::OrbitLight;
 pub use self::motions::Motion;
 pub use self::player::Player;
-pub use self::swarm::Chaser;
+pub use self::seats::SEATS;
+pub use self::swarm::{Chaser, Hunt};
 
-/// The rules of one tick. The caller then advances the world.
-pub fn tick(world: &mut World<'_>, input: &Input) -> Result<(), Error> {
+/// Raised by every change to what the rules do. Two players stay in step only if theirs are equal.
+pub const REVISION: u32 = 1;
+
+/// The rules of one tick, with an input for each seat from the first. The caller then advances the world.
+pub fn tick(world: &mut World<'_>, inputs: &[Input]) -> Result<(), Error> {
     let mut game = Game::read(world)?;
-    if input.pressed(controls::RESTART) {
+    seats::leave(world, &mut game, inputs)?;
+    if inputs.iter().any(|input| input.pressed(controls::RESTART)) {
         restart(world, &mut game)?;
     }
-    let input = if game.progress.is_won() { Input::default() } else { *input };
-    player::run_and_jump(world, &mut game.player, &input)?;
-    player::rescue(world, &mut game, &input)?;
-    blast::fire(world, &mut game, &input)?;
+    let inputs = if game.progress.is_won() { &[] } else { inputs };
+    for (player, input) in seats::seated(&mut game.players, inputs) {
+        player::run_and_jump(world, player, &input)?;
+        player::rescue(world, player, &game.course, &mut game.progress, &input)?;
+        blast::fire(world, player, &mut game.progress, &input)?;
+    }
     swarm::chase(world, &mut game)?;
     gems::collect(world, &mut game)?;
     crates::clatter(world)?;
     crates::rescue(world, &game.course)?;
     lights::orbit(world)?;
-    motions::animate(world, &game)?;
-    camera::follow(world, &mut game, &input)?;
+    for (player, input) in seats::seated(&mut game.players, inputs) {
+        motions::animate(world, player, &game.progress)?;
+        camera::follow(world, player, &game.progress, &input)?;
+    }
     game.progress.count_tick();
     game.write(world)
 }
@@ -69,7 +79,7 @@ pub fn tick(world: &mut World<'_>, input: &Input) -> Result<(), Error> {
 /// Everything goes back to where it began, so nothing is loaded and a replay goes straight through it.
 fn restart(world: &mut World<'_>, game: &mut Game) -> Result<(), Error> {
     game.progress = Progress::default();
-    game.player.go_home(world)?;
+    seats::seated(&mut game.players, &[]).try_for_each(|(player, _)| player.go_home(world))?;
     crates::go_home(world)?;
     swarm::go_home(world)?;
     world.tables.open::<Gem>()?.columns_mut().is_taken.fill(0);

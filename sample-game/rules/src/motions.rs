@@ -5,7 +5,7 @@ use sim_core::animation::{AnimatorId, Channel, ClipDef, NodeDef, Play, Property,
 use sim_core::{Error, World};
 
 use crate::player::RUN_SPEED;
-use crate::{BLAST_RELOAD_TICKS, Game};
+use crate::{BLAST_RELOAD_TICKS, Player, Progress};
 
 pub const RIG_BYTES: u32 = 1 << 14;
 const WALK_SPEED: f32 = 2.5;
@@ -41,7 +41,7 @@ pub fn add_animator(world: &mut World<'_>) -> Result<AnimatorId, Error> {
     world.animation.play(animator, &Motion::Idle.looped(0.6), 0.0).map(|()| animator)
 }
 
-pub fn animate(world: &mut World<'_>, Game { player, progress, .. }: &Game) -> Result<(), Error> {
+pub fn animate(world: &mut World<'_>, player: &Player, progress: &Progress) -> Result<(), Error> {
     let speed = world.physics.character(player.body)?.walk.length();
     let (play, fade_seconds) = if player.is_stunned() {
         (Play::once(Motion::Reel as u32).with_speed(2.0), 0.05)

@@ -11,7 +11,7 @@ use sim_core::{Error, World};
 use crate::camera::{self, View};
 use crate::controls::{BACK, FORWARD, JUMP, LEFT, MOVE_X, MOVE_Y, RESPAWN, RIGHT};
 use crate::game::TICK_SECONDS;
-use crate::{Game, effects, motions};
+use crate::{Course, Hunt, Progress, effects, motions};
 
 pub const RUN_SPEED: f32 = 6.5;
 /// In m/s². Full speed takes an eighth of a second on the ground.
@@ -34,8 +34,10 @@ const STUN_TICKS: u32 = 22;
 const PIT_METRES: f32 = 1.4;
 const PIT_TICKS: u32 = 150;
 const FALL_POINTS: i32 = -25;
+/// Players pass through each other, so that neither can block a door.
+const LAYER: u32 = 2;
 
-/// The one who runs.
+/// One who runs.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Player {
@@ -43,6 +45,8 @@ pub struct Player {
     pub body: BodyId,
     /// It plays the [motions](crate::Motion).
     pub animator: AnimatorId,
+    /// The part of the swarm that is after it.
+    pub hunt: Hunt,
     /// Where it starts, and comes back to.
     pub home: Vec3,
     /// The camera's yaw there.
@@ -75,14 +79,21 @@ impl Player {
     pub(crate) const SLOPE_DEGREES: f32 = 50.0;
 
     /// Adds one with its feet at `feet`.
-    pub fn spawn(world: &mut World<'_>, feet: Vec3, yaw: f32) -> Result<Self, Error> {
+    pub fn spawn(world: &mut World<'_>, course: &Course, feet: Vec3, yaw: f32) -> Result<Self, Error> {
         let (body, animator) = (world.physics.create_character(&character(feet))?, motions::add_animator(world)?);
-        Ok(Self::fresh(body, animator, feet, yaw))
+        Ok(Self { body, animator, hunt: Hunt::new(world, course)?, home: feet, home_yaw: yaw, ..Self::zeroed() }
+            .fresh())
     }
 
-    fn fresh(body: BodyId, animator: AnimatorId, home: Vec3, home_yaw: f32) -> Self {
+    fn fresh(self) -> Self {
+        let Self { body, animator, hunt, home, home_yaw, .. } = self;
         let view = View::behind(home, home_yaw);
-        Self { body, animator, home, home_yaw, view, last_view: view, safe_height: home.y, ..Self::zeroed() }
+        Self { body, animator, hunt, home, home_yaw, view, last_view: view, safe_height: home.y, ..Self::zeroed() }
+    }
+
+    /// Whether anyone is in this seat.
+    pub fn is_present(&self) -> bool {
+        self.body != BodyId::default()
     }
 
     /// Whether it is reeling from a catch.
@@ -91,7 +102,7 @@ impl Player {
     }
 
     pub(crate) fn go_home(&mut self, world: &mut World<'_>) -> Result<(), Error> {
-        *self = Self::fresh(self.body, self.animator, self.home, self.home_yaw);
+        *self = self.fresh();
         world.physics.set_character(self.body, &character(self.home))?;
         world.physics.walk(self.body, Vec3::ZERO)
     }
@@ -112,6 +123,8 @@ fn character(feet: Vec3) -> CharacterDef {
         .with_max_slope(Player::SLOPE_DEGREES.to_radians())
         .with_gravity_scale(GRAVITY_SCALE)
         .with_push_force(4000.0)
+        .with_layer(LAYER)
+        .with_mask(!LAYER)
 }
 
 pub fn run_and_jump(world: &mut World<'_>, player: &mut Player, input: &Input) -> Result<(), Error> {
@@ -181,8 +194,13 @@ fn jump(world: &mut World<'_>, player: &mut Player, character: &Character, input
 }
 
 /// Brings the player back from a fall out of the level, or into a pit that has no way out.
-pub fn rescue(world: &mut World<'_>, game: &mut Game, input: &Input) -> Result<(), Error> {
-    let (player, course) = (&mut game.player, &game.course);
+pub fn rescue(
+    world: &mut World<'_>,
+    player: &mut Player,
+    course: &Course,
+    progress: &mut Progress,
+    input: &Input,
+) -> Result<(), Error> {
     let Character { position: feet, grounded, .. } = world.physics.character(player.body)?;
     if grounded && course.is_under(world, feet)? {
         (player.safe_height, player.pit_ticks) = (feet.y, 0);
@@ -193,8 +211,8 @@ pub fn rescue(world: &mut World<'_>, game: &mut Game, input: &Input) -> Result<(
         player.go_home(world)?;
         player.shield_ticks = SHIELD_TICKS - STUN_TICKS;
         effects::respawn(world, player.home)?;
-        if !game.progress.is_won() {
-            game.progress.add_points(FALL_POINTS);
+        if !progress.is_won() {
+            progress.add_points(FALL_POINTS);
         }
     }
     Ok(())

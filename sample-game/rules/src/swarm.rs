@@ -1,12 +1,13 @@
-//! The chasers. They follow a flow field to the player, and scatter after a catch.
+//! The chasers. Each follows a flow field to the player who was nearest as it hatched, and they scatter after a catch.
 
+use bytemuck::{Pod, Zeroable};
 use sim_core::glam::Vec3;
 use sim_core::navigation::{FlowFieldId, Search};
-use sim_core::steering::{Agent, AgentId, Flock};
+use sim_core::steering::{Agent, AgentId, Flock, FlockId};
 use sim_core::{Error, World, table};
 
 use crate::course::is_in_sight;
-use crate::{BLAST_METRES, Game, Player, Progress, TICKS_A_SECOND, effects};
+use crate::{BLAST_METRES, Course, Game, Player, Progress, TICKS_A_SECOND, effects};
 
 const CATCH_POINTS: i32 = -50;
 const BURST_POINTS: i32 = 5;
@@ -43,8 +44,8 @@ impl Chaser {
     }
 
     /// Puts it in the level.
-    pub fn hatch(&mut self, world: &mut World<'_>, position: Vec3, velocity: Vec3) -> Result<(), Error> {
-        self.agent = world.agents.create(Game::read(world)?.course.flock, position)?;
+    pub fn hatch(&mut self, world: &mut World<'_>, hunt: Hunt, position: Vec3, velocity: Vec3) -> Result<(), Error> {
+        self.agent = world.agents.create(hunt.flock, position)?;
         world.agents.update(self.agent, |agent| agent.velocity = velocity)
     }
 
@@ -55,49 +56,80 @@ impl Chaser {
     }
 }
 
-pub fn flock(field: FlowFieldId) -> Flock {
-    let flock = Flock::default().with_field(field).with_max_speed(4.4).with_max_acceleration(11.0);
-    flock.with_spacing(1.0).with_separation(1.0).with_alignment(0.2).with_wander(0.25).with_threat_radius(6.0)
+/// The chasers that are after one player, and the field that leads them.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Hunt {
+    field: FlowFieldId,
+    flock: FlockId,
+}
+
+impl Hunt {
+    pub(crate) fn new(world: &mut World<'_>, course: &Course) -> Result<Self, Error> {
+        let field = world.navigation.add_field(course.graph)?;
+        let flock = Flock::default().with_field(field).with_max_speed(4.4).with_max_acceleration(11.0);
+        let flock = flock.with_spacing(1.0).with_separation(1.0).with_alignment(0.2).with_wander(0.25);
+        Ok(Self { field, flock: world.agents.add_flock(&flock.with_threat_radius(6.0))? })
+    }
 }
 
 pub fn chase(world: &mut World<'_>, game: &mut Game) -> Result<(), Error> {
-    let character = world.physics.character(game.player.body)?;
-    let is_hunting = game.player.shield_ticks == 0 && !game.progress.is_won();
-    world.agents.update_flock(game.course.flock, |flock| {
-        (flock.target, flock.threat) = (character.position, character.position);
-        (flock.follow, flock.seek, flock.flee) = if is_hunting { (1.0, 1.0, 0.0) } else { (0.0, 0.0, 1.0) };
-    })?;
-    if world.ticks().is_multiple_of(AIM_TICKS) {
-        let search = Search::default().with_reach(FIELD_METRES);
-        world.navigation.aim_field(game.course.field, &[character.position], &search)?;
-    }
     if !game.progress.is_won() {
-        hatch(world, character.position)?;
+        hatch(world, game)?;
     }
-    if is_hunting { catch(world, game, character.position) } else { Ok(()) }
+    for (seat, player) in (0..).zip(&mut game.players).filter(|(_, player)| player.is_present()) {
+        let feet = world.physics.character(player.body)?.position;
+        let is_hunting = player.shield_ticks == 0 && !game.progress.is_won();
+        world.agents.update_flock(player.hunt.flock, |flock| {
+            (flock.target, flock.threat) = (feet, feet);
+            (flock.follow, flock.seek, flock.flee) = if is_hunting { (1.0, 1.0, 0.0) } else { (0.0, 0.0, 1.0) };
+        })?;
+        // In turns, so that no tick pays for two searches.
+        if world.ticks() % AIM_TICKS == seat * AIM_TICKS / 2 {
+            world.navigation.aim_field(player.hunt.field, &[feet], &Search::default().with_reach(FIELD_METRES))?;
+        }
+        if is_hunting {
+            catch(world, player, &mut game.progress, feet)?;
+        }
+    }
+    Ok(())
 }
 
-fn hatch(world: &mut World<'_>, feet: Vec3) -> Result<(), Error> {
+fn hatch(world: &mut World<'_>, game: &Game) -> Result<(), Error> {
     for_each(world, |world, _, chaser| {
         chaser.away_ticks = chaser.away_ticks.saturating_sub(1);
-        if chaser.agent != AgentId::default() || chaser.away_ticks > 0 || chaser.home.distance(feet) < HATCH_METRES {
+        if chaser.agent != AgentId::default() || chaser.away_ticks > 0 {
             return Ok(());
         }
-        chaser.hatch(world, chaser.home, Vec3::ZERO)?;
+        let apart =
+            |it: &Player| Some((world.physics.character(it.body).ok()?.position.distance(chaser.home), it.hunt));
+        let nearest = game.present().filter_map(apart).min_by_key(|(metres, _)| metres.to_bits());
+        let Some((_, hunt)) = nearest.filter(|(metres, _)| *metres >= HATCH_METRES) else { return Ok(()) };
+        chaser.hatch(world, hunt, chaser.home, Vec3::ZERO)?;
         effects::hatch(world, chaser.home + Vec3::Y * Chaser::HOVER_METRES)
     })
 }
 
-fn catch(world: &mut World<'_>, game: &mut Game, feet: Vec3) -> Result<(), Error> {
+/// Sends away those that were after a player who has left. They hatch again, after the other.
+pub fn call_off(world: &mut World<'_>, hunt: Hunt) -> Result<(), Error> {
+    for_each(world, |world, row, chaser| {
+        if world.agents.get(chaser.agent).is_ok_and(|agent| agent.flock == hunt.flock) {
+            chaser.leave(world, Chaser::first_wait(row));
+        }
+        Ok(())
+    })
+}
+
+fn catch(world: &mut World<'_>, player: &mut Player, progress: &mut Progress, feet: Vec3) -> Result<(), Error> {
     let lift = Vec3::Y * Player::HEIGHT / 2.0;
     let is_seen = |agent: &Agent| is_in_sight(world, agent.position + lift, feet + lift);
     let catcher = world.agents.within(feet, CATCH_METRES).filter_map(|id| world.agents.get(id).ok()).find(is_seen);
     let Some(agent) = catcher else {
         return Ok(());
     };
-    game.progress.add_points(CATCH_POINTS);
-    game.progress.catches = game.progress.catches.saturating_add(1);
-    game.player.knock_back(world, (feet - agent.position).with_y(0.0).normalize_or(Vec3::X))?;
+    progress.add_points(CATCH_POINTS);
+    progress.catches = progress.catches.saturating_add(1);
+    player.knock_back(world, (feet - agent.position).with_y(0.0).normalize_or(Vec3::X))?;
     effects::catch(world, feet + lift)
 }
 

@@ -12,9 +12,10 @@ pub const MENU_RIGHT: Button = Button::new(20);
 pub const MENU_CHOOSE: Button = Button::new(21);
 pub const MENU_BACK: Button = Button::new(22);
 pub const MENU_CLICK: Button = Button::new(23);
+pub const REWIND: Button = Button::new(24);
 
 /// Those that the menu can bind, with their labels. No two of them keep the same control.
-pub const BINDABLE: [(&str, &str); 8] = [
+pub const BINDABLE: [(&str, &str); 9] = [
     ("forward", "Forward"),
     ("back", "Back"),
     ("left", "Left"),
@@ -23,6 +24,7 @@ pub const BINDABLE: [(&str, &str); 8] = [
     ("blast", "Blast"),
     ("respawn", "Respawn"),
     ("pause", "Pause"),
+    ("rewind", "Rewind"),
 ];
 
 pub fn defaults() -> InputMap {
@@ -35,6 +37,7 @@ pub fn defaults() -> InputMap {
         Action::button("blast", BLAST, "MouseLeft, E, PadWest, RightTrigger"),
         Action::button("respawn", RESPAWN, "R, PadSelect"),
         Action::button("pause", PAUSE, "Escape, P, PadStart"),
+        Action::button("rewind", REWIND, "Q, LeftTrigger"),
         Action::axis("move_x", MOVE_X, "LeftStickX"),
         Action::axis("move_y", MOVE_Y, "LeftStickY"),
         Action::axis("look_x", LOOK_X, "MouseX, RightStickX * 0.018, Right * 0.014, -Left * 0.014"),

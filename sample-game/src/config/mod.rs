@@ -25,11 +25,22 @@ pub(crate) fn folders() -> Option<ProjectDirs> {
     ProjectDirs::from("", "", "evenframe-sample-game")
 }
 
+fn own_folder(given: Option<&Path>) -> PathBuf {
+    given.map_or_else(|| folders().map_or("config".into(), |it| it.config_dir().to_owned()), Path::to_owned)
+}
+
+/// A name that is free for the replay of a desync: in the player's folder if that can be made.
+pub(crate) fn desync_file(folder: Option<&Path>, seat: usize) -> PathBuf {
+    let folder = own_folder(folder);
+    let folder = std::fs::create_dir_all(&folder).map_or_else(|_| std::env::temp_dir(), |()| folder);
+    let mut names = (1_u32..).map(|number| folder.join(format!("desync-{number}-player-{seat}.replay")));
+    names.find(|path| !path.exists()).expect("the numbers do not run out")
+}
+
 impl Config {
     /// What cannot be used is a warning, and takes its default. `quality` is the default for this machine.
     pub fn load(folder: Option<&Path>, quality: Quality) -> Self {
-        let default = || folders().map_or("config".into(), |it| it.config_dir().to_owned());
-        let folder = folder.map_or_else(default, Path::to_owned);
+        let folder = own_folder(folder);
         let mut config = Self { settings: Settings::new(quality), controls: controls::defaults(), folder };
         let [settings, controls] = config.files();
         let results = [

@@ -3,7 +3,7 @@
 use sim_assets::Geometry;
 use sim_assets::model::Primitive;
 use sim_core::Transform;
-use sim_core::animation::{Channel, ClipDef, JointDef, NodeDef, Property, RigDef};
+use sim_core::animation::{Channel, ClipDef, NodeDef, Property, RigDef, SkinJoint};
 use sim_core::glam::{Vec3, vec3};
 
 use super::motions::{self, KEYS};
@@ -120,7 +120,7 @@ pub fn with_rig<T>(with: impl FnOnce(&RigDef<'_>) -> T) -> T {
     };
     let nodes = Vec::from_iter(SKELETON.iter().enumerate().map(node));
     let joints =
-        Vec::from_iter((0..).zip(SKELETON).map(|(bone, (_, place))| JointDef::new(bone, Transform::at(-place))));
+        Vec::from_iter((0..).zip(SKELETON).map(|(bone, (_, place))| SkinJoint::new(bone, Transform::at(-place))));
     let times: [f32; KEYS] = std::array::from_fn(|key| key as f32 / (KEYS - 1) as f32);
     let keys = sample_rules::Motion::ALL.map(|motion| motions::keys(motion, SKELETON[0].1));
     let channels = keys.each_ref().map(|(hips, turns)| {

@@ -53,7 +53,7 @@ impl Survey {
         mesh.tree = world.physics.mesh_tree(shape)?.collect();
         world.physics.create(&BodyDef::fixed(shape.into()))?;
         let graph = world.navigation.bake(&world.physics, walker)?;
-        Ok(Self { region: main_region(&world, mesh, graph)?, graph: world.navigation.graph_bytes(graph)?.to_vec() })
+        Ok(Self { region: main_region(&world, mesh, graph)?, graph: world.navigation.encoded_graph(graph)?.to_vec() })
     }
 
     /// A cooked one, if it is whole and was made of this level by this release. Any other is only a stale cache.
@@ -77,7 +77,7 @@ fn checksum(content: &[u8], level_hash: u64) -> [u8; 8] {
 }
 
 fn no_floor(square_metres: f32) -> Error {
-    let (height, slope) = (walker().height, walker().max_slope_degrees);
+    let (height, slope) = (walker().height, walker().max_slope.to_degrees().round());
     let found = match square_metres {
         0.0 => "the level has no floor".to_owned(),
         _ => format!("the level has no floor large enough, only {square_metres:.1} m² in one piece"),

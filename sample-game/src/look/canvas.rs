@@ -18,6 +18,7 @@ pub mod palette {
     pub const GEM: Colour = [80, 255, 190, 255];
     pub const GOLD: Colour = [255, 205, 90, 255];
     pub const HURT: Colour = [255, 80, 110, 255];
+    pub const PAST: Colour = [90, 150, 255, 255];
 
     pub fn faded([red, green, blue, alpha]: Colour, share: f32) -> Colour {
         [red, green, blue, (f32::from(alpha) * share.clamp(0.0, 1.0)) as u8]

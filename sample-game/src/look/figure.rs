@@ -1,9 +1,9 @@
-//! The player's figure: the KayKit knight if it has been fetched, and else the generated robot.
+//! A player's figure: the KayKit knight if it has been fetched, and else the generated robot.
 
 use std::path::Path;
 
 use render_wgpu::Content;
-use sample_rules::Motion;
+use sample_rules::{Motion, Player};
 use sim_assets::Model;
 use sim_assets::model::Material;
 use sim_core::animation::{RigDef, RigId};
@@ -11,7 +11,7 @@ use sim_core::glam::{Vec3, vec3};
 use sim_core::render::{Light, ModelPart, RenderQueue};
 use sim_core::{Error, Transform, World};
 
-use super::{Kit, Moment};
+use super::{Kit, Moment, feet_of, view_of};
 use crate::generated::figure as robot;
 use crate::generated::shapes::turn;
 
@@ -24,6 +24,8 @@ const KNIGHT_SCALE: f32 = 0.68;
 
 pub struct Figure {
     parts: Vec<ModelPart>,
+    /// The second player's.
+    partner: Vec<ModelPart>,
     /// It blinks with these while it cannot be caught.
     flushed: Vec<ModelPart>,
     /// For when the camera is so near that the figure would fill the picture.
@@ -64,7 +66,7 @@ impl Figure {
             parts
         };
         let (flushed, see_through) = (tinted([255, 110, 120, 255]), tinted([255, 255, 255, 60]));
-        Self { parts, flushed, see_through, scale, rig: RigId::default() }
+        Self { partner: tinted([255, 200, 70, 255]), parts, flushed, see_through, scale, rig: RigId::default() }
     }
 
     pub fn install(&mut self, kit: &Kit, world: &mut World<'_>) -> Result<(), Error> {
@@ -79,21 +81,27 @@ impl Figure {
         added.map(|rig| self.rig = rig)
     }
 
-    pub fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, moment: &Moment) -> Result<(), Error> {
-        let player = &moment.game.player;
+    pub fn draw(
+        &self,
+        world: &World<'_>,
+        queue: &mut RenderQueue<'_>,
+        moment: &Moment,
+        player: &Player,
+    ) -> Result<(), Error> {
+        let (feet, facing) = (feet_of(queue.transform_of(player.body)?), view_of(player, moment.lag_ticks).facing);
         // A soft light from the camera's side, so that it shows in any level's darkest corner.
-        let head = moment.feet + Vec3::Y * 1.3;
+        let head = feet + Vec3::Y * 1.3;
         queue.light(Light::point(head + (moment.eye - head).clamp_length_max(2.2), vec3(3.2, 3.0, 2.8), 5.0));
         let parts = match moment.eye.distance(head) {
             // With its back to a wall, the camera is all but inside it.
             ..1.0 => return Ok(()),
             ..1.6 => &self.see_through,
             _ if player.shield_ticks % 12 > 5 => &self.flushed,
+            _ if player.body == moment.game.players[1].body => &self.partner,
             _ => &self.parts,
         };
-        let rotation = turn(Vec3::Y, moment.facing + std::f32::consts::PI);
-        let (place, clips) =
-            (Transform::new(moment.feet, rotation, Vec3::splat(self.scale)), Motion::ALL.map(|it| it as u32));
+        let rotation = turn(Vec3::Y, facing + std::f32::consts::PI);
+        let (place, clips) = (Transform::new(feet, rotation, Vec3::splat(self.scale)), Motion::ALL.map(|it| it as u32));
         world.draw.scoped(|scratch| {
             let pose =
                 world.animation.retargeted_pose(player.animator, queue.lag_seconds(), self.rig, &clips, scratch)?;

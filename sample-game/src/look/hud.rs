@@ -7,7 +7,7 @@ use sim_core::glam::{Vec2, Vec3, vec2};
 use sim_core::{Error, World};
 
 use super::Canvas;
-use super::palette::{DIM, GEM, GOLD, HURT, INK, WHITE, faded};
+use super::palette::{DIM, GEM, GOLD, HURT, INK, PAST, WHITE, faded};
 use crate::generated::icons::Icon;
 
 const MARGIN: f32 = 24.0;
@@ -39,9 +39,16 @@ impl Hud {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas<'_, '_>, world: &World<'_>, hint: impl Display) -> Result<(), Error> {
+    pub fn draw(
+        &self,
+        canvas: &mut Canvas<'_, '_>,
+        world: &World<'_>,
+        seat: usize,
+        hint: impl Display,
+    ) -> Result<(), Error> {
         let (game, [taken, all], size) = (Game::read(world)?, Gem::tally(world)?, canvas.size);
-        if game.player.is_stunned() {
+        let player = game.player(seat);
+        if player.is_stunned() {
             canvas.picture(Icon::Vignette, Vec2::ZERO, size, faded(HURT, 0.6));
         }
         let [left, middle, right] = [MARGIN, (size.x - BADGE.x) / 2.0, size.x - MARGIN - BADGE.x].map(|x| {
@@ -63,14 +70,27 @@ impl Hud {
         if game.progress.is_won() {
             return Ok(());
         }
-        reload(canvas, 1.0 - game.player.reload_ticks as f32 / BLAST_RELOAD_TICKS as f32);
+        reload(canvas, 1.0 - player.reload_ticks as f32 / BLAST_RELOAD_TICKS as f32);
         let shown = HINT_TICKS.saturating_sub(game.progress.ticks) as f32 / TICKS_A_SECOND as f32;
         if shown > 0.0 {
             caption(canvas, 110.0, shown, "Take every gem, and keep clear of the swarm");
             caption(canvas, size.y - 76.0, shown, hint);
         }
-        let feet = world.physics.character(game.player.body)?.position;
+        let feet = world.physics.character(player.body)?.position;
         Gem::nearest(world, feet, None).map(|gem| gem.into_iter().for_each(|gem| point_to(canvas, gem)))
+    }
+}
+
+/// Under the timer.
+pub fn announce(canvas: &mut Canvas<'_, '_>, news: impl Display) {
+    caption(canvas, 156.0, 1.0, news);
+}
+
+/// While time runs backward.
+pub fn show_rewinding(canvas: &mut Canvas<'_, '_>) {
+    canvas.picture(Icon::Vignette, Vec2::ZERO, canvas.size, faded(PAST, 0.75));
+    for across in [-13.0, 13.0] {
+        canvas.icon(Icon::Arrow, vec2(canvas.size.x / 2.0 + across, 160.0), 52.0, 180.0, WHITE);
     }
 }
 

@@ -8,14 +8,14 @@ mod props;
 mod set;
 
 use frontend_desktop::Assets;
-use sample_rules::{Game, TICKS_A_SECOND};
+use sample_rules::{Game, Player, TICKS_A_SECOND, View};
 use sim_core::glam::Vec3;
 use sim_core::render::{Camera, DrawLimits, RenderQueue};
 use sim_core::{Capacities, Transform, World};
 
 pub use self::canvas::{Canvas, Pens, palette};
 use self::figure::{FIGURE_RIG_BYTES, Figure};
-pub use self::hud::{Hud, clock};
+pub use self::hud::{Hud, announce, clock, show_rewinding};
 pub use self::kit::Kit;
 use self::props::Props;
 use self::set::Set;
@@ -41,8 +41,9 @@ pub struct Look {
 /// The instant that a frame shows, which is between two ticks.
 struct Moment {
     game: Game,
+    /// The one whom the camera follows.
+    player: Player,
     feet: Vec3,
-    facing: f32,
     eye: Vec3,
     /// Since the world began. It comes round each hour, before an `f32` grows too coarse.
     seconds: f32,
@@ -69,50 +70,55 @@ impl Look {
         self.figure.install(kit, world)
     }
 
-    /// With `is_beside_a_menu`, the figure is to the right of the middle.
+    /// From behind the player in `seat`. With `is_beside_a_menu`, the figure is to the right of the middle.
     pub fn draw(
         &self,
         world: &World<'_>,
         queue: &mut RenderQueue<'_>,
+        seat: usize,
         is_beside_a_menu: bool,
     ) -> Result<(), sim_core::Error> {
         let (game, lag_ticks) = (Game::read(world)?, queue.lag_seconds() * TICKS_A_SECOND as f32);
-        let view = game.player.last_view.toward(game.player.view, 1.0 - lag_ticks);
-        let feet = feet_of(queue.transform_of(game.player.body)?);
+        let player = game.player(seat);
+        let (view, feet) = (view_of(&player, lag_ticks), feet_of(queue.transform_of(player.body)?));
         let [eye, ahead] = view.eye(world, feet)?;
         let seconds = ((world.ticks() % 216_000) as f32 - lag_ticks) / TICKS_A_SECOND as f32;
-        let moment = Moment { game, feet, facing: view.facing, eye, seconds, lag_ticks };
+        let moment = Moment { game, player, feet, eye, seconds, lag_ticks };
         let aside = Vec3::Y.cross(ahead) * if is_beside_a_menu { 0.36 } else { 0.0 };
         queue.set_camera(&queue.camera().looking_at(eye, eye + ahead + aside + shake(&moment)).with_far(400.0))?;
 
         self.set.draw(queue, &moment)?;
         self.props.draw(world, queue, &moment)?;
-        self.figure.draw(world, queue, &moment)
+        game.present().try_for_each(|player| self.figure.draw(world, queue, &moment, player))
     }
 }
 
 /// Where the listener is.
-pub fn ears(world: &World<'_>) -> Result<Camera, sim_core::Error> {
-    let player = Game::read(world)?.player;
+pub fn ears(world: &World<'_>, seat: usize) -> Result<Camera, sim_core::Error> {
+    let player = Game::read(world)?.player(seat);
     let [eye, ahead] = player.view.eye(world, world.physics.character(player.body)?.position)?;
     Ok(Camera::new(1, 1).looking_at(eye, eye + ahead))
 }
 
+fn view_of(player: &Player, lag_ticks: f32) -> View {
+    player.last_view.toward(player.view, 1.0 - lag_ticks)
+}
+
 fn feet_of(body: Transform) -> Vec3 {
-    body.translation() - Vec3::Y * sample_rules::Player::HEIGHT / 2.0
+    body.translation() - Vec3::Y * Player::HEIGHT / 2.0
 }
 
 /// A blast or a catch jolts the camera. It only turns it, so it cannot push it into a wall.
 fn shake(moment: &Moment) -> Vec3 {
-    let blast = moment.blast_age().map_or(0.0, |age| 0.012 * (1.0 - age));
-    let strength = blast + if moment.game.player.is_stunned() { 0.008 } else { 0.0 };
+    let blast = moment.blast_age(&moment.player).map_or(0.0, |age| 0.012 * (1.0 - age));
+    let strength = blast + if moment.player.is_stunned() { 0.008 } else { 0.0 };
     Vec3::from([71.0, 89.0, 59.0].map(|rate| libm::sinf(moment.seconds * rate))) * strength
 }
 
 impl Moment {
-    /// From 0 to 1, while the last blast's wave is spreading.
-    fn blast_age(&self) -> Option<f32> {
-        let ticks = sample_rules::BLAST_RELOAD_TICKS.checked_sub(self.game.player.reload_ticks)?;
+    /// From 0 to 1, while the wave of a player's last blast is spreading.
+    fn blast_age(&self, player: &Player) -> Option<f32> {
+        let ticks = sample_rules::BLAST_RELOAD_TICKS.checked_sub(player.reload_ticks)?;
         Some((ticks as f32 + 1.0 - self.lag_ticks) / 20.0).filter(|&age| age < 1.0)
     }
 }

@@ -59,8 +59,8 @@ impl Props {
         let agents = world.agents.streams();
         let swarm = Placements::at(agents.position).with_velocity(agents.velocity);
         self.chaser.iter().try_for_each(|part| queue.meshes(part, &swarm))?;
-        if let Some(age) = moment.blast_age() {
-            let (centre, left) = (moment.game.player.blast_centre, 1.0 - age);
+        for (centre, age) in moment.game.present().filter_map(|it| Some((it.blast_centre, moment.blast_age(it)?))) {
+            let left = 1.0 - age;
             let wave = self.wave.with_tint([255, 255, 255, (130.0 * left * left) as u8]);
             queue.mesh(&wave, scaled(centre - Vec3::Y * 0.3, Vec3::splat(BLAST_METRES * (1.01 - left * left * left))));
             queue.light(Light::point(centre + Vec3::Y * 1.5, vec3(60.0, 28.0, 8.0) * left * left, 9.0));

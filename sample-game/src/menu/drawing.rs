@@ -25,7 +25,7 @@ impl Menu {
         let (solid, height) = (screen.row_size().x - 60.0, canvas.size.y);
         canvas.panel(Vec2::ZERO, vec2(solid, height), faded(INK, 0.82));
         canvas.picture(Icon::Fade, Vec2::X * solid, vec2(420.0, height), faded(INK, 0.82));
-        heading(canvas, screen, progress);
+        heading(canvas, screen, progress, self.labels.is_shared);
         for (index, &item) in screen.items().iter().enumerate() {
             let (corner, is_chosen) = (screen.row_corner(index), index == chosen);
             canvas.pill(corner, screen.row_size(), if is_chosen { GEM } else { faded(WHITE, 0.06) });
@@ -90,7 +90,7 @@ impl Menu {
     }
 }
 
-fn heading(canvas: &mut Canvas<'_, '_>, screen: Screen, progress: &Progress) {
+fn heading(canvas: &mut Canvas<'_, '_>, screen: Screen, progress: &Progress, is_shared: bool) {
     let at = |down: f32| vec2(LEFT + PADDING, down);
     match screen {
         Screen::Title => {
@@ -112,6 +112,7 @@ fn heading(canvas: &mut Canvas<'_, '_>, screen: Screen, progress: &Progress) {
                 canvas.text(at(down) + Vec2::X * (screen.row_size().x - 2.0 * PADDING), 1.0, size, WHITE, value);
             }
         }
+        Screen::Pause if is_shared => canvas.text(at(88.0), 0.0, 66.0, WHITE, "Play goes on"),
         _ => canvas.text(at(88.0), 0.0, 66.0, WHITE, screen.heading()),
     }
     if screen == Screen::Controls {

@@ -15,6 +15,8 @@ const NOTICE: [usize; 2] = [76, 4];
 #[derive(Default)]
 pub struct Labels {
     pub level: String,
+    /// Whether the game has a peer, and so can be neither paused nor rewound.
+    pub is_shared: bool,
     pub(super) slots: [String; SLOTS],
     /// For each bindable action: its key, and its gamepad button.
     pub(super) bindings: [[String; 2]; BINDABLE.len()],
@@ -64,14 +66,18 @@ impl Labels {
 
     /// How to play, with the controls as they are bound.
     pub fn hint(&self, on_pad: bool) -> impl Display {
-        let [forward, back, left, right, jump, blast, _, pause] =
+        let [forward, back, left, right, jump, blast, _, pause, rewind] =
             self.bindings.each_ref().map(|names| &names[usize::from(on_pad)]);
         fmt::from_fn(move |out| {
             match on_pad {
                 true => write!(out, "Sticks: run and look")?,
                 false => write!(out, "{forward} {left} {back} {right}: run   ·   Mouse: look")?,
             }
-            write!(out, "   ·   {jump}: jump   ·   {blast}: blast   ·   {pause}: menu")
+            write!(out, "   ·   {jump}: jump   ·   {blast}: blast")?;
+            if !self.is_shared {
+                write!(out, "   ·   {rewind}: rewind")?;
+            }
+            write!(out, "   ·   {pause}: menu")
         })
     }
 }

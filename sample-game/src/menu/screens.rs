@@ -78,7 +78,7 @@ impl Screen {
                 Back,
             ],
             Self::Controls => {
-                &[Bind(0), Bind(1), Bind(2), Bind(3), Bind(4), Bind(5), Bind(6), Bind(7), ResetControls, Back]
+                &[Bind(0), Bind(1), Bind(2), Bind(3), Bind(4), Bind(5), Bind(6), Bind(7), Bind(8), ResetControls, Back]
             }
             Self::Save | Self::Load => &[Slot(0), Slot(1), Slot(2), Back],
         }
@@ -96,6 +96,7 @@ impl Screen {
         let top = match self {
             Self::Title => 290.0,
             Self::Won => 400.0,
+            Self::Controls => 146.0,
             _ => 160.0,
         };
         vec2(LEFT, top + ROW_PITCH * row as f32)

@@ -1,5 +1,6 @@
 //! From the command line to a report: in a window, headless, or with nothing drawn.
 
+mod driver;
 mod play;
 mod report;
 mod requests;
@@ -13,8 +14,11 @@ use frontend_desktop::{Desktop, Options};
 use sim_assets::replay::Replay;
 use sim_core::lanes::Simd;
 
-use self::session::{Driver, Session};
+use self::driver::Driver;
+use self::requests::Next;
+use self::session::{Ending, Session};
 use crate::config::Config;
+use crate::coop::{Greeting, Link};
 use crate::level::LevelName;
 use crate::packs::Packs;
 use crate::{Arguments, Error, Stage, Start, Theatre, warn};
@@ -29,6 +33,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
     let mut theatre = Theatre::new(Packs::new(arguments.assets.as_deref()), Simd::named(&arguments.simd)?);
     // First, so that a bad level or save is an error before a window flashes up.
     let (mut stage, mut driver) = open_stage(arguments, &mut theatre)?;
+    let link = open_link(arguments, &mut stage)?;
     let (staged, mut desktop) = (Instant::now(), None);
     if !arguments.no_render {
         let options = Options::new("Gem Rush")
@@ -41,7 +46,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
             {
                 let what = if matches!(driver, Driver::Replay(_)) { "the replay" } else { "the autopilot" };
                 eprintln!("{cause}\nSo {what} plays headless instead.");
-                driver = if let Driver::Person = driver { Driver::Autopilot(Box::default()) } else { driver };
+                driver = if let Driver::Person = driver { Driver::autopilot(arguments.seat()) } else { driver };
                 let open = |_| Desktop::open(&options.with_headless(true)).map(|desktop| (desktop, false));
                 arguments.screenshot.as_ref().map(open).transpose()?
             }
@@ -49,11 +54,13 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
         };
     }
     let report = match desktop {
-        Some((desktop, is_window)) => seen::run(arguments, desktop, is_window, theatre, (stage, driver))?,
+        Some((desktop, is_window)) => {
+            seen::run(arguments, desktop, is_window, theatre, Next { stage, driver, link, is_title: false })?
+        }
         None => {
             // Nothing here uses the settings, but their warnings are still of use.
             Config::load(arguments.config_dir.as_deref(), render_wgpu::Quality::HIGH);
-            let mut session = headless_session(arguments, &mut stage, driver)?;
+            let mut session = headless_session(arguments, &mut stage, (driver, link))?;
             unseen::run(&mut stage.world(), &mut session, arguments.threads.into())?
         }
     };
@@ -77,14 +84,25 @@ fn open_stage(arguments: &Arguments, theatre: &mut Theatre) -> Result<(Stage, Dr
         Some(path) => Start::Save { path, level },
         None => Start::New { level: level.unwrap_or(LevelName::Arena), seed: arguments.seed.unwrap_or(0) },
     };
-    Ok((theatre.stage(start)?, if arguments.autopilot { Driver::Autopilot(Box::default()) } else { Driver::Person }))
+    Ok((theatre.stage(start)?, if arguments.autopilot { Driver::autopilot(arguments.seat()) } else { Driver::Person }))
 }
 
-fn headless_session<'a>(arguments: &'a Arguments, stage: &mut Stage, driver: Driver) -> Result<Session<'a>, Error> {
-    let mut session = Session::new(stage, driver, Some(arguments))?;
-    session.tick_limit = arguments.ticks.or(arguments.replay.is_none().then_some(HEADLESS_TICKS));
-    session.stops_at_win = true;
-    Ok(session)
+/// With a peer, it also seats the second player.
+fn open_link(arguments: &Arguments, stage: &mut Stage) -> Result<Option<Link>, Error> {
+    let (Some(listen), Some(peer)) = (&arguments.listen, &arguments.peer) else { return Ok(None) };
+    let origin = stage.scene.origin.clone();
+    let mut world = stage.world();
+    sample_rules::Game::join(&mut world)?;
+    Ok(Some(Link::open(listen, peer, Greeting::new(arguments.seat(), &origin, &world))?))
+}
+
+fn headless_session<'a>(
+    arguments: &'a Arguments,
+    stage: &mut Stage,
+    players: (Driver, Option<Link>),
+) -> Result<Session<'a>, Error> {
+    let ticks = arguments.ticks.or(arguments.replay.is_none().then_some(HEADLESS_TICKS));
+    Session::new(stage, players, Ending { ticks, at_win: true }, false, Some(arguments))
 }
 
 fn suggest_no_render(cause: Error) -> Error {

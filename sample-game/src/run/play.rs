@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use frontend_desktop::Shell;
+use frontend_desktop::{Shell, Ticker};
 use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
 use sample_rules::{Game, TICKS_A_SECOND};
 use sim_core::audio::Bus;
@@ -10,11 +10,13 @@ use sim_core::input::Input;
 use sim_core::render::RenderQueue;
 use sim_core::{Error, World};
 
+use super::driver::Driver;
 use super::requests::{Frontend, Next};
-use super::session::{Driver, Session};
+use super::session::Session;
 use crate::config::Setting;
 use crate::look::{self, Canvas, Hud, Look};
 use crate::menu::{Request, Screen};
+use crate::rewind::Rewinder;
 
 /// From the last gem to the win screen, so that a jump at that moment does not choose from it.
 const CHEER_TICKS: u32 = TICKS_A_SECOND;
@@ -61,6 +63,10 @@ impl<'a> Play<'a> {
         matches!(self.session.driver, Driver::Person)
     }
 
+    fn is_rewinding(&self) -> bool {
+        self.session.rewinder.as_ref().is_some_and(Rewinder::is_rewinding)
+    }
+
     /// Opens the screens that the player does not ask for.
     fn interrupt(&mut self, game: &Game, shell: &Shell, is_over: bool) {
         let has_lost_focus = std::mem::replace(&mut self.had_focus, shell.is_focused()) && !shell.is_focused();
@@ -88,7 +94,7 @@ impl<'a> Play<'a> {
     }
 
     fn apply_settings(&self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
-        let (settings, ears) = (&self.frontend.config.settings, look::ears(world)?);
+        let (settings, ears) = (&self.frontend.config.settings, look::ears(world, self.session.seat)?);
         shell.quality = settings.quality();
         let effects = settings.get(Setting::EffectsVolume);
         world.audio.set_volume(Bus::MASTER, settings.get(Setting::MasterVolume))?;
@@ -117,8 +123,8 @@ impl frontend_desktop::Game for Play<'_> {
         self.run_menu(world, shell)?;
         self.apply_settings(world, shell)?;
 
-        let is_over = is_over && !(self.is_restarting && game.progress.is_won() && self.session.stops_at_win);
-        shell.paused = is_over || self.frontend.menu.root() == Some(Screen::Pause);
+        let is_over = is_over && !(self.is_restarting && game.progress.is_won() && self.session.ending.at_win);
+        shell.paused = (is_over || self.frontend.menu.root() == Some(Screen::Pause)) && !self.session.is_shared();
         shell.captures_cursor = self.frontend.menu.screen().is_none() && self.is_person();
         self.lingered = if is_over { self.lingered + shell.elapsed() } else { Duration::ZERO };
         if is_over && (self.lingered > LINGER || self.frontend.menu.root() != Some(Screen::Won)) {
@@ -127,25 +133,46 @@ impl frontend_desktop::Game for Play<'_> {
         Ok(())
     }
 
-    /// Sensitivity is applied to the input and not in the rules, so a replay is the same under any settings.
+    /// The rules alone. This game has its session call them, as it [advances](Self::advance).
     fn tick(&mut self, world: &mut World<'_>, input: &Input) -> Result<(), Error> {
+        sample_rules::tick(world, &[*input])
+    }
+
+    /// Sensitivity is applied to the input and not in the rules, so a replay is the same under any settings.
+    fn advance(&mut self, world: &mut World<'_>, input: &Input, ticker: &mut Ticker<'_>) -> Result<(), Error> {
         let settings = &self.frontend.config.settings;
         let (across, inversion) = (settings.get(Setting::Sensitivity), 1.0 - 2.0 * settings.get(Setting::InvertY));
-        let person = input.with_axis_scaled(LOOK_X, across).with_axis_scaled(LOOK_Y, across * inversion);
-        let input = self.session.input(world, person)?;
-        self.session.tick(world, if std::mem::take(&mut self.is_restarting) { input.with_tap(RESTART) } else { input })
+        let person = match self.frontend.menu.root() {
+            // A shared game goes on behind the menu.
+            Some(Screen::Pause) => Input::default(),
+            _ => input.with_axis_scaled(LOOK_X, across).with_axis_scaled(LOOK_Y, across * inversion),
+        };
+        let person = if std::mem::take(&mut self.is_restarting) { person.with_tap(RESTART) } else { person };
+        self.session.advance(world, person, ticker)
     }
 
     fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {
-        self.session.ticked(world);
-        _ = Game::read(world).map(|game| self.hud.ticked(&game));
+        match Game::read(world) {
+            Ok(game) if !self.is_rewinding() => self.hud.ticked(&game),
+            _ => self.hud = Hud::default(),
+        }
         shell.paused |= self.session.is_over(world);
     }
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
-        self.look.draw(world, queue, self.frontend.menu.screen().is_some())?;
-        let (menu, canvas) = (&self.frontend.menu, &mut Canvas::new(queue, &self.look.pens));
+        let (menu, seat) = (&self.frontend.menu, self.session.seat);
+        self.look.draw(world, queue, seat, menu.screen().is_some())?;
+        let canvas = &mut Canvas::new(queue, &self.look.pens);
         menu.draw(canvas, &self.frontend.config.settings, &Game::read(world)?.progress);
-        if menu.screen().is_none() { self.hud.draw(canvas, world, menu.labels.hint(menu.is_on_pad)) } else { Ok(()) }
+        if menu.screen().is_some() {
+            return Ok(());
+        }
+        if self.is_rewinding() {
+            look::show_rewinding(canvas);
+        }
+        if let Some(news) = self.session.coop.as_ref().and_then(|coop| coop.news(world)) {
+            look::announce(canvas, news);
+        }
+        self.hud.draw(canvas, world, seat, menu.labels.hint(menu.is_on_pad))
     }
 }

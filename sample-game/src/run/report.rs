@@ -11,6 +11,7 @@ use sim_assets::timing::Spread;
 use sim_core::World;
 
 use super::session::Session;
+use crate::coop::{Coop, Rollbacks, Status, Summary};
 use crate::look::clock;
 use crate::{Arguments, warn};
 
@@ -62,6 +63,7 @@ pub struct Report {
     physics_ms: Spread,
     submit_ms: Spread,
     wait_ms: Spread,
+    coop: Option<Summary>,
     #[serde(skip)]
     first_frame: Option<Instant>,
 }
@@ -100,6 +102,7 @@ impl Report {
             physics_ms: session.physics_times.spread(),
             submit_ms: session.submit_times.spread(),
             wait_ms: session.wait_times.spread(),
+            coop: session.coop.as_ref().map(Coop::summary),
             first_frame: totals.started.or(session.started),
         })
     }
@@ -129,6 +132,20 @@ impl Report {
             if *threads == 1 { "" } else { "s" }
         )?;
         writeln!(out, "  allocations  {} of ours in all frames; drops: {}", self.allocations, self.dropped)?;
+        if let Some(Summary { player, peer, confirmed_ticks, bad_packets, rollbacks }) = &self.coop {
+            let after = if *peer == Status::Together { "" } else { ", and then alone" };
+            writeln!(
+                out,
+                "  player {player}     together for {confirmed_ticks} ticks{after}; bad packets: {bad_packets}"
+            )?;
+            if let Rollbacks { count, mean_ticks: Some(mean), max_ticks, ms: Spread { mean: Some(ms), .. } } = rollbacks
+            {
+                writeln!(
+                    out,
+                    "  rollbacks    {count}, of {mean:.1} ticks and {ms:.2} ms on average; the deepest {max_ticks}"
+                )?;
+            }
+        }
         if let Some(adapter) = &self.adapter {
             writeln!(out, "  adapter      {adapter}, {} frames", self.frames)?;
         }

@@ -3,9 +3,10 @@
 use frontend_desktop::Shell;
 use sim_core::World;
 
-use super::session::Driver;
+use super::driver::Driver;
 use crate::config::controls::{self, BINDABLE};
 use crate::config::{Config, Settings};
+use crate::coop::Link;
 use crate::level::LevelName;
 use crate::menu::{Menu, Request};
 use crate::scene::{self, Origin};
@@ -26,17 +27,18 @@ pub struct Frontend {
 pub struct Next {
     pub stage: Stage,
     pub driver: Driver,
+    pub link: Option<Link>,
     pub is_title: bool,
 }
 
 impl Next {
     /// The autopilot plays behind the title.
     pub fn title(stage: Stage) -> Self {
-        Self { stage, driver: Driver::Autopilot(Box::default()), is_title: true }
+        Self { stage, driver: Driver::autopilot(0), link: None, is_title: true }
     }
 
     fn game(stage: Stage) -> Self {
-        Self { stage, driver: Driver::Person, is_title: false }
+        Self { stage, driver: Driver::Person, link: None, is_title: false }
     }
 }
 

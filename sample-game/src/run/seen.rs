@@ -2,36 +2,37 @@
 
 use frontend_desktop::Desktop;
 
+use super::driver::Driver;
 use super::play::Play;
 use super::report::{Report, Totals};
 use super::requests::{Frontend, Next};
-use super::session::{Driver, Session};
+use super::session::{Ending, Session};
 use crate::config::Config;
 use crate::look::{Kit, Look};
 use crate::menu::Screen;
-use crate::{Arguments, Error, Stage, Theatre, warn};
+use crate::{Arguments, Error, Theatre, warn};
 
 pub fn run(
     arguments: &Arguments,
     mut desktop: Desktop,
     is_window: bool,
     theatre: Theatre,
-    (stage, driver): (Stage, Driver),
+    first: Next,
 ) -> Result<Report, Error> {
     let (kit, mut totals) = (Kit::load(&theatre.packs, is_window)?, Totals::default());
     let config = Config::load(arguments.config_dir.as_deref(), desktop.shell.quality);
     if is_window {
         _ = config.write_missing().inspect_err(|fault| warn(fault));
     }
-    let mut frontend = Frontend::new(theatre, config, &stage.level.name);
+    let mut frontend = Frontend::new(theatre, config, &first.stage.level.name);
     frontend.apply_controls(&mut desktop.shell);
     desktop.shell.quality = frontend.config.settings.quality();
 
     let wants_a_game = arguments.load.is_some() || arguments.save.is_some() || arguments.record.is_some();
-    let is_title = is_window && !wants_a_game && matches!(driver, Driver::Person);
-    let mut next = if is_title { Next::title(stage) } else { Next { stage, driver, is_title } };
+    let is_title = is_window && !wants_a_game && first.link.is_none() && matches!(first.driver, Driver::Person);
+    let mut next = if is_title { Next::title(first.stage) } else { first };
     loop {
-        let Next { mut stage, driver, is_title } = next;
+        let Next { mut stage, driver, link, is_title } = next;
         let mut assets = desktop.assets()?;
         let mut look = Look::load(&stage.level, &kit, &frontend.theatre.packs, &mut assets)?;
         kit.add_sounds(&mut assets, is_title);
@@ -39,16 +40,20 @@ pub fn run(
         look.install(&kit, &mut stage.world())?;
 
         let session = match is_window {
-            true => windowed_session(arguments, &mut stage, driver, is_title)?,
-            false => super::headless_session(arguments, &mut stage, driver)?,
+            true => {
+                let ending = Ending { ticks: arguments.ticks, at_win: !is_title && !matches!(driver, Driver::Person) };
+                Session::new(&mut stage, (driver, link), ending, true, (!is_title).then_some(arguments))?
+            }
+            false => super::headless_session(arguments, &mut stage, (driver, link))?,
         };
         frontend.menu.labels.level = stage.level.name.title();
+        frontend.menu.labels.is_shared = session.coop.is_some();
         frontend.menu.show(is_title.then_some(Screen::Title));
         let (mut world, mut play) = (stage.world(), Play::new(&mut frontend, session, look, is_window));
         totals.add(&desktop.play(&mut world, &assets, &mut play)?);
         totals.started = totals.started.or(play.session.started);
         play.frontend.write_settings();
-        play.session.finish(&world)?;
+        play.session.finish(&mut world)?;
 
         next = match play.next.take() {
             Some(next) => next,
@@ -63,16 +68,4 @@ pub fn run(
             }
         };
     }
-}
-
-fn windowed_session<'a>(
-    arguments: &'a Arguments,
-    stage: &mut Stage,
-    driver: Driver,
-    is_title: bool,
-) -> Result<Session<'a>, Error> {
-    let mut session = Session::new(stage, driver, (!is_title).then_some(arguments))?;
-    (session.tick_limit, session.stops_at_win) =
-        (arguments.ticks, !is_title && !matches!(session.driver, Driver::Person));
-    Ok(session)
 }

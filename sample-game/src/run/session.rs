@@ -1,29 +1,39 @@
-//! One game from its start to its end: who plays it, and what is recorded and measured.
+//! One game from its start to its end: how it moves on, and what is recorded and measured.
 
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use sample_rules::{Autopilot, Game};
-use sim_assets::replay::{Opening, Recorder, Replay};
+use frontend_desktop::Ticker;
+use sample_rules::{Game, SEATS};
+use sim_assets::replay::{Opening, Recorder};
 use sim_assets::timing::Samples;
 use sim_core::input::Input;
 use sim_core::telemetry::FrameTimes;
 use sim_core::{Phase, World};
 
+use super::driver::Driver;
+use crate::config::controls::REWIND;
+use crate::coop::{Coop, Link, Status};
+use crate::rewind::Rewinder;
 use crate::scene::{self, Origin};
 use crate::stage::GAME;
-use crate::{Arguments, Error, Stage};
+use crate::{Arguments, Error, Stage, config};
 
-pub enum Driver {
-    Person,
-    Autopilot(Box<Autopilot>),
-    Replay(Box<Replay>),
+/// When a game stops by itself.
+#[derive(Clone, Copy)]
+pub struct Ending {
+    pub ticks: Option<u64>,
+    pub at_win: bool,
 }
 
 pub struct Session<'a> {
     pub origin: Origin,
     pub driver: Driver,
-    pub tick_limit: Option<u64>,
-    pub stops_at_win: bool,
+    /// Whose eyes it is seen through.
+    pub seat: usize,
+    pub ending: Ending,
+    pub coop: Option<Coop>,
+    pub rewinder: Option<Rewinder>,
     /// When its first frame began.
     pub started: Option<Instant>,
     pub frame_times: Samples,
@@ -32,68 +42,108 @@ pub struct Session<'a> {
     pub wait_times: Samples,
     /// Absent behind the title, where nothing is to be saved or recorded.
     outputs: Option<&'a Arguments>,
-    recorder: Option<Recorder>,
-    input: Input,
+    /// With its file. A shared game is always recorded, in case of a desync.
+    recorder: Option<(Recorder, PathBuf)>,
+    /// How many it began with.
+    players: usize,
     has_parted: bool,
 }
 
+impl Ending {
+    fn has_come(self, world: &World<'_>) -> bool {
+        self.ticks.is_some_and(|limit| world.ticks() >= limit)
+            || (self.at_win && Game::read(world).is_ok_and(|game| game.progress.is_won()))
+    }
+}
+
 impl<'a> Session<'a> {
-    pub fn new(stage: &mut Stage, driver: Driver, outputs: Option<&'a Arguments>) -> Result<Self, Error> {
+    pub fn new(
+        stage: &mut Stage,
+        (driver, link): (Driver, Option<Link>),
+        ending: Ending,
+        is_window: bool,
+        outputs: Option<&'a Arguments>,
+    ) -> Result<Self, Error> {
         let (level, origin) = (stage.level.clone(), stage.scene.origin.clone());
-        let record = |path| {
-            let text = stage.scene.text();
+        let seat = link.as_ref().map_or(0, |link| link.ours.seat as usize);
+        let spare = |it: &Arguments| link.as_ref().map(|_| config::desync_file(it.config_dir.as_deref(), seat));
+        let record =
+            outputs.and_then(|it| it.record.clone().or_else(|| spare(it))).map(|path| (path, stage.scene.text()));
+        let world = stage.world();
+        let players = Game::read(&world)?.present().count();
+        let recorder = record.map(|(path, text)| {
             let opening = Opening::new(GAME, &text, Some(&level.collision));
-            Recorder::create(path, opening, &stage.world(), size_of::<Input>() as u32)
-        };
-        let recorder = outputs.and_then(|it| it.record.as_deref()).map(record).transpose()?;
+            Recorder::create(&path, opening, &world, (players * size_of::<Input>()) as u32).map(|it| (it, path))
+        });
         Ok(Self {
             origin,
-            has_parted: matches!(&driver, Driver::Replay(replay) if !replay.matches(&stage.world())),
+            has_parted: matches!(&driver, Driver::Replay(replay) if !replay.matches(&world)),
             driver,
-            tick_limit: None,
-            stops_at_win: false,
+            seat,
+            ending,
+            rewinder: (is_window && outputs.is_some() && link.is_none()).then(|| Rewinder::new(&world)),
+            coop: link.map(|link| Coop::new(link, &world, is_window)).transpose()?,
             started: None,
             frame_times: Samples::default(),
             physics_times: Samples::default(),
             submit_times: Samples::default(),
             wait_times: Samples::default(),
             outputs,
-            recorder,
-            input: Input::default(),
+            recorder: recorder.transpose()?,
+            players,
         })
     }
 
-    /// What the driver does in the next tick, given what the person does.
-    pub fn input(&mut self, world: &mut World<'_>, person: Input) -> Result<Input, sim_core::Error> {
-        match &mut self.driver {
-            Driver::Person => Ok(person),
-            Driver::Autopilot(autopilot) => autopilot.play(world),
-            Driver::Replay(replay) => {
-                let recorded = replay.input(world.ticks()).and_then(|it| bytemuck::try_pod_read_unaligned(it).ok());
-                recorded
-                    .ok_or(sim_core::Error::Malformed { what: "replay", reason: "a tick has no input of this game" })
+    /// Spends one tick's time, given what the person does: on a tick, on going back, or on keeping in step.
+    pub fn advance(
+        &mut self,
+        world: &mut World<'_>,
+        person: Input,
+        ticker: &mut Ticker<'_>,
+    ) -> Result<(), sim_core::Error> {
+        let Self { driver, recorder, seat, ending, players, .. } = self;
+        let planted_tick = self.outputs.and_then(|it| it.plant_desync);
+        let tick = &mut |world: &mut World<'_>, inputs: &[Input; SEATS]| {
+            sample_rules::tick(world, inputs)?;
+            if planted_tick == Some(world.ticks()) {
+                world.game.root::<Game>().map(|root| world.game[root].progress.score ^= 1)?;
+            }
+            ticker(world);
+            recorder.iter_mut().for_each(|it| it.0.record(world, bytemuck::cast_slice(&inputs[..*players])));
+            Ok(())
+        };
+        match (&mut self.coop, &mut self.rewinder) {
+            (Some(coop), _) => {
+                let drive = &mut |world: &mut World<'_>, person| Ok(driver.inputs(world, *seat, person)?[*seat]);
+                coop.advance(world, person, &|world| ending.has_come(world), drive, tick)?;
+            }
+            (None, Some(rewinder)) if person.held(REWIND) => rewinder.back(world, tick)?,
+            (None, rewinder) => {
+                let inputs = driver.inputs(world, *seat, person)?;
+                match rewinder {
+                    Some(rewinder) => rewinder.forward(world, &inputs, tick)?,
+                    None => tick(world, &inputs)?,
+                }
             }
         }
-    }
-
-    pub fn tick(&mut self, world: &mut World<'_>, input: Input) -> Result<(), sim_core::Error> {
-        self.input = input;
-        sample_rules::tick(world, &input)
-    }
-
-    pub fn ticked(&mut self, world: &World<'_>) {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record(world, bytemuck::bytes_of(&self.input));
-        }
         self.has_parted |= matches!(&self.driver, Driver::Replay(replay) if !replay.matches(world));
+        Ok(())
     }
 
     pub fn is_over(&self, world: &World<'_>) -> bool {
-        let has_ended = match &self.driver {
-            Driver::Replay(replay) => self.has_parted || world.ticks() >= replay.ticks(),
-            _ => self.stops_at_win && Game::read(world).is_ok_and(|game| game.progress.is_won()),
-        };
-        has_ended || self.tick_limit.is_some_and(|limit| world.ticks() >= limit)
+        let has_ended = self.ending.has_come(world);
+        match (&self.driver, &self.coop) {
+            (Driver::Replay(replay), _) => {
+                self.has_parted || world.ticks() >= replay.ticks().min(self.ending.ticks.unwrap_or(u64::MAX))
+            }
+            (_, Some(coop)) => coop.is_over(world, has_ended),
+            (_, None) => has_ended,
+        }
+    }
+
+    /// Whether a peer plays on, whatever this side does.
+    pub fn is_shared(&self) -> bool {
+        self.coop.as_ref().is_some_and(|coop| !matches!(coop.status, Status::Left | Status::Lost))
     }
 
     pub fn measure(&mut self, times: &FrameTimes) {
@@ -109,10 +159,25 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Writes the replay and the save, and fails if the game parted from the replay that it was playing.
-    pub fn finish(&mut self, world: &World<'_>) -> Result<(), Error> {
+    /// Takes leave of any peer, and writes the replay and the save. It fails if the game parted from its peer's, or
+    /// from the replay that it was playing.
+    pub fn finish(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         let Some(outputs) = self.outputs else { return Ok(()) };
-        let recorded = self.recorder.take().map_or(Ok(()), Recorder::finish);
+        self.coop.iter_mut().try_for_each(|coop| coop.finish(world))?;
+        let has_desynced = self.coop.as_ref().is_some_and(|coop| coop.status == Status::Desynced);
+        let kept = self.recorder.take().filter(|_| has_desynced || outputs.record.is_some());
+        let recorded = kept.map(|(mut recorder, path)| {
+            recorder.go_back(world);
+            recorder.finish().map(|()| path)
+        });
+        if let (true, Some(recorded)) = (has_desynced, &recorded) {
+            let found = format!("desync: the two players' games differ, as found by tick {}", world.ticks());
+            let cure = "`sim diff` on it and the peer's names the tick and the streams";
+            return Err(Error::Other(match recorded {
+                Ok(path) => format!("{found}. This side's replay is {}; {cure}", path.display()),
+                Err(fault) => format!("{found}; and {fault}"),
+            }));
+        }
         if let (Driver::Replay(replay), Some(path)) = (&self.driver, &outputs.replay)
             && let Some(divergence) = replay.divergence(world)
         {
@@ -121,6 +186,6 @@ impl<'a> Session<'a> {
         if let Some(path) = &outputs.save {
             scene::capture(world, &self.origin)?.save(path)?;
         }
-        Ok(recorded?)
+        Ok(recorded.transpose().map(drop)?)
     }
 }

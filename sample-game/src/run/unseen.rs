@@ -1,8 +1,8 @@
 //! The game loop with no GPU. The rules, and then the world's tick, with each frame timed and watched.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use alloc_guard::{Audit, Guard, Policy};
+use alloc_guard::{Audit, Guard, Library, Policy};
 use sim_core::input::Input;
 use sim_core::telemetry::Telemetry;
 use sim_core::threads::WorkerThreads;
@@ -11,6 +11,9 @@ use sim_core::{Phase, World};
 use super::report::{Report, Totals};
 use super::session::Session;
 use crate::Error;
+
+/// While it waits for a peer.
+const NAP: Duration = Duration::from_micros(500);
 
 pub fn run(world: &mut World<'_>, session: &mut Session<'_>, threads: usize) -> Result<Report, Error> {
     let workers = WorkerThreads::new(threads).map_err(|cause| format!("cannot start the threads: {cause}"))?;
@@ -21,20 +24,26 @@ pub fn run(world: &mut World<'_>, session: &mut Session<'_>, threads: usize) -> 
     guard.watch(|| {
         while !session.is_over(world) {
             telemetry.begin_frame();
-            let input = session.input(world, Input::default())?;
-            session.tick(world, input)?;
+            let mut has_ticked = false;
+            session.advance(world, Input::default(), &mut |world| {
+                telemetry.finished(Phase::Rules);
+                let report = world.tick_observed(&guard.executor(&workers), |phase| telemetry.finished(phase));
+                (totals.dropped, has_ticked) = (totals.dropped + report.dropped.total(), true);
+                report
+            })?;
             telemetry.finished(Phase::Rules);
-            totals.dropped +=
-                world.tick_observed(&guard.executor(&workers), |it| telemetry.finished(it)).dropped.total();
-            session.ticked(world);
-            telemetry.finished(Phase::Rules);
-            session.measure(&telemetry.end_frame());
+            if has_ticked {
+                session.measure(&telemetry.end_frame())
+            } else {
+                std::thread::sleep(NAP)
+            }
             audit.finished("tick");
         }
         Ok::<_, sim_core::Error>(())
     })?;
     drop(audit);
     totals.allocations = guard.allocations();
+    totals.foreign = std::array::from_fn(|at| guard.foreign_allocations(Library::ALL[at]));
     session.finish(world)?;
     Ok(Report::new(world, session, totals, None)?)
 }

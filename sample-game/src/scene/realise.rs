@@ -10,7 +10,9 @@ use super::{Chaser, Collectable, Crate, GameState, OrbitLight, Player, Scene};
 pub fn realise(scene: &Scene, world: &mut World<'_>, graph: WalkGraphId, region: u32) -> Result<(), Error> {
     let GameState { ticks, score, catches, ticks_since_win } = scene.one();
     let progress = Progress { ticks, score, catches, ticks_since_win };
-    Game { progress, player: player(world, &scene.one())?, course: Course::new(world, graph, region)? }.start(world)?;
+    let course = Course::new(world, graph, region)?;
+    let player = player(world, &course, &scene.one())?;
+    Game::start(world, course, player, progress)?;
 
     for it in scene.all::<Crate>() {
         let body = rules::Crate::definition(it.size.get()).at(it.position.get()).with_rotation(it.rotation.get());
@@ -27,14 +29,14 @@ pub fn realise(scene: &Scene, world: &mut World<'_>, graph: WalkGraphId, region:
     }
     for it in scene.all::<Chaser>() {
         let mut chaser = rules::Chaser { agent: Default::default(), home: it.home.get(), away_ticks: it.away_ticks };
-        it.position.map_or(Ok(()), |position| chaser.hatch(world, position.get(), it.velocity.get()))?;
+        it.position.map_or(Ok(()), |position| chaser.hatch(world, player.hunt, position.get(), it.velocity.get()))?;
         world.tables.open()?.create(chaser)?;
     }
     Ok(())
 }
 
-fn player(world: &mut World<'_>, saved: &Player) -> Result<rules::Player, Error> {
-    let mut player = rules::Player::spawn(world, saved.position.get(), saved.yaw.get())?;
+fn player(world: &mut World<'_>, course: &Course, saved: &Player) -> Result<rules::Player, Error> {
+    let mut player = rules::Player::spawn(world, course, saved.position.get(), saved.yaw.get())?;
     (player.view.pitch, player.view.facing) = (saved.pitch.get(), saved.facing.get());
     (player.home, player.home_yaw, player.last_view) = (saved.home.get(), saved.home_yaw.get(), player.view);
     (player.reload_ticks, player.shield_ticks) = (saved.reload_ticks.into(), saved.shield_ticks.into());

@@ -32,7 +32,7 @@ fn piles_stand_still_and_lights_circle_clear_of_walls() {
         let (crates, lights) = (stage.scene.all::<Crate>(), stage.scene.all::<OrbitLight>());
         let (mut world, mut furthest) = (stage.world(), vec![0.0_f32; lights.len()]);
         for _ in 0..170 {
-            sample_rules::tick(&mut world, &Default::default()).unwrap();
+            sample_rules::tick(&mut world, &[]).unwrap();
             world.tick(&Serial);
             for ((_, light), (placed, furthest)) in
                 world.tables.view::<sample_rules::OrbitLight>().unwrap().iter().zip(lights.iter().zip(&mut furthest))

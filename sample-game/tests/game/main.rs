@@ -1,10 +1,14 @@
 //! The sample game: through its command, in a window, and tick by tick.
 
 mod command;
+mod coop;
 mod fetching;
+mod fixtures;
 mod house;
 mod levels;
 mod playthroughs;
+mod relay;
+mod rewinding;
 mod rules;
 mod saves;
 mod settings;

@@ -10,14 +10,14 @@ use crate::command::*;
 use crate::house::*;
 
 pub fn step(world: &mut World<'_>, input: &Input) {
-    sample_rules::tick(world, input).unwrap();
+    sample_rules::tick(world, &[*input]).unwrap();
     assert_eq!(world.tick(&Serial).dropped.total(), 0);
 }
 
 /// Lets the autopilot play until something holds.
 #[track_caller]
 pub fn play_until(world: &mut World<'_>, mut is_done: impl FnMut(&World<'_>) -> bool) {
-    let (mut autopilot, limit) = (Autopilot::default(), world.ticks() + 36_000);
+    let (mut autopilot, limit) = (Autopilot::new(0), world.ticks() + 36_000);
     while !is_done(world) {
         assert!(world.ticks() < limit);
         let input = autopilot.play(world).unwrap();
@@ -102,7 +102,7 @@ fn a_game_is_saved_loaded_won_and_restarted_100_times_with_no_pool_growing() {
 #[test]
 fn a_restored_game_continues_bit_for_bit_and_the_autopilot_changes_no_state() {
     let mut stage = new_game("arena", 0);
-    let (mut world, mut autopilot) = (stage.world(), Autopilot::default());
+    let (mut world, mut autopilot) = (stage.world(), Autopilot::new(0));
     play_until(&mut world, |world| world.ticks() == 600);
     let snapshot = tests::snapshot(&world);
     let history = Vec::from_iter((0..300).map(|_| {

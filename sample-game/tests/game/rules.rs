@@ -53,7 +53,7 @@ fn hold(world: &mut World<'_>, buttons: &[Button], ticks: usize) -> Vec<Vec3> {
 }
 
 fn feet(world: &World<'_>) -> Vec3 {
-    world.physics.character(game(world).player.body).unwrap().position
+    world.physics.character(game(world).player(0).body).unwrap().position
 }
 
 fn game(world: &World<'_>) -> Game {
@@ -168,7 +168,7 @@ fn the_camera_is_never_in_a_wall_or_behind_one_however_it_is_swung() {
     let mut stage = new_game(&write_level(&folder, "house", &house()), 2);
     let (mut world, mut nearest, mut furthest) = (stage.world(), f32::MAX, 0.0);
     play_until(&mut world, |world| {
-        let (player, head) = (game(world).player, feet(world) + Vec3::Y * 1.3);
+        let (player, head) = (game(world).player(0), feet(world) + Vec3::Y * 1.3);
         let (mut view, mut random) = (player.last_view.toward(player.view, 0.5), sim_core::Random::new(world.ticks()));
         for _ in 0..4 {
             let [eye, _] = view.eye(world, feet(world)).unwrap();

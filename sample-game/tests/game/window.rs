@@ -231,3 +231,23 @@ fn no_allocation_that_glibc_sees_in_play_at_the_win_or_in_a_restart_is_ours() {
         |owner: &str| rows.iter().filter(|row| row[1] == owner).map(|row| row[2].parse::<u64>().unwrap()).sum::<u64>();
     assert!(of("ours") == 0 && of("wgpu") > 0 && screen.heard().iter().any(|it| it.abs() > 1000.0), "{audit}");
 }
+
+#[test]
+fn a_held_key_takes_the_game_back_and_its_recording_keeps_only_what_stands() {
+    let (Some(screen), folder) = (Screen::new(), Folder::new()) else { return };
+    let game = Window::open(&screen, &mut command(&screen, "--record it.replay"));
+    game.press("Escape", PAUSE, 0);
+    let hold = |key: &str| {
+        game.leave(PAUSE, 0);
+        screen.xdotool(&format!("keydown {key} sleep 1 keyup {key}"));
+        game.press("Escape", PAUSE, 0);
+        game.save(0).one::<GameState>().ticks
+    };
+    let furthest = eventually("two seconds of play", || Some(hold("w")).filter(|&ticks| ticks > 120));
+    eventually("an earlier time", || (hold("q") < furthest).then_some(()));
+    hold("a");
+    game.press("Up", PAUSE, 7);
+    screen.xdotool("key Return");
+    let (played, replay) = (game.report(), screen.file("it.replay"));
+    assert_eq!(folder.report(&format!("--no-render --replay {}", replay.display()))["hash"], played["hash"]);
+}

@@ -23,6 +23,7 @@ const THREAT_METRES: f32 = 2.2;
 
 /// Plays the game: it follows a path to each gem in turn, blasts what is in the way, and makes a detour when blocked.
 pub struct Autopilot {
+    seat: usize,
     controls: Gatherer,
     random: Random,
     route: Route,
@@ -42,11 +43,13 @@ pub struct Autopilot {
     stalled_ticks: u32,
 }
 
-impl Default for Autopilot {
-    fn default() -> Self {
+impl Autopilot {
+    /// For the player in this seat.
+    pub fn new(seat: usize) -> Self {
         Self {
+            seat,
             controls: Gatherer::default(),
-            random: Random::new(0),
+            random: Random::new(seat as u64),
             route: Route::default(),
             gem: None,
             shunned: None,
@@ -59,19 +62,19 @@ impl Default for Autopilot {
             stalled_ticks: 0,
         }
     }
-}
 
-impl Autopilot {
     /// The input for the next tick. The world is borrowed for the path search's scratch, and its state is not changed.
     pub fn play(&mut self, world: &mut World<'_>) -> Result<Input, Error> {
         let game = Game::read(world)?;
-        let character = world.physics.character(game.player.body)?;
+        let player = game.player(self.seat);
+        let character = world.physics.character(player.body)?;
         self.ticks = self.ticks.wrapping_add(1);
         self.controls.release_all();
-        self.compare_gems(world, &game, &character)?;
-        if let Some(gem) = self.choose_gem(world, character.position)? {
+        let partners = self.partners_gem(world, &game, character.position)?;
+        self.compare_gems(world, &game, &character, partners)?;
+        if let Some(gem) = self.choose_gem(world, character.position, partners)? {
             let way = self.way_to(world, &game, &character, floor_under(gem))?;
-            self.steer(way, game.player.view.yaw);
+            self.steer(way, player.view.yaw);
             self.clear_the_way(world, &character)?;
             if self.ticks.is_multiple_of(GLANCE_TICKS) {
                 self.glance(character.position, way);
@@ -80,7 +83,14 @@ impl Autopilot {
         Ok(self.controls.take())
     }
 
-    fn choose_gem(&mut self, world: &World<'_>, feet: Vec3) -> Result<Option<Vec3>, Error> {
+    /// The one that the other player is nearest to, if they are nearer to it than this one is.
+    fn partners_gem(&self, world: &World<'_>, game: &Game, feet: Vec3) -> Result<Option<Vec3>, Error> {
+        let Ok(partner) = world.physics.character(game.players[1 - self.seat].body) else { return Ok(None) };
+        let gem = Gem::nearest(world, partner.position, None)?;
+        Ok(gem.filter(|gem| gem.distance(partner.position) < gem.distance(feet)))
+    }
+
+    fn choose_gem(&mut self, world: &World<'_>, feet: Vec3, partners: Option<Vec3>) -> Result<Option<Vec3>, Error> {
         let gems = world.tables.view::<Gem>()?;
         if !gems.iter().any(|(_, gem)| gem.is_taken == 0 && Some(gem.position) == self.gem) {
             self.shunned = None;
@@ -90,19 +100,25 @@ impl Autopilot {
         } else {
             return Ok(self.gem);
         }
-        self.head_for(Gem::nearest(world, feet, self.shunned)?);
+        self.head_for(Gem::nearest(world, feet, self.shunned.or(partners))?);
         self.rival = 0;
         Ok(self.gem)
     }
 
     /// One in each tick, so that no frame pays for many searches.
-    fn compare_gems(&mut self, world: &mut World<'_>, game: &Game, character: &Character) -> Result<(), Error> {
+    fn compare_gems(
+        &mut self,
+        world: &mut World<'_>,
+        game: &Game,
+        character: &Character,
+        partners: Option<Vec3>,
+    ) -> Result<(), Error> {
         let gems = world.tables.view::<Gem>()?;
         let Some(rival) = gems.id_at(self.rival).filter(|_| self.best_metres < f32::MAX) else { return Ok(()) };
         let Gem { position, is_taken } = gems.get(rival)?;
         self.rival += 1;
         let (feet, shorter) = (character.position, Search::default().with_reach(self.best_metres * 0.8));
-        let is_free = is_taken == 0 && ![self.gem, self.shunned].contains(&Some(position));
+        let is_free = is_taken == 0 && ![self.gem, self.shunned, partners].contains(&Some(position));
         if is_free && world.navigation.has_path(game.course.graph, feet, floor_under(position), &shorter)? {
             self.head_for(Some(position));
         }
