@@ -2,7 +2,9 @@
 
 mod cooked;
 mod features;
+mod fixtures;
 mod levels;
+mod manual;
 mod maps;
 mod models;
 mod replays;

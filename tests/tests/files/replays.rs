@@ -84,3 +84,34 @@ fn a_recording_that_is_not_finished_leaves_the_old_file_whole() {
     drop(Recorder::create(&path, &scene, &play(&scene).0, 0).unwrap());
     assert_eq!((std::fs::read(&path).unwrap(), std::fs::read_dir(folder.path()).unwrap().count()), (before, 1));
 }
+
+#[test]
+fn a_recording_keeps_only_the_ticks_that_stand_and_refuses_a_gap() {
+    let (folder, scene) = (tempfile::tempdir().unwrap(), scene());
+    let (straight, path) = (std::fs::read(record(folder.path())).unwrap(), folder.path().join("winding.replay"));
+    let (mut world, stage) = play(&scene);
+    let (mut recorder, ball) =
+        (Recorder::create(&path, &scene, &world, 1).unwrap(), stage.named(&world, "ball").next());
+    for input in 0..TICKS as u8 {
+        for guesses in [[99; 100].as_slice(), &[input]] {
+            let before = snapshot(&world);
+            for &guess in guesses {
+                tick(&mut world, ball.unwrap(), &[guess]);
+                recorder.record(&world, &[guess]);
+            }
+            (guesses != [input]).then(|| world.restore(&before).unwrap());
+        }
+    }
+    let end = snapshot(&world);
+    run(&mut world, 1);
+    recorder.record(&world, &[0]);
+    world.restore(&end).unwrap();
+    recorder.go_back(&world);
+    recorder.finish().unwrap();
+    assert!(std::fs::read(&path).unwrap() == straight);
+
+    says(Recorder::create(&path, &scene, &world, 1), "starts at tick 0");
+    let mut recorder = Recorder::create(&path, &scene, &play(&scene).0, 1).unwrap();
+    recorder.record(&world, &[0]);
+    says(recorder.finish(), "a tick ran and was not recorded");
+}
