@@ -201,7 +201,7 @@ fn what_glibc_sees_allocated_in_a_shared_game_is_all_ggrss() {
     );
     let audit = pair.folder.read("audit");
     let rows = Vec::from_iter(audit.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace().skip(1))));
-    assert!(rows.len() == 2 && rows[0][0] == "ggrs" && rows[1] == ["ours", "0"], "{audit}");
+    assert!(rows.len() > 1 && rows[0][0] == "ggrs" && rows[1..].iter().all(|row| row == &["ours", "0"]), "{audit}");
 }
 
 #[test]

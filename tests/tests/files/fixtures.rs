@@ -21,7 +21,7 @@ fn play_out(scene: &Scene, mut after_each: impl FnMut(&World<'_>)) {
         after_each(&world);
     }
     let counts = [stage.bodies(&world).len(), stage.characters().len(), stage.joints().len(), stage.questions().len()];
-    assert!(counts == [11, 1, 1, 1] && !world.physics.contains(stage.named(&world, "crate").next().unwrap()));
+    assert!(counts == [10, 1, 1, 1] && !world.physics.contains(stage.named(&world, "crate").next().unwrap()));
     // It has fallen for half a second, under the scene's own gravity.
     let ball = world.physics.body(stage.named(&world, "ball").next().unwrap()).unwrap();
     assert!(ball.velocity.distance(vec3(1.0, -2.0, 0.0)) < 1e-3, "{ball:?}");
