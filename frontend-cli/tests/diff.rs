@@ -58,6 +58,7 @@ fn replays_that_agree_as_far_as_both_go_are_the_same_and_others_may_differ_from_
     assert!(report["same"] == true && report["tick"].is_null() && summary.contains("the same for 20 ticks"));
     let (report, summary) = diff(&folder, "long moved", 1);
     assert!(report["same"] == false && report["tick"].is_null() && summary.contains("before the first tick"));
+    assert_eq!(report["opening"], "line 9 is `position = [0.0, 0, 0]` in A, and `position = [3.0, 0, 0]` in B");
     let refused = sim(&folder, "diff long scene.toml --json");
     assert!(
         refused.stdout.is_empty()
@@ -74,4 +75,18 @@ fn a_games_replay_is_compared_by_its_hashes_alone() {
     diff(&folder, "game game", 0);
     let (report, summary) = diff(&folder, "scene game", 1);
     assert!(report["elements"].is_null() && summary.contains("game needs the rules of `sample-game`"), "{summary}");
+}
+
+#[test]
+fn a_body_that_one_side_lacks_is_named_and_no_other_is_blamed() {
+    let folder = tempfile::tempdir().unwrap();
+    let scene = "[[body]]\nname = 'floor'\nkind = 'static'\nshape.box = [9, 1, 9]\n\
+                 [[body]]\nname = 'ball'\nshape.sphere = 1\nposition = [0, 50, 0]\n";
+    for (name, more) in [("a", ""), ("b", "[[event]]\ntick = 7\nremove = 'ball'")] {
+        std::fs::write(folder.path().join("scene.toml"), [scene, more].concat()).unwrap();
+        assert!(sim(&folder, &format!("run scene.toml --ticks 20 --record {name}")).status.success());
+    }
+    let (report, summary) = diff(&folder, "a b", 1);
+    assert_eq!([&report["tick"], &report["only_in"]], [&json!(7), &json!([["ball"], []])]);
+    assert!(summary.contains("only A has: `ball`") && !summary.contains("`floor`"), "{summary}");
 }

@@ -53,3 +53,9 @@ conversions! {
     File(sim_assets::Error),
     Other(String),
 }
+
+impl From<sim_assets::Invalid> for Error {
+    fn from(cause: sim_assets::Invalid) -> Self {
+        Self::Other(cause.to_string())
+    }
+}

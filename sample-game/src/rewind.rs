@@ -57,13 +57,13 @@ impl Rewinder {
 
     /// Spends one tick's time going back, unless that is as far as it remembers.
     pub fn back(&mut self, world: &mut World<'_>, tick: &mut Tick<'_>) -> Result<(), Error> {
-        let Some(kept) = self.ring.ticks() else { return Ok(()) };
+        let Some(kept) = self.ring.kept_ticks() else { return Ok(()) };
         let earliest = self.first_input.next_multiple_of(SPACING_TICKS).max(*kept.start());
         let goal = world.ticks().saturating_sub(SPEED).max(earliest);
         // Sparks are not state, and would hang in the air.
         world.particles.clear(Pool::Cosmetic);
         self.is_rewinding = true;
-        self.ring.restore(world, goal)?;
-        (world.ticks()..goal).try_for_each(|number| tick(world, &self.inputs[(number % MOST_TICKS) as usize]))
+        let restored = self.ring.restore_at_or_before(world, goal)?;
+        (restored..goal).try_for_each(|number| tick(world, &self.inputs[(number % MOST_TICKS) as usize]))
     }
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// A fault in a file, shown as `file:line: cause`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A fault in a file, shown as `file:line: cause`. `Debug` shows the same, so `main` may return it.
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Error {
     /// The file.
@@ -36,7 +36,25 @@ impl fmt::Display for Error {
     }
 }
 
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
 impl std::error::Error for Error {}
+
+/// What is wrong with data that comes from no file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid(pub(crate) String);
+
+impl fmt::Display for Invalid {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl std::error::Error for Invalid {}
 
 /// What an importer left out, each said once.
 #[derive(Default)]

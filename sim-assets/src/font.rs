@@ -3,6 +3,7 @@
 use sim_core::glam::{UVec2, Vec2};
 use sim_core::render::Glyph;
 
+use crate::Invalid;
 use crate::Texture;
 
 /// Around each glyph, so that one drawn small still covers every pixel that it touches.
@@ -28,12 +29,16 @@ impl FontAtlas {
     /// lacks are left out. It is refused, with the cause, if the bytes are no font.
     ///
     /// A line is 64 texels high, and text is sharp from a sixth of that size to about the whole of it.
-    pub fn new(font: &[u8], more: &str) -> Result<Self, String> {
+    pub fn new(font: &[u8], more: &str) -> Result<Self, Invalid> {
         Self::with_line_height(font, more, 64)
     }
 
     /// The same, with lines of 8 to 512 texels.
-    pub fn with_line_height(font: &[u8], more: &str, texels: u32) -> Result<Self, String> {
+    pub fn with_line_height(font: &[u8], more: &str, texels: u32) -> Result<Self, Invalid> {
+        Self::rasterise(font, more, texels).map_err(Invalid)
+    }
+
+    fn rasterise(font: &[u8], more: &str, texels: u32) -> Result<Self, String> {
         if !(8..=512).contains(&texels) {
             return Err(format!("a font's line cannot be {texels} texels high: it is from 8 to 512"));
         }

@@ -32,16 +32,17 @@ pub mod replay;
 pub mod scene;
 mod texture;
 mod tiled;
+#[doc(hidden)]
 pub mod timing;
 
 pub use asset::Asset;
 pub use audio::Audio;
 pub use cooked::VERSION as COOKED_VERSION;
-pub use error::Error;
+pub use error::{Error, Invalid};
+#[doc(hidden)]
 pub use files::{read_text, replace_file};
 pub use font::FontAtlas;
 pub use geometry::Geometry;
-pub use hecs;
 pub use map::Map;
 pub use mesh::TriangleMesh;
 pub use model::Model;

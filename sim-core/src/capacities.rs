@@ -13,6 +13,8 @@ macro_rules! capacities {
         ///
         /// Capacities decide the region's size and when a tick drops work. They change no other result and no hash.
         /// [`World::high_water_marks`] tells you what a game really needs.
+        ///
+        /// Later releases add fields, so do not store it as bytes or rely on its size.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
         #[repr(C)]
         #[non_exhaustive]

@@ -5,7 +5,9 @@ use core::fmt;
 use crate::{Capacities, Capacity};
 
 /// Why a call was refused. A call that returns one has changed nothing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+///
+/// `Debug` shows the same sentence as `Display`, so `main` may return it.
+#[derive(Clone, Copy, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant describes its fields")]
 pub enum Error {
@@ -68,7 +70,7 @@ pub enum SnapshotFault {
     OtherCapacities { capacity: Capacity, saved: u32, here: u32 },
     /// It uses the shape, rig, tilemap or walk graph in `slot`, as `what` says, where this world has another or none.
     OtherContent { what: &'static str, slot: u32 },
-    /// A [ring](crate::SnapshotRing) has none that was saved after so few `ticks`.
+    /// A [ring](crate::SnapshotRing) has none that was saved after `ticks` ticks.
     NotKept { ticks: u64 },
 }
 
@@ -156,8 +158,14 @@ impl fmt::Display for SnapshotFault {
             Self::OtherContent { what, slot } => {
                 write!(out, "the snapshot has other content: {what} {slot} is missing or different here")
             }
-            Self::NotKept { ticks } => write!(out, "the ring has no snapshot from tick {ticks} or before"),
+            Self::NotKept { ticks } => write!(out, "the ring has no snapshot from tick {ticks}"),
         }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
     }
 }
 

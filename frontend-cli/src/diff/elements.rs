@@ -1,5 +1,6 @@
 //! Simulating both replays up to where they part, since a replay has only hashes.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use serde::Serialize;
@@ -13,6 +14,12 @@ use crate::Failure;
 use crate::answers::Names;
 use crate::progress::Progress;
 
+pub struct Findings {
+    pub elements: Vec<Element>,
+    /// The names that more bodies have in A than in B, and the reverse.
+    pub only_in: [Vec<String>; 2],
+}
+
 /// The first that differs in one stream.
 #[derive(Serialize)]
 pub struct Element {
@@ -20,7 +27,7 @@ pub struct Element {
     element: usize,
     column: usize,
     offset: usize,
-    /// The name of the body whose row it is.
+    /// The name of the body whose row it is, if that is the same on both sides.
     name: Option<String>,
     values: [Option<Value>; 2],
     bits: [Option<u32>; 2],
@@ -34,11 +41,11 @@ enum Value {
 }
 
 /// Each side is a replay and its file's name.
-pub fn find(sides: [(&Replay, &str); 2], ticks: u64, shows_progress: bool) -> Result<Vec<Element>, Failure> {
+pub fn find(sides: [(&Replay, &str); 2], ticks: u64, shows_progress: bool) -> Result<Findings, Failure> {
     if let Some((game, file)) = sides.map(|it| (it.0.opening().game, it.1)).into_iter().find(|it| !it.0.is_empty()) {
         return Err(format!("{file} needs the rules of `{game}`").into());
     }
-    let ((a, stage), (b, _)) =
+    let ((a, a_stage), (b, b_stage)) =
         (simulate(sides[0].0, ticks, shows_progress)?, simulate(sides[1].0, ticks, shows_progress)?);
     match [sides[0].0.matches(&a), sides[1].0.matches(&b)] {
         [true, true] => {}
@@ -46,14 +53,22 @@ pub fn find(sides: [(&Replay, &str); 2], ticks: u64, shows_progress: bool) -> Re
         [false, true] => return Err(format!("this program reproduces {} but not {}", sides[1].1, sides[0].1).into()),
         [false, false] => return Err("this program reproduces neither".into()),
     }
-    let (names, mut elements) = (Names::new(&a, &stage), Vec::new());
+    let names = [Names::new(&a, &a_stage), Names::new(&b, &b_stage)];
+    let rows = [(&a, &names[0]), (&b, &names[1])]
+        .map(|(world, names)| Vec::from_iter(world.physics.ids().map(|body| (body, names.of(body)))));
+    let mut elements = Vec::new();
     a.differences(&b, |Difference { stream, element, column, offset, bits, .. }| {
-        let stream = stream.to_string();
-        let body = a.physics.ids().nth(element).filter(|_| stream.starts_with("physics.bodies."));
-        let name = body.and_then(|body| names.of(body)).map(str::to_owned);
+        let (stream, [ours, theirs]) = (stream.to_string(), rows.each_ref().map(|rows| rows.get(element)));
+        let row = ours.filter(|_| ours == theirs && stream.starts_with("physics.bodies."));
+        let name = row.and_then(|row| row.1).map(str::to_owned);
         elements.push(Element { stream, element, column, offset, name, values: values_of(bits), bits });
     });
-    Ok(elements)
+    let mut surpluses = BTreeMap::<&str, i32>::new();
+    for (rows, sign) in rows.iter().zip([1, -1]) {
+        rows.iter().filter_map(|row| row.1).for_each(|name| *surpluses.entry(name).or_default() += sign);
+    }
+    let with_sign = |sign| surpluses.iter().filter(|it| it.1.signum() == sign).map(|it| it.0.to_string()).collect();
+    Ok(Findings { elements, only_in: [1, -1].map(with_sign) })
 }
 
 fn simulate(replay: &Replay, ticks: u64, shows_progress: bool) -> Result<(World<'static>, Stage), Failure> {
@@ -72,7 +87,7 @@ fn simulate(replay: &Replay, ticks: u64, shows_progress: bool) -> Result<(World<
 
 /// State is untyped here. Counts and indices are tiny or NaN as floats, so what would be a likely float is one.
 fn values_of(bits: [Option<u32>; 2]) -> [Option<Value>; 2] {
-    let is_likely = |bits: &u32| (1e-30..1e30).contains(&f32::from_bits(*bits).abs()) || *bits == 1 << 31;
+    let is_likely = |bits: &u32| (1e-30..1e12).contains(&f32::from_bits(*bits).abs()) || *bits == 1 << 31;
     let value = if bits.iter().flatten().any(is_likely) { |it| Value::Float(f32::from_bits(it)) } else { Value::Whole };
     bits.map(|bits| bits.map(value))
 }

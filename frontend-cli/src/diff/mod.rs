@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
-use sim_assets::replay::Replay;
+use sim_assets::replay::{Opening, Replay};
 
 use self::elements::Element;
 use crate::Failure;
@@ -19,7 +19,10 @@ pub struct Comparison {
     streams: Vec<String>,
     /// The first whose inputs differ, unless that is after they part.
     input_tick: Option<u64>,
+    /// How what they start from differs, if it does.
+    opening: Option<String>,
     elements: Option<Vec<Element>>,
+    only_in: Option<[Vec<String>; 2]>,
     /// Why there are no elements.
     not_simulated: Option<String>,
     files: [String; 2],
@@ -34,13 +37,17 @@ impl Comparison {
         let (same, tick) = (divergence.is_none(), divergence.as_ref().and_then(|it| it.tick));
         let compared = if same { a.ticks().min(b.ticks()) } else { tick.map_or(0, |tick| tick + 1) };
         let found = (!same).then(|| elements::find([(&a, &files[0]), (&b, &files[1])], compared, shows_progress));
+        let not_simulated = found.as_ref().and_then(|found| Some(found.as_ref().err()?.to_string()));
+        let (elements, only_in) = found.and_then(Result::ok).map(|it| (it.elements, it.only_in)).unzip();
         Ok(Self {
             same,
             tick,
             streams: divergence.map_or_else(Vec::new, |it| it.streams),
             input_tick: (0..compared).find(|&tick| a.input(tick) != b.input(tick)),
-            not_simulated: found.as_ref().and_then(|found| Some(found.as_ref().err()?.to_string())),
-            elements: found.and_then(Result::ok),
+            opening: contrast(a.opening(), b.opening()),
+            elements,
+            only_in,
+            not_simulated,
             files,
             ticks: [a.ticks(), b.ticks()],
             revisions: [a.revision(), b.revision()],
@@ -62,6 +69,7 @@ impl Comparison {
         if a_revision != b_revision {
             writeln!(out, "A was recorded with simulation revision {a_revision}, and B with revision {b_revision}.")?;
         }
+        self.opening.iter().try_for_each(|how| writeln!(out, "Their openings differ: {how}."))?;
         if let Some(tick) = self.input_tick {
             writeln!(out, "Their inputs first differ at tick {tick}.")?;
         }
@@ -76,6 +84,23 @@ impl Comparison {
                 None => writeln!(out, "  {stream}")?,
             }
         }
+        for (names, side) in self.only_in.iter().flatten().zip(['A', 'B']).filter(|it| !it.0.is_empty()) {
+            writeln!(out, "Bodies that only {side} has: `{}`.", names.join("`, `"))?;
+        }
         self.not_simulated.iter().try_for_each(|cause| writeln!(out, "No values are shown, since {cause}."))
     }
+}
+
+fn contrast(a: Opening<'_>, b: Opening<'_>) -> Option<String> {
+    if a.game != b.game {
+        let [a, b] = [a.game, b.game].map(|game| if game.is_empty() { "a scene".into() } else { format!("`{game}`") });
+        return Some(format!("A is of {a}, and B of {b}"));
+    }
+    let lines = [a.text, b.text].map(|text| Vec::from_iter(text.lines()));
+    if let Some(at) = (0..lines[0].len().max(lines[1].len())).find(|&at| lines[0].get(at) != lines[1].get(at)) {
+        let [a, b] = lines.map(|lines| lines.get(at).map_or("absent".into(), |line| format!("`{line:.80}`")));
+        return Some(format!("line {} is {a} in A, and {b} in B", at + 1));
+    }
+    let [a, b] = [a, b].map(|it| it.level.map(|level| (&level.vertices, &level.triangles)));
+    (a != b).then(|| "their levels have other triangles".to_owned())
 }

@@ -14,7 +14,7 @@ pub enum Effect {
     Win,
 }
 
-pub fn add_all(assets: &mut Assets) -> Result<(), String> {
+pub fn add_all(assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
     let runs: [(&[u32], u32); 4] = [
         (&[300, 380, 480, 600], 25),
         (&[988, 1319, 1319], 60),

@@ -12,9 +12,9 @@ use sim_core::{Error, World};
 use crate::orbit::Orbit;
 use crate::scrubber::{SCRUB, STEP_BACK, Scrubber, TO_END, TO_START};
 
-pub const HELP: &str = "Drag: turn   Right drag: move   Wheel: zoom   Space: pause   .: step\n\
-                        In a scene or a replay   ,: step back   Z, X or the bar: scrub   Home, End\n\
-                        N: next clip   Q: quality   C: colliders   F3: overlay   Esc: quit";
+pub const HELP: &str = "Drag: turn   Right drag: move   Wheel: zoom   Space: pause   Period: step\n\
+                        In a scene or a replay   Comma: step back   Z, X or the bar: scrub   Home, End\n\
+                        N: a model's next clip   Q: quality   C: colliders   F3: overlay   Esc: quit";
 
 const PAUSE: Button = Button::new(0);
 const STEP: Button = Button::new(1);
@@ -31,7 +31,7 @@ const ZOOM: Axis = Axis::new(4);
 /// How far a held key drags in a second.
 const STEER_PIXELS: f32 = 300.0;
 
-pub fn controls() -> Result<InputMap, String> {
+pub fn controls() -> Result<InputMap, frontend_desktop::Error> {
     InputMap::new(&[
         Action::button("pause", PAUSE, "Space, PadStart"),
         Action::button("step", STEP, "Period, PadSouth"),

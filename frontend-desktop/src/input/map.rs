@@ -5,6 +5,7 @@ use std::path::Path;
 use sim_core::input::{Axis, Button};
 
 use super::{Control, text};
+use crate::Error;
 use crate::settings_file::{RESERVED, SettingsFile, find, plain};
 
 /// The version of the text that this release reads and writes.
@@ -65,14 +66,16 @@ pub struct InputMap {
 impl InputMap {
     /// With each action's default controls. It is refused, with the cause, if one is unknown, or if two actions have
     /// the same name, button or axis.
-    pub fn new(actions: &[Action<'_>]) -> Result<Self, String> {
+    pub fn new(actions: &[Action<'_>]) -> Result<Self, Error> {
         let mut map = Self::default();
         for &Action { name, target, controls } in actions {
             if plain(name).is_empty() || plain(name) == "version" || name.contains(RESERVED) {
-                return Err(format!("an action cannot be called `{name}`"));
+                return Err(format!("an action cannot be called `{name}`").into());
             }
             if let Some(twin) = map.actions.iter().find(|it| it.target == target || plain(&it.name) == plain(name)) {
-                return Err(format!("the actions `{}` and `{name}` have the same name, button or axis", twin.name));
+                return Err(
+                    format!("the actions `{}` and `{name}` have the same name, button or axis", twin.name).into()
+                );
             }
             let bindings = text::bindings(controls).map_err(|cause| format!("the action `{name}`: {cause}"))?;
             map.actions.push(Bound { name: name.to_owned(), target, bindings });
@@ -81,9 +84,10 @@ impl InputMap {
     }
 
     /// Gives an action other controls, or none. It is refused, with the cause, if anything is unknown.
-    pub fn bind(&mut self, action: &str, controls: &str) -> Result<(), String> {
+    pub fn bind(&mut self, action: &str, controls: &str) -> Result<(), Error> {
         let index = self.find(action)?;
-        text::bindings(controls).map(|bindings| self.actions[index].bindings = bindings)
+        self.actions[index].bindings = text::bindings(controls)?;
+        Ok(())
     }
 
     /// An action's controls as text, if there is such an action.
@@ -98,8 +102,9 @@ impl InputMap {
     }
 
     /// Puts `control` in place of an action's [first](Self::first_control) on the same device, as a menu of bindings
-    /// does. Any of the `rivals` that had it loses it, and takes the old one in exchange if that was its own first. It is refused if an action is unknown.
-    pub fn rebind(&mut self, action: &str, control: Control, rivals: &[&str]) -> Result<(), String> {
+    /// does. Any of the `rivals` that had it loses it, and takes the old one in exchange if that was its own first.
+    /// It is refused if an action is unknown.
+    pub fn rebind(&mut self, action: &str, control: Control, rivals: &[&str]) -> Result<(), Error> {
         let (own, old) = (self.find(action)?, self.first_control(action, control.is_on_pad()));
         for index in rivals
             .iter()

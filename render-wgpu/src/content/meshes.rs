@@ -57,7 +57,7 @@ impl Meshes {
     }
 
     pub fn add(&mut self, device: &Device, queue: &Queue, primitive: &Primitive<'_>) -> Result<u32, Error> {
-        primitive.validate().map_err(|cause| Error::BadMesh { cause })?;
+        primitive.validate().map_err(|cause| Error::BadMesh { cause: cause.to_string() })?;
         let attributes: Vec<_> = (0..primitive.positions.len()).map(|vertex| attributes(primitive, vertex)).collect();
         let is_rigid = primitive.joints.is_empty() && primitive.morph_targets() == 0;
         self.list.push(GpuMesh {

@@ -103,7 +103,7 @@ impl Player {
 
     pub(crate) fn go_home(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         *self = self.fresh();
-        world.physics.set_character(self.body, &character(self.home))?;
+        world.physics.redefine_character(self.body, &character(self.home))?;
         world.physics.walk(self.body, Vec3::ZERO)
     }
 

@@ -33,6 +33,9 @@ const HASH_INTERVAL_TICKS: u32 = 4;
 const EASING_TICKS: u32 = 6;
 /// With no new input for this long, the peer is lost.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A driver may compile its shaders in the first frames, so up to this tick the peer is given that much longer.
+const OPENING_TICKS: u64 = 30;
+const OPENING_PATIENCE: Duration = Duration::from_secs(25);
 /// How long a side with no window waits for the other to start.
 const HEADLESS_WAIT: Duration = Duration::from_secs(30);
 /// Greetings and farewells are sent again this often.

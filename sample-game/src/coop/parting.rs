@@ -6,14 +6,15 @@ use ggrs::GgrsEvent;
 use sim_core::World;
 
 use super::link::Farewell;
-use super::{Coop, EASING_TICKS, HEADLESS_WAIT, PATIENCE, REPEAT, Status};
+use super::{Coop, EASING_TICKS, HEADLESS_WAIT, OPENING_PATIENCE, OPENING_TICKS, PATIENCE, REPEAT, Status};
 
 /// A packet that gets no answer is sent this many times.
 const LAST_WORDS: u32 = 8;
 
 impl Coop {
     pub(super) fn watch_peer(&mut self, world: &World<'_>, has_ended: bool) {
-        let mut has_timed_out = self.progressed.is_some_and(|then| then.elapsed() > PATIENCE);
+        let patience = if self.confirmed_ticks < OPENING_TICKS { OPENING_PATIENCE } else { PATIENCE };
+        let mut has_timed_out = self.progressed.is_some_and(|then| then.elapsed() > patience);
         for event in self.session.events() {
             match event {
                 GgrsEvent::DesyncDetected { .. } => self.status = Status::Desynced,
@@ -27,7 +28,7 @@ impl Coop {
             return;
         }
         let (link, seat, ticks) = (self.link.borrow(), 1 - self.seat, world.ticks());
-        let (peer, seconds) = (link.peer, PATIENCE.as_secs());
+        let (peer, seconds) = (link.peer, patience.as_secs());
         if link.farewell.is_some_and(|it| it.ticks <= self.confirmed_ticks || has_timed_out) {
             eprintln!("Player {seat} at {peer} has left. Play goes on alone from tick {ticks}.");
             self.status = Status::Left;
@@ -65,7 +66,8 @@ impl Coop {
             Status::Unanswered => {
                 let (seconds, strays) = (HEADLESS_WAIT.as_secs(), self.link.borrow().bad_packets);
                 let hint = if strays > 0 { ", though packets came from another address" } else { "" };
-                let cure = "Each side's --peer must be the address that the other's packets come from";
+                let cure = "A game that has begun cannot be joined, and each side's --peer must be the address that \
+                            the other's packets come from";
                 Err(format!("no answer from player {seat} at {peer} in {seconds} s{hint}. {cure}").into())
             }
             Status::Refused => {

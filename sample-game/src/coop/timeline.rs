@@ -78,7 +78,7 @@ impl Timeline {
                 }
                 GgrsRequest::LoadGameState { frame, .. } => {
                     let started = Instant::now();
-                    self.ring.restore(world, frame as u64)?;
+                    self.ring.restore(world, world.ticks().min(frame as u64))?;
                     rollback = (world.ticks() < present).then_some((started, present - world.ticks()));
                 }
                 GgrsRequest::AdvanceFrame { .. } if has_ended(world) => {}

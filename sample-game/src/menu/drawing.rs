@@ -117,7 +117,7 @@ fn heading(canvas: &mut Canvas<'_, '_>, screen: Screen, progress: &Progress, is_
     }
     if screen == Screen::Controls {
         for (along, device) in DEVICES.into_iter().zip(["KEYBOARD", "GAMEPAD"]) {
-            canvas.text(vec2(LEFT + along, 143.0), 0.5, 18.0, DIM, device);
+            canvas.text(vec2(LEFT + along, 133.0), 0.5, 18.0, DIM, device);
         }
     }
 }

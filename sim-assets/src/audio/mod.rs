@@ -9,6 +9,7 @@ use symphonia::core::errors::Error as Fault;
 use symphonia::core::formats::TrackType;
 use symphonia::core::io::MediaSourceStream;
 
+use crate::Invalid;
 use crate::asset::Origin;
 use crate::cooked::{self, Blob, BlobWriter, Run};
 use crate::error::check_limit;
@@ -28,10 +29,10 @@ pub struct Audio {
 
 impl Audio {
     /// From samples of your own, with one channel or two. It is refused, with the cause, if a mixer could not play it.
-    pub fn new(samples: &[i16], channels: u32, rate: u32) -> Result<Self, String> {
+    pub fn new(samples: &[i16], channels: u32, rate: u32) -> Result<Self, Invalid> {
         let mut data = BlobWriter::default();
         let samples = data.push(samples);
-        Self { rate, channels, samples, data: Blob::new(data), origin: Origin::default() }.checked()
+        Self { rate, channels, samples, data: Blob::new(data), origin: Origin::default() }.checked().map_err(Invalid)
     }
 
     /// What a [`Mixer`](sim_core::audio::Mixer) plays.
@@ -57,7 +58,7 @@ impl Audio {
             let mean = |frame: &[i16]| (frame.iter().map(|&it| i32::from(it)).sum::<i32>() / channels as i32) as i16;
             samples = samples.chunks(channels).map(mean).collect();
         }
-        Ok(Self { origin, ..Self::new(&samples, if channels == 2 { 2 } else { 1 }, rate)? })
+        Ok(Self { origin, ..Self::new(&samples, if channels == 2 { 2 } else { 1 }, rate).map_err(|cause| cause.0)? })
     }
 
     pub(crate) fn cook(&self) -> Vec<Blob> {

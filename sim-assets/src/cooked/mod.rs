@@ -1,6 +1,6 @@
 //! The container of a cooked file: a header, a table of contents, and sections that are used where they lie.
 //!
-//! `docs/assets.md` gives the layout.
+//! `docs/formats.md` gives the layout.
 
 mod blob;
 

@@ -47,7 +47,7 @@ impl Model {
         let open = |record: &super::PrimitiveRecord| {
             let primitive = record.open(data)?;
             nth(&description.materials, primitive.material as usize, "material")?;
-            primitive.validate()?;
+            primitive.validate().map_err(|cause| cause.0)?;
             let joints = primitive.joints.as_flattened().iter().max().map_or(0, |&last| usize::from(last) + 1);
             Ok((primitive, joints))
         };

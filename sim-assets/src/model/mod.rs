@@ -30,7 +30,7 @@ pub(crate) use self::rig::{ChannelRecord, ClipRecord, JointRecord, NodeRecord, R
 use crate::asset::Origin;
 use crate::cooked::{Blob, Run};
 use crate::error::check_limit;
-use crate::{Texture, TriangleMesh};
+use crate::{Invalid, Texture, TriangleMesh};
 
 /// The default scene of a glTF file. A clone shares its arrays.
 #[derive(Clone)]
@@ -127,10 +127,11 @@ impl Model {
 
     /// Every triangle of its parts at rest, with the same bits on every machine. It is refused, with the cause, if that
     /// is too large to collide with.
-    pub fn collision(&self) -> Result<TriangleMesh, String> {
+    pub fn collision(&self) -> Result<TriangleMesh, Invalid> {
         let vertices: u64 = self.parts().iter().map(|part| self.primitive(part.primitive).positions.len() as u64).sum();
         let triangles = self.triangle_count();
-        check_limit("triangles in one mesh", triangles.max(vertices / 3), MeshDef::MAX_TRIANGLES as u64)?;
+        check_limit("triangles in one mesh", triangles.max(vertices / 3), MeshDef::MAX_TRIANGLES as u64)
+            .map_err(Invalid)?;
         let mut mesh = TriangleMesh::new(Vec::with_capacity(vertices as usize), Vec::with_capacity(triangles as usize));
         for part in self.parts() {
             let (primitive, first) = (self.primitive(part.primitive), mesh.vertices.len() as u32);
@@ -138,7 +139,7 @@ impl Model {
             mesh.triangles.extend(primitive.triangles.iter().map(|corners| corners.map(|index| first + index)));
         }
         mesh.tree = self.tree.as_deref().map(bytemuck::pod_collect_to_vec).unwrap_or_default();
-        mesh.definition().validate().map_err(|cause| cause.to_string())?;
+        mesh.definition().validate().map_err(|cause| Invalid(cause.to_string()))?;
         Ok(mesh)
     }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use sim_core::glam::{Vec2, Vec3};
 
+use crate::Invalid;
 use crate::cooked::{Blob, Run};
 
 /// Triangles with one material. Each stream has a value for each vertex, or is empty.
@@ -45,7 +46,7 @@ impl Primitive<'_> {
     }
 
     /// Checks that its streams agree with each other, and returns the cause if not.
-    pub fn validate(&self) -> Result<(), String> {
+    pub fn validate(&self) -> Result<(), Invalid> {
         let count = self.positions.len();
         let lengths = [
             self.normals.len(),
@@ -60,9 +61,9 @@ impl Primitive<'_> {
             && self.morph_positions.len() == self.morph_targets() * count
             && [0, self.morph_positions.len()].contains(&self.morph_normals.len());
         if !is_even {
-            return Err("a mesh's attributes differ in length".to_owned());
+            return Err(Invalid("a mesh's attributes differ in length".to_owned()));
         }
-        Self::check_indices(self.triangles.as_flattened(), count)
+        Self::check_indices(self.triangles.as_flattened(), count).map_err(Invalid)
     }
 
     pub(crate) fn check_indices(indices: &[u32], vertices: usize) -> Result<(), String> {

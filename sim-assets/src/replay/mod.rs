@@ -1,7 +1,8 @@
 //! Replay files: a scene or a game's opening, with its level, and for each tick the inputs and a hash of each stream of state.
-//!
-//! `docs/determinism.md` gives the layout.
 
+// `docs/formats.md` gives the layout.
+
+mod packing;
 mod player;
 mod recorder;
 
@@ -66,9 +67,8 @@ impl Header {
     }
 }
 
-/// Folds the header, and then each record, into the file's checksum.
-fn checksum(so_far: u64, bytes: &[u8]) -> u64 {
-    XxHash3_64::oneshot_with_seed(so_far, bytes)
+fn checksum(header: &[u8], records: &[u8]) -> u64 {
+    XxHash3_64::oneshot_with_seed(XxHash3_64::oneshot(header), records)
 }
 
 fn stream_names(world: &sim_core::World<'_>) -> Vec<String> {

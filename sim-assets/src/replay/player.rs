@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use sim_core::glam::Vec3;
 use sim_core::{SIMULATION_REVISION, World};
 
+use super::packing::Packer;
 use super::{END, HASH_BYTES, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::scene::Scene;
 use crate::{Error, TriangleMesh};
@@ -48,7 +49,7 @@ impl Replay {
         let names = stream_names(&empty.map_err(|cause| Error::new(path, cause))?);
         let place_of = |name: &String| header.streams.iter().position(|recorded| recorded == name);
         let places: Vec<_> = names.into_iter().map(|name| (name.clone(), place_of(&name))).collect();
-        Ok(Self { path: path.to_owned(), level, records: records.to_vec(), header, places })
+        Ok(Self { path: path.to_owned(), level, records, header, places })
     }
 
     /// Whether a file starts like a replay.
@@ -143,7 +144,7 @@ impl Replay {
     }
 }
 
-fn unpack(mut bytes: &[u8]) -> Result<(Header, &[u8]), String> {
+fn unpack(mut bytes: &[u8]) -> Result<(Header, Vec<u8>), String> {
     if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
         return Err("this is not a replay: record one with `--record FILE`".to_owned());
     }
@@ -162,12 +163,23 @@ fn unpack(mut bytes: &[u8]) -> Result<(Header, &[u8]), String> {
     let header = postcard::from_bytes::<Header>(encoded).ok().filter(|header| !header.streams.is_empty());
     let header = header.ok_or("the replay is corrupt: its header cannot be read")?;
     let ended = bytes.split_last_chunk::<HASH_BYTES>().and_then(|(rest, sum)| Some((rest.strip_suffix(END)?, sum)));
-    let (records, stated) = ended.filter(|it| !it.0.is_empty()).ok_or("the replay is cut off, in its ticks")?;
-    let found = records.chunks(header.record_bytes()).fold(checksum(0, encoded), checksum);
-    if found != number(stated) || !records.len().is_multiple_of(header.record_bytes()) {
+    let (mut packed, stated) = ended.filter(|it| !it.0.is_empty()).ok_or("the replay is cut off, in its ticks")?;
+    if checksum(encoded, packed) != number(stated) {
         return Err("the replay is corrupt: its checksum does not match".to_owned());
     }
+    const PARTIAL: &str = "the replay is corrupt: its last tick is not whole";
+    let input_bytes = Some(header.input_bytes as usize).filter(|&bytes| bytes < packed.len()).ok_or(PARTIAL)?;
+    let (mut packer, mut records) = (Packer::new(input_bytes, header.record_bytes()), Vec::new());
+    while !packed.is_empty() {
+        records.extend_from_slice(packer.unpack(&mut packed).ok_or(PARTIAL)?);
+    }
     Ok((header, records))
+}
+
+impl fmt::Debug for Replay {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Replay").field("path", &self.path).field("ticks", &self.ticks()).finish_non_exhaustive()
+    }
 }
 
 impl fmt::Display for Divergence {

@@ -1,11 +1,13 @@
 //! Writes a replay as a game runs.
 
+use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use sim_core::{SIMULATION_REVISION, World};
 
+use super::packing::Packer;
 use super::{END, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::Error;
 use crate::files::{Replacement, scratch_beside};
@@ -105,18 +107,26 @@ impl Recorder {
     }
 
     fn write_whole(&mut self) -> io::Result<()> {
-        let (mut output, mut sum) = (Replacement::create(&self.path)?, checksum(0, &self.header));
-        let start = [MAGIC, &VERSION.to_le_bytes()[..], &(self.header.len() as u64).to_le_bytes(), &self.header];
-        start.into_iter().try_for_each(|part| output.file.write_all(part))?;
         self.records.rewind()?;
         let mut records = BufReader::with_capacity(BUFFER_BYTES, self.records.get_ref());
+        let mut packer = Packer::new(self.input_bytes, self.record.len());
+        // All at once, so that a longer run makes no more allocations.
+        let mut packed = Vec::with_capacity(self.count as usize * packer.most_bytes());
         for _ in 0..self.count {
             records.read_exact(&mut self.record)?;
-            output.file.write_all(&self.record)?;
-            sum = checksum(sum, &self.record);
+            packer.pack(&self.record, &mut packed);
         }
-        output.file.write_all([*END, sum.to_le_bytes()].as_flattened())?;
+        let (mut output, header) = (Replacement::create(&self.path)?, &self.header[..]);
+        let (length, sum) = ((header.len() as u64).to_le_bytes(), checksum(header, &packed).to_le_bytes());
+        let parts = [MAGIC, &VERSION.to_le_bytes()[..], &length, header, &packed, END, &sum];
+        parts.into_iter().try_for_each(|part| output.file.write_all(part))?;
         output.finish()
+    }
+}
+
+impl fmt::Debug for Recorder {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Recorder").field("path", &self.path).finish_non_exhaustive()
     }
 }
 

@@ -103,7 +103,7 @@ impl Change {
             }
             (Self::Character { patch, walk, jump }, Ok(before)) => {
                 if patch.applied_to(before) != before {
-                    physics.set_character(body, &patch.applied_to(before))?;
+                    physics.redefine_character(body, &patch.applied_to(before))?;
                 }
                 walk.map_or(Ok(()), |walk| physics.walk(body, walk))?;
                 jump.map_or(Ok(()), |jump| physics.jump(body, jump))

@@ -1,12 +1,14 @@
-//! Scenes: a file is loaded into a hecs world, which [`Scene::realise`] bakes into a world's streams.
-//!
-//! | Entity | Components |
-//! |---|---|
-//! | A body | [`Order`], [`BodyDef`](sim_core::physics::BodyDef), and maybe [`Name`], [`SharedShape`] and [`Late`] |
-//! | A character | [`Order`], [`CharacterDef`](sim_core::physics::CharacterDef), and maybe [`Walk`] and [`Name`] |
-//! | A joint | [`Order`], [`JointDef`](sim_core::physics::JointDef), [`Between`], and maybe [`Name`] |
-//! | An ignored pair | [`Order`], [`Between`] |
-//! | An emitter | [`Order`], [`Emitter`] |
+//! Scenes: a file is read and checked, and then [`Scene::realise`] bakes it into a world's streams.
+
+// In between it is a hecs world. That is hidden, and may change, but our own programs read it.
+//
+// | Entity | Components |
+// |---|---|
+// | A body | `Order`, `BodyDef`, and maybe `Name`, `SharedShape` and `Late` |
+// | A character | `Order`, `CharacterDef`, and maybe `Walk` and `Name` |
+// | A joint | `Order`, `JointDef`, `Between`, and maybe `Name` |
+// | An ignored pair | `Order`, `Between` |
+// | An emitter | `Order`, `Emitter` |
 
 mod body;
 mod character;
@@ -28,11 +30,11 @@ use std::sync::Arc;
 use sim_core::particles::{Plane, Spray};
 use sim_core::{Capacity, Settings};
 
-pub use self::character::Walk;
-pub use self::joint::Between;
-pub use self::query::Question;
-pub use self::shape::{Content, Materials, SharedShape};
 pub use self::stage::Stage;
+#[doc(hidden)]
+pub use self::{
+    character::Walk, joint::Between, query::Question, shape::Content, shape::Materials, shape::SharedShape,
+};
 use crate::{Error, TriangleMesh};
 
 /// The version of the scene format that this release reads.
@@ -40,18 +42,22 @@ pub const VERSION: u64 = 1;
 
 /// An entity's place in the file. Entities are realised in this order, whatever order hecs keeps them in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
 pub struct Order(pub u32);
 
 /// The name of a body, a character or a joint. Several may share one.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Name(pub Arc<str>);
 
 /// Marks a body that is absent until an event adds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct Late;
 
 /// A source of particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
 pub struct Emitter {
     /// What it emits.
     pub spray: Spray,
@@ -66,6 +72,7 @@ pub struct Scene {
     /// The tick rate, gravity, sleep and seed.
     pub settings: Settings,
     /// Its bodies, characters, joints and emitters.
+    #[doc(hidden)]
     pub entities: hecs::World,
     /// By tick, then in file order.
     events: Vec<event::Event>,

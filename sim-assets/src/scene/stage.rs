@@ -63,6 +63,7 @@ impl Stage {
     }
 
     /// What the scene asks after its last tick: the rays, casts, overlaps and closest points, each in file order.
+    #[doc(hidden)]
     pub fn questions(&self) -> &[(Question, QueryFilter<'static>)] {
         &self.questions
     }

@@ -126,7 +126,8 @@ impl<'r> Persistent<'r> {
         Ok(root)
     }
 
-    /// Finds the value that was given to [`initialize`](Self::initialize).
+    /// Finds the value that was given to [`initialize`](Self::initialize). The region keeps no types, so only the size
+    /// and alignment of `T` are checked.
     pub fn root<T: Pod>(&self) -> Result<Stored<T>, Error> {
         let root = self.header.root;
         if !self.is_initialized() {

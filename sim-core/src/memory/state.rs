@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use super::layout::{Carver, bytes_of};
 
 /// The name of one stream of state, such as `physics.bodies.position`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct StreamName {
     parts: [&'static str; 4],
     depth: usize,
@@ -33,6 +33,12 @@ impl fmt::Display for StreamName {
             write!(formatter, "{}{part}", if index == 0 { "" } else { "." })?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Debug for StreamName {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
     }
 }
 

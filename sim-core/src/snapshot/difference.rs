@@ -1,5 +1,7 @@
 //! Finding the element in which two worlds differ.
 
+use core::fmt;
+
 use crate::World;
 use crate::memory::state::{Raw, State, StreamName};
 
@@ -15,6 +17,7 @@ pub struct Difference<'a> {
     /// Which table, if the stream is `tables`.
     pub table: Option<&'a str>,
     /// The row. In the streams of `physics.bodies` it is a place in [`Physics::ids`](crate::physics::Physics::ids).
+    /// All of `game.data`, the game's persistent storage, is one element.
     pub element: usize,
     /// A vector's component. A table has a column for each component of each field, and then its own records.
     pub column: usize,
@@ -46,9 +49,24 @@ impl World<'_> {
     }
 }
 
+impl fmt::Display for Difference<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { stream, element, column, offset, .. } = self;
+        write!(out, "{stream}")?;
+        self.table.iter().try_for_each(|table| write!(out, ".{table}"))?;
+        write!(out, ": element {element}, column {column}, byte {offset}")?;
+        [(": ", self.bits[0]), (" against ", self.bits[1])].into_iter().try_for_each(|(before, bits)| match bits {
+            Some(bits) => write!(out, "{before}{bits:#010x}"),
+            None => write!(out, "{before}nothing"),
+        })
+    }
+}
+
 fn columns<'a>(stream: &Raw<'a>) -> impl Iterator<Item = Column<'a>> + use<'a> {
     let (extent, bytes) = (stream.extent, stream.bytes);
-    extent.live(stream.len).map(move |column| (extent.element_bytes, &bytes[column]))
+    let is_one_element = stream.name == StreamName::ROOT.child("game").child("data");
+    let width = if is_one_element { usize::MAX } else { extent.element_bytes };
+    extent.live(stream.len).map(move |column| (width, &bytes[column]))
 }
 
 /// Like `zip`, but to the end of the longer.
@@ -67,7 +85,8 @@ fn first_in<'a, 'b>(
         let byte = paired(ours.iter(), theirs.iter()).position(|(ours, theirs)| ours != theirs)?;
         let (element, offset) = (byte / width, byte % width / WORD_BYTES * WORD_BYTES);
         let bits = [ours, theirs].map(|bytes| {
-            let word = bytes.get(element * width + offset..(element + 1) * width)?.iter().take(WORD_BYTES);
+            bytes.get(byte)?;
+            let word = bytes[element * width + offset..].iter().take(WORD_BYTES.min(width - offset));
             Some(word.rev().fold(0, |bits, &byte| bits << 8 | u32::from(byte)))
         });
         Some(Difference { stream, table, element, column, offset, bits })

@@ -1,5 +1,6 @@
 //! The latest snapshots, end to end in one buffer.
 
+use core::fmt;
 use core::ops::RangeInclusive;
 
 use bytemuck::{Pod, Zeroable};
@@ -79,15 +80,23 @@ impl<Buffer: AsRef<[u8]> + AsMut<[u8]>> SnapshotRing<Buffer> {
         world.save(&mut self.buffer.as_mut()[start + ENTRY_BYTES..]).map(drop)
     }
 
-    /// [Restores](World::restore) the latest snapshot that was saved after at most `ticks` ticks. [`World::ticks`] then
-    /// says which that was. Later ones are kept until the next save.
+    /// [Restores](World::restore) the snapshot that was saved after exactly `ticks` ticks. Later ones are kept until the
+    /// next save.
     pub fn restore(&self, world: &mut World<'_>, ticks: u64) -> Result<(), Error> {
-        let start = self.latest_by(ticks).ok_or(SnapshotFault::NotKept { ticks })?;
+        let start = self.latest_by(ticks).filter(|&start| self.entry(start).ticks == ticks);
+        let start = start.ok_or(SnapshotFault::NotKept { ticks })?;
         world.restore(&self.buffer.as_ref()[start + ENTRY_BYTES..self.entry(start).end as usize])
     }
 
+    /// The same with the latest that was saved after at most `ticks`, for a ring that is not given every tick. It
+    /// returns which that was.
+    pub fn restore_at_or_before(&self, world: &mut World<'_>, ticks: u64) -> Result<u64, Error> {
+        let kept = self.latest_by(ticks).map_or(ticks, |start| self.entry(start).ticks);
+        self.restore(world, kept).map(|()| kept)
+    }
+
     /// The [ticks](World::ticks) of the oldest and of the newest snapshot, unless there is none.
-    pub fn ticks(&self) -> Option<RangeInclusive<u64>> {
+    pub fn kept_ticks(&self) -> Option<RangeInclusive<u64>> {
         self.ends.map(|[oldest, newest]| self.entry(oldest).ticks..=self.entry(newest).ticks)
     }
 
@@ -122,5 +131,11 @@ impl<Buffer: AsRef<[u8]> + AsMut<[u8]>> SnapshotRing<Buffer> {
 
     fn write(&mut self, start: usize, entry: Entry) {
         self.buffer.as_mut()[start..][..ENTRY_BYTES].copy_from_slice(bytemuck::bytes_of(&entry));
+    }
+}
+
+impl<Buffer: AsRef<[u8]> + AsMut<[u8]>> fmt::Debug for SnapshotRing<Buffer> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("SnapshotRing").field("kept_ticks", &self.kept_ticks()).finish_non_exhaustive()
     }
 }

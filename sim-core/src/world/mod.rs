@@ -223,3 +223,9 @@ fn larger_of(mut marks: Capacities, others: Capacities) -> Capacities {
     Capacity::ALL.iter().for_each(|&it| marks.set(it, marks.get(it).max(others.get(it))));
     marks
 }
+
+impl core::fmt::Debug for World<'_> {
+    fn fmt(&self, out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        out.debug_struct("World").field("ticks", &self.ticks()).finish_non_exhaustive()
+    }
+}

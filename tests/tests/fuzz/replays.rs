@@ -37,13 +37,9 @@ fn replays() {
 }
 
 fn mend(bytes: &mut Vec<u8>) {
-    let (mut record_bytes, mut region) = (INPUT_BYTES, HeapRegion::new(&Default::default()).unwrap());
-    sim_core::World::new(&mut region, &Default::default(), &Default::default())
-        .unwrap()
-        .hash_streams(|_, _| record_bytes += 8);
     let (end, header_bytes) = (bytes.len() - 16, bytemuck::pod_read_unaligned::<u64>(&bytes[12..PREFIX_BYTES]));
     if let Some((header, records)) = bytes[PREFIX_BYTES..end].split_at_checked(header_bytes as usize) {
-        let checksum = [header].into_iter().chain(records.chunks(record_bytes)).fold(0, XxHash3_64::oneshot_with_seed);
+        let checksum = [header, records].into_iter().fold(0, XxHash3_64::oneshot_with_seed);
         bytes.splice(end + 8.., checksum.to_le_bytes());
     }
 }

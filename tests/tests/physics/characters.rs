@@ -82,7 +82,7 @@ impl Walker {
     }
 
     fn place(&mut self, feet: Vec3) {
-        self.world.physics.set_character(self.id, &self.definition.at(self.heading * feet)).unwrap();
+        self.world.physics.redefine_character(self.id, &self.definition.at(self.heading * feet)).unwrap();
     }
 }
 

@@ -110,7 +110,7 @@ pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
         23 => physics.create_character(&it.character()).map(|character| it.character = character),
         24 => match it.random.below(4) {
             0 => physics.jump(it.character, it.vector(6.0)),
-            1 => physics.set_character(it.character, &it.character()),
+            1 => physics.redefine_character(it.character, &it.character()),
             _ => physics.walk(it.character, it.vector(5.0)),
         },
         25 if it.one_in(10) => physics.set_gravity(it.vector(3.0) + Vec3::NEG_Y * 8.0),

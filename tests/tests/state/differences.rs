@@ -62,3 +62,15 @@ fn a_table_is_named_with_the_row_the_column_and_both_values() {
         assert_eq!(found, [("tables".to_owned(), Some("Ship".to_owned()), place, bits)]);
     }
 }
+
+#[test]
+fn a_float_of_the_games_own_is_shown_whole_at_its_offset() {
+    let [a, b] = [1.5_f32, 1.5_f32.next_up()].map(|speed| {
+        let mut world = world_with(Capacities::new().with_game_bytes(64), Settings::default());
+        world.game.initialize([0.0, 0.0, speed]).unwrap();
+        world
+    });
+    let mut found = Vec::new();
+    a.differences(&b, |it| found.push(it.to_string()));
+    assert_eq!(found, ["game.data: element 0, column 0, byte 8: 0x3fc00000 against 0x3fc00001"]);
+}

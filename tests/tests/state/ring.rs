@@ -18,7 +18,7 @@ fn a_ring_keeps_its_promised_number_through_snapshots_of_any_size_and_any_rollba
             ring.save(&world).unwrap();
             hashes.insert(world.ticks(), world.hash());
             furthest = world.ticks().max(furthest);
-            let kept = ring.ticks().unwrap();
+            let kept = ring.kept_ticks().unwrap();
             assert!(*kept.end() == world.ticks() && *kept.start() <= (furthest + 1).saturating_sub(promised));
             most_kept = kept.clone().count().max(most_kept);
             if random.below(8) == 0 {
@@ -35,24 +35,24 @@ fn a_ring_keeps_its_promised_number_through_snapshots_of_any_size_and_any_rollba
 }
 
 #[test]
-fn it_restores_the_latest_by_a_tick_and_refuses_what_it_cannot_do() {
+fn it_restores_an_earlier_tick_only_when_asked_to_and_refuses_what_it_cannot_do() {
     let mut world = world_with(CAPACITIES, Settings::default());
     let mut ring = SnapshotRing::new([0; 20_000]);
-    says(ring.restore(&mut world, 5), "no snapshot from tick 5 or before");
+    says(ring.restore(&mut world, 5), "no snapshot from tick 5");
     for _ in 0..3 {
         run(&mut world, 10);
         ring.save(&world).unwrap();
     }
-    says(ring.restore(&mut world, 9), "no snapshot from tick 9");
-    assert_eq!(
-        [99, 29, 10].map(|ticks| ring.restore(&mut world, ticks).map(|()| world.ticks())),
-        [Ok(30), Ok(20), Ok(10)]
-    );
+    says(ring.restore_at_or_before(&mut world, 9), "no snapshot from tick 9");
+    says(ring.restore(&mut world, 29), "no snapshot from tick 29");
+    for (wanted, kept) in [(99, 30), (29, 20), (10, 10)] {
+        assert_eq!((ring.restore_at_or_before(&mut world, wanted), world.ticks()), (Ok(kept), kept));
+    }
     world.particles.burst(&Spray::default(), 4000).unwrap();
     says(ring.save(&world), "the buffer is too small");
-    assert_eq!(ring.ticks(), Some(10..=30));
+    assert_eq!(ring.kept_ticks(), Some(10..=30));
     ring.clear();
-    assert_eq!(ring.ticks(), None);
+    assert_eq!(ring.kept_ticks(), None);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn ten_thousand_chunks_stream_under_a_runner_through_fixed_capacities() {
         let (shape, x) = (shape.unwrap(), (chunk % 100) as f32 * 4.0);
         loaded.push_back((world.physics.create(&BodyDef::fixed(shape.into()).at(Vec3::X * x)).unwrap(), shape));
         let (start, ticks) = if chunk % 100 == 0 { (-1.0, 1) } else { (x - 3.0, 2) };
-        world.physics.set_character(runner, &CharacterDef::default().at(Vec3::X * start)).unwrap();
+        world.physics.redefine_character(runner, &CharacterDef::default().at(Vec3::X * start)).unwrap();
         run(&mut world, ticks);
         let state = world.physics.character(runner).unwrap();
         assert!(

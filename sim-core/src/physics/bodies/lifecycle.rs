@@ -54,7 +54,8 @@ impl Physics<'_> {
         let old = self.bodies.collider[row];
         let form = |it: &BodyDef| (it.kind, it.shape, it.rotation, it.sensor, it.one_way);
         if old.is(traits::CHARACTER) && (form(definition) != form(&before) || definition.spin != Vec3::ZERO) {
-            let reason = "a character is a solid, upright, kinematic capsule: use set_character to change its size";
+            let reason =
+                "a character is a solid, upright, kinematic capsule: use redefine_character to change its size";
             return Err(Error::Unsupported { reason });
         }
         if definition.rotation == before.rotation {

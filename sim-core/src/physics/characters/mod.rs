@@ -115,7 +115,7 @@ impl Physics<'_> {
     }
 
     /// Changes a character, to crouch for one. If its feet are put somewhere else, it starts there at rest.
-    pub fn set_character(&mut self, character: BodyId, definition: &CharacterDef) -> Result<(), Error> {
+    pub fn redefine_character(&mut self, character: BodyId, definition: &CharacterDef) -> Result<(), Error> {
         let (index, before) = (self.character_index(character)?, self.definition(character)?);
         definition.validate()?;
         if definition.position != self.feet(self.row_of(character)?) {
