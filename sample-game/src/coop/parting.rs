@@ -79,6 +79,8 @@ impl Coop {
             }
             Status::Together | Status::Desynced => {
                 self.part();
+                // Or a last picture would say that it is waiting.
+                self.progressed = None;
                 Ok(self.timeline.go_back(world, self.confirmed_ticks)?)
             }
         }
