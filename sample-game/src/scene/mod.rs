@@ -1,5 +1,5 @@
 //! What is on a level, as hecs components. A scene is [placed](place) for a new game, [read](Scene::load) from a save
-//! or [captured](capture) from a world; one pass [realises](realise) any of them.
+//! or captured from a world; one pass realises any of them.
 
 mod capture;
 mod piles;
