@@ -15,6 +15,9 @@ const MAX_ADVANCES: usize = 48;
 pub trait Obstacle<L: Lanes> {
     /// The axis from a body at `pose`, in the frame that the pose is given in.
     fn axis_from(&self, body: &Collider, pose: Pose<L>) -> Axis<L>;
+
+    /// How far apart they are along a given normal.
+    fn separation_along(&self, body: &Collider, pose: Pose<f32>, normal: Vec3s<L>) -> L;
 }
 
 impl<L: Lanes> Obstacle<L> for Triangles<L> {
@@ -23,12 +26,25 @@ impl<L: Lanes> Obstacle<L> for Triangles<L> {
         let axis = self.relative_to(pose).nearest(body.form(), Convex::splat(body.core_row())).axis;
         Axis { normal: pose.rotation.rotate(axis.normal), ..axis }
     }
+
+    #[inline(always)]
+    fn separation_along(&self, body: &Collider, pose: Pose<f32>, normal: Vec3s<L>) -> L {
+        let (pose, half) = (Pose::<L>::splat(pose), Vec3s::splat(body.half));
+        let [a, b, c] = self.seen_from(pose.position).corners;
+        let extent = pose.rotation.conjugate().rotate(normal).abs().dot(half) + body.radius;
+        normal.dot(a).min(normal.dot(b)).min(normal.dot(c)) - extent
+    }
 }
 
 /// One of the body's pieces, at its place in the body, and a piece of the obstacle.
 impl Obstacle<f32> for (&Piece<'_>, &Piece<'_>) {
     fn axis_from(&self, _: &Collider, pose: Pose<f32>) -> Axis<f32> {
         self.0.at(pose.then(self.0.pose)).rough_axis(self.1, SPECULATIVE_METRES)
+    }
+
+    fn separation_along(&self, _: &Collider, pose: Pose<f32>, normal: Vec3s<f32>) -> f32 {
+        let (origin, normal) = (pose.origin(), Vec3::from(normal));
+        self.1.height_above(origin, normal) + self.0.at(pose.then(self.0.pose)).height_above(origin, -normal)
     }
 }
 
@@ -146,6 +162,8 @@ impl Path {
         let swing = Vec3s::<L>::splat(Vec3::from(swing_rate * half.length()));
         let long_axis = Vec3s::<L>::splat(Vec3::from(self.start.rotation.rotate(self.long_axis)));
         let roll = rate_of(self.roll).length() * half.cross(self.long_axis).length();
+        // Half the greatest acceleration of any point.
+        let bend = 0.5 * half.length() * self.angle() * self.angle();
 
         let (one, thickness) = (L::splat(1.0), body.thickness);
         let (mut fraction, mut hit, mut target, mut tolerance) = (L::zero(), one, L::zero(), L::zero());
@@ -163,6 +181,10 @@ impl Path {
             // No point of the body moves along the normal faster than this.
             let rolling = (long_axis.cross(normal).length() + swing_rate.length()).min(one) * roll;
             let closing = normal.dot(shift) + swing.cross(normal).length() + rolling;
+            // Nor does it stray far from its chord, which is the better bound for a body that rolls over a surface.
+            let left = one - fraction;
+            let along_chord = (separation - obstacle.separation_along(body, self.end, normal)) * left.recip_above(0.0);
+            let closing = closing.min(along_chord + left * bend);
             let gap = separation - target;
             toward = Vec3s::select(open, normal, toward);
             open = open & gap.lt(closing * (L::splat(limit) - fraction));
@@ -174,5 +196,66 @@ impl Path {
             fraction = L::select(open, fraction + gap * closing.recip_above(0.0), fraction);
         }
         (L::select(open, fraction, hit), toward)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Random;
+    use crate::physics::bodies::Form;
+    use crate::physics::shapes::{Geometry, Triangle};
+
+    fn turn(axis: Vec3, radians: f32) -> Quats<f32> {
+        Quats { xyz: Vec3s::splat(axis * libm::sinf(radians / 2.0)), w: libm::cosf(radians / 2.0) }
+    }
+
+    fn floor() -> Triangle {
+        Triangle::new([Vec3::new(-9.0, 0.0, -9.0), Vec3::new(0.0, 0.0, 9.0), Vec3::new(9.0, 0.0, -9.0)], 0, &[])
+            .unwrap()
+    }
+
+    fn height(body: &Collider, pose: Pose<f32>) -> f32 {
+        Piece::new(Geometry::Primitive(*body), pose).height_above(Vec3::ZERO, Vec3::Y)
+    }
+
+    /// By lanes of triangles, and piece by piece.
+    fn fractions(path: &Path, body: &Collider) -> [f32; 2] {
+        let (floor, own) = (floor(), Piece::new(Geometry::Primitive(*body), Pose::IDENTITY));
+        let pieces = (&own, &Piece::triangle(floor, Pose::IDENTITY));
+        [
+            path.first_hit::<f32>(body, &Triangles::gather(|_| &floor), true, 1.0).0,
+            path.first_hit::<f32>(body, &pieces, true, 1.0).0,
+        ]
+    }
+
+    #[test]
+    fn a_spinning_body_is_stopped_at_the_floor_and_never_dips_through_it_on_the_way() {
+        let (mut random, mut stopped, mut in_the_air) = (Random::new(1), 0, 0);
+        for case in 0..4000 {
+            let half = Vec3::from_array([(); 3].map(|()| random.range(0.05, 0.8)));
+            let body = match case % 2 {
+                0 => Collider::primitive(Form::Box, half, 0.0),
+                _ => Collider::primitive(Form::Capsule, half * Vec3::Y, 0.25 * half.x),
+            };
+            let before = turn(random.direction(), random.range(0.0, 3.0));
+            let after = before * turn(random.direction(), random.range(0.0, 2.0));
+            // Often clear at both ends, so that only the swing between them can touch.
+            let [start, end] = [(before, 0.0), (after, -0.1)].map(|(rotation, least)| {
+                let lift = random.range(least, 0.1) - height(&body, Pose::new(Vec3::ZERO, rotation));
+                Pose::new(Vec3::new(random.range(-1.0, 1.0), lift, 0.0), rotation)
+            });
+            let (path, most) = (Path::new(start, end, &body), most_sinking(body.thickness));
+            for fraction in fractions(&path, &body) {
+                for step in 0..=64 {
+                    let height = height(&body, path.at(fraction * step as f32 / 64.0));
+                    assert!(height > -most - 1e-4, "case {case}: {height} at step {step}");
+                }
+                stopped += u32::from(fraction < 1.0);
+                in_the_air += u32::from(fraction < 1.0 && height(&body, path.at(fraction)) > 0.0);
+            }
+        }
+        // Only a sweep that runs out of advances stops short.
+        assert!(stopped > 2000 && in_the_air < stopped / 200, "{in_the_air} of {stopped}");
     }
 }
