@@ -101,13 +101,14 @@ pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>
         if pass == Pass::Bounce && block.members.bouncy == 0 {
             continue;
         }
-        // The next block has most likely as many points, and to ask it would be a cache miss.
-        let next = blocks.first().map_or(&[][..], |next| next.bytes_for(block.members.points as usize));
+        // Two ahead, since main memory takes about a block's time to answer. That one has most likely as many points,
+        // and to ask it would be a cache miss.
+        let ahead = blocks.get(1).map_or(&[][..], |ahead| ahead.bytes_for(block.members.points as usize));
 
         // Compiled twice, so that plain bodies pay nothing for the others.
         match block.members.extra {
-            0 => apply_to::<L, false>(pass, springs, bodies, block, next),
-            _ => apply_to::<L, true>(pass, springs, bodies, block, next),
+            0 => apply_to::<L, false>(pass, springs, bodies, block, ahead),
+            _ => apply_to::<L, true>(pass, springs, bodies, block, ahead),
         }
     }
 }
@@ -118,14 +119,14 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
     springs: &Springs,
     bodies: &Bodies<'_>,
     block: &mut Constraints,
-    next: &[u8],
+    ahead: &[u8],
 ) {
     // A block is not read in order, so the CPU cannot foresee it. Asking for all of it at once would stall.
-    let mut next = next.chunks((next.len() / (4 * BLOCK_LANES / L::WIDTH) + 1).next_multiple_of(64));
+    let mut ahead = ahead.chunks((ahead.len() / (4 * BLOCK_LANES / L::WIDTH) + 1).next_multiple_of(64));
     for lane in block.members.offsets::<L>() {
-        prefetch(next.next().unwrap_or_default());
+        prefetch(ahead.next().unwrap_or_default());
         let mut pair = Pair::<L, EXTRA>::load(bodies, block, lane);
-        prefetch(next.next().unwrap_or_default());
+        prefetch(ahead.next().unwrap_or_default());
         match pass {
             Pass::WarmStart => pair.warm_start(block, lane),
             Pass::Push => pair.push(springs, block, lane),
@@ -135,12 +136,12 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
             }
             Pass::Bounce => pair.bounce(block, lane),
         }
-        prefetch(next.next().unwrap_or_default());
+        prefetch(ahead.next().unwrap_or_default());
         if matches!(pass, Pass::Push | Pass::Relax) {
             pair.rub(block, lane);
             note_peaks::<L>(block, lane);
         }
-        prefetch(next.next().unwrap_or_default());
+        prefetch(ahead.next().unwrap_or_default());
         pair.store(bodies, block, lane);
     }
 }
