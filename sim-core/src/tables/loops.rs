@@ -42,7 +42,7 @@ impl<R: Row> Table<'_, R> {
 
     /// [`for_each`](Self::for_each) on the executor's threads. The result is the same on any number of them, as long as
     /// `visit` changes only its row.
-    pub fn par_for_each(&mut self, executor: &impl Executor, visit: impl Fn(Id<R>, &mut R) + Sync) {
+    pub fn par_for_each(&mut self, executor: &dyn Executor, visit: impl Fn(Id<R>, &mut R) + Sync) {
         self.mark_in_parallel(executor, |id, row| {
             visit(id, row);
             true
@@ -50,7 +50,7 @@ impl<R: Row> Table<'_, R> {
     }
 
     /// [`retain`](Self::retain) on the executor's threads, with the same result.
-    pub fn par_retain(&mut self, executor: &impl Executor, keep: impl Fn(Id<R>, &mut R) -> bool + Sync) {
+    pub fn par_retain(&mut self, executor: &dyn Executor, keep: impl Fn(Id<R>, &mut R) -> bool + Sync) {
         self.mark_in_parallel(executor, keep);
         self.parts_mut(0).0.header.has_marks = 1;
         self.flush();
@@ -62,7 +62,7 @@ impl<R: Row> Table<'_, R> {
     }
 
     /// [`run`](Self::run) on the executor's threads, with the same result.
-    pub fn par_run(&mut self, executor: &impl Executor, kernel: impl RowKernel<R>) {
+    pub fn par_run(&mut self, executor: &dyn Executor, kernel: impl RowKernel<R>) {
         let (rows, simd) = (self.len(), self.simd);
         let columns = self.parts_mut(padded(rows)).1;
         share(executor, columns, padded(rows), KERNEL_ROWS_PER_CHUNK, |first, columns| {
@@ -70,7 +70,7 @@ impl<R: Row> Table<'_, R> {
         });
     }
 
-    fn mark_in_parallel(&mut self, executor: &impl Executor, keep: impl Fn(Id<R>, &mut R) -> bool + Sync) {
+    fn mark_in_parallel(&mut self, executor: &dyn Executor, keep: impl Fn(Id<R>, &mut R) -> bool + Sync) {
         let rows = self.len();
         let (ledger, columns) = self.parts_mut(rows);
         let (slots, slot_of_row) = (&*ledger.slots, &*ledger.slot_of_row);

@@ -131,12 +131,12 @@ impl<'r> World<'r> {
     }
 
     /// Advances the world by one tick.
-    pub fn tick(&mut self, executor: &impl Executor) -> TickReport {
+    pub fn tick(&mut self, executor: &dyn Executor) -> TickReport {
         self.tick_observed(executor, |_| ())
     }
 
     /// [`tick`](Self::tick), calling `finished` as each phase ends. The core has no clock, so this is how to time them.
-    pub fn tick_observed(&mut self, executor: &impl Executor, mut finished: impl FnMut(Phase) + Send) -> TickReport {
+    pub fn tick_observed(&mut self, executor: &dyn Executor, mut finished: impl FnMut(Phase) + Send) -> TickReport {
         self.advance(executor, &mut finished)
     }
 
