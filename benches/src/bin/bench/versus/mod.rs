@@ -2,6 +2,7 @@
 
 mod chart;
 mod contenders;
+mod cores;
 mod kernels;
 mod rays;
 mod scaling;
@@ -79,6 +80,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if let Some(programs) = programs(Part::Threads) {
         let standard = ["pile", "mixed"].map(crate::scenes::named);
         scenes::on_two_threads(programs, if is_standard { &standard } else { &files }, rounds, simd)?;
+        cores::show_distance();
     }
     if let Some(programs) = programs(Part::Snapshots) {
         snapshots::compare(programs, &files[0], rounds, simd)?;
