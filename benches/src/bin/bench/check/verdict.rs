@@ -1,6 +1,6 @@
 //! Takes turns between two sides, runs again what looks slower, and decides.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::metric::{Reading, Readings, Unit};
 use crate::{Failure, figure};
@@ -19,6 +19,8 @@ pub trait Contender {
 pub struct Comparison {
     before: Readings,
     now: Readings,
+    /// Each round's own ratios, in rising order.
+    round_ratios: BTreeMap<String, Vec<f64>>,
 }
 
 impl Comparison {
@@ -36,14 +38,34 @@ impl Comparison {
                 ),
             }
             // Neither side always goes first, in case going first matters.
+            let mut sides = [Readings::default(), Readings::default()];
             for side in [round % 2, 1 - round % 2] {
                 match side {
-                    0 => all.before.keep_best(before.measure(suspects.as_ref())?),
-                    _ => all.now.keep_best(now.measure(suspects.as_ref())?),
+                    0 => sides[0] = before.measure(suspects.as_ref())?,
+                    _ => sides[1] = now.measure(suspects.as_ref())?,
                 }
             }
+            all.add_round(sides);
         }
         Ok(all)
+    }
+
+    fn add_round(&mut self, [before, now]: [Readings; 2]) {
+        for (name, reading) in &now.0 {
+            if let Some(earlier) = before.0.get(name) {
+                let ratios = self.round_ratios.entry(name.clone()).or_default();
+                ratios.push(reading.value() / earlier.value());
+                ratios.sort_by(f64::total_cmp);
+            }
+        }
+        self.before.keep_best(before);
+        self.now.keep_best(now);
+    }
+
+    /// The median round must agree, since one quiet moment can give a side a best that the other never meets.
+    fn is_worse(&self, name: &str) -> bool {
+        self.ratio(name).is_some_and(|ratio| ratio > FAILS_ABOVE)
+            && self.round_ratios.get(name).is_some_and(|ratios| ratios[ratios.len() / 2] > FAILS_ABOVE)
     }
 
     fn ratio(&self, name: &str) -> Option<f64> {
@@ -65,7 +87,12 @@ impl Comparison {
             let [before, now] = [&self.before, &self.now].map(|side| side.0.get(name).map_or("-".to_owned(), shown));
             let change = match self.ratio(name).filter(|_| is_compared) {
                 Some(ratio) => {
-                    format!("{:>+8.1}%{}", (ratio - 1.0) * 100.0, if ratio > FAILS_ABOVE { "  WORSE" } else { "" })
+                    let mark = match (self.is_worse(name), ratio > FAILS_ABOVE) {
+                        (true, _) => "  WORSE",
+                        (false, true) => "  not in most rounds",
+                        (false, false) => "",
+                    };
+                    format!("{:>+8.1}%{mark}", (ratio - 1.0) * 100.0)
                 }
                 None => String::new(),
             };
@@ -82,14 +109,16 @@ impl Comparison {
         if !missing.is_empty() {
             println!("NOT MEASURED this time, so not compared: {}", list(&missing));
         }
-        let (worse, compared) = (self.above(FAILS_ABOVE), self.above(0.0).len());
-        match (worse.len(), compared) {
+        let worse: BTreeSet<_> = self.now.0.keys().filter(|name| self.is_worse(name)).cloned().collect();
+        match (worse.len(), self.above(0.0).len()) {
             (_, 0) => Err("the two sides have no metric in common".into()),
-            (0, _) => {
+            (0, compared) => {
                 println!("Passed: none of {compared} metrics is over 10% worse.");
                 Ok(())
             }
-            (count, _) => Err(format!("{count} of {compared} metrics are over 10% worse: {}", list(&worse)).into()),
+            (count, compared) => {
+                Err(format!("{count} of {compared} metrics are over 10% worse: {}", list(&worse)).into())
+            }
         }
     }
 }
@@ -154,6 +183,12 @@ mod tests {
     #[test]
     fn a_busy_spell_on_the_earlier_side_does_not_hide_a_slowdown() {
         assert!(check(&[11.2, 11.2, 10.0], &[12.0]).0.is_err());
+    }
+
+    #[test]
+    fn one_quiet_moment_on_the_earlier_side_is_no_slowdown() {
+        assert_eq!(check(&[10.0, 7.0, 10.0], &[10.0]), (Ok(()), 7));
+        assert!(check(&[10.0, 7.0, 10.0], &[12.0]).0.is_err());
     }
 
     #[test]
