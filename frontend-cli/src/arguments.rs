@@ -59,7 +59,7 @@ pub enum Command {
     /// Turns a glTF, Tiled, Ogg or WAV file, with those that it names, into one file that loads with no decoding.
     Cook {
         input: PathBuf,
-        /// It is replaced only once the new file is whole.
+        /// A new file, or a cooked one to replace.
         output: PathBuf,
     },
 }

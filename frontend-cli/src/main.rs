@@ -20,6 +20,7 @@ use std::sync::Mutex;
 
 use clap::Parser;
 use sim_assets::Asset;
+use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
 
@@ -28,6 +29,7 @@ use self::diff::Comparison;
 use self::inspect::Inspection;
 use self::progress::Progress;
 use self::run::Plan;
+use self::trace::Trace;
 
 #[global_allocator]
 static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
@@ -74,40 +76,25 @@ fn execute(command: Command) -> Result<(), Failure> {
 }
 
 fn cook(input: &Path, output: &Path) -> Result<(), Failure> {
+    files::check_outputs(&[(Some(output), FileKind::COOKED)], [])?;
     let (asset, progress) = (Asset::load(input)?, Mutex::new(Progress::new("texture KiB", true)));
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", input.display()));
     asset.cook(output, &|done, total| {
         progress.try_lock().into_iter().for_each(|mut it| it.show(done >> 10, total >> 10))
     })?;
     drop(progress);
-    // Anything else may be standard output itself.
-    let Some(written) = output.metadata().ok().filter(|it| it.is_file()) else { return Ok(()) };
+    // Anything with no name of its own may be standard output itself.
+    let Some(written) = output.canonicalize().and_then(|it| it.metadata()).ok().filter(|it| it.is_file()) else {
+        return Ok(());
+    };
     print(None::<()>, |out| {
         writeln!(out, "{}: cooked from {}, {} bytes", output.display(), input.display(), written.len())
     })
 }
 
-fn check_outputs(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
-    let trace = options.trace.as_deref();
-    for (output, what) in [(plan.record, "recording"), (trace, "the trace")] {
-        if let Some(output) =
-            output.filter(|output| plan.scene.files().chain([plan.path]).any(|it| same_file(it, output)))
-        {
-            return Err(format!("{}: {what} would overwrite the scene or its level", output.display()).into());
-        }
-    }
-    match trace.zip(plan.record).filter(|(trace, record)| trace == record || same_file(trace, record)) {
-        Some((trace, _)) => Err(format!("{}: the trace and the recording need a file each", trace.display()).into()),
-        None => Ok(()),
-    }
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
-}
-
 fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
-    check_outputs(plan, options)?;
+    let outputs = [(plan.record, FileKind::REPLAY), (options.trace.as_deref(), Trace::KIND)];
+    files::check_outputs(&outputs, plan.scene.files())?;
     let report = run::run(plan, options)?;
     for (capacity, count) in report.dropped.by_capacity() {
         let (path, now) = (plan.path.display(), report.capacities.0.get(capacity));

@@ -95,9 +95,9 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
     };
 
     // Also of a run that failed, which is when it is most wanted.
-    game.trace.map_or(Ok(()), Trace::finish)?;
+    let traced = game.trace.map_or(Ok(()), Trace::finish);
     match outcome {
-        Ok(()) => game.recorder.map_or(Ok(()), Recorder::finish)?,
+        Ok(()) => game.recorder.map_or(Ok(()), Recorder::finish).and(traced)?,
         Err(Stop::OutOfSync(Mismatch { tick, first, second })) => {
             let cause = format!("tick {tick} gave hash {first:016x}, but {second:016x} after a rollback");
             return Err(in_file(&cause).into());

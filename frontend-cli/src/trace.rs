@@ -1,28 +1,33 @@
 //! Writes each tick's phases in the Trace Event format, which Perfetto opens. After it is created it does not allocate.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
 
+use sim_assets::Error;
+use sim_assets::files::{FileKind, Output};
 use sim_core::telemetry::FrameTimes;
 use sim_core::{Phase, TickReport};
 
-use crate::Failure;
+const START: &str = r#"{"displayTimeUnit":"ms","traceEvents":["#;
 
 pub struct Trace {
-    path: PathBuf,
+    output: Output,
+    /// It has no name, so a run that is killed leaves an older trace whole.
     file: BufWriter<File>,
     /// The first failure, kept for the end so that it does not stop the run.
     outcome: io::Result<()>,
 }
 
 impl Trace {
-    pub fn create(path: &Path) -> Result<Self, Failure> {
-        let mut file =
-            BufWriter::with_capacity(1 << 16, File::create(path).map_err(|cause| cannot_write(path, &cause))?);
+    pub const KIND: FileKind = FileKind::starting_with("trace", START.as_bytes());
+
+    pub fn create(path: &Path) -> Result<Self, Error> {
+        let output = Output::new(path, Self::KIND)?;
+        let mut file = BufWriter::with_capacity(1 << 16, output.scratch()?);
         let name = r#"{"ph":"M","pid":1,"tid":1,"name":"thread_name","args":{"name":"tick"}}"#;
-        let outcome = write!(file, "{{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n{name}");
-        Ok(Self { path: path.to_owned(), file, outcome })
+        let outcome = write!(file, "{START}\n{name}");
+        Ok(Self { output, file, outcome })
     }
 
     pub fn record(&mut self, tick: u64, times: &FrameTimes, report: &TickReport) {
@@ -31,9 +36,13 @@ impl Trace {
         }
     }
 
-    pub fn finish(mut self) -> Result<(), Failure> {
-        let outcome = self.outcome.and_then(|()| writeln!(self.file, "\n]}}")).and_then(|()| self.file.flush());
-        outcome.map_err(|cause| cannot_write(&self.path, &cause))
+    pub fn finish(self) -> Result<(), Error> {
+        let Self { output, mut file, outcome } = self;
+        outcome
+            .and_then(|()| writeln!(file, "\n]}}"))
+            .and_then(|()| file.rewind())
+            .map_err(|cause| output.fault(&cause))?;
+        output.write_with(|whole| io::copy(file.get_mut(), whole).map(drop))
     }
 
     fn write_tick(&mut self, tick: u64, times: &FrameTimes, report: &TickReport) -> io::Result<()> {
@@ -68,8 +77,4 @@ impl Trace {
             .try_for_each(|length| write!(self.file, ",\"dur\":{}.{:03}", length / 1000, length % 1000))?;
         write!(self.file, ",\"args\":{{{arguments}}}}}")
     }
-}
-
-fn cannot_write(path: &Path, cause: &io::Error) -> Failure {
-    format!("{}: cannot write the trace: {cause}", path.display()).into()
 }

@@ -108,8 +108,8 @@ fn a_bad_input_exits_with_one_and_a_wrong_call_with_two() {
     for (arguments, code, words) in [
         ("run missing.toml --json", 1, "missing.toml: cannot read the scene"),
         ("replay scene.toml", 1, "scene.toml: this is not a replay"),
-        ("run scene.toml --record ./scene.toml", 1, "would overwrite the scene"),
-        ("run scene.toml --record level.gltf", 1, "would overwrite the scene or its level"),
+        ("run scene.toml --record ./scene.toml", 1, "would overwrite its own source"),
+        ("run scene.toml --record level.gltf", 1, "would overwrite its own source"),
         ("run scene.toml --record no/such/folder", 1, "no/such/folder: cannot write the replay"),
         ("run scene.toml --threads 0", 2, "--threads"),
         ("run scene.toml --simd mmx", 2, "avx512"),
@@ -151,12 +151,12 @@ fn a_cooked_level_inspects_and_runs_the_same_as_its_source() {
 #[test]
 fn a_cook_that_runs_out_of_room_leaves_the_old_output_whole() {
     let folder = folder();
-    std::fs::write(folder.path().join("out"), "old").unwrap();
+    std::fs::write(folder.path().join("out"), "EVFCOOKD old").unwrap();
     let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" cook level.gltf out"#;
     let output =
         Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_sim")]).current_dir(&folder).output().unwrap();
     assert!(String::from_utf8(output.stderr).unwrap().contains("out: cannot write the cooked file"));
-    assert_eq!(std::fs::read(folder.path().join("out")).unwrap(), b"old");
+    assert_eq!(std::fs::read(folder.path().join("out")).unwrap(), b"EVFCOOKD old");
     assert_eq!((output.status.code(), folder.path().read_dir().unwrap().count()), (Some(1), 3));
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use sim_assets::Error;
+use sim_assets::files::{self, FileKind, Output};
 
 /// What has a meaning in a line.
 pub const RESERVED: [char; 6] = ['=', ':', '#', ';', '\n', '\r'];
@@ -45,7 +46,8 @@ impl<'a> SettingsFile<'a> {
     }
 
     /// Writes names and their values, whole or not at all. Of a file that is there, the comments, the order and the
-    /// lines that name nothing are kept. One that cannot be read, or has another version, is not touched.
+    /// lines that name nothing are kept. One that cannot be read, has another version, or is of another kind is not
+    /// touched.
     pub fn save(&self, settings: &[(&str, String)]) -> Result<(), Error> {
         let old = if self.path.exists() { self.read()? } else { String::new() };
         let lines: Vec<_> = lines(&old).map(|(_, line)| line).collect();
@@ -60,11 +62,14 @@ impl<'a> SettingsFile<'a> {
         new.extend(settings.iter().filter(|it| !lines.iter().any(|line| line.names(it.0))).map(written));
         let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
         let text = String::from_iter(new.iter().flat_map(|line| [line.trim_end(), end]));
-        sim_assets::replace_file(self.path, text.as_bytes())
+        // A file that has one of the settings is ours, whatever else a player has typed into it.
+        let is_ours = lines.iter().any(|line| settings.iter().any(|it| line.names(it.0)));
+        let kind = if is_ours { FileKind::any("settings") } else { FileKind::checked_by("settings", check_lines) };
+        Output::new(self.path, kind)?.write(text.as_bytes())
     }
 
     fn read(&self) -> Result<String, Error> {
-        let (text, what, known) = (sim_assets::read_text(self.path, self.nouns[0])?, self.nouns[0], self.version);
+        let (text, what, known) = (files::read_text(self.path, self.nouns[0])?, self.nouns[0], self.version);
         for (number, line) in lines(&text).filter(|(_, line)| line.is_version()) {
             let version = line.setting.map_or("", |setting| setting.1);
             if version.parse() != Ok(f64::from(known)) {
@@ -74,6 +79,18 @@ impl<'a> SettingsFile<'a> {
         }
         Ok(text)
     }
+}
+
+/// Refuses a file that has anything but comments, `name = value` lines and `[section]` headings.
+fn check_lines(path: &Path) -> Result<(), Error> {
+    let is_name = |name: &str| name.chars().all(|it| it.is_alphanumeric() || " _-.".contains(it));
+    let is_heading =
+        |line: &str| line.strip_prefix('[').and_then(|it| it.split_once(']')).is_some_and(|it| is_name(it.0));
+    let fits = |line: &Line<'_>| {
+        line.is_blank() || is_heading(line.whole.trim()) || line.setting.is_some_and(|it| is_name(it.0))
+    };
+    let stranger = lines(&files::read_text(path, "file")?).find(|(_, line)| !fits(line)).map(|(number, _)| number);
+    stranger.map_or(Ok(()), |number| Err(Error::new(path, "it is not a file of `name = value` lines").at_line(number)))
 }
 
 struct Line<'a> {
@@ -100,7 +117,7 @@ impl Line<'_> {
 
 /// Each with its number.
 fn lines(text: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    let lines = text.lines().flat_map(|line| line.split('\r'));
     (1..).zip(lines.map(|whole| {
         let (content, comment) = whole.split_at(whole.find(['#', ';']).unwrap_or(whole.len()));
         let setting = content.split_once(['=', ':']).map(|(name, value)| (name.trim(), bare(value)));

@@ -1,10 +1,10 @@
 //! The command line.
 
 use std::num::NonZeroU16;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use sim_assets::replay::Replay;
+use sim_assets::files::{self, FileKind};
 
 use crate::level::LevelName;
 
@@ -117,29 +117,9 @@ impl Arguments {
         let level = if let Some(LevelName::File(path)) = &self.level { Some(path.as_path()) } else { None };
         let [save, record, screenshot, load, replay] =
             [&self.save, &self.record, &self.screenshot, &self.load, &self.replay].map(Option::as_deref);
-        let outputs = [("--save", save), ("--record", record), ("--screenshot", screenshot)];
-        let files = outputs.into_iter().chain([("--load", load), ("--replay", replay), ("--level", level)]);
-        for (flag, path) in outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?))) {
-            let refuse = |cause: &str| Err(sim_assets::Error::new(path, format!("{flag} cannot write it: {cause}")));
-            let Some(own) = identity(path) else { return refuse("its folder does not exist") };
-            let is_rival = |other: &str| other != flag && (flag, other) != ("--save", "--load");
-            match files.clone().find(|&(other, path)| is_rival(other) && path.and_then(identity).as_ref() == Some(&own))
-            {
-                Some((other, _)) => return refuse(&format!("it is also the file of {other}")),
-                None if path.is_dir() => return refuse("it is a folder"),
-                None => {}
-            }
-        }
-        let holds_more = |path: &&Path| path.is_file() && path.metadata().is_ok_and(|it| it.len() > 0);
-        if let Some(path) = record.filter(holds_more).filter(|path| !Replay::is_replay(path)) {
-            return Err(sim_assets::Error::new(path, "--record would overwrite it, and it is not a replay"));
-        }
-        save.map_or(Ok(()), crate::scene::check_replaceable)
+        let outputs = [(save, crate::scene::SAVE), (record, FileKind::REPLAY), (screenshot, FileKind::PNG)];
+        files::check_outputs(&outputs, replay.into_iter().chain(level))?;
+        // A game may be saved over the save that it was loaded from.
+        files::check_outputs(&outputs[1..], load)
     }
-}
-
-/// The same for every name of one file, which need not exist if its folder does.
-fn identity(path: &Path) -> Option<PathBuf> {
-    let in_folder = || Some(std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_folder)
 }

@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use crate::cooked::{self, Kind};
+use crate::files::{FileKind, Output};
 use crate::gltf::Wanted;
 use crate::{Audio, Error, Map, Model, files, gltf, tiled};
 
@@ -41,25 +44,23 @@ impl Asset {
         &self.origin().warnings
     }
 
+    /// The files that it was imported from. A cooked one has none.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.origin().files.iter().map(PathBuf::as_path)
+    }
+
     /// Writes it as one file that loads with no decoding. The same source always gives the same bytes.
     ///
     /// `progress` hears how much is done and how much there is, from any thread. The file takes its name only once it
-    /// is whole, and never that of a source.
+    /// is whole, and replaces only an empty file or a cooked one.
     pub fn cook(&self, output: &Path, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<(), Error> {
-        let target = files::identity(output);
-        if self.origin().files.iter().any(|file| files::identity(file) == target) {
-            return Err(Error::new(output, "cooking would overwrite its own source"));
-        }
+        files::check_outputs(&[(Some(output), FileKind::COOKED)], self.files())?;
         let (kind, sections) = match self {
             Self::Model(model) => (Kind::Model, model.cook(progress)),
             Self::Map(map) => (Kind::Map, map.cook()),
             Self::Audio(audio) => (Kind::Audio, audio.cook()),
         };
-        let written = files::Replacement::create(output).and_then(|mut new| {
-            cooked::write(&mut new.file, kind, self.warnings(), &sections)?;
-            new.finish()
-        });
-        written.map_err(|cause| Error::new(output, format!("cannot write the cooked file: {cause}")))
+        Output::new(output, FileKind::COOKED)?.write_with(|file| cooked::write(file, kind, self.warnings(), &sections))
     }
 
     pub(crate) fn read(path: &Path, what: &str, wanted: Wanted) -> Result<Self, Error> {
@@ -89,21 +90,23 @@ impl Asset {
     }
 
     fn import(bytes: Vec<u8>, path: &Path, wanted: Wanted) -> Result<Self, String> {
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
-        let extension = path.extension().and_then(|it| it.to_str()).unwrap_or_default().to_ascii_lowercase();
-        let has_key = |key: &[u8]| text.windows(key.len()).any(|window| window == key);
-        let is_map = || match extension.as_str() {
-            "gltf" | "glb" => false,
-            "tmj" | "tsj" | "tj" => true,
-            _ => has_key(b"\"tilewidth\"") && !has_key(b"\"asset\""),
-        };
-        match text {
-            [] => Err("the file is empty".to_owned()),
-            [b'O', b'g', b'g', b'S', ..] | [b'R', b'I', b'F', b'F', ..] => Audio::import(bytes).map(Self::Audio),
-            [b'<', ..] => tiled::import(&bytes, path).map(Self::Map),
-            [b'{', ..] if is_map() => tiled::import(&bytes, path).map(Self::Map),
-            [b'{', ..] | [b'g', b'l', b'T', b'F', ..] => gltf::import(&bytes, path, wanted).map(Self::Model),
-            _ => Err("not a valid glTF, Tiled, Ogg, WAV or cooked file: it does not start like one".to_owned()),
+        const UNKNOWN: &str = "not a valid glTF, Tiled, Ogg, WAV or cooked file";
+        match bytes.first_chunk() {
+            Some(b"OggS" | b"RIFF") => return Audio::import(bytes).map(Self::Audio),
+            Some(b"glTF") => return gltf::import_binary(&bytes, path, wanted).map(Self::Model),
+            _ => {}
+        }
+        let text = files::decode_text(&bytes).map_err(|cause| format!("{UNKNOWN}: it is {cause}"))?;
+        let is_map = |json: &Value| json.get("asset").is_none() && json.get("tilewidth").or(json.get("type")).is_some();
+        match text.trim_start().chars().next() {
+            None => Err("the file is empty".to_owned()),
+            Some('<') => tiled::import(tiled::parse(&text)?, path).map(Self::Map),
+            Some('{') => match serde_json::from_str(&text) {
+                Ok(json) if is_map(&json) => tiled::import(json, path).map(Self::Map),
+                Ok(json) => gltf::import(json, None, path, wanted).map(Self::Model),
+                Err(cause) => Err(format!("not a valid glTF file or Tiled map: not valid JSON: {cause}")),
+            },
+            Some(_) => Err(format!("{UNKNOWN}: it does not start like one")),
         }
     }
 

@@ -21,7 +21,8 @@ mod asset;
 mod audio;
 mod cooked;
 mod error;
-mod files;
+#[doc(hidden)]
+pub mod files;
 mod font;
 mod geometry;
 mod gltf;
@@ -39,8 +40,6 @@ pub use asset::Asset;
 pub use audio::Audio;
 pub use cooked::VERSION as COOKED_VERSION;
 pub use error::{Error, Invalid};
-#[doc(hidden)]
-pub use files::{read_text, replace_file};
 pub use font::FontAtlas;
 pub use geometry::Geometry;
 pub use map::Map;

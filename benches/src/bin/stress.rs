@@ -10,6 +10,7 @@ use frontend_desktop::render_wgpu::Quality;
 use frontend_desktop::{Assets, Error, Game, Options, Shell};
 use serde_json::json;
 use sim_assets::Geometry;
+use sim_assets::files::{self, FileKind};
 use sim_assets::model::Material;
 use sim_assets::timing::Samples;
 use sim_core::glam::{Vec3, vec3};
@@ -67,6 +68,7 @@ struct Times {
 
 fn main() -> Result<(), Error> {
     let (started, arguments) = (Instant::now(), Arguments::parse());
+    files::check_outputs(&[(arguments.screenshot.as_deref(), FileKind::PNG)], [])?;
     let options = Options::new("stress")
         .with_headless(true)
         .with_size([arguments.size[0], arguments.size[1]])
@@ -82,8 +84,7 @@ fn main() -> Result<(), Error> {
     let mut stress = Stress::new(&mut world, &mut assets, arguments.ticks)?;
     let played = desktop.play(&mut world, &assets, &mut stress)?;
     if let Some(path) = &arguments.screenshot {
-        let picture = desktop.screenshot(&mut world, &assets, &stress)?;
-        picture.save(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+        desktop.screenshot(&mut world, &assets, &stress)?.save(path)?;
     }
     let Times { first_frame, frame, physics, submit, wait } = stress.times;
     let report = json!({

@@ -18,6 +18,7 @@ use clap::Parser;
 use frontend_desktop::{Assets, Desktop, Error, Options, Report};
 use render_wgpu::Quality;
 use sim_assets::Asset;
+use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
 use sim_core::memory::HeapRegion;
@@ -79,14 +80,11 @@ fn main() -> ExitCode {
 fn show(arguments: &Arguments) -> Result<(), Error> {
     let (file, name) = (read(&arguments.file)?, arguments.file.file_name().unwrap_or_default().to_string_lossy());
     let is_still = arguments.screenshot.is_some();
-    if is_still
-        && std::fs::canonicalize(&arguments.file).ok()
-            == arguments.screenshot.as_ref().and_then(|it| it.canonicalize().ok())
-    {
-        return Err(
-            format!("{}: the screenshot would overwrite the file that it shows", arguments.file.display()).into()
-        );
-    }
+    let sources = match &file {
+        File::Asset(asset) => Vec::from_iter(asset.files()),
+        File::Script(script) => Vec::from_iter(script.scene.files()),
+    };
+    files::check_outputs(&[(arguments.screenshot.as_deref(), FileKind::PNG)], sources)?;
     let is_script = matches!(file, File::Script(_));
     if !is_script && !arguments.ticks.is_sorted() {
         return Err("only a scene or a replay can go back to an earlier tick".to_owned().into());

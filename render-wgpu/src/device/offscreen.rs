@@ -3,6 +3,7 @@
 use std::io::Cursor;
 use std::path::Path;
 
+use sim_assets::files::{FileKind, Output};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
 use super::{Gpu, make};
@@ -75,13 +76,13 @@ impl Offscreen {
 }
 
 impl Picture {
-    /// Writes it as a PNG, whatever the file is called.
+    /// Writes it as a PNG, whatever the file is called. It replaces only an empty file or another PNG.
     pub fn save(&self, path: &Path) -> Result<(), sim_assets::Error> {
         let ([width, height], mut png) = (self.size, Cursor::new(Vec::new()));
         let (bytes, colour) = (self.pixels.as_flattened(), image::ColorType::Rgba8);
         let encoded = image::write_buffer_with_format(&mut png, bytes, width, height, colour, image::ImageFormat::Png);
         encoded.map_err(|cause| sim_assets::Error::new(path, cause))?;
-        sim_assets::replace_file(path, png.get_ref())
+        Output::new(path, FileKind::PNG)?.write(png.get_ref())
     }
 }
 

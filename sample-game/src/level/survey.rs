@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sample_rules::{LEVEL_ONLY, walker};
 use sim_assets::TriangleMesh;
+use sim_assets::files::{FileKind, Output};
 use sim_core::glam::{Vec3, Vec3Swizzles, vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::navigation::{WalkDef, WalkGraphId};
@@ -67,7 +68,7 @@ impl Survey {
 
     pub fn save(&self, path: &Path, level_hash: u64) -> Result<(), sim_assets::Error> {
         let content = [&self.graph[..], &self.region.to_le_bytes()].concat();
-        sim_assets::replace_file(path, &[&content[..], &checksum(&content, level_hash)].concat())
+        Output::new(path, FileKind::any("survey"))?.write(&[&content[..], &checksum(&content, level_hash)].concat())
     }
 }
 

@@ -6,14 +6,18 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use sim_assets::files::{FileKind, Output};
 
-use super::pins::attribution;
+use super::pins::{HEADING, attribution};
 use super::{Pack, Packs, Pin, cook, pinned};
 use crate::Error;
 use crate::arguments::Fetch;
 
 /// With no network, the rest would only fail in the same way, and slowly.
 const MOST_UNANSWERED: u32 = 3;
+const CREDITS: FileKind = FileKind::starting_with("list of the packs' credits", HEADING.as_bytes());
+/// It has a name that is pinned, in its pack's own folder, so any other file there is a damaged copy.
+const DOWNLOAD: FileKind = FileKind::any("download");
 
 /// Where the files come from.
 pub enum Supply {
@@ -35,6 +39,9 @@ pub fn fetch_assets(arguments: &Fetch, folder: Option<&Path>) -> Result<(), Erro
 /// Gets what is missing, then cooks and credits each pack that is whole. Returns a summary.
 pub fn fetch(list: &[Pack], supply: &Supply, packs: &Packs) -> Result<String, Error> {
     make_folder(&packs.folder)?;
+    let credits = Output::new(&packs.folder.join("ATTRIBUTION.md"), CREDITS)?;
+    let mut files = list.iter().flat_map(|pack| pack.files.iter().map(|pin| pack.path(pin)));
+    files.try_for_each(|file| FileKind::COOKED.check_replaceable(&packs.cooked(&file)))?;
     let pins = || list.iter().flat_map(|pack| &pack.files);
     let progress =
         progress_bar(pins().map(|pin| pin.bytes).sum(), "Fetching [{bar:30}] {bytes} of {total_bytes} {wide_msg}");
@@ -46,7 +53,7 @@ pub fn fetch(list: &[Pack], supply: &Supply, packs: &Packs) -> Result<String, Er
 
     let cooked = cook::all(&whole, &fetched, packs, &mut faults);
     if !whole.is_empty() {
-        sim_assets::replace_file(&packs.folder.join("ATTRIBUTION.md"), attribution(&whole).as_bytes())?;
+        credits.write(attribution(&whole).as_bytes())?;
     }
     let (folder, fetched, all) = (packs.folder.display(), fetched.len(), pins().count());
     if faults.is_empty() {
@@ -131,7 +138,7 @@ impl Fetcher<'_> {
         pin.check(&content)?;
         let path = self.packs.folder.join(pack.path(pin));
         let written =
-            path.parent().map_or(Ok(()), make_folder).and_then(|()| sim_assets::replace_file(&path, &content));
+            path.parent().map_or(Ok(()), make_folder).and_then(|()| Output::new(&path, DOWNLOAD)?.write(&content));
         written.map_err(|fault| fault.to_string())
     }
 

@@ -55,11 +55,12 @@ impl Pin {
     }
 }
 
+pub const HEADING: &str = "# Attribution\n\nThe files under `cooked` are the same works in another format.\n";
+
 pub fn attribution(packs: &[&Pack]) -> String {
     let credit = |pack: &&Pack| {
         let Pack { name, title, author, licence, source, .. } = pack;
         format!("\n## {name}\n\n\"{title}\", by {author}.\nLicence: {licence}.\nFrom <{source}>.\n")
     };
-    let heading = "# Attribution\n\nThe files under `cooked` are the same works in another format.\n".to_owned();
-    heading + &String::from_iter(packs.iter().map(credit))
+    HEADING.to_owned() + &String::from_iter(packs.iter().map(credit))
 }

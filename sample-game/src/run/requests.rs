@@ -89,7 +89,7 @@ impl Frontend {
                 )));
             }
             Request::Save(slot) if self.config.slot(slot).exists() && doomed_slot != Some(slot) => {
-                scene::check_replaceable(&self.config.slot(slot))?;
+                scene::SAVE.check_replaceable(&self.config.slot(slot))?;
                 self.doomed_slot = Some(slot);
                 self.menu.labels.set_notice("That slot is in use. Choose it again to save over it", false);
             }

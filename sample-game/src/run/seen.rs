@@ -59,10 +59,7 @@ pub fn run(
             Some(next) => next,
             None => {
                 if let Some(path) = &arguments.screenshot {
-                    desktop
-                        .screenshot(&mut world, &assets, &play)?
-                        .save(path)
-                        .map_err(|cause| sim_assets::Error::new(path, format!("cannot write the picture: {cause}")))?;
+                    desktop.screenshot(&mut world, &assets, &play)?.save(path)?;
                 }
                 return Ok(Report::new(&world, &play.session, totals, Some(desktop.gpu().adapter.get_info().name))?);
             }

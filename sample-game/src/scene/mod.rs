@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use self::capture::capture;
 pub use self::placement::place;
 pub use self::realise::realise;
-pub use self::text::check_replaceable;
+pub use self::text::SAVE;
 use self::values::{Angle, Colour, Number, Point, Rotation, Size, Velocity};
 use crate::level::LevelName;
 

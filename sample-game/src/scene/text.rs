@@ -4,11 +4,15 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use sim_assets::Error;
+use sim_assets::files::{self, FileKind, Output};
 use toml::Spanned;
+use toml::de::DeTable;
 
 use super::{Chaser, Collectable, Crate, GameState, OrbitLight, Origin, Player, Scene};
 
 const VERSION: i64 = 1;
+/// A save replaces only one that this release can read.
+pub const SAVE: FileKind = FileKind::checked_by("save", |path| Scene::load(path).map(drop));
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,21 +41,20 @@ struct End {
 
 impl Scene {
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Self::parse(&sim_assets::read_text(path, "save")?, path)
+        Self::parse(&files::read_text(path, "save")?, path)
     }
 
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        let text = text.trim_start_matches('\u{feff}');
         let line_of = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         let damaged = |offset: usize, cause: &str| {
             Error::new(path, format!("the save is damaged: {}", cause.replace('\n', "; "))).at_line(line_of(offset))
         };
         // First, and by itself, since another version may have any other syntax.
-        let (line, version) =
+        let (offset, version) =
             version_of(text).ok_or_else(|| Error::new(path, "this is no save: it has no `version`").at_line(1))?;
         if let Some(version) = version.filter(|&version| version != VERSION) {
             let cause = format!("unknown save version {version}: this release reads version {VERSION}");
-            return Err(Error::new(path, cause).at_line(line));
+            return Err(Error::new(path, cause).at_line(line_of(offset)));
         }
         let last = text.trim_end().len();
         let mut save: Save = toml::from_str(text).map_err(|fault| {
@@ -87,28 +90,16 @@ impl Scene {
 
     /// The file takes its name only once it is whole, and only from a save that this release can read.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        check_replaceable(path)?;
-        sim_assets::replace_file(path, self.text().as_bytes())
+        Output::new(path, SAVE)?.write(self.text().as_bytes())
     }
 }
 
-/// A file that is newer, damaged or no save at all may be all that someone has of it.
-pub fn check_replaceable(path: &Path) -> Result<(), Error> {
-    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
-        return Ok(());
-    }
-    Scene::load(path).map(drop).map_err(|mut fault| {
-        fault.cause += "; it is left as it is, so move it away or save elsewhere";
-        fault
-    })
-}
-
-/// The line that gives the version, and the version if that is a whole number.
+/// Where the version is, and the version if that is a whole number.
 fn version_of(text: &str) -> Option<(usize, Option<i64>)> {
-    (1..).zip(text.lines()).find_map(|(number, line)| {
-        let (_, value) = line.split_once('=').filter(|(key, _)| key.trim().trim_matches(['"', '\'']) == "version")?;
-        Some((number, value.split('#').next()?.trim().parse().ok()))
-    })
+    let (document, _) = DeTable::parse_recoverable(text);
+    let value = document.get_ref().get("version")?;
+    let number = value.get_ref().as_integer().and_then(|it| i64::from_str_radix(it.as_str(), it.radix()).ok());
+    Some((value.span().start, number))
 }
 
 impl Save {

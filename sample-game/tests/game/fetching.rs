@@ -95,6 +95,14 @@ fn it_keeps_what_is_right_and_fetches_again_what_is_not() {
 }
 
 #[test]
+fn someone_elses_attribution_is_left_alone() {
+    let folder = Folder::new();
+    folder.write("ATTRIBUTION.md", "# Attribution\n\nMy own.");
+    folder.refuses("fetch-assets --assets . --from .", 1, "ATTRIBUTION.md: it is not a list of the packs' credits");
+    assert_eq!(folder.read("ATTRIBUTION.md"), "# Attribution\n\nMy own.");
+}
+
+#[test]
 fn the_command_fails_with_the_cause_and_gives_up_soon_on_a_server_that_does_not_answer() {
     let ((server, _), folder) = (serve(), Folder::new());
     folder.refuses(

@@ -192,11 +192,13 @@ fn a_wrong_call_or_an_output_that_would_destroy_a_file_is_refused_before_playing
         ("--size 100", 2, "like 1280x720"),
         ("--threads 0", 2, "--threads"),
         ("--screenshot it.png", 2, "--screenshot"),
-        ("--load it.toml --record ./it.toml", 1, "also the file of --load"),
+        ("--load it.toml --record ./it.toml", 1, "would overwrite it"),
         ("--record it.toml", 1, "would overwrite it"),
-        ("--save nowhere/it.toml", 1, "its folder does not exist"),
+        ("--save nowhere/it.toml", 1, "nowhere/it.toml: cannot write the save"),
+        ("--save new --record ./new", 1, "need a file each"),
         ("--replay it.toml", 1, "not a replay"),
     ] {
         folder.refuses(&format!("--no-render {arguments}"), code, words);
     }
+    folder.refuses("--headless --screenshot it.toml", 1, "it.toml: it is not a PNG image");
 }

@@ -12,8 +12,8 @@ mod scene;
 
 use std::path::Path;
 
-use gltf::Gltf;
 use gltf::json::Root;
+use serde_json::Value;
 
 use self::buffers::Buffers;
 use self::hierarchy::Hierarchy;
@@ -44,8 +44,14 @@ struct Importer<'a> {
     warnings: Warnings,
 }
 
-pub(crate) fn import(bytes: &[u8], path: &Path, wanted: Wanted) -> Result<Model, String> {
-    let Gltf { document, blob } = parse::parse(bytes, wanted)?;
+pub(crate) fn import_binary(bytes: &[u8], path: &Path, wanted: Wanted) -> Result<Model, String> {
+    let (json, blob) = parse::split_glb(bytes)?;
+    import(json, blob, path, wanted)
+}
+
+/// `blob` is the binary chunk of a `.glb`.
+pub(crate) fn import(json: Value, blob: Option<Vec<u8>>, path: &Path, wanted: Wanted) -> Result<Model, String> {
+    let document = parse::parse(json, wanted)?;
     let root = document.as_json();
     let mut importer = Importer {
         root,
@@ -85,9 +91,6 @@ macro_rules! extension {
 use extension;
 
 /// An extension's fields, by a struct that gives their defaults.
-fn fields<T: serde::de::DeserializeOwned + Default>(
-    value: Option<&serde_json::Value>,
-    name: &str,
-) -> Result<T, String> {
+fn fields<T: serde::de::DeserializeOwned + Default>(value: Option<&Value>, name: &str) -> Result<T, String> {
     value.map_or(Ok(T::default()), T::deserialize).map_err(|cause| format!("{name}: {cause}"))
 }

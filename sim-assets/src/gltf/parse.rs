@@ -1,7 +1,7 @@
 //! Reads a glTF file's JSON, and checks it as far as what is wanted of it needs.
 
 use gltf::json::validation::{Error as Invalid, Validate};
-use gltf::{Document, Glb, Gltf};
+use gltf::{Document, Glb};
 use serde_json::Value;
 
 use super::Wanted;
@@ -17,27 +17,25 @@ pub(super) const SUPPORTED: [&str; 6] =
 /// The starts of the names of extensions that cannot change a triangle.
 const ONLY_LOOKS: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
 
-pub(super) fn parse(bytes: &[u8], wanted: Wanted) -> Result<Gltf, String> {
+pub(super) fn split_glb(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), String> {
     const GLB_HEADER_BYTES: usize = 12;
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    if let [b'g', b'l', b'T', b'F', rest @ ..] = bytes {
-        let stated = rest.get(4..8).map(|length| u32::from_le_bytes(length.try_into().expect("four bytes")) as usize);
-        if !stated.is_some_and(|stated| (GLB_HEADER_BYTES..=bytes.len()).contains(&stated)) {
-            return Err(format!("the file is cut off: its {} bytes are not the length in its header", bytes.len()));
-        }
+    let stated = bytes.get(8..12).map(|length| u32::from_le_bytes(length.try_into().expect("four bytes")) as usize);
+    if !stated.is_some_and(|stated| (GLB_HEADER_BYTES..=bytes.len()).contains(&stated)) {
+        return Err(format!("the file is cut off: its {} bytes are not the length in its header", bytes.len()));
     }
-    let gltf = Gltf::from_slice_without_validation(bytes).or_else(|cause| mend(bytes).ok_or(cause));
-    let version = match &gltf {
-        Ok(gltf) => Some(gltf.document.as_json().asset.version.clone()),
-        Err(_) => {
-            serde_json::from_slice::<Value>(bytes).ok().and_then(|it| Some(it["asset"]["version"].as_str()?.to_owned()))
-        }
-    };
-    if let Some(version) = version.filter(|it| !it.starts_with("2.")) {
+    let glb = Glb::from_slice(bytes).map_err(|cause| format!("not a valid glTF file: {cause}"))?;
+    let json = serde_json::from_slice(&glb.json).map_err(|cause| format!("not a valid glTF file: {cause}"))?;
+    Ok((json, glb.bin.map(Into::into)))
+}
+
+pub(super) fn parse(mut json: Value, wanted: Wanted) -> Result<Document, String> {
+    if let Some(version) = json["asset"]["version"].as_str().filter(|it| !it.starts_with("2.")) {
         return Err(format!("glTF version {version} is not supported; export as 2.0"));
     }
-    let gltf = gltf.map_err(|cause| format!("not a valid glTF file: {cause}"))?;
-    let root = gltf.document.as_json();
+    mend(&mut json);
+    let root = serde_json::from_value(json).map_err(|cause| format!("not a valid glTF file: {cause}"))?;
+    let document = Document::from_json_without_validation(root);
+    let root = document.as_json();
     let is_no_matter = |name: &str| wanted == Wanted::Triangles && ONLY_LOOKS.iter().any(|it| name.starts_with(it));
     if let Some(name) =
         root.extensions_required.iter().find(|it| !SUPPORTED.contains(&it.as_str()) && !is_no_matter(it))
@@ -59,7 +57,7 @@ pub(super) fn parse(bytes: &[u8], wanted: Wanted) -> Result<Gltf, String> {
             fault.get_or_insert(format!("not a valid glTF file: {path}: {}", describe(error)));
         }
     });
-    fault.map_or(Ok(gltf), Err)
+    fault.map_or(Ok(document), Err)
 }
 
 fn describe(error: Invalid) -> &'static str {
@@ -72,19 +70,14 @@ fn describe(error: Invalid) -> &'static str {
 
 /// The `gltf` crate refuses a scene with no nodes and a channel that names none, both of which the specification
 /// allows.
-fn mend(bytes: &[u8]) -> Option<Gltf> {
-    let glb = Glb::from_slice(bytes).ok();
-    let mut json: Value = serde_json::from_slice(glb.as_ref().map_or(bytes, |glb| &glb.json)).ok()?;
-    for scene in items(&mut json, "scenes").filter_map(Value::as_object_mut) {
+fn mend(json: &mut Value) {
+    for scene in items(json, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
-    let targets =
-        items(&mut json, "animations").flat_map(|it| items(it, "channels")).filter_map(|it| it.get_mut("target"));
+    let targets = items(json, "animations").flat_map(|it| items(it, "channels")).filter_map(|it| it.get_mut("target"));
     for target in targets.filter_map(Value::as_object_mut).filter(|target| !target.contains_key("node")) {
         target.extend([("node".to_owned(), 0.into()), ("path".to_owned(), "none".into())]);
     }
-    let document = Document::from_json_without_validation(serde_json::from_value(json).ok()?);
-    Some(Gltf { document, blob: glb.and_then(|glb| glb.bin).map(Into::into) })
 }
 
 fn items<'a>(owner: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {

@@ -1,8 +1,6 @@
 //! Reads a replay, and checks a world against it.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use sim_core::glam::Vec3;
@@ -10,6 +8,7 @@ use sim_core::{SIMULATION_REVISION, World};
 
 use super::packing::Packer;
 use super::{END, HASH_BYTES, Header, MAGIC, Opening, VERSION, checksum, stream_names};
+use crate::files::FileKind;
 use crate::scene::Scene;
 use crate::{Error, TriangleMesh};
 
@@ -54,8 +53,7 @@ impl Replay {
 
     /// Whether a file starts like a replay.
     pub fn is_replay(path: &Path) -> bool {
-        let mut start = [0; MAGIC.len()];
-        path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *MAGIC
+        path.is_file() && FileKind::REPLAY.recognise(path).is_ok()
     }
 
     /// What it starts from.

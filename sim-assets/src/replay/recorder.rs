@@ -3,14 +3,14 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sim_core::{SIMULATION_REVISION, World};
 
 use super::packing::Packer;
 use super::{END, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::Error;
-use crate::files::{Replacement, scratch_beside};
+use crate::files::{FileKind, Output};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -19,7 +19,7 @@ const BUFFER_BYTES: usize = 1 << 16;
 /// It follows a world through rollbacks, and keeps the ticks that stand at the end. Nothing has the replay's name until
 /// then, so a run that fails leaves an older file whole.
 pub struct Recorder {
-    path: PathBuf,
+    output: Output,
     header: Vec<u8>,
     /// The records, in a file with no name.
     records: BufWriter<File>,
@@ -33,6 +33,8 @@ pub struct Recorder {
 impl Recorder {
     /// Starts a replay of `world`, which has just been made from `opening`: a game's, or a
     /// [scene](crate::scene::Scene) as it was read. Each tick has an input of `input_bytes`.
+    ///
+    /// It is refused if `path` holds anything but a replay.
     pub fn create<'a>(
         path: &Path,
         opening: impl Into<Opening<'a>>,
@@ -52,9 +54,10 @@ impl Recorder {
             vertices: level.iter().flat_map(|level| &level.vertices).map(|vertex| vertex.to_array()).collect(),
             triangles: level.map(|level| level.triangles.clone()).unwrap_or_default(),
         };
-        let records = scratch_beside(path).map_err(|cause| cannot_write(path, &cause))?;
+        let output = Output::new(path, FileKind::REPLAY)?;
+        let records = output.scratch()?;
         let mut recorder = Self {
-            path: path.to_owned(),
+            output,
             header: postcard::to_stdvec(&header).map_err(|cause| Error::new(path, cause))?,
             records: BufWriter::with_capacity(BUFFER_BYTES, records),
             record: Vec::with_capacity(header.record_bytes()),
@@ -98,38 +101,35 @@ impl Recorder {
 
     /// Completes the file and gives it its name.
     pub fn finish(mut self) -> Result<(), Error> {
-        match self.failure.take().map_or_else(|| self.write_whole(), Err) {
-            Err(cause) if cause.kind() == io::ErrorKind::InvalidInput && cause.raw_os_error().is_none() => {
-                Err(Error::new(&self.path, "cannot write the replay: a tick ran and was not recorded"))
+        let packed = self.failure.take().map_or_else(|| self.pack(), Err).map_err(|cause| {
+            if cause.kind() == io::ErrorKind::InvalidInput && cause.raw_os_error().is_none() {
+                return Error::new(self.output.path(), "cannot write the replay: a tick ran and was not recorded");
             }
-            written => written.map_err(|cause| cannot_write(&self.path, &cause)),
-        }
+            self.output.fault(&cause)
+        })?;
+        let header = &self.header[..];
+        let (length, sum) = ((header.len() as u64).to_le_bytes(), checksum(header, &packed).to_le_bytes());
+        let parts = [MAGIC, &VERSION.to_le_bytes()[..], &length, header, &packed, END, &sum];
+        self.output.write_with(|file| parts.into_iter().try_for_each(|part| file.write_all(part)))
     }
 
-    fn write_whole(&mut self) -> io::Result<()> {
+    fn pack(&mut self) -> io::Result<Vec<u8>> {
         self.records.rewind()?;
         let mut records = BufReader::with_capacity(BUFFER_BYTES, self.records.get_ref());
         let mut packer = Packer::new(self.input_bytes, self.record.len());
         // All at once, so that a longer run makes no more allocations.
-        let mut packed = Vec::with_capacity(self.count as usize * packer.most_bytes());
+        let mut packed = Vec::new();
+        packed.try_reserve_exact(self.count as usize * packer.most_bytes())?;
         for _ in 0..self.count {
             records.read_exact(&mut self.record)?;
             packer.pack(&self.record, &mut packed);
         }
-        let (mut output, header) = (Replacement::create(&self.path)?, &self.header[..]);
-        let (length, sum) = ((header.len() as u64).to_le_bytes(), checksum(header, &packed).to_le_bytes());
-        let parts = [MAGIC, &VERSION.to_le_bytes()[..], &length, header, &packed, END, &sum];
-        parts.into_iter().try_for_each(|part| output.file.write_all(part))?;
-        output.finish()
+        Ok(packed)
     }
 }
 
 impl fmt::Debug for Recorder {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Recorder").field("path", &self.path).finish_non_exhaustive()
+        out.debug_struct("Recorder").field("path", &self.output.path()).finish_non_exhaustive()
     }
-}
-
-fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::new(path, format!("cannot write the replay: {cause}"))
 }

@@ -97,8 +97,11 @@ impl Scene {
         if bytes.starts_with(crate::replay::MAGIC) {
             return Err(Error::new(path, "this is a replay, not a scene"));
         }
-        let not_text = || Error::new(path, "a scene must be TOML text in UTF-8, and this file is not UTF-8");
-        Self::parse(&crate::files::decode_text(bytes).ok_or_else(not_text)?, path)
+        let text = crate::files::decode_text(&bytes);
+        Self::parse(
+            &text.map_err(|cause| Error::new(path, format!("a scene must be TOML, and this file is {cause}")))?,
+            path,
+        )
     }
 
     /// Reads a scene from text. `path` names it in errors, and its level is found relative to that.

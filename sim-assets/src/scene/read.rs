@@ -28,7 +28,6 @@ const SETTINGS: &[Field<Settings>] = fields![
 ];
 
 pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>) -> Result<Scene, Error> {
-    let text = text.trim_start_matches('\u{feff}');
     let mut scene = Scene {
         ticks: DEFAULT_TICKS,
         settings: Settings::default(),

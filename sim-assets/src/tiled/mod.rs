@@ -62,8 +62,8 @@ struct Importer {
     files: Vec<PathBuf>,
 }
 
-pub(crate) fn import(bytes: &[u8], path: &Path) -> Result<Map, String> {
-    let document = parse(bytes, "map")?;
+pub(crate) fn import(document: Value, path: &Path) -> Result<Map, String> {
+    let document = expect_type(document, "map")?;
     let (map, mut importer) = (Element(&document), Importer::default());
     importer.grid = importer.read_grid(map)?;
     for tileset in map.list("tilesets")? {
@@ -82,14 +82,16 @@ pub(crate) fn import(bytes: &[u8], path: &Path) -> Result<Map, String> {
     Ok(Map { encoded: Blob::new(aligned), images: importer.images, origin })
 }
 
-/// Reads XML or JSON, which must be a `map`, a `tileset` or a `template` as `kind` says.
-fn parse(bytes: &[u8], kind: &str) -> Result<Value, String> {
-    let text = str::from_utf8(bytes).map_err(|cause| format!("not valid UTF-8: {cause}"))?;
-    let text = text.trim_start_matches('\u{feff}').trim_start();
-    let document = match text.starts_with('<') {
-        true => xml::to_json(text)?,
-        false => serde_json::from_str(text).map_err(|cause| format!("not valid JSON: {cause}"))?,
-    };
+/// Reads XML or JSON.
+pub(crate) fn parse(text: &str) -> Result<Value, String> {
+    match text.trim_start() {
+        text if text.starts_with('<') => xml::to_json(text),
+        _ => serde_json::from_str(text).map_err(|cause| format!("not valid JSON: {cause}")),
+    }
+}
+
+/// `kind` is `map`, `tileset` or `template`.
+fn expect_type(document: Value, kind: &str) -> Result<Value, String> {
     match Element(&document).text("type") {
         Some(found) if found != kind => Err(format!("the file is a `{found}`, not a Tiled {kind}")),
         _ => Ok(document),
@@ -101,7 +103,8 @@ impl Importer {
     fn read_file(&mut self, path: &Path, kind: &str) -> Result<Value, String> {
         self.files.push(path.to_owned());
         let bytes = files::read_part(path).map_err(|cause| format!("{kind}: {cause}"))?;
-        parse(&bytes, kind).map_err(|cause| format!("{kind} {}: {cause}", path.display()))
+        let document = files::decode_text(&bytes).and_then(|text| expect_type(parse(&text)?, kind));
+        document.map_err(|cause| format!("{kind} {}: {cause}", path.display()))
     }
 
     fn read_grid(&mut self, map: Element<'_>) -> Result<Grid, String> {

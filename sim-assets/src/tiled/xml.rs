@@ -5,28 +5,18 @@ use serde_json::{Map, Value, json};
 
 use crate::error::check_limit;
 
-/// Both the parser and this module recurse.
+/// This module recurses.
 const MOST_DEPTH: u64 = 100;
 
 pub(super) fn to_json(text: &str) -> Result<Value, String> {
-    check_limit("levels of nesting", depth(text), MOST_DEPTH)?;
     let document = Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..ParsingOptions::default() });
     let document = document.map_err(|cause| format!("not valid XML: {cause}"))?;
+    document
+        .descendants()
+        .try_for_each(|node| check_limit("levels of nesting", node.ancestors().count() as u64, MOST_DEPTH))?;
     let mut root = object(document.root_element())?;
     root["type"] = document.root_element().tag_name().name().into();
     Ok(root)
-}
-
-fn depth(text: &str) -> u64 {
-    let (mut depth, mut deepest) = (0_u64, 0);
-    for pair in text.as_bytes().windows(2) {
-        match pair {
-            b"</" | b"/>" => depth = depth.saturating_sub(1),
-            [b'<', next] if !b"?!".contains(next) => (depth, deepest) = (depth + 1, deepest.max(depth + 1)),
-            _ => {}
-        }
-    }
-    deepest
 }
 
 fn children<'a, 'i>(node: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>> {

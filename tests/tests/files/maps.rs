@@ -212,7 +212,7 @@ fn whatever_the_orientation_a_view_draws_just_what_it_shows_of_the_whole() {
 
 #[test]
 fn each_fault_names_its_file_and_cause() {
-    let nested = "<group>".repeat(5000);
+    let nested = "<group>".repeat(50_000) + &"</group>".repeat(50_001);
     let cases = [
         (["</map>", ""], "not valid XML"),
         (["set.tsx", "gone.tsx"], "gone.tsx: No such file"),

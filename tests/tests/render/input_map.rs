@@ -66,3 +66,14 @@ fn saving_keeps_comments_and_unknown_lines_and_never_touches_a_later_version() {
     says(again.save(&path), "unknown input map version");
     assert_eq!((std::fs::read_to_string(&path).unwrap().as_str(), again), ("jump = W\nversion = 2", map));
 }
+
+#[test]
+fn saving_leaves_a_file_of_another_kind_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("other");
+    for text in ["version = 1\n[[body]]\nshape.sphere = 1", r#"{ "asset": { "version": "2.0" } }"#, "Dear diary"] {
+        std::fs::write(&path, text).unwrap();
+        says(defaults().save(&path), "would overwrite it");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+    }
+}

@@ -5,6 +5,8 @@ use std::process::Command;
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
+use sim_assets::Error;
+use sim_assets::files::{self, FileKind, Output};
 use sim_assets::timing::Spread;
 use sim_core::lanes::Simd;
 use sim_core::telemetry::Budget;
@@ -14,6 +16,10 @@ use crate::programs::{Workspace, report_of, work_folder};
 use crate::{Failure, figure};
 
 const SIZE: [u32; 2] = [1920, 1080];
+const REPORT: FileKind = FileKind::checked_by("report", |path| {
+    let json = serde_json::from_str::<serde_json::Value>(&files::read_text(path, "report")?).unwrap_or_default();
+    json.get("benchmark").and(json.get("budgets")).map(drop).ok_or_else(|| Error::new(path, "it is not a report"))
+});
 
 /// Times whole frames at 1920 x 1080 and high quality, and writes them as JSON.
 #[derive(clap::Args)]
@@ -85,7 +91,7 @@ struct Verdict {
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (benchmark, simd) = (arguments.benchmark, Simd::named(&arguments.simd)?);
     let path = arguments.json.clone().unwrap_or(work_folder()?.join(benchmark.name()).with_extension("json"));
-    [&path].into_iter().chain(&arguments.screenshot).try_for_each(|path| crate::check_output(path))?;
+    files::check_outputs(&[(Some(&path), REPORT), (arguments.screenshot.as_deref(), FileKind::PNG)], [])?;
     // The back end that runs, which need not be the widest.
     let machine = Machine { simd: simd.name().to_owned(), ..Machine::this() };
     machine.adapter.as_ref().ok_or("there is no graphics adapter; on Linux, mesa-vulkan-drivers has a software one")?;
@@ -99,7 +105,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let report =
         Report { benchmark: benchmark.name(), size: SIZE, machine, threads: arguments.threads, times, budgets };
     report.summarise();
-    crate::write_output(&path, &serde_json::to_string_pretty(&report)?)?;
+    Output::new(&path, REPORT)?.write((serde_json::to_string_pretty(&report)? + "\n").as_bytes())?;
     println!("Written to {}", path.display());
     Ok(())
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use benches::data::repository;
 use serde::{Deserialize, Serialize};
+use sim_assets::Error;
+use sim_assets::files::{self, FileKind, Output};
 
 use super::metric::{Reading, Readings, Unit};
 use super::verdict::Contender;
@@ -23,6 +25,8 @@ pub struct Baseline {
 }
 
 impl Baseline {
+    pub const KIND: FileKind = FileKind::checked_by("baseline", |path| Self::load(path).map(drop));
+
     pub fn new(machine: Machine, readings: &Readings) -> Self {
         // Further digits would be noise, in the file's history too.
         let rounded = |value: f64| format!("{value:.3e}").parse().unwrap_or(value);
@@ -51,15 +55,14 @@ impl Baseline {
         files.filter(|path| path.extension().is_some_and(|it| it == "json")).min()
     }
 
-    pub fn load(path: &Path) -> Result<Self, Failure> {
-        let text = std::fs::read_to_string(path).map_err(|cause| {
-            format!("cannot read {}: {cause}. Write it with --save, or use --against REVISION", path.display())
-        })?;
-        Ok(Self::parse(&text).map_err(|cause| format!("{}: {cause}", path.display()))?)
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        if !path.exists() {
+            return Err(Error::new(path, "there is no such baseline: write it with --save, or use --against REVISION"));
+        }
+        Self::parse(&files::read_text(path, "baseline")?).map_err(|cause| Error::new(path, cause))
     }
 
     fn parse(text: &str) -> Result<Self, Failure> {
-        let text = text.trim_start_matches('\u{feff}');
         let version = serde_json::from_str::<serde_json::Value>(text)?["version"].as_u64();
         if let Some(version) = version.filter(|&version| version != u64::from(VERSION)) {
             return Err(format!("it is of version {version}, and this program reads {VERSION}").into());
@@ -71,9 +74,9 @@ impl Baseline {
         }
     }
 
-    pub fn save(&self, path: &Path) -> Result<(), Failure> {
-        crate::write_output(path, &serde_json::to_string_pretty(self)?)?;
-        println!("{} metrics written to {}", self.ms.len() + self.bytes.len(), path.display());
+    pub fn save(&self, output: &Output) -> Result<(), Failure> {
+        output.write((serde_json::to_string_pretty(self)? + "\n").as_bytes())?;
+        println!("{} metrics written to {}", self.ms.len() + self.bytes.len(), output.path().display());
         Ok(())
     }
 }
@@ -96,7 +99,9 @@ mod tests {
 
     #[test]
     fn a_baseline_comes_back_as_it_was_written() {
-        let mut baseline = Baseline::parse(&format!("\u{feff}{TEXT}\r\n")).unwrap();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("\u{feff}{TEXT}\r\n")).unwrap();
+        let mut baseline = Baseline::load(file.path()).unwrap();
         let again = Baseline::new(baseline.machine.clone(), &baseline.measure(None).unwrap());
         assert_eq!(serde_json::to_value(&again).unwrap(), serde_json::from_str::<serde_json::Value>(TEXT).unwrap());
         assert!(Baseline::path(None, &again.machine).unwrap().ends_with("baselines/some-cpu-cpuid-a1.json"));

@@ -7,6 +7,8 @@ mod revision;
 mod suites;
 mod verdict;
 
+use sim_assets::files::Output;
+
 use self::baseline::Baseline;
 use self::metric::Readings;
 use self::suites::Suites;
@@ -50,13 +52,13 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 
     let path = Baseline::path(arguments.baseline.as_deref(), &machine)?;
     if arguments.save {
-        crate::check_output(&path)?;
+        let output = Output::new(&path, Baseline::KIND)?;
         let (mut now, mut readings) = (suites(Workspace::ours())?, Readings::default());
         for round in 1..=rounds {
             eprintln!("Round {round} of {rounds}");
             readings.keep_best(now.measure(None)?);
         }
-        return Baseline::new(machine.clone(), &readings).save(&path);
+        return Baseline::new(machine.clone(), &readings).save(&output);
     }
     let path = if arguments.baseline.is_none() && !path.exists() { Baseline::any().unwrap_or(path) } else { path };
     let (mut baseline, mut now) = (Baseline::load(&path)?, suites(Workspace::ours())?);

@@ -2,11 +2,21 @@
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
+use sim_assets::Error;
+use sim_assets::files::{self, FileKind};
 use sim_core::lanes::Simd;
 
 use super::scenes::Results;
 use crate::{Failure, figure};
 
+pub const KIND: FileKind = FileKind::checked_by("chart", |path| {
+    let text = files::read_text(path, "chart")?;
+    (text.starts_with("<svg") && text.contains(TITLE))
+        .then_some(())
+        .ok_or_else(|| Error::new(path, "it is not a chart"))
+});
+
+const TITLE: &str = "Milliseconds of physics on one thread";
 const ENGINES: [(&str, RGBColor); 3] =
     [("Evenframe", RGBColor(0, 114, 178)), ("rapier3d", RGBColor(230, 159, 0)), ("Box3D", RGBColor(0, 158, 115))];
 const WIDTH: i32 = 760;
@@ -25,7 +35,7 @@ pub fn draw(results: &Results, simd: Simd) -> Result<String, Failure> {
         page.draw_text(words, &TextStyle::from(("sans-serif", size)).pos(Pos::new(HPos::Left, VPos::Center)), at)
     };
     page.fill(&WHITE)?;
-    text(&format!("Milliseconds of physics on one thread, with {simd}. Shorter is better."), (12, 18), 20)?;
+    text(&format!("{TITLE}, with {simd}. Shorter is better."), (12, 18), 20)?;
     COLUMNS.iter().try_for_each(|&(title, left)| text(title, (left, TITLE_HEIGHT - 16), 18))?;
     for ((scene, outcomes), top) in results.iter().zip((TITLE_HEIGHT..).step_by(SCENE_HEIGHT as usize)) {
         let middle_of = |bar: usize| top + BAR_HEIGHT * bar as i32 + BAR_HEIGHT / 2;

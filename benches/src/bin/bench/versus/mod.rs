@@ -13,6 +13,7 @@ mod table;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use sim_assets::files::Output;
 use sim_core::lanes::Simd;
 
 use self::contenders::Programs;
@@ -60,10 +61,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (simd, rounds, is_standard) = (Simd::named(&arguments.simd)?, arguments.rounds, arguments.scenes.is_empty());
     let wants =
         |part| arguments.only.contains(&part) || arguments.only.is_empty() && (is_standard || part == Part::Scenes);
-    if let Some(chart) = &arguments.chart {
-        wants(Part::Scenes).then_some(()).ok_or("the chart is of the part `scenes`, which --only leaves out")?;
-        crate::check_output(chart)?;
+    if arguments.chart.is_some() && !wants(Part::Scenes) {
+        return Err("the chart is of the part `scenes`, which --only leaves out".into());
     }
+    let chart_file = arguments.chart.as_ref().map(|path| Output::new(path, chart::KIND)).transpose()?;
     let files = if is_standard { crate::scenes::standard()? } else { arguments.scenes.clone() };
     for file in &files {
         sim_assets::scene::Scene::load(file)?;
@@ -75,7 +76,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     println!("{}, with {simd}; medians of {rounds} rounds.", crate::machine::cpu());
     if let Some(programs) = programs(Part::Scenes) {
         let results = scenes::on_one_thread(programs, &files, rounds, simd)?;
-        arguments.chart.iter().try_for_each(|path| crate::write_output(path, &chart::draw(&results, simd)?))?;
+        if let Some(file) = chart_file {
+            file.write(chart::draw(&results, simd)?.as_bytes())?;
+        }
     }
     if let Some(programs) = programs(Part::Threads) {
         let standard = ["pile", "mixed"].map(crate::scenes::named);
