@@ -4,17 +4,14 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::cooked::{self, Kind};
 use crate::files::{FileKind, Output};
-use crate::gltf::Wanted;
+use crate::gltf::{Contents, Members, Wanted};
 use crate::{Audio, Error, Map, Model, files, gltf, tiled};
 
 /// A model, a map or audio, from its source or cooked.
 ///
-/// A cooked file is mapped into memory for as long as anything from it lives. Replace such a file by renaming another
-/// over it, as [`cook`](Self::cook) does, and never by writing into it.
+/// It holds no file open, so the file may be changed, cooked again or removed while it lives.
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum Asset {
@@ -75,7 +72,7 @@ impl Asset {
             return Self::uncook(&file).map_err(|cause| Error::new(path, cause));
         }
         let mut asset =
-            Self::import(files::read(path, what)?, path, wanted).map_err(|cause| Error::new(path, cause))?;
+            Self::import(&files::read(path, what)?, path, wanted).map_err(|cause| Error::new(path, cause))?;
         asset.origin_mut().files.push(path.to_owned());
         Ok(asset)
     }
@@ -89,24 +86,28 @@ impl Asset {
         Error::new(path, format!("the file is {found}, not {wanted}"))
     }
 
-    fn import(bytes: Vec<u8>, path: &Path, wanted: Wanted) -> Result<Self, String> {
-        const UNKNOWN: &str = "not a valid glTF, Tiled, Ogg, WAV or cooked file";
-        match bytes.first_chunk() {
-            Some(b"OggS" | b"RIFF") => return Audio::import(bytes).map(Self::Audio),
-            Some(b"glTF") => return gltf::import_binary(&bytes, path, wanted).map(Self::Model),
-            _ => {}
+    fn import(bytes: &[u8], path: &Path, wanted: Wanted) -> Result<Self, String> {
+        if crate::audio::is_audio(bytes) {
+            return Audio::import(bytes).map(Self::Audio);
         }
-        let text = files::decode_text(&bytes).map_err(|cause| format!("{UNKNOWN}: it is {cause}"))?;
-        let is_map = |json: &Value| json.get("asset").is_none() && json.get("tilewidth").or(json.get("type")).is_some();
-        match text.trim_start().chars().next() {
+        if bytes.starts_with(b"glTF") {
+            return gltf::import_binary(bytes, path, wanted).map(Self::Model);
+        }
+        let text = files::Text::decode(bytes);
+        let is_map =
+            |json: &Members<'_>| !json.contains_key("asset") && json.get("tilewidth").or(json.get("type")).is_some();
+        match text.lossy.trim_start().chars().next() {
             None => Err("the file is empty".to_owned()),
-            Some('<') => tiled::import(tiled::parse(&text)?, path).map(Self::Map),
-            Some('{') => match serde_json::from_str(&text) {
-                Ok(json) if is_map(&json) => tiled::import(json, path).map(Self::Map),
-                Ok(json) => gltf::import(json, None, path, wanted).map(Self::Model),
+            Some('<') => tiled::import(tiled::parse(text.exact()?)?, path).map(Self::Map),
+            Some('{') => match serde_json::from_str(&text.lossy) {
+                Ok(json) if is_map(&json) => tiled::import(tiled::parse(text.exact()?)?, path).map(Self::Map),
+                Ok(json) => gltf::import(Contents::of_json(json, &text)?, path, wanted).map(Self::Model),
                 Err(cause) => Err(format!("not a valid glTF file or Tiled map: not valid JSON: {cause}")),
             },
-            Some(_) => Err(format!("{UNKNOWN}: it does not start like one")),
+            Some(_) => {
+                let start = bytes[..bytes.len().min(12)].escape_ascii();
+                Err(format!("not a valid glTF, Tiled, Ogg, WAV or cooked file: none starts with `{start}`"))
+            }
         }
     }
 

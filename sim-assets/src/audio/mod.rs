@@ -1,21 +1,16 @@
 //! Ogg Vorbis and WAV files, decoded whole to 16 bits.
 
-mod containers;
-
-use std::io::Cursor;
+mod decode;
+mod ogg;
+mod wav;
 
 use sim_core::audio::Sound;
-use symphonia::core::errors::Error as Fault;
-use symphonia::core::formats::TrackType;
-use symphonia::core::io::MediaSourceStream;
 
+use self::decode::Decoded;
 use crate::Invalid;
 use crate::asset::Origin;
 use crate::cooked::{self, Blob, BlobWriter, Run};
-use crate::error::check_limit;
-
-/// Over all channels: about 46 minutes of stereo at 48 kHz.
-const MOST_SAMPLES: u64 = 1 << 28;
+use crate::error::Warnings;
 
 /// The samples of one sound. A clone shares them.
 #[derive(Clone)]
@@ -45,19 +40,16 @@ impl Audio {
         self.data.run(self.samples)
     }
 
-    pub(crate) fn import(mut bytes: Vec<u8>) -> Result<Self, String> {
-        let mut origin = Origin::default();
-        if bytes.starts_with(b"OggS") {
-            containers::check_ogg(&bytes)?
-        } else {
-            containers::mend_wav(&mut bytes, &mut origin.warnings)?
-        }
-        let (rate, channels, mut samples) = decode(bytes)?;
+    pub(crate) fn import(bytes: &[u8]) -> Result<Self, String> {
+        let (file, mut warnings) = (after_id3_tag(bytes), Warnings::default());
+        let read = if file.starts_with(b"OggS") { ogg::read } else { wav::read };
+        let Decoded { rate, channels, mut samples, .. } = read(file, &mut warnings)?;
         if channels > 2 {
-            origin.warnings.push(format!("its {channels} channels are mixed down to one"));
+            warnings.add(format!("its {channels} channels are mixed down to one"));
             let mean = |frame: &[i16]| (frame.iter().map(|&it| i32::from(it)).sum::<i32>() / channels as i32) as i16;
             samples = samples.chunks(channels).map(mean).collect();
         }
+        let origin = Origin { warnings: warnings.0, files: Vec::new() };
         Ok(Self { origin, ..Self::new(&samples, if channels == 2 { 2 } else { 1 }, rate).map_err(|cause| cause.0)? })
     }
 
@@ -88,35 +80,12 @@ impl Audio {
     }
 }
 
-/// The rate, the number of channels, and the samples.
-fn decode(bytes: Vec<u8>) -> Result<(u32, usize, Vec<i16>), String> {
-    let describe = |fault: Fault| match fault {
-        Fault::IoError(_) => "the file is cut off".to_owned(),
-        Fault::Unsupported(what) => format!("the file is corrupt, or is not Vorbis, PCM or ADPCM ({what})"),
-        other => format!("the file is corrupt: {other}"),
-    };
-    let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-    let reader =
-        symphonia::default::get_probe().probe(&Default::default(), source, Default::default(), Default::default());
-    let mut reader = reader.map_err(describe)?;
-    let track = reader.default_track(TrackType::Audio).ok_or("the file has no audio")?;
-    let (id, stated) = (track.id, track.num_frames);
-    let codec = track.codec_params.as_ref().and_then(|it| it.audio()).ok_or("the file's codec is unknown")?;
-    let (rate, channels) = (codec.sample_rate.unwrap_or(0), codec.channels.as_ref().map_or(1, |it| it.count().max(1)));
-    check_limit("samples", stated.unwrap_or(0).saturating_mul(channels as u64), MOST_SAMPLES)?;
-    let mut decoder =
-        symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()).map_err(describe)?;
-    let (mut samples, mut part) = (Vec::new(), Vec::<i16>::new());
-    while let Some(packet) = reader.next_packet().map_err(describe)? {
-        if packet.track_id == id {
-            decoder.decode(&packet).map_err(describe)?.copy_to_vec_interleaved(&mut part);
-            samples.extend_from_slice(&part);
-            check_limit("samples", samples.len() as u64, MOST_SAMPLES)?;
-        }
-    }
-    let found = (samples.len() / channels) as u64;
-    match stated.filter(|&stated| found < stated) {
-        Some(stated) => Err(format!("the file is cut off or corrupt: only {found} of its {stated} frames can be read")),
-        None => Ok((rate, channels, samples)),
-    }
+pub(crate) fn is_audio(bytes: &[u8]) -> bool {
+    matches!(after_id3_tag(bytes).first_chunk(), Some(b"OggS" | b"RIFF" | b"RF64" | b"BW64"))
+}
+
+/// Programs that tag MP3 files put one before other audio too.
+fn after_id3_tag(bytes: &[u8]) -> &[u8] {
+    let Some(([b'I', b'D', b'3', _, _, _, size @ ..], rest)) = bytes.split_first_chunk::<10>() else { return bytes };
+    rest.get(size.iter().fold(0, |size, &digit| size << 7 | usize::from(digit))..).unwrap_or(bytes)
 }

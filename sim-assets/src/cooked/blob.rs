@@ -1,12 +1,15 @@
-//! Shared bytes, from the heap or a mapped file, and typed runs within them.
+//! Shared bytes, and typed runs within them.
 
 use std::fs::File;
+use std::io::{self, Read, Seek};
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
+
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Blob {
@@ -19,11 +22,16 @@ impl Blob {
         Self { range: 0..owner.as_ref().len(), owner: Arc::new(owner) }
     }
 
-    #[expect(unsafe_code)]
-    pub fn map(file: &File) -> std::io::Result<Self> {
-        // SAFETY: the file must not be written to while it is mapped. Cooking renames a new file over an old one, and
-        // `Asset` asks the same of its users.
-        unsafe { memmap2::MmapOptions::new().populate().map(file) }.map(Self::new)
+    /// A copy of a whole file. Mapping the file itself would let another program change or shorten it under us.
+    pub fn read(mut file: &File) -> io::Result<Self> {
+        let length = usize::try_from(file.metadata()?.len()).map_err(|_| io::ErrorKind::OutOfMemory)?;
+        // Fresh pages cost more to fault in than to fill, so a large file asks for huge ones.
+        let room = if length > HUGE_PAGE_BYTES / 2 { length.next_multiple_of(HUGE_PAGE_BYTES) } else { length };
+        let mut pages = memmap2::MmapMut::map_anon(room)?;
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        file.rewind().and_then(|()| file.read_exact(&mut pages[..length]))?;
+        Ok(Self { owner: Arc::new(pages), range: 0..length })
     }
 
     pub fn part(&self, range: Range<usize>) -> Option<Self> {

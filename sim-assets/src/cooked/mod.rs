@@ -63,7 +63,7 @@ pub(crate) fn write(file: &mut dyn Write, kind: Kind, warnings: &[String], secti
 
 /// The kind, the source's warnings and the sections of a file that is whole.
 pub(crate) fn read(file: &File) -> Result<(Kind, Vec<String>, Vec<Blob>), String> {
-    let all = Blob::map(file).map_err(|cause| format!("cannot read the cooked file: {cause}"))?;
+    let all = Blob::read(file).map_err(|cause| format!("cannot read the cooked file: {cause}"))?;
     let (header, body) = all.split_first_chunk::<HEADER_BYTES>().ok_or("the cooked file is cut off in its header")?;
     let [_, _, version, contents_bytes, ..] = bytemuck::pod_read_unaligned::<[u32; 8]>(header);
     let [_, _, length, checksum] = bytemuck::pod_read_unaligned::<[u64; 4]>(header);

@@ -1,10 +1,7 @@
 //! Finding and reading files.
 
-use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
-
-use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 
 use crate::Error;
 use crate::error::check_limit;
@@ -15,23 +12,6 @@ const MOST_BYTES: u64 = 4 << 30;
 pub(crate) fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
     check_size(path).map_err(|cause| Error::new(path, cause))?;
     std::fs::read(path).map_err(|cause| cannot_read(path, what, &cause))
-}
-
-/// Reads a text file in UTF-8, or in the UTF-16 that Windows tools write. `what` says what it should be.
-pub fn read_text(path: &Path, what: &str) -> Result<String, Error> {
-    let bytes = read(path, what)?;
-    let text = decode_text(&bytes).map_err(|cause| Error::new(path, format!("the {what} is {cause}")))?;
-    Ok(text.into_owned())
-}
-
-/// The one place where bytes become text. A byte-order mark picks the encoding, and is left out.
-pub(crate) fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    if !is_malformed {
-        return Ok(text);
-    }
-    let line = 1 + text.chars().take_while(|&it| it != char::REPLACEMENT_CHARACTER).filter(|&it| it == '\n').count();
-    Err(format!("not {} text, at line {line}: save it as UTF-8", encoding.name()))
 }
 
 pub(crate) fn cannot_read(path: &Path, what: &str, cause: &io::Error) -> Error {
@@ -61,11 +41,20 @@ pub(crate) fn beside(owner: &Path, name: &str) -> Result<PathBuf, String> {
         return Err(format!("{name} is an address, and only files are read"));
     }
     let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
-    let [decoded, literal] = [&decoded, name].map(|it| owner.parent().unwrap_or(owner).join(it.replace('\\', "/")));
-    Ok(if !decoded.exists() && literal.exists() { literal } else { decoded })
+    let folder = owner.parent().unwrap_or(owner);
+    let names = [&decoded, name].map(|it| PathBuf::from(it.replace('\\', "/")));
+    let exact = names.iter().map(|name| folder.join(name)).find(|path| path.exists());
+    Ok(exact.or_else(|| names.iter().find_map(|name| in_any_case(folder, name))).unwrap_or(folder.join(&names[0])))
 }
 
-/// Data that one file holds as text.
-pub(crate) fn base64(text: &str) -> Result<Vec<u8>, String> {
-    BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')).map_err(|cause| format!("bad base64: {cause}"))
+/// The one file that Windows and macOS, where content is mostly made, would open by this name.
+fn in_any_case(folder: &Path, name: &Path) -> Option<PathBuf> {
+    name.iter().try_fold(folder.to_owned(), |folder, part| {
+        if folder.join(part).exists() {
+            return Some(folder.join(part));
+        }
+        let names = folder.join(".").read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        let [only] = &Vec::from_iter(names.filter(|it| it.eq_ignore_ascii_case(part)))[..] else { return None };
+        Some(folder.join(only))
+    })
 }

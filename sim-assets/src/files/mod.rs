@@ -3,9 +3,11 @@
 mod input;
 mod kind;
 mod output;
+mod text;
 
-pub use self::input::read_text;
-pub(crate) use self::input::{base64, beside, cannot_read, decode_text, read, read_part};
+pub(crate) use self::input::{beside, cannot_read, read, read_part};
 pub use self::kind::FileKind;
 pub(crate) use self::output::identity;
 pub use self::output::{Output, check_outputs};
+pub(crate) use self::text::Text;
+pub use self::text::read_text;

@@ -25,18 +25,20 @@ struct Run<'a> {
 
 impl Buffers<'_> {
     pub fn floats<const N: usize>(&mut self, index: usize) -> Result<Vec<[f32; N]>, String> {
+        let values = self.any_floats(index)?;
+        let bad = values.as_flattened().iter().copied().find(|value| !value.is_finite());
+        bad.map_or(Ok(values), |bad| Err(format!("accessor {index}: its numbers must be finite, not {bad}")))
+    }
+
+    /// They need not be finite.
+    pub fn any_floats<const N: usize>(&mut self, index: usize) -> Result<Vec<[f32; N]>, String> {
         let accessor = self.accessor(index)?;
         let scale = match accessor.data_type() {
             DataType::I8 if accessor.normalized() => 127.0,
             DataType::U8 if accessor.normalized() => 255.0,
             DataType::I16 if accessor.normalized() => 32_767.0,
             DataType::U16 if accessor.normalized() => 65_535.0,
-            _ => {
-                let values = self.elements(index, |value| value as f32)?;
-                let bad = values.as_flattened().iter().copied().find(|value| !value.is_finite());
-                return bad
-                    .map_or(Ok(values), |bad| Err(format!("accessor {index}: its numbers must be finite, not {bad}")));
-            }
+            _ => return self.elements(index, |value| value as f32),
         };
         self.elements(index, |value| if value < -scale { -1.0 } else { (value / scale) as f32 })
     }

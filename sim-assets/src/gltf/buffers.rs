@@ -53,9 +53,8 @@ impl<'a> Buffers<'a> {
     }
 
     pub fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, String> {
-        if let Some(data) = uri.strip_prefix("data:") {
-            let (_, text) = data.split_once(";base64,").ok_or("its data URI is not base64")?;
-            return files::base64(text);
+        if let Ok(data) = data_url::DataUrl::process(uri) {
+            return data.decode_to_vec().map(|it| it.0).map_err(|cause| format!("bad base64: {cause}"));
         }
         let path = files::beside(self.path, uri)?;
         files::read_part(&path).inspect(|_| self.files.push(path))

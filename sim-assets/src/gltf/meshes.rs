@@ -1,5 +1,7 @@
 //! Reads a mesh's primitives: their triangles, attributes and morph targets.
 
+use std::cmp::Ordering;
+
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use sim_core::glam::Vec3;
@@ -95,18 +97,46 @@ impl Importer<'_> {
     /// Empty if there is no such accessor.
     fn stream<const N: usize>(&mut self, accessor: Option<usize>, count: usize) -> Result<Vec<[f32; N]>, String> {
         let Some(index) = accessor else { return Ok(Vec::new()) };
-        match self.buffers.floats(index)? {
-            values if values.len() == count => Ok(values),
-            values => Err(format!("accessor {index} has {} elements, but there are {count} positions", values.len())),
+        let values = self.buffers.floats(index)?;
+        self.one_for_each_vertex(values, index, count)
+    }
+
+    /// The same for what only shades. Exporters divide by zero on degenerate triangles, and there `stand_in` is used.
+    fn shading<const N: usize>(
+        &mut self,
+        accessor: Option<usize>,
+        count: usize,
+        stand_in: [f32; N],
+    ) -> Result<Vec<[f32; N]>, String> {
+        let Some(index) = accessor else { return Ok(Vec::new()) };
+        let mut values = self.buffers.any_floats(index)?;
+        let spoilt = values.iter_mut().filter(|value| !value.iter().all(|part| part.is_finite()));
+        let mut is_spoilt = false;
+        spoilt.for_each(|value| (*value, is_spoilt) = (stand_in, true));
+        if is_spoilt {
+            self.warnings.add(format!("accessor {index} has numbers that are not finite, which take a default"));
         }
+        self.one_for_each_vertex(values, index, count)
+    }
+
+    fn one_for_each_vertex<T>(&mut self, mut values: Vec<T>, accessor: usize, count: usize) -> Result<Vec<T>, String> {
+        let mismatch = || format!("accessor {accessor} has {} elements, but there are {count} positions", values.len());
+        match values.len().cmp(&count) {
+            Ordering::Less => return Err(mismatch()),
+            Ordering::Greater => self.warnings.add(mismatch() + ", so the rest are left out"),
+            Ordering::Equal => {}
+        }
+        values.truncate(count);
+        Ok(values)
     }
 
     fn read_attributes(&mut self, primitive: &Primitive, geometry: &mut Geometry) -> Result<(), String> {
         let (count, of) = (geometry.positions.len(), |semantic| accessor_of(primitive, semantic));
-        geometry.normals = self.stream(of(Semantic::Normals), count)?;
-        geometry.tangents = self.stream(of(Semantic::Tangents), count)?;
-        geometry.uvs =
-            [self.stream(of(Semantic::TexCoords(0)), count)?, self.stream(of(Semantic::TexCoords(1)), count)?];
+        geometry.normals = self.shading(of(Semantic::Normals), count, [0.0, 1.0, 0.0])?;
+        geometry.tangents = self.shading(of(Semantic::Tangents), count, [1.0, 0.0, 0.0, 1.0])?;
+        for (set, uvs) in (0..).zip(&mut geometry.uvs) {
+            *uvs = self.shading(of(Semantic::TexCoords(set)), count, [0.0; 2])?;
+        }
         geometry.colours = match of(Semantic::Colors(0)) {
             Some(index) if self.buffers.accessor(index)?.dimensions().multiplicity() == 3 => {
                 self.stream(Some(index), count)?.into_iter().map(|[red, green, blue]| [red, green, blue, 1.0]).collect()
@@ -136,8 +166,12 @@ impl Importer<'_> {
                     self.warnings.add(format!("TEXCOORD_{set} is left out"))
                 }
                 Checked::Valid(Semantic::Colors(set @ 1..)) => self.warnings.add(format!("COLOR_{set} is left out")),
-                Checked::Invalid => self.warnings.add("custom vertex attributes are left out"),
-                _ => {}
+                Checked::Valid(Semantic::Positions | Semantic::Normals | Semantic::Tangents) => {}
+                Checked::Valid(
+                    Semantic::TexCoords(_) | Semantic::Colors(_) | Semantic::Joints(_) | Semantic::Weights(_),
+                ) => {}
+                // With its feature `extras`, the `gltf` crate calls these valid.
+                _ => self.warnings.add("custom vertex attributes are left out"),
             }
         }
         Ok(())

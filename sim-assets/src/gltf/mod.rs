@@ -3,10 +3,12 @@
 mod accessor;
 mod buffers;
 mod clips;
+mod container;
 mod geometry;
 mod hierarchy;
 mod materials;
 mod meshes;
+mod normalise;
 mod parse;
 mod scene;
 
@@ -16,6 +18,7 @@ use gltf::json::Root;
 use serde_json::Value;
 
 use self::buffers::Buffers;
+pub(crate) use self::container::{Contents, Members};
 use self::hierarchy::Hierarchy;
 use crate::asset::Origin;
 use crate::cooked::{Blob, BlobWriter};
@@ -45,23 +48,22 @@ struct Importer<'a> {
 }
 
 pub(crate) fn import_binary(bytes: &[u8], path: &Path, wanted: Wanted) -> Result<Model, String> {
-    let (json, blob) = parse::split_glb(bytes)?;
-    import(json, blob, path, wanted)
+    import(Contents::of_glb(bytes)?, path, wanted)
 }
 
-/// `blob` is the binary chunk of a `.glb`.
-pub(crate) fn import(json: Value, blob: Option<Vec<u8>>, path: &Path, wanted: Wanted) -> Result<Model, String> {
-    let document = parse::parse(json, wanted)?;
+pub(crate) fn import(contents: Contents, path: &Path, wanted: Wanted) -> Result<Model, String> {
+    let Contents { long_lists, json, binary, mut warnings } = contents;
+    let document = parse::parse(json, long_lists, wanted, &mut warnings)?;
     let root = document.as_json();
     let mut importer = Importer {
         root,
         wanted,
-        buffers: Buffers::new(&document, blob, path),
+        buffers: Buffers::new(&document, binary, path),
         hierarchy: Hierarchy::new(root)?,
         description: Description::default(),
         data: BlobWriter::default(),
         textures: Vec::new(),
-        warnings: Warnings::default(),
+        warnings,
     };
     for name in root.extensions_used.iter().filter(|name| !parse::SUPPORTED.contains(&name.as_str())) {
         importer.warnings.add(format!("the extension {name} is not supported, and is left out"));
@@ -85,7 +87,10 @@ pub(crate) fn import(json: Value, blob: Option<Vec<u8>>, path: &Path, wanted: Wa
 /// An extension's value, from the `extensions` of any kind of object.
 macro_rules! extension {
     ($owner:expr, $name:expr) => {
-        $owner.extensions.as_ref().and_then(|extensions| extensions.others.get($name))
+        $owner
+            .extensions
+            .as_ref()
+            .and_then(|extensions| extensions.others.get($crate::gltf::normalise::ALL_EXTENSIONS)?.get($name))
     };
 }
 use extension;

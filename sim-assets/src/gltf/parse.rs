@@ -1,10 +1,13 @@
 //! Reads a glTF file's JSON, and checks it as far as what is wanted of it needs.
 
+use gltf::Document;
+use gltf::json::Root;
 use gltf::json::validation::{Error as Invalid, Validate};
-use gltf::{Document, Glb};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::Wanted;
+use super::normalise::normalise;
+use crate::error::Warnings;
 
 pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 pub(super) const LIGHTS: &str = "KHR_lights_punctual";
@@ -17,23 +20,30 @@ pub(super) const SUPPORTED: [&str; 6] =
 /// The starts of the names of extensions that cannot change a triangle.
 const ONLY_LOOKS: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
 
-pub(super) fn split_glb(bytes: &[u8]) -> Result<(Value, Option<Vec<u8>>), String> {
-    const GLB_HEADER_BYTES: usize = 12;
-    let stated = bytes.get(8..12).map(|length| u32::from_le_bytes(length.try_into().expect("four bytes")) as usize);
-    if !stated.is_some_and(|stated| (GLB_HEADER_BYTES..=bytes.len()).contains(&stated)) {
-        return Err(format!("the file is cut off: its {} bytes are not the length in its header", bytes.len()));
+pub(super) fn parse(
+    mut json: Map<String, Value>,
+    long_lists: Root,
+    wanted: Wanted,
+    warnings: &mut Warnings,
+) -> Result<Document, String> {
+    let asset = json.get_mut("asset").ok_or("not a valid glTF file: it has no `asset`")?;
+    match &asset["version"] {
+        Value::Null => warnings.add("it states no version, and is read as glTF 2.0"),
+        version => check_version(version.to_string().trim_matches('"'))?,
     }
-    let glb = Glb::from_slice(bytes).map_err(|cause| format!("not a valid glTF file: {cause}"))?;
-    let json = serde_json::from_slice(&glb.json).map_err(|cause| format!("not a valid glTF file: {cause}"))?;
-    Ok((json, glb.bin.map(Into::into)))
-}
-
-pub(super) fn parse(mut json: Value, wanted: Wanted) -> Result<Document, String> {
-    if let Some(version) = json["asset"]["version"].as_str().filter(|it| !it.starts_with("2.")) {
-        return Err(format!("glTF version {version} is not supported; export as 2.0"));
+    *asset = json!({ "version": "2.0" });
+    normalise(&mut json, warnings);
+    let root = serde_path_to_error::deserialize(Value::Object(json));
+    let mut root: Root = root.map_err(|cause| format!("not a valid glTF file: {cause}"))?;
+    root.accessors.extend(long_lists.accessors);
+    root.buffer_views.extend(long_lists.buffer_views);
+    root.animations.extend(long_lists.animations);
+    for view in &mut root.buffer_views {
+        view.target = None;
+        if view.byte_stride.take_if(|stride| stride.0 == 0).is_some() {
+            warnings.add("a buffer view has a byteStride of 0, and is read as tightly packed");
+        }
     }
-    mend(&mut json);
-    let root = serde_json::from_value(json).map_err(|cause| format!("not a valid glTF file: {cause}"))?;
     let document = Document::from_json_without_validation(root);
     let root = document.as_json();
     let is_no_matter = |name: &str| wanted == Wanted::Triangles && ONLY_LOOKS.iter().any(|it| name.starts_with(it));
@@ -52,12 +62,20 @@ pub(super) fn parse(mut json: Value, wanted: Wanted) -> Result<Document, String>
     root.validate(root, gltf::json::Path::new, &mut |path, error| {
         let path = path().to_string();
         let matters = ["scene", "nodes", "meshes", "accessors", "buffer"].iter().any(|part| path.starts_with(part));
-        let harmless = path.contains("attributes") || matches!(error, Invalid::Missing | Invalid::Unsupported);
+        let harmless = ["attributes", "byteStride"].iter().any(|it| path.contains(it))
+            || matches!(error, Invalid::Missing | Invalid::Unsupported);
         if matters && !harmless {
             fault.get_or_insert(format!("not a valid glTF file: {path}: {}", describe(error)));
         }
     });
     fault.map_or(Ok(document), Err)
+}
+
+fn check_version(version: &str) -> Result<(), String> {
+    match version.split('.').next() {
+        Some("2") => Ok(()),
+        _ => Err(format!("glTF version {version} is not supported; export as 2.0")),
+    }
 }
 
 fn describe(error: Invalid) -> &'static str {
@@ -66,20 +84,4 @@ fn describe(error: Invalid) -> &'static str {
         Invalid::Oversize => "the size is beyond the limit",
         _ => "the value is not allowed",
     }
-}
-
-/// The `gltf` crate refuses a scene with no nodes and a channel that names none, both of which the specification
-/// allows.
-fn mend(json: &mut Value) {
-    for scene in items(json, "scenes").filter_map(Value::as_object_mut) {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    let targets = items(json, "animations").flat_map(|it| items(it, "channels")).filter_map(|it| it.get_mut("target"));
-    for target in targets.filter_map(Value::as_object_mut).filter(|target| !target.contains_key("node")) {
-        target.extend([("node".to_owned(), 0.into()), ("path".to_owned(), "none".into())]);
-    }
-}
-
-fn items<'a>(owner: &'a mut Value, key: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-    owner.get_mut(key).and_then(Value::as_array_mut).into_iter().flatten()
 }

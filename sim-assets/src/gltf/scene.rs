@@ -64,9 +64,6 @@ impl Importer<'_> {
             1 => {}
             count => self.warnings.add(format!("only the default one of its {count} scenes is imported")),
         }
-        if !root.cameras.is_empty() {
-            self.warnings.add("its cameras are left out");
-        }
         let nodes = self.hierarchy.below(scene.iter().flat_map(|scene| &scene.nodes).map(|node| node.value()));
         let (mut meshes, mut placed): (Vec<Option<Mesh>>, _) =
             (root.meshes.iter().map(|_| None).collect(), Placed::default());

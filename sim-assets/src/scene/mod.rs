@@ -97,11 +97,8 @@ impl Scene {
         if bytes.starts_with(crate::replay::MAGIC) {
             return Err(Error::new(path, "this is a replay, not a scene"));
         }
-        let text = crate::files::decode_text(&bytes);
-        Self::parse(
-            &text.map_err(|cause| Error::new(path, format!("a scene must be TOML, and this file is {cause}")))?,
-            path,
-        )
+        let not_text = |cause| Error::new(path, format!("a scene must be TOML, and this file is {cause}"));
+        Self::parse(crate::files::Text::decode(&bytes).exact().map_err(not_text)?, path)
     }
 
     /// Reads a scene from text. `path` names it in errors, and its level is found relative to that.

@@ -2,6 +2,7 @@
 
 mod compress;
 mod container;
+mod import;
 mod mipmaps;
 
 use std::io::Cursor;
@@ -60,11 +61,12 @@ impl Texture {
         Self::from_image(&RgbaImage::from_fn(width, height, |x, y| texel(x, y).into()), is_srgb)
     }
 
-    /// Reads a PNG, JPEG, BMP or GIF image; or a KTX2 file in RGBA8 or BC7, which says for itself whether it is sRGB.
+    /// Reads a PNG, JPEG, BMP or GIF image; or a KTX2 file in BC7 or 8-bit channels, which says for itself whether it
+    /// is sRGB.
     pub fn load(path: &Path, is_srgb: bool) -> Result<Self, Error> {
         let bytes = files::read(path, "image")?;
         let texture = if bytes.starts_with(&ktx2::MAGIC) {
-            Self::open(&Blob::new(bytes))
+            import::from_ktx2(&bytes)
         } else {
             Decoder::default().decode(&bytes).map(|image| Self::from_image(&image, is_srgb))
         };

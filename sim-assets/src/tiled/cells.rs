@@ -21,10 +21,16 @@ const MOST_DISTANCE_CELLS: u64 = 1 << 24;
 
 impl Importer {
     /// Adds a layer's chunks, and returns its bounds.
-    pub(super) fn add_cells(&mut self, layer: Element<'_>, is_infinite: bool) -> Result<[IVec2; 2], String> {
+    pub(super) fn add_cells(
+        &mut self,
+        layer: Element<'_>,
+        name: &str,
+        is_infinite: bool,
+    ) -> Result<[IVec2; 2], String> {
         let has_chunks = layer.get("chunks").is_some() || (is_infinite && layer.get("data").is_none());
         let pieces: Vec<_> = if has_chunks { layer.list("chunks")?.collect() } else { vec![layer] };
         let (mut chunks, mut bounds) = (BTreeMap::new(), None::<[IVec2; 2]>);
+        let (mut first_stale, mut stale) = (None, 0);
         for piece in pieces {
             let size = |key: &str, map: u32| Ok::<_, String>(piece.whole(key)?.unwrap_or(map));
             let [width, height] = [size("width", self.grid.size.x)?, size("height", self.grid.size.y)?];
@@ -41,33 +47,41 @@ impl Importer {
                 (0..).zip(decode(layer, data, width as usize * height as usize)?).filter(|it| it.1.tile() > 0)
             {
                 let at = first + IVec2::new(index % width as i32, index / width as i32);
-                self.check_tile(cell).map_err(|cause| format!("cell ({}, {}): {cause}", at.x, at.y))?;
+                if !self.has_tile(cell) {
+                    (first_stale, stale) = (first_stale.or(Some((at, cell.tile()))), stale + 1);
+                    continue;
+                }
                 let (at, [row, column]) = Chunk::locate(at);
                 chunks.entry((at.y, at.x)).or_insert_with(|| Chunk { at, ..Chunk::zeroed() }).cells[row][column] = cell;
                 check_limit("chunks of 16 × 16 cells", (self.chunks.len() + chunks.len()) as u64, MOST_CHUNKS)?;
             }
         }
+        if let Some((IVec2 { x, y }, tile)) = first_stale {
+            let more = if stale > 1 { format!(", as are {} more such cells", stale - 1) } else { String::new() };
+            self.warnings.add(format!(
+                "layer `{name}`: cell ({x}, {y}) has tile {tile}, which no tileset has, and is left empty{more}"
+            ));
+        }
         self.chunks.extend(chunks.into_values());
         Ok(bounds.unwrap_or_default())
     }
 
-    pub(super) fn check_tile(&self, cell: Cell) -> Result<(), String> {
-        match self.tiles[..self.placeable_tiles].get(cell.tile() as usize - 1) {
-            Some(tile) if tile.source[2] > 0.0 => Ok(()),
-            _ => Err(format!("tile {} is out of range: no tileset has it", cell.tile())),
-        }
+    /// Tiled keeps the number of a tile that has gone from its tileset.
+    pub(super) fn has_tile(&self, cell: Cell) -> bool {
+        self.tiles[..self.placeable_tiles].get(cell.tile() as usize - 1).is_some_and(|tile| tile.source[2] > 0.0)
     }
 }
 
 fn decode(layer: Element<'_>, data: &Value, count: usize) -> Result<Vec<Cell>, String> {
     let bad = |text: &str| format!("`{text:.40}` is not a tile's number");
     let cells: Vec<u32> = match (data, layer.text("encoding")) {
-        (Value::Array(cells), _) => {
-            cells.iter().map(|it| element::whole(it).ok_or_else(|| bad(&it.to_string()))).collect::<Result<_, _>>()?
-        }
+        (Value::Array(cells), _) => cells
+            .iter()
+            .map(|it| element::whole(it).and_then(element::gid).ok_or_else(|| bad(&it.to_string())))
+            .collect::<Result<_, _>>()?,
         (Value::String(text), Some("csv")) => {
             let numbers = text.split(|it: char| it == ',' || it.is_ascii_whitespace()).filter(|it| !it.is_empty());
-            numbers.map(|it| it.parse().map_err(|_| bad(it))).collect::<Result<_, _>>()?
+            numbers.map(|it| it.parse().ok().and_then(element::gid).ok_or_else(|| bad(it))).collect::<Result<_, _>>()?
         }
         (Value::String(text), Some("base64")) => {
             let bytes = expand(&base64(text)?, layer.text("compression"), count * size_of::<u32>())?;
@@ -82,9 +96,10 @@ fn decode(layer: Element<'_>, data: &Value, count: usize) -> Result<Vec<Cell>, S
     }
 }
 
-/// Tiled may break its lines.
+/// Tiled breaks its lines, and passes over padding wherever it is.
 pub(super) fn base64(text: &str) -> Result<Vec<u8>, String> {
-    crate::files::base64(&text.replace(|it: char| it.is_ascii_whitespace() || it == '=', ""))
+    data_url::forgiving_base64::decode_to_vec(text.replace('=', "").as_bytes())
+        .map_err(|cause| format!("bad base64: {cause}"))
 }
 
 /// Reads only a little more than is `expected`, however much the data would expand to.

@@ -16,6 +16,11 @@ impl<'a> Element<'a> {
         self.0.get(key)?.as_str().filter(|text| !text.is_empty())
     }
 
+    /// Of a tile or an object. Only Tiled 1.9 calls it `class` there.
+    pub fn class(self) -> Option<&'a str> {
+        self.text("type").or(self.text("class"))
+    }
+
     pub fn list(self, key: &str) -> Result<impl ExactSizeIterator<Item = Self> + use<'a>, String> {
         let list = self.read(key, "a list", Value::as_array)?;
         Ok(list.map_or(&[][..], Vec::as_slice).iter().map(Self))
@@ -45,21 +50,24 @@ impl<'a> Element<'a> {
         })
     }
 
-    /// From `#rrggbb` or `#aarrggbb`, as red, green, blue and alpha.
+    /// From `#rgb`, `#rrggbb` or `#aarrggbb`, as red, green, blue and alpha.
     pub fn colour(self, key: &str) -> Result<Option<[u8; 4]>, String> {
         if self.text(key).is_none() {
             return Ok(None);
         }
         self.read(key, "a colour such as #ff8800", |value| {
-            let digits = Some(value.as_str()?.trim_start_matches('#')).filter(|it| [6, 8].contains(&it.len()))?;
-            let [alpha, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
+            let digits = match value.as_str()?.trim().trim_start_matches('#') {
+                short if short.len() == 3 => String::from_iter(short.chars().flat_map(|digit| [digit; 2])),
+                long => [6, 8].contains(&long.len()).then(|| long.to_owned())?,
+            };
+            let [alpha, red, green, blue] = u32::from_str_radix(&digits, 16).ok()?.to_be_bytes();
             Some([red, green, blue, if digits.len() == 8 { alpha } else { u8::MAX }])
         })
     }
 
     fn read<T>(self, key: &str, kind: &str, convert: impl Fn(&'a Value) -> Option<T>) -> Result<Option<T>, String> {
         let fault = |value: &Value| format!("`{key}` must be {kind}, not {:.40}", value.to_string());
-        self.get(key).map(|Self(value)| convert(value).ok_or_else(|| fault(value))).transpose()
+        self.get(key).filter(|it| it.0 != "").map(|Self(value)| convert(value).ok_or_else(|| fault(value))).transpose()
     }
 }
 
@@ -69,4 +77,9 @@ fn number(value: &Value) -> Option<f64> {
 
 pub(super) fn whole<T: TryFrom<i64>>(value: &Value) -> Option<T> {
     T::try_from(number(value).filter(|it| it.fract() == 0.0)? as i64).ok()
+}
+
+/// A tile's number with its flips. A script that holds it as a signed integer writes a flipped one as negative.
+pub(super) fn gid(number: i64) -> Option<u32> {
+    u32::try_from(number).ok().or(i32::try_from(number).ok().map(i32::cast_unsigned))
 }

@@ -45,7 +45,7 @@ impl Importer {
             parallax: above.parallax * it.pair(["parallaxx", "parallaxy"], 1.0)?,
             tint: std::array::from_fn(|part| above.tint[part] * tint[part]),
             is_hidden: above.is_hidden || it.flag("visible")? == Some(false),
-            properties: self.add_properties(it, above.properties)?,
+            properties: self.add_properties(it, it.text("class"), above.properties)?,
             ..*above
         };
         if let Some(mode) = it.text("mode").filter(|&mode| mode != "normal") {
@@ -65,7 +65,7 @@ impl Importer {
             "group" => return self.add_layers(it, path, &own),
             "tilelayer" => {
                 (layer.bounds, layer.items) =
-                    (self.add_cells(it, own.is_infinite)?, span_from(first_chunk, &self.chunks))
+                    (self.add_cells(it, name, own.is_infinite)?, span_from(first_chunk, &self.chunks))
             }
             "objectgroup" => {
                 self.add_objects(it, path)?;

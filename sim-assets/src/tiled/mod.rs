@@ -1,6 +1,7 @@
 //! Imports a Tiled map. XML is first put into the shape of Tiled's JSON, so one reader serves both formats.
 
 mod cells;
+mod classes;
 mod element;
 mod layers;
 mod objects;
@@ -38,6 +39,8 @@ use record;
 /// One map, on its way to being encoded.
 #[derive(Default)]
 struct Importer {
+    /// The map's file.
+    identity: PathBuf,
     grid: Grid,
     tiles: Vec<Tile>,
     frames: Vec<TileFrame>,
@@ -53,6 +56,12 @@ struct Importer {
     /// Tiles from here on are only for templates and image layers.
     placeable_tiles: usize,
     templates: HashMap<PathBuf, Value>,
+    /// Absent until the project has been looked for.
+    classes: Option<classes::Classes>,
+    defaults: HashMap<String, Span>,
+    /// By a tile's number, the properties that it has from neither its class nor its tileset.
+    own_tile_properties: HashMap<u32, Span>,
+    properties_read: u64,
     cells_read: u64,
     tiles_read: u64,
     decoder: Decoder,
@@ -64,11 +73,13 @@ struct Importer {
 
 pub(crate) fn import(document: Value, path: &Path) -> Result<Map, String> {
     let document = expect_type(document, "map")?;
-    let (map, mut importer) = (Element(&document), Importer::default());
+    let (map, mut importer) = (Element(&document), Importer { identity: files::identity(path), ..Importer::default() });
     importer.grid = importer.read_grid(map)?;
-    for tileset in map.list("tilesets")? {
-        importer.add_tileset(tileset, path, tileset.whole("firstgid")?.unwrap_or(1))?;
-    }
+    let tilesets = map.list("tilesets")?.map(|tileset| Ok((tileset.whole("firstgid")?.unwrap_or(1), tileset)));
+    let mut tilesets: Vec<(u32, _)> = tilesets.collect::<Result<_, String>>()?;
+    // Where an image has grown, its new tiles must give way to those of the next tileset.
+    tilesets.sort_by_key(|tileset| tileset.0);
+    tilesets.into_iter().try_for_each(|(first, tileset)| importer.add_tileset(tileset, path, first))?;
     importer.placeable_tiles = importer.tiles.len();
     importer.add_layers(map, path, &layers::Inherited::default())?;
 
@@ -85,25 +96,27 @@ pub(crate) fn import(document: Value, path: &Path) -> Result<Map, String> {
 /// Reads XML or JSON.
 pub(crate) fn parse(text: &str) -> Result<Value, String> {
     match text.trim_start() {
+        "" => Err("the file is empty".to_owned()),
         text if text.starts_with('<') => xml::to_json(text),
         _ => serde_json::from_str(text).map_err(|cause| format!("not valid JSON: {cause}")),
     }
 }
 
-/// `kind` is `map`, `tileset` or `template`.
 fn expect_type(document: Value, kind: &str) -> Result<Value, String> {
     match Element(&document).text("type") {
-        Some(found) if found != kind => Err(format!("the file is a `{found}`, not a Tiled {kind}")),
+        Some(found) if !found.trim().eq_ignore_ascii_case(kind) => {
+            Err(format!("the file is a `{found}`, not a Tiled {kind}"))
+        }
         _ => Ok(document),
     }
 }
 
 impl Importer {
-    /// A tileset or a template, from a file of its own.
+    /// A tileset, a template or a project, from a file of its own.
     fn read_file(&mut self, path: &Path, kind: &str) -> Result<Value, String> {
         self.files.push(path.to_owned());
         let bytes = files::read_part(path).map_err(|cause| format!("{kind}: {cause}"))?;
-        let document = files::decode_text(&bytes).and_then(|text| expect_type(parse(&text)?, kind));
+        let document = files::Text::decode(&bytes).exact().and_then(|text| expect_type(parse(text)?, kind));
         document.map_err(|cause| format!("{kind} {}: {cause}", path.display()))
     }
 
@@ -128,7 +141,7 @@ impl Importer {
             skew: map.pair(["skewx", "skewy"], 0.0)?,
             parallax_origin: map.pair(["parallaxoriginx", "parallaxoriginy"], 0.0)?,
             background: map.colour("backgroundcolor")?.unwrap_or_default(),
-            properties: self.add_properties(map, Span::default())?,
+            properties: self.add_properties(map, map.text("class"), Span::default())?,
         }))
     }
 }

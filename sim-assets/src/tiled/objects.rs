@@ -6,7 +6,7 @@ use serde_json::Value;
 use sim_core::glam::Vec2;
 use sim_core::tilemap::{Cell, Object, ObjectShape, Tile};
 
-use super::element::Element;
+use super::element::{self, Element};
 use super::{Importer, record, span_from};
 use crate::files;
 
@@ -37,13 +37,20 @@ impl Importer {
         let merged = Value::Object(merged);
         let it = Element(&merged);
 
-        let cell = Cell(it.whole("gid")?.unwrap_or(0));
-        if cell.tile() > 0 && own.get("gid").is_some() {
-            self.check_tile(cell)?;
+        let mut cell = cell_of(it)?;
+        if cell.tile() > 0 && own.get("gid").is_some() && !self.has_tile(cell) {
+            self.warnings
+                .add(format!("object {id} has tile {}, which no tileset has, and is kept without it", cell.tile()));
+            cell = Cell::EMPTY;
         }
         let tile: Tile =
             cell.tile().checked_sub(1).and_then(|index| self.tiles.get(index as usize)).copied().unwrap_or_default();
-        let inherited = self.add_properties(Element(&template), tile.properties)?;
+        let class = own.class().or(Element(&template).class());
+        let defaults = self.class_defaults(class)?;
+        // What a tile sets itself comes before the defaults of the object's class, and the rest of its properties after.
+        let set_by_tile = self.own_tile_properties.get(&cell.tile()).copied().filter(|_| defaults.count > 0);
+        let set_by_template = self.own_properties(Element(&template))?;
+        let inherited = self.join(&[set_by_template, set_by_tile.unwrap_or_default(), defaults, tile.properties])?;
         let (shape, first_point) = (shape_of(it, cell)?, self.points.len());
         self.points.extend(outline(it)?);
         let size = it.pair(["width", "height"], 0.0)?;
@@ -54,7 +61,7 @@ impl Importer {
             id,
             shape,
             name: self.add_text(it.text("name").unwrap_or_default()),
-            class: it.text("type").or(it.text("class")).map_or(tile.class, |class| self.add_text(class)),
+            class: class.map_or(tile.class, |class| self.add_text(class)),
             position: it.pair(["x", "y"], 0.0)?,
             size: if size == Vec2::ZERO { tile.size } else { size },
             degrees: it.number("rotation")?.unwrap_or(0.0),
@@ -62,7 +69,7 @@ impl Importer {
             cell,
             points: span_from(first_point, &self.points),
             text: self.add_text(it.get("text").and_then(|text| text.text("text")).unwrap_or_default()),
-            properties: self.add_properties(own, inherited)?,
+            properties: self.add_properties(own, None, inherited)?,
         }))
     }
 
@@ -80,18 +87,27 @@ impl Importer {
 
     fn template_object(&mut self, template: Element<'_>, path: &Path) -> Result<Value, String> {
         let object = template.get("object").filter(|it| it.0.is_object()).ok_or("it has no object")?;
-        let (cell, mut renumbered) = (Cell(object.whole("gid")?.unwrap_or(0)), object.0.clone());
+        let (cell, mut renumbered) = (cell_of(object)?, object.0.clone());
         if cell.tile() > 0 {
             let tileset = template.get("tileset").ok_or("its object is a tile, but it has no tileset")?;
             let (mut numbers, index) =
                 (self.tiles_of(tileset, path)?, cell.tile().checked_sub(tileset.whole("firstgid")?.unwrap_or(1)));
-            let number = index
-                .and_then(|index| numbers.nth(index as usize))
-                .ok_or(format!("tile {} is out of range", cell.tile()))?;
-            renumbered["gid"] = (number | cell.flips()).into();
+            let number = index.and_then(|index| numbers.nth(index as usize));
+            let number = number.filter(|&number| self.tiles[number as usize - 1].source[2] > 0.0);
+            if number.is_none() {
+                let (name, tile) = (path.file_name().unwrap_or_default().display(), cell.tile());
+                self.warnings
+                    .add(format!("template {name} has tile {tile}, which its tileset lacks, and is kept without it"));
+            }
+            renumbered["gid"] = number.map_or(0, |number| number | cell.flips()).into();
         }
         Ok(renumbered)
     }
+}
+
+fn cell_of(object: Element<'_>) -> Result<Cell, String> {
+    let number = object.whole("gid")?.unwrap_or(0);
+    element::gid(number).map(Cell).ok_or_else(|| format!("`{number}` is not a tile's number"))
 }
 
 pub(super) fn shape_of(object: Element<'_>, cell: Cell) -> Result<ObjectShape, String> {

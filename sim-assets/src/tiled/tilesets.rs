@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
+use serde_json::{Value, json};
 use sim_core::glam::Vec2;
 use sim_core::tilemap::{Cell, ObjectShape, Orientation, Span, Tile, TileFrame};
 
@@ -55,7 +56,7 @@ impl Importer {
         let tile = record!(Tile {
             offset: set.get("tileoffset").map_or(Ok(Vec2::ZERO), |it| it.pair(["x", "y"], 0.0))?,
             anchor: self.anchor(set.text("objectalignment").unwrap_or("unspecified")),
-            properties: self.add_properties(set, Span::default())?,
+            properties: self.add_properties(set, set.text("class"), Span::default())?,
         });
         if first == 0 {
             return Err("`firstgid` must be 1 or more".to_owned());
@@ -82,15 +83,34 @@ impl Importer {
                 self.put_tile(&common, id, image, [corner, cell])?;
             }
         }
-        let first_frame = self.frames.len();
-        set.list("tiles")?.try_for_each(|tile| {
-            let id = tile.whole("id")?.ok_or("a tile has no id")?;
-            self.describe_tile(&common, id, tile, path).map_err(|cause| format!("tile {id}: {cause}"))
-        })?;
-        let is_missing =
-            |frame: &&TileFrame| self.tiles.get(frame.tile as usize - 1).is_none_or(|tile| tile.source[2] == 0.0);
-        let missing = self.frames[first_frame..].iter().find(is_missing).map(|frame| frame.tile.saturating_sub(first));
-        missing.map_or(Ok(()), |id| Err(format!("an animation shows tile {id}, which is out of range")))
+        let listed = tiles_as_list(set);
+        let described = Element(listed.as_ref().unwrap_or(set.0)).list("tiles")?;
+        let described = described.map(|tile| Ok((tile.whole("id")?.ok_or("a tile has no id")?, tile)));
+        let described: Vec<(u32, _)> = described.collect::<Result<_, String>>()?;
+        for &(id, tile) in &described {
+            self.describe_tile(&common, id, tile, path).map_err(|cause| format!("tile {id}: {cause}"))?;
+        }
+        // Last, since a frame may show a tile that is described later.
+        described
+            .into_iter()
+            .try_for_each(|(id, tile)| self.animate(&common, id, tile).map_err(|cause| format!("tile {id}: {cause}")))
+    }
+
+    fn animate(&mut self, common: &Common, id: u32, it: Element<'_>) -> Result<(), String> {
+        let (place, first_frame) = (self.place_of(common, id)?, self.frames.len());
+        for frame in it.list("animation")? {
+            let shown = frame.whole::<u32>("tileid")?.unwrap_or(0);
+            let tile = shown.saturating_add(common.first);
+            if self.tiles.get(tile as usize - 1).is_some_and(|tile| tile.source[2] > 0.0) {
+                self.frames.push(record!(TileFrame { tile, milliseconds: frame.whole("duration")?.unwrap_or(0) }));
+            } else {
+                self.warnings.add(format!(
+                    "the animation of tile {id} shows tile {shown}, which its tileset lacks, so that frame is left out"
+                ));
+            }
+        }
+        self.tiles[place].frames = span_from(first_frame, &self.frames);
+        Ok(())
     }
 
     fn anchor(&self, alignment: &str) -> Vec2 {
@@ -124,6 +144,7 @@ impl Importer {
         tile.size = if common.fills_cell { self.grid.cell_size } else { size };
         tile.solid = [Vec2::ZERO, Vec2::splat(self.says_solid(tile.properties).into())];
         self.tiles[place] = tile;
+        self.own_tile_properties.remove(&(place as u32 + 1));
         Ok(())
     }
 
@@ -132,16 +153,12 @@ impl Importer {
             let part = Vec2::new(it.number("width")?.unwrap_or(size.x), it.number("height")?.unwrap_or(size.y));
             self.put_tile(common, id, image, [it.pair(["x", "y"], 0.0)?, part])?;
         }
-        let (place, first_frame) = (self.place_of(common, id)?, self.frames.len());
-        for frame in it.list("animation")? {
-            let tile =
-                frame.whole::<u32>("tileid")?.unwrap_or(0).saturating_add(common.first).min(Cell(u32::MAX).tile());
-            self.frames.push(record!(TileFrame { tile, milliseconds: frame.whole("duration")?.unwrap_or(0) }));
-        }
+        let place = self.place_of(common, id)?;
         let mut tile = self.tiles[place];
-        tile.frames = span_from(first_frame, &self.frames);
-        tile.class = self.add_text(it.text("type").or(it.text("class")).unwrap_or_default());
-        tile.properties = self.add_properties(it, common.tile.properties)?;
+        tile.class = self.add_text(it.class().unwrap_or_default());
+        let (own, defaults) = (self.own_properties(it)?, self.class_defaults(it.class())?);
+        tile.properties = self.join(&[own, defaults, common.tile.properties])?;
+        self.own_tile_properties.insert(place as u32 + 1, own);
         let whole = [Vec2::ZERO, Vec2::splat(self.says_solid(tile.properties).into())];
         tile.solid = it.get("objectgroup").map_or(Ok(None), |shapes| self.solid_part(shapes, &tile))?.unwrap_or(whole);
         self.tiles[place] = tile;
@@ -197,4 +214,17 @@ impl Importer {
         let number = self.image_numbers[&key];
         Ok(Some((number, Vec2::from(self.images[number as usize].size().map(|side| side as f32)))))
     }
+}
+
+/// Before version 1.2, Tiled's JSON had a tileset's `tiles` and their `tileproperties` apart, each by its tile's id.
+fn tiles_as_list(set: Element<'_>) -> Option<Value> {
+    let [tiles, properties] = ["tiles", "tileproperties"].map(|key| set.0[key].as_object());
+    let mut merged = tiles.or(properties).map(|_| tiles.cloned().unwrap_or_default())?;
+    for (id, properties) in properties.into_iter().flatten() {
+        merged.entry(id).or_insert(json!({})).as_object_mut()?.insert("properties".to_owned(), properties.clone());
+    }
+    for (id, tile) in &mut merged {
+        tile.as_object_mut()?.insert("id".to_owned(), id.as_str().into());
+    }
+    Some(json!({ "tiles": Vec::from_iter(merged.into_values()) }))
 }

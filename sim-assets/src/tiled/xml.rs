@@ -80,7 +80,8 @@ fn points(text: &str) -> Result<Value, String> {
 }
 
 fn property(node: Node<'_, '_>) -> Value {
-    json!({ "name": node.attribute("name"), "value": value_of(node) })
+    let [name, kind, class] = ["name", "type", "propertytype"].map(|key| node.attribute(key));
+    json!({ "name": name, "type": kind, "propertytype": class, "value": value_of(node) })
 }
 
 fn value_of(node: Node<'_, '_>) -> Value {

@@ -174,3 +174,13 @@ fn cooking_never_writes_over_a_source_and_leaves_nothing_behind() {
     says(asset.cook(&folder.path().join("the art"), &|_, _| ()), "cannot write the cooked file");
     assert_eq!(entries(), 3);
 }
+
+#[test]
+fn a_loaded_file_may_be_shortened_or_cooked_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, output) = (write_wav(folder.path(), [1, 1, 16], &[7; 3 << 20]), folder.path().join("cooked"));
+    let Asset::Audio(audio) = cook(&source, &output) else { panic!("it is audio") };
+    std::fs::File::options().write(true).open(&output).unwrap().set_len(8).unwrap();
+    cook(&write_map(folder.path(), &[]), &output);
+    assert!(audio.samples() == [0x0707; 3 << 19]);
+}

@@ -10,3 +10,4 @@ mod models;
 mod replays;
 mod scenes;
 mod sounds;
+mod untidy;

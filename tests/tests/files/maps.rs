@@ -213,12 +213,13 @@ fn whatever_the_orientation_a_view_draws_just_what_it_shows_of_the_whole() {
 #[test]
 fn each_fault_names_its_file_and_cause() {
     let nested = "<group>".repeat(50_000) + &"</group>".repeat(50_001);
+    let absent = std::fs::read("no such file").unwrap_err();
+    let gone = format!("gone.tsx: {absent}");
     let cases = [
         (["</map>", ""], "not valid XML"),
-        (["set.tsx", "gone.tsx"], "gone.tsx: No such file"),
+        (["set.tsx", "gone.tsx"], &gone),
         (["set.tsx", "chest.tx"], "is a `template`, not a Tiled tileset"),
         (["chest.tx", "gone.tx"], "object 2: template: cannot read"),
-        (["1,2,0", "1,7,0"], "layer `ground`: cell (1, 0): tile 7 is out of range"),
         (["1,2,0", "1,x,0"], "`x` is not a tile's number"),
         (["1,2,0", "1,2"], "it has 5 cells of 6"),
         (["csv", "rot13"], "the encoding `rot13` is unknown"),
@@ -237,5 +238,5 @@ fn each_fault_names_its_file_and_cause() {
     let path = write_map(folder.path(), &[["offsetx=\"1\"", "mode=\"add\""]]);
     assert_eq!(Map::load(&path).unwrap().warnings(), ["layer `ground`: its blend mode `add` is left out"]);
     std::fs::remove_file(folder.path().join("the art/tiles.png")).unwrap();
-    says(Map::load(&path), "tiles.png: No such file");
+    says(Map::load(&path), &format!("tiles.png: {absent}"));
 }

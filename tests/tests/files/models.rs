@@ -151,7 +151,7 @@ fn what_is_left_out_is_named() {
     }
 }
 
-fn set(document: &mut Value, place: &str, value: Value) {
+pub fn set(document: &mut Value, place: &str, value: Value) {
     *place.split('/').skip(1).fold(document, |it, key| match key.parse::<usize>() {
         Ok(index) => &mut it[index],
         Err(_) => &mut it[key],
