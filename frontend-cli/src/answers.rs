@@ -116,6 +116,7 @@ impl States {
 impl Answers {
     pub fn new(world: &World<'_>, stage: &Stage, names: &Names) -> Result<Self, Error> {
         let (physics, mut answers) = (&world.physics, Self::default());
+        let mut room = vec![BodyId::default(); physics.ids().len()];
         let name = |body| names.of(body).map(str::to_owned);
         let describe = |hit: Option<physics::Hit>| {
             let physics::Hit { body, distance, point, normal, part, material, .. } = hit?;
@@ -134,7 +135,6 @@ impl Answers {
                     answers.closest.push(describe(physics.closest_point(point, within, filter)?))
                 }
                 Question::Overlap(shape) => {
-                    let mut room = vec![BodyId::default(); physics.ids().len()];
                     answers
                         .overlaps
                         .push(physics.overlaps(&shape, filter, &mut room)?.iter().copied().map(name).collect());

@@ -5,6 +5,7 @@ mod arguments;
 mod diff;
 mod event_log;
 mod inspect;
+mod memory;
 mod progress;
 mod report;
 mod rollback;
@@ -32,7 +33,7 @@ use self::run::Plan;
 use self::trace::Trace;
 
 #[global_allocator]
-static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
+static ALLOCATOR: memory::ExitWhenFull = memory::ExitWhenFull;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
@@ -49,11 +50,13 @@ fn main() -> ExitCode {
 fn execute(command: Command) -> Result<(), Failure> {
     match command {
         Command::Run { scene: path, ticks, rollback, record, options } => {
+            memory::is_for(&path, "the scene");
             let scene = Scene::load(&path)?;
             let (ticks, record) = (ticks.unwrap_or(scene.ticks), record.as_deref());
             perform(&Plan { path: &path, scene: &scene, ticks, rollback, record, replay: None }, &options)
         }
         Command::Replay { file: path, options } => {
+            memory::is_for(&path, "the replay");
             let replay = Replay::load(&path)?;
             let scene = &replay.scene()?;
             perform(
@@ -62,11 +65,13 @@ fn execute(command: Command) -> Result<(), Failure> {
             )
         }
         Command::Diff { a, b, json } => {
+            memory::is_for(&a, &format!("comparing it with {}", b.display()));
             let comparison = Comparison::new([&a, &b], !json)?;
             print(json.then_some(&comparison), |out| comparison.write(out))?;
             comparison.verdict()
         }
         Command::Inspect { file, json } => {
+            memory::is_for(&file, "its content");
             let asset = Asset::load(&file)?;
             let inspection = Inspection::new(&asset);
             print(json.then_some(&inspection), |out| inspection.write(out, &file))
@@ -77,6 +82,7 @@ fn execute(command: Command) -> Result<(), Failure> {
 
 fn cook(input: &Path, output: &Path) -> Result<(), Failure> {
     files::check_outputs(&[(Some(output), FileKind::COOKED)], [])?;
+    memory::is_for(input, "cooking it");
     let (asset, progress) = (Asset::load(input)?, Mutex::new(Progress::new("texture KiB", true)));
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", input.display()));
     asset.cook(output, &|done, total| {

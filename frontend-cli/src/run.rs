@@ -9,9 +9,8 @@ use sim_assets::scene::{Scene, Stage};
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::threads::{Executor, RayonExecutor, Serial};
-use sim_core::{Dropped, World};
+use sim_core::{Capacities, Dropped, World};
 
-use crate::Failure;
 use crate::arguments::Options;
 use crate::event_log::EventLog;
 use crate::progress::Progress;
@@ -19,6 +18,7 @@ use crate::report::Report;
 use crate::rollback::{Mismatch, SyncTest};
 use crate::timing::TickTimes;
 use crate::trace::Trace;
+use crate::{Failure, memory};
 
 /// What to run, and what to do after each tick.
 pub struct Plan<'a> {
@@ -45,12 +45,9 @@ enum Stop {
     EventRefused(sim_core::Error),
 }
 
-struct Loop<'a, 'r> {
+struct Loop<'a> {
     plan: &'a Plan<'a>,
-    world: World<'r>,
     stage: Stage,
-    /// One for each time that the scene grows, the next last.
-    spare_regions: Vec<&'r mut [u8]>,
     sync_test: Option<SyncTest>,
     recorder: Option<Recorder>,
     trace: Option<Trace>,
@@ -59,76 +56,93 @@ struct Loop<'a, 'r> {
 }
 
 pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
-    let in_file = |cause: &dyn std::fmt::Display| format!("{}: {cause}", plan.path.display());
-    let simd = Simd::named(&options.simd)?;
-    let mut region = HeapRegion::new(&plan.scene.capacities()?).map_err(|cause| in_file(&cause))?;
-    let (mut world, stage) = plan.scene.realise(&mut region)?;
-    let spare_regions = stage.growths().iter().rev().map(|growth| HeapRegion::new(&growth.1).map(HeapRegion::leak));
-    let spare_regions = spare_regions.collect::<Result<_, _>>().map_err(|cause| in_file(&cause))?;
-    let largest = stage.growths().last().map_or(*world.capacities(), |growth| growth.1);
-    world.set_simd(simd);
-    let mut game = Loop {
-        plan,
-        sync_test: (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, &world, &largest)),
-        recorder: plan.record.map(|path| Recorder::create(path, plan.scene, &world, 0)).transpose()?,
-        trace: options.trace.as_deref().map(Trace::create).transpose()?,
-        progress: Progress::new("tick", !options.json),
-        tally: Tally {
-            times: TickTimes::new(),
-            dropped: Dropped::default(),
-            allocations: 0,
-            threads: 1,
-            events: options.events.then(EventLog::new),
-        },
-        spare_regions,
-        world,
-        stage,
-    };
-
-    let outcome = if options.threads == 1 {
-        game.play(&Serial)
-    } else {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.into()).build();
-        let pool = pool.map_err(|cause| format!("cannot start {} threads: {cause}", options.threads))?;
-        // Never shut down: its threads allocate as they end, in a race with the end of the process.
-        RayonExecutor::install(&ManuallyDrop::new(pool), |executor| game.play(executor))
-    };
-
-    // Also of a run that failed, which is when it is most wanted.
-    let traced = game.trace.map_or(Ok(()), Trace::finish);
-    match outcome {
-        Ok(()) => game.recorder.map_or(Ok(()), Recorder::finish).and(traced)?,
-        Err(Stop::OutOfSync(Mismatch { tick, first, second })) => {
-            let cause = format!("tick {tick} gave hash {first:016x}, but {second:016x} after a rollback");
-            return Err(in_file(&cause).into());
-        }
-        Err(Stop::EventRefused(cause)) => {
-            return Err(in_file(&format!("an event at tick {} failed: {cause}", game.world.ticks())).into());
-        }
-        Err(Stop::PartedFromReplay) => {
-            let divergence = plan.replay.and_then(|replay| replay.divergence(&game.world));
-            return Err(in_file(&divergence.expect("the replay has just failed to match")).into());
-        }
+    if options.threads == 1 {
+        return run_on(&Serial, plan, options);
     }
-    Ok(Report::new(&mut game.world, &game.stage, game.tally, options.bodies).map_err(|cause| in_file(&cause))?)
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.into()).build();
+    let pool = pool.map_err(|cause| format!("cannot start {} threads: {cause}", options.threads))?;
+    // Never shut down: its threads allocate as they end, in a race with the end of the process.
+    RayonExecutor::install(&ManuallyDrop::new(pool), |executor| run_on(executor, plan, options))
 }
 
-impl Loop<'_, '_> {
-    fn play(&mut self, executor: &impl Executor) -> Result<(), Stop> {
-        let guard = Guard::new(Policy::default());
-        // The whole process is counted, so that nothing a worker does between ticks is missed either.
-        let before = process_allocations();
-        let outcome = guard.watch(|| {
-            self.check_replay()?;
-            (0..self.plan.ticks).try_for_each(|_| self.frame(&guard.executor(executor)))
-        });
-        (self.tally.allocations, self.tally.threads) = (process_allocations() - before, executor.threads());
-        outcome
+fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
+    let in_file = |cause: sim_core::Error| sim_assets::Error::new(plan.path, cause);
+    let (simd, grown) = (Simd::named(&options.simd)?, plan.scene.growths()?.pop().map(|growth| growth.1));
+    let largest = grown.map_or_else(|| plan.scene.capacities(), Ok)?;
+    memory::is_for(plan.path, "the world: use fewer bodies, or lower its [capacities]");
+    // However often the world grows, it goes out to the spare region and back.
+    let mut region = HeapRegion::new(&largest).map_err(in_file)?;
+    let mut spare = HeapRegion::new(&grown.unwrap_or(Capacities::new())).map_err(in_file)?;
+    let (mut world, stage) = plan.scene.realise(&mut region)?;
+    world.set_simd(simd);
+    let (mut game, guard) = (Loop::new(plan, options, &world, stage, &largest)?, Guard::new(Policy::default()));
+
+    // The whole process is counted, so that nothing a worker does between ticks is missed either.
+    let before = process_allocations();
+    let mut outcome = game.check_replay(&world);
+    while outcome.is_ok() && world.ticks() < plan.ticks {
+        if let Some(capacities) = game.stage.growth_at(world.ticks()) {
+            let moved = world.grow(&mut spare, capacities).map_err(in_file)?;
+            world = moved.grow(&mut region, capacities).map_err(in_file)?;
+            game.sync_test.iter_mut().for_each(|test| test.restart(&world));
+        }
+        outcome = guard.watch(|| game.frame(&mut world, &guard.executor(executor)));
+    }
+    (game.tally.allocations, game.tally.threads) = (process_allocations() - before, executor.threads());
+    game.finish(&mut world, outcome, options)
+}
+
+impl<'a> Loop<'a> {
+    fn new(
+        plan: &'a Plan<'a>,
+        options: &Options,
+        world: &World<'_>,
+        stage: Stage,
+        largest: &Capacities,
+    ) -> Result<Self, Failure> {
+        memory::is_for(plan.path, &format!("the snapshots of --rollback {}: go back fewer ticks", plan.rollback));
+        let sync_test = (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, world, largest));
+        memory::is_for(plan.path, "what is recorded and reported");
+        Ok(Self {
+            plan,
+            stage,
+            sync_test,
+            recorder: plan.record.map(|path| Recorder::create(path, plan.scene, world, 0)).transpose()?,
+            trace: options.trace.as_deref().map(Trace::create).transpose()?,
+            progress: Progress::new("tick", !options.json),
+            tally: Tally {
+                times: TickTimes::new(),
+                dropped: Dropped::default(),
+                allocations: 0,
+                threads: 1,
+                events: options.events.then(EventLog::new),
+            },
+        })
     }
 
-    fn frame(&mut self, executor: &impl Executor) -> Result<(), Stop> {
-        self.grow().map_err(Stop::EventRefused)?;
-        let (world, stage) = (&mut self.world, &self.stage);
+    fn finish(self, world: &mut World<'_>, outcome: Result<(), Stop>, options: &Options) -> Result<Report, Failure> {
+        // Also of a run that failed, which is when it is most wanted.
+        let traced = self.trace.map_or(Ok(()), Trace::finish);
+        let cause = match outcome {
+            Ok(()) => {
+                self.recorder.map_or(Ok(()), Recorder::finish).and(traced)?;
+                let report = Report::new(world, &self.stage, self.tally, options.bodies);
+                return Ok(report.map_err(|cause| sim_assets::Error::new(self.plan.path, cause))?);
+            }
+            Err(Stop::OutOfSync(Mismatch { tick, first, second })) => {
+                format!("tick {tick} gave hash {first:016x}, but {second:016x} after a rollback")
+            }
+            Err(Stop::EventRefused(cause)) => format!("an event at tick {} failed: {cause}", world.ticks()),
+            Err(Stop::PartedFromReplay) => {
+                let divergence = self.plan.replay.and_then(|replay| replay.divergence(world));
+                divergence.expect("the replay has just failed to match").to_string()
+            }
+        };
+        Err(sim_assets::Error::new(self.plan.path, cause).into())
+    }
+
+    fn frame(&mut self, world: &mut World<'_>, executor: &impl Executor) -> Result<(), Stop> {
+        let stage = &self.stage;
         let ticked = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
         let (report, times) = ticked.map_err(Stop::EventRefused)?;
         self.tally.dropped += report.dropped;
@@ -145,19 +159,10 @@ impl Loop<'_, '_> {
             recorder.record(world, &[]);
         }
         self.progress.show(world.ticks(), self.plan.ticks);
-        self.check_replay()
+        self.check_replay(world)
     }
 
-    fn grow(&mut self) -> Result<(), sim_core::Error> {
-        let now = self.world.ticks();
-        for (_, capacities) in self.stage.growths().iter().filter(|growth| growth.0 == now) {
-            self.world = self.world.grow(self.spare_regions.pop().expect("each growth has a region"), capacities)?;
-            self.sync_test.iter_mut().for_each(|test| test.restart(&self.world));
-        }
-        Ok(())
-    }
-
-    fn check_replay(&self) -> Result<(), Stop> {
-        self.plan.replay.is_none_or(|replay| replay.matches(&self.world)).then_some(()).ok_or(Stop::PartedFromReplay)
+    fn check_replay(&self, world: &World<'_>) -> Result<(), Stop> {
+        self.plan.replay.is_none_or(|replay| replay.matches(world)).then_some(()).ok_or(Stop::PartedFromReplay)
     }
 }

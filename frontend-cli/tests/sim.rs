@@ -183,3 +183,25 @@ fn a_trace_has_each_tick_with_its_phases_inside_it_and_costs_no_allocation() {
     }
     assert!(sim(folder.path(), &["run", "scene.toml", "--trace", "level.gltf"]).2.contains("would overwrite"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_an_error_that_says_what_for() {
+    let folder = folder();
+    let lattice =
+        |side| format!("[[body]]\nshape.sphere = 1\nrepeat = {{ count = [{side}, {side}, {side}], step = [3, 3, 3] }}");
+    let growing = (0..200).map(|tick| format!("[[event]]\ntick = {tick}\ncapacities.contacts = {}\n", 20_000 + tick));
+    for (scene, flags, words) in [
+        (lattice(12), "--rollback 1000", "out of memory for the snapshots of --rollback 1000"),
+        (lattice(50), "", "out of memory for the world"),
+        (format!("gravity = [{}]", "0,".repeat(3_000_000)), "", "out of memory for the scene"),
+        (String::from_iter(growing), "--ticks 200", ""),
+    ] {
+        std::fs::write(folder.path().join("scene.toml"), scene).unwrap();
+        let script = format!(r#"ulimit -v 200000; exec "$0" run scene.toml {flags}"#);
+        let output =
+            Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_sim")]).current_dir(&folder).output().unwrap();
+        let is_said = String::from_utf8_lossy(&output.stderr).contains(words);
+        assert!(is_said && output.status.code() == Some((!words.is_empty()).into()), "{words}: {output:?}");
+    }
+}

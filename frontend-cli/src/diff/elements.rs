@@ -75,7 +75,7 @@ fn simulate(replay: &Replay, ticks: u64, shows_progress: bool) -> Result<(World<
     let (scene, mut progress) = (replay.scene()?, Progress::new("tick", shows_progress));
     let (mut world, stage) = scene.realise(HeapRegion::new(&scene.capacities()?)?.leak())?;
     for tick in 0..ticks {
-        for (_, capacities) in stage.growths().iter().filter(|growth| growth.0 == tick) {
+        if let Some(capacities) = stage.growth_at(tick) {
             world = world.grow(HeapRegion::new(capacities)?.leak(), capacities)?;
         }
         stage.apply_events(&mut world)?;

@@ -169,6 +169,8 @@ fn unpack(mut bytes: &[u8]) -> Result<(Header, Vec<u8>), String> {
     let input_bytes = Some(header.input_bytes as usize).filter(|&bytes| bytes < packed.len()).ok_or(PARTIAL)?;
     let (mut packer, mut records) = (Packer::new(input_bytes, header.record_bytes()), Vec::new());
     while !packed.is_empty() {
+        let room = records.try_reserve(header.record_bytes());
+        room.map_err(|_| format!("out of memory for the replay's ticks, after {} bytes", records.len()))?;
         records.extend_from_slice(packer.unpack(&mut packed).ok_or(PARTIAL)?);
     }
     Ok((header, records))

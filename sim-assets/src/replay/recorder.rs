@@ -2,13 +2,15 @@
 
 use std::fmt;
 use std::fs::File;
+use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use sim_core::{SIMULATION_REVISION, World};
+use twox_hash::XxHash3_64;
 
 use super::packing::Packer;
-use super::{END, Header, MAGIC, Opening, VERSION, checksum, stream_names};
+use super::{END, Header, MAGIC, Opening, VERSION, stream_names};
 use crate::Error;
 use crate::files::{FileKind, Output};
 
@@ -101,30 +103,31 @@ impl Recorder {
 
     /// Completes the file and gives it its name.
     pub fn finish(mut self) -> Result<(), Error> {
-        let packed = self.failure.take().map_or_else(|| self.pack(), Err).map_err(|cause| {
-            if cause.kind() == io::ErrorKind::InvalidInput && cause.raw_os_error().is_none() {
-                return Error::new(self.output.path(), "cannot write the replay: a tick ran and was not recorded");
+        match self.failure.take().map_or_else(|| self.records.rewind(), Err) {
+            Ok(()) => self.output.write_with(|file| self.write_whole(file)),
+            Err(cause) if cause.kind() == io::ErrorKind::InvalidInput && cause.raw_os_error().is_none() => {
+                Err(Error::new(self.output.path(), "cannot write the replay: a tick ran and was not recorded"))
             }
-            self.output.fault(&cause)
-        })?;
-        let header = &self.header[..];
-        let (length, sum) = ((header.len() as u64).to_le_bytes(), checksum(header, &packed).to_le_bytes());
-        let parts = [MAGIC, &VERSION.to_le_bytes()[..], &length, header, &packed, END, &sum];
-        self.output.write_with(|file| parts.into_iter().try_for_each(|part| file.write_all(part)))
+            Err(cause) => Err(self.output.fault(&cause)),
+        }
     }
 
-    fn pack(&mut self) -> io::Result<Vec<u8>> {
-        self.records.rewind()?;
+    /// A record at a time, so that a longer run takes no more memory.
+    fn write_whole(&self, file: &mut dyn Write) -> io::Result<()> {
+        let (header, length) = (&self.header[..], (self.header.len() as u64).to_le_bytes());
+        [MAGIC, &VERSION.to_le_bytes()[..], &length, header].into_iter().try_for_each(|part| file.write_all(part))?;
         let mut records = BufReader::with_capacity(BUFFER_BYTES, self.records.get_ref());
-        let mut packer = Packer::new(self.input_bytes, self.record.len());
-        // All at once, so that a longer run makes no more allocations.
-        let mut packed = Vec::new();
-        packed.try_reserve_exact(self.count as usize * packer.most_bytes())?;
+        let (mut record, mut packer) = (self.record.clone(), Packer::new(self.input_bytes, self.record.len()));
+        let mut packed = Vec::with_capacity(packer.most_bytes());
+        let mut checksum = XxHash3_64::with_seed(XxHash3_64::oneshot(header));
         for _ in 0..self.count {
-            records.read_exact(&mut self.record)?;
-            packer.pack(&self.record, &mut packed);
+            records.read_exact(&mut record)?;
+            packed.clear();
+            packer.pack(&record, &mut packed);
+            checksum.write(&packed);
+            file.write_all(&packed)?;
         }
-        Ok(packed)
+        file.write_all(END).and_then(|()| file.write_all(&checksum.finish().to_le_bytes()))
     }
 }
 

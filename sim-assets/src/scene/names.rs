@@ -1,6 +1,6 @@
 //! What each name in a scene stands for, so that a fault in its use is found at load.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use sim_core::physics::{BodyDef, CharacterDef, JointDef};
@@ -24,7 +24,7 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Names(BTreeMap<Arc<str>, Entry>);
+pub(super) struct Names(HashMap<Arc<str>, Entry>);
 
 impl Names {
     /// Notes `count` things that have the `name` of a table, if it has one.
@@ -38,10 +38,11 @@ impl Names {
 
     pub fn find(&self, value: Value<'_>) -> Result<(Arc<str>, &Bearer), Fault> {
         let name = value.string()?;
-        let (name, entry) = self
-            .0
-            .get_key_value(name)
-            .ok_or_else(|| value.fault(unknown("body name", name, self.0.keys().map(|it| &**it))))?;
+        let (name, entry) = self.0.get_key_value(name).ok_or_else(|| {
+            // In order, so that the same one of several that are as near is suggested each time.
+            let known = std::collections::BTreeSet::from_iter(self.0.keys().map(|it| &**it));
+            value.fault(unknown("body name", name, known.into_iter()))
+        })?;
         Ok((Arc::clone(name), &entry.first))
     }
 

@@ -10,14 +10,19 @@ use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, JointDef, Shape
 use sim_core::{Capacities, Capacity};
 
 use super::event::{Action, Change};
+use super::shape::Figure;
+use super::value::Patch;
 use super::{Between, Content, Emitter, Late, Name, Scene, SharedShape};
 use crate::Error;
 
 /// How far past its surface a body finds contacts.
 const SKIN_METRES: f32 = 0.02;
 
-/// A body, and what takes the place of its shape.
-type Described = (BodyDef, Option<SharedShape>);
+/// A body has one form at a time, so after this many changes only those of a new sort add room.
+const MOST_SIZED_CHANGES: usize = 4;
+
+/// A body, what takes the place of its shape, and after how many of its changes it is so.
+type Described = (BodyDef, Option<SharedShape>, usize);
 
 impl Scene {
     /// Room for everything in the scene and for its contacts, except where its `[capacities]` table says otherwise.
@@ -26,7 +31,8 @@ impl Scene {
     }
 
     /// The capacities after each event that raises them.
-    pub(super) fn growths(&self) -> Result<Vec<(u64, Capacities)>, Error> {
+    #[doc(hidden)]
+    pub fn growths(&self) -> Result<Vec<(u64, Capacities)>, Error> {
         let (mut capacities, mut growths) = (self.capacities()?, Vec::new());
         for event in &self.events {
             let Action::Grow(raised) = &event.action else { continue };
@@ -73,9 +79,9 @@ impl Scene {
         }
         let (mut query, characters) =
             (self.entities.query::<(&BodyDef, Option<&SharedShape>)>(), self.count::<CharacterDef>());
-        let mut bodies: Vec<_> = query.iter().map(|(body, shared)| (*body, shared.cloned())).collect();
+        let mut bodies: Vec<_> = query.iter().map(|(body, shared)| (*body, shared.cloned(), 0)).collect();
         let (all, late, joints) = (bodies.len() as u64 + characters, self.count::<Late>(), self.count::<JointDef>());
-        bodies.extend((0..characters).map(|_| (BodyDef::kinematic(Shape::sphere(1.0)), None)));
+        bodies.extend((0..characters).map(|_| (BodyDef::kinematic(Shape::sphere(1.0)), None, 0)));
         self.add_changed(&mut bodies);
         let (contacts, pairs) = contacts_and_pairs(&bodies);
         let (shapes, shape_bytes) = self.stored_shapes(&bodies);
@@ -111,26 +117,50 @@ impl Scene {
         self.entities.query::<&T>().iter().count() as u64
     }
 
-    /// Adds each body again as each event leaves it.
+    /// Adds each body again as each event that bears on its contacts leaves it.
     fn add_changed(&self, bodies: &mut Vec<Described>) {
-        for event in &self.events {
-            let Action::Change(name, change) = &event.action else { continue };
-            let Change::Body { patch, figure, .. } = &**change else { continue };
-            for (own, body, shared) in &mut self.entities.query::<(&Name, &BodyDef, Option<&SharedShape>)>() {
+        let sizing = |it: &BodyDef| (it.kind, it.sensor, it.events);
+        // They differ in all three, so together they show which of those a patch sets, and to what.
+        let probes = [
+            BodyDef::dynamic(Shape::sphere(1.0)),
+            BodyDef::fixed(Shape::sphere(1.0)).with_sensor(true).with_events(true),
+        ];
+        let mut changes = HashMap::<&str, Vec<_>>::new();
+        for (name, patch, figure) in self.body_changes() {
+            let effect = probes.map(|probe| sizing(&patch.applied_to(probe)));
+            if figure.is_some() || effect != probes.each_ref().map(sizing) {
+                let effect = (effect, figure.map(|figure| figure.1.is_some()));
+                let kept = changes.entry(name).or_default();
+                if kept.len() < MOST_SIZED_CHANGES || kept.iter().all(|&(other, _, _)| other != effect) {
+                    kept.push((effect, patch, figure));
+                }
+            }
+        }
+        for (name, body, shared) in &mut self.entities.query::<(&Name, &BodyDef, Option<&SharedShape>)>() {
+            for (form, (_, patch, figure)) in (1..).zip(changes.get(&*name.0).into_iter().flatten()) {
                 let mut changed = patch.applied_to(*body);
-                changed.shape = figure.as_ref().map_or(body.shape, |figure| figure.0);
-                let sizing = |it: &BodyDef| (it.kind, it.sensor, it.events);
-                if own.0 == *name && (figure.is_some() || sizing(&changed) != sizing(body)) {
-                    bodies.push((changed, figure.as_ref().map_or(shared.cloned(), |figure| figure.1.clone())));
+                changed.shape = figure.map_or(body.shape, |figure| figure.0);
+                if figure.is_some() || sizing(&changed) != sizing(body) {
+                    bodies.push((changed, figure.map_or(shared.cloned(), |figure| figure.1.clone()), form));
                 }
             }
         }
     }
 
+    fn body_changes(&self) -> impl Iterator<Item = (&str, &Patch<BodyDef>, Option<&Figure>)> {
+        self.events.iter().filter_map(|event| {
+            let Action::Change(name, change) = &event.action else { return None };
+            let Change::Body { patch, figure, .. } = &**change else { return None };
+            Some((&**name, patch, figure.as_ref()))
+        })
+    }
+
     /// How many there are, and their bytes.
     fn stored_shapes(&self, bodies: &[Described]) -> (u64, u64) {
         let (mut seen, mut bytes) = (HashSet::new(), 0);
-        for shape in bodies.iter().map(|body| &body.1).chain(self.queries.iter().map(|query| &query.shared)).flatten() {
+        let (later, asked) =
+            (self.body_changes().filter_map(|it| Some(&it.2?.1)), self.queries.iter().map(|it| &it.shared));
+        for shape in bodies.iter().map(|body| &body.1).chain(later).chain(asked).flatten() {
             if !seen.contains(&Arc::as_ptr(&shape.0)) {
                 shape.visit(&mut |it| bytes += if seen.insert(Arc::as_ptr(&it.0)) { u64::from(it.bytes()) } else { 0 });
             }
@@ -146,16 +176,18 @@ fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
     let heap = Capacities::for_bodies(1);
     let (mut contacts, mut pairs, mut dynamic, mut stored) = (SPARE, SPARE, 0, 0);
     let mut cells = HashMap::<_, u64>::new();
-    for (body, shared) in bodies {
+    for (body, shared, form) in bodies {
         stored += u64::from(shared.is_some());
         let Some(half) = half_extents(body.shape, shared.as_ref()) else {
             (contacts, pairs) = (contacts + 6, pairs + 8);
             continue;
         };
         let (thickness, reach) = (half.min_element(), half.max_element());
-        // Bodies of about one size that share a cell of that size overlap, as do those in the cells around.
+        // Bodies of about one size that share a cell of that size overlap, as do those in the cells around. A
+        // body never meets its own other forms.
         let size = f32::from_bits(thickness.to_bits() & 0x7F80_0000);
-        let cell = cells.entry((size.to_bits(), (body.position / size).to_array().map(|it| Lanes::floor(it) as i64)));
+        let cell =
+            cells.entry((*form, size.to_bits(), (body.position / size).to_array().map(|it| Lanes::floor(it) as i64)));
         let crowd = cell.and_modify(|others| *others += 1).or_default();
         (contacts, pairs) = (contacts + *crowd * 32, pairs + *crowd * 64);
         if body.kind != BodyKind::Dynamic {

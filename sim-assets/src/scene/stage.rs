@@ -74,6 +74,12 @@ impl Stage {
         &self.growths
     }
 
+    /// The capacities to grow to just before `tick`, if any event raises them then.
+    pub fn growth_at(&self, tick: u64) -> Option<&Capacities> {
+        let (due, capacities) = self.growths[..self.growths.partition_point(|growth| growth.0 <= tick)].last()?;
+        (*due == tick).then_some(capacities)
+    }
+
     /// Applies the other events that come just before the world's next tick. It does not allocate. An event for
     /// something that is gone does nothing.
     pub fn apply_events(&self, world: &mut World<'_>) -> Result<(), Error> {

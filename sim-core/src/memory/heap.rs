@@ -125,7 +125,9 @@ impl Heap<'_> {
         let end = first_block as usize + blocks as usize;
         self.blocks.set_len(self.blocks.len().max(end));
         self.blocks[first_block as usize..end].fill(Block::zeroed());
-        let slot = self.runs.iter().position(|run| run.hash == 0).unwrap_or(self.runs.len()) as u32;
+        let has_free_slot = self.order.len() < self.runs.len();
+        let free_slot = has_free_slot.then(|| self.runs.iter().position(|run| run.hash == 0)).flatten();
+        let slot = free_slot.unwrap_or(self.runs.len()) as u32;
         self.runs.put(slot, Run { hash: 0, first_block, blocks });
         self.order.insert(place, slot);
         self.usage[0] += blocks;
@@ -137,6 +139,10 @@ impl Heap<'_> {
         let run = |place: usize| self.order.get(place).map(|&slot| &self.runs[slot as usize]);
         let gap_start = |place: usize| run(place.wrapping_sub(1)).map_or(0, |it| it.first_block + it.blocks);
         let gap_end = |place: usize| run(place).map_or(self.blocks.capacity() as u32, |it| it.first_block);
+        // With no gap before the end, as while a level loads, there is nothing to search.
+        if wanted > 0 && gap_start(self.order.len()) == self.usage[0] {
+            return (self.order.len(), self.usage[0]);
+        }
         // The gaps from `first` to `last` have `between` blocks of shapes between them.
         let (mut first, mut between, mut best) = (0, 0, (u32::MAX, 0, 0));
         for last in 0..=self.order.len() {

@@ -52,6 +52,17 @@ impl Capacities {
     }
 }
 
+#[cfg(feature = "std")]
+impl SnapshotRing<std::vec::Vec<u8>> {
+    /// A ring on the heap that always holds the latest `snapshots`, or an error if there is no memory for it.
+    pub fn on_heap(capacities: &Capacities, snapshots: usize) -> Result<Self, Error> {
+        let (mut buffer, bytes) = (std::vec::Vec::new(), capacities.ring_bytes(snapshots));
+        buffer.try_reserve_exact(bytes).map_err(|_| Error::OutOfMemory { bytes })?;
+        buffer.resize(bytes, 0);
+        Ok(Self::new(buffer))
+    }
+}
+
 impl<Buffer: AsRef<[u8]> + AsMut<[u8]>> SnapshotRing<Buffer> {
     /// An empty ring in an array, a slice or a `Vec`, which need not be aligned. See [`Capacities::ring_bytes`].
     ///

@@ -80,3 +80,78 @@ fn each_fault_names_its_line_and_cause() {
     let hinge = "[[joint]]\nkind = 'hinge'\na = 'a'\nanchor = [0, 0, 0]\n";
     cases.iter().for_each(|(text, words)| says(parse(&text.replace("HINGE ", hinge)), words));
 }
+
+#[test]
+fn a_change_is_checked_for_what_it_changes_and_not_for_where_the_body_has_got_to() {
+    let far = Scene::load(&repository().join("tests/fixtures/untidy/change_far_below.toml")).unwrap();
+    let (mut world, stage) = play(&far);
+    for _ in 0..70_001 {
+        stage.apply_events(&mut world).unwrap();
+        world.tick(&sim_core::threads::Serial);
+    }
+    let body = world.physics.definition(stage.named(&world, "box").next().unwrap()).unwrap();
+    assert!(body.friction == 0.1 && body.position.y < -1e6);
+
+    let mut text = "gravity = [0, -1000, 0]\n[[body]]\nname = 'c'\nshape.sphere = 1\nposition = [0, -999990, 0]\n\
+        [[body]]\nname = 'd'\nshape.sphere = 1\nposition = [9, -999990, 0]\n\
+        [[joint]]\nname = 'pin'\nkind = 'hinge'\na = 'c'\nb = 'd'\nanchor = [4, -999990, 0]\naxis = [1, 0, 0]\n\
+        [[character]]\nname = 'hero'\nposition = [50, -999990, 0]\n"
+        .to_owned();
+    let changes = [
+        ("c", "impulse = [1, 0, 0]"),
+        ("c", "shape.box = [1, 1, 1]"),
+        ("c", "velocity = [0, 0, 0]"),
+        ("pin", "limits = [-1, 1]"),
+        ("d", "kind = 'static'"),
+        ("hero", "height = 1"),
+        ("hero", "jump = [0, 1, 0]"),
+    ];
+    text.extend(changes.map(|(name, keys)| format!("[[event]]\ntick = 60\nchange = '{name}'\n{keys}\n")));
+    let (mut world, stage) = play(&Scene::parse(&text, "far.toml".as_ref()).unwrap());
+    run(&mut world, 60);
+    stage.apply_events(&mut world).unwrap();
+    let [c, hero] = ["c", "hero"].map(|name| stage.named(&world, name).next().unwrap());
+    let (body, character) = (world.physics.definition(c).unwrap(), world.physics.character_definition(hero).unwrap());
+    assert!(body.position.y < -1e6 && character.position.y < -1e6 && character.height == 1.0);
+    says(world.physics.redefine(c, &body.at(body.position - Vec3::Y * 9.0)), "position must be");
+    says(world.physics.redefine_character(hero, &character.at(Vec3::Y * -2e6)), "position must be");
+}
+
+#[test]
+fn many_changes_to_many_bodies_of_one_name_take_no_more_room_than_a_few() {
+    let capacities = |events: u32| {
+        let mut text =
+            "[[body]]\nname = 'c'\nshape.sphere = 0.5\nrepeat = { count = [50, 1, 1], step = [2, 0, 0] }\n".to_owned();
+        let hull = "shape.hull = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]";
+        text.extend((0..events).map(|tick| format!("[[event]]\ntick = {tick}\nchange = 'c'\n{hull}\n")));
+        let scene = parse(&text).unwrap();
+        *play(&scene).0.capacities()
+    };
+    let (few, many) = (capacities(20), capacities(200));
+    assert_eq!((many.contacts, many.pairs, many.shapes), (few.contacts, few.pairs, 200));
+}
+
+#[test]
+fn a_scene_gives_the_world_that_the_same_calls_do() {
+    let mut text = "[[body]]\nname = 'c'\nshape.sphere = 1\nposition = [1, 0, 0]\n\
+        [[body]]\nname = 'd'\nkind = 'static'\nshape.sphere = 1\n[[ignore]]\na = 'd'\nb = 'c'\n[[ignore]]\na = 'c'\nb = 'b'\n"
+        .to_owned();
+    let joints = [([1, 2], false), ([3, 0], true), ([1, 0], false), ([0, 1], false)];
+    text.extend(joints.map(|(ends, collide)| {
+        let [a, b] = ends.map(|at| ["a", "b", "c", "d"][at]);
+        format!("[[joint]]\nkind = 'ball'\na = '{a}'\nb = '{b}'\nanchor = [0, 0, 0]\ncollide = {collide}\n")
+    }));
+    let (mut loaded, stage) = play(&parse(&text).unwrap());
+    let mut made = world_with(*loaded.capacities(), Default::default());
+    let bodies =
+        stage.bodies(&loaded).map(|it| made.physics.create(&loaded.physics.definition(it.0).unwrap()).unwrap());
+    let bodies = Vec::from_iter(bodies);
+    [[3, 2], [2, 1]].into_iter().for_each(|[a, b]| made.physics.set_ignored(bodies[a], bodies[b], true).unwrap());
+    for ([a, b], collide) in joints {
+        let joint = sim_core::physics::JointDef::ball(bodies[a], bodies[b], Vec3::ZERO).with_collide(collide);
+        made.physics.add_joint(&joint).unwrap();
+    }
+    assert_eq!(loaded.hash(), made.hash());
+    [&mut loaded, &mut made].into_iter().for_each(|world| run(world, 20));
+    assert_eq!(loaded.hash(), made.hash());
+}

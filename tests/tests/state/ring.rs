@@ -67,3 +67,16 @@ fn cosmetic_particles_wait_through_a_rollback_but_not_once_the_future_is_forgott
         assert_eq!(world.particles.streams(Pool::Cosmetic).len(), expected);
     }
 }
+
+#[test]
+fn a_ring_that_no_machine_has_memory_for_is_an_error() {
+    let capacities = sim_core::Capacities::for_bodies(1);
+    says(SnapshotRing::on_heap(&capacities, usize::MAX), "out of memory");
+    let (mut ring, mut world) =
+        (SnapshotRing::on_heap(&capacities, 3).unwrap(), world_with(capacities, Default::default()));
+    for _ in 0..50 {
+        ring.save(&world).unwrap();
+        run(&mut world, 1);
+    }
+    ring.restore(&mut world, 47).unwrap();
+}

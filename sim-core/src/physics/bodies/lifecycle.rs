@@ -13,7 +13,17 @@ use crate::{Capacity, Error};
 impl Physics<'_> {
     /// Adds a body.
     pub fn create(&mut self, definition: &BodyDef) -> Result<BodyId, Error> {
-        let plan = Plan::new(definition, self)?;
+        self.create_planned(Plan::new(definition, self)?)
+    }
+
+    /// The same, only before the world's first tick. No body has looked for pairs by then, so a static one need not
+    /// search the tree of awake bodies, which is slow until that tick sorts it.
+    #[doc(hidden)]
+    pub fn create_at_start(&mut self, definition: &BodyDef) -> Result<BodyId, Error> {
+        self.create_planned(Plan { alerts_others: false, ..Plan::new(definition, self)? })
+    }
+
+    fn create_planned(&mut self, plan: Plan) -> Result<BodyId, Error> {
         self.bodies.slot.check_room(Capacity::Bodies)?;
         let (row, bodies) = (self.bodies.len(), &mut self.bodies);
         let handle = self.slots.insert(row);
@@ -50,7 +60,7 @@ impl Physics<'_> {
     /// Start from its [`definition`](Self::definition). Joints keep their places on the body.
     pub fn redefine(&mut self, body: BodyId, definition: &BodyDef) -> Result<(), Error> {
         let (row, before) = (self.row_of(body)?, self.definition(body)?);
-        let mut plan = Plan::new(definition, self)?;
+        let mut plan = Plan::of_change(definition, &before, self)?;
         let old = self.bodies.collider[row];
         let form = |it: &BodyDef| (it.kind, it.shape, it.rotation, it.sensor, it.one_way);
         if old.is(traits::CHARACTER) && (form(definition) != form(&before) || definition.spin != Vec3::ZERO) {
@@ -165,7 +175,7 @@ impl Physics<'_> {
             return;
         }
         self.bodies.rest[row].leaf = self.statics.insert(bounds, slot);
-        if !collider.is(traits::SENSOR) {
+        if plan.alerts_others && !collider.is(traits::SENSOR) {
             self.wake_within(bounds);
             self.alert_awake(bounds);
         }

@@ -22,11 +22,26 @@ pub struct Plan {
     pub(super) density: f32,
     pub(super) filter: Filter,
     pub(super) extra: Extra,
+    /// Whether awake bodies may already have looked for pairs where it is put.
+    pub(super) alerts_others: bool,
 }
 
 impl Plan {
     pub fn new(body: &BodyDef, physics: &Physics<'_>) -> Result<Self, Error> {
         body.validate()?;
+        Self::of_valid(body, physics)
+    }
+
+    /// For a body that is as `before` says. Ticks may have taken it beyond the range of what a caller can ask for, so
+    /// its place and motion are checked only if they change.
+    pub fn of_change(body: &BodyDef, before: &BodyDef, physics: &Physics<'_>) -> Result<Self, Error> {
+        let changed = |new: Vec3, old: Vec3| Vec3::select(new.cmpeq(old), Vec3::ZERO, new);
+        let (position, velocity) = (changed(body.position, before.position), changed(body.velocity, before.velocity));
+        BodyDef { position, velocity, spin: changed(body.spin, before.spin), ..*body }.validate()?;
+        Self::of_valid(body, physics)
+    }
+
+    pub fn of_valid(body: &BodyDef, physics: &Physics<'_>) -> Result<Self, Error> {
         let mut collider = Collider::new(body.shape, &physics.shapes)?.of_kind(body.kind);
         (collider.friction, collider.restitution) = (body.friction, body.restitution);
         let flags = [body.sensor, body.bullet, body.events, body.one_way.is_some()];
@@ -46,6 +61,7 @@ impl Plan {
             density: body.density,
             filter: Filter { layer: body.layer, mask: body.mask },
             extra,
+            alerts_others: true,
         };
         if body.kind == BodyKind::Dynamic {
             plan.weigh(body, physics)?;

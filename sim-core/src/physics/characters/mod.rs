@@ -117,12 +117,14 @@ impl Physics<'_> {
     /// Changes a character, to crouch for one. If its feet are put somewhere else, it starts there at rest.
     pub fn redefine_character(&mut self, character: BodyId, definition: &CharacterDef) -> Result<(), Error> {
         let (index, before) = (self.character_index(character)?, self.definition(character)?);
-        definition.validate()?;
-        if definition.position != self.feet(self.row_of(character)?) {
+        let is_moved = definition.position != self.feet(self.row_of(character)?);
+        // It may have fallen beyond the range of what a caller can ask for.
+        CharacterDef { position: if is_moved { definition.position } else { Vec3::ZERO }, ..*definition }.validate()?;
+        if is_moved {
             self.characters[index].leave_ground();
             self.characters[index].drift = Vec3::ZERO;
         }
-        let mut plan = Plan::new(&definition.body().with_events(before.events), self)?;
+        let mut plan = Plan::of_valid(&definition.body().with_events(before.events), self)?;
         self.characters[index].configure(definition);
         self.replace(character.slot(), &mut plan, true);
         Ok(())
