@@ -63,11 +63,15 @@ impl Baseline {
     }
 
     fn parse(text: &str) -> Result<Self, Failure> {
-        let version = serde_json::from_str::<serde_json::Value>(text)?["version"].as_u64();
-        if let Some(version) = version.filter(|&version| version != u64::from(VERSION)) {
-            return Err(format!("it is of version {version}, and this program reads {VERSION}").into());
+        let mut json: serde_json::Value =
+            serde_json::from_str(text).map_err(|cause| format!("not valid JSON: {cause}"))?;
+        match json["version"].as_f64() {
+            // JSON has one kind of number, so another program may have written it as 1.0.
+            Some(version) if version == f64::from(VERSION) => json["version"] = VERSION.into(),
+            Some(version) => return Err(format!("it is of version {version}, and this program reads {VERSION}").into()),
+            None => {}
         }
-        let baseline: Self = serde_json::from_str(text)?;
+        let baseline: Self = serde_path_to_error::deserialize(json)?;
         match baseline.ms.iter().chain(&baseline.bytes).find(|(_, value)| **value <= 0.0) {
             Some((name, value)) => Err(format!("`{name}` must be above zero, not {}", figure(*value)).into()),
             None => Ok(baseline),
@@ -100,7 +104,7 @@ mod tests {
     #[test]
     fn a_baseline_comes_back_as_it_was_written() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, format!("\u{feff}{TEXT}\r\n")).unwrap();
+        std::fs::write(&file, format!("\u{feff}{TEXT}\r\n").replace(": 1,", ": 1.0,")).unwrap();
         let mut baseline = Baseline::load(file.path()).unwrap();
         let again = Baseline::new(baseline.machine.clone(), &baseline.measure(None).unwrap());
         assert_eq!(serde_json::to_value(&again).unwrap(), serde_json::from_str::<serde_json::Value>(TEXT).unwrap());
@@ -112,6 +116,7 @@ mod tests {
         for (from, to, cause) in [
             (": 1,", ": 2,", "version 2"),
             ("1.234", "0", "above zero"),
+            ("1.234", "null", "ms.scene/pile/mean"),
             ("\"ms\"", "\"sm\"", "`ms`"),
             ("}}", "", "line 2"),
         ] {
