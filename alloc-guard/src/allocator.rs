@@ -61,8 +61,14 @@ fn report(bytes: usize) {
     let Some(guard) = (unsafe { guard.as_ref() }) else { return };
     // A panic allocates its message, and that message is the more useful one.
     if !std::thread::panicking() {
-        with_guard(None, || guard.notice(bytes, inside));
+        notice(guard, bytes, &inside);
     }
+}
+
+/// An allocator must not unwind. The trap prints and starts a thread, and the C convention turns a panic there into an
+/// abort.
+extern "C" fn notice(guard: &Guard, bytes: usize, inside: &Option<Library>) {
+    with_guard(None, || guard.notice(bytes, *inside));
 }
 
 // SAFETY: every call is passed to the system allocator unchanged, and `report` does not unwind.

@@ -67,11 +67,10 @@ fn holder_of(address: usize) -> Holder {
             (object, &mut *search.cast::<(usize, Holder)>(), segments, CStr::from_ptr(object.dlpi_name))
         };
         let offset = address.wrapping_sub(object.dlpi_addr as usize);
-        let holds = |it: &&_| {
-            let &&libc::Elf64_Phdr { p_type, p_vaddr, p_memsz, .. } = it;
-            p_type == libc::PT_LOAD && (p_vaddr..p_vaddr + p_memsz).contains(&(offset as u64))
-        };
-        let Some(_) = segments.iter().find(holds) else { return 0 };
+        let mut loaded = segments.iter().filter(|it| it.p_type == libc::PT_LOAD);
+        if !loaded.any(|it| offset.wrapping_sub(it.p_vaddr as usize) < it.p_memsz as usize) {
+            return 0;
+        }
         *holder =
             if name.is_empty() { Holder::Program } else { Holder::Object(owner::of_object(&name.to_string_lossy())) };
         1
