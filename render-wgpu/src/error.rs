@@ -11,6 +11,8 @@ pub enum Error {
     NoAdapter { cause: String },
     /// The device was lost, ran out of memory or refused a call, for `cause`.
     Device { cause: String },
+    /// The system would not lend the memory for `what`.
+    OutOfMemory { what: &'static str },
     /// A mesh's streams do not agree, for `cause`.
     BadMesh { cause: String },
     /// `what` is `value`, which is not from `least` to `most`.
@@ -38,6 +40,7 @@ impl fmt::Display for Error {
                  (mesa-vulkan-drivers), which also draws with no GPU ({cause})"
             ),
             Self::Device { cause } => write!(out, "the graphics device failed: {cause}"),
+            Self::OutOfMemory { what } => write!(out, "out of memory for {what}"),
             Self::BadMesh { cause } => write!(out, "the mesh cannot be drawn: {cause}"),
             Self::OutOfRange { what, value, least, most } => {
                 write!(out, "{what} is {value}, and on this device it must be from {least} to {most}")

@@ -37,6 +37,7 @@ pub struct FrameReport {
 
 impl Renderer {
     /// Builds every pipeline. It has room for nothing until it is told to [`reserve`](Self::reserve) some.
+    /// A device whose limits are too low is refused, with the limit to raise.
     ///
     /// Prefer a `format` that is not sRGB, such as `Bgra8Unorm`. It is given sRGB numbers all the same, and sprites
     /// then blend as they do in an image editor. An sRGB or a float format is given light.
@@ -53,19 +54,21 @@ impl Renderer {
             return Err(Error::WrongTarget { reason: "its format is not one that colours can be blended into" });
         }
         check_quality(device, &quality)?;
-        let (passes, size) = (Passes::new(device, format, &quality), [1, 1]);
-        Ok(Self {
-            device: device.clone(),
-            queue: queue.clone(),
-            format,
-            quality,
-            size,
-            steps: Steps::new(device, &passes, graph::plan(size, &quality)),
-            passes,
-            buffers: FrameBuffers::new(device, Room::default())?,
-            casters: Casters::new(0),
-            #[cfg(feature = "internals")]
-            is_planted: false,
+        make::checked(device, || {
+            let (passes, size) = (Passes::new(device, format, &quality), [1, 1]);
+            Ok(Self {
+                device: device.clone(),
+                queue: queue.clone(),
+                format,
+                quality,
+                size,
+                steps: Steps::new(device, &passes, graph::plan(size, &quality)),
+                passes,
+                buffers: FrameBuffers::new(device, Room::default())?,
+                casters: Casters::new(0)?,
+                #[cfg(feature = "internals")]
+                is_planted: false,
+            })
         })
     }
 
@@ -73,7 +76,8 @@ impl Renderer {
     pub fn reserve(&mut self, limits: &DrawLimits, capacities: &Capacities) -> Result<(), Error> {
         let room = Room::new(limits, capacities);
         if room != self.buffers.room {
-            (self.buffers, self.casters) = (FrameBuffers::new(&self.device, room)?, Casters::new(room.instances));
+            let buffers = make::checked(&self.device, || FrameBuffers::new(&self.device, room))?;
+            (self.buffers, self.casters) = (buffers, Casters::new(room.instances)?);
         }
         Ok(())
     }
@@ -82,8 +86,7 @@ impl Renderer {
     pub fn resize(&mut self, size: [u32; 2]) -> Result<(), Error> {
         if size != self.size {
             make::check_size(&self.device, "a side of the picture", size)?;
-            self.size = size;
-            self.compile();
+            (self.steps, self.size) = (self.compile(size, &self.quality)?, size);
         }
         Ok(())
     }
@@ -96,14 +99,18 @@ impl Renderer {
     /// Takes effect from the next frame. All that the new quality needs is built here.
     pub fn set_quality(&mut self, quality: Quality) -> Result<(), Error> {
         check_quality(&self.device, &quality)?;
-        let before = std::mem::replace(&mut self.quality, quality);
-        if (before.msaa, before.has_depth_pass()) != (quality.msaa, quality.has_depth_pass()) {
-            self.passes.scene = Scene::new(&self.device, &quality);
+        if quality == self.quality {
+            return Ok(());
         }
-        if before != quality {
-            self.compile();
+        let needs_pipelines =
+            (self.quality.msaa, self.quality.has_depth_pass()) != (quality.msaa, quality.has_depth_pass());
+        let scene = make::checked(&self.device, || Ok(needs_pipelines.then(|| Scene::new(&self.device, &quality))))?;
+        let old_scene = scene.map(|scene| std::mem::replace(&mut self.passes.scene, scene));
+        let compiled = self.compile(self.size, &quality).map(|steps| (self.steps, self.quality) = (steps, quality));
+        if let Some(scene) = old_scene.filter(|_| compiled.is_err()) {
+            self.passes.scene = scene;
         }
-        Ok(())
+        compiled
     }
 
     /// Draws a frame over the whole of `target`, and submits it. The target is as large as the frame's camera says.
@@ -150,8 +157,8 @@ impl Renderer {
         self.is_planted = true;
     }
 
-    fn compile(&mut self) {
-        self.steps = Steps::new(&self.device, &self.passes, graph::plan(self.size, &self.quality));
+    fn compile(&self, size: [u32; 2], quality: &Quality) -> Result<Steps, Error> {
+        make::checked(&self.device, || Ok(Steps::new(&self.device, &self.passes, graph::plan(size, quality))))
     }
 
     fn check_target(&self, frame: &Frame<'_>, texture: &wgpu::Texture) -> Result<(), Error> {

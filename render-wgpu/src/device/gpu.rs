@@ -1,5 +1,6 @@
 //! A device, for programs that have none of their own.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use super::in_wgpu;
@@ -68,8 +69,11 @@ impl Gpu {
 
     /// Waits until all that was submitted is drawn, and then [checks](Self::check).
     pub fn wait(&self) -> Result<(), Error> {
-        let waited = in_wgpu(|| self.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|it| it.to_string()));
         self.check()?;
-        waited.map(drop).map_err(|cause| Error::Device { cause })
+        // wgpu tells of a device that is lost during the wait by its callback, and then panics.
+        let poll = || self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|it| it.to_string());
+        let waited = in_wgpu(|| catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(|_| Err("it was lost".to_owned())));
+        self.check()?;
+        waited.map_err(|cause| Error::Device { cause })
     }
 }

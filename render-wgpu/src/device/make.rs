@@ -22,6 +22,18 @@ const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
 }
 
+/// Runs `build`, and fails if the device refused any of it: for want of memory, or of a limit, which wgpu then names.
+/// Unasked, an embedder's device would panic.
+pub fn checked<T>(device: &Device, build: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+    let [invalid, internal, memory] = [Validation, Internal, OutOfMemory].map(|it| device.push_error_scope(it));
+    let built = build();
+    // In this order, since what could not be made is then invalid wherever it is used.
+    let faults = [memory, internal, invalid].map(|scope| pollster::block_on(scope.pop()));
+    let one_line = |fault: wgpu::Error| Vec::from_iter(fault.to_string().split_whitespace()).join(" ");
+    faults.into_iter().flatten().next().map_or(built, |fault| Err(Error::Device { cause: one_line(fault) }))
+}
+
 /// Joins files of `shaders/` into one module.
 macro_rules! shader {
     ($device:expr, $prelude:expr; $($file:literal),+) => {{

@@ -39,11 +39,8 @@ impl Offscreen {
         }
         make::check_size(&gpu.device, "a side of the picture", size)?;
         let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-        Ok(Self(
-            gpu.device
-                .create_texture(&make::texture("offscreen", size, format, usage))
-                .create_view(&Default::default()),
-        ))
+        let texture = make::texture("offscreen", size, format, usage);
+        make::checked(&gpu.device, || Ok(Self(gpu.device.create_texture(&texture).create_view(&Default::default()))))
     }
 
     /// To draw to.
@@ -71,7 +68,11 @@ impl Offscreen {
         let mapped = buffer.get_mapped_range(..).map_err(|cause| Error::Device { cause: cause.to_string() })?;
         let rows = mapped.chunks(row_bytes as usize).flat_map(|row| &row.as_chunks::<4>().0[..width as usize]);
         let order = if texture.format().remove_srgb_suffix() == Self::FORMAT { [0, 1, 2, 3] } else { [2, 1, 0, 3] };
-        Ok(Picture { size, pixels: rows.map(|pixel| divided_by_alpha(order.map(|at| pixel[at]))).collect() })
+        let mut pixels = Vec::new();
+        let reserved = pixels.try_reserve_exact(width as usize * height as usize);
+        reserved.map_err(|_| Error::OutOfMemory { what: "the picture" })?;
+        pixels.extend(rows.map(|pixel| divided_by_alpha(order.map(|at| pixel[at]))));
+        Ok(Picture { size, pixels })
     }
 }
 

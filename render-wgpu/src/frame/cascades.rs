@@ -10,7 +10,7 @@ use sim_core::glam::{DVec2, Vec2, Vec3};
 use sim_core::render::{Batch, Camera, Frame};
 
 use super::globals::is_perspective;
-use crate::Quality;
+use crate::{Error, Quality};
 
 pub const MOST_CASCADES: usize = 4;
 /// How far the splits lean from even steps toward even ratios.
@@ -95,14 +95,14 @@ impl Shadows {
 }
 
 impl Casters {
-    pub fn new(instances: usize) -> Self {
+    pub fn new(instances: usize) -> Result<Self, Error> {
+        let mut casters = Self { entries: Vec::new(), runs: Vec::new(), ends: [0; _], reached: Vec::new() };
         let most = instances * MOST_CASCADES;
-        Self {
-            entries: Vec::with_capacity(most),
-            runs: Vec::with_capacity(most),
-            ends: [0; _],
-            reached: vec![0; instances],
-        }
+        let reserved = casters.entries.try_reserve_exact(most).and_then(|()| casters.runs.try_reserve_exact(most));
+        let reserved = reserved.and_then(|()| casters.reached.try_reserve_exact(instances));
+        reserved.map_err(|_| Error::OutOfMemory { what: "the shadow casters" })?;
+        casters.reached.resize(instances, 0);
+        Ok(casters)
     }
 
     /// Also draws each cascade's near plane back to its nearest caster.

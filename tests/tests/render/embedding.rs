@@ -140,3 +140,20 @@ fn a_fault_that_wgpu_reports_is_an_error_and_no_panic() {
     _ = gpu.device.create_sampler(&wgpu::SamplerDescriptor { lod_min_clamp: -1.0, ..Default::default() });
     says(gpu.check(), "the graphics device failed");
 }
+
+#[test]
+fn a_device_with_too_low_a_limit_is_refused_by_that_limits_name() {
+    let Some(gpu) = gpu() else { return };
+    let renderer_on = |required_limits| {
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let adapter = pollster::block_on(Gpu::instance().request_adapter(&Default::default())).unwrap();
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+        Renderer::new(&device, &queue, Offscreen::FORMAT, Quality::LOW).map(drop)
+    };
+    let usual = || gpu.device.limits().or_worse_values_from(&wgpu::Limits::defaults());
+    says(renderer_on(wgpu::Limits::downlevel_defaults()), "max_storage_buffers");
+    says(renderer_on(wgpu::Limits::downlevel_webgl2_defaults()), "max_storage_buffers");
+    says(renderer_on(wgpu::Limits { max_sampled_textures_per_shader_stage: 4, ..usual() }), "max_sampled_textures");
+    says(renderer_on(wgpu::Limits { max_bind_groups: 2, ..usual() }), "max_bind_groups");
+    renderer_on(wgpu::Limits { max_texture_dimension_3d: 1, ..usual() }).unwrap();
+}
