@@ -29,9 +29,15 @@ pub struct Mixer<'a, const VOICES: usize> {
 impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
     /// A silent mixer of `rate` frames a second. Cues name its sounds by their indices.
     pub fn new(sounds: &'a [Sound<'a>], rate: u32) -> Result<Self, Error> {
-        let output =
-            Output { rate: check_rate(rate)?, smoothing: -libm::expm1f(-1.0 / (SMOOTHING_SECONDS * rate as f32)) };
+        let output = output_at(rate)?;
         Ok(Self { sounds, output, ears: Ears::DEFAULT, voices: [None; VOICES], residue: [0.0; 2], unheard: 0 })
+    }
+
+    /// Changes its frames a second, as for another device. What is playing goes on from its place, at its pitch.
+    pub fn set_rate(&mut self, rate: u32) -> Result<(), Error> {
+        let old = core::mem::replace(&mut self.output, output_at(rate)?);
+        self.voices.iter_mut().flatten().for_each(|voice| voice.change_rate(old, self.output));
+        Ok(())
     }
 
     /// Obeys what the game has sent.
@@ -108,6 +114,10 @@ impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
             self.unheard -= u64::from(old.is_none());
         }
     }
+}
+
+fn output_at(rate: u32) -> Result<Output, Error> {
+    Ok(Output { rate: check_rate(rate)?, smoothing: -libm::expm1f(-1.0 / (SMOOTHING_SECONDS * rate as f32)) })
 }
 
 /// Adds a step that dies away to `frames`, and returns what is left of it.

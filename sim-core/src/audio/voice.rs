@@ -121,6 +121,11 @@ impl<'a> Voice<'a> {
         (self.tag, self.fade) = (None, -1.0 / (Lanes::max(seconds, RELEASE_SECONDS) * output.rate as f32));
     }
 
+    /// A fade that is under way still takes as long.
+    pub fn change_rate(&mut self, old: Output, new: Output) {
+        self.fade *= old.rate as f32 / new.rate as f32;
+    }
+
     /// The voice with the least of this is the first to give way.
     pub fn importance(&self) -> (bool, bool, u8, u32) {
         let loudness = self.wanted_gains[0] + self.wanted_gains[1];
