@@ -1,5 +1,6 @@
 //! The platform, from its start to the end of a play.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 use alloc_guard::{Audit, Guard, Library};
@@ -15,9 +16,10 @@ use crate::background::{Background, watch};
 use crate::clock::FixedStep;
 use crate::display::Display;
 use crate::frame::{self, Links, Play};
-use crate::input::{Inputs, gamepad};
+use crate::input::Inputs;
+use crate::input::gamepad::Gamepads;
 use crate::overlay::Meters;
-use crate::{Assets, Error, Game, Options, Report, Shell, sound};
+use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Report, Shell, sound, warn};
 
 /// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
 ///
@@ -50,6 +52,8 @@ pub struct Desktop {
     pub(crate) step: FixedStep,
     pub(crate) workers: WorkerThreads,
     pub(crate) meters: Meters,
+    /// Lent to each play's thread.
+    gamepads: Option<Gamepads>,
     policy: alloc_guard::Policy,
     limits: DrawLimits,
     font: FontAtlas,
@@ -70,6 +74,7 @@ impl Desktop {
             workers: WorkerThreads::new(options.threads)
                 .map_err(|cause| format!("cannot start the threads: {cause}"))?,
             meters: Meters::new(display.budget(), gpu.adapter.get_info().name),
+            gamepads: display.is_window().then(Gamepads::open).flatten(),
             policy: options.policy,
             limits: options.limits,
             font: FontAtlas::new(epaint_default_fonts::HACK_REGULAR, "←↑→↓•–—‘’“”…€")?,
@@ -93,40 +98,28 @@ impl Desktop {
         &self.renderer
     }
 
-    /// Runs frames until the window is closed or the game stops. The world needs [room to
-    /// draw](Assets::with_room_to_draw).
+    /// Runs frames until the window is closed or the game stops, and then lets the game [finish](Game::finish), even
+    /// after an error or a panic. The world needs [room to draw](Assets::with_room_to_draw).
+    ///
+    /// A [signal](DeferredSignals) closes the window. With none to close, it is an [error](Error::Interrupted).
     ///
     /// The sound and gamepad threads have ended when it returns, so the region and the assets may then be dropped.
     pub fn play(&mut self, world: &mut World<'_>, assets: &Assets, game: &mut impl Game) -> Result<Report, Error> {
-        self.renderer.reserve(&assets.limits_with(true, true), world.capacities())?;
-        self.between_frames()?;
-        let guard = Guard::if_installed(self.policy);
-        let background = &Background::new(guard.as_ref());
-        let sounds: Vec<_> = assets.sounds.iter().map(Audio::sound).collect();
-        let (mut commands, mut pad_events) = (CommandRing::new(), gamepad::Ring::new());
-        let ((to_mixer, from_game), (to_game, from_pads)) = (commands.split(), pad_events.split());
-
-        let mut report = std::thread::scope(|scope| {
-            let _end_threads = background.end_on_drop();
-            let is_windowed = self.display.is_window();
-            let had_sound = is_windowed && sound::start(scope, background, &sounds, from_game);
-            if is_windowed {
-                gamepad::start(scope, background, to_game);
-            }
-            world.audio.restart();
-            let links = Links {
-                guard: guard.as_ref(),
-                audit: Audit::start(),
-                to_mixer: had_sound.then_some(to_mixer),
-                from_pads,
-            };
-            let report = Report { had_sound, ..Report::default() };
-            self.frames(Play { world, assets, game, links, report })
-        })?;
-        report.allocations = guard.as_ref().map(Guard::allocations);
-        report.foreign =
-            std::array::from_fn(|at| guard.as_ref().map_or(0, |it| it.foreign_allocations(Library::ALL[at])));
-        Ok(report)
+        let (_signals, mut gamepads) = (DeferredSignals::new(), self.gamepads.take());
+        let mut play = Play { world, assets, game, report: Report::default(), finished: None };
+        let played = catch_unwind(AssertUnwindSafe(|| self.play_with_threads(&mut play, gamepads.as_mut())));
+        self.gamepads = gamepads;
+        play.finish(match played {
+            Ok(Ok(())) if !self.shell.window.is_closed => Exit::Stopped,
+            Ok(Ok(()) | Err(Error::Interrupted)) => Exit::Closed,
+            _ => Exit::Failed,
+        });
+        let unfinished = play.finished.and_then(Result::err);
+        if let (Some(fault), Ok(Err(_)) | Err(_)) = (&unfinished, &played) {
+            warn(fault);
+        }
+        played.unwrap_or_else(|panic| resume_unwind(panic))?;
+        unfinished.map_or(Ok(Report { is_closed: self.shell.window.is_closed, ..play.report }), Err)
     }
 
     /// Draws the world as its last tick left it, at the window's size, and reads the picture back.
@@ -139,26 +132,52 @@ impl Desktop {
         Ok(target.read(&self.gpu)?)
     }
 
-    fn frames(&mut self, mut play: Play<'_, '_>) -> Result<Report, Error> {
+    fn play_with_threads(&mut self, play: &mut Play<'_, '_>, gamepads: Option<&mut Gamepads>) -> Result<(), Error> {
+        self.renderer.reserve(&play.assets.limits_with(true, true), play.world.capacities())?;
+        self.between_frames()?;
+        let guard = Guard::if_installed(self.policy);
+        let background = &Background::new(guard.as_ref());
+        let sounds: Vec<_> = play.assets.sounds.iter().map(Audio::sound).collect();
+        let mut commands = CommandRing::new();
+        let (to_mixer, from_game) = commands.split();
+
+        std::thread::scope(|scope| {
+            let _end_threads = background.end_on_drop();
+            play.report.had_sound = self.display.is_window() && sound::start(scope, background, &sounds, from_game);
+            let from_pads = gamepads.map(|gamepads| gamepads.start(scope, background));
+            play.world.audio.restart();
+            let to_mixer = play.report.had_sound.then_some(to_mixer);
+            self.frames(play, &mut Links { guard: guard.as_ref(), audit: Audit::start(), to_mixer, from_pads })
+        })?;
+        play.report.allocations = guard.as_ref().map(Guard::allocations);
+        play.report.foreign =
+            std::array::from_fn(|at| guard.as_ref().map_or(0, |it| it.foreign_allocations(Library::ALL[at])));
+        Ok(())
+    }
+
+    fn frames(&mut self, play: &mut Play<'_, '_>, links: &mut Links<'_>) -> Result<(), Error> {
         let (tick, mut last) = (Duration::from_secs_f32(play.world.physics.tick_seconds()), Instant::now());
         self.meters.restart();
-        self.inputs.forget_pads();
         (self.shell.is_stopping, self.shell.last_frame) = (false, None);
         while !self.shell.is_stopping && !self.shell.window.is_closed {
+            if DeferredSignals::is_pending() {
+                self.shell.window.is_closed = true;
+                return if self.display.is_window() { Ok(()) } else { Err(Error::Interrupted) };
+            }
             play.game.between_frames(play.world, &mut self.shell);
             self.between_frames()?;
-            play.links.audit.finished("between_frames");
-            watch(play.links.guard, || {
+            links.audit.finished("between_frames");
+            watch(links.guard, || {
                 let asked = Instant::now();
                 let target = self.display.wait_for_target(&self.shell, tick);
                 self.shell.last_wait += asked.elapsed();
-                play.links.audit.finished("wait");
+                links.audit.finished("wait");
                 let before = std::mem::replace(&mut last, Instant::now());
                 let elapsed = if self.display.is_window() { last - before } else { tick };
-                self.frame(&mut play, target, self.shell.frame_time.unwrap_or(elapsed))
+                self.frame(play, links, target, self.shell.frame_time.unwrap_or(elapsed))
             })?;
         }
-        Ok(Report { is_closed: self.shell.window.is_closed, ..play.report })
+        Ok(())
     }
 
     /// All that may allocate.
@@ -168,6 +187,7 @@ impl Desktop {
             Some(crate::Fault::LostSurface) => self.display.lose_surface(),
             Some(crate::Fault::ZeroSize) => self.shell.window.size = [0, 0],
             Some(crate::Fault::RendererAllocates) => self.renderer.plant_allocation(),
+            Some(crate::Fault::Terminate) => self.display.terminate(),
             None => {}
         }
         if let Some(input_map) = self.shell.new_input_map.take() {

@@ -13,6 +13,8 @@ pub enum Error {
     Game(sim_core::Error),
     /// A file is at fault.
     File(sim_assets::Error),
+    /// A [signal](crate::DeferredSignals) ended a headless play early.
+    Interrupted,
     /// Anything else, in words.
     Other(String),
 }
@@ -24,6 +26,7 @@ impl fmt::Display for Error {
             Self::Render(cause) => cause.fmt(out),
             Self::Game(cause) => cause.fmt(out),
             Self::File(cause) => cause.fmt(out),
+            Self::Interrupted => out.write_str("interrupted by a signal"),
             Self::Other(cause) => cause.fmt(out),
         }
     }

@@ -11,15 +11,23 @@ use sim_core::{Phase, World};
 use crate::display::Target;
 use crate::input::gamepad;
 use crate::overlay::{self, Meters};
-use crate::{Assets, Desktop, Error, Game, Report, Shell};
+use crate::{Assets, Desktop, Error, Exit, Game, Report, Shell, warn};
 
 /// What one play is made of.
 pub struct Play<'a, 'r> {
     pub world: &'a mut World<'r>,
     pub assets: &'a Assets,
     pub game: &'a mut dyn Game,
-    pub links: Links<'a>,
     pub report: Report,
+    /// What came of [`Game::finish`], once that has run.
+    pub finished: Option<Result<(), Error>>,
+}
+
+impl Play<'_, '_> {
+    /// Only the first call reaches the game.
+    pub fn finish(&mut self, exit: Exit) -> &Result<(), Error> {
+        self.finished.get_or_insert_with(|| self.game.finish(self.world, exit))
+    }
 }
 
 /// To the other threads, and to those who count allocations.
@@ -27,7 +35,7 @@ pub struct Links<'a> {
     pub guard: Option<&'a Guard>,
     pub audit: Audit,
     pub to_mixer: Option<Producer<'a, Command, 256>>,
-    pub from_pads: gamepad::Receiver<'a>,
+    pub from_pads: Option<gamepad::Receiver<'a>>,
 }
 
 impl Desktop {
@@ -35,12 +43,16 @@ impl Desktop {
     pub(crate) fn frame(
         &mut self,
         play: &mut Play<'_, '_>,
+        links: &mut Links<'_>,
         target: Option<Target>,
         elapsed: Duration,
     ) -> Result<(), Error> {
         self.meters.telemetry.begin_frame();
-        self.read_devices(&mut play.links);
-        self.meters.finished(Phase::Input, &play.links.audit);
+        self.read_devices(play, links);
+        if play.finished.is_some() {
+            return Ok(());
+        }
+        self.meters.finished(Phase::Input, &links.audit);
 
         (self.shell.input, self.shell.elapsed) = (self.inputs.for_frame(), elapsed);
         self.shell.presses = self.inputs.take_presses();
@@ -50,43 +62,45 @@ impl Desktop {
             // The press that closes a menu is not also a jump.
             self.inputs.for_tick();
         }
-        self.meters.finished(Phase::Rules, &play.links.audit);
+        self.meters.finished(Phase::Rules, &links.audit);
         let is_stepping = self.shell.paused;
         for _ in 0..self.ticks_due(play.world) {
-            self.tick(play)?;
+            self.tick(play, links)?;
             if self.shell.is_stopping || (self.shell.paused && !is_stepping) {
                 break;
             }
         }
-        if let Some(ring) = &mut play.links.to_mixer {
+        if let Some(ring) = &mut links.to_mixer {
             play.world.audio.send(ring);
         }
 
         self.shell.last_wait = Duration::ZERO;
         let Some(target) = target else {
-            self.shell.last_frame = Some(self.meters.end_frame(play.links.guard));
+            self.shell.last_frame = Some(self.meters.end_frame(links.guard));
             return Ok(());
         };
         let frame =
             draw(play.world, play.assets, play.game, &self.shell, &self.meters, target.size(), self.step.fraction())?;
-        self.meters.finished(Phase::Draw, &play.links.audit);
+        self.meters.finished(Phase::Draw, &links.audit);
         let drawn = self.renderer.render(&play.assets.content, &frame, target.view())?;
         self.meters.note_drawn(&frame, drawn, self.shell.quality);
-        self.meters.finished(Phase::Submit, &play.links.audit);
-        self.shell.last_frame = Some(self.meters.end_frame(play.links.guard));
+        self.meters.finished(Phase::Submit, &links.audit);
+        self.shell.last_frame = Some(self.meters.end_frame(links.guard));
         play.report.frames += 1;
         play.report.dropped_draws += frame.dropped.total();
 
         let submitted = Instant::now();
         target.present(&self.gpu)?;
         self.shell.last_wait = submitted.elapsed();
-        play.links.audit.finished("present");
+        links.audit.finished("present");
         Ok(())
     }
 
-    fn read_devices(&mut self, links: &mut Links<'_>) {
-        self.display.read_events(&mut self.shell, &mut self.inputs, links.guard);
-        for (control, level) in std::iter::from_fn(|| links.from_pads.pop()).take(gamepad::EVENTS) {
+    fn read_devices(&mut self, play: &mut Play<'_, '_>, links: &mut Links<'_>) {
+        // There may be no return from the event loop, to report a fault later.
+        let on_exit = &mut || _ = play.finish(Exit::Closed).as_ref().inspect_err(|fault| warn(fault));
+        self.display.read_events(&mut self.shell, &mut self.inputs, links.guard, on_exit);
+        for (control, level) in std::iter::from_fn(|| links.from_pads.as_mut()?.pop()).take(gamepad::EVENTS) {
             if self.shell.is_focused() {
                 self.inputs.set(control, level);
             } else if control.is_stick() {
@@ -111,9 +125,9 @@ impl Desktop {
         if shell.is_stopping || shell.window.is_closed { 0 } else { due.min(left) }
     }
 
-    fn tick(&mut self, play: &mut Play<'_, '_>) -> Result<(), Error> {
+    fn tick(&mut self, play: &mut Play<'_, '_>, links: &Links<'_>) -> Result<(), Error> {
         let (meters, workers, before) = (&mut self.meters, &self.workers, play.world.ticks());
-        let (Links { guard, audit, .. }, dropped) = (&play.links, &mut play.report.dropped);
+        let (Links { guard, audit, .. }, dropped) = (links, &mut play.report.dropped);
         play.game.advance(play.world, &self.inputs.for_tick(), &mut |world| {
             let mut finished = |phase| meters.finished(phase, audit);
             finished(Phase::Rules);

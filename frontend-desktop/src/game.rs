@@ -15,7 +15,8 @@ use crate::input::{Press, Presses};
 /// Ticks a world on the shell's threads, with its phases timed and its drops counted.
 pub type Ticker<'a> = dyn FnMut(&mut World<'_>) -> TickReport + 'a;
 
-/// A game's rules and its look. Only [`between_frames`](Self::between_frames) may allocate, and an error ends the play.
+/// A game's rules and its look. Only [`between_frames`](Self::between_frames) and [`finish`](Self::finish) may
+/// allocate, and an error ends the play.
 ///
 /// Keep all that the rules change in the world, so that a snapshot has it. `self` is for handles, meshes and what only
 /// the player sees, such as a menu or a free camera.
@@ -52,6 +53,25 @@ pub trait Game {
     fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
         _ = (world, shell);
     }
+
+    /// Runs once as each play ends, however it ends, and may allocate: the place to write what must not be lost. Code
+    /// after [`run`](crate::run) is too late, since macOS ends a program that is quit from inside its frame.
+    fn finish(&mut self, world: &mut World<'_>, exit: Exit) -> Result<(), crate::Error> {
+        _ = (world, exit);
+        Ok(())
+    }
+}
+
+/// Why a play ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Exit {
+    /// The game [stopped](Shell::stop) it, or reached its tick limit headless.
+    Stopped,
+    /// The window was closed, the program was quit, or a [signal](crate::DeferredSignals) came.
+    Closed,
+    /// An error or a panic. If that was in [`advance`](Game::advance), the world is part of the way through a tick.
+    Failed,
 }
 
 /// The platform, as a game sees it once a frame. What it sets here stays set, and takes effect by the next frame.
@@ -98,6 +118,8 @@ pub enum Fault {
     LostSurface,
     ZeroSize,
     RendererAllocates,
+    /// The event loop exits and the process ends inside it, as on macOS for Cmd+Q.
+    Terminate,
 }
 
 #[derive(Clone, Copy, Debug)]

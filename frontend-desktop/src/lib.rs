@@ -7,6 +7,7 @@
 //! [`run`] does all of that in one call. A game with several levels, or a world of its own, opens a [`Desktop`].
 //!
 //! No frame allocates here. To have yours checked too, make `alloc_guard::GuardedAllocator` the global allocator.
+#![deny(clippy::print_stderr, clippy::print_stdout)]
 
 mod assets;
 mod background;
@@ -21,6 +22,7 @@ mod options;
 mod overlay;
 mod report;
 mod settings_file;
+mod signals;
 mod sound;
 
 pub use assets::Assets;
@@ -29,9 +31,15 @@ pub use error::Error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub use game::Fault;
-pub use game::{Game, Shell, Ticker};
+pub use game::{Exit, Game, Shell, Ticker};
 pub use input::{Action, Control, InputMap, Press};
 pub use options::Options;
 pub use report::Report;
 pub use settings_file::SettingsFile;
+pub use signals::DeferredSignals;
 pub use {alloc_guard, render_wgpu, sim_assets, sim_core};
+
+/// Not `eprintln!`, which panics once the terminal has gone. It allocates, so the guard finds any call in a frame.
+fn warn(warning: impl std::fmt::Display) {
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("warning: {warning}\n").as_bytes());
+}

@@ -3,11 +3,14 @@
 use alloc_guard::Library;
 use sim_core::{Capacities, Dropped};
 
+use crate::warn;
+
 /// How one play went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
-    /// Whether the window was closed. If not, the game [stopped](crate::Shell::stop), or reached its tick limit headless.
+    /// Whether the window was closed, by the player or by a [signal](crate::DeferredSignals). If not, the game
+    /// [stopped](crate::Shell::stop), or reached its tick limit headless.
     pub is_closed: bool,
     /// Whether a sound device was open.
     pub had_sound: bool,
@@ -27,10 +30,10 @@ impl Report {
     pub fn warn_of_drops(&self, capacities: &Capacities) {
         for (capacity, count) in self.dropped.by_capacity() {
             let now = capacities.get(capacity);
-            eprintln!("warning: {count} {capacity} were dropped: raise Capacities::{capacity} (now {now})");
+            warn(format_args!("{count} {capacity} were dropped: raise Capacities::{capacity} (now {now})"));
         }
         if self.dropped_draws > 0 {
-            eprintln!("warning: {} draws were dropped: raise the draw limits; F3 shows which", self.dropped_draws);
+            warn(format_args!("{} draws were dropped: raise the draw limits; F3 shows which", self.dropped_draws));
         }
     }
 

@@ -1,9 +1,11 @@
 //! Files of `name = value` lines that players edit. Letter case, spacing and line ends make no difference.
 
+use std::fs::File;
 use std::path::Path;
 
 use sim_assets::Error;
 use sim_assets::files::{self, FileKind, Output};
+use unicode_normalization::UnicodeNormalization;
 
 /// What has a meaning in a line.
 pub const RESERVED: [char; 6] = ['=', ':', '#', ';', '\n', '\r'];
@@ -49,6 +51,13 @@ impl<'a> SettingsFile<'a> {
     /// lines that name nothing are kept. One that cannot be read, has another version, or is of another kind is not
     /// touched.
     pub fn save(&self, settings: &[(&str, String)]) -> Result<(), Error> {
+        self.save_changes(&[], settings)
+    }
+
+    /// The same, but a line stays as it is if its setting is still as it was `before`, when the game last read or wrote
+    /// the file. So it undoes nothing that the player or another game has written since.
+    pub fn save_changes(&self, before: &[(&str, String)], settings: &[(&str, String)]) -> Result<(), Error> {
+        let _lock = lock_folder_of(self.path);
         let old = if self.path.exists() { self.read()? } else { String::new() };
         let lines: Vec<_> = lines(&old).map(|(_, line)| line).collect();
         let written = |(name, value): &(&str, String)| format!("{name} = {value}");
@@ -56,8 +65,8 @@ impl<'a> SettingsFile<'a> {
         let has_version = lines.iter().any(Line::is_version);
         let mut new = Vec::from_iter((!has_version).then(|| format!("version = {}", self.version)));
         new.extend(lines.iter().map(|line| match settings.iter().find(|it| line.names(it.0)) {
-            Some(setting) => format!("{} {}", written(setting), line.comment),
-            None => line.whole.to_owned(),
+            Some(setting) if !before.contains(setting) => format!("{} {}", written(setting), line.comment),
+            _ => line.whole.to_owned(),
         }));
         new.extend(settings.iter().filter(|it| !lines.iter().any(|line| line.names(it.0))).map(written));
         let end = if old.contains("\r\n") { "\r\n" } else { "\n" };
@@ -132,7 +141,7 @@ pub fn bare(value: &str) -> &str {
 
 /// A name as it is compared.
 pub fn plain(name: &str) -> String {
-    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.nfkc().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The index of a name, or an error that suggests the nearest.
@@ -148,4 +157,11 @@ pub fn find<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) ->
         Some((0.6.., _, nearest)) => Err(format!("unknown {what} `{name}`; did you mean `{nearest}`?")),
         _ => Err(format!("unknown {what} `{name}`")),
     }
+}
+
+/// Keeps two games from both reading before either writes. The file itself is replaced, so a lock on it would not do.
+/// Windows and some network drives cannot lock a folder.
+fn lock_folder_of(path: &Path) -> Option<File> {
+    let folder = File::open(std::path::absolute(path).ok()?.parent()?).ok()?;
+    folder.lock().ok().map(|()| folder)
 }

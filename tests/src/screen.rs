@@ -13,7 +13,7 @@ pub const PATIENCE: Duration = Duration::from_secs(180);
 
 pub struct Screen {
     /// The manager and the server.
-    _processes: [Process; 2],
+    processes: [Process; 2],
     display: String,
     folder: tempfile::TempDir,
 }
@@ -64,14 +64,19 @@ impl Screen {
         manager
             .args(["--sm-disable", "--startup", &format!("touch {}", ready.display())])
             .env("DISPLAY", &display)
-            .env("HOME", folder.path());
+            .envs(["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"].map(|name| (name, folder.path())));
         let manager = Process(manager.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         eventually("the window manager", || ready.exists().then_some(()));
 
         let capture =
             format!("type file; slave.pcm {{ type null }}; file {:?}; format \"raw\"", folder.path().join("sound"));
         std::fs::write(folder.path().join("alsa"), format!("pcm.!default {{ {capture} }}")).unwrap();
-        Some(Self { _processes: [manager, server], display, folder })
+        Some(Self { processes: [manager, server], display, folder })
+    }
+
+    /// The id of the X server's process.
+    pub fn server(&self) -> u32 {
+        self.processes[1].0.id()
     }
 
     pub fn file(&self, name: &str) -> PathBuf {

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use frontend_desktop::{Assets, Desktop, Error, Options, Report};
+use frontend_desktop::{Assets, DeferredSignals, Desktop, Error, Options, Report};
 use render_wgpu::Quality;
 use sim_assets::Asset;
 use sim_assets::files::{self, FileKind};
@@ -72,9 +72,9 @@ enum File {
 type Loaded = (World<'static>, Box<dyn Subject>);
 
 fn main() -> ExitCode {
-    show(&Arguments::parse())
-        .inspect_err(|cause| eprintln!("error: {cause}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    let shown = show(&Arguments::parse()).inspect_err(|cause| eprintln!("error: {cause}"));
+    DeferredSignals::deliver();
+    shown.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn show(arguments: &Arguments) -> Result<(), Error> {

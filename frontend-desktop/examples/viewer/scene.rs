@@ -184,9 +184,9 @@ impl Subject for Running {
         Ok(())
     }
 
-    fn remember(&mut self, world: &World<'_>) {
+    fn remember(&mut self, world: &World<'_>) -> Result<(), String> {
         self.furthest_tick = self.furthest_tick.max(world.ticks());
-        self.keyframes.offer(world, self.growths_done);
+        self.keyframes.offer(world, self.growths_done)
     }
 
     fn next_pause(&self, world: &World<'_>) -> Option<u64> {
@@ -200,7 +200,7 @@ impl Subject for Running {
     fn prepare(&mut self, world: &mut World<'static>, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
         self.check(world);
         self.change_world(world, assets)?;
-        self.remember(world);
+        self.remember(world)?;
         for (_, body) in self.bodies(world) {
             let form = form_of(&body, self.meshes.len() < MOST_SLABS).0;
             if !self.meshes.contains_key(&form) {

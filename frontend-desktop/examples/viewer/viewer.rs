@@ -86,7 +86,9 @@ pub trait Subject {
     }
 
     /// May keep a snapshot, between frames.
-    fn remember(&mut self, _: &World<'_>) {}
+    fn remember(&mut self, _: &World<'_>) -> Result<(), String> {
+        Ok(())
+    }
 
     /// The tick before which it must be [prepared](Self::prepare) again.
     fn next_pause(&self, _: &World<'_>) -> Option<u64> {
@@ -174,8 +176,11 @@ impl Game for Viewer {
         }
     }
 
-    fn between_frames(&mut self, world: &World<'_>, _: &mut Shell) {
-        self.subject.remember(world);
+    fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
+        // Preparing it then fails in the same way, and says why.
+        if self.subject.remember(world).is_err() {
+            shell.stop();
+        }
     }
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {

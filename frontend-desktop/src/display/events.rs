@@ -23,6 +23,8 @@ pub struct Remembered {
     pub has_echoes: bool,
     pub modifiers: ModifiersState,
     pub awaited_echo: Option<Vec2>,
+    #[cfg(feature = "internals")]
+    pub is_terminating: bool,
 }
 
 pub struct Events<'a> {
@@ -30,11 +32,28 @@ pub struct Events<'a> {
     pub inputs: &'a mut Inputs,
     pub remembered: &'a mut Remembered,
     pub guard: Option<&'a Guard>,
+    pub on_exit: &'a mut dyn FnMut(),
 }
 
 /// These run inside winit, so each claims its own allocations again.
 impl ApplicationHandler for Events<'_> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    /// On macOS, Cmd+Q, the Dock's Quit and logging out all come here, and the process ends as this returns.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        (self.on_exit)();
+        #[cfg(feature = "internals")]
+        if self.remembered.is_terminating {
+            std::process::exit(0);
+        }
+    }
+
+    #[cfg(feature = "internals")]
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.remembered.is_terminating {
+            event_loop.exit();
+        }
+    }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         watch(self.guard, || self.handle(&event));

@@ -3,6 +3,8 @@
 mod events;
 mod surface;
 mod window;
+#[cfg(target_os = "linux")]
+mod xlib;
 
 use std::time::Duration;
 
@@ -80,9 +82,16 @@ impl Display {
         target
     }
 
-    pub fn read_events(&mut self, shell: &mut Shell, inputs: &mut Inputs, guard: Option<&Guard>) {
+    /// `on_exit` is called if the system is about to end the program.
+    pub fn read_events(
+        &mut self,
+        shell: &mut Shell,
+        inputs: &mut Inputs,
+        guard: Option<&Guard>,
+        on_exit: &mut dyn FnMut(),
+    ) {
         if let Self::Window(window) = self {
-            window.read_events(shell, inputs, guard);
+            window.read_events(shell, inputs, guard, on_exit);
         }
     }
 
@@ -90,6 +99,13 @@ impl Display {
     pub fn lose_surface(&mut self) {
         if let Self::Window(window) = self {
             window.surface.plant_loss();
+        }
+    }
+
+    #[cfg(feature = "internals")]
+    pub fn terminate(&mut self) {
+        if let Self::Window(window) = self {
+            window.remembered.is_terminating = true;
         }
     }
 }

@@ -25,7 +25,7 @@ pub struct Window {
     pub surface: Surface,
     window: Arc<winit::window::Window>,
     event_loop: EventLoop<()>,
-    remembered: Remembered,
+    pub remembered: Remembered,
     is_full_screen: bool,
 }
 
@@ -48,6 +48,8 @@ impl Window {
                 (None, PumpStatus::Continue) => {}
             }
         };
+        #[cfg(target_os = "linux")]
+        super::xlib::survive_disconnection(&window);
         let (surface, gpu) = Surface::open(&window, options.vsync)?;
         let has_echoes = window.window_handle().is_ok_and(|it| matches!(it.as_raw(), RawWindowHandle::Xlib(_)));
         let remembered = Remembered { has_echoes, ..Remembered::default() };
@@ -79,11 +81,22 @@ impl Window {
         shell.is_visible().then(|| self.surface.mend(gpu, &self.window, shell.size())).transpose()
     }
 
-    pub fn read_events(&mut self, shell: &mut Shell, inputs: &mut Inputs, guard: Option<&Guard>) {
+    pub fn read_events(
+        &mut self,
+        shell: &mut Shell,
+        inputs: &mut Inputs,
+        guard: Option<&Guard>,
+        on_exit: &mut dyn FnMut(),
+    ) {
         let size = shell.size();
-        let mut events = Events { shell, inputs, remembered: &mut self.remembered, guard };
+        let mut events = Events { shell, inputs, remembered: &mut self.remembered, guard, on_exit };
         let status = foreign(Library::Winit, || self.event_loop.pump_app_events(Some(Duration::ZERO), &mut events));
         shell.window.is_closed |= matches!(status, PumpStatus::Exit(_));
+        #[cfg(target_os = "linux")]
+        if super::xlib::is_disconnected() {
+            shell.window.is_closed = true;
+            return;
+        }
         // The window manager may have switched it.
         if shell.size() != size && shell.full_screen == self.is_full_screen {
             self.is_full_screen = foreign(Library::Winit, || self.window.fullscreen().is_some());

@@ -1,6 +1,7 @@
 //! Which controls do what.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use sim_core::input::{Axis, Button};
 
@@ -58,9 +59,18 @@ pub(super) struct Bound {
 /// walk = D, -A, LeftStickX
 /// look = MouseX * 2.5
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct InputMap {
     pub(super) actions: Vec<Bound>,
+    /// Its file, and its actions as they were last read from that or written to it. Clones share it, so that saving an
+    /// earlier one undoes what was saved since.
+    stored: Arc<Mutex<(PathBuf, Vec<Bound>)>>,
+}
+
+impl PartialEq for InputMap {
+    fn eq(&self, other: &Self) -> bool {
+        self.actions == other.actions
+    }
 }
 
 impl InputMap {
@@ -135,19 +145,32 @@ impl InputMap {
     pub fn load(&mut self, path: &Path) -> Result<Vec<sim_assets::Error>, sim_assets::Error> {
         let (names, mut bindings): (Vec<_>, Vec<_>) =
             self.actions.iter_mut().map(|it| (it.name.as_str(), &mut it.bindings)).unzip();
-        file(path).load(&names, |index, controls| text::bindings(controls).map(|new| *bindings[index] = new))
+        let loaded =
+            file(path).load(&names, |index, controls| text::bindings(controls).map(|new| *bindings[index] = new));
+        self.stored = Arc::new(Mutex::new((path.to_owned(), self.actions.clone())));
+        loaded
     }
 
     /// Writes it to a file, whole or not at all. Of one that is there, the comments, the order and the lines that name
     /// no action are kept. One from a later release is not touched.
+    ///
+    /// To the file that it was last loaded from or saved to, it writes only the actions that have changed since. So it
+    /// does not undo what another game has written there.
     pub fn save(&self, path: &Path) -> Result<(), sim_assets::Error> {
-        let settings = self.actions.iter().map(|it| (it.name.as_str(), text::of_bindings(&it.bindings)));
-        file(path).save(&Vec::from_iter(settings))
+        let mut stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
+        let before = if stored.0 == path { lines(&stored.1) } else { Vec::new() };
+        file(path).save_changes(&before, &lines(&self.actions))?;
+        *stored = (path.to_owned(), self.actions.clone());
+        Ok(())
     }
 
     fn find(&self, action: &str) -> Result<usize, String> {
         find("action", action, self.actions.iter().map(|it| it.name.as_str()))
     }
+}
+
+fn lines(actions: &[Bound]) -> Vec<(&str, String)> {
+    actions.iter().map(|it| (it.name.as_str(), text::of_bindings(&it.bindings))).collect()
 }
 
 fn file(path: &Path) -> SettingsFile<'_> {

@@ -91,11 +91,6 @@ impl Inputs {
         Control::all().filter(|it| it.is_stick()).for_each(|it| self.apply(it));
     }
 
-    /// Nobody was reading them.
-    pub fn forget_pads(&mut self) {
-        Control::all().filter(|it| it.is_on_pad()).for_each(|it| self.set(it, 0.0));
-    }
-
     pub fn for_tick(&mut self) -> Input {
         self.gatherers[0].take()
     }
@@ -187,9 +182,6 @@ mod tests {
         assert_eq!(after(&|it| it.set(Control::LEFT_STICK_X, -0.575)), -500.0);
         assert_eq!(after(&|it| it.move_mouse(Vec2::new(100.0, 7.0))), -300.0);
         assert_eq!(after(&|_| ()), -500.0);
-        assert_eq!(
-            [Inputs::release_all, Inputs::resume_sticks, Inputs::forget_pads].map(|it| after(&it)),
-            [0.0, -500.0, 0.0]
-        );
+        assert_eq!([Inputs::release_all, Inputs::resume_sticks].map(|it| after(&it)), [0.0, -500.0]);
     }
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use libloading::Library;
 
+use super::speaker::{Block, Playback};
+
 const RATE: u32 = 48_000;
 const PLAYBACK: c_int = 0;
 const SIGNED_16_LITTLE_ENDIAN: c_int = 2;
@@ -14,6 +16,8 @@ const INTERLEAVED: c_int = 3;
 const MOST_FAULTS: u32 = 4;
 
 type Pcm = *mut c_void;
+/// `snd_local_error_handler_t`. Its last argument is a `va_list`, which is passed as a pointer.
+type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
 
 pub struct Device {
     pcm: Pcm,
@@ -23,12 +27,13 @@ pub struct Device {
 }
 
 /// In place of ALSA's own, which prints a page for each missing card.
-extern "C" fn ignore_message() {}
+extern "C" fn ignore_message(_: *const c_char, _: c_int, _: *const c_char, _: c_int, _: *const c_char, _: *mut c_void) {
+}
 
-impl Device {
-    pub fn open(latency: Duration) -> Result<Self, String> {
-        // SAFETY: these are the signatures in alsa/pcm.h and alsa/error.h; in the C convention, a handler may ignore
-        // its arguments. The library is never unloaded, so the functions stay valid.
+impl Playback for Device {
+    fn open(latency: Duration) -> Result<Self, String> {
+        // SAFETY: these are the signatures in alsa/pcm.h and alsa/error.h. The library is never unloaded, so the
+        // functions stay valid. The handler is this thread's own, so setting it races with no other user of ALSA.
         unsafe {
             let library = Library::new("libasound.so.2").map_err(|_| "libasound.so.2 is not installed")?;
             let library = std::mem::ManuallyDrop::new(library);
@@ -40,8 +45,8 @@ impl Device {
                     Ok(())
                 }
             };
-            let set_handler: unsafe extern "C" fn(extern "C" fn()) -> c_int =
-                symbol(&library, "snd_lib_error_set_handler")?;
+            let set_handler: unsafe extern "C" fn(Handler) -> Option<Handler> =
+                symbol(&library, "snd_lib_error_set_local")?;
             let open: unsafe extern "C" fn(*mut Pcm, *const c_char, c_int, c_int) -> c_int =
                 symbol(&library, "snd_pcm_open")?;
             let configure: unsafe extern "C" fn(Pcm, c_int, c_int, c_uint, c_uint, c_int, c_uint) -> c_int =
@@ -57,13 +62,12 @@ impl Device {
         }
     }
 
-    pub fn rate(&self) -> u32 {
+    fn rate(&self) -> u32 {
         RATE
     }
 
-    /// Waits until the device has taken all of them, and returns whether it is still there.
-    pub fn write<const N: usize>(&mut self, frames: &[[f32; 2]; N]) -> bool {
-        let frames = frames.map(|frame| frame.map(|sample| ((sample * 32_767.0).round() as i16).to_le()));
+    fn write(&mut self, block: &Block) -> bool {
+        let frames = block.map(|frame| frame.map(|sample| ((sample * 32_767.0).round() as i16).to_le()));
         let (mut rest, mut faults) = (&frames[..], 0);
         while !rest.is_empty() && faults < MOST_FAULTS {
             // SAFETY: the device is open, and reads only as many frames as there are.

@@ -1,13 +1,13 @@
 //! A game for the tests to run in a real window. It has some of everything, and says what the shell tells it.
 //!
-//! `probe FRAMES INSTANCES LIGHTS [vec|malloc|every|error]` stops after that many frames, unless that is 0. It may
-//! plant allocations in each, or an error.
+//! `probe FRAMES INSTANCES LIGHTS [vec|malloc|every|error|quit]` stops after that many frames, unless that is 0. It may
+//! plant allocations in each, an error, or the system's own way to quit.
 
 use std::f32::consts::TAU;
 use std::time::Duration;
 
 use alloc_guard::{GuardedAllocator, Library, Policy};
-use frontend_desktop::{Action, Assets, Fault, Game, InputMap, Options, Shell};
+use frontend_desktop::{Action, Assets, Exit, Fault, Game, InputMap, Options, Shell};
 use render_wgpu::{Quality, Typeface};
 use sim_assets::model::Material;
 use sim_assets::{Audio, Geometry};
@@ -54,6 +54,7 @@ impl Game for Probe {
             (input.pressed(LOSE), Fault::LostSurface),
             (input.pressed(SHRINK), Fault::ZeroSize),
             (self.planted.as_deref() == Some("vec"), Fault::RendererAllocates),
+            (self.planted.as_deref() == Some("quit"), Fault::Terminate),
         ];
         shell.fault = faults.into_iter().find(|it| it.0).map(|it| it.1);
         if self.counts[0] > 0 {
@@ -77,6 +78,12 @@ impl Game for Probe {
             self.walk,
             self.looked,
         );
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &mut World<'_>, exit: Exit) -> Result<(), frontend_desktop::Error> {
+        // It may allocate.
+        println!("finished_{}=1", format!("{exit:?}").to_lowercase());
         Ok(())
     }
 

@@ -77,3 +77,22 @@ fn saving_leaves_a_file_of_another_kind_alone() {
         assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
     }
 }
+
+#[test]
+fn saving_writes_only_what_has_changed_since_the_file_was_read_or_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let [path, copy] = ["input.txt", "copy.txt"].map(|name| folder.path().join(name));
+    let stored = |path| loaded(std::fs::read(path).unwrap()).0;
+    [&path, &copy].into_iter().for_each(|path| defaults().save(path).unwrap());
+    let [mut first, mut second] = [defaults(), defaults()];
+    assert!([&mut first, &mut second].into_iter().all(|map| map.load(&path).unwrap().is_empty()));
+    let untouched = first.clone();
+    first.bind("jump", "J").and(second.bind("look_x", "L")).unwrap();
+    first.save(&path).and(second.save(&path)).unwrap();
+    assert_eq!(stored(&path), ["J", "L"]);
+    untouched.save(&path).unwrap();
+    assert_eq!(stored(&path), ["Space", "L"]);
+    // Another file is given all of it, and so is any by a map that has not read it.
+    second.save(&copy).and(defaults().save(&path)).unwrap();
+    assert_eq!([stored(&copy), stored(&path)], [["Space", "L"], ["Space", "MouseX"]]);
+}

@@ -1,8 +1,9 @@
 //! The shell's loop, with no window.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use frontend_desktop::{Assets, Desktop, Game, Options, Shell};
+use frontend_desktop::{Assets, Desktop, Exit, Game, Options, Shell};
 use render_wgpu::Quality;
 use sim_assets::Geometry;
 use sim_assets::model::Material;
@@ -125,4 +126,50 @@ fn a_full_queue_drops_draws_and_counts_them_and_a_world_with_no_room_to_draw_say
         desktop.play(&mut stack(assets.with_room_to_draw(Capacities::for_bodies(12))), &assets, &mut game).unwrap();
     assert_eq!((report.frames, report.dropped_draws), (4, 4 * 7));
     says(desktop.play(&mut stack(Capacities::for_bodies(12)), &assets, &mut game), "draw_bytes");
+}
+
+/// Does something in its third frame, and notes how it is finished.
+struct Ender<'a> {
+    act: &'a dyn Fn(&mut Shell),
+    mesh: Drawable,
+    exits: Vec<(Exit, u64)>,
+}
+
+impl Game for Ender<'_> {
+    fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
+        (world.ticks() == 2).then(|| (self.act)(shell));
+        Ok(())
+    }
+
+    fn tick(&mut self, _: &mut World<'_>, _: &Input) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn draw(&self, _: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
+        queue.mesh(&self.mesh, sim_core::Transform::at(Vec3::NEG_Z * 5.0));
+        Ok(())
+    }
+
+    fn finish(&mut self, world: &mut World<'_>, exit: Exit) -> Result<(), frontend_desktop::Error> {
+        self.exits.push((exit, world.ticks()));
+        Err("the disk is full".to_owned().into())
+    }
+}
+
+#[test]
+fn a_game_is_finished_once_after_a_stop_a_rendering_error_a_panic_or_a_lost_device() {
+    let Some((mut desktop, assets, cube)) = open() else { return };
+    let (device, missing) = (desktop.gpu().device.clone(), Drawable::new(7, 0, Vec3::ZERO, 1.0));
+    desktop.shell.tick_limit = Some(9);
+    let mut end = |mesh, act: &dyn Fn(&mut Shell), words, exit| {
+        let mut world = stack(assets.with_room_to_draw(Capacities::for_bodies(12)));
+        let mut game = Ender { act, mesh, exits: Vec::new() };
+        let played = catch_unwind(AssertUnwindSafe(|| desktop.play(&mut world, &assets, &mut game)));
+        says(played.unwrap_or_else(|_| Err("it panicked".to_owned().into())), words);
+        assert_eq!(game.exits, [exit]);
+    };
+    end(cube, &Shell::stop, "the disk is full", (Exit::Stopped, 2));
+    end(missing, &|_| (), "no mesh 7", (Exit::Failed, 1));
+    end(cube, &|_| panic!("as planned"), "it panicked", (Exit::Failed, 2));
+    end(cube, &|_| device.destroy(), "the graphics device failed", (Exit::Failed, 3));
 }

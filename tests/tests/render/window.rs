@@ -130,3 +130,10 @@ fn with_no_display_no_adapter_or_a_failing_game_there_is_a_clear_message_and_no_
         "no graphics adapter: install",
     );
 }
+
+#[test]
+fn a_game_is_finished_when_the_process_ends_inside_the_event_loop_as_on_macos() {
+    let Some(screen) = Screen::new() else { return };
+    let output = probe_on(&screen, "0 1 1 quit").output().unwrap();
+    assert!(output.status.success() && output.stdout.ends_with(b"\nfinished_closed=1\n"), "{output:?}");
+}

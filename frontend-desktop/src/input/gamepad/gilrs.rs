@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use alloc_guard::{Library, foreign};
-use gilrs::{Axis, Button, EventType, Gilrs};
+use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
 
 use super::{Control, Unplugged};
 
@@ -13,7 +13,7 @@ pub struct Pads(Gilrs);
 
 impl Pads {
     pub fn open() -> Result<Self, String> {
-        Gilrs::new().map(Self).map_err(|cause| cause.to_string())
+        GilrsBuilder::new().with_force_feedback(false).build().map(Self).map_err(|cause| cause.to_string())
     }
 
     /// Waits a little for an event, and reports it.
