@@ -74,6 +74,9 @@ pub struct Arguments {
     /// Flips one bit of the state in this tick, to show how a desync is found
     #[arg(long, value_name = "TICK")]
     pub plant_desync: Option<u64>,
+    /// Panics half way through this tick, to show that the save and the replay are still written
+    #[arg(long, value_name = "TICK", hide = true)]
+    pub plant_panic: Option<u64>,
     /// Prints the report as one JSON object
     #[arg(long)]
     pub json: bool,

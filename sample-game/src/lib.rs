@@ -12,6 +12,7 @@
 //!
 //! This library is there for the game's command and its tests. It is an example to read, and no API to build on.
 #![doc(hidden)]
+#![deny(clippy::print_stderr)]
 
 mod arguments;
 pub mod config;
@@ -32,6 +33,12 @@ pub use self::arguments::{Arguments, Command};
 pub use self::run::run;
 pub use self::stage::{Stage, Start, Theatre};
 
+/// Not `eprintln!`, which panics once the terminal has gone. Printing allocates on some systems; this does on all, so
+/// that the guard finds any call in a frame.
+pub fn say(line: impl std::fmt::Display) {
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
+}
+
 fn warn(warning: impl std::fmt::Display) {
-    eprintln!("warning: {warning}");
+    say(format_args!("warning: {warning}"));
 }

@@ -15,5 +15,7 @@ fn main() -> ExitCode {
         Some(Command::FetchAssets(fetch)) => sample_game::packs::fetch_assets(fetch, arguments.assets.as_deref()),
         None => sample_game::run(&arguments, started),
     };
-    result.inspect_err(|cause| eprintln!("error: {cause}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    let result = result.inspect_err(|cause| sample_game::say(format_args!("error: {cause}")));
+    frontend_desktop::DeferredSignals::deliver();
+    result.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

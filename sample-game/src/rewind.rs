@@ -16,6 +16,13 @@ const SPEED: u64 = 2;
 /// The rules, and then the world's tick.
 pub type Tick<'a> = dyn FnMut(&mut World<'_>, &[Input; SEATS]) -> Result<(), Error> + 'a;
 
+/// One with room for `count` of the world's largest snapshots, or an error if the system has not that much.
+pub fn snapshot_ring(world: &World<'_>, count: usize, purpose: &str) -> Result<SnapshotRing<Vec<u8>>, String> {
+    let bytes = world.capacities().ring_bytes(count);
+    let refusal = |()| format!("out of memory: the snapshots for {purpose} need {} MiB", bytes.div_ceil(1 << 20));
+    bytemuck::try_zeroed_vec(bytes).map(SnapshotRing::new).map_err(refusal)
+}
+
 /// It allocates only as it is made.
 pub struct Rewinder {
     ring: SnapshotRing<Vec<u8>>,
@@ -27,10 +34,9 @@ pub struct Rewinder {
 }
 
 impl Rewinder {
-    pub fn new(world: &World<'_>) -> Self {
-        let ring =
-            SnapshotRing::new(vec![0; world.capacities().ring_bytes((LEAST_TICKS / SPACING_TICKS) as usize + 1)]);
-        Self { ring, inputs: vec![Default::default(); MOST_TICKS as usize], first_input: 0, is_rewinding: false }
+    pub fn new(world: &World<'_>) -> Result<Self, String> {
+        let ring = snapshot_ring(world, (LEAST_TICKS / SPACING_TICKS) as usize + 1, "rewinding")?;
+        Ok(Self { ring, inputs: vec![Default::default(); MOST_TICKS as usize], first_input: 0, is_rewinding: false })
     }
 
     pub fn is_rewinding(&self) -> bool {
@@ -53,6 +59,11 @@ impl Rewinder {
         self.inputs[(world.ticks() % MOST_TICKS) as usize] = *inputs;
         self.first_input = self.first_input.max((world.ticks() + 1).saturating_sub(MOST_TICKS));
         tick(world, inputs)
+    }
+
+    /// Goes back to its latest snapshot, as from a tick that failed half way.
+    pub fn recover(&self, world: &mut World<'_>) -> Result<(), Error> {
+        self.ring.restore_at_or_before(world, world.ticks()).map(drop)
     }
 
     /// Spends one tick's time going back, unless that is as far as it remembers.

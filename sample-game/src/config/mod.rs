@@ -1,8 +1,9 @@
-//! The player's folder: `settings.txt`, `input.txt` and the save slots.
+//! The player's folder: `settings.txt`, `input.txt`, the save slots and the autosaves.
 
 pub mod controls;
 mod settings;
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use directories::ProjectDirs;
@@ -11,13 +12,17 @@ use render_wgpu::Quality;
 use sim_assets::Error;
 
 pub use self::settings::{Setting, Settings};
+use crate::scene::Scene;
 use crate::warn;
 
 pub const SLOTS: usize = 3;
+pub const AUTOSAVES: usize = 3;
 
 pub struct Config {
     pub settings: Settings,
     pub controls: InputMap,
+    /// The settings as they were last read or written. Another game may have changed the file since.
+    stored: Settings,
     folder: PathBuf,
 }
 
@@ -41,30 +46,37 @@ impl Config {
     /// What cannot be used is a warning, and takes its default. `quality` is the default for this machine.
     pub fn load(folder: Option<&Path>, quality: Quality) -> Self {
         let folder = own_folder(folder);
-        let mut config = Self { settings: Settings::new(quality), controls: controls::defaults(), folder };
+        let settings = Settings::new(quality);
+        let mut config = Self { settings, stored: settings, controls: controls::defaults(), folder };
         let [settings, controls] = config.files();
-        let results = [
-            settings.exists().then(|| config.settings.load(&settings)),
-            controls.exists().then(|| config.controls.load(&controls)),
-        ];
-        for result in results.into_iter().flatten() {
+        for result in [config.settings.load(&settings), config.controls.load(&controls)] {
             match result {
                 Ok(warnings) => warnings.iter().for_each(warn),
+                Err(fault) if !fault.path.exists() => {}
                 Err(fault) => warn(format_args!("{fault}; the defaults are used, and the file is left as it is")),
             }
         }
-        config
+        Self { stored: config.settings, ..config }
     }
 
     /// So that a player who looks in the folder finds all that there is to set.
     pub fn write_missing(&self) -> Result<(), Error> {
         let [has_settings, has_controls] = self.files().map(|file| file.exists());
-        (!has_settings).then(|| self.write_settings()).transpose()?;
+        (!has_settings).then(|| self.write_changed_settings()).transpose()?;
         (!has_controls).then(|| self.write_controls()).transpose().map(drop)
     }
 
-    pub fn write_settings(&self) -> Result<(), Error> {
-        self.make_folder().and_then(|()| self.settings.save(&self.files()[0]))
+    /// Those that have changed, if any.
+    pub fn write_settings(&mut self) -> Result<(), Error> {
+        if self.settings != self.stored {
+            self.write_changed_settings()?;
+            self.stored = self.settings;
+        }
+        Ok(())
+    }
+
+    fn write_changed_settings(&self) -> Result<(), Error> {
+        self.make_folder().and_then(|()| self.settings.save_changes(&self.stored, &self.files()[0]))
     }
 
     pub fn write_controls(&self) -> Result<(), Error> {
@@ -73,6 +85,24 @@ impl Config {
 
     pub fn slot(&self, slot: usize) -> PathBuf {
         self.folder.join(format!("save-{}.toml", slot + 1))
+    }
+
+    /// All that can be loaded: the slots, and then the autosaves from the newest. Any may be missing.
+    pub fn saves(&self) -> Vec<PathBuf> {
+        (0..SLOTS).map(|slot| self.slot(slot)).chain(self.autosaves()).collect()
+    }
+
+    /// One that is free, or else the oldest that can be read as a save.
+    pub fn next_autosave(&self) -> PathBuf {
+        let all = self.autosaves();
+        let free = all.iter().find(|path| !path.exists());
+        free.or_else(|| all.iter().rfind(|path| Scene::load(path).is_ok())).unwrap_or(&all[0]).clone()
+    }
+
+    fn autosaves(&self) -> [PathBuf; AUTOSAVES] {
+        let mut all = std::array::from_fn(|number| self.folder.join(format!("autosave-{}.toml", number + 1)));
+        all.sort_by_cached_key(|path: &PathBuf| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+        all
     }
 
     pub fn make_folder(&self) -> Result<(), Error> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use frontend_desktop::SettingsFile;
 use render_wgpu::Quality;
 use sim_assets::Error;
+use unicode_normalization::UnicodeNormalization;
 
 const VERSION: u32 = 1;
 
@@ -129,9 +130,13 @@ impl Settings {
         Ok(warnings)
     }
 
-    pub fn save(&self, path: &Path) -> Result<(), Error> {
-        let lines = TABLE.iter().zip(self.0).map(|((name, _, kind), value)| (*name, kind.text(value)));
-        SettingsFile::new(path, VERSION).save(&Vec::from_iter(lines))
+    /// Writes those that are not as they were `before`, and any that the file lacks.
+    pub fn save_changes(&self, before: &Self, path: &Path) -> Result<(), Error> {
+        SettingsFile::new(path, VERSION).save_changes(&before.lines(), &self.lines())
+    }
+
+    fn lines(&self) -> Vec<(&'static str, String)> {
+        TABLE.iter().zip(self.0).map(|((name, _, kind), value)| (*name, kind.text(value))).collect()
     }
 }
 
@@ -143,10 +148,12 @@ fn snapped(value: f32, step: f32) -> f32 {
 impl Kind {
     /// The value, or what is allowed.
     fn parse(&self, text: &str) -> Result<f32, String> {
-        let text = text.to_lowercase();
+        // Full-width letters, a decimal comma and a full stop at the end all leave the meaning plain.
+        let text = String::from_iter(text.nfkc()).to_lowercase().replace(',', ".");
+        let text = text.trim_end_matches('.');
         match *self {
             Self::Choice(names) => {
-                let name = match text.as_str() {
+                let name = match text {
                     "true" | "yes" | "1" | "4" | "4x" => "on",
                     "false" | "no" | "0" => "off",
                     other => other,
@@ -155,7 +162,7 @@ impl Kind {
                 found.ok_or_else(|| format!("one of {}", names.join(", ")))
             }
             Self::Slider { least, most, .. } => {
-                let (number, unit) = text.strip_suffix('%').map_or((text.as_str(), 1.0), |number| (number, 100.0));
+                let (number, unit) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
                 let value = number.trim().parse::<f32>().ok().map(|value| value / unit + 0.0);
                 value.filter(|it| (least..=most).contains(it)).ok_or_else(|| format!("a number from {least} to {most}"))
             }

@@ -12,6 +12,7 @@ use ggrs::{Message, NonBlockingSocket};
 use twox_hash::XxHash3_64;
 
 use super::greeting::Greeting;
+use super::vetting::Vetting;
 
 /// A usual packet is about a hundred. A longer one than this is cut off, and so fails its check.
 const MOST_BYTES: usize = 2048;
@@ -41,6 +42,7 @@ pub struct Link {
     /// Once play has begun, no greeting replaces the peer's.
     pub is_settled: bool,
     pub bad_packets: u64,
+    vetting: Vetting,
     socket: UdpSocket,
 }
 
@@ -64,7 +66,16 @@ impl Link {
         }
         let socket = UdpSocket::bind(local).and_then(|socket| socket.set_nonblocking(true).map(|()| socket));
         let socket = socket.map_err(|cause| format!("cannot listen on {local}: {cause}"))?;
-        Ok(Self { peer, ours, theirs: None, farewell: None, is_settled: false, bad_packets: 0, socket })
+        Ok(Self {
+            peer,
+            ours,
+            theirs: None,
+            farewell: None,
+            is_settled: false,
+            bad_packets: 0,
+            vetting: Vetting::new(),
+            socket,
+        })
     }
 
     pub fn greet(&self) {
@@ -98,7 +109,7 @@ impl Link {
             (XxHash3_64::oneshot_with_seed(self.seed(kind)?, sealed).to_le_bytes() == *seal).then_some((kind, body))
         });
         match opened {
-            Some((GAME, body)) => return Some(body),
+            Some((GAME, body)) if self.vetting.admits(body) => return Some(body),
             Some((GREETING, _)) if self.is_settled => {}
             Some((GREETING, body)) => self.theirs = Some(Greeting::read(body)),
             Some((FAREWELL, body)) => self.farewell = bytemuck::try_pod_read_unaligned(body).ok(),
@@ -113,7 +124,9 @@ impl Link {
 impl NonBlockingSocket<()> for Socket {
     fn send_to(&mut self, message: &Message, (): &()) {
         if let Ok(body) = postcard::to_slice(message, &mut [0; MOST_BYTES - 1 - SEAL_BYTES]) {
-            self.0.borrow().send(GAME, body);
+            let mut link = self.0.borrow_mut();
+            link.vetting.note_sent(body);
+            link.send(GAME, body);
         }
     }
 

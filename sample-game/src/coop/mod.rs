@@ -5,6 +5,7 @@ mod greeting;
 mod link;
 mod parting;
 mod timeline;
+mod vetting;
 
 use std::cell::RefCell;
 use std::fmt::{self, Display};
@@ -25,6 +26,7 @@ use self::link::Socket;
 pub use self::timeline::Rollbacks;
 use self::timeline::{Terms, Timeline, WINDOW_TICKS};
 use crate::rewind::Tick;
+use crate::say;
 
 /// Each input acts this much later, which gives it a head start and makes rollbacks that much shallower.
 const INPUT_DELAY_TICKS: usize = 2;
@@ -76,6 +78,8 @@ pub struct Coop {
     easing: u32,
     /// When the status last changed.
     news_tick: u64,
+    /// The last status that the terminal was told of.
+    announced: Status,
 }
 
 /// The report's `coop`.
@@ -93,6 +97,8 @@ pub type Drive<'a> = dyn FnMut(&mut World<'_>, Input) -> Result<Input, Error> + 
 
 impl Coop {
     pub fn new(link: Link, world: &World<'_>, waits_for_ever: bool) -> Result<Self, String> {
+        let timeline = Timeline::new(world)?;
+        say(format_args!("Waiting for player {} at {}.", 1 - link.ours.seat, link.peer));
         let (seat, link) = (link.ours.seat as usize, Rc::new(RefCell::new(link)));
         // Never by ggrs's own timeout: a peer that has gone is dealt with here, with no rollback.
         let session = SessionBuilder::new()
@@ -106,7 +112,7 @@ impl Coop {
         Ok(Self {
             status: Status::Waiting,
             session: session.map_err(|cause| format!("cannot start the session: {cause}"))?,
-            timeline: Timeline::new(world),
+            timeline,
             seat,
             link,
             waits_for_ever,
@@ -117,6 +123,7 @@ impl Coop {
             missed: Input::default(),
             easing: 0,
             news_tick: 0,
+            announced: Status::Waiting,
         })
     }
 
@@ -161,10 +168,7 @@ impl Coop {
     }
 
     fn wait(&mut self) {
-        let (waited, peer) = (self.progressed.get_or_insert_with(Instant::now).elapsed(), self.link.borrow().peer);
-        if self.greeted.is_none() {
-            eprintln!("Waiting for player {} at {peer}.", 1 - self.seat);
-        }
+        let waited = self.progressed.get_or_insert_with(Instant::now).elapsed();
         if self.greeted.is_none_or(|then| then.elapsed() >= REPEAT) {
             self.link.borrow().greet();
             self.greeted = Some(Instant::now());

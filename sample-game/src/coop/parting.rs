@@ -1,20 +1,20 @@
 //! How playing together ends: by agreement, with a peer who leaves or vanishes, or in a desync.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use ggrs::GgrsEvent;
 use sim_core::World;
 
 use super::link::Farewell;
 use super::{Coop, EASING_TICKS, HEADLESS_WAIT, OPENING_PATIENCE, OPENING_TICKS, PATIENCE, REPEAT, Status};
+use crate::{say, warn};
 
 /// A packet that gets no answer is sent this many times.
 const LAST_WORDS: u32 = 8;
 
 impl Coop {
     pub(super) fn watch_peer(&mut self, world: &World<'_>, has_ended: bool) {
-        let patience = if self.confirmed_ticks < OPENING_TICKS { OPENING_PATIENCE } else { PATIENCE };
-        let mut has_timed_out = self.progressed.is_some_and(|then| then.elapsed() > patience);
+        let mut has_timed_out = self.progressed.is_some_and(|then| then.elapsed() > self.patience());
         for event in self.session.events() {
             match event {
                 GgrsEvent::DesyncDetected { .. } => self.status = Status::Desynced,
@@ -27,21 +27,34 @@ impl Coop {
         if self.status != Status::Together || self.is_over(world, has_ended) {
             return;
         }
-        let (link, seat, ticks) = (self.link.borrow(), 1 - self.seat, world.ticks());
-        let (peer, seconds) = (link.peer, patience.as_secs());
+        let link = self.link.borrow();
         if link.farewell.is_some_and(|it| it.ticks <= self.confirmed_ticks || has_timed_out) {
-            eprintln!("Player {seat} at {peer} has left. Play goes on alone from tick {ticks}.");
             self.status = Status::Left;
         } else if has_timed_out {
-            eprintln!(
-                "warning: player {seat} at {peer} is disconnected: no input for {seconds} s. Play goes on alone from tick {ticks}"
-            );
             self.status = Status::Lost;
         } else {
             return;
         }
-        self.news_tick = ticks;
+        self.news_tick = world.ticks();
         (0..LAST_WORDS).for_each(|_| link.bid_farewell(self.farewell()));
+    }
+
+    fn patience(&self) -> Duration {
+        if self.confirmed_ticks < OPENING_TICKS { OPENING_PATIENCE } else { PATIENCE }
+    }
+
+    /// Tells the terminal if the peer has gone. Printing allocates, so this is for between frames.
+    pub fn announce(&mut self) {
+        let (seat, peer, seconds) = (1 - self.seat, self.link.borrow().peer, self.patience().as_secs());
+        let alone = format_args!("Play goes on alone from tick {}", self.news_tick);
+        match (std::mem::replace(&mut self.announced, self.status), self.status) {
+            (before, now) if before == now => {}
+            (_, Status::Left) => say(format_args!("Player {seat} at {peer} has left. {alone}.")),
+            (_, Status::Lost) => {
+                warn(format_args!("player {seat} at {peer} is disconnected: no input for {seconds} s. {alone}"));
+            }
+            _ => {}
+        }
     }
 
     fn check_farewell(&mut self) {
@@ -60,6 +73,7 @@ impl Coop {
     /// Goes back to the last confirmed tick, and stays until the peer has all that it needs. It fails if there was no
     /// game; a desync is left in the status.
     pub fn finish(&mut self, world: &mut World<'_>) -> Result<(), crate::Error> {
+        self.announce();
         let (peer, seat) = (self.link.borrow().peer, 1 - self.seat);
         match self.status {
             Status::Waiting | Status::Left | Status::Lost => Ok(()),

@@ -10,7 +10,7 @@ use sim_core::input::Input;
 use sim_core::{Error, SnapshotRing, World};
 use twox_hash::XxHash3_64;
 
-use crate::rewind::Tick;
+use crate::rewind::{Tick, snapshot_ring};
 
 /// How far the game may run ahead of the peer's inputs, and so the deepest rollback: a fifth of a second.
 pub const WINDOW_TICKS: usize = 12;
@@ -55,9 +55,9 @@ pub struct Rollbacks {
 }
 
 impl Timeline {
-    pub fn new(world: &World<'_>) -> Self {
-        let ring = SnapshotRing::new(vec![0; world.capacities().ring_bytes(WINDOW_TICKS + 1)]);
-        Self { ring, hashes: [0; _], depths: [0; _], times: Samples::default() }
+    pub fn new(world: &World<'_>) -> Result<Self, String> {
+        let ring = snapshot_ring(world, WINDOW_TICKS + 1, "rolling back")?;
+        Ok(Self { ring, hashes: [0; _], depths: [0; _], times: Samples::default() })
     }
 
     /// A world that `has_ended` stands still while ggrs goes on, until a rollback shows that it had not.

@@ -7,8 +7,8 @@ use sim_core::glam::{Vec2, vec2};
 
 use super::Menu;
 use super::screens::{Item, LEFT, ROW_HEIGHT, Screen, VALUE};
-use crate::config::Settings;
 use crate::config::controls::BINDABLE;
+use crate::config::{SLOTS, Settings};
 use crate::generated::icons::Icon;
 use crate::look::palette::{Colour, DIM, GEM, GOLD, HURT, INK, WHITE, faded};
 use crate::look::{Canvas, clock};
@@ -32,8 +32,11 @@ impl Menu {
             let (start, colour) = (corner + Vec2::Y * ROW_HEIGHT / 2.0, if is_chosen { INK } else { WHITE });
             self.draw_item(&mut Row { canvas, screen, start, colour }, item, settings);
         }
+        let leaves =
+            screen == Screen::Pause && matches!(self.item(), Some(Item::Restart | Item::ShowTitle | Item::Quit));
         let help = match (self.waiting, self.is_on_pad) {
             (Some(_), _) => "Press a key or a button, or Escape to leave it as it is",
+            _ if leaves && self.labels.keeps_runs => "An unsaved run is kept, as \"Last run\" under Load",
             (None, true) => "Pad south: choose   ·   Pad east: back",
             (None, false) => "Arrows or mouse   ·   Enter: choose   ·   Escape: back",
         };
@@ -83,7 +86,11 @@ impl Menu {
                     .for_each(|(along, name)| row.text(along, 0.5, 24.0, name));
             }
             Item::Slot(slot) => {
-                row.label(format_args!("Slot {}", slot + 1));
+                match slot.checked_sub(SLOTS) {
+                    None => row.label(format_args!("Slot {}", slot + 1)),
+                    Some(0) => row.label("Last run"),
+                    Some(age) => row.label(format_args!("{} runs ago", age + 1)),
+                }
                 row.value(&self.labels.slots[slot]);
             }
         }

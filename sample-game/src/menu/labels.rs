@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use frontend_desktop::InputMap;
 
 use crate::config::controls::BINDABLE;
-use crate::config::{Config, SLOTS};
+use crate::config::{AUTOSAVES, Config, SLOTS};
 use crate::look::clock;
 use crate::scene::{Collectable, GameState, Scene};
 
@@ -17,7 +17,9 @@ pub struct Labels {
     pub level: String,
     /// Whether the game has a peer, and so can be neither paused nor rewound.
     pub is_shared: bool,
-    pub(super) slots: [String; SLOTS],
+    /// Whether a run that is left unsaved is kept.
+    pub keeps_runs: bool,
+    pub(super) slots: [String; SLOTS + AUTOSAVES],
     /// For each bindable action: its key, and its gamepad button.
     pub(super) bindings: [[String; 2]; BINDABLE.len()],
     pub(super) notice: String,
@@ -32,16 +34,16 @@ impl Labels {
     }
 
     pub fn list_slots(&mut self, config: &Config) {
-        self.slots =
-            std::array::from_fn(|slot| match config.slot(slot).exists().then(|| Scene::load(&config.slot(slot))) {
-                None => "Empty".to_owned(),
-                Some(Err(_)) => "Cannot be read".to_owned(),
-                Some(Ok(scene)) => {
-                    let (gems, time) = (scene.all::<Collectable>(), clock(scene.one::<GameState>().ticks));
-                    let taken = gems.iter().filter(|gem| gem.taken).count();
-                    format!("{}  ·  {taken} / {}  ·  {time}", scene.origin.level.title(), gems.len())
-                }
-            });
+        let saves = config.saves();
+        self.slots = std::array::from_fn(|slot| match saves[slot].exists().then(|| Scene::load(&saves[slot])) {
+            None => "Empty".to_owned(),
+            Some(Err(_)) => "Cannot be read".to_owned(),
+            Some(Ok(scene)) => {
+                let (gems, time) = (scene.all::<Collectable>(), clock(scene.one::<GameState>().ticks));
+                let taken = gems.iter().filter(|gem| gem.taken).count();
+                format!("{}  ·  {taken} / {}  ·  {time}", scene.origin.level.title(), gems.len())
+            }
+        });
     }
 
     pub fn set_notice(&mut self, text: &str, is_fault: bool) {

@@ -36,6 +36,7 @@ pub enum Item {
     /// One of [`BINDABLE`](crate::config::controls::BINDABLE).
     Bind(usize),
     ResetControls,
+    /// One of [`Config::saves`](crate::config::Config::saves).
     Slot(usize),
 }
 
@@ -80,7 +81,8 @@ impl Screen {
             Self::Controls => {
                 &[Bind(0), Bind(1), Bind(2), Bind(3), Bind(4), Bind(5), Bind(6), Bind(7), Bind(8), ResetControls, Back]
             }
-            Self::Save | Self::Load => &[Slot(0), Slot(1), Slot(2), Back],
+            Self::Save => &[Slot(0), Slot(1), Slot(2), Back],
+            Self::Load => &[Slot(0), Slot(1), Slot(2), Slot(3), Slot(4), Slot(5), Back],
         }
     }
 

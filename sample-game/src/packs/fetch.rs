@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use sim_assets::files::{FileKind, Output};
+use ureq::Proxy;
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::pins::{HEADING, attribution};
 use super::{Pack, Packs, Pin, cook, pinned};
@@ -33,11 +35,11 @@ pub fn fetch_assets(arguments: &Fetch, folder: Option<&Path>) -> Result<(), Erro
         (None, Some(url)) => Supply::Mirror(url.trim_end_matches('/').to_owned()),
         (None, None) => Supply::Pinned,
     };
-    fetch(&pinned(), &supply, &Packs::new(folder)).map(|summary| println!("{summary}"))
+    fetch(&pinned(), &supply, &Packs::new(folder), Proxy::try_from_env()).map(|summary| println!("{summary}"))
 }
 
 /// Gets what is missing, then cooks and credits each pack that is whole. Returns a summary.
-pub fn fetch(list: &[Pack], supply: &Supply, packs: &Packs) -> Result<String, Error> {
+pub fn fetch(list: &[Pack], supply: &Supply, packs: &Packs, proxy: Option<Proxy>) -> Result<String, Error> {
     make_folder(&packs.folder)?;
     let credits = Output::new(&packs.folder.join("ATTRIBUTION.md"), CREDITS)?;
     let mut files = list.iter().flat_map(|pack| pack.files.iter().map(|pin| pack.path(pin)));
@@ -45,8 +47,15 @@ pub fn fetch(list: &[Pack], supply: &Supply, packs: &Packs) -> Result<String, Er
     let pins = || list.iter().flat_map(|pack| &pack.files);
     let progress =
         progress_bar(pins().map(|pin| pin.bytes).sum(), "Fetching [{bar:30}] {bytes} of {total_bytes} {wide_msg}");
-    let mut fetcher =
-        Fetcher { supply, packs, agent: agent(), progress, fetched: Vec::new(), faults: Vec::new(), unanswered: 0 };
+    let mut fetcher = Fetcher {
+        supply,
+        packs,
+        agent: agent(proxy),
+        progress,
+        fetched: Vec::new(),
+        faults: Vec::new(),
+        unanswered: 0,
+    };
     let whole = Vec::from_iter(list.iter().filter(|pack| fetcher.get_pack(pack)));
     let Fetcher { progress, fetched, mut faults, .. } = fetcher;
     progress.finish_and_clear();
@@ -79,11 +88,13 @@ pub(super) fn make_folder(folder: &Path) -> Result<(), sim_assets::Error> {
 }
 
 #[allow(deprecated, reason = "the files are public and hashed, and the other provider takes minutes to build")]
-fn agent() -> ureq::Agent {
+fn agent(proxy: Option<Proxy>) -> ureq::Agent {
     // It fails only if it was done before.
     _ = rustls::crypto::ring::default_provider().install_default();
     let seconds = |seconds| Some(Duration::from_secs(seconds));
-    let config = ureq::Agent::config_builder().timeout_connect(seconds(15)).timeout_recv_response(seconds(30));
+    let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+    let config = ureq::Agent::config_builder().tls_config(tls).proxy(proxy);
+    let config = config.timeout_connect(seconds(15)).timeout_recv_response(seconds(30));
     config.timeout_resolve(seconds(15)).timeout_recv_body(seconds(600)).max_redirects(5).build().into()
 }
 

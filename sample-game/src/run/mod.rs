@@ -1,5 +1,6 @@
 //! From the command line to a report: in a window, headless, or with nothing drawn.
 
+mod autosave;
 mod driver;
 mod play;
 mod report;
@@ -21,7 +22,7 @@ use crate::config::Config;
 use crate::coop::{Greeting, Link};
 use crate::level::LevelName;
 use crate::packs::Packs;
-use crate::{Arguments, Error, Stage, Start, Theatre, warn};
+use crate::{Arguments, Error, Stage, Start, Theatre, say, warn};
 
 /// Ten minutes of play. With no window, nobody could stop a game that is never won.
 const HEADLESS_TICKS: u64 = 36_000;
@@ -45,7 +46,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
                 if !arguments.headless =>
             {
                 let what = if matches!(driver, Driver::Replay(_)) { "the replay" } else { "the autopilot" };
-                eprintln!("{cause}\nSo {what} plays headless instead.");
+                say(format_args!("{cause}\nSo {what} plays headless instead."));
                 driver = if let Driver::Person = driver { Driver::autopilot(arguments.seat()) } else { driver };
                 let open = |_| Desktop::open(&options.with_headless(true)).map(|desktop| (desktop, false));
                 arguments.screenshot.as_ref().map(open).transpose()?

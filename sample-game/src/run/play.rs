@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use frontend_desktop::{Shell, Ticker};
+use frontend_desktop::{Exit, Shell, Ticker};
 use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
 use sample_rules::{Game, TICKS_A_SECOND};
 use sim_core::audio::Bus;
@@ -12,8 +12,9 @@ use sim_core::{Error, World};
 
 use super::driver::Driver;
 use super::requests::{Frontend, Next};
-use super::session::Session;
+use super::session::{Session, both};
 use crate::config::Setting;
+use crate::coop::Coop;
 use crate::look::{self, Canvas, Hud, Look};
 use crate::menu::{Request, Screen};
 use crate::rewind::Rewinder;
@@ -83,13 +84,7 @@ impl<'a> Play<'a> {
 
     fn run_menu(&mut self, world: &mut World<'_>, shell: &Shell) -> Result<(), Error> {
         let (request, sound) = self.frontend.menu.update(shell, &mut self.frontend.config.settings);
-        match request {
-            Some(Request::Restart) if !matches!(self.session.driver, Driver::Replay(_)) => {
-                self.is_restarting = true;
-                self.frontend.menu.show(None);
-            }
-            other => self.request = other,
-        }
+        self.request = request;
         sound.map_or(Ok(()), |sound| world.audio.play(&sound.cue().on(MENU_BUS).with_priority(255)))
     }
 
@@ -107,9 +102,25 @@ impl<'a> Play<'a> {
 
 impl frontend_desktop::Game for Play<'_> {
     fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
-        if let Some(request) = self.request.take() {
-            self.next = self.frontend.serve(request, world, &self.session.origin, shell);
+        self.session.coop.iter_mut().for_each(Coop::announce);
+        self.frontend.has_warned_of_loss &= self.frontend.menu.root() == Some(Screen::Pause);
+        match self.request.take() {
+            // The rules restart a game themselves, so that a recording or a peer goes through it too.
+            Some(Request::Restart) if !matches!(self.session.driver, Driver::Replay(_)) => {
+                self.is_restarting = self.frontend.may_leave(world, &self.session.origin);
+                if self.is_restarting {
+                    self.frontend.menu.show(None);
+                }
+            }
+            Some(request) => self.next = self.frontend.serve(request, world, &self.session.origin, shell),
+            None => {}
         }
+    }
+
+    fn finish(&mut self, world: &mut World<'_>, _: Exit) -> Result<(), crate::Error> {
+        self.frontend.write_settings();
+        let finished = self.session.finish(world);
+        both(finished, self.frontend.keep_at_the_end(world, &self.session.origin))
     }
 
     fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {

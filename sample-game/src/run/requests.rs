@@ -3,23 +3,26 @@
 use frontend_desktop::Shell;
 use sim_core::World;
 
+use super::autosave::Autosave;
 use super::driver::Driver;
+use crate::config::Config;
 use crate::config::controls::{self, BINDABLE};
-use crate::config::{Config, Settings};
 use crate::coop::Link;
 use crate::level::LevelName;
 use crate::menu::{Menu, Request};
 use crate::scene::{self, Origin};
-use crate::{Error, Stage, Start, Theatre, warn};
+use crate::{Error, Stage, Start, Theatre, say, warn};
 
 /// What outlasts each game.
 pub struct Frontend {
     pub theatre: Theatre,
     pub config: Config,
     pub menu: Menu,
+    /// Since the menu was opened.
+    pub has_warned_of_loss: bool,
+    autosave: Autosave,
     /// The built-in ones, and any that the command line gave.
     levels: Vec<LevelName>,
-    written_settings: Settings,
     /// One that the player has been warned is in use.
     doomed_slot: Option<usize>,
 }
@@ -46,7 +49,15 @@ impl Frontend {
     pub fn new(theatre: Theatre, config: Config, first: &LevelName) -> Self {
         let mut levels = LevelName::BUILT_IN.to_vec();
         levels.extend((!levels.contains(first)).then(|| first.clone()));
-        Self { theatre, written_settings: config.settings, config, menu: Menu::new(), levels, doomed_slot: None }
+        Self {
+            theatre,
+            config,
+            menu: Menu::new(),
+            has_warned_of_loss: false,
+            autosave: Autosave::default(),
+            levels,
+            doomed_slot: None,
+        }
     }
 
     /// Returns the game to change to, if there is one. A fault is shown in the menu, and this game goes on.
@@ -55,10 +66,41 @@ impl Frontend {
             self.complain(&fault);
             None
         });
-        if next.is_some() || request == Request::Quit {
+        // Only now, since the autosave that this takes the place of may be the one to load.
+        let next = next.filter(|_| self.may_leave(world, origin));
+        // Quitting keeps the run as closing the window does, after the last frame; unless that is known to fail.
+        if request == Request::Quit && self.menu.labels.keeps_runs {
+            shell.stop();
+        } else if next.is_some() || (request == Request::Quit && self.may_leave(world, origin)) {
+            self.autosave = Autosave::default();
             shell.stop();
         }
         next
+    }
+
+    pub fn watch_run(&mut self, world: &World<'_>, is_played_by_a_person: bool) {
+        self.autosave = if is_played_by_a_person { Autosave::of(world) } else { Autosave::default() };
+        self.menu.labels.keeps_runs = is_played_by_a_person && Autosave::is_possible(&self.config);
+    }
+
+    /// Keeps an unsaved run. If it cannot, the player is told, and may leave at the second asking.
+    pub fn may_leave(&mut self, world: &World<'_>, origin: &Origin) -> bool {
+        let Err(fault) = self.autosave.keep(world, origin, &self.config) else { return true };
+        if !self.has_warned_of_loss {
+            warn(&fault);
+            let notice = format!("This run cannot be kept, so choose it again to lose it. {}", brief(&fault));
+            self.menu.labels.set_notice(&notice, true);
+        }
+        std::mem::replace(&mut self.has_warned_of_loss, true)
+    }
+
+    /// For the ways out that end the program.
+    pub fn keep_at_the_end(&mut self, world: &World<'_>, origin: &Origin) -> Result<(), Error> {
+        let kept = self.autosave.keep(world, origin, &self.config);
+        if kept.map_err(|fault| format!("the unsaved run could not be kept: {fault}"))? {
+            say("The unsaved run is kept, as \"Last run\" under Load.");
+        }
+        Ok(())
     }
 
     fn try_to_serve(
@@ -80,14 +122,12 @@ impl Frontend {
                 let next = self.browse(origin, 1).ok().filter(|stage| stage.level.name != LevelName::Arena);
                 return Ok(Some(Next::game(next.map_or_else(|| self.theatre.stage(another), Ok)?)));
             }
-            Request::Load(slot) if !self.config.slot(slot).exists() => {
-                self.menu.labels.set_notice("That slot is empty", false)
-            }
-            Request::Load(slot) => {
-                return Ok(Some(Next::game(
-                    self.theatre.stage(Start::Save { path: &self.config.slot(slot), level: None })?,
-                )));
-            }
+            Request::Load(row) => match &self.config.saves()[row] {
+                path if path.exists() => {
+                    return Ok(Some(Next::game(self.theatre.stage(Start::Save { path, level: None })?)));
+                }
+                _ => self.menu.labels.set_notice("That slot is empty", false),
+            },
             Request::Save(slot) if self.config.slot(slot).exists() && doomed_slot != Some(slot) => {
                 scene::SAVE.check_replaceable(&self.config.slot(slot))?;
                 self.doomed_slot = Some(slot);
@@ -96,6 +136,7 @@ impl Frontend {
             Request::Save(slot) => {
                 self.config.make_folder()?;
                 scene::capture(world, origin)?.save(&self.config.slot(slot))?;
+                self.autosave.note_saved(world);
                 self.menu.labels.list_slots(&self.config);
                 self.menu.labels.set_notice(&format!("Saved in slot {}", slot + 1), false);
             }
@@ -133,21 +174,18 @@ impl Frontend {
         shell.set_input_map(self.config.controls.clone());
     }
 
-    /// If they have changed.
     pub fn write_settings(&mut self) {
-        if std::mem::replace(&mut self.written_settings, self.config.settings) != self.config.settings {
-            _ = self.config.write_settings().map_err(|fault| self.complain(&fault.into()));
-        }
+        _ = self.config.write_settings().map_err(|fault| self.complain(&fault.into()));
     }
 
-    /// The menu has little room, so it names a file without its folder.
     fn complain(&mut self, fault: &Error) {
         warn(fault);
-        let mut brief = fault.to_string();
-        if let Error::File(sim_assets::Error { path, .. }) = fault {
-            brief =
-                brief.replacen(&*path.to_string_lossy(), &path.file_name().unwrap_or_default().to_string_lossy(), 1);
-        }
-        self.menu.labels.set_notice(&brief, true);
+        self.menu.labels.set_notice(&brief(fault), true);
     }
+}
+
+/// The menu has little room, so it names a file without its folder.
+fn brief(fault: &Error) -> String {
+    let Error::File(sim_assets::Error { path, .. }) = fault else { return fault.to_string() };
+    fault.to_string().replacen(&*path.to_string_lossy(), &path.file_name().unwrap_or_default().to_string_lossy(), 1)
 }

@@ -1,6 +1,6 @@
 //! The game on a desktop, in a window or headless: one stage after another, until the player quits.
 
-use frontend_desktop::Desktop;
+use frontend_desktop::{DeferredSignals, Desktop};
 
 use super::driver::Driver;
 use super::play::Play;
@@ -12,6 +12,9 @@ use crate::look::{Kit, Look};
 use crate::menu::Screen;
 use crate::{Arguments, Error, Theatre, warn};
 
+/// More than the font, the textures and the sounds take as they are made, and less than playing needs after that.
+const ART_BYTES: usize = 32 << 20;
+
 pub fn run(
     arguments: &Arguments,
     mut desktop: Desktop,
@@ -19,6 +22,9 @@ pub fn run(
     theatre: Theatre,
     first: Next,
 ) -> Result<Report, Error> {
+    // Those are made by code that would abort for want of it.
+    let refusal = |()| format!("out of memory: the art and the sounds need {} MiB", ART_BYTES >> 20);
+    drop(std::hint::black_box(bytemuck::try_zeroed_vec::<u8>(ART_BYTES).map_err(refusal)?));
     let (kit, mut totals) = (Kit::load(&theatre.packs, is_window)?, Totals::default());
     let config = Config::load(arguments.config_dir.as_deref(), desktop.shell.quality);
     if is_window {
@@ -46,16 +52,17 @@ pub fn run(
             }
             false => super::headless_session(arguments, &mut stage, (driver, link))?,
         };
+        frontend.watch_run(&stage.world(), is_window && matches!(session.driver, Driver::Person));
         frontend.menu.labels.level = stage.level.name.title();
         frontend.menu.labels.is_shared = session.coop.is_some();
         frontend.menu.show(is_title.then_some(Screen::Title));
         let (mut world, mut play) = (stage.world(), Play::new(&mut frontend, session, look, is_window));
-        totals.add(&desktop.play(&mut world, &assets, &mut play)?);
+        let played = desktop.play(&mut world, &assets, &mut play)?;
+        totals.add(&played);
         totals.started = totals.started.or(play.session.started);
-        play.frontend.write_settings();
-        play.session.finish(&mut world)?;
 
-        next = match play.next.take() {
+        // Another game would end at once, and write its first tick over what this one has just written.
+        next = match play.next.take().filter(|_| !played.is_closed && !DeferredSignals::is_pending()) {
             Some(next) => next,
             None => {
                 if let Some(path) = &arguments.screenshot {

@@ -47,6 +47,8 @@ pub struct Session<'a> {
     /// How many it began with.
     players: usize,
     has_parted: bool,
+    /// Left set by an error or a panic.
+    is_mid_tick: bool,
 }
 
 impl Ending {
@@ -81,7 +83,7 @@ impl<'a> Session<'a> {
             driver,
             seat,
             ending,
-            rewinder: (is_window && outputs.is_some() && link.is_none()).then(|| Rewinder::new(&world)),
+            rewinder: (is_window && outputs.is_some() && link.is_none()).then(|| Rewinder::new(&world)).transpose()?,
             coop: link.map(|link| Coop::new(link, &world, is_window)).transpose()?,
             started: None,
             frame_times: Samples::default(),
@@ -91,6 +93,7 @@ impl<'a> Session<'a> {
             outputs,
             recorder: recorder.transpose()?,
             players,
+            is_mid_tick: false,
         })
     }
 
@@ -101,11 +104,13 @@ impl<'a> Session<'a> {
         person: Input,
         ticker: &mut Ticker<'_>,
     ) -> Result<(), sim_core::Error> {
+        self.is_mid_tick = true;
         let Self { driver, recorder, seat, ending, players, .. } = self;
-        let planted_tick = self.outputs.and_then(|it| it.plant_desync);
+        let (desync_tick, panic_tick) = self.outputs.map_or((None, None), |it| (it.plant_desync, it.plant_panic));
         let tick = &mut |world: &mut World<'_>, inputs: &[Input; SEATS]| {
             sample_rules::tick(world, inputs)?;
-            if planted_tick == Some(world.ticks()) {
+            assert!(panic_tick != Some(world.ticks()), "as --plant-panic asks");
+            if desync_tick == Some(world.ticks()) {
                 world.game.root::<Game>().map(|root| world.game[root].progress.score ^= 1)?;
             }
             ticker(world);
@@ -126,6 +131,7 @@ impl<'a> Session<'a> {
                 }
             }
         }
+        self.is_mid_tick = false;
         self.has_parted |= matches!(&self.driver, Driver::Replay(replay) if !replay.matches(world));
         Ok(())
     }
@@ -159,33 +165,49 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Takes leave of any peer, and writes the replay and the save. It fails if the game parted from its peer's, or
-    /// from the replay that it was playing.
+    /// Takes leave of any peer, and writes the replay and the save; each even if the other cannot be. It fails if the
+    /// game parted from its peer's, or from the replay that it was playing.
     pub fn finish(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         let Some(outputs) = self.outputs else { return Ok(()) };
         self.coop.iter_mut().try_for_each(|coop| coop.finish(world))?;
-        let has_desynced = self.coop.as_ref().is_some_and(|coop| coop.status == Status::Desynced);
-        let kept = self.recorder.take().filter(|_| has_desynced || outputs.record.is_some());
-        let recorded = kept.map(|(mut recorder, path)| {
-            recorder.go_back(world);
-            recorder.finish().map(|()| path)
-        });
-        if let (true, Some(recorded)) = (has_desynced, &recorded) {
-            let found = format!("desync: the two players' games differ, as found by tick {}", world.ticks());
-            let cure = "`sim diff` on it and the peer's names the tick and the streams";
-            return Err(Error::Other(match recorded {
-                Ok(path) => format!("{found}. This side's replay is {}; {cure}", path.display()),
-                Err(fault) => format!("{found}; and {fault}"),
-            }));
-        }
-        if let (Driver::Replay(replay), Some(path)) = (&self.driver, &outputs.replay)
+        let recorded = self.finish_recording(world, outputs);
+        if let (Driver::Replay(replay), Some(path), false) = (&self.driver, &outputs.replay, self.is_mid_tick)
             && let Some(divergence) = replay.divergence(world)
         {
             return Err(sim_assets::Error::new(path, divergence).into());
         }
-        if let Some(path) = &outputs.save {
-            scene::capture(world, &self.origin)?.save(path)?;
+        if let Some(rewinder) = self.rewinder.as_ref().filter(|_| self.is_mid_tick) {
+            // If that fails, half a tick is still better than no save.
+            _ = rewinder.recover(world);
         }
-        Ok(recorded.transpose().map(drop)?)
+        let saved = outputs.save.as_ref().map_or(Ok(()), |path| Ok(scene::capture(world, &self.origin)?.save(path)?));
+        both(recorded, saved)
+    }
+
+    fn finish_recording(&mut self, world: &World<'_>, outputs: &Arguments) -> Result<(), Error> {
+        let has_desynced = self.coop.as_ref().is_some_and(|coop| coop.status == Status::Desynced);
+        let kept = self.recorder.take().filter(|_| has_desynced || outputs.record.is_some());
+        let Some((mut recorder, path)) = kept else { return Ok(()) };
+        if !self.is_mid_tick {
+            recorder.go_back(world);
+        }
+        let recorded = recorder.finish();
+        if !has_desynced {
+            return Ok(recorded?);
+        }
+        let found = format!("desync: the two players' games differ, as found by tick {}", world.ticks());
+        let cure = "`sim diff` on it and the peer's names the tick and the streams";
+        Err(Error::Other(match recorded {
+            Ok(()) => format!("{found}. This side's replay is {}; {cure}", path.display()),
+            Err(fault) => format!("{found}; and {fault}"),
+        }))
+    }
+}
+
+/// Fails if either did, and hides neither's cause.
+pub fn both(first: Result<(), Error>, second: Result<(), Error>) -> Result<(), Error> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(format!("{first}; and {second}").into()),
+        (first, second) => first.and(second),
     }
 }

@@ -1,33 +1,57 @@
 //! The game loop with no GPU. The rules, and then the world's tick, with each frame timed and watched.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
 use alloc_guard::{Audit, Guard, Library, Policy};
+use frontend_desktop::DeferredSignals;
 use sim_core::input::Input;
 use sim_core::telemetry::Telemetry;
 use sim_core::threads::WorkerThreads;
 use sim_core::{Phase, World};
 
 use super::report::{Report, Totals};
-use super::session::Session;
-use crate::Error;
+use super::session::{Session, both};
+use crate::coop::Coop;
+use crate::{Error, warn};
 
 /// While it waits for a peer.
 const NAP: Duration = Duration::from_micros(500);
 
+/// However the frames end, the session is finished.
 pub fn run(world: &mut World<'_>, session: &mut Session<'_>, threads: usize) -> Result<Report, Error> {
     let workers = WorkerThreads::new(threads).map_err(|cause| format!("cannot start the threads: {cause}"))?;
-    let (guard, epoch, mut totals) = (Guard::new(Policy::default()), Instant::now(), Totals::default());
+    let (_signals, mut totals) = (DeferredSignals::new(), Totals::default());
+    let played = catch_unwind(AssertUnwindSafe(|| frames(world, session, &workers, &mut totals)));
+    let finished = session.finish(world);
+    let played = played.unwrap_or_else(|panic| {
+        _ = finished.as_ref().inspect_err(|fault| warn(fault));
+        resume_unwind(panic)
+    });
+    both(played, finished)?;
+    Ok(Report::new(world, session, totals, None)?)
+}
+
+fn frames(
+    world: &mut World<'_>,
+    session: &mut Session<'_>,
+    workers: &WorkerThreads,
+    totals: &mut Totals,
+) -> Result<(), Error> {
+    let (guard, epoch) = (Guard::new(Policy::default()), Instant::now());
     let mut telemetry = Telemetry::<_, 1>::new(|| epoch.elapsed().as_nanos() as u64);
     session.started = Some(epoch);
     let audit = Audit::start();
-    guard.watch(|| {
-        while !session.is_over(world) {
+    while !session.is_over(world) {
+        if DeferredSignals::is_pending() {
+            return Err(Error::Interrupted);
+        }
+        guard.watch(|| {
             telemetry.begin_frame();
             let mut has_ticked = false;
             session.advance(world, Input::default(), &mut |world| {
                 telemetry.finished(Phase::Rules);
-                let report = world.tick_observed(&guard.executor(&workers), |phase| telemetry.finished(phase));
+                let report = world.tick_observed(&guard.executor(workers), |phase| telemetry.finished(phase));
                 (totals.dropped, has_ticked) = (totals.dropped + report.dropped.total(), true);
                 report
             })?;
@@ -37,13 +61,13 @@ pub fn run(world: &mut World<'_>, session: &mut Session<'_>, threads: usize) -> 
             } else {
                 std::thread::sleep(NAP)
             }
-            audit.finished("tick");
-        }
-        Ok::<_, sim_core::Error>(())
-    })?;
-    drop(audit);
+            Ok::<_, sim_core::Error>(())
+        })?;
+        audit.finished("tick");
+        session.coop.iter_mut().for_each(Coop::announce);
+        audit.finished("between_frames");
+    }
     totals.allocations = guard.allocations();
     totals.foreign = std::array::from_fn(|at| guard.foreign_allocations(Library::ALL[at]));
-    session.finish(world)?;
-    Ok(Report::new(world, session, totals, None)?)
+    Ok(())
 }

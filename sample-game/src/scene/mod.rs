@@ -6,6 +6,7 @@ mod piles;
 mod placement;
 mod realise;
 mod text;
+mod typing;
 mod values;
 
 use serde::{Deserialize, Serialize};

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use sim_assets::Error;
 use sim_assets::files::{self, FileKind, Output};
 use toml::Spanned;
-use toml::de::DeTable;
+use toml::de::{DeTable, Deserializer};
 
+use super::typing::{stray_in, unquote};
 use super::{Chaser, Collectable, Crate, GameState, OrbitLight, Origin, Player, Scene};
 
 const VERSION: i64 = 1;
@@ -49,15 +50,24 @@ impl Scene {
         let damaged = |offset: usize, cause: &str| {
             Error::new(path, format!("the save is damaged: {}", cause.replace('\n', "; "))).at_line(line_of(offset))
         };
+        let last = text.trim_end().len();
+        let (mut document, faults) = DeTable::parse_recoverable(text);
+        unquote(document.get_mut(), text);
+        let syntax_error = faults.iter().map(|it| (it.span().map_or(last, |span| span.start), it.message())).min();
+        let stray = syntax_error.and_then(|(at, _)| Some(damaged(at, stray_in(text.lines().nth(line_of(at) - 1)?)?)));
         // First, and by itself, since another version may have any other syntax.
-        let (offset, version) =
-            version_of(text).ok_or_else(|| Error::new(path, "this is no save: it has no `version`").at_line(1))?;
+        let Some((offset, version)) = version_of(document.get_ref()) else {
+            let lack = if last == 0 { "the save is empty" } else { "this is no save: it has no `version`" };
+            return Err(stray.unwrap_or_else(|| Error::new(path, lack).at_line(1)));
+        };
         if let Some(version) = version.filter(|&version| version != VERSION) {
             let cause = format!("unknown save version {version}: this release reads version {VERSION}");
             return Err(Error::new(path, cause).at_line(line_of(offset)));
         }
-        let last = text.trim_end().len();
-        let mut save: Save = toml::from_str(text).map_err(|fault| {
+        if let Some((offset, cause)) = syntax_error {
+            return Err(stray.unwrap_or_else(|| damaged(offset, cause)));
+        }
+        let mut save = Save::deserialize(Deserializer::from(document)).map_err(|fault| {
             // A table that is missing is blamed on the start of the file, but it was most likely cut off.
             let offset =
                 fault.span().map(|span| span.start).filter(|&at| at > 0 || !fault.message().contains("missing"));
@@ -95,9 +105,8 @@ impl Scene {
 }
 
 /// Where the version is, and the version if that is a whole number.
-fn version_of(text: &str) -> Option<(usize, Option<i64>)> {
-    let (document, _) = DeTable::parse_recoverable(text);
-    let value = document.get_ref().get("version")?;
+fn version_of(document: &DeTable<'_>) -> Option<(usize, Option<i64>)> {
+    let value = document.get("version")?;
     let number = value.get_ref().as_integer().and_then(|it| i64::from_str_radix(it.as_str(), it.radix()).ok());
     Some((value.span().start, number))
 }

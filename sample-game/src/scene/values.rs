@@ -137,7 +137,10 @@ pub mod level {
     }
 
     pub fn deserialize<'a, D: Deserializer<'a>>(text: D) -> Result<LevelName, D::Error> {
-        String::deserialize(text)?.parse().map_err(serde::de::Error::custom)
+        match String::deserialize(text)? {
+            name if name.is_empty() => Err(serde::de::Error::custom("the level's `name` is empty")),
+            name => name.parse().map_err(serde::de::Error::custom),
+        }
     }
 }
 

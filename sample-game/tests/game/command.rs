@@ -30,21 +30,24 @@ impl Folder {
         std::fs::write(self.file(name), content).map(|()| self.file(name)).unwrap()
     }
 
-    /// With no display or proxy, and with none of the developer's own packs or settings.
+    /// With no display or proxy. To run the game, give it [`own_folders`].
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command
-            .current_dir(self.0.path())
-            .env("XDG_DATA_HOME", self.file("data"))
-            .env("XDG_CONFIG_HOME", self.file("own"));
+        command.current_dir(self.0.path()).env("NO_PROXY", "*");
         for name in ["DISPLAY", "WAYLAND_DISPLAY", "ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY"] {
             command.env_remove(name).env_remove(name.to_lowercase());
         }
         command
     }
 
+    pub fn game(&self, arguments: &str) -> Command {
+        let mut command = self.command(GAME);
+        command.args(own_folders(arguments).split_whitespace());
+        command
+    }
+
     pub fn run(&self, arguments: &str) -> Output {
-        self.command(GAME).args(arguments.split_whitespace()).output().unwrap()
+        self.game(arguments).output().unwrap()
     }
 
     #[track_caller]
@@ -59,6 +62,13 @@ impl Folder {
         assert!(output.status.code() == Some(code) && message.contains(words), "{arguments}: {output:?}");
         assert!(output.stdout.is_empty(), "{arguments}: {output:?}");
     }
+}
+
+/// Keeps the game from the developer's own packs and settings. On Windows no variable can move those.
+pub fn own_folders(arguments: &str) -> String {
+    let unless_given =
+        |flag: &str, folder| if arguments.contains(flag) { String::new() } else { format!("{flag} {folder}") };
+    format!("{} {} {arguments}", unless_given("--config-dir", "own"), unless_given("--assets", "data"))
 }
 
 #[track_caller]

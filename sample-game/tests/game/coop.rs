@@ -14,7 +14,7 @@ use sim_core::threads::Serial;
 use crate::command::*;
 use crate::house::*;
 use crate::playthroughs::is_won;
-use crate::relay::{Relay, loopback};
+use crate::relay::{Mischief, Relay, loopback};
 
 struct Pair {
     folder: Folder,
@@ -29,11 +29,11 @@ impl Pair {
         Self { folder, addresses: free.map(|socket| socket.local_addr().unwrap()), relay: None }
     }
 
-    fn through_relay(has_junk: bool) -> Self {
+    fn through_relay(mischief: Mischief) -> Self {
         // Its ports are taken first, or it might be given those that the players are about to bind.
         let (mut pair, free) = (Self::new(), [loopback(), loopback()]);
         pair.addresses = free.each_ref().map(|socket| socket.local_addr().unwrap());
-        Self { relay: Some(Relay::new(pair.addresses, has_junk)), ..pair }
+        Self { relay: Some(Relay::new(pair.addresses, mischief)), ..pair }
     }
 
     fn command(&self, side: usize, arguments: &str) -> Command {
@@ -43,8 +43,8 @@ impl Pair {
             "--no-render --autopilot --json --listen {} --peer {peer} {seat} {arguments}",
             self.addresses[side]
         );
-        let mut command = self.folder.command(GAME);
-        command.args(all.split_whitespace()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = self.folder.game(&all);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
@@ -87,12 +87,19 @@ fn two_processes_win_together_with_one_hash_and_record_the_same_replay() {
 
 #[test]
 fn they_still_do_through_delay_jitter_loss_duplicates_reordering_and_junk() {
-    for report in together(&Pair::through_relay(true).play(["--level house.gltf"; 2])) {
+    for report in together(&Pair::through_relay(Mischief::Junk).play(["--level house.gltf"; 2])) {
         println!("{}", report["coop"]);
         assert_clean_win(&report);
         let count = |pointer: &str| report["coop"].pointer(pointer).unwrap().as_u64().unwrap();
         assert!(count("/bad_packets") > 100 && count("/rollbacks/count") > 20, "{report}");
         assert!((6..=12).contains(&count("/rollbacks/max_ticks")), "{report}");
+    }
+}
+
+#[test]
+fn whole_packets_with_lengths_or_frames_that_no_game_would_send_are_dropped() {
+    for report in together(&Pair::through_relay(Mischief::Nonsense).play(["--level house.gltf --ticks 150"; 2])) {
+        assert!(report["coop"]["bad_packets"].as_u64().unwrap() >= crate::nonsense::COUNT as u64, "{report}");
     }
 }
 
@@ -106,7 +113,7 @@ fn both_stop_at_the_tick_that_they_are_given() {
 
 #[test]
 fn a_peer_that_vanishes_is_reported_and_play_goes_on_alone() {
-    let pair = Pair::through_relay(false);
+    let pair = Pair::through_relay(Mischief::None);
     let [stays, mut goes] = pair.start(["--level house.gltf --record it.replay", "--level house.gltf"]);
     while pair.relay.as_ref().unwrap().packets() < 500 && goes.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(5));
@@ -132,7 +139,7 @@ fn a_peer_that_stops_first_takes_its_leave() {
 #[test]
 fn a_flipped_bit_is_found_within_a_second_and_each_side_writes_a_replay_that_shows_where() {
     // The second is planted in the very last tick, which only the farewells compare.
-    for (pair, limit) in [(Pair::through_relay(false), 36_000), (Pair::new(), 101)] {
+    for (pair, limit) in [(Pair::through_relay(Mischief::None), 36_000), (Pair::new(), 101)] {
         let common = format!("--level house.gltf --config-dir . --ticks {limit}");
         let outputs = pair.play([&common, &format!("{common} --plant-desync 100")]);
         let [a, b] = [0, 1].map(|seat| {

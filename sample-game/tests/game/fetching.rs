@@ -59,6 +59,7 @@ fn a_wrong_hash_a_cut_connection_a_bad_redirect_and_a_404_leave_no_file_and_stop
         &[&bad[..], &[pack("fine", &server, &["good", "moved"])]].concat(),
         &Supply::Pinned,
         &Packs::new(Some(&folder.file(""))),
+        None,
     );
     let message = fault.unwrap_err().to_string();
     let causes = [
@@ -86,8 +87,9 @@ fn it_keeps_what_is_right_and_fetches_again_what_is_not() {
     let ((server, asked), folder) = (serve(), Folder::new());
     let (list, packs) =
         ([pack("a", "unused", &["good"]), pack("b", "unused", &["good"])], Packs::new(Some(&folder.file(""))));
-    let run =
-        || fetch(&list, &Supply::Mirror(server.clone()), &packs).map(|_| Vec::from_iter(asked.try_iter())).unwrap();
+    let run = || {
+        fetch(&list, &Supply::Mirror(server.clone()), &packs, None).map(|_| Vec::from_iter(asked.try_iter())).unwrap()
+    };
     assert_eq!(run(), ["/a/good", "/b/good"]);
     assert!(run().is_empty());
     folder.write("b/good", "abd");

@@ -76,7 +76,7 @@ fn a_level_that_cannot_be_played_says_why() {
         ("stool.gltf", "stool.gltf: the level has no floor large enough"),
         ("junk.glb", "junk.glb"),
         ("dungoen", "no such level: give arena, dungeon, outpost"),
-        ("dungeon", "needs the pack `kaykit-dungeon`: get it with `sample-game fetch-assets`"),
+        ("dungeon", "needs the pack `kaykit-dungeon`: get it with `sample-game fetch-assets --assets data`"),
         ("outpost --assets elsewhere", "get it with `sample-game fetch-assets --assets elsewhere`"),
     ] {
         folder.refuses(&format!("--no-render --level {level}"), 1, words);

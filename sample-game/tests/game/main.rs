@@ -2,10 +2,15 @@
 
 mod command;
 mod coop;
+#[cfg(target_os = "linux")]
+mod endings;
 mod fetching;
 mod fixtures;
 mod house;
 mod levels;
+#[cfg(target_os = "linux")]
+mod networks;
+mod nonsense;
 mod playthroughs;
 mod relay;
 mod rewinding;

@@ -7,6 +7,18 @@ use std::time::{Duration, Instant};
 
 use sim_core::Random;
 
+use crate::nonsense::Nonsense;
+
+/// What a relay sends beside the players' packets.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mischief {
+    None,
+    /// Damaged copies, and whole ones from another address.
+    Junk,
+    /// What a faulty peer might: packets that pass their check, and make no sense.
+    Nonsense,
+}
+
 pub struct Relay {
     /// What each player is to give as `--peer`.
     pub addresses: [SocketAddr; 2],
@@ -18,14 +30,15 @@ pub fn loopback() -> UdpSocket {
 }
 
 impl Relay {
-    /// Each way it adds 100 ms, give or take 30, which also reorders; loses 5%; and sends 5% twice. With `has_junk` it
-    /// also sends damaged copies, and whole ones from another address. It ends when it is dropped.
-    pub fn new(players: [SocketAddr; 2], has_junk: bool) -> Self {
+    /// Each way it adds 100 ms, give or take 30, which also reorders; loses 5%; and sends 5% twice. It ends when
+    /// it is dropped.
+    pub fn new(players: [SocketAddr; 2], mischief: Mischief) -> Self {
         let (sockets, packets) = ([loopback(), loopback()], Arc::new(AtomicU64::new(0)));
         let (addresses, counter) = (sockets.each_ref().map(|it| it.local_addr().unwrap()), Arc::downgrade(&packets));
         sockets.iter().for_each(|socket| socket.set_nonblocking(true).unwrap());
         std::thread::spawn(move || {
             let (mut random, mut buffer, stranger) = (Random::new(1), [0; 4096], loopback());
+            let mut nonsense = Nonsense::default();
             let mut queue: Vec<(Instant, usize, Vec<u8>)> = Vec::new();
             while let Some(packets) = counter.upgrade() {
                 for (from, to) in [(0, 1), (1, 0)] {
@@ -35,7 +48,10 @@ impl Relay {
                             let delay = Duration::from_millis(70 + u64::from(random.below(61)));
                             queue.push((Instant::now() + delay, to, packet.to_vec()));
                         }
-                        if packets.fetch_add(1, Ordering::Relaxed) % 3 == 0 && has_junk {
+                        if mischief == Mischief::Nonsense {
+                            nonsense.after(from, packet).iter().for_each(|it| _ = sockets[to].send_to(it, players[to]));
+                        }
+                        if packets.fetch_add(1, Ordering::Relaxed) % 3 == 0 && mischief == Mischief::Junk {
                             _ = sockets[to].send_to(&junk(packet, &mut random), players[to]);
                             _ = stranger.send_to(packet, players[to]);
                         }

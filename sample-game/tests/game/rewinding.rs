@@ -35,7 +35,7 @@ fn rewind(world: &mut World<'_>, rewinder: &mut Rewinder, history: &[(u64, [Inpu
 fn rewinding_five_seconds_and_playing_the_same_inputs_gives_the_same_hashes() {
     let mut stage = new_game("arena", 0);
     let (world, history) = (&mut stage.world(), &mut Vec::new());
-    let rewinder = &mut Rewinder::new(world);
+    let rewinder = &mut Rewinder::new(world).unwrap();
     play(world, rewinder, history, 703);
     let last = world.hash();
     rewind(world, rewinder, history, 403);
@@ -52,7 +52,7 @@ fn rewinding_five_seconds_and_playing_the_same_inputs_gives_the_same_hashes() {
 fn it_follows_a_game_that_went_another_way_and_stops_where_its_memory_does() {
     let mut stage = new_game("arena", 2);
     let (world, history) = (&mut stage.world(), &mut Vec::new());
-    let rewinder = &mut Rewinder::new(world);
+    let rewinder = &mut Rewinder::new(world).unwrap();
     for (forward, back, reached) in
         [(37, 0, 0..=0), (255, 200, 199..=200), (231, 150, 149..=150), (2000, 0, 200..=1700)]
     {

@@ -24,6 +24,12 @@ fn a_damaged_or_newer_save_is_refused_with_its_line_and_cause_and_is_not_overwri
         ("version = 1", "version = 2 # {", "unknown save version 2: this release reads version 1"),
         ("version = 1", "version = 'one'", "invalid type"),
         ("score = 0", "score = -1", "-1"),
+        ("version = 1", "```toml\nversion = 1", "a Markdown fence"),
+        ("version = 1\n", "version = 1\r#", "carriage return"),
+        ("score = 0", "score\u{a0}= 0", "no-break"),
+        ("name = \"arena\"", "name = “arena”", "curly quotes"),
+        ("name = \"arena\"", "name = ''", "`name` is empty"),
+        ("score = 0", "score = 'none'", "invalid type: string"),
         ("score = 0", "scroe = 0", "unknown field `scroe`"),
         ("size = 0.6", "size = 0", "0.0 is not a size"),
         ("pitch = 0.3", "pitch = nan", "NaN is not a number"),
@@ -45,6 +51,19 @@ fn a_damaged_or_newer_save_is_refused_with_its_line_and_cause_and_is_not_overwri
 }
 
 #[test]
+fn numbers_in_quotes_are_numbers() {
+    let whole = new_game("arena", 0).scene.text();
+    let mut typed = whole.clone();
+    for [old, new] in
+        [["version = 1", "version = '1'"], ["score = 0", "score = \"0\""], ["[0.0,", "['0.0',"], ["false", "'false'"]]
+    {
+        assert!(typed.contains(old));
+        typed = typed.replace(old, new);
+    }
+    assert!(Scene::parse(&typed, "it".as_ref()).unwrap().text() == whole);
+}
+
+#[test]
 fn a_save_that_is_cut_off_anywhere_is_refused_near_the_cut() {
     let whole = new_game("arena", 0).scene.text();
     let tables = whole.match_indices("\n\n").map(|(at, _)| at + 1).step_by(40);
@@ -59,7 +78,8 @@ fn a_save_finds_its_level_from_any_folder_or_where_it_has_moved_but_not_once_it_
     let (folder, elsewhere) = (Folder::new(), Folder::new());
     write_level(&folder, "house", &house());
     let saved = folder.report("--no-render --autopilot --level house.gltf --ticks 400 --seed 4 --save it.toml");
-    let load = format!("--no-render --ticks 0 --load {}", folder.file("it.toml").display());
+    elsewhere.write("it.toml", folder.read("it.toml"));
+    let load = "--no-render --ticks 0 --load it.toml";
     let loaded = elsewhere.report(&format!("{load} --save again.toml"));
     assert!(
         ["score", "collected", "seed", "timer_ticks"].iter().all(|key| loaded[key] == saved[key])
@@ -67,7 +87,7 @@ fn a_save_finds_its_level_from_any_folder_or_where_it_has_moved_but_not_once_it_
     );
     assert!(elsewhere.read("again.toml") == folder.read("it.toml"));
     write_level(&folder, "house", &house()[1..]);
-    elsewhere.refuses(&load, 1, "it.toml:3: it was saved on another level");
+    elsewhere.refuses(load, 1, "it.toml:3: it was saved on another level");
     write_level(&elsewhere, "moved", &house());
     assert_eq!(elsewhere.report(&format!("{load} --level moved.gltf"))["hash"], loaded["hash"]);
 }
@@ -82,9 +102,9 @@ fn killing_the_game_while_it_saves_leaves_the_old_save_whole() {
     let old = folder.read("it.toml");
     for blocks in [1, 60] {
         // The system kills it with a signal at that many blocks of the file.
-        let script =
-            format!("ulimit -c 0; ulimit -f {blocks}; exec {GAME} --no-render --load it.toml --ticks 9 --save it.toml");
-        assert!(folder.command("sh").args(["-c", &script]).status().unwrap().signal().is_some());
+        let arguments = own_folders("--no-render --load it.toml --ticks 9 --save it.toml");
+        let script = format!("ulimit -c 0; ulimit -f {blocks}; exec \"$0\" {arguments}");
+        assert!(folder.command("sh").args(["-c", &script, GAME]).status().unwrap().signal().is_some());
         assert!(folder.read("it.toml") == old);
     }
     folder.report("--no-render --load it.toml --ticks 9 --save it.toml");

@@ -15,6 +15,8 @@ fn line_ends_marks_comments_case_and_spacing_make_no_difference() {
     let (expected, warnings) = read(plain);
     assert!(warnings.is_empty() && !expected.quality().msaa && expected.quality().shadow_cascades == 3);
     assert_eq!([Setting::MusicVolume, Setting::Sensitivity].map(|it| expected.get(it)), [0.25, 2.5]);
+    let typed = "ｑｕａｌｉｔｙ = ｍｅｄｉｕｍ\nmsaa = off.\nmusic_volume = 0,25\nsensitivity = ２．５";
+    assert_eq!(read(typed), (expected, vec![]));
     let odd = "# Mine\n\n\tQuality:\"Medium\"  ; slow\nMSAA=False\n Music Volume   =25 %\nsensitivity\t=\t+2.50 # fast";
     for text in [plain.replace('\n', "\r\n"), format!("\u{feff}{plain}"), plain.to_uppercase(), odd.to_owned()] {
         assert_eq!(read(&text), (expected, vec![]), "{text}");
@@ -58,6 +60,49 @@ fn unknown_lines_and_comments_survive_a_rewrite_and_a_newer_file_is_left_alone()
     assert!(
         config.controls.controls("jump").unwrap().starts_with("Space") && folder.read("input.txt").ends_with("J\n")
     );
+}
+
+#[test]
+fn two_games_that_share_a_folder_keep_each_others_changes() {
+    for has_files in [false, true] {
+        let folder = Folder::new();
+        let start = || Config::load(Some(&folder.file("")), Quality::LOW);
+        has_files.then(|| start().write_missing().unwrap());
+        let mut games = [start(), start()];
+        let changes = [(Setting::MusicVolume, "jump", "J"), (Setting::Sensitivity, "blast", "B")];
+        // Where a folder can be locked, they do it at once, and so often that one reads as the other writes.
+        std::thread::scope(|scope| {
+            for (game, (setting, action, key)) in games.iter_mut().zip(changes) {
+                let thread = scope.spawn(move || {
+                    game.controls.bind(action, key).unwrap();
+                    game.write_controls().unwrap();
+                    for _ in 0..8 {
+                        game.settings.nudge(setting, 1);
+                        game.write_settings().unwrap();
+                    }
+                });
+                cfg!(windows).then(|| thread.join().unwrap());
+            }
+        });
+        let next = start();
+        assert_eq!(changes.map(|it| next.settings.get(it.0)), [0.9, 1.8]);
+        assert_eq!(changes.map(|it| next.controls.controls(it.1).unwrap()), ["J", "B"]);
+    }
+}
+
+#[test]
+fn an_autosave_takes_the_place_of_the_oldest_and_never_of_a_file_that_cannot_be_read() {
+    let (folder, save) = (Folder::new(), new_game("arena", 0).scene.text());
+    let config = Config::load(Some(&folder.file("")), Quality::LOW);
+    for (name, text, seconds) in
+        [("autosave-1.toml", &*save, 30), ("autosave-2.toml", "version = 2", 10), ("autosave-3.toml", &save, 20)]
+    {
+        assert_eq!(config.next_autosave(), folder.file(name));
+        let file = std::fs::File::options().write(true).open(folder.write(name, text)).unwrap();
+        file.set_modified(std::time::SystemTime::now() - std::time::Duration::from_secs(100 - seconds)).unwrap();
+    }
+    assert_eq!(config.next_autosave(), folder.file("autosave-3.toml"));
+    assert_eq!(config.saves()[3..], [1, 3, 2].map(|number| folder.file(&format!("autosave-{number}.toml"))));
 }
 
 #[test]

@@ -104,6 +104,13 @@ impl<'a> Window<'a> {
         })
     }
 
+    /// From play. The frame that shows the menu closed has run a tick, however slow the machine is.
+    fn play_and_pause(&self) {
+        self.press("Escape", PAUSE, 0);
+        self.leave(PAUSE, 0);
+        self.press("Escape", PAUSE, 0);
+    }
+
     fn text(&self, file: &str, line: &str) {
         let path = self.screen.file("config").join(file);
         eventually(line, || std::fs::read_to_string(&path).ok()?.contains(line).then_some(()));
@@ -250,4 +257,68 @@ fn a_held_key_takes_the_game_back_and_its_recording_keeps_only_what_stands() {
     screen.xdotool("key Return");
     let (played, replay) = (game.report(), screen.file("it.replay"));
     assert_eq!(folder.report(&format!("--no-render --replay {}", replay.display()))["hash"], played["hash"]);
+}
+
+#[test]
+fn a_run_that_is_left_unsaved_is_kept_apart_from_the_slots_and_can_be_loaded() {
+    let Some(screen) = Screen::new() else { return };
+    let file = |name: &str| screen.file(&format!("config/{name}.toml"));
+    let ticks = |name: &str| eventually(name, || Scene::load(&file(name)).ok()).one::<GameState>().ticks;
+    let game = Window::open(&screen, &mut command(&screen, ""));
+    game.expect(TITLE, 0);
+    game.leave(TITLE, 0);
+    game.play_and_pause();
+    let saved = game.save(0).text();
+    game.press("Up Up Return", TITLE, 0);
+    assert!(!file("autosave-1").exists());
+
+    // It is loaded, played on and left by Title; that is loaded and left by Restart; and then the window is closed.
+    game.press("Down Down Return", PAGE, 0);
+    game.leave(PAGE, 0);
+    game.play_and_pause();
+    game.press("Up Up Return", TITLE, 0);
+    game.press("Down Down Return Down Down Down", PAGE, 3);
+    game.leave(PAGE, 3);
+    game.play_and_pause();
+    game.press("Up Up Up", PAUSE, 5);
+    game.leave(PAUSE, 5);
+    game.play_and_pause();
+    screen.xdotool("key alt+F4");
+    assert_eq!(game.report()["timer_ticks"], ticks("autosave-3"));
+    assert!(ticks("save-1") < ticks("autosave-1") && ticks("autosave-1") < ticks("autosave-2"));
+    assert!(std::fs::read_to_string(file("save-1")).unwrap() == saved);
+}
+
+#[test]
+fn where_a_run_cannot_be_kept_the_menu_asks_before_it_is_lost() {
+    let Some(screen) = Screen::new() else { return };
+    std::fs::write(screen.file("config"), "not a folder").unwrap();
+    let game = Window::open(&screen, &mut command(&screen, "--record it.replay"));
+    for (keys, row) in [("Up Up Up", 5), ("Up Up", 6), ("Up", 7)] {
+        game.play_and_pause();
+        game.press(&format!("{keys} Return Up"), PAUSE, row - 1);
+        game.press("Down", PAUSE, row);
+        // Going back to play withdraws the warning, so the next is asked too.
+        if row < 7 {
+            screen.xdotool("key Escape");
+        }
+    }
+    screen.xdotool("key Return");
+    game.report();
+}
+
+#[test]
+fn a_signal_or_the_end_of_the_display_finishes_the_save_the_replay_the_settings_and_the_run() {
+    for has_signal in [true, false] {
+        let (Some(screen), folder) = (Screen::new(), Folder::new()) else { return };
+        let mut command = command(&screen, "--save it.toml --record it.replay");
+        let mut game = Window::open(&screen, command.current_dir(folder.file("")));
+        game.play_and_pause();
+        game.press("Down Down Down Return Down Down Down Left Down", PAGE, 4);
+        crate::endings::send(15, if has_signal { game.process.0.id() } else { screen.server() });
+        eventually("the end", || game.process.0.try_wait().unwrap());
+        crate::endings::assert_outputs_agree(&folder);
+        assert!(folder.read("config/settings.txt").contains("music_volume = 0.45"));
+        assert!(folder.read("config/autosave-1.toml") == folder.read("it.toml"));
+    }
 }
