@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::animation::pose;
 use crate::lanes::{Block, Simd, dispatch};
 use crate::memory::state::State;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 use crate::{World, physics};
 
 /// Every available back end, and the AVX-512 back end's source on AVX2 registers.
@@ -29,7 +29,7 @@ pub fn scribble(world: &mut World<'_>, byte: u8) {
 pub fn flip_live_bit(world: &mut World<'_>, bit: usize) -> bool {
     let mut bytes_to_skip = Some(bit / 8);
     world.visit_mut(&mut |stream| {
-        for column in stream.extent.live(stream.len.map_or(1, |len| *len)) {
+        for column in stream.extent.live(stream.len.map_or(1, |len| *len)).filter(|_| stream.extent.hashed) {
             let Some(skip) = bytes_to_skip else { return };
             bytes_to_skip = skip.checked_sub(column.len());
             if bytes_to_skip.is_none() {
@@ -40,23 +40,36 @@ pub fn flip_live_bit(world: &mut World<'_>, bit: usize) -> bool {
     bytes_to_skip.is_none()
 }
 
+/// Hands `rewrite` the length and the words of the stream with this name.
+#[cfg(feature = "std")]
+pub fn rewrite_stream(world: &mut World<'_>, name: &str, mut rewrite: impl FnMut(&mut u32, &mut [u32])) {
+    let mut is_named = std::collections::VecDeque::new();
+    world.visit(crate::StreamName::ROOT, &mut |stream| is_named.push_back(std::format!("{}", stream.name) == name));
+    assert!(is_named.contains(&true), "no stream is called {name}");
+    world.visit_mut(&mut |stream| {
+        if is_named.pop_front() == Some(true) {
+            rewrite(stream.len.unwrap_or(&mut 1), bytemuck::cast_slice_mut(stream.bytes));
+        }
+    });
+}
+
 /// Moves the simulated particles by one tick, without retiring or emitting any.
 pub fn integrate_particles(world: &mut World<'_>) {
     let simd = world.simd();
-    world.particles.integrate_simulated(world.physics.gravity(), &Crew::alone(simd));
+    world.particles.integrate_simulated(world.physics.gravity(), &ThreadTeam::alone(simd));
 }
 
 /// Runs the solver alone: the integration of the awake bodies, and whatever contacts there are.
 pub fn solve(world: &mut World<'_>) {
     let simd = world.simd();
-    physics::solve_alone(&mut world.physics, &mut world.scratch, &Crew::alone(simd));
+    physics::solve_alone(&mut world.physics, &mut world.scratch, &ThreadTeam::alone(simd));
 }
 
 /// Finds contacts without solving them, and calls `each` with every point's normal and separation. The normal points
 /// away from the body `from`.
 pub fn find_contacts(world: &mut World<'_>, from: physics::BodyId, each: &mut dyn FnMut(Vec3, f32)) {
     let simd = world.simd();
-    physics::find_contacts_alone(&mut world.physics, &mut world.scratch, &Crew::alone(simd), from, each);
+    physics::find_contacts_alone(&mut world.physics, &mut world.scratch, &ThreadTeam::alone(simd), from, each);
 }
 
 /// Panics, naming the fault, unless the physics' streams agree with each other and hold only finite numbers.

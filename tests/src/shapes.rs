@@ -1,26 +1,15 @@
 //! Shapes of every kind, from seeds.
 
-use sim_core::glam::{Vec2, Vec3, vec3};
+use sim_core::glam::{Vec2, Vec3};
 use sim_core::physics::{HeightFieldDef, MeshDef, Physics, PlacedShape, Shape};
 use sim_core::{Error, Random};
 
-use crate::any_rotation;
+use crate::{any_point, any_primitive, any_rotation};
 
 /// The eight corners of a box.
 pub fn corners(half: Vec3) -> [Vec3; 8] {
     [0, 1, 2, 3, 4, 5, 6, 7]
         .map(|bits| half * Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 })))
-}
-
-/// A point in the cube from `-half` to `half`.
-pub fn any_point(random: &mut Random, half: f32) -> Vec3 {
-    vec3(random.range(-half, half), random.range(-half, half), random.range(-half, half))
-}
-
-/// A sphere, a capsule or a box, whose sizes are from `least` to `most`.
-pub fn any_primitive(random: &mut Random, least: f32, most: f32) -> Shape {
-    let [x, y, z] = [(); 3].map(|()| random.range(least, most));
-    [Shape::sphere(x), Shape::capsule(x, y), Shape::cuboid(x, y, z)][random.below(3) as usize]
 }
 
 /// Points whose hull is a stone of about this radius.

@@ -2,9 +2,8 @@
 
 use sim_assets::TriangleMesh;
 use sim_core::glam::{Quat, Vec3, vec3};
-use sim_core::lanes::Quats;
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, Shape, ShapeBytes};
+use sim_core::physics::ShapeBytes;
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Dropped, Random, Settings, World};
 
@@ -27,11 +26,6 @@ pub fn run(world: &mut World<'_>, ticks: u32) {
     for _ in 0..ticks {
         assert_eq!(world.tick(&Serial).dropped, Dropped::default(), "{:?}", world.capacities());
     }
-}
-
-/// A wide static box whose top is at y = 0.
-pub fn ground() -> BodyDef {
-    BodyDef::fixed(Shape::cuboid(100.0, 1.0, 100.0)).at(vec3(0.0, -1.0, 0.0))
 }
 
 /// A grid of cells about the origin, with each vertex at `height(x, z)`. No two triangles share a vertex.
@@ -62,11 +56,6 @@ pub fn samples(count: u64, property: impl Fn(&mut Random)) {
         let _name = NameOnPanic(seed);
         property(&mut Random::new(seed));
     }
-}
-
-/// A rotation of any angle about any axis.
-pub fn any_rotation(random: &mut Random) -> Quat {
-    Quats::from_row(random.direction().extend(random.range(-1.5, 1.5)).to_array()).normalized().into()
 }
 
 /// The turn about a unit axis.

@@ -127,6 +127,16 @@ impl Simd {
         dispatch!(self, K::run(kernel))
     }
 
+    /// Names the back end in a region. It is never zero.
+    pub(crate) fn code(self) -> u32 {
+        self.0 as u32 + 1
+    }
+
+    /// A region may come from another CPU, so this asks.
+    pub(crate) fn from_code(code: u32) -> Option<Self> {
+        (code != 0).then(Self::available)?.find(|simd| simd.code() == code)
+    }
+
     #[inline(always)]
     pub(crate) fn choice(self) -> Choice {
         self.0

@@ -124,7 +124,7 @@ impl<'r> Arena<'r> {
 
     /// Room that holds stale bytes, which the caller overwrites before it reads them.
     pub(crate) fn stale<T: Pod>(&self, count: usize) -> Result<&mut [T], Error> {
-        self.reserve(count, REGION_ALIGNMENT)
+        self.reserve(count, REGION_ALIGNMENT.max(align_of::<T>()))
     }
 
     /// Aligned scratch for the engine, holding stale bytes. Its size was derived from the capacities, so it fits.

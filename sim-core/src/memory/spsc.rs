@@ -1,9 +1,10 @@
 //! A queue of fixed size between two threads.
 #![allow(unsafe_code)]
 
-use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
-use core::sync::atomic::{AtomicUsize, Ordering};
+use core::sync::atomic::Ordering;
+
+use crate::threads::sync::{AtomicUsize, UnsafeCell};
 
 /// A lock-free queue of up to `N` values from one thread to one other. `N` is a power of two.
 ///
@@ -48,6 +49,7 @@ struct End<'a, T, const N: usize> {
 
 impl<T: Copy, const N: usize> SpscRing<T, N> {
     /// An empty ring.
+    #[cfg(not(loom))]
     pub const fn new() -> Self {
         const { assert!(N.is_power_of_two(), "the size of an SpscRing is a power of two") };
         Self {
@@ -57,9 +59,16 @@ impl<T: Copy, const N: usize> SpscRing<T, N> {
         }
     }
 
+    /// The model checker's cells cannot be made in a constant.
+    #[cfg(loom)]
+    pub fn new() -> Self {
+        let [pushed, popped] = [0; 2].map(AtomicUsize::new).map(Counter);
+        Self { pushed, popped, values: [MaybeUninit::uninit(); N].map(UnsafeCell::new) }
+    }
+
     /// The two ends. Values stay in the ring when they are dropped.
     pub fn split(&mut self) -> (Producer<'_, T, N>, Consumer<'_, T, N>) {
-        let (pushed, popped) = (*self.pushed.0.get_mut(), *self.popped.0.get_mut());
+        let [pushed, popped] = [&self.pushed, &self.popped].map(|counter| counter.0.load(Ordering::Relaxed));
         let end = |position| End { ring: &*self, position, limit: position };
         (Producer(end(pushed)), Consumer(end(popped)))
     }
@@ -83,7 +92,7 @@ impl<T: Copy, const N: usize> Producer<'_, T, N> {
             }
         }
         // SAFETY: the consumer has finished with this cell, and will not look at it until the store below.
-        unsafe { ring.values[*position % N].get().write(MaybeUninit::new(value)) };
+        ring.values[*position % N].with_mut(|cell| unsafe { cell.write(MaybeUninit::new(value)) });
         *position = position.wrapping_add(1);
         ring.pushed.0.store(*position, Ordering::Release);
         Ok(())
@@ -102,14 +111,14 @@ impl<T: Copy, const N: usize> Consumer<'_, T, N> {
             }
         }
         // SAFETY: the producer has written this cell, and will not touch it again until the store below.
-        let value = unsafe { ring.values[*position % N].get().read().assume_init() };
+        let value = ring.values[*position % N].with(|cell| unsafe { cell.read().assume_init() });
         *position = position.wrapping_add(1);
         ring.popped.0.store(*position, Ordering::Release);
         Some(value)
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, not(loom)))]
 mod tests {
     use std::thread;
 

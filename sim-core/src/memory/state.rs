@@ -9,6 +9,7 @@ use core::ops::{Deref, DerefMut, Range, RangeInclusive};
 use bytemuck::Pod;
 
 use super::layout::{Carver, bytes_of};
+use super::stream::Stream;
 
 /// The name of one stream of state, such as `physics.bodies.position`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,12 +52,14 @@ pub(crate) struct Extent {
     pub capacity: usize,
     /// Whether the length is always the capacity.
     pub fixed: bool,
+    /// Whether hashes and comparisons see it. Snapshots always do.
+    pub hashed: bool,
 }
 
 impl Extent {
     pub fn of<T>(capacity: usize) -> Self {
         let element_bytes = size_of::<T>();
-        Self { columns: 1, column_bytes: capacity * element_bytes, element_bytes, capacity, fixed: false }
+        Self { columns: 1, column_bytes: capacity * element_bytes, element_bytes, capacity, fixed: false, hashed: true }
     }
 
     fn single<T>() -> Self {
@@ -147,6 +150,33 @@ impl<T: Pod> State for Single<'_, T> {
 
     fn copy_from(&mut self, other: &Self) {
         *self.0 = *other.0;
+    }
+}
+
+/// A stream that is rolled back but not hashed, because two programs that are in step may differ in it.
+pub(crate) struct Unhashed<'r, T>(pub Stream<'r, T>);
+
+impl<'r, T: Pod> Unhashed<'r, T> {
+    pub const fn bytes(capacity: u32) -> u64 {
+        Stream::<T>::bytes(capacity)
+    }
+
+    pub fn carve(carver: &mut Carver<'r>, capacity: u32) -> Self {
+        Self(Stream::carve(carver, capacity))
+    }
+}
+
+impl<T: Pod> State for Unhashed<'_, T> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        self.0.visit(name, &mut |raw| visitor(Raw { extent: Extent { hashed: false, ..raw.extent }, ..raw }));
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        self.0.visit_mut(&mut |raw| visitor(RawMut { extent: Extent { hashed: false, ..raw.extent }, ..raw }));
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.0.copy_from(&other.0);
     }
 }
 

@@ -33,7 +33,7 @@ use self::pool::Store;
 use crate::memory::slots::Slots;
 use crate::memory::state::{Single, Table, state};
 use crate::memory::stream::Stream;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Capacity, Dropped, Error, Random, Settings, check};
 
 /// Which of the two sets of particles.
@@ -206,11 +206,11 @@ impl Particles<'_> {
         self.cosmetic.seed(seeds.bits());
     }
 
-    pub(crate) fn step(&mut self, gravity: Vec3, crew: &Crew<'_>, dropped: &mut Dropped) {
+    pub(crate) fn step(&mut self, gravity: Vec3, team: &ThreadTeam<'_>, dropped: &mut Dropped) {
         let (tick_rate, fresh) = (self.header.tick_rate, !self.is_replaying());
-        self.simulated.retire(crew.simd);
+        self.simulated.retire(team.simd);
         if fresh {
-            self.cosmetic.retire(crew.simd);
+            self.cosmetic.retire(team.simd);
         }
         for emitter in self.emitters.iter_mut() {
             let count = emitter.due(tick_rate);
@@ -221,19 +221,19 @@ impl Particles<'_> {
             }
         }
         self.raise_marks();
-        self.integrate_simulated(gravity, crew);
+        self.integrate_simulated(gravity, team);
         self.simulated.count_tick();
         self.header.ticks += 1;
         if fresh {
-            self.cosmetic.integrate(&self.header.media[Pool::Cosmetic as usize].step(gravity, tick_rate), crew);
+            self.cosmetic.integrate(&self.header.media[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
             self.cosmetic.count_tick();
             self.unsaved.fresh_tick = self.header.ticks;
         }
         dropped.cosmetic_particles = core::mem::take(&mut self.unsaved.dropped);
     }
 
-    pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, crew: &Crew<'_>) {
+    pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, team: &ThreadTeam<'_>) {
         let step = self.header.media[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
-        self.simulated.integrate(&step, crew);
+        self.simulated.integrate(&step, team);
     }
 }

@@ -11,7 +11,7 @@ use crate::lanes::{BLOCK_LANES, Lanes, Mask, Simd, dispatch};
 use crate::memory::columns::{Columns, padded};
 use crate::memory::state::{Single, Table, state, streams};
 use crate::memory::stream::Stream;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 /// A pool counts ticks modulo this, so that an `f32` holds every count exactly.
 pub(super) const CLOCK_PERIOD_TICKS: u32 = 1 << 24;
@@ -175,10 +175,10 @@ impl Store<'_> {
         self.soonest.set_len(living.div_ceil(GROUP_ROWS));
     }
 
-    pub fn integrate(&mut self, step: &Step<'_>, crew: &Crew<'_>) {
-        let (rows, simd) = (padded(self.len()), crew.simd);
+    pub fn integrate(&mut self, step: &Step<'_>, team: &ThreadTeam<'_>) {
+        let (rows, simd) = (padded(self.len()), team.simd);
         let streams = (self.rows.position.columns_mut(rows), self.rows.velocity.columns_mut(rows));
-        crew.for_each(streams, rows, PARTICLES_PER_CHUNK, |_, (position, velocity)| {
+        team.for_each(streams, rows, PARTICLES_PER_CHUNK, |_, (position, velocity)| {
             dispatch!(simd, motion::advance(step, position, velocity));
         });
     }

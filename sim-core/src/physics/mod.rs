@@ -48,9 +48,9 @@ use crate::lanes::Simd;
 use crate::memory::Arena;
 use crate::memory::library::Uses;
 use crate::memory::slots::Slots;
-use crate::memory::state::{Single, state};
+use crate::memory::state::{Single, Unhashed, state};
 use crate::memory::stream::Stream;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Error, Phase, Settings, TickReport, check};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -86,6 +86,8 @@ state! {
         shape_uses: Uses<'r> = capacities.shapes,
         /// By slot, as far as the last body that was given one.
         owners: Stream<'r, Owner> = capacities.bodies,
+        /// By slot, the [origin](crate::tables::origin_of) of the table that its owner is a row of.
+        owner_origins: Unhashed<'r, u32> = capacities.bodies,
     }
     outside {
         shapes: Shapes<'r> = capacities,
@@ -97,7 +99,7 @@ state! {
 pub(crate) fn step(
     physics: &mut Physics<'_>,
     scratch: &mut Arena<'_>,
-    crew: &Crew<'_>,
+    team: &ThreadTeam<'_>,
     report: &mut TickReport,
     finished: &mut dyn FnMut(Phase),
 ) {
@@ -105,21 +107,21 @@ pub(crate) fn step(
     physics.note_poses();
     characters::ride(physics);
     joints::wake_followers(physics);
-    dropped.pairs = broad_phase::update_pairs(physics, fresh(scratch), crew);
+    dropped.pairs = broad_phase::update_pairs(physics, fresh(scratch), team);
     finished(Phase::BroadPhase);
 
-    dropped.contacts = narrow_phase::update_contacts(physics, fresh(scratch), crew);
+    dropped.contacts = narrow_phase::update_contacts(physics, fresh(scratch), team);
     events::list_impacts(physics, fresh(scratch), dropped);
     physics.raise_marks();
     finished(Phase::NarrowPhase);
 
     scratch.rewind();
-    let solved = solver::solve(physics, scratch, crew);
+    let solved = solver::solve(physics, scratch, team);
     report.solved_contacts = solved.contacts;
     finished(Phase::Solver);
 
-    continuous::stop_fast_bodies(physics, solved.start_rotations, scratch, crew);
-    broad_phase::refresh_bounds(physics, fresh(scratch), crew);
+    continuous::stop_fast_bodies(physics, solved.start_rotations, scratch, team);
+    broad_phase::refresh_bounds(physics, fresh(scratch), team);
     finished(Phase::Continuous);
 
     characters::advance(physics);
@@ -216,20 +218,20 @@ impl Physics<'_> {
 }
 
 #[cfg(feature = "internals")]
-pub(crate) fn solve_alone(physics: &mut Physics<'_>, scratch: &mut Arena<'_>, crew: &Crew<'_>) {
-    solver::solve(physics, fresh(scratch), crew);
+pub(crate) fn solve_alone(physics: &mut Physics<'_>, scratch: &mut Arena<'_>, team: &ThreadTeam<'_>) {
+    solver::solve(physics, fresh(scratch), team);
 }
 
 #[cfg(feature = "internals")]
 pub(crate) fn find_contacts_alone(
     physics: &mut Physics<'_>,
     scratch: &mut Arena<'_>,
-    crew: &Crew<'_>,
+    team: &ThreadTeam<'_>,
     from: BodyId,
     each: &mut dyn FnMut(Vec3, f32),
 ) {
-    broad_phase::update_pairs(physics, fresh(scratch), crew);
-    narrow_phase::update_contacts(physics, fresh(scratch), crew);
+    broad_phase::update_pairs(physics, fresh(scratch), team);
+    narrow_phase::update_contacts(physics, fresh(scratch), team);
     for pair in physics.contacts.pairs.iter() {
         for contact in physics.contacts.chain(pair.contact) {
             let manifold = physics.contacts.manifolds[contact as usize].unpack();

@@ -35,7 +35,7 @@ impl World<'_> {
     pub fn differences(&self, other: &World<'_>, mut each: impl FnMut(Difference<'_>)) {
         self.visit(StreamName::ROOT, &mut |ours| {
             other.visit(StreamName::ROOT, &mut |theirs| {
-                if theirs.name == ours.name {
+                if theirs.name == ours.name && ours.extent.hashed {
                     first_in(ours.name, None, columns(&ours), columns(&theirs)).into_iter().for_each(&mut each);
                 }
             });

@@ -64,7 +64,8 @@ impl World<'_> {
 
     /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and content.
     ///
-    /// Its framing is checked, but its contents are trusted: with altered contents, later calls may panic.
+    /// Its framing is checked, but its contents are trusted: with altered contents, later calls may give wrong results
+    /// or panic. They are never unsound.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
         let mut rest = self.check_preamble(snapshot)?;
         self.check_streams(rest)?;
@@ -129,7 +130,11 @@ impl World<'_> {
     /// Calls `each` with every stream's name and hash, always in the same order, to show where two worlds differ.
     /// The tables count as one stream; [`Tables::hashes`](crate::tables::Tables::hashes) tells them apart.
     pub fn hash_streams(&self, mut each: impl FnMut(StreamName, u64)) {
-        self.visit(StreamName::ROOT, &mut |stream| each(stream.name, hash_of(&stream)));
+        self.visit(StreamName::ROOT, &mut |stream| {
+            if stream.extent.hashed {
+                each(stream.name, hash_of(&stream));
+            }
+        });
         let fold = |all, (_, hash): (&str, u64)| XxHash3_64::oneshot_with_seed(all, &hash.to_le_bytes());
         each(StreamName::ROOT.child("tables"), self.tables.hashes().fold(0, fold));
     }

@@ -13,8 +13,8 @@ use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
 use crate::memory::Arena;
 use crate::memory::columns::padded;
 use crate::navigation::{FlowFieldId, Navigation};
-use crate::threads::crew::Crew;
 use crate::threads::split::split_struct;
+use crate::threads::team::ThreadTeam;
 
 const AGENTS_PER_CHUNK: usize = 512;
 /// The cells' size when no flock looks for neighbours. The order still serves the search for obstacles.
@@ -54,9 +54,9 @@ pub(crate) fn step(
     navigation: &Navigation<'_>,
     seconds: f32,
     scratch: &Arena<'_>,
-    crew: &Crew<'_>,
+    team: &ThreadTeam<'_>,
 ) {
-    let (all, simd, rows, flocks) = (padded(agents.len()), crew.simd, &mut agents.rows, &agents.flocks.records[..]);
+    let (all, simd, rows, flocks) = (padded(agents.len()), team.simd, &mut agents.rows, &agents.flocks.records[..]);
     if all == 0 {
         return;
     }
@@ -83,7 +83,7 @@ pub(crate) fn step(
         target: rows.target.columns_mut(all),
         wander: rows.wander.columns_mut(all),
     };
-    crew.for_each(output, all, AGENTS_PER_CHUNK, |first, output| dispatch!(simd, steer_chunk(&scene, first, output)));
+    team.for_each(output, all, AGENTS_PER_CHUNK, |first, output| dispatch!(simd, steer_chunk(&scene, first, output)));
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]

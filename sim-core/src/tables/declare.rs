@@ -52,10 +52,16 @@ pub const fn key_of(names: &str, fields: &[(usize, usize)]) -> u32 {
     hash | 1
 }
 
+/// Tells apart two declarations with the same text, by their paths. It reaches no hash, so moving a declaration to
+/// another module or crate changes no replay.
+pub(crate) fn origin_of<R: Row>() -> u32 {
+    twox_hash::XxHash3_64::oneshot(core::any::type_name::<R>().as_bytes()) as u32
+}
+
 /// Declares a struct whose values are the rows of a [table](crate::tables).
 ///
-/// The struct is `Clone` and `Copy`, and you may derive more. Each field is a [`Field`](crate::tables::Field). A world
-/// tells its tables apart by their names and fields. There may be 60 columns, of which a `Vec3` takes three.
+/// The struct is `Clone` and `Copy`, and you may derive more. Each field is a [`Field`](crate::tables::Field). Each
+/// such type has a table of its own. There may be 60 columns, of which a `Vec3` takes three.
 #[macro_export]
 macro_rules! table {
     (

@@ -4,8 +4,8 @@ use super::table::{edit, id_in};
 use super::{Id, Later, Row, RowKernel, Table};
 use crate::lanes::{Kernel, Lanes};
 use crate::memory::columns::padded;
-use crate::threads::crew::Crew;
 use crate::threads::split::Split;
+use crate::threads::team::ThreadTeam;
 use crate::threads::{Executor, Serial};
 
 const ROWS_PER_CHUNK: usize = 256;
@@ -86,8 +86,8 @@ impl<R: Row> Table<'_, R> {
 /// Wakes the other threads only if there is more than one chunk.
 fn share<D: Split>(executor: &dyn Executor, data: D, rows: usize, chunk: usize, work: impl Fn(usize, D) + Sync) {
     let mut data = Some(data);
-    Crew::gather(if rows > chunk { executor } else { &Serial }, crate::lanes::Simd::SCALAR, &mut |crew| {
-        data.take().into_iter().for_each(|data| crew.for_each(data, rows, chunk, &work));
+    ThreadTeam::gather(if rows > chunk { executor } else { &Serial }, crate::lanes::Simd::SCALAR, &mut |team| {
+        data.take().into_iter().for_each(|data| team.for_each(data, rows, chunk, &work));
     });
 }
 

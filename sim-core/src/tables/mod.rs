@@ -43,6 +43,7 @@ mod storage;
 mod store;
 mod table;
 
+pub(crate) use self::declare::origin_of;
 pub use self::declare::{Row, RowKernel};
 pub use self::field::{Field, LaneField, Plain};
 pub use self::id::Id;

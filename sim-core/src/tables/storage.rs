@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Row;
+use super::{Row, origin_of};
 use crate::memory::slots::{FreeList, Slot};
 
 pub(super) const HEADER_BYTES: usize = size_of::<Header>();
@@ -17,17 +17,18 @@ const MAX_COLUMNS: usize = 60 + OWN_WIDTHS.len();
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Header {
-    name: [u8; 34],
+    name: [u8; 30],
     /// The bytes of one element of each column, and then zeroes.
     widths: [u16; MAX_COLUMNS],
-    pub key: u32,
+    key: u32,
     pub len: u32,
     /// Rows that wait to be created. They follow the living ones.
     pub pending: u32,
     pub has_marks: u32,
     pub slots: u32,
     pub free: FreeList,
-    /// Last, because it must not reach the hash.
+    /// This and the capacity come last, because they must not reach the hash.
+    origin: u32,
     pub capacity: u32,
 }
 
@@ -52,7 +53,7 @@ pub(super) const fn bytes_for<R: Row>(capacity: u32) -> u64 {
 impl Header {
     pub fn new<R: Row>(capacity: u32) -> Self {
         const { bytes_for::<R>(0) };
-        let mut header = Self { key: R::KEY, capacity, ..Self::zeroed() };
+        let mut header = Self { key: R::KEY, origin: origin_of::<R>(), capacity, ..Self::zeroed() };
         let name = &R::NAME[..R::NAME.floor_char_boundary(header.name.len())];
         header.name[..name.len()].copy_from_slice(name.as_bytes());
         let fields = R::FIELDS.iter().flat_map(|&(size, parts)| core::iter::repeat_n(size / parts, parts));
@@ -64,12 +65,16 @@ impl Header {
         bytemuck::from_bytes(&table[..HEADER_BYTES])
     }
 
+    pub fn is_of<R: Row>(&self) -> bool {
+        self.key == R::KEY && self.origin == origin_of::<R>()
+    }
+
     pub fn name(&self) -> &str {
         str::from_utf8(&self.name).unwrap_or_default().trim_end_matches('\0')
     }
 
     pub fn hashed(&self) -> &[u8] {
-        &bytemuck::bytes_of(self)[..HEADER_BYTES - size_of::<u32>()]
+        &bytemuck::bytes_of(self)[..core::mem::offset_of!(Self, origin)]
     }
 
     pub fn stride(&self) -> usize {

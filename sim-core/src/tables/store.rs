@@ -116,7 +116,7 @@ impl Tables<'_> {
     fn place_of<R: Row>(&self) -> Result<Range<usize>, Error> {
         let mut start = 0;
         for (header, table) in self.each() {
-            if header.key == R::KEY {
+            if header.is_of::<R>() {
                 return Ok(start..start + table.len());
             }
             start += table.len();

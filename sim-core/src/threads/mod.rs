@@ -6,16 +6,23 @@
 //! | `WorkerThreads` | You own the loop, on any thread | `std` |
 //! | `RayonExecutor` | Your loop can run inside a rayon pool | `rayon` |
 
-pub(crate) mod crew;
+mod float_mode;
+mod job_board;
+#[cfg(all(test, loom))]
+mod models;
 #[cfg(feature = "rayon")]
 mod rayon;
+pub(crate) mod scattered;
 pub(crate) mod shared;
 mod shares;
 pub(crate) mod split;
 pub(crate) mod stages;
+pub(crate) mod sync;
+pub(crate) mod team;
 #[cfg(feature = "std")]
 mod workers;
 
+pub use self::float_mode::with_default_float_mode;
 #[cfg(feature = "rayon")]
 pub use self::rayon::RayonExecutor;
 #[cfg(feature = "std")]

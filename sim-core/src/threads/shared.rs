@@ -1,21 +1,20 @@
-//! Writes from several threads to scattered elements of one slice.
+//! Reads and writes from several threads to elements of one slice, for a caller that keeps them apart.
 #![allow(unsafe_code)]
 
 use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-/// A slice whose elements the threads of one pass read and write by index.
+/// A slice whose elements the threads of one pass read and write by index. Indices are checked here.
 ///
-/// Indices are checked here. That no thread writes an element that another is using is checked where the indices are
-/// made: by the solver's schedules, and by the narrow phase's commit.
+/// Where each element has one user, [`Scattered`](super::scattered::Scattered) needs no `unsafe`.
 pub(crate) struct Shared<'a, T> {
     start: *mut T,
     len: usize,
     elements: PhantomData<&'a mut [T]>,
 }
 
-// SAFETY: see above; the elements are plain data.
+// SAFETY: the elements are plain data, and are reached only through unsafe calls.
 unsafe impl<T: Pod> Sync for Shared<'_, T> {}
 
 impl<'a, T: Pod> Shared<'a, T> {
@@ -23,29 +22,40 @@ impl<'a, T: Pod> Shared<'a, T> {
         Self { start: elements.as_mut_ptr(), len: elements.len(), elements: PhantomData }
     }
 
+    /// # Safety
+    ///
+    /// No other thread may be writing this element.
     #[inline(always)]
-    pub fn read(&self, index: u32) -> T {
+    pub unsafe fn read(&self, index: u32) -> T {
         assert!((index as usize) < self.len);
-        // SAFETY: in bounds, and no other thread is writing this element.
+        // SAFETY: in bounds, and the caller rules out a race.
         unsafe { *self.start.add(index as usize) }
     }
 
     /// Does nothing if `index` is out of range, which is how a lane is left out.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may be using this element.
     #[inline(always)]
-    pub fn write(&self, index: u32, value: T) {
+    pub unsafe fn write(&self, index: u32, value: T) {
         // With no branch, since no CPU could predict which lanes are left out.
         let (mut nowhere, element) = (core::mem::MaybeUninit::uninit(), self.start.wrapping_add(index as usize));
-        // SAFETY: either local or in bounds, and no other thread is using this element.
+        // SAFETY: either local or in bounds, and the caller rules out a race.
         unsafe {
             *core::hint::select_unpredictable((index as usize) < self.len, element, nowhere.as_mut_ptr()) = value
         };
     }
 
-    /// As [`write`](Self::write), for a part of an element. `change` must not use this slice.
+    /// As [`write`](Self::write), for a part of an element.
+    ///
+    /// # Safety
+    ///
+    /// Nothing else may be using this element, `change` included.
     #[inline(always)]
-    pub fn change(&self, index: u32, change: impl FnOnce(&mut T)) {
+    pub unsafe fn change(&self, index: u32, change: impl FnOnce(&mut T)) {
         if (index as usize) < self.len {
-            // SAFETY: in bounds, and nothing else is using this element.
+            // SAFETY: in bounds, and the caller rules out any other use.
             change(unsafe { &mut *self.start.add(index as usize) });
         }
     }

@@ -4,16 +4,14 @@
 //! runs out takes from the far end of the others', so a late or slow thread holds up no more than it has in hand.
 #![allow(unsafe_code)]
 
-use core::cell::UnsafeCell;
 use core::ops::Range;
-use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::crew::{OnDrop, wait_until};
 use super::split::Split;
+use super::sync::{AtomicBool, OnDrop, UnsafeCell, wait_until};
 
 /// Further threads double up.
-pub(super) const MAX_SHARES: usize = 16;
+pub(super) const MAX_SHARES: usize = if cfg!(loom) { 2 } else { 16 };
 
 pub(super) struct Shares<D> {
     all: [Option<Share<D>>; MAX_SHARES],
@@ -67,10 +65,13 @@ impl<D: Split> Share<D> {
         if self.is_empty.load(Relaxed) {
             return None;
         }
-        wait_until(idle, || !self.held.swap(true, Acquire));
+        wait_until(idle, || self.held.compare_exchange(false, true, Acquire, Relaxed).is_ok());
         let _release = OnDrop(|| self.held.store(false, Release));
         // SAFETY: this thread set `held`, and nothing that it returns borrows from the cell.
-        let left = unsafe { &mut *self.left.get() };
+        self.left.with_mut(|left| self.cut(unsafe { &mut *left }, from_front, chunk))
+    }
+
+    fn cut(&self, left: &mut (Range<usize>, D), from_front: bool, chunk: usize) -> Option<(Range<usize>, D)> {
         let (rows, chunks) = (left.0.len(), left.0.len().div_ceil(chunk));
         if chunks <= 1 {
             self.is_empty.store(true, Relaxed);

@@ -7,13 +7,12 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicBool, AtomicU32};
 
-use super::crew::{OnDrop, wait_until};
 use super::shares::MAX_SHARES;
+use super::sync::{AtomicBool, AtomicU32, OnDrop, spin, wait_until};
 
 /// An item that changes threads costs several times its work in cache misses, so it is worth this wait first.
-const SPINS_BEFORE_TAKING: u32 = 128;
+const SPINS_BEFORE_TAKING: u32 = if cfg!(loom) { 0 } else { 128 };
 /// Fewer are done before another thread could have heard of them.
 const LEAST_ITEMS: u32 = 3;
 
@@ -32,7 +31,7 @@ impl<'a> Cuts<'a> {
 
     pub fn new(room: &'a mut [u32], threads: usize) -> Self {
         room[0] = 0;
-        Self { at: room, len: 1, shares: threads.min(MAX_SHARES), is_shared: false }
+        Self { at: room, len: 1, shares: threads.clamp(1, MAX_SHARES), is_shared: false }
     }
 
     /// Adds a stage that runs on to `end`, in even shares. A cut that is near one of the `seams` moves onto it.
@@ -121,7 +120,7 @@ impl<'a, T> Stages<'a, T> {
     fn ends_within(&self, stage: &[u32], spins: u32) -> bool {
         let has_ended =
             || self.done[..self.shares].iter().map(|it| it.0.load(Acquire)).sum::<u32>() >= stage[self.shares];
-        has_ended() || (0..spins).inspect(|_| core::hint::spin_loop()).any(|_| has_ended())
+        has_ended() || (0..spins).inspect(|_| spin()).any(|_| has_ended())
     }
 
     /// Works off one share of a stage. All of that share in the earlier stages has been taken.
@@ -134,7 +133,7 @@ impl<'a, T> Stages<'a, T> {
         };
         let advance = |taken| Some(run(taken)).filter(|run| !run.is_empty()).map(|run| run.end);
         let mut count = 0;
-        while let Ok(run) = self.taken[share].0.try_update(Relaxed, Relaxed, advance).map(run) {
+        while let Ok(run) = self.taken[share].0.fetch_update(Relaxed, Relaxed, advance).map(run) {
             let first = run.start as usize;
             // SAFETY: the cuts are in bounds and in order, and `taken` only grows, so no item is taken twice.
             work(first, unsafe { core::slice::from_raw_parts_mut(self.start.add(first), run.len()) });
@@ -146,14 +145,14 @@ impl<'a, T> Stages<'a, T> {
     }
 }
 
-#[cfg(all(test, feature = "std"))]
+#[cfg(all(test, feature = "std", not(loom)))]
 mod tests {
     use std::vec;
 
     use super::*;
     use crate::lanes::Simd;
     use crate::threads::WorkerThreads;
-    use crate::threads::crew::Crew;
+    use crate::threads::team::ThreadTeam;
 
     const ENDS: [u32; 6] = [400, 400, 402, 1000, 1007, 1500];
 
@@ -161,8 +160,8 @@ mod tests {
         let (mut items, mut room) = (vec![0; 1501], [0; Cuts::room(ENDS.len())]);
         let mut cuts = Cuts::new(&mut room, threads);
         ENDS.into_iter().for_each(|end| cuts.add_stage(end, &[190, 720]));
-        Crew::gather(&WorkerThreads::new(threads).unwrap(), Simd::SCALAR, &mut |crew| {
-            crew.for_stages(&mut items, &cuts, order, &work);
+        ThreadTeam::gather(&WorkerThreads::new(threads).unwrap(), Simd::SCALAR, &mut |team| {
+            team.for_stages(&mut items, &cuts, order, &work);
         });
         items
     }

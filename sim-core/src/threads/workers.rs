@@ -2,14 +2,14 @@
 #![allow(unsafe_code)]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Barrier, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Barrier, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::vec::Vec;
 use std::{format, io};
 
 use super::Executor;
-use super::crew::{OnDrop, wait_until};
+use super::sync::{AtomicUsize, Condvar, Mutex, MutexGuard, OnDrop, wait_until, yield_now};
 
 /// An executor with threads of its own, which any thread can tick with. The threads sleep between ticks.
 ///
@@ -20,7 +20,7 @@ pub struct WorkerThreads {
 }
 
 #[derive(Default)]
-struct Mailbox {
+pub(super) struct Mailbox {
     post: Mutex<Post>,
     posted: Condvar,
     /// Workers that hold the job. Raised only while `post` is locked.
@@ -61,11 +61,38 @@ impl Mailbox {
         self.post.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn serve(&self) {
+    pub fn close(&self) {
+        self.lock().closed = true;
+        self.posted.notify_all();
+    }
+
+    pub fn run(&self, lead: &mut dyn FnMut(), help: &(dyn Fn() + Sync)) {
+        let _turn = match self.turn.try_lock() {
+            Ok(turn) => turn,
+            Err(std::sync::TryLockError::Poisoned(turn)) => turn.into_inner(),
+            Err(std::sync::TryLockError::WouldBlock) => return lead(),
+        };
+        let _withdraw = OnDrop(|| {
+            self.lock().job = None;
+            wait_until(yield_now, || self.busy.load(Ordering::Acquire) == 0);
+        });
+        // SAFETY: only the lifetime changes. `_withdraw` takes the job back and waits for every worker that holds it
+        // before this call ends, by a panic too.
+        let job = unsafe { core::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(help) };
+        let mut post = self.lock();
+        (post.job, post.number) = (Some(job), post.number + 1);
+        drop(post);
+        self.posted.notify_all();
+        lead();
+    }
+
+    pub fn serve(&self) {
         let mut seen = 0;
         loop {
-            let post = self.posted.wait_while(self.lock(), |post| post.number == seen && !post.closed);
-            let post = post.unwrap_or_else(PoisonError::into_inner);
+            let mut post = self.lock();
+            while post.number == seen && !post.closed {
+                post = self.posted.wait(post).unwrap_or_else(PoisonError::into_inner);
+            }
             if post.closed {
                 return;
             }
@@ -73,9 +100,9 @@ impl Mailbox {
             let Some(job) = post.job else { continue };
             self.busy.fetch_add(1, Ordering::Relaxed);
             drop(post);
+            let _leave = OnDrop(|| _ = self.busy.fetch_sub(1, Ordering::Release));
             // The tick reports a helper's panic on the leading thread; this one stays for the next tick.
             _ = catch_unwind(AssertUnwindSafe(job));
-            self.busy.fetch_sub(1, Ordering::Release);
         }
     }
 }
@@ -86,35 +113,17 @@ impl Executor for WorkerThreads {
     }
 
     fn run(&self, lead: &mut (dyn FnMut() + Send), help: &(dyn Fn() + Sync)) {
-        let mailbox = &*self.mailbox;
-        let _turn = match mailbox.turn.try_lock() {
-            Ok(turn) => turn,
-            Err(std::sync::TryLockError::Poisoned(turn)) => turn.into_inner(),
-            Err(std::sync::TryLockError::WouldBlock) => return lead(),
-        };
-        let _withdraw = OnDrop(|| {
-            mailbox.lock().job = None;
-            wait_until(thread::yield_now, || mailbox.busy.load(Ordering::Acquire) == 0);
-        });
-        // SAFETY: only the lifetime changes. `_withdraw` takes the job back and waits for every worker that holds it
-        // before this call ends, by a panic too.
-        let job = unsafe { core::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(help) };
-        let mut post = mailbox.lock();
-        (post.job, post.number) = (Some(job), post.number + 1);
-        drop(post);
-        mailbox.posted.notify_all();
-        lead();
+        self.mailbox.run(lead, help);
     }
 
     fn idle(&self) -> fn() {
-        thread::yield_now
+        yield_now
     }
 }
 
 impl Drop for WorkerThreads {
     fn drop(&mut self) {
-        self.mailbox.lock().closed = true;
-        self.mailbox.posted.notify_all();
+        self.mailbox.close();
         for worker in self.workers.drain(..) {
             _ = worker.join();
         }

@@ -1,6 +1,6 @@
 //! Where each part of a world lies in its region.
 
-use super::{Clock, Manifest, World};
+use super::{Clock, Manifest, Preferences, World};
 use crate::animation::Animation;
 use crate::audio::Audio;
 use crate::lanes::Simd;
@@ -33,6 +33,7 @@ macro_rules! subsystems {
                     + Tables::bytes(capacities)
                     $(+ $type::bytes(capacities))*
                     + bytes_of::<Capacities>(1)
+                    + bytes_of::<Preferences>(1)
                     + bytes_of::<u8>(scratch_bytes(capacities))
                     + bytes_of::<u8>(capacities.frame_bytes as u64)
                     + bytes_of::<u8>(capacities.draw_bytes as u64)
@@ -48,12 +49,12 @@ macro_rules! subsystems {
                     tables: Tables::carve(carver, capacities),
                     $($field: $type::carve(carver, capacities),)*
                     marks: carver.value(),
+                    preferences: carver.value(),
                     scratch: Arena::new(carver.slice(scratch_bytes(capacities) as usize)),
                     frame: Arena::new(carver.slice(capacities.frame_bytes as usize)),
                     draw: Arena::new(carver.slice(capacities.draw_bytes as usize)).sized_by(Capacity::DrawBytes),
-                    panic_on_drop: false,
                 };
-                world.set_simd(Simd::widest());
+                world.hand_out_simd(Simd::from_code(world.preferences.simd).unwrap_or_else(Simd::widest));
                 world
             }
         }
@@ -77,7 +78,7 @@ macro_rules! subsystems {
                 self.clock.copy_from(&other.clock);
                 self.tables.copy_from(&other.tables);
                 $(self.$field.copy_from(&other.$field);)*
-                *self.marks = *other.marks;
+                (*self.marks, *self.preferences) = (*other.marks, *other.preferences);
             }
         }
     };

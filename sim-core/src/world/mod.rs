@@ -15,8 +15,8 @@ use crate::particles::Particles;
 use crate::physics::{self, Physics};
 use crate::steering::{self, Agents};
 use crate::tables::Tables;
-use crate::threads::Executor;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
+use crate::threads::{Executor, with_default_float_mode};
 use crate::tilemap::Tilemaps;
 use crate::{Capacities, Capacity, Error, Phase, Random, SIMULATION_REVISION, Settings, TickReport};
 
@@ -51,7 +51,16 @@ pub struct World<'r> {
     marks: &'r mut Capacities,
     /// The engine's scratch is apart from the game's, so that neither can starve the other.
     pub(crate) scratch: Arena<'r>,
-    panic_on_drop: bool,
+    preferences: &'r mut Preferences,
+}
+
+/// What the game has chosen that changes no result. It is in the region for [`World::resume`], but is not state.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Preferences {
+    /// The [code](Simd::code) of the back end, or zero for the widest.
+    simd: u32,
+    panic_on_drop: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -102,6 +111,8 @@ impl<'r> World<'r> {
     }
 
     /// Carries on with the world that is in `region`, which may since have been copied to another address.
+    ///
+    /// It keeps its [back end](Self::set_simd), if this CPU has that, and [`set_panic_on_drop`](Self::set_panic_on_drop).
     pub fn resume(region: &'r mut [u8]) -> Result<Self, Error> {
         let manifest = region.get(MANIFEST_OFFSET..).and_then(Manifest::read);
         let reason = "the region holds no world from this simulation revision: start one with World::new";
@@ -125,8 +136,7 @@ impl<'r> World<'r> {
         World::carve(region, capacities).copy_from(self);
         let mut world = World::carve(region, capacities);
         *world.manifest = Manifest::new(*capacities);
-        world.set_simd(self.simd());
-        world.panic_on_drop = self.panic_on_drop;
+        world.hand_out_simd(self.simd());
         Ok(world)
     }
 
@@ -137,7 +147,7 @@ impl<'r> World<'r> {
 
     /// [`tick`](Self::tick), calling `finished` as each phase ends. The core has no clock, so this is how to time them.
     pub fn tick_observed(&mut self, executor: &dyn Executor, mut finished: impl FnMut(Phase) + Send) -> TickReport {
-        self.advance(executor, &mut finished)
+        with_default_float_mode(|| self.advance(executor, &mut finished))
     }
 
     fn advance(&mut self, executor: &dyn Executor, finished: &mut (dyn FnMut(Phase) + Send)) -> TickReport {
@@ -145,12 +155,12 @@ impl<'r> World<'r> {
         let seconds = self.physics.tick_seconds();
         *self.marks = self.marks_with_usage();
         self.tables.flush();
-        Crew::gather(executor, self.simd(), &mut |crew| {
+        ThreadTeam::gather(executor, self.simd(), &mut |team| {
             self.scratch.rewind();
-            steering::step(&mut self.agents, &self.navigation, seconds, &self.scratch, crew);
+            steering::step(&mut self.agents, &self.navigation, seconds, &self.scratch, team);
             finished(Phase::Steering);
-            physics::step(&mut self.physics, &mut self.scratch, crew, &mut report, finished);
-            self.particles.step(self.physics.gravity(), crew, &mut report.dropped);
+            physics::step(&mut self.physics, &mut self.scratch, team, &mut report, finished);
+            self.particles.step(self.physics.gravity(), team, &mut report.dropped);
             finished(Phase::Particles);
         });
         self.animation.step(seconds);
@@ -158,7 +168,9 @@ impl<'r> World<'r> {
         self.audio.step();
         self.clock.ticks += 1;
         self.frame.rewind();
-        if let Some((capacity, count)) = report.dropped.by_capacity().next().filter(|_| self.panic_on_drop) {
+        if let Some((capacity, count)) =
+            report.dropped.by_capacity().next().filter(|_| self.preferences.panic_on_drop != 0)
+        {
             let full = Error::Full { capacity, limit: self.capacities().get(capacity).into() };
             panic!("tick {} dropped {count} {capacity}: {full}", self.clock.ticks - 1);
         }
@@ -209,13 +221,18 @@ impl<'r> World<'r> {
 
     /// Chooses the back end, at any time. It changes no result.
     pub fn set_simd(&mut self, simd: Simd) {
+        self.preferences.simd = simd.code();
+        self.hand_out_simd(simd);
+    }
+
+    fn hand_out_simd(&mut self, simd: Simd) {
         self.physics.set_simd(simd);
         (self.tables.simd, self.animation.backend.0) = (simd, simd);
     }
 
     /// Makes a tick that drops work panic once it has finished, naming the capacity to raise. For development.
     pub fn set_panic_on_drop(&mut self, panic: bool) {
-        self.panic_on_drop = panic;
+        self.preferences.panic_on_drop = panic.into();
     }
 }
 

@@ -216,3 +216,40 @@ fn mistakes_are_errors_that_say_what_to_do() {
     says(world.tables.open_many::<(Ship, Ship)>(), "opened twice");
     says(world.tables.open::<Ship>().unwrap().get(Id::NONE), "this Ship was removed");
 }
+
+mod mint {
+    sim_core::table! {
+        pub struct Coin { pub value: u8 }
+    }
+}
+
+#[test]
+fn two_declarations_with_the_same_text_have_a_table_each() {
+    let capacities = Capacities::for_bodies(1).with_table::<Coin>(4).with_table::<mint::Coin>(4);
+    let mut world = world_with(capacities, Settings::default());
+    let coin = world.tables.reserve::<Coin>(4).unwrap().create(Coin { value: 1 }).unwrap();
+    says(world.tables.view::<mint::Coin>(), "Coin");
+    let twin = world.tables.reserve::<mint::Coin>(4).unwrap().create(mint::Coin { value: 2 }).unwrap();
+    let (coins, twins) = world.tables.open_many::<(Coin, mint::Coin)>().unwrap();
+    assert_eq!((coins.len(), twins.len(), twins.get(twin).unwrap().value), (1, 1, 2));
+
+    let body = world.physics.create(&BodyDef::dynamic(Shape::sphere(1.0))).unwrap();
+    world.physics.set_owner(body, coin).unwrap();
+    let saved = snapshot(&world);
+    world.physics.set_owner(body, twin).unwrap();
+    assert_eq!((world.physics.owner::<Coin>(body), world.physics.owner(body)), (None, Some(twin)));
+    world.restore(&saved).unwrap();
+    assert_eq!((world.physics.owner(body), world.physics.owner::<mint::Coin>(body)), (Some(coin), None));
+}
+
+#[test]
+fn moving_a_declaration_changes_no_hash() {
+    fn hash_with<R: sim_core::tables::Row>(row: R) -> u64 {
+        let mut world = world_with(Capacities::for_bodies(1).with_table::<R>(4), Settings::default());
+        let id = world.tables.reserve::<R>(4).unwrap().create(row).unwrap();
+        let body = world.physics.create(&BodyDef::dynamic(Shape::sphere(1.0))).unwrap();
+        world.physics.set_owner(body, id).unwrap();
+        world.hash()
+    }
+    assert_eq!(hash_with(Coin { value: 7 }), hash_with(mint::Coin { value: 7 }));
+}

@@ -1,7 +1,10 @@
 //! The whole game is plain data, with the same bits everywhere, and bad input changes none of it.
 
 mod bad_input;
+mod damage;
 mod differences;
+#[cfg(target_arch = "x86_64")]
+mod float_mode;
 mod plain_data;
 mod ring;
 mod same_bits;

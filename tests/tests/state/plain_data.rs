@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use sim_core::glam::Vec3;
+use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, CharacterDef, JointDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
@@ -151,4 +152,20 @@ fn mesh_slots_and_room_are_reused_without_disturbing_other_meshes() {
         [ball, body].into_iter().for_each(|id| world.physics.remove(id).unwrap());
         older = newer;
     }
+}
+
+#[test]
+fn a_resumed_world_keeps_its_back_end_and_its_panic_on_drop() {
+    let capacities = Capacities::for_bodies(2).with_pairs(0);
+    let mut region = HeapRegion::new(&capacities).unwrap();
+    let hash = World::new(&mut region, &capacities, &Settings::default()).unwrap().hash();
+    for simd in Simd::available() {
+        World::resume(&mut region).unwrap().set_simd(simd);
+        assert_eq!(World::resume(&mut region).unwrap().simd(), simd);
+    }
+    World::resume(&mut region).unwrap().set_panic_on_drop(true);
+    let mut world = World::resume(&mut region).unwrap();
+    assert_eq!(world.hash(), hash);
+    (0..2).for_each(|_| _ = world.physics.create(&BodyDef::dynamic(Shape::sphere(1.0))).unwrap());
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.tick(&Serial))).is_err());
 }

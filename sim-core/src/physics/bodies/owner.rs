@@ -6,7 +6,7 @@ use super::BodyId;
 use crate::Error;
 use crate::memory::slots::Handle;
 use crate::physics::Physics;
-use crate::tables::{Id, Row};
+use crate::tables::{Id, Row, origin_of};
 
 /// All zeroes for a body that has none.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -22,13 +22,15 @@ impl Physics<'_> {
     pub fn set_owner<R: Row>(&mut self, body: BodyId, row: Id<R>) -> Result<(), Error> {
         self.row_of(body)?;
         self.put_owner(body, Owner { kind: R::KEY, which: bytemuck::cast(row.handle()) });
+        *self.owner_origins.0.reach(body.index()) = origin_of::<R>();
         Ok(())
     }
 
     /// The row that was [noted](Self::set_owner) for a body, if the body lives and that row was one of `R`.
     pub fn owner<R: Row>(&self, body: BodyId) -> Option<Id<R>> {
         let owner = self.owners.get(body.index()).filter(|owner| owner.kind == R::KEY && self.contains(body))?;
-        Some(Id::new(bytemuck::cast::<_, Handle>(owner.which)))
+        let is_of_r = self.owner_origins.0.get(body.index()) == Some(&origin_of::<R>());
+        is_of_r.then(|| Id::new(bytemuck::cast::<_, Handle>(owner.which)))
     }
 
     pub(crate) fn put_owner(&mut self, body: BodyId, owner: Owner) {

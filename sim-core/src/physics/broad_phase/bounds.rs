@@ -10,7 +10,7 @@ use crate::physics::bodies::{BodyKind, Collider, MOVED, Travel};
 use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_LEAD_TICKS, BOUNDS_MARGIN_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::Shapes;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 256;
 
@@ -29,8 +29,8 @@ pub fn loosen(tight: Aabb, collider: &Collider, shift: Vec3) -> Aabb {
     here.union(Aabb { min: here.min + lead, max: here.max + lead })
 }
 
-pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) {
-    let (awake, simd, bodies) = (physics.awake(), crew.simd, &mut physics.bodies);
+pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
+    let (awake, simd, bodies) = (physics.awake(), team.simd, &mut physics.bodies);
     let placed = &Placed {
         position: bodies.position.columns(padded(awake)),
         rotation: bodies.rotation.columns(padded(awake)),
@@ -39,10 +39,10 @@ pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Cre
         shapes: &physics.shapes,
     };
     let streams = (&mut bodies.bounds[..awake], &mut bodies.flags[..awake]);
-    crew.for_each(streams, awake, BODIES_PER_CHUNK, |first, (bounds, flags)| {
+    team.for_each(streams, awake, BODIES_PER_CHUNK, |first, (bounds, flags)| {
         dispatch!(simd, Placed::refresh(placed, first, bounds, flags));
     });
-    super::movers::follow(physics, scratch, crew);
+    super::movers::follow(physics, scratch, team);
 }
 
 struct Placed<'a, 'r> {

@@ -17,7 +17,7 @@ use super::geometry::Aabb;
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<u32>(capacities.bodies as u64)
@@ -27,19 +27,19 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 }
 
 /// Returns how many new pairs found no room.
-pub(super) fn update_pairs(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) -> u64 {
+pub(super) fn update_pairs(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) -> u64 {
     if physics.movers.is_due(0) {
-        movers::rebuild(physics, scratch, crew);
+        movers::rebuild(physics, scratch, team);
     }
     let moved = moved_rows(physics, scratch);
     if moved.is_empty() && physics.vacated.is_empty() {
         return 0;
     }
-    let unforeseen = review::end_stale_pairs(physics, scratch, crew);
+    let unforeseen = review::end_stale_pairs(physics, scratch, team);
     if moved.is_empty() {
         return 0;
     }
-    let (found, dropped) = search::find_new_pairs(physics, moved, unforeseen, scratch, crew);
+    let (found, dropped) = search::find_new_pairs(physics, moved, unforeseen, scratch, team);
     let bodies = &mut physics.bodies;
     for &[a, b] in found {
         let form = |row: u32| bodies.collider[row as usize].form();

@@ -9,7 +9,7 @@ use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::physics::Physics;
 use crate::physics::geometry::{Aabb, Leaf, PackedTree};
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 /// The bounds of one row.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -40,17 +40,17 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 }
 
 /// Brings the tree up to date with the bodies that are flagged as moved. Rows may move.
-pub(super) fn follow(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) {
+pub(super) fn follow(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
     let moved = super::moved_rows(physics, scratch);
     if physics.movers.is_due(moved.len()) {
-        return rebuild(physics, scratch, crew);
+        return rebuild(physics, scratch, team);
     }
     for row in moved.iter().map(|&row| row as usize) {
         physics.movers.update(physics.bodies.rest[row].leaf, physics.bodies.bounds[row]);
     }
 }
 
-pub(super) fn rebuild(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) {
+pub(super) fn rebuild(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
     let (count, bodies) = (physics.awake(), &mut physics.bodies);
     let entries = scratch.scratch::<Entry>(count);
     for (row, (entry, &bounds)) in (0..).zip(entries.iter_mut().zip(bodies.bounds.iter())) {
@@ -58,10 +58,10 @@ pub(super) fn rebuild(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Cre
     }
     let mut span = count.next_power_of_two();
     while span > DISTRICT_ROWS {
-        crew.for_each(&mut *entries, count, span, |_, group| PackedTree::part(group, span / 2));
+        team.for_each(&mut *entries, count, span, |_, group| PackedTree::part(group, span / 2));
         span /= 2;
     }
-    crew.for_each(&mut *entries, count, DISTRICT_ROWS, |_, district| PackedTree::sort(district));
+    team.for_each(&mut *entries, count, DISTRICT_ROWS, |_, district| PackedTree::sort(district));
     physics.movers.rebuild(entries.iter().map(|entry| (bodies.slot[entry.row as usize], entry.bounds)));
     (0..).zip(&*entries).for_each(|(leaf, entry)| bodies.rest[entry.row as usize].leaf = leaf);
     move_into_districts(physics, scratch);

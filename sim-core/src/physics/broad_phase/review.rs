@@ -7,7 +7,7 @@ use crate::memory::{Arena, NONE};
 use crate::physics::Physics;
 use crate::physics::bodies::MOVED;
 use crate::physics::contacts::{Pair, Palette};
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 const PAIRS_PER_CHUNK: usize = 1024;
 
@@ -20,10 +20,14 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 }
 
 /// Returns the indices of the pairs that the search would take for new, since their `searched` bounds are apart.
-pub(super) fn end_stale_pairs<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> &'a [u32] {
+pub(super) fn end_stale_pairs<'a>(
+    physics: &mut Physics<'_>,
+    scratch: &'a Arena<'_>,
+    team: &ThreadTeam<'_>,
+) -> &'a [u32] {
     let (mut len, world) = (physics.contacts.pairs.len(), &*physics);
     let (verdicts, unforeseen) = (scratch.scratch::<u8>(len), scratch.scratch::<u32>(len));
-    crew.for_each((&*world.contacts.pairs, &mut *verdicts), len, PAIRS_PER_CHUNK, |_, (pairs, verdicts)| {
+    team.for_each((&*world.contacts.pairs, &mut *verdicts), len, PAIRS_PER_CHUNK, |_, (pairs, verdicts)| {
         judge(world, pairs, verdicts);
     });
     let (mut index, mut count) = (0, 0);

@@ -9,7 +9,7 @@ use crate::memory::{Arena, NONE};
 use crate::physics::Physics;
 use crate::physics::bodies::MOVED;
 use crate::physics::contacts::Pair;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 32;
 
@@ -37,14 +37,14 @@ pub(super) fn find_new_pairs<'a>(
     moved: &[u32],
     known: &[u32],
     scratch: &'a Arena<'_>,
-    crew: &Crew<'_>,
+    team: &ThreadTeam<'_>,
 ) -> (&'a [[u32; 2]], u64) {
     let search = &Search { physics, known: KnownPairs::new(&physics.contacts.pairs, known, scratch) };
 
-    let (simd, count) = (crew.simd, moved.len().div_ceil(BODIES_PER_CHUNK));
+    let (simd, count) = (team.simd, moved.len().div_ceil(BODIES_PER_CHUNK));
     let rows_of = |chunk: usize| &moved[chunk * BODIES_PER_CHUNK..moved.len().min((chunk + 1) * BODIES_PER_CHUNK)];
     let chunks = scratch.scratch::<Chunk>(count);
-    crew.for_each(&mut *chunks, count, 1, |index, chunk| {
+    team.for_each(&mut *chunks, count, 1, |index, chunk| {
         chunk[0].count = search.run(simd, rows_of(index), &mut chunk[0].rows) as u64;
     });
 

@@ -21,7 +21,7 @@ use crate::Capacities;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 64;
 /// A body that is stopped before this share of its path has stalled.
@@ -43,12 +43,12 @@ pub(super) fn stop_fast_bodies(
     physics: &mut Physics<'_>,
     start_rotations: &[[f32; 4]],
     scratch: &Arena<'_>,
-    crew: &Crew<'_>,
+    team: &ThreadTeam<'_>,
 ) {
     let (awake, world) = (physics.awake(), &*physics);
     let hits = scratch.scratch::<Hits>(awake);
     let concerned = scratch.scratch::<u8>(awake);
-    crew.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
+    team.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
         for (row, (hits, concerned)) in (first..).zip(hits.iter_mut().zip(concerned)) {
             let found = sweep_statics(world, row, start_rotations[row]);
             let is_marked = world.bodies.flags[row] & (STALLS | DIPPED | ARRIVING) != 0

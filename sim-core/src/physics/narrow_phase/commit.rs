@@ -6,12 +6,12 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::due::Due;
-use super::slack;
+use super::{Stage, slack};
 use crate::memory::NONE;
 use crate::physics::Physics;
 use crate::physics::contacts::{Contacts, Manifold, Palette};
-use crate::threads::crew::Crew;
-use crate::threads::shared::Shared;
+use crate::threads::scattered::Distinct;
+use crate::threads::team::ThreadTeam;
 
 const PAIRS_PER_CHUNK: usize = 256;
 
@@ -24,32 +24,31 @@ pub struct Note {
 }
 
 /// For pairs of at most one contact. Marks as `changed` those that begin or cease to touch, which need a [`commit`].
-pub fn renew(
-    contacts: &mut Contacts<'_>,
-    due: &[Due],
-    found: &[Manifold],
-    notes: &[Note],
-    changed: &mut [u8],
-    crew: &Crew<'_>,
-) {
-    let (pairs, links) = (&Shared::new(&mut contacts.pairs), &Shared::new(&mut contacts.links));
-    let (manifolds, rotations) = (&Shared::new(&mut contacts.manifolds), &Shared::new(&mut contacts.rotations));
-    crew.for_runs(
-        ((due, found), (notes, changed)),
-        due.len(),
-        PAIRS_PER_CHUNK,
-        |_, _, ((due, found), (notes, changed))| {
-            for ((due, manifold), (note, changed)) in due.iter().zip(found).zip(notes.iter().zip(changed)) {
-                let touches = manifold.points() > 0;
-                *changed = u8::from(touches != (due.contact != NONE));
-                let kept = if touches { due.contact } else { NONE };
-                pairs.change(due.pair, |pair| pair.slack_metres = note.slack_metres);
-                links.change(kept, |link| link.describe(manifold));
-                manifolds.change(kept, |it| *it = *manifold);
-                rotations.change(kept, |it| *it = note.rotations);
-            }
-        },
+pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], stage: &mut Stage<'_>, team: &ThreadTeam<'_>) {
+    let records = bytemuck::cast_slice::<_, [u32; 2]>(due);
+    let of_pairs = Distinct::ascending(records, Due::PAIR).expect("pairs are listed in order");
+    let of_contacts =
+        Distinct::check(records, Due::CONTACT, &mut stage.contact_marks[..contacts.links.len().div_ceil(32)]);
+    let of_contacts = of_contacts.expect("two pairs share a contact: the state is corrupt");
+    let state = (
+        (of_pairs.pick(&mut contacts.pairs), of_contacts.pick(&mut contacts.links)),
+        (of_contacts.pick(&mut contacts.manifolds), of_contacts.pick(&mut contacts.rotations)),
     );
+    let staged = ((due, &*stage.manifolds), (&*stage.notes, &mut *stage.changed));
+    team.for_runs((state, staged), due.len(), PAIRS_PER_CHUNK, |_, _, (state, staged)| {
+        let ((mut pairs, mut links), (mut manifolds, mut rotations)) = state;
+        let ((due, found), (notes, changed)) = staged;
+        for (at, ((due, found), note)) in due.iter().zip(found).zip(notes).enumerate() {
+            let touches = found.points() > 0;
+            changed[at] = u8::from(touches != (due.contact != NONE));
+            pairs.get_mut(at).into_iter().for_each(|pair| pair.slack_metres = note.slack_metres);
+            if touches {
+                links.get_mut(at).into_iter().for_each(|link| link.describe(found));
+                manifolds.get_mut(at).into_iter().for_each(|it| *it = *found);
+                rotations.get_mut(at).into_iter().for_each(|it| *it = note.rotations);
+            }
+        }
+    });
 }
 
 /// The first manifold with no points ends those that were `found`. Returns how many there was no room for.

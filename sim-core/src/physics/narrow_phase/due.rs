@@ -8,18 +8,22 @@ use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::physics::Physics;
 use crate::physics::contacts::{Pair, Routine};
-use crate::threads::crew::Crew;
 use crate::threads::split::Chunks;
+use crate::threads::team::ThreadTeam;
 
 const PAIRS_PER_CHUNK: usize = 512;
 
-/// No two in a tick have the same pair or the same contact.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Due {
     pub pair: u32,
     /// The pair's first, if it has any.
     pub contact: u32,
+}
+
+impl Due {
+    pub const PAIR: usize = 0;
+    pub const CONTACT: usize = 1;
 }
 
 /// The due pairs of one chunk, one routine after another.
@@ -33,21 +37,24 @@ struct Listing {
 pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<Listing>(capacities.pairs.div_ceil(PAIRS_PER_CHUNK as u32) as u64)
         + bytes_of::<Due>(capacities.pairs as u64)
-        + bytes_of::<u32>(capacities.contacts.div_ceil(32) as u64)
 }
 
 /// Spends the slack of every pair first.
-pub fn list<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> [&'a [Due]; Routine::ALL.len()] {
+pub fn list<'a>(
+    physics: &mut Physics<'_>,
+    scratch: &'a Arena<'_>,
+    team: &ThreadTeam<'_>,
+) -> [&'a [Due]; Routine::ALL.len()] {
     let (spender, pairs) = Spender::new(physics);
     let count = pairs.len().div_ceil(PAIRS_PER_CHUNK);
     let listings = scratch.scratch::<Listing>(count);
-    crew.for_each((Chunks(pairs, PAIRS_PER_CHUNK), &mut *listings), count, 1, |chunk, (Chunks(pairs, _), listing)| {
+    team.for_each((Chunks(pairs, PAIRS_PER_CHUNK), &mut *listings), count, 1, |chunk, (Chunks(pairs, _), listing)| {
         spender.spend(pairs);
         listing[0].fill(pairs, chunk * PAIRS_PER_CHUNK);
     });
 
     let mut room = scratch.scratch::<Due>(listings.iter().map(|it| it.starts[Routine::ALL.len()] as usize).sum());
-    let buckets = Routine::ALL.map(|routine| {
+    Routine::ALL.map(|routine| {
         let parts = listings.iter().map(|listing| listing.of(routine));
         let bucket = room.split_off_mut(..parts.clone().map(<[Due]>::len).sum()).expect("the sizes add up");
         parts.fold(0, |end, part| {
@@ -55,22 +62,7 @@ pub fn list<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, crew: &Crew<'
             end + part.len()
         });
         &*bucket
-    });
-    if crew.threads() > 1 {
-        check_contacts(&buckets, scratch.scratch(physics.contacts.links.len().div_ceil(32)));
-    }
-    buckets
-}
-
-/// The threads' safety rests on this, so it is checked in every build.
-fn check_contacts(buckets: &[&[Due]], taken: &mut [u32]) {
-    taken.fill(0);
-    for due in buckets.iter().copied().flatten() {
-        let mut none = 0;
-        let word = taken.get_mut(due.contact as usize / 32).unwrap_or(&mut none);
-        assert!(*word >> (due.contact % 32) & 1 == 0, "two pairs share a contact: the state is corrupt");
-        *word |= 1 << (due.contact % 32);
-    }
+    })
 }
 
 impl Listing {

@@ -21,7 +21,7 @@ use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, dispatch};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 /// Small enough to stay in cache until it is committed.
 const MAX_STAGED_MANIFOLDS: u64 = 2048;
@@ -36,22 +36,30 @@ const fn staged_manifolds(pairs: u64) -> u64 {
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let staged = staged_manifolds(capacities.pairs as u64);
-    due::scratch_bytes(capacities) + bytes_of::<Manifold>(staged) + bytes_of::<Note>(staged) + bytes_of::<u8>(staged)
+    due::scratch_bytes(capacities)
+        + bytes_of::<Manifold>(staged)
+        + bytes_of::<Note>(staged)
+        + bytes_of::<u8>(staged)
+        + bytes_of::<u32>(capacities.contacts.div_ceil(32) as u64)
 }
 
 /// Returns how many contacts found no room.
-pub(super) fn update_contacts(physics: &mut Physics<'_>, scratch: &Arena<'_>, crew: &Crew<'_>) -> u64 {
-    let buckets = due::list(physics, scratch, crew);
+pub(super) fn update_contacts(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) -> u64 {
+    let buckets = due::list(physics, scratch, team);
     let staged = staged_manifolds(physics.contacts.pairs.len() as u64) as usize;
-    let mut stage =
-        Stage { manifolds: scratch.scratch(staged), notes: scratch.scratch(staged), changed: scratch.scratch(staged) };
+    let mut stage = Stage {
+        manifolds: scratch.scratch(staged),
+        notes: scratch.scratch(staged),
+        changed: scratch.scratch(staged),
+        contact_marks: scratch.scratch(physics.contacts.links.capacity().div_ceil(32)),
+    };
     let mut dropped = 0;
     for (routine, bucket) in Routine::ALL.into_iter().zip(buckets).filter(|(_, bucket)| !bucket.is_empty()) {
         dropped += match routine {
             Routine::Stored => {
-                bucket.chunks(staged / clusters::MAX_CLUSTERS).map(|due| stage.stored(physics, due, crew)).sum::<u64>()
+                bucket.chunks(staged / clusters::MAX_CLUSTERS).map(|due| stage.stored(physics, due, team)).sum::<u64>()
             }
-            _ => bucket.chunks(staged).map(|due| stage.convex(physics, routine, due, crew)).sum(),
+            _ => bucket.chunks(staged).map(|due| stage.convex(physics, routine, due, team)).sum(),
         };
     }
     dropped
@@ -61,23 +69,24 @@ struct Stage<'a> {
     manifolds: &'a mut [Manifold],
     notes: &'a mut [Note],
     changed: &'a mut [u8],
+    contact_marks: &'a mut [u32],
 }
 
 impl Stage<'_> {
-    fn convex(&mut self, physics: &mut Physics<'_>, routine: Routine, due: &[Due], crew: &Crew<'_>) -> u64 {
-        let (world, simd, rows) = (&*physics, crew.simd, due.len().next_multiple_of(BLOCK_LANES));
+    fn convex(&mut self, physics: &mut Physics<'_>, routine: Routine, due: &[Due], team: &ThreadTeam<'_>) -> u64 {
+        let (world, simd, rows) = (&*physics, team.simd, due.len().next_multiple_of(BLOCK_LANES));
         let out = (&mut *self.manifolds, &mut *self.notes);
-        crew.for_runs(out, rows, CONVEX_PAIRS_PER_CHUNK, |first, _, (manifolds, notes)| {
+        team.for_runs(out, rows, CONVEX_PAIRS_PER_CHUNK, |first, _, (manifolds, notes)| {
             dispatch!(simd, convex::collide(world, routine, &due[first..], manifolds, notes));
         });
-        renew(&mut physics.contacts, due, self.manifolds, self.notes, self.changed, crew);
+        renew(&mut physics.contacts, due, self, team);
         let changed = (0..due.len()).filter(|&at| self.changed[at] != 0);
         changed.map(|at| commit(physics, due[at], &self.manifolds[at..=at], &self.notes[at])).sum()
     }
 
-    fn stored(&mut self, physics: &mut Physics<'_>, due: &[Due], crew: &Crew<'_>) -> u64 {
+    fn stored(&mut self, physics: &mut Physics<'_>, due: &[Due], team: &ThreadTeam<'_>) -> u64 {
         let (world, manifolds) = (&*physics, self.manifolds.as_chunks_mut().0);
-        crew.for_runs(
+        team.for_runs(
             (&mut *manifolds, &mut *self.notes),
             due.len(),
             STORED_PAIRS_PER_CHUNK,

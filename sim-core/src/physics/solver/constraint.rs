@@ -12,7 +12,6 @@ use crate::physics::Physics;
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{BOUNCE_METRES_PER_SECOND, SPECULATIVE_METRES};
 use crate::physics::contacts::{Manifold, Manifolds};
-use crate::threads::shared::Shared;
 
 /// Marks the row of a body that contacts do not move. It puts the row out of range, so writes to it are skipped.
 pub(super) const READ_ONLY: u32 = 1 << 31;
@@ -283,7 +282,7 @@ impl Row {
 }
 
 #[inline(always)]
-pub(super) fn remember<L: Lanes>(blocks: &[Constraints], manifolds: &Shared<'_, Manifold>) {
+pub(super) fn remember<L: Lanes>(blocks: &[Constraints], write_row: impl Fn(u32, usize, [f32; 4])) {
     for block in blocks {
         let points = block.members.points as usize;
         for lane in block.members.offsets::<L>() {
@@ -297,7 +296,7 @@ pub(super) fn remember<L: Lanes>(blocks: &[Constraints], manifolds: &Shared<'_, 
             let twist = if points > 1 { flushed(&block.twist, lane) } else { L::zero() };
 
             let contacts = indices::<L>(&block.members.constraints, lane);
-            let write = |lane: usize, index: usize, row| manifolds.change(contacts[lane], |it| it.0[index] = row);
+            let write = |lane: usize, index: usize, row| write_row(contacts[lane], index, row);
             L::scatter(slide.to_row(twist), |lane, row| write(lane, Manifold::FRICTION_ROW, row));
             L::scatter(separation, |lane, row| write(lane, Manifold::SEPARATION_ROW, row));
             L::scatter(impulse, |lane, row| write(lane, Manifold::IMPULSE_ROW, row));

@@ -2,13 +2,13 @@
 
 use core::f32::consts::TAU;
 
-use super::constraint::{Constraints, Members, READ_ONLY, Row, indices};
-use super::twist::{Twist, Twists};
+use super::constraint::{Constraints, Row};
+use super::shared_bodies::Bodies;
+use super::twist::Twists;
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, prefetch};
 use crate::physics::constants::{
     CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
 };
-use crate::threads::shared::Shared;
 
 /// A flat landing needs a few rounds for its points to share the rebound evenly.
 const BOUNCE_ROUNDS: usize = 8;
@@ -23,46 +23,6 @@ pub(super) enum Pass {
     Relax,
     /// Applies restitution.
     Bounce,
-}
-
-pub(super) struct Bodies<'a> {
-    pub velocities: Shared<'a, Twist>,
-    pub displacements: Shared<'a, Twist>,
-}
-
-impl Bodies<'_> {
-    /// Of A and B in a vector of a block's lanes.
-    #[inline(always)]
-    pub fn velocities_of<L: Lanes>(&self, members: &Members, lane: usize) -> [Twists<L>; 2] {
-        twists_of(&self.velocities, members, lane)
-    }
-
-    #[inline(always)]
-    pub fn set_velocities<L: Lanes>(&self, members: &Members, lane: usize, [a, b]: [Twists<L>; 2]) {
-        let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
-        a.scatter(
-            #[inline(always)]
-            |lane, twist| self.velocities.write(a_rows[lane], twist),
-        );
-        b.scatter(
-            #[inline(always)]
-            |lane, twist| self.velocities.write(b_rows[lane], twist),
-        );
-    }
-}
-
-#[inline(always)]
-fn twists_of<L: Lanes>(all: &Shared<'_, Twist>, members: &Members, lane: usize) -> [Twists<L>; 2] {
-    let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
-    let a = Twists::<L>::gather(
-        #[inline(always)]
-        |lane| all.read(a_rows[lane] & !READ_ONLY),
-    );
-    let b = Twists::<L>::gather(
-        #[inline(always)]
-        |lane| all.read(b_rows[lane] & !READ_ONLY),
-    );
-    [a, b]
 }
 
 /// A damped spring as an implicit step sees it (Catto, "Soft Constraints").
@@ -149,7 +109,7 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
 /// Updates the separations from how far the bodies have moved, to first order.
 #[inline(always)]
 fn measure<L: Lanes>(bodies: &Bodies<'_>, block: &mut Constraints, lane: usize) {
-    let [a, b] = twists_of::<L>(&bodies.displacements, &block.members, lane);
+    let [a, b] = bodies.displacements_of::<L>(&block.members, lane);
     let parted = (b.linear - a.linear).dot(Vec3s::get(&block.normal, lane));
     for point in &mut block.points[..block.members.points as usize] {
         let change = parted + point.row.turning(lane, a.angular, b.angular);

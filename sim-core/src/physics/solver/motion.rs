@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
 use super::free_rotation;
-use super::impulses::Bodies;
+use super::shared_bodies::Bodies;
 use super::twist::{Response, Responses, Twist, Twists};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
@@ -18,9 +18,8 @@ use crate::physics::constants::{
     MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND, MAX_TUMBLE_RADIANS_PER_SUB_STEP, STILL_METRES_PER_SECOND,
     STILL_SECONDS, SUB_STEPS,
 };
-use crate::threads::crew::Crew;
-use crate::threads::shared::Shared;
 use crate::threads::split::split_struct;
+use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 16 * BLOCK_LANES;
 const FLOATS_PER_CHUNK: usize = 8 * BODIES_PER_CHUNK;
@@ -81,7 +80,7 @@ split_struct! {
 }
 
 impl<'a> Motions<'a> {
-    pub fn begin(physics: &Physics<'_>, sub_step_seconds: f32, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> Self {
+    pub fn begin(physics: &Physics<'_>, sub_step_seconds: f32, scratch: &'a Arena<'_>, team: &ThreadTeam<'_>) -> Self {
         let (awake, bodies) = (physics.awake(), &physics.bodies);
         let rows = padded(awake);
         let motions = Self {
@@ -110,8 +109,8 @@ impl<'a> Motions<'a> {
             start_rotations: motions.start_rotations,
         };
         let least_inertia = super::joints::least_inertia(physics, sub_step_seconds, scratch);
-        let (simd, gravity, extras) = (crew.simd, physics.header.gravity, &*physics.extras);
-        crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
+        let (simd, gravity, extras) = (team.simd, physics.header.gravity, &*physics.extras);
+        team.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
             let least_inertia = least_inertia.get(first..).unwrap_or_default();
             dispatch!(simd, begin_rows(part, extras, least_inertia, awake - first, gravity, sub_step_seconds));
         });
@@ -119,8 +118,10 @@ impl<'a> Motions<'a> {
         motions
     }
 
+    #[expect(unsafe_code)]
     pub fn bodies(&mut self) -> Bodies<'_> {
-        Bodies { velocities: Shared::new(self.velocities), displacements: Shared::new(self.displacements) }
+        // SAFETY: threads share only one colour at a time, and both schedules see to it that its rows differ.
+        unsafe { Bodies::new(self.velocities, self.displacements) }
     }
 
     pub fn resting_row(&self) -> u32 {
@@ -131,24 +132,24 @@ impl<'a> Motions<'a> {
     ///
     /// A warm start applies every contact's impulse of the last sub-step again. What those impulses did to a body is
     /// just how far it ended from its unconstrained velocity, so only the tick's first sub-step visits the contacts.
-    pub fn accelerate(&mut self, crew: &Crew<'_>) {
-        let (simd, floats) = (crew.simd, self.awake * 8);
+    pub fn accelerate(&mut self, team: &ThreadTeam<'_>) {
+        let (simd, floats) = (team.simd, self.awake * 8);
         let streams = ((flat(self.velocities), flat(self.unconstrained)), &*flat(self.gains));
-        crew.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (outputs, gains)| {
+        team.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (outputs, gains)| {
             dispatch!(simd, accelerate_floats(outputs.0, outputs.1, gains));
         });
     }
 
-    pub fn advance(&mut self, seconds: f32, crew: &Crew<'_>) {
-        let (simd, floats) = (crew.simd, self.awake * 8);
+    pub fn advance(&mut self, seconds: f32, team: &ThreadTeam<'_>) {
+        let (simd, floats) = (team.simd, self.awake * 8);
         let streams = (flat(self.displacements), &*flat(self.velocities));
-        crew.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (moved, velocities)| {
+        team.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (moved, velocities)| {
             dispatch!(simd, advance_floats(moved, velocities, seconds));
         });
     }
 
     /// Writes the bodies' new state, and returns their rotations from before.
-    pub fn finish(self, physics: &mut Physics<'_>, crew: &Crew<'_>) -> &'a [[f32; 4]] {
+    pub fn finish(self, physics: &mut Physics<'_>, team: &ThreadTeam<'_>) -> &'a [[f32; 4]] {
         let (awake, rows, bodies) = (self.awake, padded(self.awake), &mut physics.bodies);
 
         let streams = Finish {
@@ -166,8 +167,8 @@ impl<'a> Motions<'a> {
             displacements: self.displacements,
             responses: self.responses,
         };
-        let (simd, seconds, extras) = (crew.simd, physics.header.tick_seconds, &*physics.extras);
-        crew.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
+        let (simd, seconds, extras) = (team.simd, physics.header.tick_seconds, &*physics.extras);
+        team.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
             dispatch!(simd, finish_rows(part, extras, awake - first, seconds));
         });
         self.start_rotations

@@ -15,9 +15,9 @@ use crate::memory::{Arena, NONE};
 use crate::physics::Physics;
 use crate::physics::broad_phase::DISTRICT_ROWS;
 use crate::physics::contacts::{COLOURS, OVERFLOW, Pair};
-use crate::threads::crew::Crew;
 use crate::threads::shared::Shared;
 use crate::threads::stages::Cuts;
+use crate::threads::team::ThreadTeam;
 
 /// Beyond this, neighbouring districts count as one.
 const MAX_DISTRICTS: usize = 16;
@@ -77,7 +77,7 @@ pub(super) struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// Bodies that are not awake all have `resting_row`.
-    pub fn new(physics: &Physics<'_>, resting_row: u32, scratch: &'a Arena<'_>, crew: &Crew<'_>) -> Self {
+    pub fn new(physics: &Physics<'_>, resting_row: u32, scratch: &'a Arena<'_>, team: &ThreadTeam<'_>) -> Self {
         let (pairs, sorter) = (&*physics.contacts.pairs, &Sorter::new(physics, resting_row));
         let (count, tally_len) = (segments(pairs.len()), tally_len(physics.awake()));
         let (listed, tallies) = (scratch.scratch::<Entry>(pairs.len()), scratch.scratch::<u32>(count * tally_len));
@@ -90,7 +90,7 @@ impl<'a> Schedule<'a> {
             .map(|(it, ((pairs, listed), tally))| *it = Segment { pairs, listed, tally, marks: 0 })
             .count();
         let segments = &mut all[..count];
-        crew.for_each(&mut *segments, count, 1, |_, segment| segment[0].count(sorter));
+        team.for_each(&mut *segments, count, 1, |_, segment| segment[0].count(sorter));
 
         let (mut end, mut ends) = (0, [0; COLOURS + 1]);
         let colours: [_; COLOURS + 1] = core::array::from_fn(|colour| {
@@ -103,7 +103,7 @@ impl<'a> Schedule<'a> {
             (ends[colour], end) = (end, end.next_multiple_of(BLOCK_LANES));
             first_block..end / BLOCK_LANES
         });
-        let mut cuts = Cuts::new(scratch.scratch(Cuts::room(COLOURS)), crew.threads());
+        let mut cuts = Cuts::new(scratch.scratch(Cuts::room(COLOURS)), team.threads());
         for (colour, blocks) in colours[..COLOURS].iter().enumerate().filter(|(_, blocks)| !blocks.is_empty()) {
             let districts =
                 segments[0].tally[colour * sorter.buckets_per_colour..][..sorter.buckets_per_colour].chunks(4);
@@ -121,11 +121,11 @@ impl<'a> Schedule<'a> {
             contacts += (end - blocks.start * BLOCK_LANES) as u32;
         }
         let sorted = &Shared::new(entries);
-        crew.for_each(&mut *segments, count, 1, |_, segment| segment[0].place(sorter, sorted));
+        team.for_each(&mut *segments, count, 1, |_, segment| segment[0].place(sorter, sorted));
 
         let (entries, bouncy) = (entries.as_chunks().0, segments.iter().any(|it| it.marks & BOUNCY != 0));
         let schedule = Self { entries, blocks: scratch.scratch(entries.len()), colours, cuts, contacts, bouncy };
-        schedule.check_colours(physics.awake(), scratch, crew);
+        schedule.check_colours(physics.awake(), scratch, team);
         schedule
     }
 
@@ -134,14 +134,14 @@ impl<'a> Schedule<'a> {
     }
 
     /// The threads' safety rests on this, so it is checked in every build.
-    fn check_colours(&self, awake: usize, scratch: &Arena<'_>, crew: &Crew<'_>) {
+    fn check_colours(&self, awake: usize, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
         let words = awake.div_ceil(32);
         let (mut taken, mut in_use) = (scratch.scratch::<u32>(COLOURS * words), [const { None }; COLOURS]);
         let ranges = self.colours[..usize::from(OVERFLOW)].iter().filter(|range| !range.is_empty());
         let colours = ranges.map(|range| Some((&self.entries[range.clone()], taken.split_off_mut(..words)?)));
         let count = in_use.iter_mut().zip(colours).map(|(place, colour)| *place = colour).count();
         let chunk = if self.contacts as usize > LEAST_SEGMENT_PAIRS { 1 } else { COLOURS };
-        crew.for_each(&mut in_use[..], count, chunk, |_, colours| {
+        team.for_each(&mut in_use[..], count, chunk, |_, colours| {
             for (entries, taken) in colours.iter_mut().flatten() {
                 taken.fill(0);
                 for row in entries.as_flattened().iter().flat_map(|entry| entry.rows) {
@@ -210,12 +210,13 @@ impl Segment<'_> {
         self.marks = marks;
     }
 
-    /// The places of the segments' buckets do not overlap, since they were summed from these same entries.
+    #[expect(unsafe_code)]
     fn place(&mut self, sorter: &Sorter<'_, '_>, sorted: &Shared<'_, Entry>) {
         for &first in self.listed.iter() {
             sorter.follow(first, |entry| {
                 let place = &mut self.tally[usize::from(entry.bucket)];
-                sorted.change(*place, |it| *it = entry);
+                // SAFETY: the segments' places do not overlap, since they were summed from these same entries.
+                unsafe { sorted.write(*place, entry) };
                 *place += 1;
             });
         }

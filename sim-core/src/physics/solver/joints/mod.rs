@@ -13,28 +13,29 @@ mod solve;
 pub(super) use self::ballast::least_inertia;
 use self::block::JointBlock;
 pub(super) use self::schedule::{JointSchedule, scratch_bytes};
-use super::impulses::{Bodies, Pass};
+use super::impulses::Pass;
 use super::motion::Motions;
+use super::shared_bodies::Bodies;
 use crate::lanes::{Simd, dispatch};
 use crate::physics::Physics;
 use crate::physics::constants::JOINT_SWEEPS;
 use crate::physics::contacts::OVERFLOW;
-use crate::threads::crew::Crew;
+use crate::threads::team::ThreadTeam;
 
 const BLOCKS_PER_CHUNK: usize = 2;
 
 impl JointSchedule<'_> {
-    pub fn prepare(&mut self, physics: &Physics<'_>, motions: &Motions<'_>, crew: &Crew<'_>) {
+    pub fn prepare(&mut self, physics: &Physics<'_>, motions: &Motions<'_>, team: &ThreadTeam<'_>) {
         let (simd, count, responses, displacements) =
-            (crew.simd, self.blocks.len(), &*motions.responses, &*motions.displacements);
-        crew.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
+            (team.simd, self.blocks.len(), &*motions.responses, &*motions.displacements);
+        team.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
             dispatch!(simd, block::prepare(physics, responses, blocks));
             dispatch!(simd, rows::refresh(displacements, blocks, true));
         });
     }
 
     /// One pass over every joint, a colour at a time.
-    pub fn run(&mut self, pass: Pass, seconds: f32, bodies: &Bodies<'_>, crew: &Crew<'_>) {
+    pub fn run(&mut self, pass: Pass, seconds: f32, bodies: &Bodies<'_>, team: &ThreadTeam<'_>) {
         if self.blocks.is_empty() {
             return;
         }
@@ -44,17 +45,17 @@ impl JointSchedule<'_> {
             // These may share bodies, so they go one at a time.
             apply(Simd::SCALAR, self.colour(OVERFLOW));
             for colour in 0..OVERFLOW {
-                let (simd, blocks) = (crew.simd, self.colour(colour));
+                let (simd, blocks) = (team.simd, self.colour(colour));
                 let count = blocks.len();
-                crew.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
+                team.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
             }
         }
     }
 
     /// Follows the bodies' move in a sub-step.
-    pub fn refresh(&mut self, motions: &Motions<'_>, crew: &Crew<'_>) {
-        let (simd, count, displacements) = (crew.simd, self.blocks.len(), &*motions.displacements);
-        crew.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
+    pub fn refresh(&mut self, motions: &Motions<'_>, team: &ThreadTeam<'_>) {
+        let (simd, count, displacements) = (team.simd, self.blocks.len(), &*motions.displacements);
+        team.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
             dispatch!(simd, rows::refresh(displacements, blocks, false));
         });
     }

@@ -8,7 +8,8 @@ use crate::physics::constants::{
     JOINT_CLOSING_SHARE, JOINT_GIVE, JOINT_MENDING_PER_SECOND, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
     SETTLING_PER_SECOND, SETTLING_RADIANS_PER_SECOND_SQUARED,
 };
-use crate::physics::solver::impulses::{Bodies, Pass};
+use crate::physics::solver::impulses::Pass;
+use crate::physics::solver::shared_bodies::Bodies;
 use crate::physics::solver::twist::Twists;
 
 /// More than any real joint needs, and little enough to be squared.

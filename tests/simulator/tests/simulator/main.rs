@@ -2,8 +2,10 @@
 //!
 //! Each seed is one episode, played on two worlds at once: one scalar and serial, the other on some back end and number
 //! of threads. `EVENFRAME_TICKS` sets the length of the whole run, and `EVENFRAME_SEED` the first seed.
+//! `EVENFRAME_THREADED=1` plays every episode on several threads.
 
 mod calls;
+mod crowd;
 mod ledger;
 mod values;
 
@@ -50,9 +52,11 @@ fn main() {
     let setting = |name, default: u64| std::env::var(name).map_or(default, |it| it.parse().expect("a whole number"));
     let (first, ticks) = (setting("EVENFRAME_SEED", 0), setting("EVENFRAME_TICKS", 12_000));
     let (workers, mut tally) = ([2, 3].map(|threads| WorkerThreads::new(threads).unwrap()), Tally::default());
+    let always_threaded = setting("EVENFRAME_THREADED", 0) != 0;
+    (first..).zip(&workers).for_each(|(seed, workers)| crowd::episode(seed, workers));
     for seed in first..first + ticks.div_ceil(EPISODE_TICKS) {
         let _name = NameOnPanic(seed);
-        match workers.get(seed as usize % 7) {
+        match workers.get(seed as usize % if always_threaded { workers.len() } else { 7 }) {
             Some(workers) => episode(seed, workers, &mut tally),
             None => episode(seed, &Serial, &mut tally),
         }

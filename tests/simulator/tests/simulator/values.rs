@@ -2,7 +2,7 @@
 
 use sim_core::glam::{BVec3, Quat, Vec3};
 use sim_core::physics::{BodyDef, BodyKind, CharacterDef, JointDef, JointKind, Motor, PlacedShape, Shape, Spring};
-use tests::{any_point, any_primitive, any_rotation};
+use simulator::{any_point, any_primitive, any_rotation};
 
 use crate::calls::Caller;
 

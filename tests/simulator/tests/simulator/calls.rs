@@ -88,7 +88,7 @@ pub fn on_content(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
 pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
     let (body, place) = (it.handle(), it.random.below(it.joints.len() as u32) as usize);
     let done = match it.random.below(32) {
-        _ if physics.ids().len() == 0 => physics.create(&tests::ground()).map(drop),
+        _ if physics.ids().len() == 0 => physics.create(&simulator::ground()).map(drop),
         0..7 => physics.create(&it.body()).map(drop),
         7 | 8 => physics.remove(body).map(|()| it.stale = body),
         9 => physics.teleport(body, it.place(), it.rotation()),
