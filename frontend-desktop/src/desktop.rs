@@ -9,7 +9,7 @@ use sim_assets::{Audio, FontAtlas};
 use sim_core::audio::CommandRing;
 use sim_core::memory::HeapRegion;
 use sim_core::render::DrawLimits;
-use sim_core::threads::WorkerThreads;
+use sim_core::threads::{WorkerThreads, with_default_float_mode};
 use sim_core::{Capacities, World};
 
 use crate::background::{Background, watch};
@@ -33,8 +33,8 @@ pub fn run<G: Game>(
     let mut assets = desktop.assets()?;
     let capacities = assets.with_room_to_draw(capacities);
     let mut region = HeapRegion::new(&capacities)?;
-    let mut world = World::new(&mut region, &capacities, &options.settings)?;
-    let mut game = load(&mut world, &mut assets)?;
+    let mut world = with_default_float_mode(|| World::new(&mut region, &capacities, &options.settings))?;
+    let mut game = with_default_float_mode(|| load(&mut world, &mut assets))?;
     let report = desktop.play(&mut world, &assets, &mut game)?;
     report.warn_of_drops(&capacities);
     Ok(report)
@@ -164,7 +164,7 @@ impl Desktop {
                 self.shell.window.is_closed = true;
                 return if self.display.is_window() { Ok(()) } else { Err(Error::Interrupted) };
             }
-            play.game.between_frames(play.world, &mut self.shell);
+            with_default_float_mode(|| play.game.between_frames(play.world, &mut self.shell));
             self.between_frames()?;
             links.audit.finished("between_frames");
             watch(links.guard, || {

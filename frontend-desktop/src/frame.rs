@@ -6,6 +6,7 @@ use alloc_guard::{Audit, Guard};
 use sim_core::audio::Command;
 use sim_core::memory::Producer;
 use sim_core::render::{Camera, Frame, RenderQueue};
+use sim_core::threads::with_default_float_mode;
 use sim_core::{Phase, World};
 
 use crate::display::Target;
@@ -65,7 +66,8 @@ impl Desktop {
         self.meters.finished(Phase::Rules, &links.audit);
         let is_stepping = self.shell.paused;
         for _ in 0..self.ticks_due(play.world) {
-            self.tick(play, links)?;
+            // For each tick, since a driver or an audio library may change the mode in any frame.
+            with_default_float_mode(|| self.tick(play, links))?;
             if self.shell.is_stopping || (self.shell.paused && !is_stepping) {
                 break;
             }

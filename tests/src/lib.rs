@@ -5,6 +5,8 @@ mod adapter;
 mod checks;
 mod churn;
 mod content;
+#[cfg(target_arch = "x86_64")]
+pub mod float_mode;
 mod puppet;
 mod scenes;
 #[cfg(target_os = "linux")]

@@ -7,7 +7,7 @@ use alloc_guard::{Audit, Guard, Library, Policy};
 use frontend_desktop::DeferredSignals;
 use sim_core::input::Input;
 use sim_core::telemetry::Telemetry;
-use sim_core::threads::WorkerThreads;
+use sim_core::threads::{WorkerThreads, with_default_float_mode};
 use sim_core::{Phase, World};
 
 use super::report::{Report, Totals};
@@ -46,7 +46,7 @@ fn frames(
         if DeferredSignals::is_pending() {
             return Err(Error::Interrupted);
         }
-        guard.watch(|| {
+        let frame = || {
             telemetry.begin_frame();
             let mut has_ticked = false;
             session.advance(world, Input::default(), &mut |world| {
@@ -62,7 +62,8 @@ fn frames(
                 std::thread::sleep(NAP)
             }
             Ok::<_, sim_core::Error>(())
-        })?;
+        };
+        guard.watch(|| with_default_float_mode(frame))?;
         audit.finished("tick");
         session.coop.iter_mut().for_each(Coop::announce);
         audit.finished("between_frames");

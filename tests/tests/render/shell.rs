@@ -128,6 +128,29 @@ fn a_full_queue_drops_draws_and_counts_them_and_a_world_with_no_room_to_draw_say
     says(desktop.play(&mut stack(Capacities::for_bodies(12)), &assets, &mut game), "draw_bytes");
 }
 
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn a_games_rules_keep_tiny_numbers_on_a_thread_that_flushes_them() {
+    struct Halver(f32);
+    impl Game for Halver {
+        fn tick(&mut self, _: &mut World<'_>, _: &Input) -> Result<(), Error> {
+            self.0 *= 0.5;
+            Ok(())
+        }
+
+        fn draw(&self, _: &World<'_>, _: &mut RenderQueue<'_>) -> Result<(), Error> {
+            Ok(())
+        }
+    }
+
+    let Some((mut desktop, assets, _)) = open() else { return };
+    let (mut world, mut game) =
+        (stack(assets.with_room_to_draw(Capacities::for_bodies(12))), Halver(f32::MIN_POSITIVE));
+    desktop.shell.tick_limit = Some(3);
+    float_mode::in_mode(float_mode::FLUSH_TO_ZERO, || desktop.play(&mut world, &assets, &mut game)).unwrap();
+    assert_eq!(game.0.to_bits(), f32::MIN_POSITIVE.to_bits() / 8);
+}
+
 /// Does something in its third frame, and notes how it is finished.
 struct Ender<'a> {
     act: &'a dyn Fn(&mut Shell),

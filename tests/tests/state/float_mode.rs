@@ -1,29 +1,11 @@
 //! Another library may have left a thread's floating-point mode changed.
-#![allow(unsafe_code)]
 
-use std::arch::asm;
 use std::hint::black_box;
 
 use sim_core::threads::{Executor, Serial, with_default_float_mode};
 use sim_core::{Capacities, Settings, table};
+use tests::float_mode::*;
 use tests::*;
-
-const FLUSH_TO_ZERO: u32 = 0x1F80 | 0x8040;
-const ROUND_UP: u32 = 0x1F80 | 0x4000;
-
-/// Checks that `work` leaves MXCSR as it found it.
-fn in_mode<R>(mode: u32, work: impl FnOnce() -> R) -> R {
-    let exchange = |new: u32| {
-        let mut old = 0_u32;
-        // SAFETY: both are locals, and this does only what the libraries in question do.
-        unsafe { asm!("stmxcsr [{}]", "ldmxcsr [{}]", in(reg) &raw mut old, in(reg) &raw const new) };
-        old
-    };
-    let before = exchange(mode);
-    let result = black_box(black_box(work)());
-    assert_eq!(exchange(before) & 0xFFC0, mode);
-    result
-}
 
 struct Tainted(u32);
 
@@ -52,7 +34,7 @@ fn a_tick_has_the_same_bits_in_any_mode() {
         (0..60).for_each(|_| _ = in_mode(mode, || world.tick(executor)));
         world.hash()
     };
-    let expected = hash(0x1F80, &Serial);
+    let expected = hash(DEFAULT, &Serial);
     for mode in [FLUSH_TO_ZERO, ROUND_UP] {
         assert_eq!([hash(mode, &Serial), hash(mode, &Tainted(mode))], [expected; 2], "{mode:#x}");
     }
