@@ -21,8 +21,19 @@ const SKIN_METRES: f32 = 0.02;
 /// A body has one form at a time, so after this many changes only those of a new sort add room.
 const MOST_SIZED_CHANGES: usize = 4;
 
-/// A body, what takes the place of its shape, and after how many of its changes it is so.
-type Described = (BodyDef, Option<SharedShape>, usize);
+/// Bodies that are added at one place on different ticks push each other away, so each meets about this many others.
+const MOST_MET_LATER: u64 = 8;
+
+/// One form of a body.
+struct Described {
+    body: BodyDef,
+    /// What takes the place of its shape.
+    shared: Option<SharedShape>,
+    /// After how many of its changes it is so.
+    form: usize,
+    /// When it is first added.
+    tick: u64,
+}
 
 impl Scene {
     /// Room for everything in the scene and for its contacts, except where its `[capacities]` table says otherwise.
@@ -77,17 +88,14 @@ impl Scene {
             *pool = pool.saturating_add(spray.most_alive(*rate, self.settings.tick_rate)?);
             emitters += 1;
         }
-        let (mut query, characters) =
-            (self.entities.query::<(&BodyDef, Option<&SharedShape>)>(), self.count::<CharacterDef>());
-        let mut bodies: Vec<_> = query.iter().map(|(body, shared)| (*body, shared.cloned(), 0)).collect();
-        let (all, late, joints) = (bodies.len() as u64 + characters, self.count::<Late>(), self.count::<JointDef>());
-        bodies.extend((0..characters).map(|_| (BodyDef::kinematic(Shape::sphere(1.0)), None, 0)));
-        self.add_changed(&mut bodies);
+        let (bodies, characters) = (self.describe_bodies(), self.count::<CharacterDef>());
+        let (all, late, joints) =
+            (self.count::<BodyDef>() + characters, self.count::<Late>(), self.count::<JointDef>());
         let (contacts, pairs) = contacts_and_pairs(&bodies);
         let (shapes, shape_bytes) = self.stored_shapes(&bodies);
         // One touch for each contact, and one for each body in each sensor.
-        let sensors = bodies.iter().filter(|body| body.0.sensor).count() as u64;
-        let touches = (sensors * all).min(16 * all + 4096).max(if bodies.iter().any(|body| body.0.events) {
+        let sensors = bodies.iter().filter(|it| it.body.sensor).count() as u64;
+        let touches = (sensors * all).min(16 * all + 4096).max(if bodies.iter().any(|it| it.body.events) {
             contacts.max(all)
         } else {
             0
@@ -117,8 +125,27 @@ impl Scene {
         self.entities.query::<&T>().iter().count() as u64
     }
 
+    fn describe_bodies(&self) -> Vec<Described> {
+        let additions = self.events.iter().rev().filter_map(|event| match &event.action {
+            Action::Add(name) => Some((&**name, event.tick)),
+            _ => None,
+        });
+        let additions = HashMap::<_, _>::from_iter(additions);
+        let tick_of = |name: Option<&Name>| name.and_then(|name| additions.get(&*name.0).copied()).unwrap_or(0);
+        let mut bodies = Vec::new();
+        for (&body, shared, name) in &mut self.entities.query::<(&BodyDef, Option<&SharedShape>, Option<&Name>)>() {
+            bodies.push(Described { body, shared: shared.cloned(), form: 0, tick: tick_of(name) });
+        }
+        for character in &mut self.entities.query::<&CharacterDef>() {
+            let body = BodyDef::kinematic(Shape::sphere(1.0)).at(character.position);
+            bodies.push(Described { body, shared: None, form: 0, tick: 0 });
+        }
+        self.add_changed(&mut bodies, tick_of);
+        bodies
+    }
+
     /// Adds each body again as each event that bears on its contacts leaves it.
-    fn add_changed(&self, bodies: &mut Vec<Described>) {
+    fn add_changed(&self, bodies: &mut Vec<Described>, tick_of: impl Fn(Option<&Name>) -> u64) {
         let sizing = |it: &BodyDef| (it.kind, it.sensor, it.events);
         // They differ in all three, so together they show which of those a patch sets, and to what.
         let probes = [
@@ -141,7 +168,8 @@ impl Scene {
                 let mut changed = patch.applied_to(*body);
                 changed.shape = figure.map_or(body.shape, |figure| figure.0);
                 if figure.is_some() || sizing(&changed) != sizing(body) {
-                    bodies.push((changed, figure.map_or(shared.cloned(), |figure| figure.1.clone()), form));
+                    let shared = figure.map_or(shared.cloned(), |figure| figure.1.clone());
+                    bodies.push(Described { body: changed, shared, form, tick: tick_of(Some(name)) });
                 }
             }
         }
@@ -160,7 +188,7 @@ impl Scene {
         let (mut seen, mut bytes) = (HashSet::new(), 0);
         let (later, asked) =
             (self.body_changes().filter_map(|it| Some(&it.2?.1)), self.queries.iter().map(|it| &it.shared));
-        for shape in bodies.iter().map(|body| &body.1).chain(later).chain(asked).flatten() {
+        for shape in bodies.iter().map(|it| &it.shared).chain(later).chain(asked).flatten() {
             if !seen.contains(&Arc::as_ptr(&shape.0)) {
                 shape.visit(&mut |it| bytes += if seen.insert(Arc::as_ptr(&it.0)) { u64::from(it.bytes()) } else { 0 });
             }
@@ -176,7 +204,7 @@ fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
     let heap = Capacities::for_bodies(1);
     let (mut contacts, mut pairs, mut dynamic, mut stored) = (SPARE, SPARE, 0, 0);
     let mut cells = HashMap::<_, u64>::new();
-    for (body, shared, form) in bodies {
+    for Described { body, shared, form, tick } in bodies {
         stored += u64::from(shared.is_some());
         let Some(half) = half_extents(body.shape, shared.as_ref()) else {
             (contacts, pairs) = (contacts + 6, pairs + 8);
@@ -186,10 +214,11 @@ fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
         // Bodies of about one size that share a cell of that size overlap, as do those in the cells around. A
         // body never meets its own other forms.
         let size = f32::from_bits(thickness.to_bits() & 0x7F80_0000);
-        let cell =
-            cells.entry((*form, size.to_bits(), (body.position / size).to_array().map(|it| Lanes::floor(it) as i64)));
-        let crowd = cell.and_modify(|others| *others += 1).or_default();
-        (contacts, pairs) = (contacts + *crowd * 32, pairs + *crowd * 64);
+        let cell = (*form, size.to_bits(), (body.position / size).to_array().map(|it| Lanes::floor(it) as i64));
+        let [at_once, ever] =
+            [Some(*tick), None].map(|tick| *cells.entry((cell, tick)).and_modify(|others| *others += 1).or_default());
+        let crowd = at_once + (ever - at_once).min(MOST_MET_LATER);
+        (contacts, pairs) = (contacts + crowd * 32, pairs + crowd * 64);
         if body.kind != BodyKind::Dynamic {
             (contacts, pairs) = (contacts + 4, pairs + 8);
             continue;

@@ -82,6 +82,19 @@ fn each_fault_names_its_line_and_cause() {
 }
 
 #[test]
+fn ten_times_the_characters_or_spawned_bodies_take_about_ten_times_the_room() {
+    let character =
+        |at| format!("[[character]]\nposition = [{at}, 0, 9]\n[[body]]\nshape.sphere = 0.4\nposition = [{at}, 0, 5]\n");
+    let spawned = |at| format!("[[body]]\nname = 'n{at}'\nshape.sphere = 0.4\n[[event]]\ntick = {at}\nadd = 'n{at}'\n");
+    for item in [&character as &dyn Fn(u32) -> String, &spawned] {
+        let bytes =
+            |count| parse(&String::from_iter((0..count).map(item))).unwrap().capacities().unwrap().region_bytes();
+        let (few, many) = (bytes(1000), bytes(10_000));
+        assert!(many <= 12 * few, "{few} and {many}");
+    }
+}
+
+#[test]
 fn a_change_is_checked_for_what_it_changes_and_not_for_where_the_body_has_got_to() {
     let far = Scene::load(&repository().join("tests/fixtures/untidy/change_far_below.toml")).unwrap();
     let (mut world, stage) = play(&far);
