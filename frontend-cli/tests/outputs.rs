@@ -61,6 +61,8 @@ fn a_refusal_comes_before_the_work() {
         refuses(&folder, &format!("run a.toml --ticks {} {flags}", u64::MAX), "b.toml: it is not a");
     }
     refuses(&folder, "run a.toml --record new --trace ./new", "need a file each");
+    refuses(&folder, "run a.toml --record new/", "new/: cannot write");
+    refuses(&folder, "run a.toml --record new/it", "its folder does not exist");
     assert_eq!(folder.path().read_dir().unwrap().count(), 4);
 }
 

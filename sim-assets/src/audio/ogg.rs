@@ -38,7 +38,7 @@ struct Mark {
 
 /// Streams that follow one another, as when files are joined, become one sound.
 pub(super) fn read(file: &[u8], warnings: &mut Warnings) -> Result<Decoded, String> {
-    let pages = Vec::from_iter(std::iter::successors(Page::at(file, 0), |page| Page::at(file, page.range.end)));
+    let pages = Vec::from_iter(std::iter::successors(Page::at(file, 0), |page| page.next(file)));
     // Anything else that follows is a tag or padding.
     if file[pages.last().map_or(0, |page| page.range.end)..].windows(5).any(|it| it == b"OggS\0") {
         return Err(DAMAGED.to_owned());
@@ -59,7 +59,7 @@ pub(super) fn read(file: &[u8], warnings: &mut Warnings) -> Result<Decoded, Stri
 
 /// Decodes the audio among streams that begin together.
 fn read_link(file: &[u8], pages: &[Page<'_>], warnings: &mut Warnings) -> Result<Decoded, String> {
-    let mut decoded = decode(&file[pages[0].range.start..pages[pages.len() - 1].range.end])?;
+    let mut decoded = decode(&Vec::from_iter(pages.iter().map(|page| &file[page.range.clone()])).concat())?;
     let pages = Vec::from_iter(pages.iter().filter(|page| page.serial == decoded.track));
     let mut marks = marks(&pages, &decoded.packet_ends, warnings).ok_or(DAMAGED)?;
     let frames = (decoded.samples.len() / decoded.channels) as i64;
@@ -122,6 +122,15 @@ fn marks(pages: &[&Page<'_>], packet_ends: &[usize], warnings: &mut Warnings) ->
 }
 
 impl<'a> Page<'a> {
+    /// Other bytes may lie between two pages, if the numbers show that those were no page.
+    fn next(&self, file: &'a [u8]) -> Option<Self> {
+        let skipped = file[self.range.end..].windows(4).position(|it| it == b"OggS")?;
+        let next = Self::at(file, self.range.end + skipped)?;
+        let follows = (next.serial, next.sequence) == (self.serial, self.sequence.wrapping_add(1));
+        let is_joined = self.flags & ENDS_STREAM != 0 && next.flags & BEGINS_STREAM != 0;
+        (skipped == 0 || follows || is_joined).then_some(next)
+    }
+
     /// `None` unless a whole page starts there, and its checksum is right.
     fn at(file: &'a [u8], start: usize) -> Option<Self> {
         let mut rest = &file[start..];

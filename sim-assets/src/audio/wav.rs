@@ -1,5 +1,7 @@
 //! WAV files. The decoder trusts every length and reads every tag, so it is given only the format and the samples.
 
+use std::borrow::Cow;
+
 use super::decode::{Decoded, decode};
 use crate::error::{Warnings, check_limit};
 
@@ -16,11 +18,11 @@ const EXTENSIBLE: u16 = 0xFFFE;
 
 pub(super) fn read(file: &[u8], warnings: &mut Warnings) -> Result<Decoded, String> {
     let (format, data) = find_chunks(file, warnings)?;
-    let format = plain_format(format)?;
+    let (format, data) = without_padding(plain_format(format)?, data);
     let length = |bytes: usize| (bytes as u32).to_le_bytes();
     let all = length(b"WAVE".len() + 2 * CHUNK_HEADER_BYTES + format.len() + data.len());
     decode(
-        &[b"RIFF", &all[..], b"WAVEfmt ", &length(format.len()), &format, b"data", &length(data.len()), data].concat(),
+        &[b"RIFF", &all[..], b"WAVEfmt ", &length(format.len()), &format, b"data", &length(data.len()), &data].concat(),
     )
 }
 
@@ -47,6 +49,8 @@ fn find_chunks<'a>(file: &'a [u8], warnings: &mut Warnings) -> Result<(&'a [u8],
         if length % 2 == 1 && !starts_with_chunk(rest) {
             rest = rest.get(1..).unwrap_or_default();
         }
+        // Others align chunks further, or leave the empty tail of `fmt ` out of its length.
+        rest = &rest[rest.iter().take_while(|&&byte| byte == 0).count()..];
     }
     if riff_length != body.len() && riff_length < UNKNOWN_LENGTH {
         warnings.add(format!("its RIFF size is {riff_length} bytes, but {} follow", body.len()));
@@ -97,4 +101,18 @@ fn plain_format(format: &[u8]) -> Result<Vec<u8>, String> {
     // Samples of 12 or 20 bits lie in the high bits of whole bytes.
     let plain = [&tag.to_le_bytes(), &format[2..14], &bits.next_multiple_of(8).to_le_bytes(), &[0; 2]].concat();
     Ok(if matches!(tag, PCM | FLOAT | A_LAW | MU_LAW) { plain } else { format.to_vec() })
+}
+
+/// Packs samples of 24 bits that each take four bytes, which the decoder would read as noise.
+fn without_padding(mut format: Vec<u8>, data: &[u8]) -> (Vec<u8>, Cow<'_, [u8]>) {
+    let [tag, channels, frame_bytes, bits] =
+        [0, 2, 12, 14].map(|at| bytemuck::pod_read_unaligned::<u16>(&format[at..at + 2]));
+    if (tag, bits, frame_bytes) != (PCM, 24, 4 * channels) {
+        return (format, data.into());
+    }
+    format[12..14].copy_from_slice(&(3 * channels).to_le_bytes());
+    // The format puts them in the high bytes. ALSA's recorder uses the low ones, under a zero or the sign.
+    let samples = data.as_chunks::<4>().0;
+    let is_high = samples.iter().all(|it| it[0] == 0) || samples.iter().any(|it| !matches!(it[3], 0 | u8::MAX));
+    (format, samples.iter().flat_map(|it| &it[usize::from(is_high)..][..3]).copied().collect())
 }

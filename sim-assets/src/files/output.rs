@@ -65,7 +65,9 @@ impl Output {
     /// A file with no name on the same disk, for what is gathered during the work. A crash leaves nothing of it.
     pub fn scratch(&self) -> Result<File, Error> {
         let scratch = match &self.path {
-            path if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            path if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(io::ErrorKind::IsADirectory.into())
+            }
             path if is_stream(path) => tempfile::tempfile(),
             path => tempfile::tempfile_in(folder_of(&identity(path))),
         };
@@ -130,5 +132,8 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 fn without_temporary_name(cause: io::Error) -> io::Error {
-    cause.kind().into()
+    match cause.kind() {
+        kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
+        kind => kind.into(),
+    }
 }

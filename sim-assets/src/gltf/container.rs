@@ -16,6 +16,9 @@ use crate::files::Text;
 /// The members of a JSON object, still as text.
 pub(crate) type Members<'a> = BTreeMap<String, &'a RawValue>;
 
+/// Nothing of the specification that has `extras` lies deeper.
+const MOST_DEPTH: u32 = 12;
+
 pub(crate) struct Contents {
     /// The accessors, buffer views and animations, each if the `gltf` crate takes them as they are. There may be many
     /// thousands, and a tree of values for them would double the time of an import.
@@ -37,7 +40,8 @@ impl Contents {
             animations: take_if_tidy(&mut members, "animations"),
             ..Root::default()
         };
-        let json = members.into_iter().map(|(key, member)| match serde_json::from_str(member.get()) {
+        members.remove("extras");
+        let json = members.into_iter().map(|(key, member)| match read_value(member, MOST_DEPTH) {
             Ok(value) => Ok((key, value)),
             Err(cause) => Err(format!("not a valid glTF file: {cause} of `{key}`")),
         });
@@ -69,6 +73,23 @@ impl Contents {
         }
         Ok(contents)
     }
+}
+
+/// JSON allows more than a [`Value`] can hold: any depth, any number, and half a surrogate pair. Where `extras` or a name
+/// has such a thing, it is left out.
+fn read_value(raw: &RawValue, depth: u32) -> serde_json::Result<Value> {
+    serde_json::from_str(raw.get()).or_else(|cause| {
+        let Some(depth) = depth.checked_sub(1) else { return Err(cause) };
+        if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(raw.get()) {
+            return items.into_iter().map(|item| read_value(item, depth)).collect();
+        }
+        let members = serde_json::from_str::<Members<'_>>(raw.get()).map_err(|_| cause)?;
+        let read = members.into_iter().filter(|it| it.0 != "extras").map(|(key, it)| match read_value(it, depth) {
+            Err(_) if key == "name" => Ok((key, Value::Null)),
+            value => Ok((key, value?)),
+        });
+        read.collect()
+    })
 }
 
 fn take_if_tidy<T: DeserializeOwned>(members: &mut Members<'_>, key: &str) -> Vec<T> {

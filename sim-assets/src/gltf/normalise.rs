@@ -11,8 +11,11 @@ use crate::error::Warnings;
 pub(super) const ALL_EXTENSIONS: &str = "all";
 
 /// Optional indices, for which exporters in C and C++ write -1 to mean none.
-const OPTIONAL_INDICES: [&str; 9] =
-    ["scene", "mesh", "skin", "material", "indices", "sampler", "source", "inverseBindMatrices", "light"];
+const OPTIONAL_INDICES: [&str; 10] =
+    ["scene", "mesh", "skin", "material", "indices", "sampler", "source", "inverseBindMatrices", "light", "magFilter"];
+
+/// Lists of a fixed length, which the same exporters leave empty to mean the default.
+const OPTIONAL_LISTS: [&str; 4] = ["matrix", "translation", "rotation", "scale"];
 
 /// A list, and the members of its items that we do not read, so that nothing in them can be a fault.
 const UNREAD: [(&str, &[&str]); 6] = [
@@ -56,11 +59,12 @@ pub(super) fn normalise(root: &mut Object, warnings: &mut Warnings) {
 /// What holds at any depth. The JSON parser bounds the recursion.
 fn normalise_members(object: &mut Object, warnings: &mut Warnings) {
     object.retain(|key, value| {
-        let is_no_index = is_none(value) && OPTIONAL_INDICES.contains(&key.as_str());
+        let is_no_index = is_none(value) && (OPTIONAL_INDICES.contains(&key.as_str()) || is_attribute(key));
         if is_no_index {
             warnings.add(format!("a `{key}` of -1 is read as none"));
         }
-        !(is_no_index || value.is_null() || key == "extras")
+        let is_default = has_length(value, 0) && OPTIONAL_LISTS.contains(&key.as_str());
+        !(is_no_index || is_default || value.is_null() || key == "extras")
     });
     for (key, value) in object {
         normalise_value(value, warnings);
@@ -111,6 +115,11 @@ fn drop_empty_textures(owner: &mut Object, warnings: &mut Warnings) {
         }
         !is_empty
     });
+}
+
+/// Only those are named in capitals, such as `TEXCOORD_0`.
+fn is_attribute(key: &str) -> bool {
+    !key.contains(char::is_lowercase)
 }
 
 fn is_none(index: &Value) -> bool {

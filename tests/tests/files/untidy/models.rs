@@ -47,6 +47,16 @@ fn extras_may_be_any_json_and_an_integer_may_have_a_point() {
         let add = |value: &mut Value| _ = value.as_object_mut().map(|it| it.insert("extras".into(), extras.clone()));
         is_the_tidy_one(&import(|it| visit(it, &add)), "");
     }
+    let deep = "[".repeat(1000) + &"]".repeat(1000);
+    for (key, text) in [("extras", "1e999"), ("extras", &deep), ("extras", r#""\ud83d""#), ("name", r#""\ud83d""#)] {
+        let mut json =
+            serde_json::from_slice::<Value>(&std::fs::read(fixture("extras_of_any_type.gltf")).unwrap()).unwrap();
+        ["", "/nodes/0", "/accessors/0"]
+            .into_iter()
+            .filter(|place| key == "extras" || !place.is_empty())
+            .for_each(|place| json.pointer_mut(place).unwrap()[key] = json!("HERE"));
+        is_the_triangle(&import_bytes(json.to_string().replace("\"HERE\"", text).as_bytes()).unwrap(), "");
+    }
     let to_float = |value: &mut Value| value.as_f64().into_iter().for_each(|number| *value = number.into());
     is_the_tidy_one(&import(|it| visit(it, &to_float)), "");
     let folder = tempfile::tempdir().unwrap();
@@ -63,6 +73,8 @@ fn what_exporters_get_wrong_changes_nothing() {
         ("/accessors/0/normalized", json!(0), ""),
         ("/accessors/0/min", json!([null, null, null]), ""),
         ("/meshes/0/primitives/0/indices", json!(-1), "`indices` of -1"),
+        ("/meshes/0/primitives/0/attributes/COLOR_0", json!(-1), "`COLOR_0` of -1"),
+        ("/nodes/0/matrix", json!([]), ""),
         ("/textures/0/sampler", json!(-1), "`sampler` of -1"),
         ("/materials/0/emissiveTexture", json!({ "index": -1 }), "emissiveTexture names no texture"),
         ("/materials/0/emissiveFactor", json!([0, 0, 0, 1]), "emissiveFactor"),

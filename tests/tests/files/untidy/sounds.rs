@@ -36,7 +36,15 @@ fn a_wav_opens_whatever_its_writer_made_of_its_lengths_and_tags() {
         &chunk(b"data", u32::MAX as usize, bytes),
         &odd,
     ]);
+    let in_four_bytes = |shift: u32| {
+        let data =
+            chunk(b"data", 24, bytemuck::cast_slice(&samples.map(|it| i32::from(it) << shift | 1 << (shift - 8))));
+        riff(&[&format(&[1, 1, 22_050, 0, 0, 0, 4, 24]), &data])
+    };
     for (file, words) in [
+        (in_four_bytes(16), ""),
+        (in_four_bytes(8), ""),
+        (riff(&[&plain, &[0; 2], &data]), ""),
         (chunk(b"RIFF", 0, &tidy[8..]), "RIFF size"),
         (chunk(b"RIFF", tidy.len(), &tidy[8..]), "RIFF size"),
         ([&tidy, &b"TAG and so on"[..]].concat(), "RIFF size"),
@@ -106,6 +114,7 @@ fn an_ogg_has_the_same_samples_whatever_its_muxer_made_of_its_pages() {
         (ogg(|pages| shift(&mut pages[2..], 1 << 40)), ""),
         (ogg(|pages| pages[6][5] = 0), "not marked as the last"),
         ([&ogg(|_| ()), &b"TAG and so on"[..]].concat(), ""),
+        ([&ogg(|pages| pages.truncate(4)), &b"stray"[..], &ogg(|pages| _ = pages.drain(..4))].concat(), ""),
     ];
     for (number, (file, words)) in cases.into_iter().enumerate() {
         let audio = import(&file).unwrap_or_else(|fault| panic!("case {number}: {fault}"));
@@ -127,6 +136,8 @@ fn an_ogg_that_lacks_a_page_is_refused_wherever_it_starts() {
         });
         says(import(&file), "damaged or missing");
     }
+    (0..7)
+        .for_each(|page| says(import(&[ogg(|_| ()), ogg(|pages| pages[page][0] = 0)].concat()), "damaged or missing"));
     let twice = ogg(|_| ()).repeat(2);
     [10, 3000, twice.len() / 2 - 10].into_iter().for_each(|cut| says(import(&twice[..twice.len() - cut]), "cut off"));
 }
