@@ -45,6 +45,7 @@ static AT_LOAD: extern "C" fn() = {
         if unsafe { libc::pthread_key_create(&mut key, None) == 0 && libc::atexit(at_exit) == 0 } {
             _ = BUSY.set(key);
         }
+        ledger::check_output();
     }
     at_load
 };

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::io::{self, Read};
-use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use sim_assets::files::{FileKind, Output};
 
 use crate::owner::OURS;
 use crate::stack::Stack;
@@ -58,27 +58,22 @@ pub fn report() {
         owners.iter().for_each(|(owner, count)| _ = writeln!(text, "{phase:<22} {owner:<14} {count}"));
     }
     places.iter().for_each(|((phase, place), count)| _ = writeln!(text, "# {count} of ours in {phase}, at {place}"));
-    match std::env::var_os("ALLOC_GUARD_REPORT").map(|path| write(path.as_ref(), &text)) {
+    match output().map(|output| output?.write(text.as_bytes())) {
         Some(Ok(())) => {}
-        Some(Err(cause)) => eprint!("alloc-guard: cannot write ALLOC_GUARD_REPORT: {cause}\n{text}"),
+        Some(Err(fault)) => eprint!("alloc-guard: {fault}\n{text}"),
         None => eprint!("{text}"),
     }
 }
 
-/// Replaces only an empty file or an earlier report, and only once the new one is whole. This library is loaded into
-/// other people's programs, so it cannot bring `sim-assets` along to do that.
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    let (target, mut start) = (path.canonicalize().unwrap_or(path.to_owned()), Vec::new());
-    if path.exists() && (!target.is_file() || target.is_symlink()) {
-        return std::fs::write(path, text);
+/// Ends the program before it starts, if the report could not be written.
+pub fn check_output() {
+    if let Some(Err(fault)) = output() {
+        eprintln!("alloc-guard: ALLOC_GUARD_REPORT: {fault}");
+        std::process::exit(1);
     }
-    if target.exists() {
-        std::fs::File::open(&target)?.take(HEADING.len() as u64).read_to_end(&mut start)?;
-    }
-    if !HEADING.as_bytes().starts_with(&start) {
-        return Err(io::Error::other(format!("{} is not a report, and is left as it is", path.display())));
-    }
-    let partial = target.with_added_extension(format!("{}.partial", std::process::id()));
-    let written = std::fs::write(&partial, text).and_then(|()| std::fs::rename(&partial, &target));
-    written.inspect_err(|_| _ = std::fs::remove_file(&partial))
+}
+
+fn output() -> Option<Result<Output, sim_assets::Error>> {
+    let path = std::env::var_os("ALLOC_GUARD_REPORT").filter(|path| !path.is_empty())?;
+    Some(Output::new(path.as_ref(), FileKind::starting_with("report", HEADING.as_bytes())))
 }
