@@ -5,27 +5,38 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
-use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
-use alloc_guard::GuardedAllocator;
+use crate::GuardedAllocator;
 
 /// The start of the message, made while there was still memory for it.
-static FAILURE: Mutex<String> = Mutex::new(String::new());
+static FAILURE: Mutex<Option<String>> = Mutex::new(None);
 
-/// Says what memory is taken for from now on.
-pub fn is_for(path: &Path, purpose: &str) {
-    let failure = format!("{}: out of memory for {purpose}", path.display());
-    *FAILURE.lock().expect("nothing panics with the lock") = failure;
-}
-
+/// A [`GuardedAllocator`] that can end the program with a message and exit code 1 when the system refuses memory.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct ExitWhenFull;
 
+impl ExitWhenFull {
+    /// From now on a refusal exits with this message, even where the caller could have gone on without the memory.
+    pub fn say(failure: impl Into<String>) {
+        set_failure(Some(failure.into()));
+    }
+
+    /// From now on a refusal is the caller's to deal with, as it is at first.
+    pub fn stand_down() {
+        set_failure(None);
+    }
+}
+
+fn set_failure(failure: Option<String>) {
+    *FAILURE.lock().unwrap_or_else(PoisonError::into_inner) = failure;
+}
+
 fn or_exit(block: *mut u8, bytes: usize) -> *mut u8 {
-    if block.is_null() {
-        // The lock is kept, so that only one thread speaks and exits.
-        let lock = FAILURE.lock();
-        let failure = lock.as_deref().ok().filter(|it| !it.is_empty()).map_or("out of memory", String::as_str);
+    // The lock is kept, so that only one thread speaks and exits.
+    if block.is_null()
+        && let Ok(Some(failure)) = FAILURE.lock().as_deref()
+    {
         _ = writeln!(std::io::stderr(), "error: {failure} (the system refused {bytes} bytes)");
         std::process::exit(1);
     }

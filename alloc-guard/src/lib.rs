@@ -25,12 +25,14 @@
 
 mod allocator;
 mod audit;
+mod exhaustion;
 mod trap;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use allocator::{GuardedAllocator, foreign, process_allocations};
 pub use audit::Audit;
+pub use exhaustion::ExitWhenFull;
 use sim_core::threads::Executor;
 
 /// What a [`Guard`] does about an allocation.

@@ -24,6 +24,7 @@ use sim_assets::Asset;
 use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
+use sim_core::threads::with_default_float_mode;
 
 use self::arguments::{Arguments, Command, Options};
 use self::diff::Comparison;
@@ -33,12 +34,12 @@ use self::run::Plan;
 use self::trace::Trace;
 
 #[global_allocator]
-static ALLOCATOR: memory::ExitWhenFull = memory::ExitWhenFull;
+static ALLOCATOR: alloc_guard::ExitWhenFull = alloc_guard::ExitWhenFull;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 fn main() -> ExitCode {
-    match execute(Arguments::parse().command) {
+    match with_default_float_mode(|| execute(Arguments::parse().command)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             eprintln!("error: {failure}");

@@ -7,7 +7,7 @@ use clap::Parser;
 use sample_game::{Arguments, Command};
 
 #[global_allocator]
-static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
+static ALLOCATOR: alloc_guard::ExitWhenFull = alloc_guard::ExitWhenFull;
 
 fn main() -> ExitCode {
     let (started, arguments) = (Instant::now(), Arguments::parse());

@@ -55,7 +55,7 @@ fn of_source(path: &Path) -> Option<&'static str> {
     let (folder, above) = (parts[source - 1], &parts[..source - 1]);
     let version = folder.match_indices('-').find(|(at, _)| is_version(&folder[at + 1..]));
     let name = version.map_or(folder, |(at, _)| &folder[..at]);
-    let is_allocator = name == "alloc-guard" && parts[source + 1..] == ["allocator.rs"];
+    let is_allocator = name == "alloc-guard" && matches!(parts[source + 1..], ["allocator.rs" | "exhaustion.rs"]);
     // It has a copy of the `backtrace` crate, which it names by a path through its own folder.
     let is_standard = parts.windows(3).any(|it| it == ["library", "std", "src"]);
     // A game's own folder may have any name, so only the toolchain's and other people's folders count.
@@ -83,6 +83,7 @@ mod tests {
             ("/rustc/5980/library/std/src/../../backtrace/src/backtrace/libunwind.rs", None),
             ("/rust/deps/hashbrown-0.16.1/src/raw/mod.rs", None),
             ("/game/alloc-guard/src/allocator.rs", None),
+            ("/game/alloc-guard/src/exhaustion.rs", None),
             ("/cargo/registry/src/index/wgpu-core-31.0.1/src/command/render.rs", Some("wgpu")),
             ("/cargo/registry/src/index/ash-0.38.0+1.3.281/src/device.rs", Some("wgpu")),
             ("/game/vendor/winit/src/lib.rs", Some("winit")),

@@ -11,9 +11,11 @@ mod unseen;
 
 use std::time::{Duration, Instant};
 
+use alloc_guard::ExitWhenFull;
 use frontend_desktop::{Desktop, Options};
 use sim_assets::replay::Replay;
 use sim_core::lanes::Simd;
+use sim_core::threads::with_default_float_mode;
 
 use self::driver::Driver;
 use self::requests::Next;
@@ -30,13 +32,15 @@ const HEADLESS_TICKS: u64 = 36_000;
 const CATCH_UP: Duration = Duration::from_millis(250);
 
 pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
+    ExitWhenFull::say("out of memory for the level");
     arguments.check_outputs()?;
     let mut theatre = Theatre::new(Packs::new(arguments.assets.as_deref()), Simd::named(&arguments.simd)?);
     // First, so that a bad level or save is an error before a window flashes up.
-    let (mut stage, mut driver) = open_stage(arguments, &mut theatre)?;
-    let link = open_link(arguments, &mut stage)?;
+    let (mut stage, mut driver) = with_default_float_mode(|| open_stage(arguments, &mut theatre))?;
+    let link = with_default_float_mode(|| open_link(arguments, &mut stage))?;
     let (staged, mut desktop) = (Instant::now(), None);
     if !arguments.no_render {
+        ExitWhenFull::say("out of memory for the renderer");
         let options = Options::new("Gem Rush")
             .with_size(arguments.size)
             .with_threads(arguments.threads.into())

@@ -1,5 +1,6 @@
 //! The game on a desktop, in a window or headless: one stage after another, until the player quits.
 
+use alloc_guard::ExitWhenFull;
 use frontend_desktop::{DeferredSignals, Desktop};
 
 use super::driver::Driver;
@@ -12,8 +13,7 @@ use crate::look::{Kit, Look};
 use crate::menu::Screen;
 use crate::{Arguments, Error, Theatre, warn};
 
-/// More than the font, the textures and the sounds take as they are made, and less than playing needs after that.
-const ART_BYTES: usize = 32 << 20;
+const NO_ROOM_FOR_ART: &str = "out of memory for the art and the sounds";
 
 pub fn run(
     arguments: &Arguments,
@@ -22,9 +22,7 @@ pub fn run(
     theatre: Theatre,
     first: Next,
 ) -> Result<Report, Error> {
-    // Those are made by code that would abort for want of it.
-    let refusal = |()| format!("out of memory: the art and the sounds need {} MiB", ART_BYTES >> 20);
-    drop(std::hint::black_box(bytemuck::try_zeroed_vec::<u8>(ART_BYTES).map_err(refusal)?));
+    ExitWhenFull::say(NO_ROOM_FOR_ART);
     let (kit, mut totals) = (Kit::load(&theatre.packs, is_window)?, Totals::default());
     let config = Config::load(arguments.config_dir.as_deref(), desktop.shell.quality);
     if is_window {
@@ -39,6 +37,7 @@ pub fn run(
     let mut next = if is_title { Next::title(first.stage) } else { first };
     loop {
         let Next { mut stage, driver, link, is_title } = next;
+        ExitWhenFull::say(NO_ROOM_FOR_ART);
         let mut assets = desktop.assets()?;
         let mut look = Look::load(&stage.level, &kit, &frontend.theatre.packs, &mut assets)?;
         kit.add_sounds(&mut assets, is_title);
@@ -57,6 +56,8 @@ pub fn run(
         frontend.menu.labels.is_shared = session.coop.is_some();
         frontend.menu.show(is_title.then_some(Screen::Title));
         let (mut world, mut play) = (stage.world(), Play::new(&mut frontend, session, look, is_window));
+        // A level that is too large to load from a menu must not cost the player their run.
+        ExitWhenFull::stand_down();
         let played = desktop.play(&mut world, &assets, &mut play)?;
         totals.add(&played);
         totals.started = totals.started.or(play.session.started);

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use alloc_guard::ExitWhenFull;
 use frontend_desktop::Ticker;
 use sample_rules::{Game, SEATS};
 use sim_assets::replay::{Opening, Recorder};
@@ -66,6 +67,7 @@ impl<'a> Session<'a> {
         is_window: bool,
         outputs: Option<&'a Arguments>,
     ) -> Result<Self, Error> {
+        ExitWhenFull::say("out of memory for the snapshots and the recording");
         let (level, origin) = (stage.level.clone(), stage.scene.origin.clone());
         let seat = link.as_ref().map_or(0, |link| link.ours.seat as usize);
         let spare = |it: &Arguments| link.as_ref().map(|_| config::desync_file(it.config_dir.as_deref(), seat));
@@ -169,6 +171,7 @@ impl<'a> Session<'a> {
     /// game parted from its peer's, or from the replay that it was playing.
     pub fn finish(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         let Some(outputs) = self.outputs else { return Ok(()) };
+        ExitWhenFull::say("out of memory for the replay and the save");
         self.coop.iter_mut().try_for_each(|coop| coop.finish(world))?;
         let recorded = self.finish_recording(world, outputs);
         if let (Driver::Replay(replay), Some(path), false) = (&self.driver, &outputs.replay, self.is_mid_tick)

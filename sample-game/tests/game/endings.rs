@@ -73,7 +73,7 @@ fn a_panic_in_a_tick_leaves_a_save_and_a_replay_of_all_the_ticks_before() {
 }
 
 #[test]
-fn under_a_memory_cap_the_snapshots_of_a_shared_game_are_refused_with_a_message() {
+fn under_a_memory_cap_the_game_is_refused_with_a_message() {
     let (folder, [own, peer]) = (Folder::new(), [(); 2].map(|()| crate::relay::loopback()));
     let (own, peer) = ({ own }.local_addr().unwrap(), peer.local_addr().unwrap());
     let run = |mebibytes: u32, arguments: &str| {
@@ -83,5 +83,12 @@ fn under_a_memory_cap_the_snapshots_of_a_shared_game_are_refused_with_a_message(
     let enough_for_one = (1..).map(|it| 4 * it).find(|&it| run(it, "--no-render --ticks 1").status.success()).unwrap();
     let output = run(enough_for_one, &format!("--no-render --listen {own} --peer {peer} --player 0"));
     let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && message.contains("out of memory: the snapshots for"), "{output:?}");
+    assert!(output.status.code() == Some(1) && message.contains("out of memory for the snapshots"), "{output:?}");
+
+    // Every mebibyte less runs out somewhere else, parsers included.
+    for mebibytes in 4..enough_for_one + 4 {
+        let output = run(mebibytes, "--no-render --ticks 1 --record it.replay --save it.toml");
+        let is_refused = output.status.code() == Some(1) && output.stderr.starts_with(b"error: out of memory");
+        assert!(output.status.success() || is_refused, "{mebibytes} MiB: {output:?}");
+    }
 }
