@@ -21,8 +21,8 @@ const SKIN_METRES: f32 = 0.02;
 /// A body has one form at a time, so after this many changes only those of a new sort add room.
 const MOST_SIZED_CHANGES: usize = 4;
 
-/// Bodies that are added at one place on different ticks push each other away, so each meets about this many others.
-const MOST_MET_LATER: u64 = 8;
+/// Bodies that are added at one place on different ticks push each other away, so they count as this many to a cell.
+const MOST_MET_LATER: u64 = 1;
 
 /// One form of a body.
 struct Described {
