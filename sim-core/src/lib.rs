@@ -60,7 +60,7 @@ pub use capacities::{Capacities, Capacity};
 pub use error::{Error, SnapshotFault};
 pub use memory::state::StreamName;
 pub use random::Random;
-pub use report::{Dropped, Phase, TickReport};
+pub use report::{Dropped, Effort, Phase, TickReport};
 pub use settings::Settings;
 pub use snapshot::{Difference, SnapshotRing};
 pub use transform::Transform;

@@ -14,6 +14,25 @@ pub struct TickReport {
     pub awake_bodies: u32,
     /// Contact patches that were solved.
     pub solved_contacts: u32,
+    /// What the solver spent on hard islands.
+    pub effort: Effort,
+}
+
+/// The work that a tick added for its hard islands, such as heavy things on light ones.
+///
+/// A unit is about the work of taking one contact through one sub-step. It is counted, never timed, so it is the same on
+/// every CPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Effort {
+    /// Never more than the budget.
+    pub spent: u32,
+    /// The world's [`solver_budget`](crate::Settings::solver_budget).
+    pub budget: u32,
+    /// The islands that it went to.
+    pub islands: u32,
+    /// Whether an island got less than it needed, and so may sag or stretch.
+    pub ran_out: bool,
 }
 
 /// Work that found no room, counted by the capacity to raise.

@@ -18,11 +18,21 @@ pub struct Settings {
     pub impact_speed: f32,
     /// Seeds the particles and [`World::random`](crate::World::random).
     pub seed: u64,
+    /// The most work that a tick may add for hard islands, in the units of [`Effort`](crate::Effort). Zero allows none.
+    /// The default is 100,000.
+    pub solver_budget: u32,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { tick_rate: 60.0, gravity: Vec3::new(0.0, -9.81, 0.0), sleep: true, impact_speed: 1.0, seed: 0 }
+        Self {
+            tick_rate: 60.0,
+            gravity: Vec3::new(0.0, -9.81, 0.0),
+            sleep: true,
+            impact_speed: 1.0,
+            seed: 0,
+            solver_budget: 100_000,
+        }
     }
 }
 
@@ -54,6 +64,7 @@ impl Settings {
         with_sleep(sleep: bool),
         with_impact_speed(impact_speed: f32),
         with_seed(seed: u64),
+        with_solver_budget(solver_budget: u32),
     }
 
     /// The checks that [`World::new`](crate::World::new) makes.

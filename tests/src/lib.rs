@@ -8,6 +8,7 @@ mod content;
 #[cfg(target_arch = "x86_64")]
 pub mod float_mode;
 mod puppet;
+mod rigs;
 mod scenes;
 #[cfg(target_os = "linux")]
 pub mod screen;
@@ -21,6 +22,7 @@ pub use checks::{says, snapshot};
 pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};
 pub use puppet::{PUPPET_BYTES, puppet};
+pub use rigs::{Chain, any_tick_rate, log_range, roomy_world, run_seconds};
 pub use scenes::{benchmark_scene, data_files, data_folder, play, repository, skip};
 pub use shapes::{any_compound, any_stone, box_mesh, corners, height_field};
 pub use simulator::{any_point, any_primitive, any_rotation, ground};

@@ -44,6 +44,16 @@ impl<L: Lanes> Mat3s<L> {
         Self { x: Vec3s::new(x.x, y.x, z.x), y: Vec3s::new(x.y, y.y, z.y), z: Vec3s::new(x.z, y.z, z.z) }
     }
 
+    /// `yes` in the lanes where `mask` holds, and `no` in the others.
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            x: Vec3s::select(mask, yes.x, no.x),
+            y: Vec3s::select(mask, yes.y, no.y),
+            z: Vec3s::select(mask, yes.z, no.z),
+        }
+    }
+
     /// The absolute value of each element.
     #[inline(always)]
     pub fn abs(self) -> Self {

@@ -1,7 +1,14 @@
 //! Every tolerance of the physics, with its unit and its reason.
 
-/// Solver sub-steps in a tick.
+/// Solver sub-steps in a tick, for all but hard islands.
 pub const SUB_STEPS: usize = 4;
+/// The most that a hard island is given.
+pub const MAX_SUB_STEPS: u32 = 128;
+
+/// In m/s². Loads are judged against what a body would weigh here, whatever the world's gravity.
+pub const STANDARD_GRAVITY: f32 = 9.81;
+/// The share of a load or an error that is remembered after a tick, so that an island's effort falls slowly.
+pub const FADE_PER_TICK: f32 = 0.9;
 
 /// Surfaces this close get contact points, which stop them from overlapping by the end of the tick.
 pub const SPECULATIVE_METRES: f32 = 0.02;
@@ -50,32 +57,36 @@ pub const STATIC_CONTACT_CYCLES_PER_SUB_STEP: f32 = 0.25;
 /// Far beyond critical damping, so that overlap is removed with no bounce.
 pub const CONTACT_DAMPING_RATIO: f32 = 7.0;
 
-/// Two overlapping bodies are pushed apart no faster than this. Along a chain of overlaps, the speeds add up.
+/// Such a contact sags by about this times its impulse, its bodies' inverse masses and the sub-step.
+pub const CONTACT_SAG: f32 = 0.75;
+
+/// Overlap moves a body no faster than this.
 pub const PUSH_OUT_METRES_PER_SECOND: f32 = 3.0;
+/// Bodies that are put into each other are moved apart to this share of the thinner one's half thickness, before the spring
+/// has them.
+pub const DEEP_SHARE: f32 = 0.03;
+/// The share of a deep overlap that one tick takes away.
+pub const DEEP_PUSH_OUT_SHARE: f32 = 0.5;
 
 /// Slower impacts do not bounce, so that bouncing ends.
 pub const BOUNCE_METRES_PER_SECOND: f32 = 1.0;
 
-/// Joints are solved this many times for each time that contacts are. With one, a hanging chain stretches twice as far.
-pub const JOINT_SWEEPS: usize = 2;
-/// The share of a joint's error that one sub-step takes away.
+/// The share of a joint's error that one sub-step takes away...
 pub const JOINT_CLOSING_SHARE: f32 = 0.3;
-/// The share of its impulse that a joint lets go in each sweep that closes it. With a third as much, a long chain's
+/// ...and of one that bears a great load, which would make a wedged limb tremble.
+pub const TAUT_JOINT_CLOSING_SHARE: f32 = 0.5;
+/// The share of its impulse that a joint lets go in each sweep that closes it. With much less, a long chain's
 /// stretch grows with each bounce.
 pub const JOINT_GIVE: f32 = 0.06;
-/// A link is lent inertia until its tension swings it by no more than this phase in a sub-step.
-pub const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
-/// Welded bodies are lent inertia until the weld's torque, unopposed, would turn them by no more than this in a sub-step.
-pub const WELD_RADIANS: f32 = 0.002;
-/// Lent inertia fades at this rate. If it followed the load, it would pump the joint's swing.
-pub const LOAD_FADE_PER_SECOND: f32 = 0.5;
-/// A free ball or hinge on a body that lies still loses its spin at this rate, or a ragdoll's head would swing for ever...
-pub const SETTLING_PER_SECOND: f32 = 3.0;
-/// ...but never faster than this...
-pub const SETTLING_RADIANS_PER_SECOND_SQUARED: f32 = 1.5;
-/// ...and not on a base that is this many times as heavy, which makes it a machine and not a limb.
-pub const SETTLING_MASS_RATIO: f32 = 25.0;
-/// The fastest that a torn joint is pulled together, in metres or radians a second.
+/// A joint stretches by about this times its impulse, its bodies' inverse masses and the sub-step.
+pub const JOINT_SAG: f32 = 0.6;
+/// More than any real constraint needs, and little enough to be squared.
+pub const MOST_IMPULSE: f32 = 1e15;
+/// Some of the speed at which the iteration closes a torn joint stays in its bodies. So unless its load is great, it is
+/// closed at this speed, and by this share of the tear in a second...
+pub const JOINT_CLOSING_METRES_PER_SECOND: f32 = 1.5;
+pub const JOINT_CLOSING_PER_SECOND: f32 = 10.0;
+/// ...and by any solver no faster than this, in metres or radians a second.
 pub const JOINT_MENDING_PER_SECOND: f32 = 30.0;
 
 /// The speed cap of dynamic bodies.
@@ -93,9 +104,13 @@ pub const STILL_METRES_PER_SECOND: f32 = 0.05;
 /// An island sleeps once all its bodies have been still for this long.
 pub const STILL_SECONDS: f32 = 0.5;
 
+/// The friction of a limb that is falling asleep slows it at this rate...
+pub const SETTLING_RADIANS_PER_SECOND_SQUARED: f32 = 2.0;
+/// ...unless its base is this many times as heavy, which makes it part of a machine.
+pub const SETTLING_MASS_RATIO: f32 = 25.0;
 /// Limbs that are wedged between their limits and the ground can twitch for ever. In an island that touches something,
 /// they count as still once they have been slower than this...
-pub const TWITCH_METRES_PER_SECOND: f32 = 0.25;
+pub const TWITCH_METRES_PER_SECOND: f32 = 0.15;
 /// ...for this long.
 pub const TWITCH_SECONDS: f32 = 4.0;
 /// Islands are searched for on one tick in this many, which makes sleep cheap and a little late.

@@ -4,9 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::bodies::{BodyKind, traits};
 use super::{BodyId, Physics};
-use crate::memory::state::{Single, state};
-use crate::memory::stream::Stream;
-use crate::{Capacities, Capacity, Error};
+use crate::{Capacity, Error};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -22,63 +20,32 @@ impl Filter {
     }
 }
 
-/// Why two bodies do not collide.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Exclusion {
-    /// The lower first.
-    slots: [u32; 2],
-    joints: u32,
-    ignored: u32,
-}
-
-state! {
-    pub(super) struct Exclusions<'r>(capacities: &Capacities) {
-        ignored: Single<'r, u32> = (),
-        /// In order.
-        list: Stream<'r, Exclusion> = capacities.ignored_pairs.saturating_add(capacities.joints),
-    }
-}
-
-impl Exclusions<'_> {
-    pub fn ignored_count(&self) -> u32 {
-        *self.ignored
-    }
-
-    /// Drops all that name a body that is going.
-    pub fn forget(&mut self, slot: u32) {
-        self.list.retain(|it| {
-            *self.ignored -= if it.slots.contains(&slot) { it.ignored } else { 0 };
-            !it.slots.contains(&slot)
-        });
-    }
-
-    fn find(&self, a: u32, b: u32) -> Result<usize, usize> {
-        self.list.binary_search_by_key(&[a.min(b), a.max(b)], |it| it.slots)
-    }
-}
-
 impl Physics<'_> {
     /// Stops two bodies from colliding, and from sensing each other, or lets them again.
     pub fn set_ignored(&mut self, a: BodyId, b: BodyId, ignored: bool) -> Result<(), Error> {
         if self.row_of(a)? == self.row_of(b)? {
             return Err(Error::Unsupported { reason: "a body cannot ignore itself: name two different bodies" });
         }
-        let (slots, exclusions) = ([a.slot(), b.slot()], &mut self.exclusions);
-        let before = exclusions.find(slots[0], slots[1]).map_or(0, |index| exclusions.list[index].ignored);
-        let (count, limit) = (*exclusions.ignored - before + u32::from(ignored), self.ignored_pair_capacity());
-        if count > limit {
-            return Err(Error::Full { capacity: Capacity::IgnoredPairs, limit: limit.into() });
+        let (slots, limit) = ([a.slot(), b.slot()], self.ignored.capacity());
+        let edge = self.ignored.between(slots).next();
+        match (edge, ignored) {
+            (None, true) if self.ignored.len() == limit => {
+                return Err(Error::Full { capacity: Capacity::IgnoredPairs, limit: limit as u64 });
+            }
+            (None, true) => self.retie(slots, |physics| physics.ignored.push(slots)),
+            (Some(edge), false) => self.retie(slots, |physics| physics.ignored.swap_remove(edge)),
+            _ => {}
         }
-        *self.exclusions.ignored = count;
-        self.change_exclusion(slots, |it| it.ignored = ignored.into());
         self.raise_marks();
         Ok(())
     }
 
-    /// Counts a joint between two bodies that keeps them from colliding, as it comes or goes.
-    pub(super) fn count_excluding_joint(&mut self, slots: [u32; 2], change: i32) {
-        self.change_exclusion(slots, |it| it.joints = it.joints.wrapping_add_signed(change));
+    /// Drops the ignored pairs of a body that is going.
+    pub(super) fn forget_ignored(&mut self, slot: u32) {
+        loop {
+            let Some((edge, _)) = self.ignored.of(slot).next() else { return };
+            self.ignored.swap_remove(edge);
+        }
     }
 
     /// Whether layers, masks and exclusions let two rows meet.
@@ -86,8 +53,7 @@ impl Physics<'_> {
     pub(super) fn may_meet(&self, a: usize, b: usize) -> bool {
         let bodies = &self.bodies;
         let both_tied = bodies.collider[a].traits & bodies.collider[b].traits & traits::TIED != 0;
-        bodies.filter[a].meets(bodies.filter[b])
-            && !(both_tied && self.exclusions.find(bodies.slot[a], bodies.slot[b]).is_ok())
+        bodies.filter[a].meets(bodies.filter[b]) && !(both_tied && self.is_excluded([bodies.slot[a], bodies.slot[b]]))
     }
 
     /// Whether two rows stop each other.
@@ -96,30 +62,27 @@ impl Physics<'_> {
         (self.bodies.collider[a].traits | self.bodies.collider[b].traits) & traits::SENSOR == 0 && self.may_meet(a, b)
     }
 
-    fn ignored_pair_capacity(&self) -> u32 {
-        (self.exclusions.list.capacity() - self.joints.list.capacity()) as u32
+    fn is_excluded(&self, slots: [u32; 2]) -> bool {
+        self.joints.graph.between(slots).any(|joint| self.joints.list[joint].collide == 0)
+            || self.ignored.between(slots).next().is_some()
     }
 
-    fn change_exclusion(&mut self, [a, b]: [u32; 2], change: impl FnOnce(&mut Exclusion)) {
-        let (found, list) = (self.exclusions.find(a, b), &mut self.exclusions.list);
-        let mut exclusion =
-            found.map_or(Exclusion { slots: [a.min(b), a.max(b)], joints: 0, ignored: 0 }, |at| list[at]);
-        change(&mut exclusion);
-        match (found, exclusion.joints + exclusion.ignored > 0) {
-            (Ok(index), true) => return list[index] = exclusion,
-            (Err(_), false) => return,
-            (Ok(index), false) => list.remove(index),
-            (Err(index), true) => list.insert(index, exclusion),
+    /// Makes a `change` to the joints or ignored pairs between two bodies, and has their contacts follow it.
+    pub(super) fn retie(&mut self, slots: [u32; 2], change: impl FnOnce(&mut Self)) {
+        let was_excluded = self.is_excluded(slots);
+        change(self);
+        slots.into_iter().for_each(|slot| self.bodies.collider[self.slots.row(slot)].traits |= traits::TIED);
+        if self.is_excluded(slots) == was_excluded {
+            return;
         }
-        for slot in [a, b] {
+        for slot in slots {
             let row = self.wake_row(self.slots.row(slot));
-            self.bodies.collider[row].traits |= traits::TIED;
             if self.bodies.collider[row].kind() != BodyKind::Static {
                 self.bodies.search_afresh(row);
             }
         }
-        let dynamic = [a, b].into_iter().find(|&slot| self.bodies.is_dynamic(self.slots.row(slot)));
-        if let Some(slot) = dynamic.filter(|_| found.is_err()) {
+        let dynamic = slots.into_iter().find(|&slot| self.bodies.is_dynamic(self.slots.row(slot)));
+        if let Some(slot) = dynamic.filter(|_| !was_excluded) {
             self.find_pairs_again(slot);
         }
     }

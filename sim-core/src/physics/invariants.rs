@@ -30,12 +30,18 @@ pub(crate) fn check_invariants(physics: &Physics<'_>) {
             }
         }
     }
-    for joint in physics.joints.list.iter() {
+    for (index, joint) in physics.joints.list.iter().enumerate() {
+        for [near, far] in [joint.bodies, [joint.bodies[1], joint.bodies[0]]] {
+            assert!(physics.joints.graph.of(near).any(|edge| edge == (index, far)), "a body does not know its joint");
+        }
         let [a, b] = joint.bodies.map(|slot| physics.slots.row(slot));
         assert!([physics.bodies.slot[a], physics.bodies.slot[b]] == joint.bodies, "a joint has outlived a body");
         let both_dynamic = physics.bodies.is_dynamic(a) && physics.bodies.is_dynamic(b);
         assert!(!both_dynamic || (a < physics.awake()) == (b < physics.awake()), "half of a joint is asleep");
-        assert!(joint.impulses.as_flattened().iter().all(|value| value.is_finite()), "a joint is not finite");
+        assert!(
+            bytemuck::cast_slice::<_, f32>(&[joint.impulses]).iter().all(|value| value.is_finite()),
+            "a joint is not finite"
+        );
     }
     let characters = physics.bodies.collider.iter().filter(|collider| collider.is(traits::CHARACTER));
     assert_eq!(characters.count(), physics.characters.len(), "a character has no body");

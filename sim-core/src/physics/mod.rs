@@ -3,6 +3,7 @@
 //! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Everything can be
 //! created, changed and removed between any two ticks, with no allocation.
 
+mod adjacency;
 mod bodies;
 mod broad_phase;
 mod characters;
@@ -15,17 +16,19 @@ mod filter;
 mod geometry;
 #[cfg(feature = "internals")]
 mod invariants;
-mod islands;
 mod joints;
 mod narrow_phase;
 mod queries;
 mod shapes;
 mod showing;
+mod sleep;
 mod solver;
+mod union_find;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use self::adjacency::{Adjacency, Room};
 pub(crate) use self::bodies::Owner;
 use self::bodies::{Bodies, Extra, History};
 pub use self::bodies::{Body, BodyDef, BodyId, BodyKind, BodyStreams};
@@ -33,7 +36,6 @@ pub use self::characters::{Character, CharacterDef};
 use self::contacts::Contacts;
 use self::events::EventLists;
 pub use self::events::{BrokenJoint, Contact, Events, Impact, Visit};
-use self::filter::Exclusions;
 use self::geometry::{Aabb, DynamicTree, RefitTree};
 #[cfg(feature = "internals")]
 pub(crate) use self::invariants::check_invariants;
@@ -63,6 +65,7 @@ struct Header {
     /// The awake bodies are this many rows from the first.
     awake: u32,
     impact_speed: f32,
+    solver_budget: u32,
 }
 
 state! {
@@ -79,9 +82,12 @@ state! {
         sleepers: DynamicTree<'r> = capacities.bodies,
         movers: RefitTree<'r> = capacities.bodies,
         contacts: Contacts<'r> = capacities,
-        exclusions: Exclusions<'r> = capacities,
-        joints: Joints<'r> = capacities.joints,
+        /// The pairs that the game has set apart.
+ ignored: Adjacency<'r> = Room { bodies: capacities.bodies, edges: capacities.ignored_pairs },
+        joints: Joints<'r> = capacities,
         characters: Stream<'r, characters::Record> = capacities.characters,
+ /// By slot, the index of a character's record.
+ character_indices: Stream<'r, u32> = if capacities.characters > 0 { capacities.bodies } else { 0 },
         events: EventLists<'r> = capacities,
         shape_uses: Uses<'r> = capacities.shapes,
         /// By slot, as far as the last body that was given one.
@@ -117,7 +123,7 @@ pub(crate) fn step(
 
     scratch.rewind();
     let solved = solver::solve(physics, scratch, team);
-    report.solved_contacts = solved.contacts;
+    (report.solved_contacts, report.effort) = (solved.contacts, solved.effort);
     finished(Phase::Solver);
 
     continuous::stop_fast_bodies(physics, solved.start_rotations, scratch, team);
@@ -129,7 +135,7 @@ pub(crate) fn step(
 
     dropped.events += joints::break_overloaded(physics);
     events::list_contacts(physics, fresh(scratch), dropped);
-    islands::put_to_sleep(physics, fresh(scratch));
+    sleep::put_to_sleep(physics, fresh(scratch));
     report.awake_bodies = physics.header.awake;
     finished(Phase::Sleep);
 
@@ -152,7 +158,7 @@ pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         larger(broad_phase::scratch_bytes(capacities), narrow_phase::scratch_bytes(capacities)),
         larger(
             solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities),
-            larger(islands::scratch_bytes(capacities), events::scratch_bytes(capacities)),
+            larger(sleep::scratch_bytes(capacities), events::scratch_bytes(capacities)),
         ),
     )
 }
@@ -183,6 +189,7 @@ impl Physics<'_> {
             tick_seconds: 1.0 / settings.tick_rate,
             may_sleep: settings.sleep.into(),
             impact_speed: settings.impact_speed,
+            solver_budget: settings.solver_budget,
             ..Header::zeroed()
         };
     }
@@ -207,7 +214,7 @@ impl Physics<'_> {
         marks.pairs = marks.pairs.max(self.contacts.pair_count());
         marks.joints = marks.joints.max(self.joints.list.len() as u32);
         marks.characters = marks.characters.max(self.characters.len() as u32);
-        marks.ignored_pairs = marks.ignored_pairs.max(self.exclusions.ignored_count());
+        marks.ignored_pairs = marks.ignored_pairs.max(self.ignored.len() as u32);
         self.events.raise_marks(marks);
         self.shapes.raise_marks(marks);
     }

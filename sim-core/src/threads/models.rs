@@ -74,12 +74,12 @@ fn each_pass_sees_all_of_the_last_and_each_row_once() {
 #[test]
 fn each_stage_sees_all_of_the_last() {
     model(2, || {
-        let (bodies, mut items, mut room) = ([(); 6].map(|()| Watched::new()), [(); 12], [0; Cuts::room(2)]);
+        let (bodies, mut room) = ([(); 6].map(|()| Watched::new()), [0; Cuts::room(2)]);
         let mut cuts = Cuts::new(&mut room, 2);
         [6, 12].into_iter().for_each(|end| cuts.add_stage(end, &[]));
         ThreadTeam::gather(&Spawning(1), Simd::SCALAR, &mut |team| {
-            team.for_stages(&mut items, &cuts, Order::InTurn, |first, run| {
-                for item in first..first + run.len() {
+            team.for_stages(&cuts, Order::InTurn, |items| {
+                for item in items {
                     let (body, visits) = if item < 6 { (item, 1) } else { (11 - item, 2) };
                     assert_eq!(bodies[body].add(1), visits);
                 }

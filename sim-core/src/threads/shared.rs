@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use bytemuck::Pod;
 
@@ -47,16 +48,15 @@ impl<'a, T: Pod> Shared<'a, T> {
         };
     }
 
-    /// As [`write`](Self::write), for a part of an element.
+    /// Lends some elements to `change`. Panics if they are out of range.
     ///
     /// # Safety
     ///
-    /// Nothing else may be using this element, `change` included.
+    /// Nothing else may be using them.
     #[inline(always)]
-    pub unsafe fn change(&self, index: u32, change: impl FnOnce(&mut T)) {
-        if (index as usize) < self.len {
-            // SAFETY: in bounds, and the caller rules out any other use.
-            change(unsafe { &mut *self.start.add(index as usize) });
-        }
+    pub unsafe fn change(&self, range: Range<usize>, change: impl FnOnce(&mut [T])) {
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: in bounds, and the caller rules out any other use.
+        change(unsafe { core::slice::from_raw_parts_mut(self.start.add(range.start), range.len()) });
     }
 }

@@ -2,9 +2,7 @@
 //!
 //! Each thread has the same share of every stage and counts what it has done, so the next stage starts one cache miss
 //! after the last has ended. A thread that has waited a while takes from the others' shares.
-#![allow(unsafe_code)]
 
-use core::marker::PhantomData;
 use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -69,11 +67,9 @@ pub enum Order {
 #[repr(align(128))]
 struct Counter(AtomicU32);
 
-pub(super) struct Stages<'a, T> {
+pub(super) struct Stages<'a> {
     cuts: &'a [u32],
     shares: usize,
-    start: *mut T,
-    items: PhantomData<&'a mut [T]>,
     idle: fn(),
     panicked: AtomicBool,
     /// Each share's items before this one have been taken.
@@ -81,19 +77,15 @@ pub(super) struct Stages<'a, T> {
     done: [Counter; MAX_SHARES],
 }
 
-// SAFETY: each item goes to one thread.
-unsafe impl<T: Send> Sync for Stages<'_, T> {}
-
-impl<'a, T> Stages<'a, T> {
+impl<'a> Stages<'a> {
     #[inline]
-    pub fn new(items: &'a mut [T], cuts: &'a Cuts<'_>, idle: fn()) -> Self {
-        let (start, shares, panicked) = (items[..cuts.end()].as_mut_ptr(), cuts.shares, AtomicBool::new(false));
-        let (cuts, items) = (&cuts.at[..cuts.len], PhantomData);
-        Self { cuts, shares, start, items, idle, panicked, taken: <_>::default(), done: <_>::default() }
+    pub fn new(cuts: &'a Cuts<'_>, idle: fn()) -> Self {
+        let (shares, panicked) = (cuts.shares, AtomicBool::new(false));
+        Self { cuts: &cuts.at[..cuts.len], shares, idle, panicked, taken: <_>::default(), done: <_>::default() }
     }
 
-    /// Calls `work` with runs, each with the index of its first item, until none is left.
-    pub fn work_off(&self, thread: usize, order: Order, work: &dyn Fn(usize, &mut [T])) {
+    /// Calls `work` with runs of items until none is left.
+    pub fn work_off(&self, thread: usize, order: Order, work: &dyn Fn(Range<usize>)) {
         let unwinding = OnDrop(|| self.panicked.store(true, Relaxed));
         let (own, stages) = (thread % self.shares, self.cuts.windows(self.shares + 1).step_by(self.shares));
         let everyone = (own..self.shares).chain(0..own);
@@ -124,7 +116,7 @@ impl<'a, T> Stages<'a, T> {
     }
 
     /// Works off one share of a stage. All of that share in the earlier stages has been taken.
-    fn drain(&self, stage: &[u32], share: usize, own: usize, work: &dyn Fn(usize, &mut [T])) {
+    fn drain(&self, stage: &[u32], share: usize, own: usize, work: &dyn Fn(Range<usize>)) {
         // Most of what is left: long runs at first, which are cheap, and short ones to end together.
         let run = |taken: u32| -> Range<u32> {
             let first = taken.max(stage[share]);
@@ -134,9 +126,8 @@ impl<'a, T> Stages<'a, T> {
         let advance = |taken| Some(run(taken)).filter(|run| !run.is_empty()).map(|run| run.end);
         let mut count = 0;
         while let Ok(run) = self.taken[share].0.fetch_update(Relaxed, Relaxed, advance).map(run) {
-            let first = run.start as usize;
-            // SAFETY: the cuts are in bounds and in order, and `taken` only grows, so no item is taken twice.
-            work(first, unsafe { core::slice::from_raw_parts_mut(self.start.add(first), run.len()) });
+            // The cuts are in order, and `taken` only grows, so no item is taken twice. Callers' safety rests on that.
+            work(run.start as usize..run.end as usize);
             count += run.end - run.start;
         }
         if count > 0 {
@@ -147,8 +138,6 @@ impl<'a, T> Stages<'a, T> {
 
 #[cfg(all(test, feature = "std", not(loom)))]
 mod tests {
-    use std::vec;
-
     use super::*;
     use crate::lanes::Simd;
     use crate::threads::WorkerThreads;
@@ -156,35 +145,37 @@ mod tests {
 
     const ENDS: [u32; 6] = [400, 400, 402, 1000, 1007, 1500];
 
-    fn run(threads: usize, order: Order, work: impl Fn(usize, &mut [u32]) + Sync) -> vec::Vec<u32> {
-        let (mut items, mut room) = (vec![0; 1501], [0; Cuts::room(ENDS.len())]);
+    fn run(threads: usize, order: Order, work: impl Fn(Range<usize>) + Sync) {
+        let mut room = [0; Cuts::room(ENDS.len())];
         let mut cuts = Cuts::new(&mut room, threads);
         ENDS.into_iter().for_each(|end| cuts.add_stage(end, &[190, 720]));
         ThreadTeam::gather(&WorkerThreads::new(threads).unwrap(), Simd::SCALAR, &mut |team| {
-            team.for_stages(&mut items, &cuts, order, &work);
+            team.for_stages(&cuts, order, &work);
         });
-        items
     }
 
     #[test]
     fn each_item_is_done_once_and_after_the_stages_before_its_own() {
         for (threads, order) in [2, 3, 20].into_iter().flat_map(|it| [(it, Order::InTurn), (it, Order::Any)]) {
-            let done = AtomicU32::new(0);
-            let items = run(threads, order, |first, items| {
-                let earlier = ENDS.into_iter().filter(|&end| end as usize <= first).max().unwrap_or(0);
+            let (done, visits) = (AtomicU32::new(0), [0; 1501].map(AtomicU32::new));
+            run(threads, order, |items| {
+                let earlier = ENDS.into_iter().filter(|&end| end as usize <= items.start).max().unwrap_or(0);
                 assert!(order == Order::Any || done.load(Acquire) >= earlier);
                 std::thread::sleep(core::time::Duration::from_micros(200));
-                (first as u32..).zip(&mut *items).for_each(|(index, item)| *item += index + 1);
+                visits[items.clone()].iter().for_each(|item| _ = item.fetch_add(1, Relaxed));
                 done.fetch_add(items.len() as u32, Release);
             });
-            assert!(items.into_iter().eq((1..=1500).chain([0])), "{threads} threads");
+            assert!(
+                visits.map(AtomicU32::into_inner).into_iter().eq([1; 1500].into_iter().chain([0])),
+                "{threads} threads"
+            );
         }
     }
 
     #[test]
     #[should_panic]
     fn a_panic_in_one_stage_leaves_no_thread_waiting_for_it() {
-        run(3, Order::InTurn, |first, items| assert!(!(first..first + items.len()).contains(&399)));
+        run(3, Order::InTurn, |items| assert!(!items.contains(&399)));
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Shares the passes of one tick between the leading thread and its helpers.
 
+use core::ops::Range;
+
 use super::job_board::{JobBoard, Leader};
 use super::shares::Shares;
 use super::split::Split;
@@ -60,30 +62,18 @@ impl ThreadTeam<'_> {
         }
     }
 
-    /// Calls `work` with runs of `items`, each with the index of its first. Results must not depend on the cuts.
-    pub fn for_stages<T: Send>(
-        &self,
-        items: &mut [T],
-        cuts: &Cuts<'_>,
-        order: Order,
-        work: impl Fn(usize, &mut [T]) + Sync,
-    ) {
+    /// Calls `work` with runs of the items that `cuts` has, each item once. Results must not depend on the runs.
+    pub fn for_stages(&self, cuts: &Cuts<'_>, order: Order, work: impl Fn(Range<usize>) + Sync) {
         match &self.leader {
-            Some(leader) if cuts.is_shared() => relay(leader, items, cuts, order, &work),
-            _ => work(0, &mut items[..cuts.end()]),
+            Some(leader) if cuts.is_shared() => relay(leader, cuts, order, &work),
+            _ => work(0..cuts.end()),
         }
     }
 }
 
 #[inline(never)]
-fn relay<T: Send>(
-    leader: &Leader<'_>,
-    items: &mut [T],
-    cuts: &Cuts<'_>,
-    order: Order,
-    work: &(dyn Fn(usize, &mut [T]) + Sync),
-) {
-    let stages = &Stages::new(items, cuts, leader.idle());
+fn relay(leader: &Leader<'_>, cuts: &Cuts<'_>, order: Order, work: &(dyn Fn(Range<usize>) + Sync)) {
+    let stages = &Stages::new(cuts, leader.idle());
     leader.post(&move |thread| stages.work_off(thread, order, work));
 }
 

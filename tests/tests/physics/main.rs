@@ -2,14 +2,17 @@
 #![allow(clippy::disallowed_methods, reason = "expected values may use any arithmetic")]
 
 mod bullets;
+mod chains;
 mod characters;
 mod contacts;
+mod effort;
 mod events;
 mod fast_bodies;
 mod filters;
 mod free_motion;
 mod joints;
 mod kinematic;
+mod machines;
 mod meshes;
 mod oracle;
 mod overrides;
@@ -21,6 +24,7 @@ mod scenes;
 mod seams;
 mod shapes;
 mod sleep;
+mod weight;
 
 #[track_caller]
 fn near(what: &str, got: f32, expected: f32, tolerance: f32) {

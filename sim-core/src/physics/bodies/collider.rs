@@ -138,7 +138,7 @@ impl Collider {
         bytemuck::cast_ref::<_, [[f32; 4]; 2]>(self)[0]
     }
 
-    /// The friction and the restitution, first in a row for a gather.
+    /// The friction, the restitution and the thickness, first in a row for a gather.
     #[inline(always)]
     pub fn surface_row(&self) -> [f32; 4] {
         bytemuck::cast_ref::<_, [[f32; 4]; 2]>(self)[1]

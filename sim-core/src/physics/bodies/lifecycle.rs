@@ -39,11 +39,14 @@ impl Physics<'_> {
     /// Removes a body with its joints, and wakes whatever rested on it.
     pub fn remove(&mut self, body: BodyId) -> Result<(), Error> {
         let (row, slot) = (self.row_of(body)?, body.0.slot);
-        if self.bodies.collider[row].is(traits::TIED) {
+        let collider = self.bodies.collider[row];
+        if collider.is(traits::TIED) {
             self.remove_joints_of(slot);
-            self.exclusions.forget(slot);
+            self.forget_ignored(slot);
         }
-        self.forget_character(slot);
+        if collider.is(traits::CHARACTER) {
+            self.forget_character(slot);
+        }
         let row = self.take_out(slot);
         self.end_pairs(row);
         self.set_extra(row, Extra::PLAIN);

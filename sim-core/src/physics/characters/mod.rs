@@ -1,6 +1,6 @@
 //! Characters: kinematic capsules that find their own way among the other bodies, after those have moved.
 //!
-//! The solver sees a character move only as its ground does. Walking pushes dynamic bodies by forces of a bounded
+//! The solver sees a character move only as its ground does, unless something is jointed to it. Walking pushes dynamic bodies by forces of a bounded
 //! size, so a character cannot crush them.
 
 mod capsule;
@@ -14,18 +14,16 @@ use glam::Vec3;
 pub use self::definition::{Character, CharacterDef};
 use self::stride::{Outcome, Push};
 use super::bodies::{Plan, traits};
-use super::constants::{MAX_LOAD, MAX_METRES_PER_SECOND};
+use super::constants::MAX_METRES_PER_SECOND;
 use super::{BodyId, Physics};
 use crate::lanes::Lanes;
+use crate::memory::state::Table;
 use crate::{Capacity, Error, check};
-
-/// A character weighs on a body with at most this many times the body's mass. More would squeeze it out or into the ground.
-const MOST_BURDEN: f32 = 4.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Record {
-    /// Of its body. Records are in this order.
+    /// Of its body.
     pub slot: u32,
     step_height: f32,
     max_slope: f32,
@@ -45,6 +43,8 @@ pub(super) struct Record {
     turned: f32,
     /// Its centre at the start of the tick, in the world and in its ground's frame.
     start: [Vec3; 2],
+    /// The point of its ground that it stands on, from its own centre.
+    foothold: Vec3,
 }
 
 impl Record {
@@ -71,7 +71,7 @@ impl Physics<'_> {
         self.bodies.collider[row].traits |= traits::CHARACTER;
         let mut record = Record { slot: body.slot(), ..Record::zeroed() };
         record.configure(definition);
-        self.characters.insert(self.characters.partition_point(|other| other.slot < record.slot), record);
+        *self.character_indices.reach(record.slot as usize) = self.characters.push(record);
         self.raise_marks();
         Ok(body)
     }
@@ -149,15 +149,17 @@ impl Physics<'_> {
     }
 
     pub(super) fn forget_character(&mut self, slot: u32) {
-        if let Ok(index) = self.characters.binary_search_by_key(&slot, |record| record.slot) {
-            self.characters.remove(index);
-        }
+        let (index, last) = (self.character_indices[slot as usize], self.characters.len() - 1);
+        self.character_indices[self.characters[last].slot as usize] = index;
+        self.characters.copy_row(last, index as usize);
+        self.characters.set_len(last);
     }
 
     fn character_index(&self, character: BodyId) -> Result<usize, Error> {
-        self.row_of(character)?;
-        let found = self.characters.binary_search_by_key(&character.slot(), |record| record.slot);
-        found.map_err(|_| Error::Unsupported { reason: "this body is no character: make one with create_character" })
+        if !self.bodies.collider[self.row_of(character)?].is(traits::CHARACTER) {
+            return Err(Error::Unsupported { reason: "this body is no character: make one with create_character" });
+        }
+        Ok(self.character_indices[character.index()] as usize)
     }
 
     fn feet(&self, row: usize) -> Vec3 {
@@ -173,12 +175,19 @@ pub(super) fn ride(physics: &mut Physics<'_>) {
         let row = physics.slots.row(record.slot);
         let (centre, feet, mut velocity) = (physics.bodies.pose(row).origin(), physics.feet(row), Vec3::ZERO);
         (record.start, record.turned) = ([centre; 2], 0.0);
+        let mut carried = Vec3::ZERO;
         if let Ok(ground) = physics.row_of(record.ground) {
             let (pose, seconds) = (physics.bodies.pose(ground), physics.header.tick_seconds);
             let belt = pose.turn(physics.extra(ground).surface_velocity);
             velocity = (physics.velocity_at(ground, feet) + belt).clamp_length_max(MAX_METRES_PER_SECOND);
             (record.drift, record.turned) = (velocity, physics.bodies.spin.get(ground)[1] * seconds);
             record.start[1] = pose.point_in(feet + belt * seconds);
+            carried = belt * seconds;
+        }
+        if physics.joints.graph.degree(record.slot) > 0 {
+            // What is jointed to it must move in this tick too, so its stride is foreseen.
+            let stride = stride::take(physics, &record).centre - centre - carried;
+            velocity = (velocity + stride / physics.header.tick_seconds).clamp_length_max(MAX_METRES_PER_SECOND);
         }
         let row = if velocity == Vec3::ZERO { row } else { physics.wake_row(row) };
         physics.bodies.velocity.set(row, velocity.to_array());
@@ -198,14 +207,20 @@ pub(super) fn advance(physics: &mut Physics<'_>) {
         }
         let velocity = (shift / physics.header.tick_seconds).to_array().map(|speed| speed.within(check::MAX_MAGNITUDE));
         physics.bodies.velocity.set(physics.slots.row(record.slot), velocity);
-        pushes.into_iter().flatten().for_each(|push| shove(physics, &record, &push));
-        weigh_down(physics, &record, foothold, record.walk != Vec3::ZERO || record.ground != before.ground);
-        physics.characters[index] = record;
+        pushes.into_iter().flatten().for_each(|push| push_aside(physics, &record, &push));
+        physics.characters[index] = Record { foothold: foothold - centre, ..record };
+        // Standing still, it lets its ground sleep.
+        let is_restless = record.walk != Vec3::ZERO || record.ground != before.ground;
+        if let Some(ground) =
+            physics.row_of(record.ground).ok().filter(|&row| is_restless && physics.bodies.is_dynamic(row))
+        {
+            physics.wake_row(ground);
+        }
     }
 }
 
 /// Brings a dynamic body up to the character's speed, as far as its strength goes. It turns the body but does not tip it.
-fn shove(physics: &mut Physics<'_>, record: &Record, push: &Push) {
+fn push_aside(physics: &mut Physics<'_>, record: &Record, push: &Push) {
     let row = physics.slots.row(push.slot);
     let lever = (push.point - physics.centre(row)).with_y(0.0);
     let shortfall =
@@ -222,13 +237,14 @@ fn shove(physics: &mut Physics<'_>, record: &Record, push: &Push) {
     }
 }
 
-/// Puts a character's weight on a dynamic ground for the next tick. Standing still, it lets the ground sleep.
-fn weigh_down(physics: &mut Physics<'_>, record: &Record, point: Vec3, is_restless: bool) {
-    let Some(row) = physics.row_of(record.ground).ok().filter(|&row| physics.bodies.is_dynamic(row)) else { return };
-    let row = if is_restless { physics.wake_row(row) } else { row };
-    if row < physics.awake() {
-        let mass = Lanes::min(record.mass, MOST_BURDEN / physics.bodies.inverse_mass.get(row)[0]);
-        let weight = Vec3::Y * (physics.header.gravity.y * mass).within(MAX_LOAD);
-        physics.load(row, weight, (point - physics.centre(row)).cross(weight));
-    }
+/// The characters that stand on awake dynamic bodies: that body's row, the way from its centre to the foothold, and the
+/// character's mass.
+pub(super) fn riders(physics: &Physics<'_>) -> impl Iterator<Item = (usize, Vec3, f32)> {
+    physics.characters.iter().filter_map(|record| {
+        let row = physics
+            .row_of(record.ground)
+            .ok()
+            .filter(|&row| row < physics.awake() && physics.bodies.is_dynamic(row))?;
+        Some((row, record.start[0] + record.foothold - physics.centre(row), record.mass))
+    })
 }

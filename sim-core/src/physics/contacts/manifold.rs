@@ -51,6 +51,11 @@ impl Manifold {
     }
 
     #[inline(always)]
+    pub fn least_separation(&self) -> f32 {
+        self.0[Self::SEPARATION_ROW].into_iter().fold(UNUSED, Lanes::min)
+    }
+
+    #[inline(always)]
     pub fn is_bouncy(&self) -> bool {
         self.0[1][3] > 0.0
     }

@@ -70,16 +70,29 @@ pub(super) struct Link {
     pub b: u32,
     /// The next contact of the same pair, of the same sleeping body, or in the free list.
     pub next: u32,
+    /// The force along its normal, but for brief peaks and dips.
+    pub sustained_load: f32,
     pub colour: u8,
     pub points: u8,
-    pub bouncy: u8,
+    /// Of [`link_marks`].
+    pub marks: u8,
     pub routine: u8,
+}
+
+/// The bits of [`Link::marks`].
+pub(super) mod link_marks {
+    pub const BOUNCY: u8 = 1;
+    /// The solver has not had it yet.
+    pub const NEW: u8 = 2;
+    /// Its bodies were put into each other, and have yet to come apart.
+    pub const DEEP: u8 = 4;
 }
 
 impl Link {
     #[inline(always)]
     pub fn describe(&mut self, manifold: &Manifold) {
-        (self.points, self.bouncy) = (manifold.points(), manifold.is_bouncy().into());
+        (self.points, self.marks) =
+            (manifold.points(), self.marks & !link_marks::BOUNCY | u8::from(manifold.is_bouncy()));
     }
 }
 
@@ -157,7 +170,19 @@ impl Contacts<'_> {
         let reused = self.header.free.pop(|contact| self.links[contact].next);
         let contact = reused.or((self.links.room() > 0).then_some(self.links.len() as u32))?;
         let (colour, routine) = (palette.take(), pair.routine as u8);
-        self.links.put(contact, Link { a: pair.a, b: pair.b, next: NONE, colour, points: 0, bouncy: 0, routine });
+        self.links.put(
+            contact,
+            Link {
+                a: pair.a,
+                b: pair.b,
+                next: NONE,
+                sustained_load: 0.0,
+                colour,
+                points: 0,
+                marks: link_marks::NEW,
+                routine,
+            },
+        );
         Some(contact)
     }
 

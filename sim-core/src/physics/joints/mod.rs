@@ -1,94 +1,28 @@
 //! The joints' state, and the calls that a game makes on them. The solver has their mechanics.
 
 mod definition;
+mod record;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::Zeroable;
 use glam::Vec3;
 
 pub use self::definition::{Joint, JointDef, JointId, JointKind, Motor, Spring};
-use super::bodies::traits;
+pub(super) use self::record::{ImpulseLanes, Impulses, KINDS, ProgressLanes, Record, RestraintLanes, Restraints};
+use super::adjacency::{Adjacency, Room};
 use super::geometry::Pose;
 use super::{BrokenJoint, Physics};
 use crate::lanes::{Quats, Vec3s};
 use crate::memory::slots::Slots;
 use crate::memory::state::{Table, state};
 use crate::memory::stream::Stream;
-use crate::{Capacity, Error, check};
-
-/// A limit that is never reached.
-pub(super) const NO_LIMIT: f32 = 1e9;
-pub(super) const KINDS: [JointKind; 5] =
-    [JointKind::Ball, JointKind::Hinge, JointKind::Slider, JointKind::Fixed, JointKind::Distance];
+use crate::{Capacities, Capacity, Error, check};
 
 state! {
-    pub(super) struct Joints<'r>(capacity: u32) {
-        slots: Slots<'r> = capacity,
-        pub list: Stream<'r, Record> = capacity,
-    }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Record {
-    /// Their slots.
-    pub bodies: [u32; 2],
-    slot: u32,
-    pub kind: u16,
-    collide: u16,
-    /// In each body's frame.
-    pub anchors: [Vec3; 2],
-    /// In each body's frame. They start as one, with x along the axis.
-    pub frames: [[f32; 4]; 2],
-    /// The motor's speed and force, and the spring's stiffness and damping.
-    pub drive: [f32; 4],
-    /// The lower and upper limit, the cone, and the spring's rest.
-    pub range: [f32; 4],
-    /// Of the last sub-step, in the solver's order. The last is the position.
-    pub impulses: [[f32; 4]; 4],
-    /// The force and the torque.
-    pub load: [f32; 2],
-    /// The most that each has been of late.
-    pub recent_load: [f32; 2],
-    /// For how long neither body has done more than twitch.
-    pub calm_seconds: f32,
-    strength: [f32; 2],
-}
-
-impl Record {
-    pub fn kind(&self) -> JointKind {
-        KINDS[usize::from(self.kind)]
-    }
-
-    pub fn position(&self) -> f32 {
-        self.impulses[3][3]
-    }
-
-    pub fn is_driven(&self) -> bool {
-        self.drive[0] != 0.0 && self.drive[1] > 0.0
-    }
-
-    /// Whether it is a ball or a hinge with no motor or spring.
-    pub fn is_limp(&self) -> bool {
-        matches!(self.kind(), JointKind::Ball | JointKind::Hinge) && self.drive == [0.0; 4]
-    }
-
-    /// Whether anything acts on what it leaves free.
-    pub fn is_restrained(&self) -> bool {
-        self.drive[1..] != [0.0; 3] || self.range[..3] != [-NO_LIMIT, NO_LIMIT, NO_LIMIT]
-    }
-
-    fn set_motor(&mut self, motor: Option<Motor>) {
-        [self.drive[0], self.drive[1]] = motor.map_or([0.0; 2], |it| [it.speed, it.max_force]);
-    }
-
-    fn set_spring(&mut self, spring: Option<Spring>) {
-        let rest = |spring: Spring| spring.rest.unwrap_or(self.position());
-        [self.drive[2], self.drive[3], self.range[3]] =
-            spring.map_or([0.0; 3], |it| [it.stiffness, it.damping, rest(it)]);
-    }
-
-    fn set_limits(&mut self, limits: Option<[f32; 2]>) {
-        [self.range[0], self.range[1]] = limits.unwrap_or([-NO_LIMIT, NO_LIMIT]);
+    pub(super) struct Joints<'r>(capacities: &Capacities) {
+        slots: Slots<'r> = capacities.joints,
+        pub list: Stream<'r, Record> = capacities.joints,
+        /// An edge for each of the list.
+        pub graph: Adjacency<'r> = Room { bodies: capacities.bodies, edges: capacities.joints },
     }
 }
 
@@ -113,18 +47,21 @@ impl Physics<'_> {
             collide: joint.collide.into(),
             anchors: [0, 1].map(|side| poses[side].point_in(joint.anchors[side])),
             frames: poses.map(|pose| frame.relative_to(pose).rotation.to_row()),
-            range: [0.0, 0.0, joint.cone.unwrap_or(NO_LIMIT), 0.0],
+            restraints: Restraints { cone: joint.cone.unwrap_or(Restraints::NONE.cone), ..Restraints::NONE },
             strength: [joint.breaking_force, joint.breaking_torque].map(|most| most.unwrap_or(f32::MAX)),
             ..Record::zeroed()
         };
         let length = joint.anchors[0].distance(joint.anchors[1]);
         let is_rod = joint.kind == JointKind::Distance && joint.motor.is_none() && joint.spring.is_none();
-        record.impulses[3][3] = length;
+        record.progress.position = length;
         record.set_limits(joint.limits.or(is_rod.then_some([length; 2])));
         record.set_motor(joint.motor);
         record.set_spring(joint.spring);
-        self.joints.list.push(record);
-        self.tie(&record, 1);
+        self.retie(record.bodies, |physics| {
+            physics.joints.list.push(record);
+            physics.joints.graph.push(record.bodies);
+        });
+        self.wake_dynamic(record.bodies);
         self.raise_marks();
         Ok(JointId(handle))
     }
@@ -141,19 +78,15 @@ impl Physics<'_> {
         let anchors =
             [0, 1].map(|side| self.bodies.pose(self.slots.row(record.bodies[side])).point_out(record.anchors[side]));
         let ([a, b], [force, torque]) = (record.bodies.map(|slot| self.id_in(slot)), record.load);
-        let ([speed, max_force, stiffness, damping], [lower, upper, _, rest]) = (record.drive, record.range);
-        let limits = (upper < NO_LIMIT).then_some([lower, upper]);
-        let motor = (max_force > 0.0).then_some(Motor::new(speed, max_force));
-        let spring = (stiffness + damping > 0.0).then_some(Spring::new(stiffness, damping).with_rest(rest));
         Ok(Joint {
             kind: record.kind(),
             a,
             b,
             anchors,
-            position: record.position(),
-            limits,
-            motor,
-            spring,
+            position: record.progress.position,
+            limits: record.restraints.limits(),
+            motor: record.restraints.motor(),
+            spring: record.restraints.spring(),
             force,
             torque,
         })
@@ -192,7 +125,7 @@ impl Physics<'_> {
         definition.validate()?;
         let record = &mut self.joints.list[index];
         change(record);
-        if (record.drive, record.range) != (before.drive, before.range) {
+        if record.restraints != before.restraints {
             self.wake_dynamic(before.bodies);
         }
         Ok(())
@@ -203,23 +136,16 @@ impl Physics<'_> {
     }
 
     fn remove_joint_at(&mut self, index: usize) {
-        let (record, last) = (self.joints.list[index], self.joints.list.len() - 1);
-        self.joints.list.copy_row(last, index);
-        self.joints.slots.retarget(self.joints.list[index].slot, index);
-        self.joints.list.set_len(last);
-        self.joints.slots.remove(record.slot);
-        self.tie(&record, -1);
-    }
-
-    /// Tells a joint's bodies that it has come or gone.
-    fn tie(&mut self, record: &Record, change: i32) {
-        for slot in record.bodies {
-            self.bodies.collider[self.slots.row(slot)].traits |= traits::TIED;
-        }
+        let record = self.joints.list[index];
+        self.retie(record.bodies, |Physics { joints, .. }| {
+            let last = joints.list.len() - 1;
+            joints.list.copy_row(last, index);
+            joints.slots.retarget(joints.list[index].slot, index);
+            joints.list.set_len(last);
+            joints.slots.remove(record.slot);
+            joints.graph.swap_remove(index);
+        });
         self.wake_dynamic(record.bodies);
-        if record.collide == 0 {
-            self.count_excluding_joint(record.bodies, change);
-        }
     }
 
     fn wake_dynamic(&mut self, slots: [u32; 2]) {
@@ -231,23 +157,22 @@ impl Physics<'_> {
     }
 
     pub(super) fn remove_joints_of(&mut self, slot: u32) {
-        for index in (0..self.joints.list.len()).rev() {
-            if self.joints.list[index].bodies.contains(&slot) {
-                self.remove_joint_at(index);
-            }
+        loop {
+            let Some((index, _)) = self.joints.graph.of(slot).next() else { return };
+            self.remove_joint_at(index);
         }
     }
 
     /// Wakes what is jointed to a body that has changed, and forgets impulses that may no longer suit it.
     pub(super) fn wake_jointed(&mut self, slot: u32, has_jumped: bool) {
-        for index in 0..self.joints.list.len() {
+        let mut end = self.joints.graph.first_end(slot);
+        while let Some((index, next)) = end.map(|end| self.joints.graph.follow(end)) {
             let record = &mut self.joints.list[index];
-            if record.bodies.contains(&slot) {
-                if has_jumped {
-                    record.impulses.as_flattened_mut()[..15].fill(0.0);
-                }
-                self.wake_dynamic(self.joints.list[index].bodies);
+            if has_jumped {
+                (record.impulses, record.progress.motor_errors) = (Impulses::zeroed(), [0.0; 3]);
             }
+            self.wake_dynamic(self.joints.list[index].bodies);
+            end = next;
         }
     }
 }

@@ -57,9 +57,7 @@ pub fn collide<L: Lanes>(
         for (lane, (due, manifold)) in due.iter().zip(manifolds).enumerate() {
             let rows = [a_rows[lane], b_rows[lane]];
             let [a, b] = [&colliders[rows[0]], &colliders[rows[1]]];
-            if a.kind() != BodyKind::Dynamic
-                || b.kind() != BodyKind::Dynamic
-                || (a.traits | b.traits) & rules::TRAITS != 0
+            if a.kind() != BodyKind::Dynamic || b.kind() != BodyKind::Dynamic || rules::concern(a) || rules::concern(b)
             {
                 amend(physics, &contacts.pairs[due.pair as usize], rows, manifold);
             }

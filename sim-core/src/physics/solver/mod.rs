@@ -1,106 +1,88 @@
-//! Solves the contacts and joints, and moves the awake bodies, by Erin Catto's soft step.
+//! Solves the contacts and joints, and moves the awake bodies.
 //!
-//! Contacts are found once, and each of four sub-steps then accelerates the bodies, solves with soft springs that push
-//! overlap out, moves the bodies, and solves again rigidly to take back the speed that the springs added.
+//! Most islands take four sub-steps of Erin Catto's soft step, together in one batch. An island that would sag or stretch
+//! there is taken out and given what it needs: more sub-steps, or a direct solve, which no ratio of masses can trouble.
 
-mod constraint;
-mod free_rotation;
-mod impulses;
+mod batch;
+mod body_view;
+mod contacts;
+mod direct;
+mod effort;
 mod joints;
+mod listing;
 mod motion;
-mod peculiar;
+mod promotion;
+mod riders;
 mod schedule;
-mod shared_bodies;
-mod twist;
 
-use self::constraint::{Constraints, Inputs};
-use self::impulses::{Pass, Springs};
-use self::joints::JointSchedule;
+use self::batch::{Batch, Constraints};
+use self::body_view::BodyView;
+use self::effort::{Demands, Plan};
 use self::motion::Motions;
-use self::schedule::Schedule;
-use self::shared_bodies::Bodies;
 use super::Physics;
 use super::constants::SUB_STEPS;
-use super::contacts::COLOURS;
-use crate::Capacities;
-use crate::lanes::{Simd, dispatch};
 use crate::memory::Arena;
-use crate::threads::shared::Shared;
-use crate::threads::stages::Order;
 use crate::threads::team::ThreadTeam;
+use crate::{Capacities, Effort};
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    motion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities) + joints::scratch_bytes(capacities)
+    riders::scratch_bytes(capacities)
+        + listing::scratch_bytes(capacities)
+        + effort::scratch_bytes(capacities)
+        + motion::scratch_bytes(capacities)
+        + promotion::scratch_bytes(capacities)
+        + schedule::scratch_bytes(capacities)
+        + direct::scratch_bytes(capacities)
 }
 
 pub(super) struct Solved<'a> {
     pub contacts: u32,
+    pub effort: Effort,
     /// Each awake body's rotation before the tick.
     pub start_rotations: &'a [[f32; 4]],
 }
 
+/// One of the equal parts of a tick.
+#[derive(Clone, Copy)]
+struct SubStep {
+    /// In a tick. It is a power of two.
+    count: u32,
+    seconds: f32,
+    /// Its length over that of a base sub-step, to which stored impulses are scaled.
+    scale: f32,
+    /// Whether it is a hard island's.
+    is_promoted: bool,
+}
+
+impl SubStep {
+    fn base(tick_seconds: f32) -> Self {
+        Self { is_promoted: false, ..Self::promoted(SUB_STEPS as u32, tick_seconds) }
+    }
+
+    fn promoted(count: u32, tick_seconds: f32) -> Self {
+        Self { count, seconds: tick_seconds / count as f32, scale: SUB_STEPS as f32 / count as f32, is_promoted: true }
+    }
+}
+
 pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, team: &ThreadTeam<'_>) -> Solved<'a> {
-    let seconds = physics.header.tick_seconds / SUB_STEPS as f32;
-    let mut motions = Motions::begin(physics, seconds, scratch, team);
-    let mut schedule = Schedule::new(physics, motions.resting_row(), scratch, team);
-    let mut joints = JointSchedule::new(physics, motions.resting_row(), scratch);
-    prepare(physics, &motions, &mut schedule, team);
-    joints.prepare(physics, &motions, team);
+    let riders = riders::list(physics, scratch);
+    let Physics { header, slots, bodies, extras, contacts, joints, .. } = physics;
+    let view = &BodyView::new(header, slots, bodies, extras);
 
-    let springs = Springs::new(seconds);
-    // Contacts come second, so that joints never have the last word on overlap.
-    let mut run_both = |pass, joints: &mut JointSchedule<'_>, motions: &mut Motions<'_>| {
-        let bodies = &motions.bodies();
-        joints.run(pass, seconds, bodies, team);
-        run(pass, &springs, &mut schedule, bodies, team);
-    };
-    for sub_step in 0..SUB_STEPS {
-        motions.accelerate(team);
-        if sub_step == 0 {
-            run_both(Pass::WarmStart, &mut joints, &mut motions);
-        }
-        run_both(Pass::Push, &mut joints, &mut motions);
-        motions.advance(seconds, team);
-        joints.refresh(&motions, team);
-        run_both(Pass::Relax, &mut joints, &mut motions);
-    }
-    if schedule.bouncy {
-        run(Pass::Bounce, &springs, &mut schedule, &motions.bodies(), team);
-    }
+    let demands = Demands::new(view, &joints.list, &joints.graph, riders, scratch);
+    let (entries, solved_contacts) = listing::list(view, &demands, contacts, &mut joints.list, scratch, team);
+    let plan = Plan::new(view, entries, &joints.list, header.solver_budget, scratch);
+    let (mut motions, start_rotations) =
+        Motions::begin(view, entries, plan.starved_joints(&joints.list), scratch, team);
 
-    remember(physics, &mut schedule, team);
-    joints.remember(physics);
-    Solved { contacts: schedule.contacts, start_rotations: motions.finish(physics, team) }
-}
+    let mut constraints = Constraints { contacts, joints: &mut joints.list };
+    let promoted = promotion::solve(view, &plan, (&mut motions, riders), &mut constraints, scratch, team);
+    let (entries, riders) = (plan.retain_base(entries), riders::retain(riders, |row| plan.is_base(row)));
+    let step = SubStep::base(view.tick_seconds);
+    Batch { step, entries, riders, motions: &mut motions, direct: None }.solve(view, &mut constraints, scratch, team);
+    motions.take_over(promoted.outcomes);
 
-fn prepare(physics: &Physics<'_>, motions: &Motions<'_>, schedule: &mut Schedule<'_>, team: &ThreadTeam<'_>) {
-    let (simd, inputs) = (team.simd, &Inputs { physics, responses: motions.responses, velocities: motions.velocities });
-    let entries = schedule.entries;
-    let prepare =
-        |first, blocks: &mut [Constraints]| dispatch!(simd, constraint::prepare(inputs, &entries[first..], blocks));
-    team.for_stages(schedule.blocks, &schedule.cuts, Order::Any, prepare);
-    prepare(schedule.colours[COLOURS].start, schedule.overflow());
-}
-
-/// One pass over every contact, a colour at a time.
-fn run(pass: Pass, springs: &Springs, schedule: &mut Schedule<'_>, bodies: &Bodies<'_>, team: &ThreadTeam<'_>) {
-    let apply =
-        |simd: Simd, blocks: &mut [Constraints]| dispatch!(simd, impulses::apply(pass, springs, bodies, blocks));
-    // These may share bodies, so they go one at a time.
-    apply(Simd::SCALAR, schedule.overflow());
-    let simd = team.simd;
-    team.for_stages(schedule.blocks, &schedule.cuts, Order::InTurn, move |_, blocks| apply(simd, blocks));
-}
-
-/// Keeps the impulses and separations for the next tick.
-fn remember(physics: &mut Physics<'_>, schedule: &mut Schedule<'_>, team: &ThreadTeam<'_>) {
-    let (simd, manifolds) = (team.simd, &Shared::new(&mut physics.contacts.manifolds));
-    let write = |blocks: &[Constraints]| {
-        // SAFETY: a contact that was listed twice would have failed the check of its colour, and the overflow has one thread.
-        #[expect(unsafe_code)]
-        let write = |contact, index: usize, row| unsafe { manifolds.change(contact, |it| it.0[index] = row) };
-        dispatch!(simd, constraint::remember(blocks, write))
-    };
-    team.for_stages(schedule.blocks, &schedule.cuts, Order::Any, |_, blocks| write(blocks));
-    write(schedule.overflow());
+    let effort = plan.effort(promoted.direct_work);
+    motions.finish(bodies, extras, header.tick_seconds, team);
+    Solved { contacts: solved_contacts, effort, start_rotations }
 }

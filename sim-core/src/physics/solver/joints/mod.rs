@@ -1,68 +1,70 @@
-//! Solves the joints, sixteen of one kind and colour to a block.
+//! Joints: made from their records before the sub-steps, solved sixteen of one kind to a block, and written back after.
 //!
 //! A joint is up to six rows. Those that it locks are solved together and exactly, so a long arm on a small body does
 //! not sag. Limits, springs and motors act on the rest, against the mass that the locked rows leave. Unlike contacts,
 //! the rows are worked out again after every sub-step, since joints swing far.
 
-mod ballast;
 mod block;
+mod factors;
+mod prepare;
+mod progress;
 mod rows;
-mod schedule;
 mod solve;
 
-pub(super) use self::ballast::least_inertia;
-use self::block::JointBlock;
-pub(super) use self::schedule::{JointSchedule, scratch_bytes};
-use super::impulses::Pass;
+pub(super) use self::block::JointBlock;
+pub(super) use self::prepare::prepare;
+pub(super) use self::solve::apply;
+use super::SubStep;
 use super::motion::Motions;
-use super::shared_bodies::Bodies;
-use crate::lanes::{Simd, dispatch};
-use crate::physics::Physics;
-use crate::physics::constants::JOINT_SWEEPS;
-use crate::physics::contacts::OVERFLOW;
+use crate::lanes::{Lanes, Vec3s, dispatch};
 use crate::threads::team::ThreadTeam;
 
 const BLOCKS_PER_CHUNK: usize = 2;
 
-impl JointSchedule<'_> {
-    pub fn prepare(&mut self, physics: &Physics<'_>, motions: &Motions<'_>, team: &ThreadTeam<'_>) {
-        let (simd, count, responses, displacements) =
-            (team.simd, self.blocks.len(), &*motions.responses, &*motions.displacements);
-        team.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
-            dispatch!(simd, block::prepare(physics, responses, blocks));
-            dispatch!(simd, rows::refresh(displacements, blocks, true));
-        });
-    }
+/// Works the rows out from where the bodies have got to. `has_moved` is false before the first sub-step.
+pub(super) fn refresh(
+    blocks: &mut [JointBlock],
+    motions: &Motions<'_>,
+    step: SubStep,
+    has_moved: bool,
+    team: &ThreadTeam<'_>,
+) {
+    let (simd, count) = (team.simd, blocks.len());
+    team.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
+        dispatch!(simd, refresh_blocks(blocks, motions, step.seconds, has_moved));
+    });
+}
 
-    /// One pass over every joint, a colour at a time.
-    pub fn run(&mut self, pass: Pass, seconds: f32, bodies: &Bodies<'_>, team: &ThreadTeam<'_>) {
-        if self.blocks.is_empty() {
-            return;
-        }
-        let apply =
-            |simd: Simd, blocks: &mut [JointBlock]| dispatch!(simd, solve::apply(pass, seconds, bodies, blocks));
-        for _ in 0..if pass == Pass::WarmStart { 1 } else { JOINT_SWEEPS } {
-            // These may share bodies, so they go one at a time.
-            apply(Simd::SCALAR, self.colour(OVERFLOW));
-            for colour in 0..OVERFLOW {
-                let (simd, blocks) = (team.simd, self.colour(colour));
-                let count = blocks.len();
-                team.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| apply(simd, blocks));
+/// After a move that took no time. The positions follow it, but the errors that call for sub-steps do not.
+pub(super) fn measure(blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep) {
+    for block in blocks.iter_mut().filter(|block| block.members.direct != 0) {
+        let rows = block.rows;
+        (0..block.members.count as usize).for_each(|lane| rows::place::<f32>(motions, block, lane, step.seconds));
+        block.rows = rows;
+    }
+}
+
+#[inline(always)]
+fn refresh_blocks<L: Lanes>(blocks: &mut [JointBlock], motions: &Motions<'_>, seconds: f32, has_moved: bool) {
+    for block in blocks {
+        for lane in block.members.offsets::<L>() {
+            let (before, mut applied) = (progress::Before::<L>::note(block, lane), [Vec3s::zero(); 3]);
+            if has_moved {
+                let totals = block.totals::<L>(lane);
+                applied = block.effect(lane, &totals);
+                progress::add_load(block, lane, &totals, applied[0]);
+            }
+            rows::place::<L>(motions, block, lane, seconds);
+            if has_moved {
+                progress::track_motors(block, lane, &before, seconds);
+            }
+            if block.members.direct == 0 {
+                factors::factorise::<L>(block, lane);
+                let wanted = block.effect::<L>(lane, &block.totals(lane));
+                for part in 0..3 {
+                    (wanted[part] - applied[part]).set(&mut block.owed[part], lane);
+                }
             }
         }
-    }
-
-    /// Follows the bodies' move in a sub-step.
-    pub fn refresh(&mut self, motions: &Motions<'_>, team: &ThreadTeam<'_>) {
-        let (simd, count, displacements) = (team.simd, self.blocks.len(), &*motions.displacements);
-        team.for_each(&mut *self.blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
-            dispatch!(simd, rows::refresh(displacements, blocks, false));
-        });
-    }
-
-    /// Keeps the impulses for the next tick, and the loads for the game.
-    pub fn remember(&self, physics: &mut Physics<'_>) {
-        let per_second = 1.0 / physics.header.tick_seconds;
-        self.blocks.iter().for_each(|block| block.remember(&mut physics.joints.list, per_second));
     }
 }

@@ -1,50 +1,23 @@
 //! Works out a joint's rows from where its bodies have got to.
 //!
-//! The turn from A's frame to B's is parted into a twist about the axis and a swing of the axis. Every kind has the same
-//! three rows for those, and differs only in which it locks.
+//! ```text
+//! Along a direction n:  C = n . ((pB + rB) - (pA + rA))   J = [-n, -(rA x n), n, rB x n]
+//! About an axis u:      C = a twist, or a swing           J = [0, -u, 0, u]
+//! ```
+//!
+//! In J both arms end at one point, even while the anchors are apart, so a joint never changes angular momentum. The turn
+//! from A's frame to B's is parted into a twist about the axis and a swing of the axis. Every kind has the same three rows
+//! for those, and differs only in which it locks.
 
 use core::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
-use super::block::{JointBlock, POSITION, Row};
+use super::block::{JointBlock, Row};
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 use crate::physics::JointKind;
-use crate::physics::solver::constraint::{indices, readable};
-use crate::physics::solver::free_rotation;
-use crate::physics::solver::twist::{Twist, Twists};
-
-/// A row that others all but repeat keeps this share of its own coupling, which is more than the rounding error.
-const LEAST_PIVOT_SHARE: f32 = 2e-6;
-
-/// Before the first sub-step, nothing has been applied, so all of the impulses are owed.
-#[inline(always)]
-pub fn refresh<L: Lanes>(displacements: &[Twist], blocks: &mut [JointBlock], is_first: bool) {
-    for block in blocks {
-        for lane in block.members.offsets::<L>() {
-            let mut applied = [Vec3s::zero(); 3];
-            if !is_first {
-                let totals = block.totals::<L>(lane);
-                applied = block.effect(lane, &totals);
-                note_load(block, lane, &totals, applied[0]);
-            }
-            place_rows::<L>(displacements, block, lane);
-            factorise::<L>(block, lane);
-            let wanted = block.effect::<L>(lane, &block.totals(lane));
-            for part in 0..3 {
-                (wanted[part] - applied[part]).set(&mut block.owed[part], lane);
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn note_load<L: Lanes>(block: &mut JointBlock, lane: usize, totals: &[L; 6], force: Vec3s<L>) {
-    let first = if block.kind() == JointKind::Slider { 2 } else { 3 };
-    let torque = Vec3s::new(totals[first], totals[first + 1], totals[first + 2]);
-    (Vec3s::get(&block.load[0], lane) + force).set(&mut block.load[0], lane);
-    (Vec3s::get(&block.load[1], lane) + torque).set(&mut block.load[1], lane);
-}
+use crate::physics::solver::motion::{Motions, Responses, Twists};
+use crate::physics::solver::schedule::{indices, readable};
 
 /// One body, part of the way through the tick.
 struct End<L> {
@@ -52,72 +25,103 @@ struct End<L> {
     arm: Vec3s<L>,
     frame: Quats<L>,
     basis: Mat3s<L>,
+    weight: L,
+    velocity: Vec3s<L>,
+    spin: Vec3s<L>,
 }
 
 impl<L: Lanes> End<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(displacements: &[Twist], block: &JointBlock, lane: usize, side: usize) -> Self {
-        let (rows, side) = (indices::<L>(&block.members.rows[side], lane), &block.sides[side]);
-        let (moved, basis) = (Twists::<L>::gather(|lane| displacements[readable(rows[lane])]), side.basis(lane));
-        let turn = free_rotation::steady(basis * moved.angular);
-        Self {
-            shift: moved.linear,
-            arm: turn.rotate(Vec3s::get(&side.arm, lane)),
-            frame: turn * side.frame(lane),
-            basis,
+    fn new(motions: &Motions<'_>, block: &mut JointBlock, lane: usize, side: usize) -> Self {
+        let (rows, side) = (indices::<L>(&block.members.rows[side], lane), &mut block.sides[side]);
+        let (shift, _) = Vec3s::from_row(L::gather(|lane| motions.displacements[readable(rows[lane])][0]));
+        let attitude = Quats::from_row(L::gather(|lane| motions.attitudes[readable(rows[lane])][0]));
+        let Responses { basis, weight, .. } = Responses::gather(|lane| &motions.responses[readable(rows[lane])]);
+        let Twists { linear, angular } = Twists::<L>::gather(|lane| motions.velocities[readable(rows[lane])]);
+        for (column, values) in side.basis.iter_mut().zip([basis.x, basis.y, basis.z]) {
+            values.set(column, lane);
         }
+        let (arm, frame) = (attitude.rotate(Vec3s::get(&side.arm, lane)), attitude * side.frame(lane));
+        Self { shift, arm, frame, basis, weight, velocity: linear, spin: basis * angular }
+    }
+
+    /// The mean velocity of the arm's end over a sub-step, less its velocity now. These are Padé forms of the terms of
+    /// Rodrigues' formula, which stay bounded at any spin.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn swerve(&self, seconds: f32) -> Vec3s<L> {
+        let (square, along) = (self.spin.length_squared() * (seconds * seconds), self.spin.cross(self.arm));
+        let sine = L::splat(1.0) / ((square * (7.0 / 360.0) + 1.0 / 6.0) * square + 1.0);
+        let versine = L::splat(0.5 * seconds) / ((square * (1.0 / 240.0) + 1.0 / 12.0) * square + 1.0);
+        along * (sine - 1.0) + self.spin.cross(along) * versine
+    }
+
+    #[inline(always)]
+    fn arm_velocity(&self) -> Vec3s<L> {
+        self.velocity + self.spin.cross(self.arm)
     }
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn place_rows<L: Lanes>(displacements: &[Twist], block: &mut JointBlock, lane: usize) {
-    let (mut a, b) = (End::<L>::new(displacements, block, lane, 0), End::<L>::new(displacements, block, lane, 1));
+pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usize, seconds: f32) {
+    let (mut a, mut b) = (End::<L>::new(motions, block, lane, 0), End::<L>::new(motions, block, lane, 1));
     let gap = Vec3s::get(&block.apart, lane) + (b.shift - a.shift) + (b.arm - a.arm);
     let (kind, (_, count)) = (block.kind(), block.counts());
     if kind == JointKind::Distance {
         let (direction, length) = gap.direction_or(1e-9, Vec3s::splat(Vec3::Y));
-        block.rows[0].set_force(lane, &a, &b, direction, length);
-        return block.impulses[POSITION].set(lane, length);
+        let across = (b.arm_velocity() - a.arm_velocity()).cross(direction).length_squared() * seconds;
+        let bend = across * ((length * length + across * seconds).sqrt() + length).recip_above(1e-9);
+        let swerve = b.swerve(seconds) - a.swerve(seconds) + direction * bend;
+        block.rows[0].set_force(lane, [&a, &b], direction, length, swerve);
+        if block.members.direct != 0 {
+            let across = direction.perpendicular();
+            block.rows[1].set_force(lane, [&a, &b], across, L::zero(), Vec3s::zero());
+            block.rows[2].set_force(lane, [&a, &b], direction.cross(across), L::zero(), Vec3s::zero());
+        }
+        return block.progress.position.set(lane, length);
     }
 
     let mut axes = Mat3s::from_rotation(Quats::splat(Quat::IDENTITY));
+    let mut swerve = Vec3s::zero();
     if kind == JointKind::Slider {
-        // A is pushed where B's anchor has slid to.
+        // A is pushed where B's anchor has slid to, and the Coriolis term follows that.
         (axes, a.arm) = (Mat3s::from_rotation(a.frame), a.arm + gap);
+        swerve = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
+    } else {
+        // Half way, or at the anchor of a body that cannot give way.
+        let to_point = gap * (a.weight * (-b.weight * 0.5 + 1.0));
+        (a.arm, b.arm) = (a.arm + to_point, b.arm + (to_point - gap));
     }
-    // The places of the three forces, and of the twist and the two swings.
-    let (forces, torques) = match kind {
-        JointKind::Slider => ([5, 0, 1], [2, 3, 4]),
-        JointKind::Hinge => ([0, 1, 2], [5, 3, 4]),
-        _ => ([0, 1, 2], [3, 4, 5]),
-    };
-    for (row, direction) in forces.into_iter().zip([axes.x, axes.y, axes.z]) {
-        block.rows[row].set_force(lane, &a, &b, direction, gap.dot(direction));
+    swerve += b.swerve(seconds) - a.swerve(seconds);
+    for (row, direction) in block.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
+        block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), swerve);
     }
 
     let turn = Turn::new(a.frame, b.frame);
     let mut position = turn.twist;
     if kind == JointKind::Hinge {
-        position += ((block.impulses[POSITION].get::<L>(lane) - turn.twist) * (1.0 / TAU) + 0.5).floor() * TAU;
+        position += ((block.progress.position.get::<L>(lane) - turn.twist) * (1.0 / TAU) + 0.5).floor() * TAU;
     }
-    block.impulses[POSITION].set(lane, if kind == JointKind::Slider { gap.dot(axes.x) } else { position });
+    block.progress.position.set(lane, if kind == JointKind::Slider { gap.dot(axes.x) } else { position });
     if count > 3 {
         let offsets = [position, turn.swing.x * turn.swing.z, turn.swing.y * turn.swing.z];
-        for ((row, axis), offset) in torques.into_iter().zip([turn.axes.x, turn.axes.y, turn.axes.z]).zip(offsets) {
-            block.rows[row].set(
-                lane,
-                Vec3s::zero(),
-                [a.basis.transposed_mul(axis), b.basis.transposed_mul(axis)],
-                offset,
-            );
+        // Two turns do not commute.
+        let commutator = b.spin.cross(a.spin) * L::splat(0.5 * seconds);
+        for ((row, axis), offset) in
+            block.torque_rows().into_iter().zip([turn.axes.x, turn.axes.y, turn.axes.z]).zip(offsets)
+        {
+            let arms = [a.basis.transposed_mul(axis), b.basis.transposed_mul(axis)];
+            block.rows[row].set(lane, Vec3s::zero(), arms, offset, commutator.dot(axis));
         }
-        turn.swing.set(&mut block.swing, lane);
+        block.twist.set(lane, turn.twist);
+        block.swing_shares[0].set(lane, turn.swing.x);
+        block.swing_shares[1].set(lane, turn.swing.y);
+        block.swing_angle.set(lane, turn.swing.z);
     }
 }
 
 struct Turn<L> {
     twist: L,
-    /// As [`JointBlock::swing`].
+    /// Its shares of the two swing rows, and its angle.
     swing: Vec3s<L>,
     /// Spin along the first is the rate of twist. The others are across it, half way through the swing.
     axes: Mat3s<L>,
@@ -156,60 +160,24 @@ fn angle<L: Lanes>(y: L, x: L) -> L {
 
 impl Row {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn set_force<L: Lanes>(&mut self, lane: usize, a: &End<L>, b: &End<L>, direction: Vec3s<L>, offset: L) {
+    fn set_force<L: Lanes>(
+        &mut self,
+        lane: usize,
+        [a, b]: [&End<L>; 2],
+        direction: Vec3s<L>,
+        offset: L,
+        swerve: Vec3s<L>,
+    ) {
         let arms = [a.basis.transposed_mul(a.arm.cross(direction)), b.basis.transposed_mul(b.arm.cross(direction))];
-        self.set(lane, direction, arms, offset);
+        self.set(lane, direction, arms, offset, swerve.dot(direction));
     }
 
     #[inline(always)]
-    fn set<L: Lanes>(&mut self, lane: usize, direction: Vec3s<L>, [a, b]: [Vec3s<L>; 2], offset: L) {
+    fn set<L: Lanes>(&mut self, lane: usize, direction: Vec3s<L>, [a, b]: [Vec3s<L>; 2], offset: L, curvature: L) {
         direction.set(&mut self.direction, lane);
         a.set(&mut self.arms[0], lane);
         b.set(&mut self.arms[1], lane);
         self.offset.set(lane, offset);
-    }
-}
-
-/// Gaussian elimination of the locked rows. Each leaves its effective mass on the diagonal and its multipliers below.
-/// What is left for the free rows is their coupling while the others hold.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
-    let ((locked, count), [a, b], factors) = (block.counts(), &block.sides, &mut block.factors);
-    let inverse_mass = Vec3s::<L>::get(&a.inverse_mass, lane) + Vec3s::get(&b.inverse_mass, lane);
-    // Along a locked axis, all that is left of a row is rounding.
-    let (of_force, of_torque) = (
-        inverse_mass.x.max(inverse_mass.y).max(inverse_mass.z) * 1e-3,
-        (a.agility::<L>(lane) + b.agility::<L>(lane)) * 1e-8,
-    );
-    let mut least = [L::zero(); 6];
-    for (index, row) in block.rows[..count].iter().enumerate() {
-        let linear = Vec3s::get(&row.direction, lane) * inverse_mass;
-        let on_a = Vec3s::<L>::get(&row.arms[0], lane) * a.weight.get::<L>(lane);
-        let on_b = Vec3s::<L>::get(&row.arms[1], lane) * b.weight.get::<L>(lane);
-        for (other, factor) in block.rows[..=index].iter().zip(&mut factors[index]) {
-            let turning = on_a.dot(Vec3s::get(&other.arms[0], lane)) + on_b.dot(Vec3s::get(&other.arms[1], lane));
-            factor.set(lane, linear.dot(Vec3s::get(&other.direction, lane)) + turning);
-        }
-        let is_force = Vec3s::<L>::get(&row.direction, lane).length_squared().gt(L::zero());
-        least[index] =
-            (factors[index][index].get::<L>(lane) * LEAST_PIVOT_SHARE).max(L::select(is_force, of_force, of_torque));
-    }
-    for pivot in 0..count {
-        let coupling = factors[pivot][pivot].get::<L>(lane).max(least[pivot]);
-        if pivot >= locked {
-            factors[pivot][pivot].set(lane, coupling);
-            continue;
-        }
-        let mass = coupling.recip_above(1e-30);
-        factors[pivot][pivot].set(lane, mass);
-        for row in (pivot + 1..count).rev() {
-            let share = factors[row][pivot].get::<L>(lane) * mass;
-            #[expect(clippy::needless_range_loop, reason = "the column picks both a row and an element of another")]
-            for column in pivot + 1..=row {
-                let left = factors[row][column].get::<L>(lane) - share * factors[column][pivot].get::<L>(lane);
-                factors[row][column].set(lane, left);
-            }
-            factors[row][pivot].set(lane, share);
-        }
+        self.curvature.set(lane, curvature);
     }
 }

@@ -2,21 +2,17 @@
 
 use glam::Vec3;
 
-use super::block::{CONE, JointBlock, LIMIT, MOTOR, SPRING, Side};
+use super::block::{JointBlock, Side};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
-    JOINT_CLOSING_SHARE, JOINT_GIVE, JOINT_MENDING_PER_SECOND, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
-    SETTLING_PER_SECOND, SETTLING_RADIANS_PER_SECOND_SQUARED,
+    JOINT_CLOSING_PER_SECOND, JOINT_GIVE, JOINT_MENDING_PER_SECOND, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
+    MOST_IMPULSE,
 };
-use crate::physics::solver::impulses::Pass;
-use crate::physics::solver::shared_bodies::Bodies;
-use crate::physics::solver::twist::Twists;
-
-/// More than any real joint needs, and little enough to be squared.
-const MOST_IMPULSE: f32 = 1e15;
+use crate::physics::solver::motion::Twists;
+use crate::physics::solver::schedule::{Pass, SharedBodies};
 
 #[inline(always)]
-pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &Bodies<'_>, blocks: &mut [JointBlock]) {
+pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, blocks: &mut [JointBlock]) {
     for block in blocks {
         for lane in block.members.offsets::<L>() {
             let mut pair = bodies.velocities_of::<L>(&block.members, lane);
@@ -81,8 +77,11 @@ impl<'a, L: Lanes> Step<'a, L> {
         for (index, row) in step.block.rows[..count].iter().enumerate() {
             let turning = Vec3s::get(&row.arms[1], lane).dot(b.angular) - Vec3s::get(&row.arms[0], lane).dot(a.angular);
             let mut speed = Vec3s::get(&row.direction, lane).dot(b.linear - a.linear) + turning;
+            if is_pushing {
+                speed += row.curvature.get(lane);
+            }
             if index < locked {
-                speed += step.mending(row.offset.get(lane));
+                speed += step.mending(index, row.offset.get(lane));
             }
             for pivot in 0..index.min(locked) {
                 speed -= step.factor(index, pivot) * step.speeds[pivot];
@@ -97,7 +96,10 @@ impl<'a, L: Lanes> Step<'a, L> {
     fn solve(mut self) -> [L; 6] {
         let ((locked, count), lane) = (self.block.counts(), self.lane);
         for row in locked..count {
-            self.drive(row, row - locked);
+            if self.is_pushing {
+                self.apply_spring(row, row - locked);
+            }
+            self.apply_motor(row, row - locked);
         }
         if count > locked + 1 {
             self.keep_in_cone();
@@ -113,89 +115,107 @@ impl<'a, L: Lanes> Step<'a, L> {
             self.changes[pivot] = change;
         }
         for row in 0..locked {
-            let before = self.block.impulses[row].get::<L>(lane);
+            let before = self.block.impulses.locked[row].get::<L>(lane);
             let impulse = (before + self.changes[row]).within(L::splat(MOST_IMPULSE)) * self.firmness();
-            self.block.impulses[row].set(lane, impulse);
+            self.block.impulses.locked[row].set(lane, impulse);
             self.changes[row] = impulse - before;
         }
         self.changes
     }
 
-    /// The spring and the motor of one free row. Only the first has a rest position and a speed.
+    /// F = -k (C - rest) - c C', by an implicit step, which no stiffness can make unstable. Only the first free row has
+    /// a rest position.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn drive(&mut self, row: usize, free: usize) {
-        let (lane, seconds, coupling) = (self.lane, self.seconds, self.factor(row, row));
-        let [speed, max_force, stiffness, damping] = &self.block.drive;
-        let (stiffness, damping, most) =
-            (stiffness.get::<L>(lane), damping.get::<L>(lane), max_force.get::<L>(lane) * seconds);
-        let (speed, rest) = if free == 0 {
-            (self.short_of_limits(row, speed.get(lane)), self.block.range[3].get(lane))
-        } else {
-            (L::zero(), L::zero())
-        };
-        if self.is_pushing {
-            // An implicit step, which no stiffness can make unstable.
-            let (before, stretch) = (self.impulse(SPRING + free), self.block.rows[row].offset.get::<L>(lane) - rest);
-            let drag = (damping + stiffness * seconds) * seconds;
-            let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
-            self.set_impulse(SPRING + free, row, -(stiffness * stretch * seconds + drag * unaided) * scale);
-        }
-        let mass = coupling.recip_above(1e-30);
-        let wanted = self.impulse(MOTOR + free) + (speed - self.speeds[row]) * mass;
-        // A joint that settles has no motor, so what is wanted would stop it.
-        let friction = (wanted.abs() * SETTLING_PER_SECOND).min(mass * SETTLING_RADIANS_PER_SECOND_SQUARED) * seconds;
-        self.set_impulse(MOTOR + free, row, wanted.within(most + friction * self.block.settling.get::<L>(lane)));
+    fn apply_spring(&mut self, row: usize, free: usize) {
+        let (lane, seconds, coupling, restraints) =
+            (self.lane, self.seconds, self.factor(row, row), &self.block.restraints);
+        let (stiffness, damping) = (restraints.stiffness.get::<L>(lane), restraints.damping.get::<L>(lane));
+        let rest = if free == 0 { restraints.rest.get(lane) } else { L::zero() };
+        let (before, stretch) = (self.block.impulses.spring[free].get::<L>(lane), self.offset(row) - rest);
+        let drag = (damping + stiffness * seconds) * seconds;
+        let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
+        let impulse = self.change(row, before, -(stiffness * stretch * seconds + drag * unaided) * scale);
+        self.block.impulses.spring[free].set(lane, impulse);
     }
 
-    /// A motor slows for a limit by itself. If it pressed on it, a strong one would force its way through.
+    /// C' = speed, with a bounded force. Only the first free row has a speed.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn apply_motor(&mut self, row: usize, free: usize) {
+        let (lane, restraints) = (self.lane, &self.block.restraints);
+        let mut speed = -self.mending(row, self.block.progress.motor_errors[free].get(lane));
+        if free == 0 {
+            // A motor slows for a limit by itself. If it pressed on it, a strong one would force its way through.
+            let (below, above) = self.room(row);
+            speed = (speed + restraints.motor_speed.get::<L>(lane))
+                .max(-self.allowed(row, below))
+                .min(self.allowed(row, above));
+        }
+        let (before, most) =
+            (self.block.impulses.motor[free].get::<L>(lane), restraints.motor_force.get::<L>(lane) * self.seconds);
+        let wanted = (before + (speed - self.speeds[row]) * self.factor(row, row).recip_above(1e-30)) * self.firmness();
+        let impulse = self.change(row, before, wanted.within(most));
+        self.block.impulses.motor[free].set(lane, impulse);
+    }
+
+    /// To the lower limit, and to the upper.
     #[inline(always)]
-    fn short_of_limits(&self, row: usize, speed: L) -> L {
-        let position = self.block.rows[row].offset.get::<L>(self.lane);
-        let (lower, upper) = (self.block.range[0].get::<L>(self.lane), self.block.range[1].get::<L>(self.lane));
-        speed.max(-self.allowed(position - lower)).min(self.allowed(upper - position))
+    fn room(&self, row: usize) -> (L, L) {
+        let (position, restraints) = (self.offset(row), &self.block.restraints);
+        (position - restraints.lower_limit.get::<L>(self.lane), restraints.upper_limit.get::<L>(self.lane) - position)
     }
 
     /// How fast `room` may close. If there is none, it must open.
     #[inline(always)]
-    fn allowed(&self, room: L) -> L {
-        L::select(room.gt(L::zero()), room * (1.0 / self.seconds), self.mending(room))
+    fn allowed(&self, row: usize, room: L) -> L {
+        L::select(room.gt(L::zero()), room * (1.0 / self.seconds), self.mending(row, room))
     }
 
-    /// One impulse serves both limits: it is positive at the lower and negative at the upper.
+    /// lower <= C <= upper. One impulse serves both.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn keep_in_limits(&mut self, row: usize) {
-        let (position, mass) =
-            (self.block.rows[row].offset.get::<L>(self.lane), self.factor(row, row).recip_above(1e-30));
-        let (lower, upper) = (self.block.range[0].get::<L>(self.lane), self.block.range[1].get::<L>(self.lane));
-        let from_lower = self.stop(position - lower, self.speeds[row], mass, self.impulse(LIMIT));
-        let from_upper = self.stop(upper - position, -self.speeds[row], mass, -self.impulse(LIMIT));
-        self.set_impulse(LIMIT, row, from_lower - from_upper);
+        let ((below, above), mass) = (self.room(row), self.factor(row, row).recip_above(1e-30));
+        let before = self.block.impulses.limit.get::<L>(self.lane);
+        let wanted = self.stop(row, below, self.speeds[row], mass, before)
+            - self.stop(row, above, -self.speeds[row], mass, -before);
+        let impulse = self.change(row, before, wanted);
+        self.block.impulses.limit.set(self.lane, impulse);
     }
 
+    /// C = cone - swing >= 0, whose row is a blend of the two swing rows.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn keep_in_cone(&mut self) {
-        let (Vec3s { x: y, y: z, z: angle }, before) =
-            (Vec3s::<L>::get(&self.block.swing, self.lane), self.impulse(CONE));
-        let coupling = self.factor(4, 4) * y * y + self.factor(5, 4) * y * z * 2.0 + self.factor(5, 5) * z * z;
-        let (room, speed) = (self.block.range[2].get::<L>(self.lane) - angle, self.speeds[4] * y + self.speeds[5] * z);
-        let impulse = -self.stop(room, -speed, coupling.recip_above(1e-30), -before);
-        self.block.impulses[CONE].set(self.lane, impulse);
-        self.add(4, (impulse - before) * y);
-        self.add(5, (impulse - before) * z);
+        let (lane, [_, first, second]) = (self.lane, self.block.torque_rows());
+        let (y, z) = (self.block.swing_shares[0].get::<L>(lane), self.block.swing_shares[1].get::<L>(lane));
+        let coupling = self.factor(first, first) * y * y
+            + self.factor(second, first) * y * z * 2.0
+            + self.factor(second, second) * z * z;
+        let room = self.block.restraints.cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
+        let (speed, before) =
+            (self.speeds[first] * y + self.speeds[second] * z, self.block.impulses.cone.get::<L>(lane));
+        let impulse = -self.stop(first, room, -speed, coupling.recip_above(1e-30), -before);
+        self.block.impulses.cone.set(lane, impulse);
+        self.add(first, (impulse - before) * y);
+        self.add(second, (impulse - before) * z);
     }
 
     /// The impulse that keeps `room` from closing, as at a contact.
     #[inline(always)]
-    fn stop(&self, room: L, speed: L, mass: L, before: L) -> L {
+    fn stop(&self, row: usize, room: L, speed: L, mass: L, before: L) -> L {
         let firmness = L::select(room.gt(L::zero()), L::splat(1.0), L::splat(self.firmness()));
-        ((before - (speed + self.allowed(room)) * mass) * firmness).max(L::zero()).min(L::splat(MOST_IMPULSE))
+        ((before - (speed + self.allowed(row, room)) * mass) * firmness).max(L::zero()).min(L::splat(MOST_IMPULSE))
     }
 
     /// The speed at which an error is taken away.
     #[inline(always)]
-    fn mending(&self, error: L) -> L {
-        let rate = if self.is_pushing { JOINT_CLOSING_SHARE / self.seconds } else { 0.0 };
-        (error * rate).within(L::splat(JOINT_MENDING_PER_SECOND))
+    fn mending(&self, row: usize, error: L) -> L {
+        if !self.is_pushing {
+            return L::zero();
+        }
+        let mut most = L::splat(JOINT_MENDING_PER_SECOND);
+        if self.block.is_force(row) {
+            most = most.min(self.block.closing_speed.get::<L>(self.lane) + error.abs() * JOINT_CLOSING_PER_SECOND);
+        }
+        (error * self.block.closing_rate.get::<L>(self.lane)).within(most)
     }
 
     #[inline(always)]
@@ -209,15 +229,16 @@ impl<'a, L: Lanes> Step<'a, L> {
     }
 
     #[inline(always)]
-    fn impulse(&self, place: usize) -> L {
-        self.block.impulses[place].get(self.lane)
+    fn offset(&self, row: usize) -> L {
+        self.block.rows[row].offset.get(self.lane)
     }
 
+    /// Changes one of the impulses along a free row, and returns it as it is to be kept.
     #[inline(always)]
-    fn set_impulse(&mut self, place: usize, row: usize, impulse: L) {
-        let impulse = impulse.within(L::splat(MOST_IMPULSE));
-        self.add(row, impulse - self.impulse(place));
-        self.block.impulses[place].set(self.lane, impulse);
+    fn change(&mut self, row: usize, before: L, wanted: L) -> L {
+        let impulse = wanted.within(L::splat(MOST_IMPULSE));
+        self.add(row, impulse - before);
+        impulse
     }
 
     /// Adds an impulse along a free row.

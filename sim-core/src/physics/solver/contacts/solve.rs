@@ -2,28 +2,16 @@
 
 use core::f32::consts::TAU;
 
-use super::constraint::{Constraints, Row};
-use super::shared_bodies::Bodies;
-use super::twist::Twists;
+use super::block::{ContactBlock, Row};
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, prefetch};
 use crate::physics::constants::{
-    CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, PUSH_OUT_METRES_PER_SECOND, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
+    CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
 };
+use crate::physics::solver::motion::{Twist, Twists};
+use crate::physics::solver::schedule::{Pass, SharedBodies};
 
 /// A flat landing needs a few rounds for its points to share the rebound evenly.
 const BOUNCE_ROUNDS: usize = 8;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Pass {
-    /// Applies the last tick's impulses.
-    WarmStart,
-    /// Solves with springs that push overlap out.
-    Push,
-    /// Measures the separations after a move, and solves rigidly.
-    Relax,
-    /// Applies restitution.
-    Bounce,
-}
 
 /// A damped spring as an implicit step sees it (Catto, "Soft Constraints").
 #[derive(Clone, Copy)]
@@ -34,7 +22,7 @@ struct Spring {
     give: f32,
 }
 
-pub(super) struct Springs {
+pub struct Springs {
     per_second: f32,
     dynamic: Spring,
     fixed: Spring,
@@ -56,14 +44,14 @@ impl Springs {
 }
 
 #[inline(always)]
-pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>, mut blocks: &mut [Constraints]) {
+pub fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &SharedBodies<'_>, mut blocks: &mut [ContactBlock]) {
     while let Some(block) = blocks.split_off_first_mut() {
         if pass == Pass::Bounce && block.members.bouncy == 0 {
             continue;
         }
         // Two ahead, since main memory takes about a block's time to answer. That one has most likely as many points,
         // and to ask it would be a cache miss.
-        let ahead = blocks.get(1).map_or(&[][..], |ahead| ahead.bytes_for(block.members.points as usize));
+        let ahead = blocks.get(1).map_or(&[][..], |ahead| ahead.bytes_for(block.members.points()));
 
         // Compiled twice, so that plain bodies pay nothing for the others.
         match block.members.extra {
@@ -77,8 +65,8 @@ pub(super) fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &Bodies<'_>
 fn apply_to<L: Lanes, const EXTRA: bool>(
     pass: Pass,
     springs: &Springs,
-    bodies: &Bodies<'_>,
-    block: &mut Constraints,
+    bodies: &SharedBodies<'_>,
+    block: &mut ContactBlock,
     ahead: &[u8],
 ) {
     // A block is not read in order, so the CPU cannot foresee it. Asking for all of it at once would stall.
@@ -91,14 +79,14 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
             Pass::WarmStart => pair.warm_start(block, lane),
             Pass::Push => pair.push(springs, block, lane),
             Pass::Relax => {
-                measure::<L>(bodies, block, lane);
+                measure::<L>(bodies.displacements, block, lane);
                 pair.relax(springs, block, lane);
             }
             Pass::Bounce => pair.bounce(block, lane),
         }
         prefetch(ahead.next().unwrap_or_default());
         if matches!(pass, Pass::Push | Pass::Relax) {
-            pair.rub(block, lane);
+            pair.solve_friction(block, lane);
             note_peaks::<L>(block, lane);
         }
         prefetch(ahead.next().unwrap_or_default());
@@ -106,21 +94,34 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
     }
 }
 
+#[inline(always)]
+pub fn measure_all<L: Lanes>(blocks: &mut [ContactBlock], displacements: &[Twist]) {
+    for block in blocks {
+        for lane in block.members.offsets::<L>() {
+            measure::<L>(displacements, block, lane);
+        }
+    }
+}
+
 /// Updates the separations from how far the bodies have moved, to first order.
 #[inline(always)]
-fn measure<L: Lanes>(bodies: &Bodies<'_>, block: &mut Constraints, lane: usize) {
-    let [a, b] = bodies.displacements_of::<L>(&block.members, lane);
+fn measure<L: Lanes>(displacements: &[Twist], block: &mut ContactBlock, lane: usize) {
+    let [a, b] = block.members.twists::<L>(
+        lane,
+        #[inline(always)]
+        |row| displacements[row as usize],
+    );
     let parted = (b.linear - a.linear).dot(Vec3s::get(&block.normal, lane));
-    for point in &mut block.points[..block.members.points as usize] {
+    for point in &mut block.points[..block.members.points()] {
         let change = parted + point.row.turning(lane, a.angular, b.angular);
         point.separation.set(lane, point.start_separation.get::<L>(lane) + change);
     }
 }
 
 #[inline(always)]
-fn note_peaks<L: Lanes>(block: &mut Constraints, lane: usize) {
+fn note_peaks<L: Lanes>(block: &mut ContactBlock, lane: usize) {
     if block.members.bouncy != 0 {
-        for (point, peak) in block.points[..block.members.points as usize].iter().zip(&mut block.peak) {
+        for (point, peak) in block.points[..block.members.points()].iter().zip(&mut block.peak) {
             peak.set(lane, peak.get::<L>(lane).max(point.row.impulse.get(lane)));
         }
     }
@@ -143,7 +144,7 @@ struct Pair<L: Lanes, const EXTRA: bool> {
 
 impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
     #[inline(always)]
-    fn load(bodies: &Bodies<'_>, block: &Constraints, lane: usize) -> Self {
+    fn load(bodies: &SharedBodies<'_>, block: &ContactBlock, lane: usize) -> Self {
         let [a, b] = bodies.velocities_of::<L>(&block.members, lane);
         let inverse_masses: [L; 2] = [block.inverse_masses[0].get(lane), block.inverse_masses[1].get(lane)];
         let dynamic = [inverse_masses[0].gt(L::zero()), inverse_masses[1].gt(L::zero())];
@@ -159,14 +160,14 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
     }
 
     #[inline(always)]
-    fn store(mut self, bodies: &Bodies<'_>, block: &Constraints, lane: usize) {
-        self.shove(block, lane, self.normal * self.pending);
+    fn store(mut self, bodies: &SharedBodies<'_>, block: &ContactBlock, lane: usize) {
+        self.apply_linear(block, lane, self.normal * self.pending);
         bodies.set_velocities(&block.members, lane, [self.a, self.b]);
     }
 
     /// The linear effect of an impulse on B, and of its opposite on A.
     #[inline(always)]
-    fn shove(&mut self, block: &Constraints, lane: usize, impulse: Vec3s<L>) {
+    fn apply_linear(&mut self, block: &ContactBlock, lane: usize, impulse: Vec3s<L>) {
         let [mut on_a, mut on_b] = [impulse; 2];
         if EXTRA {
             (on_a, on_b) = (on_a * Vec3s::get(&block.movements[0], lane), on_b * Vec3s::get(&block.movements[1], lane));
@@ -177,7 +178,7 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
 
     /// The angular effect of an impulse along a row.
     #[inline(always)]
-    fn turn(&mut self, row: &Row, lane: usize, impulse: L) {
+    fn apply_angular(&mut self, row: &Row, lane: usize, impulse: L) {
         self.a.angular -= Vec3s::get(&row.arms[0], lane) * L::select(self.dynamic[0], impulse, L::zero());
         self.b.angular += Vec3s::get(&row.arms[1], lane) * L::select(self.dynamic[1], impulse, L::zero());
     }
@@ -189,131 +190,129 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
 
     /// Applies an impulse along the normal at one point.
     #[inline(always)]
-    fn press(&mut self, row: &Row, lane: usize, impulse: L) {
-        self.turn(row, lane, impulse);
+    fn apply_normal_impulse(&mut self, row: &Row, lane: usize, impulse: L) {
+        self.apply_angular(row, lane, impulse);
         self.parting += impulse * self.inverse_mass;
         self.pending += impulse;
     }
 
     /// Changes a point's impulse to `wanted`, but never to a pull.
     #[inline(always)]
-    fn press_to(&mut self, row: &mut Row, lane: usize, wanted: L) {
+    fn set_normal_impulse(&mut self, row: &mut Row, lane: usize, wanted: L) {
         let impulse = wanted.max(L::zero());
-        self.press(row, lane, impulse - row.impulse.get::<L>(lane));
+        self.apply_normal_impulse(row, lane, impulse - row.impulse.get::<L>(lane));
         row.impulse.set(lane, impulse);
     }
 
     /// Applies impulses along the two tangents.
     #[inline(always)]
-    fn slide(&mut self, block: &Constraints, lane: usize, tangents: [Vec3s<L>; 2], impulses: [L; 2]) {
-        self.shove(block, lane, tangents[0] * impulses[0] + tangents[1] * impulses[1]);
-        self.turn(&block.slides[0], lane, impulses[0]);
-        self.turn(&block.slides[1], lane, impulses[1]);
+    fn apply_friction_impulse(&mut self, block: &ContactBlock, lane: usize, tangents: [Vec3s<L>; 2], impulses: [L; 2]) {
+        self.apply_linear(block, lane, tangents[0] * impulses[0] + tangents[1] * impulses[1]);
+        self.apply_angular(&block.tangents[0], lane, impulses[0]);
+        self.apply_angular(&block.tangents[1], lane, impulses[1]);
     }
 
     #[inline(always)]
-    fn tangents(&self, block: &Constraints, lane: usize) -> [Vec3s<L>; 2] {
+    fn tangent_directions(&self, block: &ContactBlock, lane: usize) -> [Vec3s<L>; 2] {
         let tangent = Vec3s::get(&block.tangent, lane);
         [tangent, self.normal.cross(tangent)]
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn warm_start(&mut self, block: &Constraints, lane: usize) {
-        for point in &block.points[..block.members.points as usize] {
-            self.press(&point.row, lane, point.row.impulse.get(lane));
+    fn warm_start(&mut self, block: &ContactBlock, lane: usize) {
+        for point in &block.points[..block.members.points()] {
+            self.apply_normal_impulse(&point.row, lane, point.row.impulse.get(lane));
         }
-        let impulses = [block.slides[0].impulse.get(lane), block.slides[1].impulse.get(lane)];
-        self.slide(block, lane, self.tangents(block, lane), impulses);
-        if block.members.points > 1 {
-            self.turn(&block.twist, lane, block.twist.impulse.get(lane));
+        let impulses = [block.tangents[0].impulse.get(lane), block.tangents[1].impulse.get(lane)];
+        self.apply_friction_impulse(block, lane, self.tangent_directions(block, lane), impulses);
+        if block.members.points() > 1 {
+            self.apply_angular(&block.twist, lane, block.twist.impulse.get(lane));
         }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn push(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
-        let both = self.dynamic[0] & self.dynamic[1];
+    fn push(&mut self, springs: &Springs, block: &mut ContactBlock, lane: usize) {
+        let (both, most_push_out) = (self.dynamic[0] & self.dynamic[1], block.push_out.get::<L>(lane));
         let rate = L::select(both, L::splat(springs.dynamic.rate), L::splat(springs.fixed.rate));
         let firmness = L::select(both, L::splat(1.0 - springs.dynamic.give), L::splat(1.0 - springs.fixed.give));
-        for point in &mut block.points[..block.members.points as usize] {
+        for point in &mut block.points[..block.members.points()] {
             // A point that is still apart may close its gap in this sub-step, and is then stopped rigidly.
             let separation = point.separation.get::<L>(lane);
             let apart = separation.gt(L::zero());
-            let push_out = (separation * rate).max(L::splat(-PUSH_OUT_METRES_PER_SECOND));
+            let push_out = (separation * rate).max(-most_push_out);
             let bias = L::select(apart, separation * springs.per_second, push_out);
             let firmness = L::select(apart, L::splat(1.0), firmness);
             let speed = self.parting + bias + self.turning(&point.row, lane);
             let wanted = (point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed) * firmness;
-            self.press_to(&mut point.row, lane, wanted);
+            self.set_normal_impulse(&mut point.row, lane, wanted);
         }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn relax(&mut self, springs: &Springs, block: &mut Constraints, lane: usize) {
+    fn relax(&mut self, springs: &Springs, block: &mut ContactBlock, lane: usize) {
         // Against the order of `push`, so that the first point's head start does not make stacks lean.
-        for point in block.points[..block.members.points as usize].iter_mut().rev() {
+        for point in block.points[..block.members.points()].iter_mut().rev() {
             let gap = point.separation.get::<L>(lane).max(L::zero());
             let speed = self.parting + gap * springs.per_second + self.turning(&point.row, lane);
             let wanted = point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed;
-            self.press_to(&mut point.row, lane, wanted);
+            self.set_normal_impulse(&mut point.row, lane, wanted);
         }
     }
 
     /// Coulomb friction, bounded by the points' total impulse and by its moment about the middle.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn rub(&mut self, block: &mut Constraints, lane: usize) {
+    fn solve_friction(&mut self, block: &mut ContactBlock, lane: usize) {
         let (mut load, mut leverage) = (L::zero(), L::zero());
-        for point in &block.points[..block.members.points as usize] {
+        for point in &block.points[..block.members.points()] {
             load += point.row.impulse.get(lane);
             leverage += point.row.impulse.get::<L>(lane) * point.lever.get::<L>(lane);
         }
         let friction = block.friction.get::<L>(lane);
-        if block.members.points > 1 {
+        if block.members.points() > 1 {
             let before = block.twist.impulse.get::<L>(lane);
             let wanted = before - block.twist_mass.get::<L>(lane) * self.turning(&block.twist, lane);
             let impulse = wanted.within(leverage * friction);
             block.twist.impulse.set(lane, impulse);
-            self.turn(&block.twist, lane, impulse - before);
+            self.apply_angular(&block.twist, lane, impulse - before);
         }
 
         if EXTRA {
             // With a locked axis, a push along the normal moves a body along the surface too.
-            self.shove(block, lane, self.normal * self.pending);
+            self.apply_linear(block, lane, self.normal * self.pending);
             self.pending = L::zero();
         }
-        let (tangents, relative) = (self.tangents(block, lane), self.b.linear - self.a.linear);
-        let mut first = relative.dot(tangents[0]) + self.turning(&block.slides[0], lane);
-        let mut second = relative.dot(tangents[1]) + self.turning(&block.slides[1], lane);
+        let (tangents, relative) = (self.tangent_directions(block, lane), self.b.linear - self.a.linear);
+        let mut first = relative.dot(tangents[0]) + self.turning(&block.tangents[0], lane);
+        let mut second = relative.dot(tangents[1]) + self.turning(&block.tangents[1], lane);
         if EXTRA {
             (first, second) = (first + block.drift[0].get::<L>(lane), second + block.drift[1].get::<L>(lane));
         }
-        let mass = Vec3s::<L>::get(&block.slide_mass, lane);
-        let before: [L; 2] = [block.slides[0].impulse.get(lane), block.slides[1].impulse.get(lane)];
+        let mass = Vec3s::<L>::get(&block.tangent_mass, lane);
+        let before: [L; 2] = [block.tangents[0].impulse.get(lane), block.tangents[1].impulse.get(lane)];
         let wanted = [before[0] - (mass.x * first + mass.z * second), before[1] - (mass.z * first + mass.y * second)];
         let size = (wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt();
         let share = (load * friction / size.max(L::splat(1e-30))).min(L::splat(1.0));
         let impulses = [wanted[0] * share, wanted[1] * share];
-        block.slides[0].impulse.set(lane, impulses[0]);
-        block.slides[1].impulse.set(lane, impulses[1]);
-        self.slide(block, lane, tangents, [impulses[0] - before[0], impulses[1] - before[1]]);
+        block.tangents[0].impulse.set(lane, impulses[0]);
+        block.tangents[1].impulse.set(lane, impulses[1]);
+        self.apply_friction_impulse(block, lane, tangents, [impulses[0] - before[0], impulses[1] - before[1]]);
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn bounce(&mut self, block: &mut Constraints, lane: usize) {
-        let points = block.members.points as usize;
+    fn bounce(&mut self, block: &mut ContactBlock, lane: usize) {
+        let points = block.members.points();
         let (mut targets, mut hit, mut added) = ([L::zero(); 4], [L::first(0); 4], [L::zero(); 4]);
-        for (index, point) in block.points[..points].iter().enumerate() {
+        for index in 0..points {
             let (rebound, peak) = (block.rebound[index].get::<L>(lane), block.peak[index].get::<L>(lane));
             hit[index] = rebound.gt(L::zero()) & peak.gt(L::zero());
-            // It leaves from where it is, so it needs the speed to climb back to the surface as well.
-            let climb = block.pull.get::<L>(lane) * point.separation.get::<L>(lane) * 2.0;
-            targets[index] = (rebound - climb).max(L::zero()).sqrt();
+            targets[index] = block.rebound_speed(index, lane);
         }
         for _ in 0..if points == 1 { 1 } else { BOUNCE_ROUNDS } {
             for (index, point) in block.points[..points].iter().enumerate() {
                 let shortfall = targets[index] - self.parting - self.turning(&point.row, lane);
                 let wanted = (added[index] + point.mass.get::<L>(lane) * shortfall).max(L::zero());
                 let impulse = L::select(hit[index], wanted, L::zero());
-                self.press(&point.row, lane, impulse - added[index]);
+                self.apply_normal_impulse(&point.row, lane, impulse - added[index]);
                 added[index] = impulse;
             }
         }

@@ -3,16 +3,16 @@
 use glam::Vec3;
 
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
-use crate::physics::Physics;
 use crate::physics::bodies::{Extra, Extras};
-use crate::physics::contacts::Manifolds;
+use crate::physics::contacts::{Link, Manifolds};
+use crate::physics::solver::body_view::BodyView;
 
 /// A contact takes a locked axis to have this share of the body's freedom. With none, a contact that is almost along
 /// that axis would fling the body down the others.
 const LOCKED_SHARE: f32 = 0.01;
 
 /// For one contact in each lane, in the world's frame.
-pub(super) struct Peculiar<L> {
+pub struct ContactExtras<L> {
     /// From each body's origin.
     centres: [Vec3s<L>; 2],
     pub movements: [Vec3s<L>; 2],
@@ -21,26 +21,25 @@ pub(super) struct Peculiar<L> {
     pub drift: Vec3s<L>,
 }
 
-impl<L: Lanes> Peculiar<L> {
+impl<L: Lanes> ContactExtras<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn gather(physics: &Physics<'_>, contacts: &[u32]) -> Self {
+    pub fn gather(view: &BodyView<'_>, links: &[Link], contacts: &[u32]) -> Self {
         let (centres, movements) = ([Vec3s::zero(); 2], [Vec3s::zero(); 2]);
-        let mut peculiar = Self { centres, movements, gravity_gains: [L::zero(); 2], drift: Vec3s::zero() };
+        let mut all = Self { centres, movements, gravity_gains: [L::zero(); 2], drift: Vec3s::zero() };
         for side in 0..2 {
             let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
             for (lane, &contact) in contacts.iter().enumerate() {
-                if let Some(link) = physics.contacts.links.get(contact as usize) {
-                    rows[lane] = physics.slots.row([link.a, link.b][side]);
-                    extras[lane] = physics.extra(rows[lane]);
+                if let Some(link) = links.get(contact as usize) {
+                    rows[lane] = view.slots.row([link.a, link.b][side]);
+                    extras[lane] = view.extra(rows[lane]);
                 }
             }
-            let (rotation, extra) =
-                (physics.bodies.poses::<L>(&rows).rotation, Extras::<L>::gather(|lane| extras[lane]));
-            peculiar.centres[side] = rotation.rotate(extra.centre);
-            (peculiar.movements[side], peculiar.gravity_gains[side]) = (extra.movement, extra.gravity_gain);
-            peculiar.drift = rotation.rotate(extra.surface_velocity) - peculiar.drift;
+            let (rotation, extra) = (view.bodies.poses::<L>(&rows).rotation, Extras::<L>::gather(|lane| extras[lane]));
+            all.centres[side] = rotation.rotate(extra.centre);
+            (all.movements[side], all.gravity_gains[side]) = (extra.movement, extra.gravity_gain);
+            all.drift = rotation.rotate(extra.surface_velocity) - all.drift;
         }
-        peculiar
+        all
     }
 
     /// From the bodies' origins to their centres.

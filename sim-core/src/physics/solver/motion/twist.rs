@@ -5,24 +5,26 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Lanes, Mat3s, Vec3s};
+use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 
 /// A linear part and a scaled angular part, as rows for a gather.
-pub(super) type Twist = [[f32; 4]; 2];
+pub type Twist = [[f32; 4]; 2];
 
-/// The columns of [`Responses::basis`], followed by the inverse mass, the weight, and nothing.
+/// The columns of [`Responses::basis`], followed by the inverse mass, the weight and the thickness.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Response([[f32; 4]; 3]);
+pub struct Response([[f32; 4]; 3]);
 
 /// How the body in each lane answers an impulse.
 #[derive(Clone, Copy)]
-pub(super) struct Responses<L> {
+pub struct Responses<L> {
     /// Takes scaled spin to the world's. Its transpose takes a torque to scaled units.
     pub basis: Mat3s<L>,
     pub inverse_mass: L,
     /// One for a dynamic body, else zero.
     pub weight: L,
+    /// Half of it, as a [`Collider`](crate::physics::bodies::Collider) has it.
+    pub thickness: L,
 }
 
 impl<L: Lanes> Responses<L> {
@@ -30,21 +32,21 @@ impl<L: Lanes> Responses<L> {
     pub fn gather<'a>(of: impl Fn(usize) -> &'a Response) -> Self {
         let (x, inverse_mass) = Vec3s::from_row(L::gather(|lane| of(lane).0[0]));
         let (y, weight) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
-        let (z, _) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
-        Self { basis: Mat3s { x, y, z }, inverse_mass, weight }
+        let (z, thickness) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
+        Self { basis: Mat3s { x, y, z }, inverse_mass, weight, thickness }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn scatter(self, out: &mut [Response]) {
         L::scatter(self.basis.x.to_row(self.inverse_mass), |lane, row| out[lane].0[0] = row);
         L::scatter(self.basis.y.to_row(self.weight), |lane, row| out[lane].0[1] = row);
-        L::scatter(self.basis.z.to_row(L::zero()), |lane, row| out[lane].0[2] = row);
+        L::scatter(self.basis.z.to_row(self.thickness), |lane, row| out[lane].0[2] = row);
     }
 }
 
 /// The two parts of the [`Twist`] in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Twists<L> {
+pub struct Twists<L> {
     pub linear: Vec3s<L>,
     pub angular: Vec3s<L>,
 }
@@ -60,4 +62,9 @@ impl<L: Lanes> Twists<L> {
     pub fn scatter(self, put: impl FnMut(usize, Twist)) {
         L::scatter_twice([self.linear.to_row(L::zero()), self.angular.to_row(L::zero())], put);
     }
+}
+
+#[inline(always)]
+pub fn load_rotation<L: Lanes>([x, y, z, w]: &[impl AsRef<[f32]>; 4], row: usize) -> Quats<L> {
+    Quats { xyz: Vec3s::load(&[x.as_ref(), y.as_ref(), z.as_ref()], row), w: L::load(&w.as_ref()[row..]) }
 }

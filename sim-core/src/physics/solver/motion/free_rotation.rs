@@ -6,6 +6,9 @@
 use crate::lanes::{Lanes, Mask, Quats, Vec3s};
 use crate::physics::constants::SUB_STEPS;
 
+/// The axes in turn, each with its share of a sub-step.
+const SPLITTING: [(usize, f32); 5] = [(0, 0.5), (2, 0.5), (1, 1.0), (2, 0.5), (0, 0.5)];
+
 /// The turn about `angles` by its length, which is accurate up to a half turn.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn steady<L: Lanes>(angles: Vec3s<L>) -> Quats<L> {
@@ -32,13 +35,11 @@ pub fn tumble<L: Lanes>(
     let mut mean = start.conjugate().rotate(turn) * inertia * L::splat(1.0 / seconds);
     let mut last = start.conjugate().rotate(spin) * inertia;
 
-    // The part that is the same about every axis is a steady turn. With the middle moment, the least is left over.
-    let middle = x.min(y).max(x.max(y).min(z));
+    let (middle, rates) = split(inverse_inertia);
     let mut rotation = start * steady(mean * (middle * seconds));
-    let rates = [x - middle, y - middle, z - middle];
     let sub_step = seconds / SUB_STEPS as f32;
     for _ in 0..SUB_STEPS {
-        for (axis, share) in [(0, 0.5), (2, 0.5), (1, 1.0), (2, 0.5), (0, 0.5)] {
+        for (axis, share) in SPLITTING {
             if (wanted & rates[axis].abs().gt(L::zero())).any() {
                 let rate = rates[axis] * (sub_step * share);
                 rotation = rotation * turn_about(axis, &mut mean, rate);
@@ -47,6 +48,30 @@ pub fn tumble<L: Lanes>(
         }
     }
     (rotation, rotation.normalized().rotate(last * inverse_inertia))
+}
+
+/// The same for one sub-step, from the `momentum` in the body's frame, which it keeps true.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub fn tumble_once<L: Lanes>(
+    start: Quats<L>,
+    inverse_inertia: Vec3s<L>,
+    momentum: &mut Vec3s<L>,
+    seconds: f32,
+) -> Quats<L> {
+    let (middle, rates) = split(inverse_inertia);
+    let mut rotation = start * steady(*momentum * (middle * seconds));
+    for (axis, share) in SPLITTING {
+        rotation = rotation * turn_about(axis, momentum, rates[axis] * (seconds * share));
+    }
+    rotation
+}
+
+/// The part of the inverse inertia that is the same about every axis gives a steady turn. With the middle moment, the
+/// least is left over.
+#[inline(always)]
+fn split<L: Lanes>(Vec3s { x, y, z }: Vec3s<L>) -> (L, [L; 3]) {
+    let middle = x.min(y).max(x.max(y).min(z));
+    (middle, [x - middle, y - middle, z - middle])
 }
 
 /// Turns the body about one of its axes, by `rate` times its momentum about that axis, and the momentum back by as

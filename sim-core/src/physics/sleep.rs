@@ -6,11 +6,14 @@ use glam::Vec3;
 use super::Physics;
 use super::bodies::{BodyKind, Extra, MOVED, Rest, Travel};
 use super::constants::{
-    SETTLING_MASS_RATIO, STILL_SECONDS, TICKS_PER_SLEEP_CHECK, TWITCH_METRES_PER_SECOND, TWITCH_SECONDS,
+    SETTLING_MASS_RATIO, SETTLING_RADIANS_PER_SECOND_SQUARED, STILL_SECONDS, TICKS_PER_SLEEP_CHECK,
+    TWITCH_METRES_PER_SECOND, TWITCH_SECONDS,
 };
 use super::contacts::Palette;
 use super::geometry::Aabb;
+use super::union_find::UnionFind;
 use crate::Capacities;
+use crate::lanes::Lanes;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 
@@ -27,7 +30,11 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
     let header = &mut *physics.header;
     header.ticks_since_sleep_check = (header.ticks_since_sleep_check + 1) % TICKS_PER_SLEEP_CHECK;
-    if header.may_sleep == 0 || header.ticks_since_sleep_check != 0 {
+    if header.ticks_since_sleep_check != 0 {
+        return;
+    }
+    settle_limbs(physics);
+    if physics.header.may_sleep == 0 {
         return;
     }
     let awake = physics.awake();
@@ -67,21 +74,44 @@ pub(super) fn put_to_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
     }
 }
 
-/// Times the limp joints between bodies of like mass, and marks the restless bodies of those that have long been calm.
+/// Gives a little friction to each limb that hangs from a still body of like mass, or a ragdoll's head would swing for ever.
+fn settle_limbs(physics: &mut Physics<'_>) {
+    let (bodies, awake, may_sleep) = (&physics.bodies, physics.header.awake as usize, physics.header.may_sleep != 0);
+    for joint in physics.joints.list.iter_mut() {
+        let rows = joint.bodies.map(|slot| physics.slots.row(slot));
+        if !may_sleep || rows.iter().any(|&row| row >= awake) || !joint.is_limb() {
+            joint.settling_torque = 0.0;
+            continue;
+        }
+        let torque = |side: usize| {
+            let ([limb], [base]) = (bodies.inverse_mass.get(rows[side]), bodies.inverse_mass.get(rows[1 - side]));
+            let is_still = bodies.still_seconds.get(rows[1 - side])[0] >= 0.5 * STILL_SECONDS;
+            let collider = &bodies.collider[rows[side]];
+            let (arm, size) = (joint.anchors[side].length(), collider.half.length() + collider.radius);
+            let settles = is_still && limb > 0.0 && limb < base * SETTLING_MASS_RATIO;
+            if settles {
+                (arm * arm + 0.4 * size * size) / limb * SETTLING_RADIANS_PER_SECOND_SQUARED
+            } else {
+                f32::MAX
+            }
+        };
+        let least = Lanes::min(torque(0), torque(1));
+        joint.settling_torque = if least < f32::MAX { least } else { 0.0 };
+    }
+}
+
+/// Times the limbs, and marks the restless bodies of those that have long been calm.
 fn note_twitching(physics: &mut Physics<'_>, restless: &mut [u8]) {
     let (bodies, seconds) = (&physics.bodies, physics.header.tick_seconds);
     let is_slow = |row: usize| {
         let travel = bodies.travel[row];
-        row < physics.header.awake as usize
-            && travel.shift.length() + travel.turn_metres < TWITCH_METRES_PER_SECOND * seconds
+        bodies.is_dynamic(row) && travel.shift.length() + travel.turn_metres < TWITCH_METRES_PER_SECOND * seconds
     };
-    let is_near =
-        |a: usize, b: usize| bodies.inverse_mass.get(a)[0] < bodies.inverse_mass.get(b)[0] * SETTLING_MASS_RATIO;
     for joint in physics.joints.list.iter_mut() {
-        let [a, b] = joint.bodies.map(|slot| physics.slots.row(slot));
-        let is_calm = joint.is_limp() && is_slow(a) && is_slow(b) && is_near(a, b) && is_near(b, a);
+        let rows = joint.bodies.map(|slot| physics.slots.row(slot));
+        let is_calm = rows.into_iter().all(|row| row < restless.len() && is_slow(row)) && joint.is_limb();
         joint.calm_seconds = if is_calm { joint.calm_seconds + seconds * TICKS_PER_SLEEP_CHECK as f32 } else { 0.0 };
-        for row in [a, b].into_iter().filter(|_| joint.calm_seconds >= TWITCH_SECONDS) {
+        for row in rows.into_iter().filter(|_| joint.calm_seconds >= TWITCH_SECONDS) {
             restless[row] = if restless[row] == 0 { 0 } else { TWITCHING };
         }
     }
@@ -91,8 +121,7 @@ fn note_twitching(physics: &mut Physics<'_>, restless: &mut [u8]) {
 /// running, or is falling freely, however slowly.
 fn find_islands<'a>(physics: &Physics<'_>, parents: &'a mut [u32], restless: &mut [u8]) -> UnionFind<'a> {
     let awake = parents.len();
-    parents.iter_mut().zip(0..).for_each(|(parent, row)| *parent = row);
-    let mut islands = UnionFind(parents);
+    let mut islands = UnionFind::new(parents);
     if physics.header.gravity != Vec3::ZERO {
         let falls = |extra: &Extra| physics.header.gravity * extra.movement * extra.gravity_gain != Vec3::ZERO;
         let falling = (0..awake).filter(|&row| physics.bodies.is_dynamic(row) && falls(physics.extra(row)));
@@ -136,24 +165,6 @@ fn park_contacts(physics: &mut Physics<'_>) {
         }
         keep
     });
-}
-
-/// Each row's parent is itself or an earlier row.
-struct UnionFind<'a>(&'a mut [u32]);
-
-impl UnionFind<'_> {
-    fn root(&mut self, mut row: usize) -> usize {
-        while self.0[row] as usize != row {
-            self.0[row] = self.0[self.0[row] as usize];
-            row = self.0[row] as usize;
-        }
-        row
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b) as u32;
-    }
 }
 
 impl Physics<'_> {

@@ -1,0 +1,171 @@
+//! Takes some islands through the sub-steps of one tick.
+//!
+//! Contacts are found once. Each sub-step then accelerates the bodies, solves with soft springs that push overlap out,
+//! moves the bodies, and solves again rigidly to take back the speed that the springs added.
+
+use super::SubStep;
+use super::body_view::BodyView;
+use super::contacts::{self, Springs};
+use super::direct::{Planned, Systems, Work};
+use super::effort::Demand;
+use super::joints;
+use super::listing::Entry;
+use super::motion::Motions;
+use super::riders::Rider;
+use super::schedule::{Blocks, Pass, Schedule};
+use crate::lanes::dispatch;
+use crate::memory::Arena;
+use crate::physics::contacts::Contacts;
+use crate::physics::joints::Record;
+use crate::threads::team::ThreadTeam;
+
+/// The state that constraints are made from, and written back to.
+pub(super) struct Constraints<'a, 'r> {
+    pub contacts: &'a mut Contacts<'r>,
+    pub joints: &'a mut [Record],
+}
+
+pub(super) struct Batch<'a, 'm> {
+    pub step: SubStep,
+    /// The direct solver's come first, in the order of its systems. So do their bodies, and their riders.
+    pub entries: &'a [Entry],
+    pub riders: &'a mut [Rider],
+    pub motions: &'a mut Motions<'m>,
+    pub direct: Option<Planned<'a>>,
+}
+
+impl Batch<'_, '_> {
+    /// Returns the work of the direct solver.
+    pub fn solve(
+        self,
+        view: &BodyView<'_>,
+        constraints: &mut Constraints<'_, '_>,
+        scratch: &Arena<'_>,
+        team: &ThreadTeam<'_>,
+    ) -> Work {
+        let Self { step, entries, riders, motions, direct } = self;
+        let mut schedule = Schedule::new(entries, motions.rows(), scratch, team);
+        prepare(&mut schedule, view, constraints, motions, step, team);
+        riders.iter_mut().for_each(|rider| rider.prepare(motions, step));
+        contacts::push_out::separate(schedule.iterated_contacts(), motions, step);
+        joints::refresh(schedule.joints, motions, step, false, team);
+        let (members, places) = ((entries, &*riders, &*constraints.joints), schedule.direct_places());
+        let direct =
+            direct.map(|planned| Systems::new(planned, view, members, places, step, scratch)).unwrap_or_default();
+
+        let joints = entries.iter().rev().take_while(|entry| entry.is_joint());
+        let is_taut = step.is_promoted || joints.into_iter().any(|entry| entry.demand.is(Demand::STIFF));
+
+        let mut run =
+            Run { step, is_taut, springs: Springs::new(step.seconds), schedule, direct, riders, motions, team };
+        (0..step.count).for_each(|index| run.sub_step(index == 0));
+        run.end();
+
+        let Run { mut schedule, direct, .. } = run;
+        let (simd, Contacts { manifolds, links, .. }) = (team.simd, &mut *constraints.contacts);
+        schedule.remember_contacts((manifolds, links), team, |blocks, writer| {
+            dispatch!(simd, contacts::remember(blocks, step, writer));
+        });
+        schedule.joints.iter().for_each(|block| block.remember(constraints.joints, step));
+        direct.work()
+    }
+}
+
+fn prepare(
+    schedule: &mut Schedule<'_>,
+    view: &BodyView<'_>,
+    constraints: &Constraints<'_, '_>,
+    motions: &Motions<'_>,
+    step: SubStep,
+    team: &ThreadTeam<'_>,
+) {
+    let (simd, records) = (team.simd, &*constraints.joints);
+    let (manifolds, links) = (&*constraints.contacts.manifolds, &*constraints.contacts.links);
+    let inputs = &contacts::Inputs { view, manifolds, links, motions, step };
+    schedule.for_all(team, |blocks| match blocks {
+        Blocks::Contacts(entries, blocks) => dispatch!(simd, contacts::prepare(inputs, entries, blocks)),
+        Blocks::Joints(entries, blocks) => {
+            dispatch!(simd, joints::prepare(view, records, motions, step, entries, blocks));
+        }
+    });
+}
+
+struct Run<'a, 'm> {
+    step: SubStep,
+    /// Whether some joints may bear a great load.
+    is_taut: bool,
+    springs: Springs,
+    schedule: Schedule<'a>,
+    direct: Systems<'a>,
+    riders: &'a mut [Rider],
+    motions: &'a mut Motions<'m>,
+    team: &'a ThreadTeam<'a>,
+}
+
+impl Run<'_, '_> {
+    fn sub_step(&mut self, is_first: bool) {
+        let (step, team) = (self.step, self.team);
+        self.motions.accelerate(team);
+        self.riders.iter_mut().for_each(|rider| rider.accelerate(step));
+        if is_first {
+            self.iterate(Pass::WarmStart);
+        }
+        // Twice where other constraints act on its bodies: so that they meet them held, and to have the last word.
+        self.direct.begin_sub_step(&self.schedule, self.riders, self.motions, team);
+        self.iterate(Pass::Push);
+        self.direct.push(&mut self.schedule, self.riders, self.motions, team);
+
+        self.motions.advance(step.seconds, team);
+        joints::refresh(self.schedule.joints, self.motions, step, true, team);
+        self.measure_direct_contacts();
+        self.iterate(Pass::Relax);
+    }
+
+    fn measure_direct_contacts(&mut self) {
+        let (direct, displacements) = (self.schedule.direct_contacts(), &*self.motions.displacements);
+        if !direct.is_empty() {
+            dispatch!(self.team.simd, contacts::measure_all(direct, displacements));
+        }
+    }
+
+    fn end(&mut self) {
+        self.direct.relax(&mut self.schedule, self.riders, self.motions, self.team);
+        if self.motions.correct(self.step.seconds) {
+            joints::measure(self.schedule.joints, self.motions, self.step);
+            self.measure_direct_contacts();
+        }
+        if self.schedule.is_bouncy() {
+            self.iterate(Pass::Bounce);
+        }
+    }
+
+    /// One Gauss-Seidel pass over all that the direct solver does not have.
+    fn iterate(&mut self, pass: Pass) {
+        let direct_rows = self.direct.bodies();
+        for rider in self.riders.iter_mut().filter(|rider| rider.row as usize >= direct_rows) {
+            match pass {
+                Pass::WarmStart => rider.warm_start(self.motions),
+                Pass::Push | Pass::Relax => rider.solve(self.motions),
+                Pass::Bounce => {}
+            }
+        }
+        if !self.schedule.iterates() {
+            return;
+        }
+        let (springs, seconds) = (&self.springs, self.step.seconds);
+        // Joints get a sweep of their own first. Without it a hanging chain stretches twice as far.
+        let joints_alone =
+            (pass == Pass::Push || pass == Pass::Relax && self.is_taut) && !self.schedule.joints.is_empty();
+        for with_contacts in [false, true].into_iter().skip(usize::from(!joints_alone)) {
+            self.schedule.apply(self.motions, self.team, |simd, bodies, blocks| match blocks {
+                Blocks::Contacts(_, blocks) if with_contacts => {
+                    dispatch!(simd, contacts::apply(pass, springs, bodies, blocks));
+                }
+                Blocks::Joints(_, blocks) if pass != Pass::Bounce => {
+                    dispatch!(simd, joints::apply(pass, seconds, bodies, blocks));
+                }
+                _ => {}
+            });
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! What the solver reads of the bodies.
+
+use glam::Vec3;
+
+use super::schedule::READ_ONLY;
+use crate::lanes::{Lanes, Quats, Vec3s};
+use crate::memory::columns::padded;
+use crate::memory::slots::Slots;
+use crate::physics::Header;
+use crate::physics::bodies::{Bodies, Extra};
+
+pub(super) struct BodyView<'a> {
+    pub slots: &'a Slots<'a>,
+    pub bodies: &'a Bodies<'a>,
+    pub extras: &'a [Extra],
+    pub awake: usize,
+    pub gravity: Vec3,
+    pub tick_seconds: f32,
+}
+
+impl<'a> BodyView<'a> {
+    pub fn new(header: &Header, slots: &'a Slots<'a>, bodies: &'a Bodies<'a>, extras: &'a [Extra]) -> Self {
+        let Header { gravity, tick_seconds, awake, .. } = *header;
+        Self { slots, bodies, extras, awake: awake as usize, gravity, tick_seconds }
+    }
+
+    #[inline(always)]
+    pub fn extra(&self, row: usize) -> &'a Extra {
+        self.extras.get(self.bodies.extra[row] as usize).unwrap_or(&Extra::PLAIN)
+    }
+
+    #[inline(always)]
+    pub fn inverse_mass(&self, row: usize) -> f32 {
+        self.bodies.inverse_mass.get(row)[0]
+    }
+
+    /// The middle one of the inverse moments: that of bending, for a rod or a plate.
+    pub fn inverse_bending_inertia(&self, row: usize) -> f32 {
+        let [x, y, z] = self.bodies.inverse_inertia.get(row);
+        Lanes::max(Lanes::min(x, y), Lanes::min(Lanes::max(x, y), z))
+    }
+
+    /// The greatest inverse moment of the turns that swing an anchor, which is in the body's frame.
+    pub fn inverse_swing_inertia(&self, row: usize, anchor: Vec3) -> f32 {
+        let (extra, moments) = (self.extra(row), Vec3::from_array(self.bodies.inverse_inertia.get(row)));
+        let arm =
+            Vec3::from(Quats::<f32>::from_row(extra.axes).conjugate().rotate(Vec3s::splat(anchor - extra.centre)));
+        let across = moments * (1.0 - arm * arm * arm.length_squared().recip_above(1e-12));
+        Lanes::max(Lanes::max(across.x, across.y), across.z)
+    }
+
+    /// A body's row in the base batch, where one row stands for every body at rest.
+    #[inline(always)]
+    pub fn solver_row(&self, row: usize) -> u32 {
+        let if_awake = row as u32 | if self.inverse_mass(row) == 0.0 { READ_ONLY } else { 0 };
+        core::hint::select_unpredictable(row < self.awake, if_awake, padded(self.awake) as u32 | READ_ONLY)
+    }
+}

@@ -1,0 +1,198 @@
+//! Makes the contacts' rows from their manifolds.
+
+use super::block::ContactBlock;
+use super::extras::ContactExtras;
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
+use crate::physics::collide::UNUSED;
+use crate::physics::constants::{
+    BOUNCE_METRES_PER_SECOND, CONTACT_SAG, DEEP_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_METRES,
+};
+use crate::physics::contacts::{Link, Manifold, Manifolds};
+use crate::physics::solver::SubStep;
+use crate::physics::solver::body_view::BodyView;
+use crate::physics::solver::listing::Entry;
+use crate::physics::solver::motion::{Motions, Responses, Twists};
+use crate::physics::solver::schedule::{Members, indices, readable};
+
+pub struct Inputs<'a> {
+    pub view: &'a BodyView<'a>,
+    pub manifolds: &'a [Manifold],
+    pub links: &'a [Link],
+    pub motions: &'a Motions<'a>,
+    pub step: SubStep,
+}
+
+#[inline(always)]
+pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], blocks: &mut [ContactBlock]) {
+    for (index, block) in blocks.iter_mut().enumerate() {
+        for next in entries.get(index + 1).into_iter().flatten() {
+            inputs.manifolds.get(next.constraint as usize).into_iter().for_each(prefetch);
+        }
+        block.members = Members::of(&entries[index]);
+        for lane in block.members.offsets::<L>() {
+            let members = &block.members;
+            let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
+            let mut manifolds = [&Manifold::EMPTY; BLOCK_LANES];
+            for (manifold, &contact) in manifolds.iter_mut().zip(indices::<L>(&members.constraints, lane)) {
+                *manifold = inputs.manifolds.get(contact as usize).unwrap_or(manifold);
+            }
+            let contacts = indices::<L>(&members.constraints, lane);
+            let extras = if members.extra != 0 {
+                Some(ContactExtras::<L>::gather(inputs.view, inputs.links, contacts))
+            } else {
+                None
+            };
+            let mut contact = Contact {
+                extras,
+                manifold: Manifolds::<L>::gather(|lane| manifolds[lane]),
+                a: Responses::gather(|lane| &inputs.motions.responses[readable(a_rows[lane])]),
+                b: Responses::gather(|lane| &inputs.motions.responses[readable(b_rows[lane])]),
+            };
+            if let Some(extras) = &contact.extras {
+                extras.move_anchors(&mut contact.manifold);
+            }
+            contact.prepare(block, lane, inputs.step.scale);
+            contact.prepare_push_out(block, lane, inputs.step);
+            if block.members.bouncy != 0 {
+                contact.prepare_bounce(inputs, block, lane);
+            }
+        }
+    }
+}
+
+struct Contact<L> {
+    manifold: Manifolds<L>,
+    a: Responses<L>,
+    b: Responses<L>,
+    extras: Option<ContactExtras<L>>,
+}
+
+impl<L: Lanes> Contact<L> {
+    #[inline(always)]
+    fn prepare(&self, block: &mut ContactBlock, lane: usize, scale: f32) {
+        let (manifold, points) = (&self.manifold, block.members.points());
+        let (normal, linear) = (manifold.normal, self.linear(manifold.normal, manifold.normal, true));
+        normal.set(&mut block.normal, lane);
+        block.inverse_masses[0].set(lane, self.a.inverse_mass);
+        block.inverse_masses[1].set(lane, self.b.inverse_mass);
+        block.friction.set(lane, manifold.friction);
+
+        let middle = self.middle(points);
+        for (index, point) in block.points[..points].iter_mut().enumerate() {
+            let arms = self.arms(manifold.anchor[index], normal);
+            point.row.set(lane, arms, manifold.impulse[index] * scale);
+            point.mass.set(lane, effective_mass(linear + self.coupling(arms, arms)));
+            point.separation.set(lane, manifold.separation[index]);
+            point.start_separation.set(lane, manifold.separation[index]);
+            point.lever.set(lane, (manifold.anchor[index] - middle).cross(normal).length());
+        }
+
+        let tangent = normal.perpendicular();
+        let bitangent = normal.cross(tangent);
+        let (first, second) = (self.arms(middle, tangent), self.arms(middle, bitangent));
+        tangent.set(&mut block.tangent, lane);
+        block.tangents[0].set(lane, first, manifold.friction_impulse.dot(tangent) * scale);
+        block.tangents[1].set(lane, second, manifold.friction_impulse.dot(bitangent) * scale);
+        let k11 = self.linear(tangent, tangent, true) + self.coupling(first, first);
+        let k22 = self.linear(bitangent, bitangent, true) + self.coupling(second, second);
+        let k12 = self.linear(tangent, bitangent, false) + self.coupling(first, second);
+        if let Some(extras) = &self.extras {
+            extras.movements[0].set(&mut block.movements[0], lane);
+            extras.movements[1].set(&mut block.movements[1], lane);
+            block.drift[0].set(lane, extras.drift.dot(tangent));
+            block.drift[1].set(lane, extras.drift.dot(bitangent));
+        }
+        // Rounding must not make a needle's matrix singular.
+        let share = effective_mass((k11 * k22 - k12 * k12).max(k11 * k22 * 1e-4));
+        Vec3s::new(k22 * share, k11 * share, -k12 * share).set(&mut block.tangent_mass, lane);
+
+        if points > 1 {
+            let arms = [self.a.basis.transposed_mul(normal), self.b.basis.transposed_mul(normal)];
+            block.twist.set(lane, arms, manifold.twist_impulse * scale);
+            block.twist_mass.set(lane, effective_mass(self.coupling(arms, arms)));
+        }
+    }
+
+    /// A contact stays deep while two dynamic bodies overlap by far more than its load explains.
+    #[inline(always)]
+    fn prepare_push_out(&self, block: &mut ContactBlock, lane: usize, step: SubStep) {
+        block.push_out.set(lane, L::splat(PUSH_OUT_METRES_PER_SECOND));
+        if block.members.deep == 0 {
+            return;
+        }
+        let ([s0, s1, s2, s3], [i0, i1, i2, i3]) = (self.manifold.separation, self.manifold.impulse);
+        let (overlap, impulse) = (-s0.min(s1).min(s2.min(s3)), (i0 + i1 + i2 + i3) * step.scale);
+        let sag = impulse * (self.a.inverse_mass + self.b.inverse_mass) * (CONTACT_SAG * step.seconds);
+        let is_deep = (self.a.weight * self.b.weight).gt(L::zero())
+            & overlap.gt(self.a.thickness.min(self.b.thickness) * DEEP_SHARE + sag * 8.0);
+        block.members.deep &= !((!is_deep & L::first(L::WIDTH)).bits() << lane);
+        for lane in (lane..lane + L::WIDTH).filter(|lane| block.members.deep >> lane & 1 == 1) {
+            block.push_out.0[lane] = 0.0;
+        }
+    }
+
+    /// The points' mean, in which those that do not touch yet count for little.
+    #[inline(always)]
+    fn middle(&self, points: usize) -> Vec3s<L> {
+        let (mut sum, mut total) = (Vec3s::zero(), L::zero());
+        for (&anchor, &separation) in self.manifold.anchor.iter().zip(&self.manifold.separation).take(points) {
+            let nearness = (separation * (-4.0 / SPECULATIVE_METRES) + 1.25).max(L::splat(1e-3)).min(L::splat(1.0));
+            let weight = L::select(separation.lt(L::splat(UNUSED * 0.5)), nearness, L::zero());
+            // From the first point, so that a single point is its own middle exactly.
+            sum += (anchor - self.manifold.anchor[0]) * weight;
+            total += weight;
+        }
+        self.manifold.anchor[0] + sum * total.recip_above(0.0)
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn arms(&self, anchor: Vec3s<L>, direction: Vec3s<L>) -> [Vec3s<L>; 2] {
+        [
+            self.a.basis.transposed_mul(anchor.cross(direction)),
+            self.b.basis.transposed_mul((anchor + self.manifold.offset).cross(direction)),
+        ]
+    }
+
+    /// How much an impulse along one direction changes the speed along the same or another, by moving the bodies.
+    #[inline(always)]
+    fn linear(&self, one: Vec3s<L>, other: Vec3s<L>, is_same: bool) -> L {
+        match &self.extras {
+            Some(extras) => one.dot(extras.inverse_mass(self.a.inverse_mass, self.b.inverse_mass) * other),
+            None if is_same => self.a.inverse_mass + self.b.inverse_mass,
+            None => L::zero(),
+        }
+    }
+
+    /// How much an impulse along one row changes the speed along another, by turning the bodies.
+    #[inline(always)]
+    fn coupling(&self, one: [Vec3s<L>; 2], other: [Vec3s<L>; 2]) -> L {
+        one[0].dot(other[0]) * self.a.weight + one[1].dot(other[1]) * self.b.weight
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn prepare_bounce(&self, inputs: &Inputs<'_>, block: &mut ContactBlock, lane: usize) {
+        let (manifold, rows) = (&self.manifold, &block.members.rows);
+        let (a_rows, b_rows) = (indices::<L>(&rows[0], lane), indices::<L>(&rows[1], lane));
+        let a = Twists::<L>::gather(|lane| inputs.motions.velocities[readable(a_rows[lane])]);
+        let b = Twists::<L>::gather(|lane| inputs.motions.velocities[readable(b_rows[lane])]);
+        let [a_gain, b_gain] = self.extras.as_ref().map_or([L::splat(1.0); 2], |it| it.gravity_gains);
+        let gravity = Vec3s::splat(inputs.view.gravity);
+        let pull = manifold.normal.dot(gravity) * (self.a.weight * a_gain - self.b.weight * b_gain);
+        block.pull.set(lane, pull);
+        for index in 0..block.members.points() {
+            let turning = block.points[index].row.turning(lane, a.angular, b.angular);
+            let approach = (a.linear - b.linear).dot(manifold.normal) - turning;
+            // The speed at the moment of touching, which is a little before or after the start of the tick.
+            let squared = approach * approach + pull * manifold.separation[index] * 2.0;
+            let bounces = approach.gt(L::splat(BOUNCE_METRES_PER_SECOND));
+            let rebound = squared * manifold.restitution * manifold.restitution;
+            block.rebound[index].set(lane, L::select(bounces, rebound, L::zero()));
+            block.peak[index].set(lane, L::zero());
+        }
+    }
+}
+
+#[inline(always)]
+fn effective_mass<L: Lanes>(inverse: L) -> L {
+    inverse.recip_above(1e-30)
+}

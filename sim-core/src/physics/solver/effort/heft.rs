@@ -1,0 +1,117 @@
+//! What each awake body brings to bear on its constraints.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::Capacities;
+use crate::lanes::Lanes;
+use crate::memory::Arena;
+use crate::memory::layout::bytes_of;
+use crate::physics::JointKind;
+use crate::physics::joints::Record;
+use crate::physics::solver::body_view::BodyView;
+use crate::physics::solver::riders::Rider;
+use crate::physics::union_find::UnionFind;
+
+/// A body that is jointed to one this much heavier is expected to bear it, even before it does.
+pub const JOINTED_MASS_RATIO: f32 = 20.0;
+
+pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    let jointed = if capacities.joints == 0 { 0 } else { capacities.bodies as u64 };
+    bytes_of::<Heft>(capacities.bodies as u64) + bytes_of::<u32>(jointed) + bytes_of::<[f32; 2]>(jointed)
+}
+
+/// All but the thickness is zero unless the body is dynamic.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Heft {
+    pub inverse_mass: f32,
+    /// The whole of it, and not the half.
+    pub thickness: f32,
+    /// Of its assembly: itself, and all that is welded to it or that it is a small part of.
+    pub assembly_mass: f32,
+    /// Of that assembly, with its riders' and the forces of the game and of its whirling.
+    pub weight: f32,
+    pub velocity: Vec3,
+    /// Whether joints tie it to something that cannot be moved. Then all that is tied with it is in its assembly.
+    pub is_anchored: u32,
+}
+
+impl Heft {
+    pub const IMMOVABLE: Self = Self {
+        inverse_mass: 0.0,
+        thickness: f32::MAX,
+        assembly_mass: 0.0,
+        weight: 0.0,
+        velocity: Vec3::ZERO,
+        is_anchored: 0,
+    };
+}
+
+/// By awake row.
+pub fn list<'a>(view: &BodyView<'_>, joints: &[Record], riders: &[Rider], scratch: &'a Arena<'_>) -> &'a [Heft] {
+    let (hefts, bodies, gravity) = (scratch.scratch::<Heft>(view.awake), view.bodies, view.gravity.length());
+    let ([inverse_masses], [x, y, z]) = (bodies.inverse_mass.columns(view.awake), bodies.force.columns(view.awake));
+    for (row, (heft, collider)) in hefts.iter_mut().zip(bodies.collider.iter()).enumerate() {
+        let (inverse_mass, force) = (inverse_masses[row], x[row].abs() + y[row].abs() + z[row].abs());
+        let (thickness, mass) = (2.0 * collider.thickness, 1.0 / inverse_mass);
+        let dynamic = Heft {
+            inverse_mass,
+            thickness,
+            assembly_mass: mass,
+            weight: gravity * mass + force,
+            is_anchored: 0,
+            velocity: Vec3::from_array(bodies.velocity.get(row)),
+        };
+        *heft = if inverse_mass > 0.0 { dynamic } else { Heft::IMMOVABLE };
+    }
+    riders.iter().for_each(|rider| hefts[rider.row as usize].weight += rider.weight());
+    if !joints.is_empty() {
+        sum_assemblies(view, joints, hefts, scratch);
+    }
+    hefts
+}
+
+fn sum_assemblies(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], scratch: &Arena<'_>) {
+    let (parents, sums) = (scratch.scratch(view.awake), scratch.scratch::<[f32; 2]>(view.awake));
+    mark_anchored(view, joints, hefts, UnionFind::new(parents));
+    let mut assemblies = UnionFind::new(parents);
+    for joint in joints {
+        let [a, b] = joint.bodies.map(|slot| view.slots.row(slot));
+        let [of_a, of_b] = [a, b].map(|row| hefts.get(row).map_or(0.0, |heft| heft.inverse_mass));
+        let (light, heavy) = (Lanes::max(of_a, of_b), Lanes::min(of_a, of_b));
+        if heavy > 0.0
+            && (hefts[a].is_anchored != 0 || joint.kind() == JointKind::Fixed || light >= heavy * JOINTED_MASS_RATIO)
+        {
+            assemblies.join(a, b);
+        }
+    }
+    sums.fill([0.0; 2]);
+    let roots = assemblies.roots();
+    for (row, (heft, &root)) in hefts.iter().zip(roots).enumerate() {
+        let spin = if heft.is_anchored == 0 { Vec3::ZERO } else { Vec3::from_array(view.bodies.spin.get(row)) };
+        let [mass, weight] = &mut sums[root as usize];
+        (*mass, *weight) = (
+            *mass + heft.assembly_mass,
+            *weight + heft.weight + heft.assembly_mass * spin.cross(heft.velocity).length(),
+        );
+    }
+    hefts.iter_mut().zip(roots).for_each(|(heft, &root)| [heft.assembly_mass, heft.weight] = sums[root as usize]);
+}
+
+fn mark_anchored(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], mut articulations: UnionFind<'_>) {
+    let mut has_anchors = false;
+    for joint in joints {
+        let [a, b] = joint.bodies.map(|slot| view.slots.row(slot));
+        match [a, b].map(|row| hefts.get(row).is_some_and(|heft| heft.inverse_mass > 0.0)) {
+            [true, true] => articulations.join(a, b),
+            [false, false] => {}
+            [is_a, _] => (hefts[if is_a { a } else { b }].is_anchored, has_anchors) = (1, true),
+        }
+    }
+    if has_anchors {
+        let roots = articulations.roots();
+        (0..hefts.len()).for_each(|row| hefts[roots[row] as usize].is_anchored |= hefts[row].is_anchored);
+        (0..hefts.len()).for_each(|row| hefts[row].is_anchored = hefts[roots[row] as usize].is_anchored);
+    }
+}

@@ -1,0 +1,118 @@
+//! Decides what each hard island is given, under the tick's budget.
+//!
+//! Every decision follows from state and counted work. A unit of work is one contact through one sub-step.
+
+mod allocation;
+mod demand;
+mod heft;
+mod islands;
+
+use self::allocation::Allocator;
+pub(super) use self::demand::{Demand, Demands, sustain, warm_start_share};
+use self::islands::HardIslands;
+use super::body_view::BodyView;
+use super::direct::{self, Patterns};
+use super::listing::Entry;
+use super::schedule::{DIRECT, READ_ONLY};
+use crate::lanes::Lanes;
+use crate::memory::Arena;
+use crate::physics::constants::SUB_STEPS;
+use crate::physics::joints::Record;
+use crate::{Capacities, Effort};
+
+/// A starved link is lent inertia until its tension swings it by no more than this phase in a sub-step.
+const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
+
+pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    heft::scratch_bytes(capacities) + islands::scratch_bytes(capacities) + direct::pattern_bytes(capacities)
+}
+
+pub(super) struct Plan<'a> {
+    view: &'a BodyView<'a>,
+    islands: HardIslands<'a>,
+    pub patterns: Patterns<'a>,
+    /// The counts of sub-steps that have a batch, each of which is one bit.
+    batches: u32,
+    /// Without the direct solver's iterations, which are known only afterwards.
+    effort: Effort,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(
+        view: &'a BodyView<'a>,
+        entries: &[Entry],
+        joints: &[Record],
+        budget: u32,
+        scratch: &'a Arena<'_>,
+    ) -> Self {
+        let mut islands =
+            HardIslands::find(entries, view.awake, |island| allocation::is_hopeful(island, budget), scratch);
+        let mut patterns = Patterns::new(view.awake, islands.entries.len(), scratch);
+        let (batches, effort) = Allocator::new(view, joints, budget, &mut patterns).allocate(&mut islands, scratch);
+        Self { view, islands, patterns, batches, effort }
+    }
+
+    /// Each one's count of sub-steps.
+    pub fn batches(&self) -> impl Iterator<Item = u32> {
+        (0..u32::BITS).map(|bit| self.batches & 1 << bit).filter(|&count| count != 0)
+    }
+
+    /// The awake rows that the direct solver has in one batch, in its order.
+    pub fn direct_bodies(&self, sub_steps: u32) -> impl Iterator<Item = u32> {
+        self.patterns.of_batch(sub_steps).flat_map(|pattern| self.patterns.rows(pattern)).copied()
+    }
+
+    /// Of one batch: the direct solver's, in its order, and then the others.
+    pub fn entries(&self, sub_steps: u32) -> impl Iterator<Item = &Entry> {
+        let (entries, islands) = (&*self.islands.entries, self.islands.list.iter());
+        let direct = self.patterns.of_batch(sub_steps).flat_map(|pattern| &entries[pattern.entries()]);
+        let of_batch = islands.filter(move |island| u32::from(island.sub_steps) == sub_steps);
+        direct.chain(of_batch.flat_map(|island| &entries[island.range()]).filter(|entry| entry.colour != DIRECT))
+    }
+
+    pub fn is_base(&self, row: u32) -> bool {
+        let island = self.islands.of_row.get(row as usize).and_then(|&index| self.islands.list.get(index as usize));
+        island.is_none_or(|island| island.sub_steps == 0)
+    }
+
+    pub fn retain_base<'e>(&self, entries: &'e mut [Entry]) -> &'e [Entry] {
+        if self.batches == 0 {
+            return entries;
+        }
+        let mut count = 0;
+        for index in 0..entries.len() {
+            entries[count] = entries[index];
+            count += usize::from(self.is_base(entries[index].dynamic_row() as u32));
+        }
+        &entries[..count]
+    }
+
+    /// The bodies of the stiff joints that the budget had no room for, each with some inertia to lend it.
+    ///
+    /// A link under tension is a stiff spring about its own centre, and one with too little inertia for the sub-step flails
+    /// and tears the chain (Andrews, Teichmann and Kry). With this a starved chain only stretches.
+    pub fn starved_joints(&self, joints: &'a [Record]) -> impl Iterator<Item = (usize, f32)> {
+        self.islands.list.iter().flat_map(move |island| {
+            let seconds = self.view.tick_seconds / f32::from(island.sub_steps.max(SUB_STEPS as u16));
+            let is_starved =
+                |entry: &&Entry| entry.is_joint() && entry.colour != DIRECT && entry.demand.is(Demand::STIFF);
+            self.islands.entries[island.range()].iter().filter(is_starved).flat_map(move |entry| {
+                let joint = &joints[entry.constraint as usize];
+                let (force, period) =
+                    (Lanes::max(joint.load[0], joint.sustained_load[0]), seconds / LINK_RADIANS_PER_SUB_STEP);
+                let dynamic = entry.rows.into_iter().zip(joint.anchors).filter(|(row, _)| row & READ_ONLY == 0);
+                dynamic.map(move |(row, anchor)| {
+                    (row as usize, force * anchor.distance(self.view.extra(row as usize).centre) * period * period)
+                })
+            })
+        })
+    }
+
+    pub fn effort(&self, direct: direct::Work) -> Effort {
+        Effort {
+            spent: self.effort.spent + direct.spent,
+            ran_out: self.effort.ran_out || direct.ran_out,
+            ..self.effort
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Reads joints' records into blocks.
+
+use bytemuck::Pod;
+use glam::Vec3;
+
+use super::block::JointBlock;
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
+use crate::physics::JointKind;
+use crate::physics::bodies::Extra;
+use crate::physics::constants::{
+    JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_MENDING_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
+};
+use crate::physics::joints::Record;
+use crate::physics::solver::SubStep;
+use crate::physics::solver::body_view::BodyView;
+use crate::physics::solver::effort::Demand;
+use crate::physics::solver::listing::Entry;
+use crate::physics::solver::motion::{Motions, Responses};
+use crate::physics::solver::schedule::{Members, indices, readable};
+
+#[inline(always)]
+pub fn prepare<L: Lanes>(
+    view: &BodyView<'_>,
+    records: &[Record],
+    motions: &Motions<'_>,
+    step: SubStep,
+    entries: &[[Entry; BLOCK_LANES]],
+    blocks: &mut [JointBlock],
+) {
+    for (entries, block) in entries.iter().zip(blocks) {
+        block.members = Members::of(entries);
+        // Spare lanes repeat the first joint, on bodies that cannot move.
+        let joints = block.members.constraints;
+        let records = joints.map(|joint| records.get(joint as usize).unwrap_or(&records[joints[0] as usize]));
+        let (locked, free) = block.kind().rows();
+        let is_plain_ball = block.kind() == JointKind::Ball && !records.iter().any(|record| record.restraints.is_any());
+        block.members.joint_rows = (locked + if is_plain_ball { 0 } else { free }) as u32;
+        for (lane, entry) in entries.iter().enumerate() {
+            let (share, speed) = match entry.demand.is(Demand::STIFF) {
+                true => (TAUT_JOINT_CLOSING_SHARE, JOINT_MENDING_PER_SECOND),
+                false => (JOINT_CLOSING_SHARE, JOINT_CLOSING_METRES_PER_SECOND),
+            };
+            (block.closing_rate.0[lane], block.closing_speed.0[lane]) = (share / step.seconds, speed);
+        }
+        for lane in block.members.offsets::<L>() {
+            let records = &records[lane..][..L::WIDTH];
+            let a = prepare_side::<L>(view, motions, block, lane, records, 0);
+            let b = prepare_side::<L>(view, motions, block, lane, records, 1);
+            ((b[0] - a[0]) + (b[1] - a[1])).set(&mut block.apart, lane);
+            gather_into::<L, _>(&mut block.restraints, lane, 1.0, |lane| &records[lane].restraints);
+            for (offset, record) in records.iter().enumerate() {
+                block.restraints.motor_force.0[lane + offset] = record.acting_restraints().motor_force;
+            }
+            gather_into::<L, _>(&mut block.impulses, lane, step.scale, |lane| &records[lane].impulses);
+            gather_into::<L, _>(&mut block.progress, lane, 1.0, |lane| &records[lane].progress);
+            Vec3s::<L>::zero().set(&mut block.force_sum, lane);
+            Vec3s::<L>::zero().set(&mut block.torque_sum, lane);
+        }
+    }
+}
+
+/// Transposes a struct of floats from each lane into its twin of blocks.
+#[inline(always)]
+fn gather_into<'a, L: Lanes, One: Pod>(many: &mut impl Pod, lane: usize, scale: f32, of: impl Fn(usize) -> &'a One) {
+    let blocks = bytemuck::cast_slice_mut::<_, [Block; 4]>(core::slice::from_mut(many));
+    for (row, blocks) in blocks.iter_mut().enumerate() {
+        let values = L::gather(
+            #[inline(always)]
+            |lane| bytemuck::cast_slice::<_, [f32; 4]>(core::slice::from_ref(of(lane)))[row],
+        );
+        for (block, value) in blocks.iter_mut().zip(values) {
+            block.set(lane, value * scale);
+        }
+    }
+}
+
+/// Returns the body's origin, and the way from there to its centre.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn prepare_side<L: Lanes>(
+    view: &BodyView<'_>,
+    motions: &Motions<'_>,
+    block: &mut JointBlock,
+    lane: usize,
+    records: &[&Record],
+    side: usize,
+) -> [Vec3s<L>; 2] {
+    let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
+    for (index, record) in records.iter().enumerate() {
+        rows[index] = view.slots.row(record.bodies[side]);
+        extras[index] = view.extra(rows[index]);
+    }
+    let row = |vector: Vec3| [vector.x, vector.y, vector.z, 0.0];
+    let pose = view.bodies.poses::<L>(&rows);
+    let (anchor, _) = Vec3s::from_row(L::gather(|lane| row(records[lane].anchors[side])));
+    let (centre, _) = Vec3s::from_row(L::gather(|lane| row(extras[lane].centre)));
+    let (movement, _) = Vec3s::from_row(L::gather(|lane| row(extras[lane].movement)));
+    let frame = pose.rotation * Quats::from_row(L::gather(|lane| records[lane].frames[side]));
+    let solver_rows = indices::<L>(&block.members.rows[side], lane);
+    let response = Responses::<L>::gather(|lane| &motions.responses[readable(solver_rows[lane])]);
+    let into_attitude =
+        Quats::from_row(L::gather(|lane| motions.attitudes[readable(solver_rows[lane])][0])).conjugate();
+
+    let out = &mut block.sides[side];
+    into_attitude.rotate(pose.rotation.rotate(anchor - centre)).set(&mut out.arm, lane);
+    for (block, value) in out.frame.iter_mut().zip((into_attitude * frame).to_row()) {
+        block.set(lane, value);
+    }
+    (movement * response.inverse_mass).set(&mut out.inverse_mass, lane);
+    out.weight.set(lane, response.weight);
+    [pose.position, pose.rotation.rotate(centre)]
+}

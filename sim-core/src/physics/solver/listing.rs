@@ -1,0 +1,200 @@
+//! Lists the awake contacts and joints, each with its bodies, its colour and what it demands of the solver.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::body_view::BodyView;
+use super::effort::{Demand, Demands};
+use super::schedule::READ_ONLY;
+use crate::Capacities;
+use crate::memory::layout::bytes_of;
+use crate::memory::{Arena, NONE};
+use crate::physics::contacts::{Contacts, Manifold, OVERFLOW, Pair, link_marks};
+use crate::physics::joints::Record;
+use crate::threads::split::Chunks;
+use crate::threads::team::ThreadTeam;
+
+const PAIRS_PER_CHUNK: usize = 1024;
+
+/// One contact or joint, or with [`NONE`] a lane that is not in use.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Entry {
+    /// Its index among the contacts or the joints.
+    pub constraint: u32,
+    /// Of body A and body B, in the solver.
+    pub rows: [u32; 2],
+    pub colour: u8,
+    /// A contact's number of points, or a joint's kind.
+    pub form: u8,
+    pub marks: u8,
+    pub demand: Demand,
+}
+
+/// The bits of [`Entry::marks`].
+pub(super) mod marks {
+    pub const BOUNCY: u8 = 1;
+    /// One of its bodies has an [`Extra`](crate::physics::bodies::Extra).
+    pub const EXTRA: u8 = 2;
+    /// Its pair has further contacts.
+    pub const FOLLOWED: u8 = 4;
+    pub const JOINT: u8 = 8;
+    /// Its bodies may have been put into each other. See [`push_out`](super::super::contacts::push_out).
+    pub const DEEP: u8 = 16;
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn is_joint(&self) -> bool {
+        self.marks & marks::JOINT != 0
+    }
+
+    /// A body that it moves. It has at least one.
+    #[inline(always)]
+    pub fn dynamic_row(&self) -> usize {
+        self.rows[0].min(self.rows[1]) as usize
+    }
+
+    /// Both of its bodies, if it moves both.
+    #[inline(always)]
+    pub fn dynamic_rows(&self) -> Option<[usize; 2]> {
+        ((self.rows[0] | self.rows[1]) & READ_ONLY == 0).then_some([self.rows[0] as usize, self.rows[1] as usize])
+    }
+}
+
+pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    let Capacities { pairs, contacts, joints, bodies, .. } = *capacities;
+    bytes_of::<Entry>(room(pairs as usize, contacts as usize, joints as usize) as u64)
+        + bytes_of::<Tally>(pairs.div_ceil(PAIRS_PER_CHUNK as u32) as u64)
+        + bytes_of::<u32>(if joints == 0 { 0 } else { bodies as u64 })
+}
+
+const fn room(pairs: usize, contacts: usize, joints: usize) -> usize {
+    (if pairs > contacts { pairs } else { contacts }).saturating_add(joints)
+}
+
+/// What was listed of one chunk of pairs.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tally {
+    count: u32,
+    marks: u32,
+}
+
+/// Also returns how many of them are contacts.
+pub(super) fn list<'a>(
+    view: &BodyView<'_>,
+    demands: &Demands<'_>,
+    contacts: &Contacts<'_>,
+    joints: &mut [Record],
+    scratch: &'a Arena<'_>,
+    team: &ThreadTeam<'_>,
+) -> (&'a mut [Entry], u32) {
+    let entries = scratch.scratch::<Entry>(room(contacts.pairs.len(), contacts.links.len(), joints.len()));
+    let contact_count = Lister { view, demands, contacts }.list(entries, scratch, team);
+    let joint_count = list_joints(view, demands, joints, &mut entries[contact_count..], scratch);
+    (&mut entries[..contact_count + joint_count], contact_count as u32)
+}
+
+struct Lister<'a> {
+    view: &'a BodyView<'a>,
+    demands: &'a Demands<'a>,
+    contacts: &'a Contacts<'a>,
+}
+
+impl Lister<'_> {
+    /// The threads list each pair's first contact, and one thread closes the gaps and adds the others.
+    fn list(&self, entries: &mut [Entry], scratch: &Arena<'_>, team: &ThreadTeam<'_>) -> usize {
+        let (pairs, chunks) = (&*self.contacts.pairs, self.contacts.pairs.len().div_ceil(PAIRS_PER_CHUNK));
+        let tallies = scratch.scratch::<Tally>(chunks);
+        let out = (Chunks(&mut entries[..pairs.len()], PAIRS_PER_CHUNK), &mut *tallies);
+        team.for_each(out, chunks, 1, |chunk, (Chunks(entries, _), tally)| {
+            tally[0] = self.list_firsts(&pairs[chunk * PAIRS_PER_CHUNK..][..entries.len()], entries);
+        });
+
+        let (mut count, mut all_marks) = (0, 0);
+        for (first, tally) in (0..).step_by(PAIRS_PER_CHUNK).zip(tallies) {
+            entries.copy_within(first..first + tally.count as usize, count);
+            (count, all_marks) = (count + tally.count as usize, all_marks | tally.marks as u8);
+        }
+        for first in 0..if all_marks & marks::FOLLOWED == 0 { 0 } else { count } {
+            let mut entry = entries[first];
+            while entry.marks & marks::FOLLOWED != 0 {
+                let link = &self.contacts.links[entry.constraint as usize];
+                entry = self.entry(link.next, [link.a, link.b]);
+                (entries[count], count) = (entry, count + 1);
+            }
+        }
+        count
+    }
+
+    /// In two passes, since no CPU could predict which pairs touch.
+    fn list_firsts(&self, pairs: &[Pair], entries: &mut [Entry]) -> Tally {
+        let (mut count, mut marks) = (0, 0);
+        for pair in pairs {
+            entries[count] = Entry { constraint: pair.contact, rows: [pair.a, pair.b], ..Entry::zeroed() };
+            count += usize::from(pair.contact != NONE);
+        }
+        for entry in &mut entries[..count] {
+            *entry = self.entry(entry.constraint, entry.rows);
+            marks |= entry.marks;
+        }
+        Tally { count: count as u32, marks: marks.into() }
+    }
+
+    #[inline(always)]
+    fn entry(&self, contact: u32, slots @ [a, b]: [u32; 2]) -> Entry {
+        let (view, link) = (self.view, &self.contacts.links[contact as usize]);
+        let (a, b) = (view.slots.row(a), view.slots.row(b));
+        let rows = [view.solver_row(a), view.solver_row(b)];
+        assert!(rows[0] & rows[1] & READ_ONLY == 0, "a contact has no awake dynamic body: the state is corrupt");
+        assert!([link.a, link.b] == slots && link.colour <= OVERFLOW, "a contact is another's: the state is corrupt");
+        let has_extra = !view.extras.is_empty() && (view.bodies.extra[a] != NONE || view.bodies.extra[b] != NONE);
+        let manifold = &self.contacts.manifolds[contact as usize];
+        let is_deep = link.marks & link_marks::DEEP != 0
+            || (link.marks & link_marks::NEW != 0 && self.was_put_there([a, b], manifold));
+        let marks = (link.marks & link_marks::BOUNCY)
+            | (u8::from(is_deep) * marks::DEEP)
+            | (u8::from(has_extra) * marks::EXTRA)
+            | (u8::from(link.next != NONE) * marks::FOLLOWED);
+        let demand = self.demands.of_contact([a, b], link, manifold);
+        Entry { constraint: contact, rows, colour: link.colour, form: link.points, marks, demand }
+    }
+
+    /// Whether two bodies overlap by far more than they have just moved.
+    #[inline(never)]
+    fn was_put_there(&self, rows: [usize; 2], manifold: &Manifold) -> bool {
+        let [a, b] = rows.map(|row| self.view.bodies.travel[row]);
+        -manifold.least_separation() > 2.0 * (a.shift.distance(b.shift) + a.turn_metres + b.turn_metres)
+    }
+}
+
+/// Each takes the first colour that no contact or earlier joint of its bodies has.
+fn list_joints(
+    view: &BodyView<'_>,
+    demands: &Demands<'_>,
+    joints: &mut [Record],
+    entries: &mut [Entry],
+    scratch: &Arena<'_>,
+) -> usize {
+    if joints.is_empty() {
+        return 0;
+    }
+    let (taken, mut count) = (scratch.scratch::<u32>(view.awake), 0);
+    taken.copy_from_slice(&view.bodies.colours[..view.awake]);
+    for (joint, record) in (0..).zip(joints) {
+        let bodies = record.bodies.map(|slot| view.slots.row(slot));
+        let rows = bodies.map(|row| view.solver_row(row));
+        if rows[0] & rows[1] & READ_ONLY != 0 {
+            continue;
+        }
+        let used = rows.iter().filter_map(|&row| taken.get(row as usize)).fold(0, |all, colours| all | colours);
+        let colour = used.trailing_ones() as u8;
+        for row in rows.into_iter().filter(|&row| row & READ_ONLY == 0 && colour != OVERFLOW) {
+            taken[row as usize] |= 1 << colour;
+        }
+        let (form, demand) = (record.kind() as u8, demands.of_joint(bodies, record));
+        entries[count] = Entry { constraint: joint, rows, colour, form, marks: marks::JOINT, demand };
+        count += 1;
+    }
+    count
+}

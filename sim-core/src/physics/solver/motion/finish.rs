@@ -1,0 +1,131 @@
+//! Writes the bodies' new poses and velocities, and notes how far each has moved.
+
+use super::attitude::{self, Attitude};
+use super::caps::{capped, spin_cap, tumbles};
+use super::twist::{Response, Responses, Twist, Twists, load_rotation};
+use super::{BODIES_PER_CHUNK, Motions, free_rotation};
+use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
+use crate::memory::columns::padded;
+use crate::physics::bodies::{Bodies, Collider, Extra, Extras, Travel};
+use crate::physics::collide::Convex;
+use crate::physics::constants::{MAX_METRES_PER_SECOND, STILL_METRES_PER_SECOND, STILL_SECONDS, SUB_STEPS};
+use crate::threads::split::split_struct;
+use crate::threads::team::ThreadTeam;
+
+split_struct! {
+    struct Finish<'a> {
+        position: [&'a mut [f32]; 3],
+        rotation: [&'a mut [f32]; 4],
+        velocity: [&'a mut [f32]; 3],
+        spin: [&'a mut [f32]; 3],
+        still_seconds: [&'a mut [f32]; 1],
+        loads: [[&'a mut [f32]; 3]; 2],
+        inverse_inertia: [&'a [f32]; 3],
+        extra: &'a [u32],
+        colliders: &'a [Collider],
+        travel: &'a mut [Travel],
+        velocities: &'a [Twist],
+        displacements: &'a [Twist],
+        responses: &'a [Response],
+    }
+}
+
+impl Motions<'_> {
+    /// Writes the bodies' new state.
+    pub fn finish(self, bodies: &mut Bodies<'_>, extras: &[Extra], seconds: f32, team: &ThreadTeam<'_>) {
+        let (awake, rows) = (self.rows, padded(self.rows));
+        let streams = Finish {
+            position: bodies.position.columns_mut(rows),
+            rotation: bodies.rotation.columns_mut(rows),
+            velocity: bodies.velocity.columns_mut(rows),
+            spin: bodies.spin.columns_mut(rows),
+            still_seconds: bodies.still_seconds.columns_mut(rows),
+            loads: [bodies.force.columns_mut(rows), bodies.torque.columns_mut(rows)],
+            inverse_inertia: bodies.inverse_inertia.columns(rows),
+            extra: bodies.extra.padded(rows),
+            colliders: bodies.collider.padded(rows),
+            travel: bodies.travel.padded_mut(rows),
+            velocities: self.velocities,
+            displacements: self.displacements,
+            responses: self.responses,
+        };
+        let (simd, attitudes) = (team.simd, &*self.attitudes);
+        team.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
+            let attitudes = attitudes.get(first..).unwrap_or_default();
+            dispatch!(simd, finish_rows(part, attitudes, extras, awake - first, seconds));
+        });
+    }
+}
+
+#[inline(always)]
+fn finish_rows<L: Lanes>(mut part: Finish<'_>, attitudes: &[Attitude], extras: &[Extra], awake: usize, seconds: f32) {
+    let (sub_step_seconds, rows) = (seconds / SUB_STEPS as f32, part.travel.len().min(awake));
+    part.loads.as_flattened_mut().iter_mut().for_each(|column| column[..rows].fill(0.0));
+    for row in (0..rows).step_by(L::WIDTH) {
+        // The lanes past the last awake body may hold bodies at rest, which must not change.
+        let (live, lanes) = (L::first(awake - row), row..row + L::WIDTH);
+        let (velocities, displacements) = (&part.velocities[lanes.clone()], &part.displacements[lanes.clone()]);
+        let (responses, colliders) = (&part.responses[lanes.clone()], &part.colliders[lanes.clone()]);
+        let Responses { basis, weight, .. } = Responses::<L>::gather(|lane| &responses[lane]);
+        let end = Twists::<L>::gather(|lane| velocities[lane]);
+        let moved = Twists::<L>::gather(|lane| displacements[lane]);
+        let shape = Convex::from_row(L::gather(|lane| colliders[lane].core_row()));
+        let (moments, start) = (Vec3s::<L>::load(&part.inverse_inertia, row), load_rotation::<L>(&part.rotation, row));
+        let (dynamic, mut tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));
+
+        let (speed_cap, spin_cap) = (L::splat(MAX_METRES_PER_SECOND), spin_cap::<L>(tumbling, sub_step_seconds));
+        let (velocity, mut spin) =
+            (capped(end.linear, speed_cap, dynamic), capped(basis * end.angular, spin_cap, dynamic));
+        let shift = capped(moved.linear, speed_cap * seconds, dynamic).flushed();
+        let turn = capped(basis * moved.angular, spin_cap * seconds, dynamic);
+        let extra = Extras::<L>::of_rows(extras, &part.extra[row..], awake - row);
+        let (rotation, mut principal) = (free_rotation::steady(turn) * start, start);
+        if let Some(extra) = &extra {
+            (tumbling, principal) = (tumbling & extra.turns_freely(), extra.principal(start));
+        }
+        // Where the principal axes have got to, in the lanes that are not turned steadily.
+        let (mut turned, mut is_turned) = (principal, tumbling);
+        if let Some(attitudes) = attitudes.get(lanes.clone()) {
+            let [attitude, [.., mode]] = L::gather_twice(|lane| attitudes[lane]);
+            let tracked = dynamic & mode.gt(L::splat(attitude::UNTRACKED));
+            (turned, is_turned, tumbling) = (Quats::from_row(attitude), tumbling | tracked, tumbling & !tracked);
+        }
+        if tumbling.any() {
+            let (tumbled, new_spin) = free_rotation::tumble(principal, moments, turn, spin, seconds, tumbling);
+            (turned, spin) = (Quats::select(tumbling, tumbled, turned), Vec3s::select(tumbling, new_spin, spin));
+        }
+        if let Some(extra) = &extra {
+            turned = Quats::select(extra.is_skewed(), turned * extra.axes.conjugate(), turned);
+        }
+        let rotation = Quats::select(is_turned, turned, rotation);
+        let rotation = rotation.normalized();
+        let rotation = Quats::select(live, Quats { xyz: rotation.xyz.flushed(), w: rotation.w.flushed() }, start);
+
+        let position = Vec3s::load(&part.position, row);
+        let (mut moved_to, mut eccentricity) = (position + shift, L::zero());
+        if let Some(extra) = &extra {
+            // The origin swings about the centre.
+            let swing = (start.rotate(extra.centre) - rotation.rotate(extra.centre)).flushed();
+            (moved_to, eccentricity) = (position + (shift + swing), extra.eccentricity);
+        }
+        Vec3s::select(live, moved_to, position).store(&mut part.position, row);
+        for (column, values) in part.rotation.iter_mut().zip(rotation.to_row()) {
+            values.store(&mut column[row..]);
+        }
+        Vec3s::select(dynamic, velocity.flushed(), Vec3s::load(&part.velocity, row)).store(&mut part.velocity, row);
+        Vec3s::select(dynamic, spin.flushed(), Vec3s::load(&part.spin, row)).store(&mut part.spin, row);
+        let swept = shape.swept_by(start.conjugate().rotate(turn)) + turn.length() * eccentricity;
+        let travel = &mut part.travel[lanes][..L::WIDTH.min(awake - row)];
+        L::scatter(shift.to_row(swept.flushed()), |lane, values| {
+            travel.get_mut(lane).into_iter().for_each(|travel| *travel = bytemuck::cast(values));
+        });
+
+        // By how it moved, since joints and contacts that disagree leave a speed that goes nowhere. A kinematic body must
+        // stop dead.
+        let speed = (shift.length() + swept + turn.length() * shape.radius) * (1.0 / seconds);
+        let still = speed.le(weight * STILL_METRES_PER_SECOND);
+        let before = L::load(&part.still_seconds[0][row..]);
+        let after = L::select(still, (before + seconds).min(L::splat(STILL_SECONDS)), L::zero());
+        L::select(live, after, before).store(&mut part.still_seconds[0][row..]);
+    }
+}
