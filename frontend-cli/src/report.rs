@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use serde::{Serialize, Serializer};
+use sim_assets::effort::EffortTally;
 use sim_assets::scene::Stage;
 use sim_assets::timing::{Samples, Spread};
 use sim_core::particles::Pool;
@@ -31,6 +32,7 @@ pub struct Report {
     pub step_ms: Spread,
     pub physics_ms: Spread,
     pub over_budget: Vec<Overrun>,
+    pub effort: EffortTally,
     pub memory_bytes: usize,
     pub snapshot: Snapshot,
     pub capacities: ByName,
@@ -68,6 +70,7 @@ impl Report {
             step_ms: tally.times.whole.spread(),
             physics_ms: tally.times.physics.spread(),
             over_budget: tally.times.overruns(),
+            effort: tally.effort,
             memory_bytes: world.capacities().region_bytes(),
             snapshot,
             capacities: ByName(*world.capacities()),

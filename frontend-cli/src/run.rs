@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use alloc_guard::{Guard, Policy, process_allocations};
+use sim_assets::effort::EffortTally;
 use sim_assets::replay::{Recorder, Replay};
 use sim_assets::scene::{Scene, Stage};
 use sim_core::lanes::Simd;
@@ -34,6 +35,7 @@ pub struct Plan<'a> {
 pub struct Tally {
     pub times: TickTimes,
     pub dropped: Dropped,
+    pub effort: EffortTally,
     pub allocations: u64,
     pub threads: usize,
     pub events: Option<EventLog>,
@@ -113,6 +115,7 @@ impl<'a> Loop<'a> {
             tally: Tally {
                 times: TickTimes::new(),
                 dropped: Dropped::default(),
+                effort: EffortTally::default(),
                 allocations: 0,
                 threads: 1,
                 events: options.events.then(EventLog::new),
@@ -146,6 +149,7 @@ impl<'a> Loop<'a> {
         let ticked = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
         let (report, times) = ticked.map_err(Stop::EventRefused)?;
         self.tally.dropped += report.dropped;
+        self.tally.effort.add(report.effort);
         self.trace.iter_mut().for_each(|trace| trace.record(world.ticks() - 1, &times, &report));
         self.tally.events.iter_mut().for_each(|log| log.record(world));
         if let Some(sync_test) = &mut self.sync_test {

@@ -27,6 +27,10 @@ pub fn write(out: &mut impl Write, plan: &Plan<'_>, report: &Report) -> io::Resu
         let blamed: Vec<_> = blamed.iter().map(|(phase, ticks)| format!("{phase} {ticks}")).collect();
         writeln!(out, "  over budget  {ticks} over {budget_ms} ms: {}", blamed.join(", "))?;
     }
+    writeln!(out, "  effort       {}", report.effort)?;
+    if report.effort.ran_out_ticks > 0 {
+        writeln!(out, "               so heavy things may have sagged: raise `solver_budget` in the scene")?;
+    }
     writeln!(out, "  memory       {:.2} MiB", report.memory_bytes as f64 / MEBIBYTE)?;
     if let (Some(save), Some(restore)) = (snapshot.save_ms, snapshot.restore_ms) {
         let size = snapshot.bytes as f64 / MEBIBYTE;

@@ -7,7 +7,7 @@ use std::path::Path;
 use sim_assets::Error;
 use sim_assets::files::{FileKind, Output};
 use sim_core::telemetry::FrameTimes;
-use sim_core::{Phase, TickReport};
+use sim_core::{Effort, Phase, TickReport};
 
 const START: &str = r#"{"displayTimeUnit":"ms","traceEvents":["#;
 
@@ -50,6 +50,10 @@ impl Trace {
         self.event("X", "tick", start, Some(times.nanoseconds()), format_args!(r#""tick":{tick}"#))?;
         self.event("C", "awake bodies", start, None, format_args!(r#""count":{}"#, report.awake_bodies))?;
         self.event("C", "solved contacts", start, None, format_args!(r#""count":{}"#, report.solved_contacts))?;
+        let Effort { spent, budget, islands, ran_out, .. } = report.effort;
+        let ran_out = u8::from(ran_out);
+        self.event("C", "effort", start, None, format_args!(r#""spent":{spent},"budget":{budget}"#))?;
+        self.event("C", "hard islands", start, None, format_args!(r#""count":{islands},"ran out":{ran_out}"#))?;
         for &phase in Phase::ALL.iter().filter(|&&phase| times.phase(phase) > 0) {
             self.event("X", phase.name(), start, Some(times.phase(phase)), format_args!(""))?;
             start += times.phase(phase);

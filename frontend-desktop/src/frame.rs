@@ -139,6 +139,7 @@ impl Desktop {
             };
             *dropped += report.dropped;
             meters.dropped = *dropped;
+            meters.note_effort(report.effort);
             report
         })?;
         self.step.is_held = play.world.ticks() <= before;

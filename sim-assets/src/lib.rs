@@ -20,6 +20,8 @@
 mod asset;
 mod audio;
 mod cooked;
+#[doc(hidden)]
+pub mod effort;
 mod error;
 #[doc(hidden)]
 pub mod files;

@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use alloc_guard::{Audit, Guard, Library};
 use render_wgpu::{FrameReport, Quality};
+use sim_assets::effort::EffortTally;
 use sim_core::render::{DroppedDraws, Frame};
 use sim_core::telemetry::{Budget, FrameTimes, Telemetry};
-use sim_core::{Dropped, Phase};
+use sim_core::{Dropped, Effort, Phase};
 
 pub const FRAMES: usize = 120;
 
@@ -16,7 +17,9 @@ pub struct Meters {
     pub adapter: String,
     /// Over this play.
     pub dropped: Dropped,
+    pub efforts: EffortTally,
     pub allocations: Option<Allocations>,
+    pub last_effort: Effort,
     pub last: Drawn,
 }
 
@@ -42,11 +45,25 @@ impl Meters {
         let epoch = Instant::now();
         let telemetry =
             Telemetry::<Box<dyn FnMut() -> u64 + Send>, _>::new(Box::new(move || epoch.elapsed().as_nanos() as u64));
-        Self { telemetry, budget, adapter, dropped: Dropped::default(), allocations: None, last: Drawn::default() }
+        Self {
+            telemetry,
+            budget,
+            adapter,
+            dropped: Dropped::default(),
+            efforts: EffortTally::default(),
+            allocations: None,
+            last_effort: Effort::default(),
+            last: Drawn::default(),
+        }
     }
 
     pub fn restart(&mut self) {
-        (self.dropped, self.allocations) = Default::default();
+        (self.dropped, self.efforts, self.allocations) = Default::default();
+    }
+
+    pub fn note_effort(&mut self, effort: Effort) {
+        self.last_effort = effort;
+        self.efforts.add(effort);
     }
 
     pub fn finished(&mut self, phase: Phase, audit: &Audit) {

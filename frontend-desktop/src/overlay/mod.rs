@@ -1,4 +1,4 @@
-//! The overlay on F3: frame times against the budget, phases, capacities and allocations.
+//! The overlay on F3: frame times against the budget, phases, the solver's effort, capacities and allocations.
 
 mod meters;
 
@@ -8,7 +8,7 @@ use alloc_guard::Library;
 use sim_core::glam::{Vec2, vec2};
 use sim_core::lanes::Lanes;
 use sim_core::render::{DroppedDraws, Font, RenderQueue, Sprite, TextStyle};
-use sim_core::{Capacity, Phase, World};
+use sim_core::{Capacity, Effort, Phase, World};
 
 pub use self::meters::Meters;
 
@@ -39,13 +39,14 @@ struct Pen<'a, 'q> {
 
 pub fn draw(queue: &mut RenderQueue<'_>, world: &World<'_>, meters: &Meters, font: Font<'_>, scale: f32) {
     let capacities = Capacity::ALL.iter().filter(|&&it| world.capacities().get(it) > 0);
-    let rows = 7 + capacities.clone().count().max(Phase::ALL.len());
+    let rows = 9 + capacities.clone().count().max(Phase::ALL.len());
     let size = vec2(WIDTH, rows as f32 * LINE + GRAPH_HEIGHT + MARGIN) + 2.0 * MARGIN;
     let scale = Lanes::min(scale, (queue.camera().size.as_vec2() / size).min_element());
     let mut pen = Pen { queue, font, scale, at: Vec2::splat(MARGIN) };
     pen.panel(-pen.at, size, [12, 14, 20, 215]);
     pen.graph(meters);
     pen.counts(meters);
+    pen.effort(meters);
 
     let top = pen.at.y + MARGIN / 2.0;
     pen.at.y = top;
@@ -115,6 +116,17 @@ impl Pen<'_, '_> {
             (limit, _) => {
                 self.row(RED, format_args!("dropped by this frame: {}; raise DrawLimits::{limit}", dropped.total()))
             }
+        }
+    }
+
+    fn effort(&mut self, meters: &Meters) {
+        let (Effort { spent, budget, islands, ran_out, .. }, most) = (meters.last_effort, meters.efforts.max);
+        self.bar(spent as f32 / budget.max(1) as f32, WIDTH);
+        let colour = if ran_out { RED } else { WHITE };
+        self.row(colour, format_args!("effort: {spent} of {budget}, most {most}; hard islands: {islands}"));
+        match meters.efforts.ran_out_ticks {
+            0 => self.row(GREEN, "ticks out of effort: 0"),
+            ticks => self.row(RED, format_args!("ticks out of effort: {ticks}; raise Settings::solver_budget")),
         }
     }
 

@@ -7,6 +7,7 @@ use std::time::Instant;
 use alloc_guard::Library;
 use sample_rules::{Game, Gem, OrbitLight};
 use serde::Serialize;
+use sim_assets::effort::EffortTally;
 use sim_assets::timing::Spread;
 use sim_core::World;
 
@@ -63,6 +64,7 @@ pub struct Report {
     physics_ms: Spread,
     submit_ms: Spread,
     wait_ms: Spread,
+    effort: EffortTally,
     coop: Option<Summary>,
     #[serde(skip)]
     first_frame: Option<Instant>,
@@ -102,6 +104,7 @@ impl Report {
             physics_ms: session.physics_times.spread(),
             submit_ms: session.submit_times.spread(),
             wait_ms: session.wait_times.spread(),
+            effort: session.effort,
             coop: session.coop.as_ref().map(Coop::summary),
             first_frame: totals.started.or(session.started),
         })
@@ -132,6 +135,7 @@ impl Report {
             if *threads == 1 { "" } else { "s" }
         )?;
         writeln!(out, "  allocations  {} of ours in all frames; drops: {}", self.allocations, self.dropped)?;
+        writeln!(out, "  effort       {}", self.effort)?;
         if let Some(Summary { player, peer, confirmed_ticks, bad_packets, rollbacks }) = &self.coop {
             let after = if *peer == Status::Together { "" } else { ", and then alone" };
             writeln!(

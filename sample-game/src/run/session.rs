@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use alloc_guard::ExitWhenFull;
 use frontend_desktop::Ticker;
 use sample_rules::{Game, SEATS};
+use sim_assets::effort::EffortTally;
 use sim_assets::replay::{Opening, Recorder};
 use sim_assets::timing::Samples;
 use sim_core::input::Input;
@@ -41,6 +42,7 @@ pub struct Session<'a> {
     pub physics_times: Samples,
     pub submit_times: Samples,
     pub wait_times: Samples,
+    pub effort: EffortTally,
     /// Absent behind the title, where nothing is to be saved or recorded.
     outputs: Option<&'a Arguments>,
     /// With its file. A shared game is always recorded, in case of a desync.
@@ -92,6 +94,7 @@ impl<'a> Session<'a> {
             physics_times: Samples::default(),
             submit_times: Samples::default(),
             wait_times: Samples::default(),
+            effort: EffortTally::default(),
             outputs,
             recorder: recorder.transpose()?,
             players,
@@ -107,7 +110,7 @@ impl<'a> Session<'a> {
         ticker: &mut Ticker<'_>,
     ) -> Result<(), sim_core::Error> {
         self.is_mid_tick = true;
-        let Self { driver, recorder, seat, ending, players, .. } = self;
+        let Self { driver, recorder, seat, ending, players, effort, .. } = self;
         let (desync_tick, panic_tick) = self.outputs.map_or((None, None), |it| (it.plant_desync, it.plant_panic));
         let tick = &mut |world: &mut World<'_>, inputs: &[Input; SEATS]| {
             sample_rules::tick(world, inputs)?;
@@ -115,7 +118,7 @@ impl<'a> Session<'a> {
             if desync_tick == Some(world.ticks()) {
                 world.game.root::<Game>().map(|root| world.game[root].progress.score ^= 1)?;
             }
-            ticker(world);
+            effort.add(ticker(world).effort);
             recorder.iter_mut().for_each(|it| it.0.record(world, bytemuck::cast_slice(&inputs[..*players])));
             Ok(())
         };

@@ -69,7 +69,7 @@ pub struct Emitter {
 pub struct Scene {
     /// How long it runs for.
     pub ticks: u64,
-    /// The tick rate, gravity, sleep and seed.
+    /// The tick rate, gravity, sleep, seed and solver's budget.
     pub settings: Settings,
     /// Its bodies, characters, joints and emitters.
     #[doc(hidden)]

@@ -25,6 +25,7 @@ const SETTINGS: &[Field<Settings>] = fields![
     sleep: Value::boolean,
     impact_speed: Value::number,
     seed: |it| it.whole(u64::MAX),
+    solver_budget: Value::bits,
 ];
 
 pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>) -> Result<Scene, Error> {
