@@ -59,7 +59,7 @@ pub struct Arguments {
     /// Records a replay
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
-    /// Plays a replay, and fails if the game parts from it
+    /// Plays a replay, and fails if the game parts from one of this simulation revision
     #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "autopilot"])]
     pub replay: Option<PathBuf>,
     /// Plays with a peer, from this UDP address and no other, such as 192.168.1.5:7000

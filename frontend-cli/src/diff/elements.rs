@@ -47,7 +47,13 @@ pub fn find(sides: [(&Replay, &str); 2], ticks: u64, shows_progress: bool) -> Re
     }
     let ((a, a_stage), (b, b_stage)) =
         (simulate(sides[0].0, ticks, shows_progress)?, simulate(sides[1].0, ticks, shows_progress)?);
-    match [sides[0].0.matches(&a), sides[1].0.matches(&b)] {
+    let are_reproduced = [sides[0].0.matches(&a), sides[1].0.matches(&b)];
+    for ((replay, file), is_reproduced) in sides.into_iter().zip(are_reproduced) {
+        if let (Some(notice), false) = (replay.other_revision(), is_reproduced) {
+            return Err(format!("{file} was {notice}").into());
+        }
+    }
+    match are_reproduced {
         [true, true] => {}
         [true, false] => return Err(format!("this program reproduces {} but not {}", sides[0].1, sides[1].1).into()),
         [false, true] => return Err(format!("this program reproduces {} but not {}", sides[1].1, sides[0].1).into()),

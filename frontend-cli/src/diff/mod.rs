@@ -55,11 +55,15 @@ impl Comparison {
     }
 
     pub fn verdict(&self) -> Result<(), Failure> {
-        let [a, b] = &self.files;
+        let ([a, b], [a_revision, b_revision]) = (&self.files, self.revisions);
+        let why = match a_revision == b_revision {
+            true => String::new(),
+            false => format!("; they were recorded with simulation revisions {a_revision} and {b_revision}"),
+        };
         match self.tick {
             _ if self.same => Ok(()),
-            Some(tick) => Err(format!("{a} and {b} part at tick {tick}").into()),
-            None => Err(format!("{a} and {b} differ before the first tick").into()),
+            Some(tick) => Err(format!("{a} and {b} part at tick {tick}{why}").into()),
+            None => Err(format!("{a} and {b} differ before the first tick{why}").into()),
         }
     }
 

@@ -132,7 +132,11 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
 fn read(path: &Path) -> Result<File, Error> {
     if Replay::is_replay(path) {
         let replay = Replay::load(path)?;
-        return Ok(File::Script(Box::new(scene::Script { scene: replay.scene()?, replay: Some(replay) })));
+        let scene = replay.scene()?;
+        if let Some(notice) = replay.other_revision() {
+            eprintln!("warning: {}: {notice}, so it may play out differently", path.display());
+        }
+        return Ok(File::Script(Box::new(scene::Script { scene, replay: Some(replay) })));
     }
     if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
         return Ok(File::Script(Box::new(scene::Script { scene: Scene::load(path)?, replay: None })));

@@ -52,7 +52,7 @@ struct Running {
     furthest_tick: u64,
     /// Whether a tick has added a body whose mesh is still to be made.
     lacks_mesh: bool,
-    /// How many ticks had run when the world was first unlike the replay.
+    /// How many ticks had run when the world was first unlike a replay of this revision.
     parted_after: Option<u64>,
 }
 
@@ -153,7 +153,7 @@ impl Running {
 
     fn check(&mut self, world: &World<'_>) {
         if let (Some(replay), None) = (&self.script.replay, self.parted_after) {
-            self.parted_after = (!replay.matches(world)).then_some(world.ticks());
+            self.parted_after = replay.is_desynced(world).then_some(world.ticks());
         }
     }
 }
@@ -251,6 +251,8 @@ impl Subject for Running {
     fn caption(&self, world: &World<'_>, out: &mut Formatter<'_>) -> fmt::Result {
         write!(out, "{} bodies, tick {}", world.physics.ids().len(), world.ticks())?;
         self.last_tick().map_or(Ok(()), |last| write!(out, " of {last}"))?;
+        let other_revision = self.script.replay.as_ref().and_then(Replay::other_revision);
+        other_revision.map_or(Ok(()), |notice| write!(out, "; {notice}"))?;
         self.parted_after.map_or(Ok(()), |ticks| write!(out, ", unlike the replay after {ticks} ticks"))
     }
 

@@ -82,7 +82,11 @@ fn open_stage(arguments: &Arguments, theatre: &mut Theatre) -> Result<(Stage, Dr
             warn(format_args!("--level is not used, since {} has its own", path.display()));
         }
         let replay = Replay::load(path)?;
-        return Ok((theatre.stage(Start::Replay { path, replay: &replay })?, Driver::Replay(Box::new(replay))));
+        let stage = theatre.stage(Start::Replay { path, replay: &replay })?;
+        if let Some(notice) = replay.other_revision() {
+            warn(format_args!("{}: {notice}, so it may play out differently", path.display()));
+        }
+        return Ok((stage, Driver::Replay(Box::new(replay))));
     }
     let level = arguments.level.clone();
     let start = match &arguments.load {

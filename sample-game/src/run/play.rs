@@ -21,6 +21,8 @@ use crate::rewind::Rewinder;
 
 /// From the last gem to the win screen, so that a jump at that moment does not choose from it.
 const CHEER_TICKS: u32 = TICKS_A_SECOND;
+/// How long a replay from another revision says so.
+const NOTICE_TICKS: u64 = 5 * TICKS_A_SECOND as u64;
 /// How long a window shows the autopilot's win before it closes.
 const LINGER: Duration = Duration::from_secs(3);
 /// Apart from the effects, which are turned down behind the title.
@@ -183,6 +185,12 @@ impl frontend_desktop::Game for Play<'_> {
         }
         if let Some(news) = self.session.coop.as_ref().and_then(|coop| coop.news(world)) {
             look::announce(canvas, news);
+        }
+        if let Driver::Replay(replay) = &self.session.driver
+            && let Some(notice) =
+                replay.other_revision().filter(|_| world.ticks() < NOTICE_TICKS && !self.is_rewinding())
+        {
+            look::announce(canvas, format_args!("This replay was {notice}"));
         }
         self.hud.draw(canvas, world, seat, menu.labels.hint(menu.is_on_pad))
     }

@@ -83,7 +83,7 @@ impl<'a> Session<'a> {
         });
         Ok(Self {
             origin,
-            has_parted: matches!(&driver, Driver::Replay(replay) if !replay.matches(&world)),
+            has_parted: matches!(&driver, Driver::Replay(replay) if replay.is_desynced(&world)),
             driver,
             seat,
             ending,
@@ -137,7 +137,7 @@ impl<'a> Session<'a> {
             }
         }
         self.is_mid_tick = false;
-        self.has_parted |= matches!(&self.driver, Driver::Replay(replay) if !replay.matches(world));
+        self.has_parted |= matches!(&self.driver, Driver::Replay(replay) if replay.is_desynced(world));
         Ok(())
     }
 
@@ -171,13 +171,14 @@ impl<'a> Session<'a> {
     }
 
     /// Takes leave of any peer, and writes the replay and the save; each even if the other cannot be. It fails if the
-    /// game parted from its peer's, or from the replay that it was playing.
+    /// game parted from its peer's, or from a replay of this revision.
     pub fn finish(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         let Some(outputs) = self.outputs else { return Ok(()) };
         ExitWhenFull::say("out of memory for the replay and the save");
         self.coop.iter_mut().try_for_each(|coop| coop.finish(world))?;
         let recorded = self.finish_recording(world, outputs);
         if let (Driver::Replay(replay), Some(path), false) = (&self.driver, &outputs.replay, self.is_mid_tick)
+            && replay.other_revision().is_none()
             && let Some(divergence) = replay.divergence(world)
         {
             return Err(sim_assets::Error::new(path, divergence).into());

@@ -9,7 +9,7 @@ mod recorder;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
-pub use self::player::{Divergence, Replay};
+pub use self::player::{Divergence, OtherRevision, Replay};
 pub use self::recorder::Recorder;
 use crate::TriangleMesh;
 use crate::scene::Scene;

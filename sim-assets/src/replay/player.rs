@@ -35,6 +35,14 @@ pub struct Divergence {
     pub recorded_revision: u32,
 }
 
+/// The notice for a replay that another [simulation revision](SIMULATION_REVISION) recorded. Its text names both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OtherRevision {
+    /// The one that the replay was recorded with.
+    pub recorded: u32,
+}
+
 impl Replay {
     /// Reads a replay. It needs no other file.
     pub fn load(path: &Path) -> Result<Self, Error> {
@@ -69,6 +77,16 @@ impl Replay {
     /// The [simulation revision](SIMULATION_REVISION) that recorded it.
     pub fn revision(&self) -> u32 {
         self.header.revision
+    }
+
+    /// Present if another revision recorded it. Its inputs still play, but a mismatch is then no fault.
+    pub fn other_revision(&self) -> Option<OtherRevision> {
+        (self.revision() != SIMULATION_REVISION).then_some(OtherRevision { recorded: self.revision() })
+    }
+
+    /// Whether this revision recorded it and the world does not [match](Self::matches). It does not allocate.
+    pub fn is_desynced(&self, world: &World<'_>) -> bool {
+        self.other_revision().is_none() && !self.matches(world)
     }
 
     /// The scene, with as many ticks as were recorded. A game's replay has none.
@@ -190,13 +208,15 @@ impl fmt::Display for Divergence {
         }
         write!(out, ", in {}", self.streams.join(", "))?;
         if self.recorded_revision != SIMULATION_REVISION {
-            let recorded = self.recorded_revision;
-            write!(
-                out,
-                "; it was recorded with simulation revision {recorded}, and this is revision {SIMULATION_REVISION}"
-            )?;
+            write!(out, "; it was {}", OtherRevision { recorded: self.recorded_revision })?;
         }
         Ok(())
+    }
+}
+
+impl fmt::Display for OtherRevision {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "recorded with simulation revision {}, and this is revision {SIMULATION_REVISION}", self.recorded)
     }
 }
 

@@ -17,17 +17,23 @@ fn example(name: &str) -> Option<PathBuf> {
 
 /// The picture, or what was said of the fault.
 fn screenshot(viewer: &Path, file: &Path, more: &[&str]) -> Result<Vec<[u8; 4]>, String> {
+    screenshot_and_warnings(viewer, file, more).map(|it| it.0)
+}
+
+fn screenshot_and_warnings(viewer: &Path, file: &Path, more: &[&str]) -> Result<(Vec<[u8; 4]>, String), String> {
     let (folder, mut command) = (tempfile::tempdir().unwrap(), Command::new(viewer));
     let png = folder.path().join("out.png");
     command.arg(file).args(["--size", "96x64", "--quality", "low", "--screenshot"]).arg(&png).args(more);
     let output = command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
     if !output.status.success() {
-        assert!(output.status.code() == Some(1) && !png.exists(), "{output:?}");
-        return Err(String::from_utf8_lossy(&output.stderr).into_owned());
+        // Only a desync is found after the picture is written.
+        assert!(output.status.code() == Some(1) && png.exists() == said.contains("unlike the replay"), "{output:?}");
+        return Err(said);
     }
     let picture = image::open(png).unwrap().into_rgba8();
     assert_eq!(picture.dimensions(), (96, 64));
-    Ok(picture.as_chunks().0.to_vec())
+    Ok((picture.as_chunks().0.to_vec(), said))
 }
 
 #[test]
@@ -72,6 +78,37 @@ fn scrubbing_a_replay_to_and_fro_across_a_growth_shows_what_playing_it_does() {
     let [early, late, back, again] = ["37", "111", "120,37", "60,3,999,49,50,0,111"]
         .map(|ticks| screenshot(&viewer, &path, &["--ticks", ticks]).unwrap());
     assert!(back == early && again == late && differing(&early, &late, 24) > 20);
+}
+
+#[test]
+fn a_replay_from_an_older_revision_plays_and_scrubs_with_one_notice() {
+    let Some(viewer) = example("viewer") else { return };
+    let (path, now) = (repository().join("tests/fixtures/scene-1.replay"), sim_core::SIMULATION_REVISION);
+    let [early, late, back, again] = ["7", "30", "30,7", "30,0,16,99"].map(|ticks| {
+        let (picture, said) = screenshot_and_warnings(&viewer, &path, &["--ticks", ticks]).unwrap();
+        assert!(said.contains(&format!("simulation revision 5, and this is revision {now}")), "{said}");
+        assert_eq!(said.matches("scene-1.replay").count(), 1, "{said}");
+        picture
+    });
+    assert!(back == early && again == late && early != late);
+}
+
+#[test]
+fn a_replay_of_this_revision_that_does_not_match_is_a_desync() {
+    let (Some(viewer), folder) = (example("viewer"), tempfile::tempdir().unwrap()) else { return };
+    let scene = sim_assets::scene::Scene::parse("[[body]]\nshape.sphere = 1", "ball.toml".as_ref()).unwrap();
+    let (mut world, path) = (play(&scene).0, folder.path().join("it"));
+    let mut recorder = sim_assets::replay::Recorder::create(&path, &scene, &world, 0).unwrap();
+    for tick in 0..9 {
+        if tick == 5 {
+            let ball = world.physics.ids().next().unwrap();
+            world.physics.remove(ball).unwrap();
+        }
+        run(&mut world, 1);
+        recorder.record(&world, &[]);
+    }
+    recorder.finish().unwrap();
+    says(screenshot(&viewer, &path, &["--ticks", "9,2"]), "unlike the replay after 6 ticks");
 }
 
 #[cfg(target_os = "linux")]
