@@ -2,7 +2,9 @@
 
 pub mod arena;
 pub mod bodies;
+pub mod cases;
 pub mod data;
+pub mod evenframe;
 pub mod particles;
 pub mod piles;
 pub mod poses;

@@ -1,10 +1,12 @@
-//! The benchmarks: beside the peers, as whole frames, and against earlier results.
+//! The benchmarks: beside the peers, on hard cases, as whole frames, and against earlier results.
 
+mod cases;
 mod check;
 mod frame;
 mod machine;
 mod programs;
 mod scenes;
+mod table;
 mod versus;
 
 use std::process::ExitCode;
@@ -17,6 +19,7 @@ type Failure = Box<dyn std::error::Error>;
 #[derive(Parser)]
 enum Task {
     Versus(versus::Arguments),
+    Cases(cases::Arguments),
     Frame(frame::Arguments),
     Check(check::Arguments),
 }
@@ -24,6 +27,7 @@ enum Task {
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Versus(arguments) => versus::run(&arguments),
+        Task::Cases(arguments) => cases::run(&arguments),
         Task::Frame(arguments) => frame::run(&arguments),
         Task::Check(arguments) => check::run(&arguments),
     };

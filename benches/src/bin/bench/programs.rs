@@ -78,5 +78,7 @@ pub fn output_of(command: &mut Command) -> Result<String, Failure> {
 pub fn report_of<T: DeserializeOwned>(command: &mut Command) -> Result<T, Failure> {
     // Box3D prints its warnings around the report.
     let text = output_of(command)?;
-    Ok(serde_json::from_str(text.lines().find(|line| line.starts_with('{') || *line == "null").unwrap_or_default())?)
+    Ok(serde_json::from_str(
+        text.lines().find(|line| line.starts_with(['{', '[']) || *line == "null").unwrap_or_default(),
+    )?)
 }

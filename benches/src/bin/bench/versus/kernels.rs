@@ -3,9 +3,9 @@
 use benches::{COUNTS, arena, particles};
 use sim_core::lanes::Simd;
 
-use super::table::{self, Target};
 use super::time_in_turns;
 use crate::figure;
+use crate::table::{self, Target};
 
 const PARTICLES_PER_SAMPLE: u32 = 1 << 23;
 

@@ -3,12 +3,13 @@
 mod chart;
 mod contenders;
 mod cores;
+mod effort;
 mod kernels;
 mod rays;
+mod removal;
 mod scaling;
 mod scenes;
 mod snapshots;
-mod table;
 
 use std::path::PathBuf;
 
@@ -50,7 +51,11 @@ enum Part {
     Rays,
     /// More bodies, sleeping bodies and spare room. It needs no peer to be built.
     Scaling,
-    /// Particles and the arena. Nor does this.
+    /// `pile` beside wrecking balls. Nor does this, or those below.
+    Effort,
+    /// Removing jointed bodies, ignored pairs and characters.
+    Removal,
+    /// Particles and the arena.
     Kernels,
 }
 
@@ -93,6 +98,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     if wants(Part::Scaling) {
         scaling::compare(rounds, simd)?;
+    }
+    if wants(Part::Effort) {
+        effort::compare(rounds, simd)?;
+    }
+    if wants(Part::Removal) {
+        removal::compare(rounds, simd)?;
     }
     if wants(Part::Kernels) {
         kernels::compare(simd);

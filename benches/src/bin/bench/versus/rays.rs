@@ -11,7 +11,7 @@ use sim_core::physics::QueryFilter;
 use sim_core::threads::Serial;
 
 use super::contenders::Programs;
-use super::table::{self, Target};
+use crate::table::{self, Target};
 use crate::{Failure, median};
 
 #[derive(Deserialize)]

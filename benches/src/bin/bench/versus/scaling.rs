@@ -11,7 +11,7 @@ use sim_core::physics::BodyId;
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Capacity, World};
 
-use super::table::{self, Target};
+use crate::table::{self, Target};
 use crate::{Failure, median};
 
 const TICKS: u32 = 300;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use sim_core::lanes::Simd;
 
 use super::contenders::{Engine, Outcome, Programs};
-use super::table::{self, Target, cell};
 use crate::Failure;
 use crate::scenes::name_of;
+use crate::table::{self, Target, cell};
 
 /// Of Evenframe, rapier3d and Box3D.
 pub type Results = Vec<(String, [Option<Outcome>; 3])>;

@@ -1,4 +1,6 @@
-//! Box3D, through its C API. The process ends with the run, so nothing is destroyed.
+//! Box3D, through its C API. Hulls and meshes are left to the end of the process.
+
+mod joints;
 
 use std::ptr;
 
@@ -6,17 +8,18 @@ use boxddd_sys::ffi::*;
 use sim_assets::TriangleMesh;
 use sim_assets::scene::Content;
 use sim_core::Settings;
-use sim_core::glam::{Quat, Vec3};
+use sim_core::glam::{Mat3, Quat, Vec3};
 use sim_core::lanes::{Quats, Vec3s};
-use sim_core::physics::{BodyDef, BodyKind, Shape};
+use sim_core::physics::{BodyDef, BodyKind, JointDef, Shape};
 
-use crate::Engine;
-
-const SUB_STEPS: i32 = 4;
+use crate::cases::{BodyState, Tick};
+use crate::engine::{Engine, Given, Tuning};
 
 pub struct Box3d {
     world: b3WorldId,
     tick_seconds: f32,
+    sub_steps: i32,
+    stiffening: f32,
 }
 
 fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
@@ -28,19 +31,46 @@ fn quaternion(rotation: Quat) -> b3Quat {
     b3Quat { v: vector(rotation.xyz.into()), s: rotation.w }
 }
 
+fn from_vector(b3Vec3 { x, y, z }: b3Vec3) -> Vec3 {
+    Vec3 { x, y, z }
+}
+
+fn from_quaternion(b3Quat { v, s }: b3Quat) -> Quat {
+    Quat::from_xyzw(v.x, v.y, v.z, s)
+}
+
+fn from_matrix(b3Matrix3 { cx, cy, cz }: b3Matrix3) -> Mat3 {
+    Mat3::from_cols(from_vector(cx), from_vector(cy), from_vector(cz))
+}
+
+/// The library has room for only so many worlds.
+impl Drop for Box3d {
+    fn drop(&mut self) {
+        // SAFETY: the world is alive, and is not used again.
+        unsafe { b3DestroyWorld(self.world) }
+    }
+}
+
 impl Engine for Box3d {
     type Body = b3BodyId;
 
-    fn new(settings: &Settings, threads: u32) -> Self {
+    fn new(settings: &Settings, Tuning { threads, sub_steps, stiffening }: Tuning) -> Self {
         // SAFETY: the definition starts from the library's default.
         let world = unsafe {
             let (gravity, defaults) = (vector(settings.gravity), b3DefaultWorldDef());
-            b3CreateWorld(&b3WorldDef { gravity, enableSleep: settings.sleep, workerCount: threads, ..defaults })
+            b3CreateWorld(&b3WorldDef {
+                gravity,
+                enableSleep: settings.sleep,
+                workerCount: threads,
+                contactHertz: defaults.contactHertz * stiffening,
+                hitEventThreshold: settings.impact_speed,
+                ..defaults
+            })
         };
-        Self { world, tick_seconds: 1.0 / settings.tick_rate }
+        Self { world, tick_seconds: 1.0 / settings.tick_rate, sub_steps: sub_steps as i32, stiffening }
     }
 
-    fn add(&mut self, body: &BodyDef, stored: Option<&Content>) -> Option<b3BodyId> {
+    fn add(&mut self, body: &BodyDef, stored: Option<&Content>, is_sensed: bool) -> Given<b3BodyId> {
         // SAFETY: the definitions start from the library's defaults, and every pointer outlives the call that takes it.
         unsafe {
             let definition = b3BodyDef {
@@ -51,27 +81,78 @@ impl Engine for Box3d {
                 },
                 position: vector(body.position),
                 rotation: quaternion(body.rotation),
-                linearVelocity: vector(body.velocity),
                 angularVelocity: vector(body.spin),
+                gravityScale: body.gravity_scale,
+                allowFastRotation: matches!(body.shape, Shape::Sphere { .. }),
                 ..b3DefaultBodyDef()
             };
             let id = b3CreateBody(self.world, &definition);
             let mut shape = b3ShapeDef { density: body.density, ..b3DefaultShapeDef() };
             (shape.baseMaterial.friction, shape.baseMaterial.restitution) = (body.friction, body.restitution);
-            attach(id, &shape, body.shape, stored, (Vec3::ZERO, Quat::IDENTITY)).map(|()| id)
+            (shape.filter.categoryBits, shape.filter.maskBits) = (body.layer.into(), body.mask.into());
+            (shape.isSensor, shape.enableSensorEvents, shape.enableHitEvents) = (body.sensor, is_sensed, body.events);
+            attach(id, &shape, body.shape, stored, (Vec3::ZERO, Quat::IDENTITY)).ok_or("a shape that Box3D refuses")?;
+            override_mass(id, body);
+            // Ours is that of the centre of mass, where a definition's is that of the origin.
+            b3Body_SetLinearVelocity(id, vector(body.velocity));
+            Ok(id)
+        }
+    }
+
+    fn join(&mut self, joint: &JointDef, bodies: [b3BodyId; 2]) -> Given<()> {
+        joints::join(self.world, joint, bodies, self.stiffening)
+    }
+
+    fn ignore(&mut self, bodies: [b3BodyId; 2]) {
+        // SAFETY: the definition starts from the library's default, and the world and the bodies are alive.
+        unsafe {
+            let mut filter = b3DefaultFilterJointDef();
+            [filter.base.bodyIdA, filter.base.bodyIdB] = bodies;
+            b3CreateFilterJoint(self.world, &filter);
         }
     }
 
     fn step(&mut self) {
         // SAFETY: the world is alive.
-        unsafe { b3World_Step(self.world, self.tick_seconds, SUB_STEPS) }
+        unsafe { b3World_Step(self.world, self.tick_seconds, self.sub_steps) }
     }
 
-    fn position_and_velocity(&self, body: &b3BodyId) -> ([f32; 3], [f32; 3]) {
+    fn state(&self, body: b3BodyId) -> BodyState {
         // SAFETY: the body is alive.
-        let (position, velocity) = unsafe { (b3Body_GetPosition(*body), b3Body_GetLinearVelocity(*body)) };
-        ([position.x, position.y, position.z], [velocity.x, velocity.y, velocity.z])
+        unsafe {
+            BodyState {
+                position: from_vector(b3Body_GetPosition(body)).as_dvec3(),
+                rotation: from_quaternion(b3Body_GetRotation(body)).as_dquat(),
+                velocity: from_vector(b3Body_GetLinearVelocity(body)).as_dvec3(),
+                spin: from_vector(b3Body_GetAngularVelocity(body)).as_dvec3(),
+                asleep: !b3Body_IsAwake(body),
+            }
+        }
     }
+
+    fn report_events(&mut self, tick: &mut Tick) {
+        // SAFETY: the world is alive, and has that many hits until its next step.
+        unsafe {
+            tick.sensor_entries = b3World_GetSensorEvents(self.world).beginCount as usize;
+            let contacts = b3World_GetContactEvents(self.world);
+            let hits = (0..contacts.hitCount as usize).map(|index| contacts.hitEvents.add(index).read());
+            tick.impact_speeds = hits.map(|hit| hit.approachSpeed.into()).collect();
+        }
+    }
+}
+
+/// For a living body that has its shapes.
+fn override_mass(id: b3BodyId, body: &BodyDef) {
+    if body.kind != BodyKind::Dynamic || (body.mass, body.centre_of_mass, body.inertia) == (None, None, None) {
+        return;
+    }
+    // SAFETY: the body is alive.
+    let own = unsafe { b3Body_GetMassData(id) };
+    let (mass, center) = (body.mass.unwrap_or(own.mass), body.centre_of_mass.map_or(own.center, vector));
+    let inertia = body.inertia.map_or(from_matrix(own.inertia) * (mass / own.mass), Mat3::from_diagonal);
+    let [cx, cy, cz] = [inertia.x_axis, inertia.y_axis, inertia.z_axis].map(vector);
+    // SAFETY: the same.
+    unsafe { b3Body_SetMassData(id, b3MassData { mass, center, inertia: b3Matrix3 { cx, cy, cz } }) }
 }
 
 /// Gives a living body a shape at a place in it. Each part of a compound is a shape of its own.
