@@ -62,3 +62,10 @@ fn each_tick_of_a_fall_is_reported_with_its_sensor_entry_and_its_impact() {
     let landing = ticks.iter().flat_map(|tick| &tick.impact_speeds).next().unwrap();
     assert!((landing - (2.0 * 9.81 * 5.0_f64).sqrt()).abs() < 0.3, "{landing}");
 }
+
+#[test]
+fn every_case_of_weight_holds_at_default_settings() {
+    for (name, case) in cases::WEIGHT {
+        assert!(case(&evenframe::run).unwrap().iter().all(|check| check.holds), "{name}");
+    }
+}

@@ -301,8 +301,8 @@ fn a_motor_of_any_strength_stops_at_a_limit() {
 }
 
 #[test]
-fn a_wrecking_ball_stretches_its_chain_but_does_not_tear_it() {
-    for (ratio, most) in [(10.0, 0.05), (50.0, 0.15), (200.0, 0.5), (1000.0, 2.5)] {
+fn a_chain_of_small_beads_holds_a_wrecking_ball() {
+    for ratio in [10.0, 50.0, 200.0, 1000.0] {
         let (mut world, mut above, first) =
             rig(GRAVITY, &BodyDef::dynamic(Shape::sphere(0.05)).at(Vec3::X * 0.15).with_mass(1.0));
         for index in 0..10 {
@@ -318,7 +318,7 @@ fn a_wrecking_ball_stretches_its_chain_but_does_not_tear_it() {
         let reaches = (0..900).map(|_| (run(&mut world, 1), world.physics.body(above).unwrap().position.length()).1);
         let stretch = reaches.fold(0.0, f32::max) / 2.85 - 1.0;
         println!("at {ratio} to 1, the chain stretches by {:.1}%", 100.0 * stretch);
-        assert!(stretch < most);
+        assert!(stretch < 0.005);
     }
 }
 
@@ -336,7 +336,7 @@ fn a_row_of_welded_boxes_is_a_beam() {
     run(&mut world, 600);
     let tip = world.physics.body(last).unwrap();
     println!("the beam droops by {:.3} m", -tip.position.y);
-    assert!(tip.position.y > -0.1 && tip.velocity.length() < 0.1, "{tip:?}");
+    assert!(tip.position.y > -0.005 && tip.velocity.length() < 0.1, "{tip:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The ranges of size, mass ratio and distance from the origin that the manual states.
+//! The ranges of size and distance from the origin that the manual states.
 
 use sim_core::Settings;
 use sim_core::glam::{Vec3, vec3};
@@ -24,40 +24,6 @@ fn bodies_from_two_centimetres_to_forty_metres_land_and_sleep() {
             }
         }
     });
-}
-
-#[test]
-fn a_box_rests_on_one_a_hundredth_of_its_mass() {
-    samples(12, |random| {
-        let (mut world, half) = (world(Settings::default()), random.range(0.25, 1.5));
-        world.physics.create(&ground()).unwrap();
-        let cube = |level: f32, density| {
-            BodyDef::dynamic(Shape::cuboid(half, half, half)).at(Vec3::Y * level * half).with_density(density)
-        };
-        let bodies = [cube(1.0, 1.0), cube(3.0, 100.0)].map(|it| (world.physics.create(&it).unwrap(), it.position));
-        run(&mut world, 600);
-        for (id, start) in bodies {
-            let body = world.physics.body(id).unwrap();
-            assert!(body.asleep && body.position.distance(start) < 0.025, "{body:?} from {start}");
-        }
-    });
-}
-
-#[test]
-fn a_chain_bears_ten_times_the_mass_of_a_link() {
-    let mut world = world(Settings::default());
-    let mut above = world.physics.create(&BodyDef::fixed(Shape::sphere(0.01))).unwrap();
-    for index in 0..30 {
-        let (top, mass) = (Vec3::NEG_Y * 0.5 * index as f32, if index == 29 { 10.0 } else { 1.0 });
-        let link = BodyDef::dynamic(Shape::capsule(0.05, 0.18)).at(top - Vec3::Y * 0.25).with_mass(mass);
-        let link = world.physics.create(&link.with_velocity(Vec3::X * 0.05 * index as f32)).unwrap();
-        world.physics.add_joint(&JointDef::ball(above, link, top)).unwrap();
-        above = link;
-    }
-    for _ in 0..900 {
-        run(&mut world, 1);
-        near("length", world.physics.body(above).unwrap().position.length(), 14.75, 0.02 * 14.75);
-    }
 }
 
 #[test]
