@@ -197,7 +197,7 @@ fn a_joint_breaks_above_its_force_and_not_below() {
 }
 
 #[test]
-fn a_hanging_chain_of_thirty_links_stretches_under_two_percent() {
+fn a_hanging_chain_of_thirty_links_stretches_under_one_percent() {
     samples(16, |random| {
         let (half, way) = (random.range(0.05, 0.5), if random.below(2) == 0 { Vec3::NEG_Y } else { Vec3::X });
         let (mut world, kind) = (world(Settings::default().with_sleep(false)), random.below(3));
@@ -223,14 +223,9 @@ fn a_hanging_chain_of_thirty_links_stretches_under_two_percent() {
             .collect();
         let stretches = (0..600)
             .map(|_| (run(&mut world, 1), joints.iter().map(|&it| parting(&world, it)).sum::<f32>() / (60.0 * half)).1);
-        let stretches: Vec<_> = stretches.collect();
-        let worst = stretches.iter().copied().fold(0.0, f32::max);
+        let worst = stretches.fold(0.0, f32::max);
         println!("links of {:.2} m along {way}: at worst {:.2}%", 2.0 * half, 100.0 * worst);
-        // One that falls from level cracks like a whip, for a moment.
-        assert!(
-            stretches.iter().sum::<f32>() / 600.0 < 0.02 && worst < if way.x == 0.0 { 0.02 } else { 0.1 },
-            "{worst} with links of {half}, along {way}"
-        );
+        assert!(worst < 0.01, "{worst} with links of {half}, along {way}");
     });
 }
 
