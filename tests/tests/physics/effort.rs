@@ -102,3 +102,29 @@ fn hard_islands_have_the_same_bits_everywhere_and_after_a_rollback() {
         }
     }
 }
+
+#[test]
+fn more_stacks_than_the_budget_serves_take_turns_and_none_is_crushed() {
+    let mut world = world_with(Capacities::for_bodies(2000), Settings::default());
+    world.physics.create(&ground()).unwrap();
+    let foot = |index: u32| vec3((index % 10) as f32, 0.0, (index / 10) as f32);
+    let stacks =
+        Vec::from_iter((0..80).map(|it| column(&mut world.physics, foot(it), vec3(0.2, 0.01, 0.2), &[1.0; 20])));
+    assert!((0..600).filter(|_| world.tick(&Serial).effort.ran_out).count() > 0);
+    for top in stacks.iter().map(|stack| world.physics.body(stack[19]).unwrap()) {
+        assert!(top.asleep && (top.position.y - 0.39).abs() < 0.004, "{top:?}");
+    }
+}
+
+#[test]
+fn a_stack_at_any_threshold_of_effort_falls_asleep() {
+    for (rate, half) in [(30.0, 0.3), (60.0, 0.15), (60.0, 0.25), (60.0, 0.5), (144.0, 0.05)] {
+        for layers in 2..=16 {
+            let mut world = tests::world(Settings::default().with_tick_rate(rate));
+            world.physics.create(&ground()).unwrap();
+            column(&mut world.physics, Vec3::ZERO, Vec3::splat(half), &vec![1.0; layers]);
+            run_seconds(&mut world, 4.0, |_| ());
+            assert_eq!(world.physics.streams().awake, 0, "{layers} of {half} at {rate}");
+        }
+    }
+}

@@ -197,7 +197,7 @@ fn a_joint_breaks_above_its_force_and_not_below() {
 }
 
 #[test]
-fn a_hanging_chain_of_thirty_links_stretches_under_one_percent() {
+fn a_hanging_chain_of_thirty_links_hardly_stretches() {
     samples(16, |random| {
         let (half, way) = (random.range(0.05, 0.5), if random.below(2) == 0 { Vec3::NEG_Y } else { Vec3::X });
         let (mut world, kind) = (world(Settings::default().with_sleep(false)), random.below(3));
@@ -225,7 +225,8 @@ fn a_hanging_chain_of_thirty_links_stretches_under_one_percent() {
             .map(|_| (run(&mut world, 1), joints.iter().map(|&it| parting(&world, it)).sum::<f32>() / (60.0 * half)).1);
         let worst = stretches.fold(0.0, f32::max);
         println!("links of {:.2} m along {way}: at worst {:.2}%", 2.0 * half, 100.0 * worst);
-        assert!(worst < 0.01, "{worst} with links of {half}, along {way}");
+        // One that falls from level cracks like a whip, for a tick or two.
+        assert!(worst < if way.x == 0.0 { 0.001 } else { 0.02 }, "{worst} with links of {half}, along {way}");
     });
 }
 

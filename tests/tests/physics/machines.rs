@@ -214,3 +214,16 @@ fn a_jointed_car_corners_without_shudder() {
         );
     });
 }
+
+#[test]
+fn a_ball_that_whirls_on_a_rod_keeps_its_speed() {
+    samples(8, |random| {
+        let (speed, settings) = (random.range(5.0, 60.0), any_tick_rate(random));
+        let mut world = roomy_world(settings.with_gravity(Vec3::ZERO));
+        let ball = BodyDef::dynamic(Shape::sphere(0.1)).at(Vec3::X).with_velocity(Vec3::Z * speed);
+        let [hook, ball] = [BodyDef::fixed(Shape::sphere(0.01)), ball].map(|it| world.physics.create(&it).unwrap());
+        world.physics.add_joint(&JointDef::distance(hook, ball, Vec3::ZERO, Vec3::X)).unwrap();
+        run_seconds(&mut world, 10.0, |_| ());
+        near("its speed", world.physics.body(ball).unwrap().velocity.length(), speed, 0.03 * speed);
+    });
+}

@@ -206,3 +206,23 @@ fn a_character_weighs_all_that_it_does_on_a_light_thing() {
         near("the board's way", world.physics.body(board).unwrap().position.distance(vec3(5.0, 0.01, 0.0)), 0.0, 4e-4);
     });
 }
+
+#[test]
+fn balls_at_exactly_one_point_part_in_every_direction() {
+    let mut world = roomy_world(Settings::default().with_gravity(WEIGHTLESS));
+    let balls = Vec::from_iter((0..40).map(|_| world.physics.create(&BodyDef::dynamic(Shape::sphere(0.25))).unwrap()));
+    run_seconds(&mut world, 2.0, |world| {
+        assert!(balls.iter().all(|&ball| world.physics.body(ball).unwrap().velocity.length() < 4.0));
+    });
+}
+
+#[test]
+fn a_modest_weight_stays_on_a_thin_board() {
+    samples(12, |random| {
+        let mut world = on_ground(Settings::default());
+        world.physics.create(&slab(vec3(0.5, 0.01, 0.5), Vec3::Y * 0.01, 1.0)).unwrap();
+        let weight = slab(Vec3::splat(0.3), Vec3::Y * random.range(0.6, 1.4), random.range(2.0, 4.0));
+        let weight = world.physics.create(&weight).unwrap();
+        run_seconds(&mut world, 2.0, |world| assert!(world.physics.body(weight).unwrap().velocity.y < 0.4));
+    });
+}

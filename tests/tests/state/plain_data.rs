@@ -69,6 +69,7 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     world.physics.add_joint(&JointDef::fixed(floor, apart, Vec3::Y)).unwrap();
     world.physics.add_joint(&JointDef::fixed(floor, ball, Vec3::Y).with_breaking_force(0.0)).unwrap();
     world.physics.create_character(&CharacterDef::default().at(Vec3::X * 9.0)).unwrap();
+    world.physics.set_ignored(floor, apart, true).unwrap();
     for tick in 0..91 {
         if tick == 90 {
             world.physics.remove(ball).unwrap();

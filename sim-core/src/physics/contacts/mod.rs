@@ -86,6 +86,8 @@ pub(super) mod link_marks {
     pub const NEW: u8 = 2;
     /// Its bodies were put into each other, and have yet to come apart.
     pub const DEEP: u8 = 4;
+    /// It was in a hard island on its last tick.
+    pub const PROMOTED: u8 = 0x80;
 }
 
 impl Link {

@@ -82,7 +82,9 @@ pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, team:
     Batch { step, entries, riders, motions: &mut motions, direct: None }.solve(view, &mut constraints, scratch, team);
     motions.take_over(promoted.outcomes);
 
-    let effort = plan.effort(promoted.direct_work);
+    let (effort, waiting) = (plan.effort(promoted.direct_work), plan.waiting(scratch));
+    waiting.iter().filter(|&&row| plan.is_held(row)).for_each(|&row| motions.hold(row));
     motions.finish(bodies, extras, header.tick_seconds, team);
+    waiting.iter().for_each(|&row| bodies.still_seconds.set(row as usize, [0.0]));
     Solved { contacts: solved_contacts, effort, start_rotations }
 }

@@ -14,6 +14,8 @@ use crate::physics::solver::listing::Entry;
 use crate::physics::solver::motion::{Motions, Responses, Twists};
 use crate::physics::solver::schedule::{Members, indices, readable};
 
+const LEAST_PUSH_OUT_SHARE: f32 = 0.1;
+
 pub struct Inputs<'a> {
     pub view: &'a BodyView<'a>,
     pub manifolds: &'a [Manifold],
@@ -116,7 +118,9 @@ impl<L: Lanes> Contact<L> {
     /// A contact stays deep while two dynamic bodies overlap by far more than its load explains.
     #[inline(always)]
     fn prepare_push_out(&self, block: &mut ContactBlock, lane: usize, step: SubStep) {
-        block.push_out.set(lane, L::splat(PUSH_OUT_METRES_PER_SECOND));
+        // A spring of more sub-steps bears as much at a lower speed, and would fling a heavy body at the full one.
+        let share = Lanes::min(Lanes::max(step.scale, LEAST_PUSH_OUT_SHARE), 1.0);
+        block.push_out.set(lane, L::splat(PUSH_OUT_METRES_PER_SECOND * share));
         if block.members.deep == 0 {
             return;
         }

@@ -6,11 +6,12 @@
 use glam::Vec3;
 
 use super::block::ContactBlock;
+use crate::Random;
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{DEEP_PUSH_OUT_SHARE, PUSH_OUT_METRES_PER_SECOND};
 use crate::physics::solver::SubStep;
-use crate::physics::solver::motion::{Motions, Twist};
+use crate::physics::solver::motion::{Motions, Response, Responses, Twist};
 use crate::physics::solver::schedule::{READ_ONLY, readable};
 
 /// Before the sub-steps, while the displacements are zero.
@@ -22,14 +23,15 @@ pub fn separate(blocks: &[ContactBlock], motions: &mut Motions<'_>, step: SubSte
     for (block, lane) in lanes(blocks.iter().filter(|block| block.members.deep != 0)) {
         if block.push_out.0[lane] == 0.0 {
             let parting = Lanes::min(-least_separation(block, lane) * DEEP_PUSH_OUT_SHARE, most);
-            part(block, lane, parting, most, shifts);
+            part(block, lane, way_out(block, lane, motions.responses), parting, most, shifts);
         }
     }
     // None may be pushed into what cannot give way.
     for (block, lane) in lanes(blocks.iter()) {
         let [a, b] = [block.members.rows[0][lane], block.members.rows[1][lane]];
         if (a | b) & READ_ONLY != 0 && shifts[a.min(b) as usize][0] != [0.0; 4] {
-            part(block, lane, -Lanes::max(least_separation(block, lane), 0.0), most, shifts);
+            let normal = Vec3s::get(&block.normal, lane).into();
+            part(block, lane, normal, -Lanes::max(least_separation(block, lane), 0.0), most, shifts);
         }
     }
 }
@@ -42,9 +44,20 @@ fn least_separation(block: &ContactBlock, lane: usize) -> f32 {
     block.points[..block.members.points()].iter().map(|point| point.separation.0[lane]).fold(UNUSED, Lanes::min)
 }
 
+/// Balls at one point have any normal. With the same one for each pair, they would part as a line.
+fn way_out(block: &ContactBlock, lane: usize, responses: &[Response]) -> Vec3 {
+    let [a, b] = [0, 1].map(|side| readable(block.members.rows[side][lane]));
+    let thickness = |row: usize| Responses::<f32>::gather(|_| &responses[row]).thickness;
+    let is_concentric = -least_separation(block, lane) >= 0.9999 * (thickness(a) + thickness(b));
+    if is_concentric {
+        Random::new((a as u64) << 32 | b as u64).direction()
+    } else {
+        Vec3s::get(&block.normal, lane).into()
+    }
+}
+
 /// Shifts a contact's bodies until they have parted by `parting`, but neither by more than `most` in all.
-fn part(block: &ContactBlock, lane: usize, parting: f32, most: f32, shifts: &mut [Twist]) {
-    let normal = Vec3::from(Vec3s::get(&block.normal, lane));
+fn part(block: &ContactBlock, lane: usize, normal: Vec3, parting: f32, most: f32, shifts: &mut [Twist]) {
     let rows = [0, 1].map(|side| readable(block.members.rows[side][lane]));
     let [a, b] = rows.map(|row| Vec3::from_slice(&shifts[row][0]));
     let shortfall = parting - (b - a).dot(normal);

@@ -26,7 +26,9 @@ impl Remembered {
     #[inline(always)]
     pub fn write(&self, manifold: &mut Manifold, link: &mut Link) {
         link.sustained_load = sustain(link.sustained_load, self.load, self.weight, self.is_promoted);
-        link.marks = link.marks & link_marks::BOUNCY | (u8::from(self.is_deep) * link_marks::DEEP);
+        link.marks = link.marks & link_marks::BOUNCY
+            | (u8::from(self.is_deep) * link_marks::DEEP)
+            | (u8::from(self.is_promoted) * link_marks::PROMOTED);
         manifold.0[Manifold::FRICTION_ROW] = self.friction_impulses;
         manifold.0[Manifold::SEPARATION_ROW] = self.separations;
         manifold.0[Manifold::IMPULSE_ROW] = self.normal_impulses;

@@ -16,7 +16,7 @@ use super::sources::clamp;
 
 /// It is begun only if these are sure to be affordable, and is ended after those.
 const LIKELY_STEPS: u32 = 12;
-const MAX_STEPS: u32 = 40;
+pub const MAX_STEPS: u32 = 40;
 /// It has finished once what is left of s z would move the lightest body at this speed, or is good enough at that one.
 const TOLERANCE_METRES_PER_SECOND: f64 = 2e-4;
 const LOOSE_METRES_PER_SECOND: f64 = 2e-2;

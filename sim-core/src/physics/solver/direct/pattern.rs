@@ -44,6 +44,8 @@ pub struct Pattern {
     is_bounded: u32,
     /// Whether constraints outside it act on its bodies.
     pub is_partial: u32,
+    /// The steps that it is sure of for finding its active set.
+    search_steps: u32,
     sub_steps: u32,
     /// The most work that it may do.
     pub allowance: u32,
@@ -82,9 +84,14 @@ impl Pattern {
         1 + self.is_bounded
     }
 
+    /// Contacts may need a whole search, and a stack that is refused one collapses. Joints hold without it.
+    pub fn expecting(self, has_contacts: bool) -> Self {
+        Self { search_steps: if has_contacts { super::interior_point::MAX_STEPS } else { 16 }, ..self }
+    }
+
     /// Enough for those, and for one search for the active set if it has bounds.
     pub fn reserve(&self, sub_steps: u32) -> u64 {
-        let steps = self.solves(sub_steps) * self.steps_per_solve() + self.is_bounded * 16;
+        let steps = self.solves(sub_steps) * self.steps_per_solve() + self.is_bounded * self.search_steps;
         u64::from(steps) * u64::from(self.factor_work() + self.step_work())
     }
 }

@@ -33,6 +33,7 @@ pub struct Header {
     pub has_joints: u32,
     pub has_begun: u32,
     pub pattern: super::Pattern,
+    padding: u32,
 }
 
 /// One system's part of its batch.

@@ -15,7 +15,7 @@ use crate::physics::joints::Record;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::direct::{Pattern, Patterns};
 use crate::physics::solver::listing::Entry;
-use crate::physics::solver::schedule::DIRECT;
+use crate::physics::solver::schedule::{DIRECT, readable};
 
 const BASE: u32 = SUB_STEPS as u32;
 
@@ -32,6 +32,10 @@ const FRICTION_HEADROOM: u64 = 6;
 const PASSING_DIVISOR: u64 = 25;
 /// A jointed island with more constraints could not be solved directly from that share.
 const FEW_CONSTRAINTS: u32 = 8;
+/// From here on a contact would sink by a tenth of its thinner body.
+const CRUSHING_SEVERITY: u8 = 4;
+/// In metres or radians a second.
+const HELD_SPEED: f32 = 0.05;
 /// Beyond these sub-steps, even a dense heap is better solved directly.
 const DENSE_SUB_STEPS: u32 = 64;
 
@@ -52,7 +56,9 @@ fn is_dense(island: &Island) -> bool {
 
 fn prefers_direct(island: &Island) -> bool {
     let demand = island.demand;
+    let is_small_and_thin = island.joints == 0 && island.contacts <= 2 * FEW_CONSTRAINTS && demand.severity() > 0;
     demand.is(Demand::IMPACT)
+        || (demand.is(Demand::PASSING) && is_small_and_thin)
         || match is_dense(island) {
             true => demand.is(Demand::STIFF) && demand.sub_steps() > DENSE_SUB_STEPS,
             false => demand.is(Demand::STIFF) || demand.is(Demand::TALL),
@@ -98,6 +104,13 @@ impl<'a, 'p> Allocator<'a, 'p> {
             if island.len > 0 && prefers_direct(island) {
                 claimed -= Some(claim(island)).filter(|&work| work <= budget).unwrap_or(0);
                 self.solve_directly(island, &mut islands.entries[island.range()], claimed, scratch);
+                if island.sub_steps == 0 {
+                    self.effort.ran_out = true;
+                    island.is_waiting = (self.patterns.len() > 0 && FRICTION_HEADROOM * claim(island) <= budget).into();
+                    if island.is_waiting != 0 && self.may_hold(island, &islands.entries[island.range()]) {
+                        island.sub_steps = Island::HELD;
+                    }
+                }
             }
         }
         for &index in islands.order {
@@ -113,7 +126,7 @@ impl<'a, 'p> Allocator<'a, 'p> {
             if island.len > 0 && !is_lasting(island) {
                 self.ease_passing(island, &mut islands.entries[island.range()], scratch);
             }
-            self.effort.islands += u32::from(island.sub_steps != 0);
+            self.effort.islands += u32::from(island.sub_steps != 0 && island.sub_steps != Island::HELD);
         }
         self.patterns.share_out(self.left + spare);
         (self.batches, self.effort)
@@ -142,6 +155,18 @@ impl<'a, 'p> Allocator<'a, 'p> {
         }
     }
 
+    /// Whether it lies still, and would be crushed in the base batch while it waits for its turn.
+    fn may_hold(&self, island: &Island, entries: &[Entry]) -> bool {
+        let (bodies, awake) = (self.view.bodies, self.view.awake);
+        let is_still = |row: usize| {
+            let most = if bodies.is_dynamic(row) { HELD_SPEED } else { 0.0 };
+            [bodies.velocity.get(row), bodies.spin.get(row)].as_flattened().iter().all(|speed| speed.abs() <= most)
+                && [bodies.force.get(row), bodies.torque.get(row)] == [[0.0; 3]; 2]
+        };
+        let mut rows = entries.iter().flat_map(|entry| entry.rows).map(readable).filter(|&row| row < awake);
+        island.joints == 0 && island.demand.severity() >= CRUSHING_SEVERITY && rows.all(is_still)
+    }
+
     fn ease_passing(&mut self, island: &mut Island, entries: &mut [Entry], scratch: &Arena<'_>) {
         if island.joints == 0 && !is_dense(island)
             || island.joints > 0 && island.contacts + island.joints <= FEW_CONSTRAINTS
@@ -150,8 +175,10 @@ impl<'a, 'p> Allocator<'a, 'p> {
         }
         if island.sub_steps == 0 && island.joints > 0 && extra_work(island, 2 * BASE) <= self.left {
             let work = |_: &Patterns<'_>, sub_steps| (extra_work(island, sub_steps), 0);
-            island.sub_steps =
-                self.afford(2 * BASE, self.wanted_by_joints(entries, 1.0).max(2 * BASE), work).unwrap_or(0) as u16;
+            // Limbs that only lie on each other are the least in need, so they leave most of the share.
+            let is_ample = 4 * self.left > 3 * (u64::from(self.effort.budget) / PASSING_DIVISOR);
+            let wanted = self.wanted_by_joints(entries, 1.0).max(if is_ample { 2 * BASE } else { BASE });
+            island.sub_steps = self.afford(2 * BASE, wanted, work).unwrap_or(0) as u16;
         }
     }
 
@@ -215,7 +242,8 @@ impl<'a, 'p> Allocator<'a, 'p> {
             return None;
         }
         self.spend(Pattern::analysis_work(entries.len()));
-        self.patterns.analyse(entries, first, self.joints, is_partial, scratch)
+        let has_contacts = !entries.iter().all(Entry::is_joint);
+        Some(self.patterns.analyse(entries, first, self.joints, is_partial, scratch)?.expecting(has_contacts))
     }
 
     fn wanted_by_joints(&self, entries: &[Entry], margin: f32) -> u32 {

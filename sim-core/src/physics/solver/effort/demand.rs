@@ -12,7 +12,7 @@ use crate::memory::Arena;
 use crate::physics::JointKind;
 use crate::physics::adjacency::Adjacency;
 use crate::physics::constants::{CONTACT_SAG, FADE_PER_TICK, JOINT_SAG, MAX_SUB_STEPS, STANDARD_GRAVITY, SUB_STEPS};
-use crate::physics::contacts::{Link, Manifold};
+use crate::physics::contacts::{Link, Manifold, link_marks};
 use crate::physics::joints::Record;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::riders::Rider;
@@ -33,6 +33,10 @@ const UNEQUAL_MASS_RATIO: f32 = 4.5;
 const UNEQUAL_METRES_PER_SECOND: f32 = 0.5;
 /// Even equal masses are thrown back a little, from this speed.
 const PASSING_METRES_PER_SECOND: f32 = 1.5;
+/// A hard island stays so until its loads have fallen by this factor. It would twitch if it went back and forth.
+const KEEPING_MARGIN: f32 = 1.6;
+/// A spring would throw out a body that has sunk by this share of the thinner one.
+const SUNK_SHARE: f32 = 0.1;
 /// A limb's demand is mild up to this severity.
 const MILD_SEVERITY: u8 = 3;
 /// A column of soft contacts buckles once its foot's strain times the square of its layers is about 2.
@@ -148,7 +152,11 @@ impl<'a> Demands<'a> {
             & (light * Lanes::max(a.assembly_mass, b.assembly_mass) < UNEQUAL_MASS_RATIO)
             & ((a.velocity.distance_squared(b.velocity) < PASSING_METRES_PER_SECOND * PASSING_METRES_PER_SECOND)
                 | !is_shared);
-        if is_easy { Demand::NONE } else { self.look_at_contact(rows, link, manifold) }
+        let is_known = link.marks & link_marks::PROMOTED == 0
+            && (link.marks & link_marks::NEW == 0
+                || !is_shared
+                || manifold.least_separation() > -SUNK_SHARE * thickness);
+        if is_easy & is_known { Demand::NONE } else { self.look_at_contact(rows, link, manifold) }
     }
 
     #[inline(never)]
@@ -174,13 +182,15 @@ impl<'a> Demands<'a> {
         let blow = if ratio >= if is_limb { JOINTED_MASS_RATIO } else { UNEQUAL_MASS_RATIO } { approach } else { 0.0 };
         let dent = blow * self.seconds * Lanes::sqrt(ratio) / thickness;
         let strain = load * (light.inverse_mass + other.inverse_mass) * self.compliance(CONTACT_SAG) / thickness;
-        let (layers, demand) =
-            (load * light.inverse_mass / STANDARD_GRAVITY, Demand::of_excess((strain + dent) / OVERLAP_SHARE));
+        let (layers, excess) = (load * light.inverse_mass / STANDARD_GRAVITY, (strain + dent) / OVERLAP_SHARE);
+        let keeping = if link.marks & link_marks::PROMOTED == 0 { 1.0 } else { KEEPING_MARGIN };
+        let demand = Demand::of_excess(if excess > 1.0 { excess } else { excess * keeping });
+        let is_sunk = is_chained && manifold.least_separation() < -SUNK_SHARE * thickness;
         let demand = demand
-            .with(Demand::STIFF, demand != Demand::NONE && layers > STIFF_LOAD_RATIO)
-            .with(Demand::TALL, layers * layers * strain > BUCKLING_NUMBER)
+            .with(Demand::STIFF, demand != Demand::NONE && layers * keeping > STIFF_LOAD_RATIO)
+            .with(Demand::TALL, layers * layers * strain * (keeping * keeping * keeping) > BUCKLING_NUMBER)
             .with(Demand::IMPACT, blow > UNEQUAL_METRES_PER_SECOND || dent > OVERLAP_SHARE)
-            .with(Demand::PASSING, approach > PASSING_METRES_PER_SECOND);
+            .with(Demand::PASSING, approach > PASSING_METRES_PER_SECOND || is_sunk);
         if is_limb { demand.of_limb() } else { demand }
     }
 

@@ -28,6 +28,8 @@ pub struct Island {
     /// Of its entries, once they are gathered.
     pub first: u32,
     pub len: u32,
+    /// Whether it would have had a direct solve, but for other islands.
+    pub is_waiting: u32,
     /// What it has been given. With zero it stays in the base batch.
     pub sub_steps: u16,
     pub demand: Demand,
@@ -36,6 +38,9 @@ pub struct Island {
 }
 
 impl Island {
+    /// In place of a count of sub-steps, for one that is in no batch and stays as it is.
+    pub const HELD: u16 = u16::MAX;
+
     pub fn range(&self) -> core::ops::Range<usize> {
         self.first as usize..(self.first + self.len) as usize
     }

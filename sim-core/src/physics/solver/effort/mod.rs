@@ -24,7 +24,10 @@ use crate::{Capacities, Effort};
 const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    heft::scratch_bytes(capacities) + islands::scratch_bytes(capacities) + direct::pattern_bytes(capacities)
+    crate::memory::layout::bytes_of::<u32>(capacities.bodies as u64)
+        + heft::scratch_bytes(capacities)
+        + islands::scratch_bytes(capacities)
+        + direct::pattern_bytes(capacities)
 }
 
 pub(super) struct Plan<'a> {
@@ -70,13 +73,28 @@ impl<'a> Plan<'a> {
         direct.chain(of_batch.flat_map(|island| &entries[island.range()]).filter(|entry| entry.colour != DIRECT))
     }
 
+    /// The awake rows that may not sleep yet, since they would keep their sag. Those that are served sleep first.
+    pub fn waiting<'s>(&self, scratch: &'s Arena<'_>) -> &'s [u32] {
+        let (list, of_row) = (&*self.islands.list, self.islands.of_row);
+        let of_row = if list.iter().any(|island| island.is_waiting != 0) { of_row } else { &[] };
+        let rows =
+            (0..).zip(of_row).filter(|&(_, &index)| list.get(index as usize).is_some_and(|it| it.is_waiting != 0));
+        let waiting = scratch.scratch(rows.clone().count());
+        waiting.iter_mut().zip(rows).for_each(|(place, (row, _))| *place = row);
+        waiting
+    }
+
+    pub fn is_held(&self, row: u32) -> bool {
+        self.islands.list[self.islands.of_row[row as usize] as usize].sub_steps == islands::Island::HELD
+    }
+
     pub fn is_base(&self, row: u32) -> bool {
         let island = self.islands.of_row.get(row as usize).and_then(|&index| self.islands.list.get(index as usize));
         island.is_none_or(|island| island.sub_steps == 0)
     }
 
     pub fn retain_base<'e>(&self, entries: &'e mut [Entry]) -> &'e [Entry] {
-        if self.batches == 0 {
+        if self.islands.list.iter().all(|island| island.sub_steps == 0) {
             return entries;
         }
         let mut count = 0;

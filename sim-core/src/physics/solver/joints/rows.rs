@@ -69,7 +69,8 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
     if kind == JointKind::Distance {
         let (direction, length) = gap.direction_or(1e-9, Vec3s::splat(Vec3::Y));
         let across = (b.arm_velocity() - a.arm_velocity()).cross(direction).length_squared() * seconds;
-        let bend = across * ((length * length + across * seconds).sqrt() + length).recip_above(1e-9);
+        let across = across.min(length * length * (0.5 / seconds));
+        let bend = across * ((length * length - across * seconds).sqrt() + length).recip_above(1e-9);
         let swerve = b.swerve(seconds) - a.swerve(seconds) + direction * bend;
         block.rows[0].set_force(lane, [&a, &b], direction, length, swerve);
         if block.members.direct != 0 {

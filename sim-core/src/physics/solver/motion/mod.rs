@@ -113,6 +113,11 @@ impl<'a> Motions<'a> {
         self.attitudes.get_mut(row as usize).into_iter().for_each(|attitude| *attitude = attitude::AT_REST);
     }
 
+    /// Undoes a body's tick.
+    pub fn hold(&mut self, row: u32) {
+        (self.velocities[row as usize], self.displacements[row as usize]) = Zeroable::zeroed();
+    }
+
     pub fn take_over(&mut self, outcomes: &[Outcome]) {
         for &Outcome { velocity, displacement, response, attitude, row } in outcomes {
             let row = row as usize;
