@@ -153,9 +153,8 @@ impl Run<'_, '_> {
             return;
         }
         let (springs, seconds) = (&self.springs, self.step.seconds);
-        // Joints get a sweep of their own first. Without it a hanging chain stretches twice as far.
-        let joints_alone =
-            (pass == Pass::Push || pass == Pass::Relax && self.is_taut) && !self.schedule.joints.is_empty();
+        // Taut joints get a sweep of their own first. Without it a hanging net stretches twice as far.
+        let joints_alone = matches!(pass, Pass::Push | Pass::Relax) && self.is_taut && !self.schedule.joints.is_empty();
         for with_contacts in [false, true].into_iter().skip(usize::from(!joints_alone)) {
             self.schedule.apply(self.motions, self.team, |simd, bodies, blocks| match blocks {
                 Blocks::Contacts(_, blocks) if with_contacts => {

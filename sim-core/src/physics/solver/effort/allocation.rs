@@ -49,9 +49,10 @@ fn extra_work(island: &Island, sub_steps: u32) -> u64 {
     sub_step_work(island) * u64::from(sub_steps.saturating_sub(BASE) + 1)
 }
 
-/// With so many loops, its factors fill in and its contacts are slow to settle.
+/// With so many loops, its factors fill in and its contacts are slow to settle. A large, mild island may have few.
 fn is_dense(island: &Island) -> bool {
-    island.contacts + island.joints > 2 * island.bodies + 64
+    let (constraints, is_mild) = (island.contacts + island.joints, island.demand.severity() <= 1 && island.bodies > 48);
+    constraints > if is_mild { island.bodies + island.bodies / 4 + 8 } else { 2 * island.bodies + 64 }
 }
 
 fn prefers_direct(island: &Island) -> bool {

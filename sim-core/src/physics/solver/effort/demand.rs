@@ -22,6 +22,8 @@ const OVERLAP_SHARE: f32 = 0.012;
 /// The stretch that is let be, as a share of the shorter link, and the bend.
 const STRETCH_SHARE: f32 = 0.007;
 const BEND_RADIANS: f32 = 0.01;
+/// A limb that is wedged against its limits may give more.
+const LIMB_BEND_RADIANS: f32 = 0.05;
 /// The most that a link should swing in a sub-step. Its joints' error grows with the cube of this.
 const SWING_RADIANS: f32 = 0.25;
 /// A body that bears this many times its own weight makes the iteration slow, and not only soft.
@@ -224,7 +226,8 @@ impl<'a> Demands<'a> {
         let force = Lanes::max(force, if is_unequal || is_anchored { Lanes::max(a.weight, b.weight) } else { 0.0 });
         let stretch = force * (light + heavy) * self.compliance(JOINT_SAG) / (STRETCH_SHARE * link);
         let agility: f32 = rows.into_iter().map(|row| self.view.inverse_bending_inertia(row)).sum();
-        let by_load = Lanes::max(stretch, torque * agility * self.compliance(JOINT_SAG) / BEND_RADIANS);
+        let bend = if record.is_limb() && !is_anchored && !is_unequal { LIMB_BEND_RADIANS } else { BEND_RADIANS };
+        let by_load = Lanes::max(stretch, torque * agility * self.compliance(JOINT_SAG) / bend);
         let is_violent = joint_sub_steps(self.view, rows, record, link) > SUB_STEPS as f32;
         // A slack chain that snaps taut is torn by about as far as its links move in a sub-step.
         let may_snap = Lanes::max(a.velocity.length(), b.velocity.length()) * self.seconds > STRETCH_SHARE * link;
