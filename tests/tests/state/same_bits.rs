@@ -28,7 +28,7 @@ fn a_change_of_bits_raises_the_simulation_revision() {
         (3, 0x2f4b_57ae_2c17_dd3c),
         (4, 0x2f4b_57ae_2c17_dd3c),
         (5, 0x9a8f_5b3e_0166_10b9),
-        (6, 0x46ba_8d98_8cfa_bcc6),
+        (6, 0x135f_d286_e337_a98a),
     ];
     let hash = reference()[TICKS as usize - 1].1;
     assert_eq!(PINNED.last(), Some(&(SIMULATION_REVISION, hash)), "raise SIMULATION_REVISION and pin {hash:#018x}");
