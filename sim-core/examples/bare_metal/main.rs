@@ -16,7 +16,7 @@ use sim_core::threads::Serial;
 use sim_core::{Capacities, Error, Settings, World};
 use static_cell::ConstStaticCell;
 
-const CAPACITIES: Capacities = Capacities::for_bodies(8);
+const CAPACITIES: Capacities = Capacities::for_bodies(8).with_contacts(32);
 
 /// It is all zeroes, so it takes no room in flash.
 static REGION: ConstStaticCell<FixedRegion<{ CAPACITIES.region_bytes() }>> = ConstStaticCell::new(FixedRegion::new());
