@@ -83,9 +83,11 @@ macro_rules! capacities {
 capacities! {
     /// Rigid bodies of every kind.
     Bodies bodies with_bodies <= 1 << 20,
-    /// Contact patches of up to four points: one for two bodies that touch, and up to six with a stored shape.
+    /// The colliders of bodies that have several, or one away from their origin. A body's only shape needs none.
+    Colliders colliders with_colliders <= 1 << 20,
+    /// Contact patches of up to four points: one for each direction in which two colliders touch.
     Contacts contacts with_contacts <= 1 << 24,
-    /// Pairs of bodies that are near each other, whether they touch or not.
+    /// Pairs of colliders that are near each other, whether they touch or not.
     Pairs pairs with_pairs <= 1 << 26,
     /// Joints.
     Joints joints with_joints <= 1 << 20,

@@ -4,59 +4,128 @@ use core::fmt;
 
 use crate::{Capacities, Capacity};
 
-/// Why a call was refused. A call that returns one has changed nothing.
-///
-/// `Debug` shows the same sentence as `Display`, so `main` may return it.
-#[derive(Clone, Copy, PartialEq)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant describes its fields")]
-pub enum Error {
-    /// There is no room until `capacity` is raised from `limit`.
-    Full { capacity: Capacity, limit: u64 },
-    /// The table of the type called `table` has all the `rows` that were reserved.
-    TableFull { table: &'static str, rows: u32 },
-    /// No table of the type called `table` has been reserved.
-    NoTable { table: &'static str },
-    /// `requested` is more than `capacity` may ever be.
-    BeyondLimit { capacity: Capacity, requested: u64 },
-    /// A world cannot move to where `capacity` is `requested`, which is less than it has `now`.
-    Shrinking { capacity: Capacity, now: u32, requested: u32 },
-    /// The argument `what` is or holds `value`, which is not from `least` to `most`.
-    OutOfRange { what: &'static str, value: f32, least: f32, most: f32 },
-    /// The quaternion or direction `what` has no length.
-    ZeroLength { what: &'static str },
-    /// The `what` that a handle named is gone, or never existed.
-    StaleHandle { what: &'static str },
-    /// There is no `what` number `index`, since there are only `count`.
-    IndexOutOfRange { what: &'static str, index: usize, count: usize },
-    /// The bytes are no valid `what`, for `reason`.
-    Malformed { what: &'static str, reason: &'static str },
-    /// Triangle number `triangle` names vertex `index`, but there are only `vertices`.
-    TriangleIndex { triangle: usize, index: u32, vertices: usize },
-    /// There are `found` of `what`, where there must be `needed`.
-    WrongCount { what: &'static str, found: usize, needed: usize },
-    /// Triangle number `triangle` names material `index`, but there are only `materials`.
-    MaterialIndex { triangle: usize, index: u8, materials: usize },
-    /// The lower end of the limits `what` is above the upper.
-    ReversedLimits { what: &'static str, lower: f32, upper: f32 },
-    /// A query found `found` results, and the buffer has `room` for fewer. It holds the first of them.
-    TooManyResults { found: usize, room: usize },
-    /// The call makes no sense, for `reason`.
-    Unsupported { reason: &'static str },
-    /// The region has `bytes`, and the capacities need `needed`.
-    RegionTooSmall { bytes: usize, needed: usize },
-    /// The region starts `offset` bytes past a multiple of 64.
-    RegionMisaligned { offset: usize },
-    /// The capacities need `bytes`, which is more than [`Capacities::MAX_REGION_BYTES`].
-    RegionTooLarge { bytes: u64 },
-    /// The system would not lend a region of `bytes`.
-    OutOfMemory { bytes: usize },
-    /// The buffer has `bytes`, and the snapshot needs `needed`.
-    BufferTooSmall { bytes: usize, needed: usize },
-    /// A snapshot does not fit this world.
-    Snapshot(SnapshotFault),
-    /// This CPU does not have the back end called `name`.
-    SimdUnavailable { name: &'static str },
+/// Adds to the enum a variant with no fields for each of the `plain` sentences.
+macro_rules! with_sentences {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variants:tt)* } plain { $($variant:ident: $sentence:literal,)* }) => {
+        $(#[$meta])*
+        pub enum $name {
+            $($variants)*
+            $(#[doc = concat!("\"", $sentence, "\"")] $variant,)*
+        }
+
+        impl $name {
+            fn sentence(&self) -> &'static str {
+                match self {
+                    $(Self::$variant => $sentence,)*
+                    _ => "",
+                }
+            }
+        }
+    };
+}
+
+with_sentences! {
+    /// Why a call was refused. A call that returns one has changed nothing.
+    ///
+    /// `Debug` shows the same sentence as `Display`, so `main` may return it.
+    #[derive(Clone, Copy, PartialEq)]
+    #[non_exhaustive]
+    #[expect(missing_docs, reason = "each variant describes its fields")]
+    pub enum Error {
+        /// There is no room until `capacity` is raised from `limit`.
+        Full { capacity: Capacity, limit: u64 },
+        /// The table of the type called `table` has all the `rows` that were reserved.
+        TableFull { table: &'static str, rows: u32 },
+        /// No table of the type called `table` has been reserved.
+        NoTable { table: &'static str },
+        /// `requested` is more than `capacity` may ever be.
+        BeyondLimit { capacity: Capacity, requested: u64 },
+        /// A world cannot move to where `capacity` is `requested`, which is less than it has `now`.
+        Shrinking { capacity: Capacity, now: u32, requested: u32 },
+        /// The argument `what` is or holds `value`, which is not from `least` to `most`.
+        OutOfRange { what: &'static str, value: f32, least: f32, most: f32 },
+        /// The quaternion or direction `what` has no length.
+        ZeroLength { what: &'static str },
+        /// The `what` that a handle named is gone, or never existed.
+        StaleHandle { what: &'static str },
+        /// There is no `what` number `index`, since there are only `count`.
+        IndexOutOfRange { what: &'static str, index: usize, count: usize },
+        /// The bytes are no valid `what`, for `reason`.
+        Malformed { what: &'static str, reason: &'static str },
+        /// Triangle number `triangle` names vertex `index`, but there are only `vertices`.
+        TriangleIndex { triangle: usize, index: u32, vertices: usize },
+        /// There are `found` of `what`, where there must be `needed`.
+        WrongCount { what: &'static str, found: usize, needed: usize },
+        /// Triangle number `triangle` names material `index`, but there are only `materials`.
+        MaterialIndex { triangle: usize, index: u8, materials: usize },
+        /// The lower end of the limits `what` is above the upper.
+        ReversedLimits { what: &'static str, lower: f32, upper: f32 },
+        /// A query found `found` results, and the buffer has `room` for fewer. It holds the first of them.
+        TooManyResults { found: usize, room: usize },
+        /// A `what` cannot be removed while some `by` have it.
+        InUse { what: &'static str, by: &'static str },
+        /// What `of` names may have no more than `most` of `what`.
+        TooMany { what: &'static str, of: &'static str, most: usize },
+        /// For a game's own rules, to say `reason`. Nothing in this crate returns it.
+        Unsupported { reason: &'static str },
+        /// The region has `bytes`, and the capacities need `needed`.
+        RegionTooSmall { bytes: usize, needed: usize },
+        /// The region starts `offset` bytes past a multiple of 64.
+        RegionMisaligned { offset: usize },
+        /// The capacities need `bytes`, which is more than [`Capacities::MAX_REGION_BYTES`].
+        RegionTooLarge { bytes: u64 },
+        /// The system would not lend a region of `bytes`.
+        OutOfMemory { bytes: usize },
+        /// The buffer has `bytes`, and the snapshot needs `needed`.
+        BufferTooSmall { bytes: usize, needed: usize },
+        /// A snapshot does not fit this world.
+        Snapshot(SnapshotFault),
+        /// This CPU does not have the back end called `name`.
+        SimdUnavailable { name: &'static str },
+    }
+    plain {
+        StaticBodyCannotMove: "a static body cannot move: make it kinematic",
+        NotKinematic: "only a kinematic body can be given a target pose",
+        NotDynamic: "only a dynamic body takes forces and impulses, or has inertia",
+        IsCharacter: "a character moves itself, and has one collider: use walk, jump, teleport or redefine_character",
+        NotCharacter: "this body is no character: make one with create_character",
+        CharacterIsCapsule: "a character is a solid, upright, kinematic capsule: use redefine_character to change its size",
+        IgnoresItself: "a body cannot ignore itself: name two different bodies",
+        DynamicMesh: "a mesh cannot be dynamic, nor a height field: make the body static or kinematic, or use hulls",
+        EmptyShape: "only a body may have an empty shape: give the collider, part or query a real one",
+        ImpactIsOver: "the impact is not one of the last tick's",
+        EmptyHull: "the hull is empty: it needs four points that are not in one plane",
+        FlatHull: "the hull is flat: it needs four points that are not in one plane",
+        EmptyCompound: "the compound is empty: it needs at least one part",
+        MeshInCompound: "a mesh or height field cannot be part of a compound: give it a collider of its own",
+        MeshAsQuery: "a mesh or height field cannot be the shape of a query",
+        NotMesh: "the shape is not a mesh",
+        TreeOfAnotherMesh: "the mesh's tree was built for another mesh",
+        EmptyRay: "the ray has zero length: it must be longer than that",
+        JoinedToItself: "a joint cannot join a body to itself: name two different bodies",
+        TwoAnchors: "only a distance joint has two different anchors",
+        FixedJointCannotMove: "a fixed joint does not move, so it takes no limits, motor or spring",
+        NotBallJoint: "only a ball joint has a cone",
+        NotGeneralJoint: "only a general joint has axes of its own",
+        GeneralJointHasAxes: "a general joint has limits, motors and springs on its axes, and none of its own",
+        LockedAxisCannotMove: "a locked axis does not move, so it takes no limits, motor or spring",
+        TableOpenTwice: "the same table cannot be opened twice at once",
+        UprightMap: "only a map that lies flat has a walk graph, not an upright one",
+        NothingToBake: "there is no static body to bake a walk graph from",
+        NoWorld: "the region holds no world from this simulation revision: start one with World::new",
+        UnknownBackEnd: "the back ends are auto, scalar, portable, avx2 and avx512",
+        LayerHasNoCells: "only a layer that has cells can be edited",
+        LayerNotEditable: "the layer is not editable: call Tilemaps::make_editable first",
+        CellOutsideLayer: "the cell is outside its layer",
+        CellsNotSquare: "a staggered or hexagonal map has no square cells to make colliders or a walk graph of",
+        MapHasColliders: "the tilemap already has colliders",
+        EmptyChannel: "a channel has no keys",
+        KeysOutOfOrder: "a channel's keys are not in order of time",
+        NodeBeforeParent: "each node must come after its parent",
+        AlreadyInitialized: "the game is already initialized",
+        NotInitialized: "the game has no root until it is initialized",
+        RootOfAnotherType: "the game was initialized with a root of another type",
+    }
 }
 
 /// Why a snapshot cannot be restored.
@@ -143,6 +212,11 @@ impl fmt::Display for Error {
             }
             Self::Snapshot(fault) => fault.fmt(out),
             Self::SimdUnavailable { name } => write!(out, "this CPU does not support the {name} back end"),
+            Self::InUse { what, by } => write!(out, "the {what} is in use: remove the {by} that have it first"),
+            Self::TooMany { what, of, most } => {
+                write!(out, "{of} has at most {} {what}: split it", Grouped(most as u64))
+            }
+            _ => out.write_str(self.sentence()),
         }
     }
 }

@@ -41,6 +41,7 @@ pub mod internals;
 pub mod lanes;
 pub mod memory;
 pub mod navigation;
+mod owners;
 pub mod particles;
 pub mod physics;
 mod random;

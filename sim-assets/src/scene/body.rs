@@ -58,7 +58,7 @@ pub(super) fn fill(table: Table<'_>, body: &mut BodyDef, is_surface: bool) -> Re
     })?;
     let is_dynamic_mesh = is_surface && body.kind == BodyKind::Dynamic;
     let (keys, verdict) = if is_dynamic_mesh {
-        (["shape", "kind"], Err(BodyDef::DYNAMIC_MESH))
+        (["shape", "kind"], Err(sim_core::Error::DynamicMesh))
     } else {
         (["density", "shape"], body.validate())
     };

@@ -62,7 +62,7 @@ impl Bakery<'_, '_> {
                 self.stage.late_bodies.push(definition);
                 Place::Late(self.stage.late_bodies.len() - 1)
             } else {
-                Place::Known(self.world.physics.create_at_start(&definition)?)
+                Place::Known(self.world.physics.create_at_start(&definition, &[])?)
             };
             let name = self.enter(name, place);
             self.stage.bodies.push((place, name));

@@ -27,7 +27,7 @@ impl<'r, T: Pod> Roster<'r, T> {
         if self.slots.in_use() == self.records.len() {
             self.records.check_room(capacity)?;
         }
-        let handle = self.slots.insert(0);
+        let handle = self.slots.insert(0, &record);
         self.records.put(handle.slot, record);
         Ok(handle)
     }

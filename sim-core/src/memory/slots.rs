@@ -1,6 +1,7 @@
 //! Generational handles: stable names for rows that move.
 
 use bytemuck::{Pod, Zeroable};
+use twox_hash::XxHash3_64;
 
 use super::state::{Single, state};
 use super::stream::Stream;
@@ -23,6 +24,15 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    /// One that has never been used. Its generation starts from `salt`, into which `contents` are mixed first.
+    ///
+    /// So a handle depends on all that its world has made, and another level's world refuses it. A count of worlds would
+    /// do that too, but would differ between machines.
+    pub fn salted(salt: &mut u32, contents: &[u8]) -> Self {
+        *salt = XxHash3_64::oneshot_with_seed((*salt).into(), contents) as u32;
+        Self { generation: *salt & !1, target: 0 }
+    }
+
     /// Goes from free to in use, or back.
     pub fn turn_over(&mut self, target: u32) -> u32 {
         *self = Self { generation: self.generation.wrapping_add(1), target };
@@ -83,15 +93,17 @@ state! {
     /// Maps handles to rows. The free list is state, so a restored world hands out the same handles.
     pub(crate) struct Slots<'r>(capacity: u32) {
         free: Single<'r, FreeList> = (),
+        pub salt: Single<'r, u32> = (),
         table: Stream<'r, Slot> = capacity,
     }
 }
 
 impl Slots<'_> {
-    /// A handle to `row`. The caller has checked that there is room for another row.
-    pub fn insert(&mut self, row: usize) -> Handle {
+    /// A handle to `row`, which is to hold `contents`. The caller has checked that there is room for another row.
+    pub fn insert(&mut self, row: usize, contents: &impl Pod) -> Handle {
         let reused = self.free.pop(|slot| self.table[slot].target);
-        let slot = reused.unwrap_or_else(|| self.table.push(Slot::zeroed()));
+        let slot =
+            reused.unwrap_or_else(|| self.table.push(Slot::salted(&mut self.salt, bytemuck::bytes_of(contents))));
         Handle { slot, generation: self.table[slot as usize].turn_over(row as u32) }
     }
 

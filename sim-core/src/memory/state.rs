@@ -21,9 +21,10 @@ pub struct StreamName {
 impl StreamName {
     pub(crate) const ROOT: Self = Self { parts: [""; 4], depth: 0 };
 
+    /// An empty part is left out.
     pub(crate) fn child(mut self, part: &'static str) -> Self {
         self.parts[self.depth] = part;
-        self.depth += 1;
+        self.depth += usize::from(!part.is_empty());
         self
     }
 }
@@ -181,12 +182,12 @@ impl<T: Pod> State for Unhashed<'_, T> {
 }
 
 /// Declares a struct that lives in the region. Each field gives the argument that sizes it, and is state unless it is
-/// in the `outside` block. All zeroes must be a valid, empty value.
+/// in the `outside` block. With `as`, its streams go by another name. All zeroes must be a valid, empty value.
 macro_rules! state {
     (
         $(#[$meta:meta])*
         $visibility:vis struct $name:ident<$r:lifetime>($argument:ident: $argument_type:ty) {
-            $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $type:ty = $size:expr,)*
+            $($(#[$field_meta:meta])* $field_visibility:vis $field:ident $(as $label:literal)?: $type:ty = $size:expr,)*
         }
         $(outside {
             $($(#[$other_meta:meta])* $other_visibility:vis $other:ident: $other_type:ty = $other_size:expr,)*
@@ -221,7 +222,7 @@ macro_rules! state {
 
             impl State for $name<'_> {
                 fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
-                    $(self.$field.visit(name.child(stringify!($field)), visitor);)*
+                    $(self.$field.visit(name.child([$($label,)? stringify!($field)][0]), visitor);)*
                 }
 
                 fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
@@ -238,18 +239,22 @@ macro_rules! state {
 }
 pub(crate) use state;
 
-/// Declares a [`Table`] of state: streams with one capacity and one length.
+/// Declares a [`Table`] of state: streams with one capacity and one length. Those `beside` it have that capacity, but no rows.
 macro_rules! streams {
     (
         $(#[$meta:meta])*
         $visibility:vis struct $name:ident<$r:lifetime> {
             $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $type:ty,)*
         }
+        $(beside {
+            $($(#[$other_meta:meta])* $other_visibility:vis $other:ident: $other_type:ty $(= $size:expr)?,)*
+        })?
     ) => {
         $crate::memory::state::state! {
             $(#[$meta])*
             $visibility struct $name<$r>(capacity: u32) {
                 $($(#[$field_meta])* $field_visibility $field: $type = capacity,)*
+                $($($(#[$other_meta])* $other_visibility $other: $other_type = ($($size,)? capacity,).0,)*)?
             }
         }
 

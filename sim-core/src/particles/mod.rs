@@ -94,7 +94,7 @@ impl Particles<'_> {
         if self.emitters.room() == 0 {
             return Err(Error::Full { capacity: Capacity::Emitters, limit: self.emitters.capacity() as u64 });
         }
-        let handle = self.emitter_slots.insert(self.emitters.len());
+        let handle = self.emitter_slots.insert(self.emitters.len(), &emitter);
         emitter.slot = handle.slot;
         self.emitters.push(emitter);
         self.raise_marks();

@@ -128,6 +128,10 @@ pub const BOUNDS_LEAD_METRES: f32 = 0.25;
 /// A body that moves further than this in a tick, or than half its half thickness, is swept against static geometry.
 pub const SWEEP_METRES: f32 = 0.04;
 
+/// A body that lands on a one-way platform is found no deeper than this, since a faster one is swept. Deeper, it is passing
+/// through.
+pub const LANDING_METRES: f32 = SWEEP_METRES - SPECULATIVE_METRES + 0.005;
+
 /// A sweep lets a body sink this much deeper, so that sliding along a surface is not taken for hitting it.
 pub const SWEEP_OVERLAP_METRES: f32 = 0.01;
 
@@ -143,6 +147,9 @@ pub const SIZE_METRES: (f32, f32) = (1e-4, 1e5);
 
 /// The least and greatest mass of a dynamic body.
 pub const MASS_KILOGRAMS: (f32, f32) = (1e-9, 1e12);
+
+/// What a dynamic body weighs when none of its colliders has mass: too little to matter to what it is jointed to.
+pub const EMPTY_BODY_KILOGRAMS: f32 = 1e-6;
 
 /// The greatest component of a force, torque or impulse, in its SI unit.
 pub const MAX_LOAD: f32 = 1e12;

@@ -91,7 +91,9 @@ fn primitive_edges(shape: Shape, edge: &mut dyn FnMut(Vec3, Vec3)) {
         Shape::Box { half_extents } => box_edges(half_extents, edge),
         Shape::Sphere { radius } => capsule_edges(radius, 0.0, edge),
         Shape::Capsule { radius, half_length } => capsule_edges(radius, half_length, edge),
-        Shape::Stored(_) => {}
+        Shape::Cylinder { radius, half_height } => frustum_edges([radius; 2], half_height, edge),
+        Shape::Cone { radius, half_height } => frustum_edges([radius, 0.0], half_height, edge),
+        Shape::Stored(_) | Shape::Empty => {}
     }
 }
 
@@ -119,5 +121,20 @@ fn capsule_edges(radius: f32, half_length: f32, edge: &mut dyn FnMut(Vec3, Vec3)
     }
     for side in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().filter(|_| half_length > 0.0) {
         edge(side * radius - top, side * radius + top);
+    }
+}
+
+/// A ring at each end that has a radius, and four lines between them.
+fn frustum_edges([bottom, top]: [f32; 2], half_height: f32, edge: &mut dyn FnMut(Vec3, Vec3)) {
+    let rim = |segment: usize| {
+        let (z, x) = libm::sincosf(segment as f32 * TAU / CIRCLE_SEGMENTS as f32);
+        [Vec3::new(x * bottom, -half_height, z * bottom), Vec3::new(x * top, half_height, z * top)]
+    };
+    for segment in 0..CIRCLE_SEGMENTS {
+        let (from, to) = (rim(segment), rim(segment + 1));
+        (0..if top > 0.0 { 2 } else { 1 }).for_each(|end| edge(from[end], to[end]));
+        if segment % (CIRCLE_SEGMENTS / 4) == 0 {
+            edge(from[0], from[1]);
+        }
     }
 }

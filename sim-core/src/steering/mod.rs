@@ -108,7 +108,7 @@ impl Agents<'_> {
         self.validate(&agent)?;
         self.rows.slot.check_room(Capacity::Agents)?;
         let row = self.len();
-        let handle = self.slots.insert(row);
+        let handle = self.slots.insert(row, &position);
         let mut random = Random::new(bytemuck::cast(handle));
         let Vec3 { x, y, z } = random.direction();
         self.rows.set_len(row + 1);

@@ -18,7 +18,7 @@ macro_rules! plain {
 }
 plain!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, glam::IVec2, glam::UVec2, glam::IVec3, glam::UVec3);
 plain!(crate::Random, crate::Transform, crate::input::Input, particles::EmitterId);
-plain!(physics::BodyId, physics::JointId, physics::ShapeId);
+plain!(physics::BodyId, physics::ColliderId, physics::JointId);
 impl<T: Pod + Send + Sync, const N: usize> Plain for [T; N] {}
 impl<T: Pod + Send + Sync, const N: usize> Plain for Ring<T, N> {}
 impl<T: Pod + Send + Sync> Plain for Stored<T> {}

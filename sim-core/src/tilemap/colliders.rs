@@ -141,7 +141,9 @@ impl TilemapView<'_> {
 
     fn create_colliders(&self, chunk: IVec2, space: &TileSpace, physics: &mut Physics<'_>) -> Result<(), Error> {
         self.boxes(chunk).try_for_each(|corners| {
-            physics.create(&space.collider(corners)).map(|body| physics.put_owner(body, owner(self.slot, chunk)))
+            physics
+                .create(&space.collider(corners))
+                .and_then(|body| physics.put_owner(body, owner(self.slot, chunk), 0))
         })
     }
 }

@@ -1,19 +1,18 @@
-//! How a game describes and names a body.
+//! How a game describes, names and reads a body.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, Quat, Vec3};
 
 use crate::memory::slots::Handle;
-use crate::physics::Shape;
 use crate::physics::constants::{MASS_KILOGRAMS, MOMENT_KILOGRAM_SQUARE_METRES};
-use crate::physics::shapes::{Material, Solid};
+use crate::physics::shapes::{Material, PackedShape, Shape};
 use crate::settings::builders;
 use crate::{Error, check};
 
 /// Names a body: an index and a generation, checked on every use. It is plain data, and the default names nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct BodyId(pub(super) Handle);
+pub struct BodyId(pub(in crate::physics) Handle);
 
 impl BodyId {
     /// A number below [`Capacities::bodies`](crate::Capacities::bodies) that no other living body has, to index arrays
@@ -40,14 +39,24 @@ pub enum BodyKind {
 }
 
 /// A body to create, or [to change one into](crate::physics::Physics::redefine).
+///
+/// Its shape, density, surface and filter make one [collider](crate::physics::ColliderDef) at its origin.
+///
+/// ```
+/// use sim_core::glam::vec3;
+/// use sim_core::physics::{BodyDef, Shape};
+///
+/// let barrel = BodyDef::dynamic(Shape::cylinder(0.3, 0.45)).at(vec3(0.0, 2.0, 0.0)).with_mass(20.0);
+/// assert!(barrel.validate().is_ok() && barrel.with_restitution(2.0).validate().is_err());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyDef {
     /// What moves it.
     pub kind: BodyKind,
-    /// What it is shaped like.
+    /// Of its one collider, or [`Shape::Empty`] if it has none or they were given apart.
     pub shape: Shape,
-    /// Of the shape's origin, within 1,000 km of the world's.
+    /// Of its origin, within 1,000 km of the world's.
     pub position: Vec3,
     /// It is normalised on creation.
     pub rotation: Quat,
@@ -61,6 +70,11 @@ pub struct BodyDef {
     pub friction: f32,
     /// From 0, the default, to 1. A pair uses the larger.
     pub restitution: f32,
+    /// The default is 0. A pair uses the larger. The torque against rolling is at most this times the normal force times
+    /// the radius.
+    pub rolling_resistance: f32,
+    /// The same against spinning on the spot. The default is the rolling resistance.
+    pub spinning_resistance: Option<f32>,
     /// In place of density times volume. The inertia is scaled to match.
     pub mass: Option<f32>,
     /// In the body's frame, in place of the shape's own. The inertia about it is as it was about that.
@@ -106,6 +120,8 @@ impl BodyDef {
             density: 1.0,
             friction: 0.6,
             restitution: 0.0,
+            rolling_resistance: 0.0,
+            spinning_resistance: None,
             mass: None,
             centre_of_mass: None,
             inertia: None,
@@ -147,6 +163,7 @@ impl BodyDef {
         with_density(density: f32),
         with_friction(friction: f32),
         with_restitution(restitution: f32),
+        with_rolling_resistance(rolling_resistance: f32),
         with_linear_damping(linear_damping: f32),
         with_angular_damping(angular_damping: f32),
         with_gravity_scale(gravity_scale: f32),
@@ -162,17 +179,12 @@ impl BodyDef {
 
     builders! {
         some:
+        with_spinning_resistance(spinning_resistance: f32),
         with_mass(mass: f32),
         with_centre_of_mass(centre_of_mass: Vec3),
         with_inertia(inertia: Vec3),
         with_one_way(one_way: Vec3),
     }
-
-    /// The error for a dynamic body whose shape is a mesh or a height field.
-    #[doc(hidden)]
-    pub const DYNAMIC_MESH: Error = Error::Unsupported {
-        reason: "a mesh cannot be dynamic, nor a height field: make the body static or kinematic, or use hulls",
-    };
 
     /// The checks that [`create`](crate::physics::Physics::create) makes, apart from room and those on a stored shape.
     pub fn validate(&self) -> Result<(), Error> {
@@ -183,6 +195,8 @@ impl BodyDef {
         check::vector("spin", self.spin)?;
         check::range("density", self.density, 0.0, 1e12)?;
         Material::new(self.friction, self.restitution).validate()?;
+        check::magnitude("rolling_resistance", self.rolling_resistance)?;
+        self.spinning_resistance.map(|it| check::magnitude("spinning_resistance", it)).transpose()?;
         check::magnitude("linear_damping", self.linear_damping)?;
         check::magnitude("angular_damping", self.angular_damping)?;
         check::range("gravity_scale", self.gravity_scale, -1e3, 1e3)?;
@@ -193,12 +207,55 @@ impl BodyDef {
         let (least, most) = MOMENT_KILOGRAM_SQUARE_METRES;
         let mut moments = self.inertia.iter().flat_map(Vec3::to_array);
         moments.try_for_each(|moment| check::range("inertia", moment, least, most).map(drop))?;
-        let solid = Solid::of_primitive(self.shape).filter(|_| self.kind == BodyKind::Dynamic);
-        solid.map_or(Ok(()), |solid| self.mass_of(solid.volume).map(drop))
+        let primitive = PackedShape::of_primitive(self.shape).ok().and_then(|shape| shape.mass_properties());
+        primitive.map_or(Ok(()), |it| self.check_mass(self.density * it.volume))
     }
 
-    pub(super) fn mass_of(&self, volume: f32) -> Result<f32, Error> {
-        let mass = self.mass.unwrap_or(self.density * volume);
-        check::range("a dynamic body's mass (density times volume)", mass, MASS_KILOGRAMS.0, MASS_KILOGRAMS.1)
+    /// For a body whose colliders weigh `kilograms`.
+    pub(in crate::physics) fn check_mass(&self, kilograms: f32) -> Result<(), Error> {
+        if self.kind != BodyKind::Dynamic {
+            return Ok(());
+        }
+        let (mass, (least, most)) = (self.mass.unwrap_or(kilograms), MASS_KILOGRAMS);
+        check::range("a dynamic body's mass (density times volume)", mass, least, most).map(drop)
     }
+}
+
+/// A copy of one body's state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Body {
+    /// What moves it.
+    pub kind: BodyKind,
+    /// Of its origin.
+    pub position: Vec3,
+    /// Of unit length.
+    pub rotation: Quat,
+    /// In the world. It is the origin unless the body is dynamic.
+    pub centre_of_mass: Vec3,
+    /// Of the centre of mass.
+    pub velocity: Vec3,
+    /// Radians a second about the world's axes.
+    pub spin: Vec3,
+    /// Infinite unless the body is dynamic.
+    pub mass: f32,
+    /// Never true of a static body.
+    pub asleep: bool,
+}
+
+/// Every body, as one slice for each component. Rows are in the order of [`ids`](crate::physics::Physics::ids), and change places in a
+/// tick and when bodies are created, removed or woken.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BodyStreams<'a> {
+    /// The awake bodies are this many rows from the first.
+    pub awake: usize,
+    /// x, y and z.
+    pub position: [&'a [f32]; 3],
+    /// x, y, z and w.
+    pub rotation: [&'a [f32]; 4],
+    /// x, y and z.
+    pub velocity: [&'a [f32]; 3],
+    /// x, y and z.
+    pub spin: [&'a [f32]; 3],
 }

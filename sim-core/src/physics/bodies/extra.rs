@@ -3,11 +3,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, Quat, Vec3};
 
-use super::{BodyDef, BodyKind, traits};
+use super::{Bodies, BodyDef, BodyKind};
+use crate::check;
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s};
 use crate::memory::NONE;
 use crate::memory::state::Table;
-use crate::physics::Physics;
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -30,18 +30,18 @@ pub struct Extra {
     pub one_way: Vec3,
     /// The slot of its body.
     owner: u32,
-    given: Given,
+    pub given: Given,
 }
 
 /// The parts of a definition that cannot be read back from what they led to.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-struct Given {
+pub struct Given {
     damping: [f32; 2],
     gravity_scale: f32,
     /// Zero where absent, like the inertia.
-    mass: f32,
-    inertia: Vec3,
+    pub mass: f32,
+    pub inertia: Vec3,
     centre: Vec3,
     has_centre: u32,
     locks: u32,
@@ -59,6 +59,12 @@ pub struct Extras<L> {
     pub angular_decay: L,
     pub surface_velocity: Vec3s<L>,
     pub gravity_gain: L,
+}
+
+impl Given {
+    pub fn centre(&self) -> Option<Vec3> {
+        (self.has_centre != 0).then_some(self.centre)
+    }
 }
 
 impl Extra {
@@ -86,8 +92,8 @@ impl Extra {
         },
     };
 
-    /// All but what follows from the shape, for a definition that has been checked.
-    pub(super) fn new(body: &BodyDef, tick_seconds: f32) -> Self {
+    /// All but what follows from the colliders, for a definition that has been checked.
+    pub fn new(body: &BodyDef, tick_seconds: f32) -> Self {
         let given = Given {
             damping: [body.linear_damping, body.angular_damping],
             gravity_scale: body.gravity_scale,
@@ -97,7 +103,8 @@ impl Extra {
             has_centre: body.centre_of_mass.is_some().into(),
             locks: body.locked_movement.bitmask() | body.locked_turning.bitmask() << 3,
         };
-        let extra = Self { surface_velocity: body.surface_velocity, given, ..Self::PLAIN };
+        let one_way = body.one_way.and_then(|way| check::direction("one_way", way).ok()).unwrap_or(Vec3::ZERO);
+        let extra = Self { surface_velocity: body.surface_velocity, one_way, given, ..Self::PLAIN };
         if body.kind != BodyKind::Dynamic {
             return extra;
         }
@@ -119,13 +126,13 @@ impl Extra {
     }
 
     /// Writes back what it was made from.
-    pub(super) fn describe(&self, body: &mut BodyDef) {
-        let Given { damping, gravity_scale, mass, inertia, centre, has_centre, locks } = self.given;
+    pub fn describe(&self, body: &mut BodyDef) {
+        let Given { damping, gravity_scale, mass, inertia, locks, .. } = self.given;
         let locked = |bits: u32| BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
         ([body.linear_damping, body.angular_damping], body.gravity_scale) = (damping, gravity_scale);
         (body.mass, body.inertia) = ((mass > 0.0).then_some(mass), (inertia != Vec3::ZERO).then_some(inertia));
         (body.locked_movement, body.locked_turning) = (locked(locks), locked(locks >> 3));
-        body.centre_of_mass = (has_centre != 0).then_some(centre);
+        body.centre_of_mass = self.given.centre();
         body.surface_velocity = self.surface_velocity;
         body.one_way = (self.one_way != Vec3::ZERO).then_some(self.one_way);
     }
@@ -202,24 +209,24 @@ impl<L: Lanes> Extras<L> {
     }
 }
 
-impl Physics<'_> {
+impl Bodies<'_> {
     #[inline(always)]
-    pub(in crate::physics) fn extra(&self, row: usize) -> &Extra {
-        self.extras.get(self.bodies.extra[row] as usize).unwrap_or(&Extra::PLAIN)
+    pub fn extra(&self, row: usize) -> &Extra {
+        self.extras.get(self.extra[row] as usize).unwrap_or(&Extra::PLAIN)
     }
 
-    pub(super) fn set_extra(&mut self, row: usize, extra: Extra) {
-        let (index, owner) = (self.bodies.extra[row], self.bodies.slot[row]);
-        if extra != Extra::PLAIN {
-            self.bodies.extra[row] = index.min(self.extras.len() as u32);
-            self.extras.put(self.bodies.extra[row], Extra { owner, ..extra });
-            self.bodies.collider[row].traits |= traits::EXTRA;
+    pub fn set_extra(&mut self, row: usize, extra: Extra) {
+        let (index, owner) = (self.extra[row], self.slot[row]);
+        if (Extra { owner: 0, ..extra }) != Extra::PLAIN {
+            self.extra[row] = index.min(self.extras.len() as u32);
+            self.extras.put(self.extra[row], Extra { owner, ..extra });
         } else if index != NONE {
             let last = self.extras.len() - 1;
-            self.bodies.extra[self.slots.row(self.extras[last].owner)] = index;
+            let moved = self.row(self.extras[last].owner);
+            self.extra[moved] = index;
             self.extras.copy_row(last, index as usize);
             self.extras.set_len(last);
-            self.bodies.extra[row] = NONE;
+            self.extra[row] = NONE;
         }
     }
 }

@@ -2,11 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::BodyId;
-use crate::Error;
-use crate::memory::slots::Handle;
-use crate::physics::Physics;
-use crate::tables::{Id, Row, origin_of};
+use crate::memory::state::{Unhashed, state};
+use crate::memory::stream::Stream;
 
 /// All zeroes for a body that has none.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -17,39 +14,30 @@ pub(crate) struct Owner {
     pub which: [u32; 2],
 }
 
-impl Physics<'_> {
-    /// Notes the row that a body belongs to, for hits and events to lead back to. It lasts until the body is removed.
-    pub fn set_owner<R: Row>(&mut self, body: BodyId, row: Id<R>) -> Result<(), Error> {
-        self.row_of(body)?;
-        self.put_owner(body, Owner { kind: R::KEY, which: bytemuck::cast(row.handle()) });
-        *self.owner_origins.0.reach(body.index()) = origin_of::<R>();
-        Ok(())
+state! {
+    /// By slot, as far as the last body that was given one.
+    pub(crate) struct Owners<'r>(bodies: u32) {
+        list: Stream<'r, Owner> = bodies,
+        /// Which declaration of a table the owner is a row of.
+        origins: Unhashed<'r, u32> = bodies,
+    }
+}
+
+impl Owners<'_> {
+    pub fn set(&mut self, slot: usize, owner: Owner, origin: u32) {
+        (*self.list.reach(slot), *self.origins.0.reach(slot)) = (owner, origin);
     }
 
-    /// The row that was [noted](Self::set_owner) for a body, if the body lives and that row was one of `R`.
-    pub fn owner<R: Row>(&self, body: BodyId) -> Option<Id<R>> {
-        let owner = self.owners.get(body.index()).filter(|owner| owner.kind == R::KEY && self.contains(body))?;
-        let is_of_r = self.owner_origins.0.get(body.index()) == Some(&origin_of::<R>());
-        is_of_r.then(|| Id::new(bytemuck::cast::<_, Handle>(owner.which)))
+    /// With its origin.
+    pub fn get(&self, slot: usize) -> Option<(Owner, u32)> {
+        self.list.get(slot).copied().zip(self.origins.0.get(slot).copied())
     }
 
-    pub(crate) fn put_owner(&mut self, body: BodyId, owner: Owner) {
-        *self.owners.reach(body.index()) = owner;
+    pub fn clear(&mut self, slot: usize) {
+        self.list.get_mut(slot).into_iter().for_each(|owner| *owner = Owner::zeroed());
     }
 
-    /// The bodies whose owners are wanted, from the slot `first` on.
-    pub(crate) fn owned(&self, first: usize, wanted: impl Fn(&Owner) -> bool) -> impl Iterator<Item = BodyId> {
-        let owners = self.owners.iter().enumerate().skip(first);
-        owners.filter(move |it| wanted(it.1)).map(|(slot, _)| self.id_in(slot as u32))
-    }
-
-    /// An error unless `count` more bodies fit.
-    pub(crate) fn check_room_for(&self, count: usize) -> Result<(), Error> {
-        let full = Error::Full { capacity: crate::Capacity::Bodies, limit: self.bodies.slot.capacity() as u64 };
-        (count <= self.bodies.slot.room()).then_some(()).ok_or(full)
-    }
-
-    pub(super) fn disown(&mut self, slot: u32) {
-        self.owners.get_mut(slot as usize).into_iter().for_each(|owner| *owner = Owner::zeroed());
+    pub fn iter(&self) -> core::slice::Iter<'_, Owner> {
+        self.list.iter()
     }
 }

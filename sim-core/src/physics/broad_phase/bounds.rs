@@ -1,54 +1,43 @@
-//! Keeps each awake body inside its loose bounds.
-
-use glam::Vec3;
+//! Keeps each awake collider inside its loose bounds.
 
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
 use crate::memory::Arena;
 use crate::memory::columns::padded;
-use crate::physics::Physics;
-use crate::physics::bodies::{BodyKind, Collider, MOVED, Travel};
-use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_LEAD_TICKS, BOUNDS_MARGIN_METRES, SPECULATIVE_METRES};
+use crate::physics::bodies::Travel;
+use crate::physics::colliders::{Fixture, flags::MOVED};
 use crate::physics::geometry::{Aabb, Pose};
-use crate::physics::shapes::Shapes;
+use crate::physics::shapes::{ShapeKind, Shapes};
+use crate::physics::space::{LEAST_MARGIN_METRES, Space, loosen};
 use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 256;
 
-/// Two bodies within the speculative distance of each other always have overlapping bounds.
-const LEAST_MARGIN_METRES: f32 = SPECULATIVE_METRES / 2.0;
-
-/// Bounds with room to move, and more room ahead of a body that last moved by `shift`.
-#[inline]
-pub fn loosen(tight: Aabb, collider: &Collider, shift: Vec3) -> Aabb {
-    let room = match collider.kind() {
-        BodyKind::Static => 0.0,
-        _ => Lanes::min(BOUNDS_MARGIN_METRES, 0.25 * (collider.half.element_sum() + collider.radius)),
-    };
-    let lead = (shift * BOUNDS_LEAD_TICKS).max(Vec3::splat(-BOUNDS_LEAD_METRES)).min(Vec3::splat(BOUNDS_LEAD_METRES));
-    let here = tight.grown(LEAST_MARGIN_METRES + room);
-    here.union(Aabb { min: here.min + lead, max: here.max + lead })
-}
-
-pub fn refresh_bounds(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
-    let (awake, simd, bodies) = (physics.awake(), team.simd, &mut physics.bodies);
+pub fn refresh_bounds(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
+    let (awake, simd, bodies, own) = (space.bodies.awake(), team.simd, &space.bodies, &mut space.colliders.own);
     let placed = &Placed {
         position: bodies.position.columns(padded(awake)),
         rotation: bodies.rotation.columns(padded(awake)),
-        colliders: &bodies.collider,
+        colliders: &own.fixture,
         travel: &bodies.travel,
-        shapes: &physics.shapes,
+        shapes: &space.shapes,
     };
-    let streams = (&mut bodies.bounds[..awake], &mut bodies.flags[..awake]);
+    let streams = (&mut own.bounds[..awake], &mut own.flags[..awake]);
     team.for_each(streams, awake, BODIES_PER_CHUNK, |first, (bounds, flags)| {
         dispatch!(simd, Placed::refresh(placed, first, bounds, flags));
     });
-    super::movers::follow(physics, scratch, team);
+    for row in 0..if space.colliders.attached_count() == 0 { 0 } else { awake } {
+        if !space.colliders.has_sole(row) {
+            space.for_each_key(row, |space, key| _ = space.refresh_bounds(key));
+        }
+    }
+    super::movers::follow(space, scratch, team);
 }
 
+/// The sole colliders.
 struct Placed<'a, 'r> {
     position: [&'a [f32]; 3],
     rotation: [&'a [f32]; 4],
-    colliders: &'a [Collider],
+    colliders: &'a [Fixture],
     travel: &'a [Travel],
     shapes: &'a Shapes<'r>,
 }
@@ -77,7 +66,8 @@ impl Placed<'_, '_> {
             let inside = holds([x, to_x], position.x, reach.x, radius)
                 & holds([y, to_y], position.y, reach.y, radius)
                 & holds([z, to_z], position.z, reach.z, radius);
-            let stored = (0..).zip(colliders).fold(0, |all, (lane, it)| all | u32::from(it.form().is_stored()) << lane);
+            let stored =
+                (0..).zip(colliders).fold(0, |all, (lane, it)| all | u32::from(it.shape.kind().is_stored()) << lane);
             let mut doubtful = (!inside & L::first(last + 1)).bits() | stored;
             while doubtful != 0 {
                 let lane = doubtful.trailing_zeros() as usize;
@@ -89,9 +79,13 @@ impl Placed<'_, '_> {
 
     #[inline(never)]
     fn refresh_one(&self, row: usize, bounds: &mut Aabb, flags: &mut u8) {
-        let tight = self.colliders[row].bounds(self.pose(row), self.shapes);
+        let shape = &self.colliders[row].shape;
+        if shape.kind() == ShapeKind::Empty {
+            return;
+        }
+        let tight = self.shapes.bounds(shape, self.pose(row));
         if !bounds.contains(&tight.grown(LEAST_MARGIN_METRES)) {
-            *bounds = loosen(tight, &self.colliders[row], self.travel[row].shift);
+            *bounds = loosen(tight, shape, self.travel[row].shift);
             *flags |= MOVED;
         }
     }
@@ -101,19 +95,4 @@ impl Placed<'_, '_> {
 #[inline(always)]
 fn holds<L: Lanes>([least, most]: [L; 2], at: L, reach: L, radius: L) -> L::Mask {
     least.le(at - reach - radius - LEAST_MARGIN_METRES) & (at + reach + radius + LEAST_MARGIN_METRES).le(most)
-}
-
-impl Physics<'_> {
-    /// Moves an awake body after the solver has, and keeps its bounds, its tree and its pairs' slack true.
-    pub(in crate::physics) fn shift_row(&mut self, row: usize, position: Vec3) {
-        let (before, bodies) = (self.bodies.pose(row).origin(), &mut self.bodies);
-        bodies.position.set(row, position.to_array());
-        bodies.travel[row].shift += position - before;
-        let tight = bodies.collider[row].bounds(bodies.pose(row), &self.shapes);
-        if !bodies.bounds[row].contains(&tight.grown(LEAST_MARGIN_METRES)) {
-            bodies.bounds[row] = loosen(tight, &bodies.collider[row], bodies.travel[row].shift);
-            bodies.flags[row] |= MOVED;
-            self.movers.update(bodies.rest[row].leaf, bodies.bounds[row]);
-        }
-    }
 }

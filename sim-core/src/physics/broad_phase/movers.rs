@@ -1,17 +1,18 @@
-//! Keeps the tree of awake bodies true between ticks, so that queries need no step before them.
+//! Keeps the tree of awake colliders quick to search, and the rows of their bodies in its order.
 
 use core::cmp::Ordering;
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::Capacities;
-use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::Physics;
+use crate::memory::{Arena, NONE};
+use crate::physics::colliders::{self, Key, flags::MOVED};
 use crate::physics::geometry::{Aabb, Leaf, PackedTree};
+use crate::physics::space::Space;
 use crate::threads::team::ThreadTeam;
 
-/// The bounds of one row.
+/// The bounds of a body's row, or of an attached collider's key.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entry {
@@ -35,71 +36,89 @@ impl Leaf for Entry {
 pub const DISTRICT_ROWS: usize = 512;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Entry>(capacities.bodies as u64)
+    bytes_of::<Entry>(colliders::most(capacities) as u64)
+        + bytes_of::<u32>(capacities.bodies as u64)
         + bytes_of::<u32>(capacities.bodies.div_ceil(DISTRICT_ROWS as u32) as u64)
 }
 
-/// Brings the tree up to date with the bodies that are flagged as moved. Rows may move.
-pub(super) fn follow(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
-    let moved = super::moved_rows(physics, scratch);
-    if physics.movers.is_due(moved.len()) {
-        return rebuild(physics, scratch, team);
+/// The colliders that must look for pairs.
+pub(super) fn moved<'a>(space: &Space<'_>, scratch: &'a Arena<'_>) -> &'a [Key] {
+    let (awake, colliders) = (space.bodies.awake(), &space.colliders);
+    let (moved, mut count) = (scratch.scratch::<Key>(awake + colliders.attached_count()), 0);
+    for (&slot, flags) in space.bodies.slot[..awake].iter().zip(&*colliders.own.flags) {
+        moved[count] = Key::sole(slot);
+        count += usize::from(flags & MOVED != 0);
     }
-    for row in moved.iter().map(|&row| row as usize) {
-        physics.movers.update(physics.bodies.rest[row].leaf, physics.bodies.bounds[row]);
+    for collider in space.awake_assemblies().flat_map(|row| space.colliders_of(row)).filter(|it| it.is(MOVED)) {
+        (moved[count], count) = (collider.key, count + 1);
+    }
+    &moved[..count]
+}
+
+/// Brings the tree up to date with the colliders that are flagged as moved. Rows may move.
+pub(super) fn follow(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
+    let moved = moved(space, scratch);
+    if space.movers.is_due(moved.len()) {
+        return rebuild(space, scratch, team);
+    }
+    for &key in moved {
+        let collider = space.colliders.view(key, &space.bodies);
+        space.movers.update(collider.leaf(), *collider.bounds());
     }
 }
 
-pub(super) fn rebuild(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
-    let (count, bodies) = (physics.awake(), &mut physics.bodies);
-    let entries = scratch.scratch::<Entry>(count);
-    for (row, (entry, &bounds)) in (0..).zip(entries.iter_mut().zip(bodies.bounds.iter())) {
-        *entry = Entry { bounds, row };
+pub(super) fn rebuild(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
+    let awake = space.bodies.awake();
+    let (entries, mut count) = (scratch.scratch::<Entry>(awake + space.colliders.attached_count()), 0);
+    for (row, &bounds) in space.colliders.own.bounds[..awake].iter().enumerate() {
+        entries[count] = Entry { bounds, row: row as u32 };
+        count += usize::from(space.colliders.has_sole(row));
     }
+    for collider in space.awake_assemblies().flat_map(|row| space.colliders_of(row)) {
+        (entries[count], count) = (Entry { bounds: *collider.bounds(), row: collider.key.0 }, count + 1);
+    }
+    let entries = &mut entries[..count];
     let mut span = count.next_power_of_two();
     while span > DISTRICT_ROWS {
         team.for_each(&mut *entries, count, span, |_, group| PackedTree::part(group, span / 2));
         span /= 2;
     }
     team.for_each(&mut *entries, count, DISTRICT_ROWS, |_, district| PackedTree::sort(district));
-    physics.movers.rebuild(entries.iter().map(|entry| (bodies.slot[entry.row as usize], entry.bounds)));
-    (0..).zip(&*entries).for_each(|(leaf, entry)| bodies.rest[entry.row as usize].leaf = leaf);
-    move_into_districts(physics, scratch);
+
+    let Space { bodies, colliders, movers, .. } = space;
+    let key_of = |entry: &Entry| {
+        Key(entry.row).attached().map_or_else(|| Key::sole(bodies.slot[entry.row as usize]), |_| Key(entry.row))
+    };
+    movers.rebuild(entries.iter().map(|entry| (key_of(entry).0, entry.bounds)));
+    // A body takes the place of its first leaf, and those with none come last.
+    let (places, mut next) = (scratch.scratch::<u32>(awake), 0..);
+    places.fill(NONE);
+    for (leaf, entry) in (0..).zip(&*entries) {
+        let key = Key(entry.row);
+        let row = key.attached().map_or(entry.row as usize, |_| bodies.row(colliders.body_slot(key)));
+        let (rows, index) = colliders.place_mut(key, row);
+        rows.leaf[index] = leaf;
+        if places[row] == NONE {
+            places[row] = next.next().expect("it is endless");
+        }
+    }
+    places.iter_mut().filter(|place| **place == NONE).zip(next).for_each(|(place, next)| *place = next);
+    move_into_districts(space, places, scratch);
 }
 
 /// Only the rows that are in the wrong district move.
-fn move_into_districts(physics: &mut Physics<'_>, scratch: &Arena<'_>) {
-    let district_of = |physics: &Physics<'_>, row: usize| physics.bodies.rest[row].leaf as usize / DISTRICT_ROWS;
+fn move_into_districts(space: &mut Space<'_>, places: &mut [u32], scratch: &Arena<'_>) {
+    let district_of = |places: &[u32], row: usize| places[row] as usize / DISTRICT_ROWS;
     // In each district, the rows before this one belong there.
-    let unchecked = scratch.scratch::<u32>(physics.awake().div_ceil(DISTRICT_ROWS));
+    let unchecked = scratch.scratch::<u32>(places.len().div_ceil(DISTRICT_ROWS));
     (0..).step_by(DISTRICT_ROWS).zip(&mut *unchecked).for_each(|(first, row)| *row = first);
-    for row in 0..physics.awake() {
-        while district_of(physics, row) != row / DISTRICT_ROWS {
-            let home = district_of(physics, row);
-            while district_of(physics, unchecked[home] as usize) == home {
+    for row in 0..places.len() {
+        while district_of(places, row) != row / DISTRICT_ROWS {
+            let home = district_of(places, row);
+            while district_of(places, unchecked[home] as usize) == home {
                 unchecked[home] += 1;
             }
-            physics.swap_rows(row, unchecked[home] as usize);
+            places.swap(row, space.swap_rows(row, unchecked[home] as usize));
         }
-    }
-}
-
-impl Physics<'_> {
-    /// Has the awake bodies in `region` look for pairs again, since a body has come to rest there unseen by them.
-    pub(in crate::physics) fn alert_awake(&mut self, region: Aabb) {
-        let (movers, slots, bodies) = (&self.movers, &self.slots, &mut self.bodies);
-        self.shapes.leaves_in(movers.tree(), region, &mut |leaf| bodies.search_afresh(slots.row(movers.item(leaf))));
-    }
-
-    /// Calls `visit` with the rows of the bodies that are not static and whose bounds overlap `region`.
-    pub(in crate::physics) fn moving_within(&self, region: Aabb, visit: &mut dyn FnMut(usize)) {
-        self.shapes.leaves_in(self.movers.tree(), region, &mut |leaf| visit(self.slots.row(self.movers.item(leaf))));
-        self.sleepers.overlapping(region).for_each(|slot| visit(self.slots.row(slot)));
-    }
-
-    /// The same for bodies of every kind.
-    pub(in crate::physics) fn rows_within(&self, region: Aabb, visit: &mut dyn FnMut(usize)) {
-        self.statics.overlapping(region).for_each(|slot| visit(self.slots.row(slot)));
-        self.moving_within(region, visit);
     }
 }

@@ -3,14 +3,14 @@
 use glam::Vec3;
 
 use crate::lanes::Lanes;
-use crate::physics::Physics;
 use crate::physics::bodies::{BodyKind, traits};
 use crate::physics::collide::Axis;
-use crate::physics::constants::CHARACTER_SKIN_METRES as SKIN;
+use crate::physics::colliders::{ColliderView, Key};
+use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, LANDING_METRES};
 use crate::physics::geometry::{Aabb, Pose};
-use crate::physics::narrow_phase::rules::LANDING_METRES;
-use crate::physics::queries::{Hit, Ray};
+use crate::physics::queries::{self, Hit, Ray};
 use crate::physics::shapes::{Geometry, Piece};
+use crate::physics::space::Space;
 
 /// A sweep may come this much nearer than the skin without a hit, so that sliding over a seam is not one.
 const GRAZE_METRES: f32 = 3e-4;
@@ -21,7 +21,7 @@ pub const MAX_SLIDES: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct Capsule<'a> {
-    pub physics: &'a Physics<'a>,
+    pub space: &'a Space<'a>,
     pub row: usize,
     pub centre: Vec3,
     /// A body that it passes through for now.
@@ -32,6 +32,8 @@ pub struct Capsule<'a> {
 /// Where the capsule touches something.
 #[derive(Clone, Copy)]
 pub struct Touch {
+    pub key: Key,
+    /// Of its body.
     pub row: usize,
     /// Toward the capsule.
     pub normal: Vec3,
@@ -40,35 +42,38 @@ pub struct Touch {
 }
 
 impl<'a> Capsule<'a> {
-    pub fn new(physics: &'a Physics<'a>, row: usize, centre: Vec3) -> Self {
-        Self { physics, row, centre, passing: None, is_escaping: false }
+    pub fn new(space: &'a Space<'a>, row: usize, centre: Vec3) -> Self {
+        Self { space, row, centre, passing: None, is_escaping: false }
     }
 
     pub fn radius(&self) -> f32 {
-        self.physics.bodies.collider[self.row].radius
+        self.space.own(self.row).shape().radius
     }
 
     pub fn feet(&self) -> Vec3 {
-        self.centre - Vec3::Y * (self.physics.bodies.collider[self.row].half.y + self.radius())
+        self.centre - Vec3::Y * (self.space.own(self.row).shape().half.y + self.radius())
     }
 
     /// Moves until it touches something. Returns that, and the share of `motion` that is left.
     pub fn advance(&mut self, motion: Vec3) -> Option<(Touch, f32)> {
-        let (own, mut first) = (self.piece(), None::<(f32, usize, Vec3)>);
-        self.each_piece(own.bounds().swept(motion).grown(SKIN), &mut |row, piece| {
+        let (own, mut first) = (self.piece(), None::<(f32, Key, Vec3)>);
+        self.each_piece(own.bounds().swept(motion).grown(SKIN), &mut |ColliderView { key, row, .. }, piece| {
             let start = own.axis(piece);
             let target = Lanes::min(start.separation, SKIN) - GRAZE_METRES;
-            let meeting = own.meeting(piece, start, motion, 1.0, target);
+            let impact = own.time_of_impact(piece, start, motion, 1.0, target);
             let is_passed = self.is_escaping && start.separation < -BURIED_METRES;
-            if let Some(meeting) = meeting.filter(|it| !is_passed && self.is_solid(row, -it.normal, start.separation)) {
-                let fraction = Lanes::max(meeting.fraction - GRAZE_METRES * meeting.closing.recip_above(0.0), 0.0);
-                first = Some(first.filter(|other| other.0 <= fraction).unwrap_or((fraction, row, -meeting.normal)));
+            if let Some(impact) = impact.filter(|it| !is_passed && self.is_solid(row, -it.normal, start.separation)) {
+                let fraction = Lanes::max(impact.fraction - GRAZE_METRES * impact.closing.recip_above(0.0), 0.0);
+                first = Some(first.filter(|other| other.0 <= fraction).unwrap_or((fraction, key, -impact.normal)));
             }
         });
         self.centre += motion * first.map_or(1.0, |hit| hit.0);
-        let (fraction, row, normal) = first?;
-        let end = Vec3::Y * self.physics.bodies.collider[self.row].half.y * if normal.y < -1e-3 { 1.0 } else { -1.0 };
-        Some((Touch { row, normal, point: self.centre + end - normal * (self.radius() + SKIN) }, 1.0 - fraction))
+        let (fraction, key, normal) = first?;
+        let end = Vec3::Y * self.space.own(self.row).shape().half.y * if normal.y < -1e-3 { 1.0 } else { -1.0 };
+        Some((
+            Touch { key, row: self.space.row(key), normal, point: self.centre + end - normal * (self.radius() + SKIN) },
+            1.0 - fraction,
+        ))
     }
 
     /// Moves, sliding along what it touches, until `stops_at` accepts a touch. Returns the last touch, and whether it is
@@ -104,7 +109,7 @@ impl<'a> Capsule<'a> {
             }
         }
         self.is_escaping = false;
-        let is_static = |row: usize| self.physics.bodies.collider[row].kind() == BodyKind::Static;
+        let is_static = |row: usize| self.space.bodies.kind(row) == BodyKind::Static;
         if self.deepest().is_some_and(|(row, _, separation)| separation < -BURIED_METRES && is_static(row)) {
             self.centre = self.open_space_near(start).unwrap_or(self.centre);
         }
@@ -112,7 +117,7 @@ impl<'a> Capsule<'a> {
 
     /// The first hit of a ray on what the capsule collides with.
     pub fn probe(&self, from: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
-        self.physics.first_hit(&Ray::new(from, direction, length), &|row| self.collides_with(row))
+        queries::first_hit(self.space, &Ray::new(from, direction, length), &|other| self.collides_with(other))
     }
 
     /// For a capsule that is walled in, where each way out leads into something else.
@@ -126,7 +131,7 @@ impl<'a> Capsule<'a> {
     /// The body that it is deepest in, or well inside the skin of, with the way out and the separation.
     fn deepest(&self) -> Option<(usize, Vec3, f32)> {
         let (own, mut deepest) = (self.piece(), None::<(usize, Vec3, f32)>);
-        self.each_piece(own.bounds().grown(SKIN), &mut |row, piece| {
+        self.each_piece(own.bounds().grown(SKIN), &mut |ColliderView { row, .. }, piece| {
             let Axis { normal, mut separation } = own.axis(piece);
             let mut normal = -Vec3::from(normal);
             if let (Geometry::Triangle(triangle), true) = (&piece.geometry, separation <= -self.radius()) {
@@ -136,7 +141,7 @@ impl<'a> Capsule<'a> {
                 separation = own.height_above(corner, normal);
             }
             // The solver pushes a dynamic body out of it, unless that is underfoot.
-            let gives_way = self.physics.bodies.is_dynamic(row) && normal.y <= 0.5;
+            let gives_way = self.space.bodies.is_dynamic(row) && normal.y <= 0.5;
             if separation < deepest.map_or(0.5 * SKIN, |it| it.2)
                 && !gives_way
                 && self.is_solid(row, normal, separation)
@@ -148,25 +153,22 @@ impl<'a> Capsule<'a> {
     }
 
     fn is_solid(&self, row: usize, outward: Vec3, separation: f32) -> bool {
-        !self.physics.bodies.collider[row].is(traits::ONE_WAY)
-            || (separation > -LANDING_METRES && self.physics.is_solid_toward(row, outward))
+        !self.space.bodies.is(row, traits::ONE_WAY)
+            || (separation > -LANDING_METRES && self.space.bodies.is_solid_toward(row, outward))
     }
 
-    fn collides_with(&self, row: usize) -> bool {
-        row != self.row && Some(row) != self.passing && self.physics.may_collide(self.row, row)
+    fn collides_with(&self, other: ColliderView<'_>) -> bool {
+        Some(other.row) != self.passing && self.space.may_collide(self.space.own(self.row), other)
     }
 
-    fn piece(&self) -> Piece<'static> {
-        Piece::new(Geometry::Primitive(self.physics.bodies.collider[self.row]), Pose::at(self.centre))
+    fn piece(&self) -> Piece<'a> {
+        self.space.shapes.piece(self.space.own(self.row).shape(), Pose::at(self.centre))
     }
 
-    fn each_piece(&self, region: Aabb, visit: &mut dyn FnMut(usize, &Piece<'_>)) {
-        let (physics, bodies) = (self.physics, &self.physics.bodies);
-        physics.rows_within(region, &mut |row| {
-            if self.collides_with(row) {
-                physics
-                    .shapes
-                    .pieces(&bodies.collider[row], bodies.pose(row), Some(region), &mut |piece| visit(row, piece));
+    fn each_piece(&self, region: Aabb, visit: &mut dyn FnMut(ColliderView<'_>, &Piece<'_>)) {
+        self.space.all_within(region, &mut |other| {
+            if self.collides_with(other) {
+                self.space.shapes.pieces(other.shape(), other.pose(), Some(region), &mut |piece| visit(other, piece));
             }
         });
     }

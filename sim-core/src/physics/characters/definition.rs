@@ -10,6 +10,23 @@ use crate::settings::builders;
 use crate::{Error, check};
 
 /// A character: an upright capsule that walks under gravity. Up is +y.
+///
+/// ```
+/// use sim_core::glam::Vec3;
+/// use sim_core::physics::{BodyDef, CharacterDef, Shape};
+/// use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
+///
+/// const CAPACITIES: Capacities = Capacities::for_bodies(2).with_characters(1);
+/// let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+/// let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+/// world.physics.create(&BodyDef::fixed(Shape::cuboid(9.0, 1.0, 9.0)).at(Vec3::NEG_Y))?;
+///
+/// let player = world.physics.create_character(&CharacterDef::default())?;
+/// world.physics.walk(player, Vec3::X * 3.0)?;
+/// (0..60).for_each(|_| _ = world.tick(&Serial));
+/// assert!((world.physics.character(player)?.position.x - 3.0).abs() < 0.01);
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CharacterDef {
@@ -78,7 +95,7 @@ impl CharacterDef {
     }
 
     /// It has no friction, so that it drags nothing along.
-    pub(super) fn body(&self) -> BodyDef {
+    pub(in crate::physics) fn body(&self) -> BodyDef {
         let half = 0.5 * self.height;
         let capsule =
             BodyDef::kinematic(Shape::capsule(self.radius, half - self.radius)).at(self.position + Vec3::Y * half);

@@ -13,12 +13,25 @@ use glam::Vec3;
 
 pub use self::definition::{Character, CharacterDef};
 use self::stride::{Outcome, Push};
-use super::bodies::{Plan, traits};
+use super::bodies::{Bodies, BodyId};
+use super::colliders::Filter;
 use super::constants::MAX_METRES_PER_SECOND;
-use super::{BodyId, Physics};
+use super::contacts::Contacts;
+use super::parameters::Parameters;
+use super::space::{Adjacency, Space};
+use super::waking::wake;
 use crate::lanes::Lanes;
-use crate::memory::state::Table;
-use crate::{Capacity, Error, check};
+use crate::memory::state::{Table, state};
+use crate::memory::stream::Stream;
+use crate::{Capacities, check};
+
+state! {
+    pub(super) struct Characters<'r>(capacities: &Capacities) {
+        pub list: Stream<'r, Record> = capacities.characters,
+        /// By slot, the index of a character's record.
+        indices: Stream<'r, u32> = if capacities.characters > 0 { capacities.bodies } else { 0 },
+    }
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -31,7 +44,7 @@ pub(super) struct Record {
     least_up: f32,
     mass: f32,
     push_force: f32,
-    walk: Vec3,
+    pub walk: Vec3,
     /// Its velocity apart from walking: that of the ground, or of its flight.
     drift: Vec3,
     /// It names nothing in the air.
@@ -48,10 +61,43 @@ pub(super) struct Record {
 }
 
 impl Record {
-    fn configure(&mut self, definition: &CharacterDef) {
+    pub fn configure(&mut self, definition: &CharacterDef) {
         let CharacterDef { step_height, max_slope, mass, push_force, .. } = *definition;
         // A slope of just the limit is walkable, whatever the rounding.
         *self = Self { step_height, max_slope, least_up: libm::cosf(max_slope) - 1e-4, mass, push_force, ..*self };
+    }
+
+    /// With its feet where they are now.
+    pub fn definition(&self, space: &Space<'_>) -> CharacterDef {
+        let (Self { step_height, max_slope, mass, push_force, .. }, row) = (*self, space.bodies.row(self.slot));
+        let (shape, Filter { layer, mask }) = (space.own(row).shape(), space.own(row).filter());
+        let (position, radius, height) = (feet(space, row), shape.radius, 2.0 * (shape.radius + shape.half.y));
+        let gravity_scale = space.bodies.extra(row).gravity_scale();
+        CharacterDef { position, radius, height, step_height, max_slope, mass, push_force, gravity_scale, layer, mask }
+    }
+
+    pub fn state(&self, space: &Space<'_>) -> Character {
+        let (row, living) = (space.bodies.row(self.slot), |body| space.bodies.find(body).ok().map(|_| body));
+        Character {
+            position: feet(space, row),
+            velocity: space.bodies.velocity_of(row),
+            walk: self.walk,
+            drift: self.drift,
+            grounded: self.ground != BodyId::default(),
+            ground: living(self.ground),
+            ground_normal: self.ground_normal,
+            turned: self.turned,
+            blocked_by: living(self.blocked_by),
+        }
+    }
+
+    pub fn jump(&mut self, velocity: Vec3) {
+        self.launch(if self.ground == BodyId::default() { velocity } else { self.drift + velocity });
+    }
+
+    pub fn launch(&mut self, drift: Vec3) {
+        self.drift = drift;
+        self.leave_ground();
     }
 
     fn leave_ground(&mut self) {
@@ -59,192 +105,114 @@ impl Record {
     }
 }
 
-/// A character is a kinematic body too, and is named by that body's handle: [`remove`](Self::remove) removes it, and
-/// queries and sensors see it.
-impl Physics<'_> {
-    /// Adds a character. If it overlaps something, it works itself free.
-    pub fn create_character(&mut self, definition: &CharacterDef) -> Result<BodyId, Error> {
-        definition.validate()?;
-        self.characters.check_room(Capacity::Characters)?;
-        let body = self.create(&definition.body())?;
-        let row = self.row_of(body)?;
-        self.bodies.collider[row].traits |= traits::CHARACTER;
-        let mut record = Record { slot: body.slot(), ..Record::zeroed() };
+impl Characters<'_> {
+    /// The caller has checked that there is room.
+    pub fn add(&mut self, slot: u32, definition: &CharacterDef) {
+        let mut record = Record { slot, ..Record::zeroed() };
         record.configure(definition);
-        *self.character_indices.reach(record.slot as usize) = self.characters.push(record);
-        self.raise_marks();
-        Ok(body)
+        *self.indices.reach(slot as usize) = self.list.push(record);
     }
 
-    /// One character's state.
-    pub fn character(&self, character: BodyId) -> Result<Character, Error> {
-        let (record, row) = (&self.characters[self.character_index(character)?], self.row_of(character)?);
-        let living = |body: BodyId| Some(body).filter(|&body| self.contains(body));
-        Ok(Character {
-            position: self.feet(row),
-            velocity: Vec3::from_array(self.bodies.velocity.get(row)),
-            walk: record.walk,
-            drift: record.drift,
-            grounded: record.ground != BodyId::default(),
-            ground: living(record.ground),
-            ground_normal: record.ground_normal,
-            turned: record.turned,
-            blocked_by: living(record.blocked_by),
-        })
+    /// For the slot of a character, like the next.
+    pub fn index(&self, slot: u32) -> usize {
+        self.indices[slot as usize] as usize
     }
 
-    /// A character's definition, with its feet where they are now.
-    pub fn character_definition(&self, character: BodyId) -> Result<CharacterDef, Error> {
-        let Record { step_height, max_slope, mass, push_force, .. } =
-            self.characters[self.character_index(character)?];
-        let (row, body) = (self.row_of(character)?, self.definition(character)?);
-        let (radius, half) = (self.bodies.collider[row].radius, self.bodies.collider[row].half.y);
-        let (position, height, gravity_scale) = (self.feet(row), 2.0 * (radius + half), body.gravity_scale);
-        Ok(CharacterDef {
-            position,
-            radius,
-            height,
-            step_height,
-            max_slope,
-            mass,
-            push_force,
-            gravity_scale,
-            layer: body.layer,
-            mask: body.mask,
-        })
+    pub fn remove(&mut self, slot: u32) {
+        let (index, last) = (self.index(slot), self.list.len() - 1);
+        self.indices[self.list[last].slot as usize] = index as u32;
+        self.list.copy_row(last, index);
+        self.list.set_len(last);
     }
 
-    /// Changes a character, to crouch for one. If its feet are put somewhere else, it starts there at rest.
-    pub fn redefine_character(&mut self, character: BodyId, definition: &CharacterDef) -> Result<(), Error> {
-        let (index, before) = (self.character_index(character)?, self.definition(character)?);
-        let is_moved = definition.position != self.feet(self.row_of(character)?);
-        // It may have fallen beyond the range of what a caller can ask for.
-        CharacterDef { position: if is_moved { definition.position } else { Vec3::ZERO }, ..*definition }.validate()?;
-        if is_moved {
-            self.characters[index].leave_ground();
-            self.characters[index].drift = Vec3::ZERO;
+    /// Before the solver: notes where each character is on its ground, and gives its body the ground's velocity.
+    pub fn ride(
+        &mut self,
+        space: &mut Space<'_>,
+        contacts: &mut Contacts<'_>,
+        joints: &Adjacency<'_>,
+        parameters: &Parameters,
+    ) {
+        for record in self.list.iter_mut() {
+            let (bodies, row, seconds) = (&space.bodies, space.bodies.row(record.slot), parameters.tick_seconds);
+            let (centre, feet, mut velocity, mut carried) =
+                (bodies.pose(row).origin(), feet(space, row), Vec3::ZERO, Vec3::ZERO);
+            (record.start, record.turned) = ([centre; 2], 0.0);
+            if let Ok(ground) = bodies.find(record.ground) {
+                let pose = bodies.pose(ground);
+                let belt = pose.turn(bodies.extra(ground).surface_velocity);
+                velocity = (bodies.velocity_at(ground, feet) + belt).clamp_length_max(MAX_METRES_PER_SECOND);
+                (record.drift, record.turned) = (velocity, bodies.spin_of(ground).y * seconds);
+                record.start[1] = pose.point_in(feet + belt * seconds);
+                carried = belt * seconds;
+            }
+            if joints.degree(record.slot) > 0 {
+                // What is jointed to it must move in this tick too, so its stride is foreseen.
+                let stride = stride::take(space, parameters, record).centre - centre - carried;
+                velocity = (velocity + stride / seconds).clamp_length_max(MAX_METRES_PER_SECOND);
+            }
+            let row = if velocity == Vec3::ZERO { row } else { wake(space, contacts, row) };
+            space.bodies.velocity.set(row, velocity.to_array());
         }
-        let mut plan = Plan::of_valid(&definition.body().with_events(before.events), self)?;
-        self.characters[index].configure(definition);
-        self.replace(character.slot(), &mut plan, true);
-        Ok(())
     }
 
-    /// Sets the velocity that a character tries to keep, on the ground and in the air. Its y is ignored.
-    pub fn walk(&mut self, character: BodyId, velocity: Vec3) -> Result<(), Error> {
-        let index = self.character_index(character)?;
-        self.characters[index].walk = check::vector_within("walk", velocity, MAX_METRES_PER_SECOND)?.with_y(0.0);
-        Ok(())
-    }
-
-    /// Launches a character with this velocity, beside its ground's. Ask [`grounded`](Character::grounded) first, unless
-    /// you allow a jump in the air, where this replaces its flight.
-    pub fn jump(&mut self, character: BodyId, velocity: Vec3) -> Result<(), Error> {
-        let index = self.character_index(character)?;
-        let (velocity, record) =
-            (check::vector_within("jump", velocity, MAX_METRES_PER_SECOND)?, &mut self.characters[index]);
-        record.drift = if record.ground == BodyId::default() { velocity } else { record.drift + velocity };
-        record.leave_ground();
-        Ok(())
-    }
-
-    pub(super) fn forget_character(&mut self, slot: u32) {
-        let (index, last) = (self.character_indices[slot as usize], self.characters.len() - 1);
-        self.character_indices[self.characters[last].slot as usize] = index;
-        self.characters.copy_row(last, index as usize);
-        self.characters.set_len(last);
-    }
-
-    fn character_index(&self, character: BodyId) -> Result<usize, Error> {
-        if !self.bodies.collider[self.row_of(character)?].is(traits::CHARACTER) {
-            return Err(Error::Unsupported { reason: "this body is no character: make one with create_character" });
+    /// After the solver: moves the characters, one at a time.
+    pub fn advance(&mut self, space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters) {
+        for before in self.list.iter_mut() {
+            let Outcome { record, centre, pushes, foothold } = stride::take(space, parameters, before);
+            let (shift, row) = (centre - before.start[0], space.bodies.row(record.slot));
+            if centre != space.bodies.pose(row).origin() {
+                let row = wake(space, contacts, row);
+                space.shift_row(row, centre);
+            }
+            let velocity = (shift / parameters.tick_seconds).to_array().map(|speed| speed.within(check::MAX_MAGNITUDE));
+            let row = space.bodies.row(record.slot);
+            space.bodies.velocity.set(row, velocity);
+            pushes.into_iter().flatten().for_each(|push| push_aside(space, contacts, parameters, &record, &push));
+            // Standing still, it lets its ground sleep.
+            let is_restless = record.walk != Vec3::ZERO || record.ground != before.ground;
+            if let Some(ground) =
+                space.bodies.find(record.ground).ok().filter(|&row| is_restless && space.bodies.is_dynamic(row))
+            {
+                wake(space, contacts, ground);
+            }
+            *before = Record { foothold: foothold - centre, ..record };
         }
-        Ok(self.character_indices[character.index()] as usize)
     }
 
-    fn feet(&self, row: usize) -> Vec3 {
-        let collider = &self.bodies.collider[row];
-        self.bodies.pose(row).origin() - Vec3::Y * (collider.half.y + collider.radius)
+    /// The characters that stand on awake dynamic bodies: that body's row, the way from its centre to the foothold, and the
+    /// character's mass.
+    pub fn riders(&self, bodies: &Bodies<'_>) -> impl Iterator<Item = (usize, Vec3, f32)> {
+        self.list.iter().filter_map(|record| {
+            let row = bodies.find(record.ground).ok().filter(|&row| row < bodies.awake() && bodies.is_dynamic(row))?;
+            Some((row, record.start[0] + record.foothold - bodies.centre(row), record.mass))
+        })
     }
 }
 
-/// Before the solver: notes where each character is on its ground, and gives its body the ground's velocity.
-pub(super) fn ride(physics: &mut Physics<'_>) {
-    for index in 0..physics.characters.len() {
-        let mut record = physics.characters[index];
-        let row = physics.slots.row(record.slot);
-        let (centre, feet, mut velocity) = (physics.bodies.pose(row).origin(), physics.feet(row), Vec3::ZERO);
-        (record.start, record.turned) = ([centre; 2], 0.0);
-        let mut carried = Vec3::ZERO;
-        if let Ok(ground) = physics.row_of(record.ground) {
-            let (pose, seconds) = (physics.bodies.pose(ground), physics.header.tick_seconds);
-            let belt = pose.turn(physics.extra(ground).surface_velocity);
-            velocity = (physics.velocity_at(ground, feet) + belt).clamp_length_max(MAX_METRES_PER_SECOND);
-            (record.drift, record.turned) = (velocity, physics.bodies.spin.get(ground)[1] * seconds);
-            record.start[1] = pose.point_in(feet + belt * seconds);
-            carried = belt * seconds;
-        }
-        if physics.joints.graph.degree(record.slot) > 0 {
-            // What is jointed to it must move in this tick too, so its stride is foreseen.
-            let stride = stride::take(physics, &record).centre - centre - carried;
-            velocity = (velocity + stride / physics.header.tick_seconds).clamp_length_max(MAX_METRES_PER_SECOND);
-        }
-        let row = if velocity == Vec3::ZERO { row } else { physics.wake_row(row) };
-        physics.bodies.velocity.set(row, velocity.to_array());
-        physics.characters[index] = record;
-    }
-}
-
-/// After the solver: moves the characters, one at a time.
-pub(super) fn advance(physics: &mut Physics<'_>) {
-    for index in 0..physics.characters.len() {
-        let before = physics.characters[index];
-        let Outcome { record, centre, pushes, foothold } = stride::take(physics, &before);
-        let (shift, row) = (centre - before.start[0], physics.slots.row(record.slot));
-        if centre != physics.bodies.pose(row).origin() {
-            let row = physics.wake_row(row);
-            physics.shift_row(row, centre);
-        }
-        let velocity = (shift / physics.header.tick_seconds).to_array().map(|speed| speed.within(check::MAX_MAGNITUDE));
-        physics.bodies.velocity.set(physics.slots.row(record.slot), velocity);
-        pushes.into_iter().flatten().for_each(|push| push_aside(physics, &record, &push));
-        physics.characters[index] = Record { foothold: foothold - centre, ..record };
-        // Standing still, it lets its ground sleep.
-        let is_restless = record.walk != Vec3::ZERO || record.ground != before.ground;
-        if let Some(ground) =
-            physics.row_of(record.ground).ok().filter(|&row| is_restless && physics.bodies.is_dynamic(row))
-        {
-            physics.wake_row(ground);
-        }
-    }
+fn feet(space: &Space<'_>, row: usize) -> Vec3 {
+    let shape = space.own(row).shape();
+    space.bodies.pose(row).origin() - Vec3::Y * (shape.half.y + shape.radius)
 }
 
 /// Brings a dynamic body up to the character's speed, as far as its strength goes. It turns the body but does not tip it.
-fn push_aside(physics: &mut Physics<'_>, record: &Record, push: &Push) {
-    let row = physics.slots.row(push.slot);
-    let lever = (push.point - physics.centre(row)).with_y(0.0);
+fn push_aside(
+    space: &mut Space<'_>,
+    contacts: &mut Contacts<'_>,
+    parameters: &Parameters,
+    record: &Record,
+    push: &Push,
+) {
+    let (bodies, collider) = (&space.bodies, space.collider(push.key));
+    let (row, lever) = (collider.row, (push.point - bodies.centre(collider.row)).with_y(0.0));
     let shortfall =
-        (record.walk + record.drift - physics.velocity_at(row, physics.centre(row) + lever)).dot(push.direction);
-    let torque = lever.cross(push.direction);
-    let (velocity, spin) = physics.response(row, push.direction, torque);
-    let mass = (velocity.dot(push.direction) + spin.dot(torque)).recip_above(1e-30);
+        (record.walk + record.drift - bodies.velocity_at(row, bodies.centre(row) + lever)).dot(push.direction);
+    let mass = bodies.inverse_effective_mass(row, lever, push.direction).recip_above(1e-30);
     // As a force, which the solver sets against a wall. An impulse would leave a pinned body with a speed.
-    let slowing = physics.bodies.collider[row].friction * physics.header.gravity.y.abs();
-    let force = Lanes::min((shortfall / physics.header.tick_seconds + slowing) * mass, record.push_force);
+    let slowing = collider.fixture().friction * parameters.gravity.y.abs();
+    let force = Lanes::min((shortfall / parameters.tick_seconds + slowing) * mass, record.push_force);
     if shortfall > 0.0 && force > 0.0 {
-        let row = physics.wake_row(row);
-        physics.load(row, push.direction * force, torque * force);
+        let row = wake(space, contacts, row);
+        space.bodies.add_force(row, push.direction * force, lever.cross(push.direction) * force);
     }
-}
-
-/// The characters that stand on awake dynamic bodies: that body's row, the way from its centre to the foothold, and the
-/// character's mass.
-pub(super) fn riders(physics: &Physics<'_>) -> impl Iterator<Item = (usize, Vec3, f32)> {
-    physics.characters.iter().filter_map(|record| {
-        let row = physics
-            .row_of(record.ground)
-            .ok()
-            .filter(|&row| row < physics.awake() && physics.bodies.is_dynamic(row))?;
-        Some((row, record.start[0] + record.foothold - physics.centre(row), record.mass))
-    })
 }

@@ -6,8 +6,11 @@ use super::Record;
 use super::capsule::{Capsule, MAX_SLIDES, Touch, along_all};
 use super::ground::{Footing, inward};
 use crate::lanes::Lanes;
+use crate::physics::bodies::BodyId;
+use crate::physics::colliders::Key;
 use crate::physics::constants::{CHARACTER_SKIN_METRES, MAX_METRES_PER_SECOND};
-use crate::physics::{BodyId, Physics};
+use crate::physics::parameters::Parameters;
+use crate::physics::space::Space;
 
 /// A surface whose normal points further down than this ends a jump.
 const CEILING_Y: f32 = -0.3;
@@ -25,7 +28,7 @@ pub struct Outcome {
 /// A dynamic body that it walked into.
 #[derive(Clone, Copy)]
 pub struct Push {
-    pub slot: u32,
+    pub key: Key,
     pub point: Vec3,
     pub direction: Vec3,
 }
@@ -33,13 +36,13 @@ pub struct Push {
 /// What a level move was turned aside by.
 type Walls = [Option<Touch>; MAX_SLIDES];
 
-pub fn take(physics: &Physics<'_>, before: &Record) -> Outcome {
-    let (mut record, row, seconds) = (*before, physics.slots.row(before.slot), physics.header.tick_seconds);
-    let mut capsule = Capsule::new(physics, row, record.start[0]);
-    let gravity = physics.header.gravity.y * physics.extra(row).gravity_scale();
-    let ground = physics.row_of(record.ground).ok().filter(|_| gravity <= 0.0);
+pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outcome {
+    let (mut record, row, seconds) = (*before, space.bodies.row(before.slot), parameters.tick_seconds);
+    let mut capsule = Capsule::new(space, row, record.start[0]);
+    let gravity = parameters.gravity.y * space.bodies.extra(row).gravity_scale();
+    let ground = space.bodies.find(record.ground).ok().filter(|_| gravity <= 0.0);
     if let Some(ground) = ground.filter(|_| record.drift != Vec3::ZERO || record.turned != 0.0) {
-        let carried = physics.bodies.pose(ground).point_out(record.start[1]) - capsule.feet();
+        let carried = space.bodies.pose(ground).point_out(record.start[1]) - capsule.feet();
         capsule.passing = Some(ground);
         capsule.slide(carried, |_, _| false);
         capsule.passing = None;
@@ -53,14 +56,14 @@ pub fn take(physics: &Physics<'_>, before: &Record) -> Outcome {
     };
     record.leave_ground();
     if let Some(touch) = landing {
-        (record.ground, record.ground_normal) = (physics.id_of(touch.row), touch.normal);
+        (record.ground, record.ground_normal) = (space.bodies.id(touch.row), touch.normal);
         record.floor = touch.point.y - capsule.feet().y + CHARACTER_SKIN_METRES;
         record.drift = if ground.is_some() { record.drift } else { Vec3::ZERO };
     }
-    record.blocked_by = walls[0].map_or(BodyId::default(), |wall| physics.id_of(wall.row));
+    record.blocked_by = walls[0].map_or(BodyId::default(), |wall| space.bodies.id(wall.row));
     let pushes = walls.map(|wall| {
-        let wall = wall.filter(|wall| physics.bodies.is_dynamic(wall.row) && Some(wall.row) != ground)?;
-        Some(Push { slot: physics.bodies.slot[wall.row], point: wall.point, direction: inward(&wall) })
+        let wall = wall.filter(|wall| space.bodies.is_dynamic(wall.row) && Some(wall.row) != ground)?;
+        Some(Push { key: wall.key, point: wall.point, direction: inward(&wall) })
     });
     Outcome { record, centre: capsule.centre, pushes, foothold: landing.map_or(Vec3::ZERO, |touch| touch.point) }
 }
@@ -89,7 +92,7 @@ fn walk(capsule: &mut Capsule<'_>, footing: &Footing<'_>, stride: Vec3) -> (Wall
             {
                 *capsule = raised;
                 // A light thing on the ground is kicked as well as stepped over.
-                return (if start.physics.bodies.is_dynamic(wall.row) { walls } else { higher_walls }, Some(touch));
+                return (if start.space.bodies.is_dynamic(wall.row) { walls } else { higher_walls }, Some(touch));
             }
         }
     }

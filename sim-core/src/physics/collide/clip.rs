@@ -7,27 +7,20 @@ use glam::Vec3;
 
 use super::{Point, reduce};
 use crate::lanes::{Lanes, Mat3s, Vec3s};
-use crate::physics::bodies::Form;
+use crate::physics::constants::POINT_SPACING_METRES;
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::{Face, Geometry, Hull};
+use crate::physics::shapes::{Convex, Feature, Geometry, MAX_FEATURE_CORNERS};
 
-/// A face with more corners is thinned out evenly.
-const MAX_CORNERS: usize = 24;
 /// Cutting by each edge adds at most one corner, and rounding may add a few.
-const MAX_CUT_CORNERS: usize = 2 * MAX_CORNERS + 8;
+const MAX_CUT_CORNERS: usize = 2 * MAX_FEATURE_CORNERS + 8;
 /// The outline is taken to be this much larger, so that an edge that lies along it is not lost to rounding.
 const BORDER_METRES: f32 = 5e-5;
 
 /// Most faces have so few corners that this holds any cut, and it is much quicker to clear.
 const FEW_CUT_CORNERS: usize = 12;
 
-/// The face that a piece turns toward another.
-enum Side<'a> {
-    /// The corners run anticlockwise about the normal, which is zero for a line or a point.
-    Few([Vec3; 4], usize, Vec3),
-    /// With the corner that touches first.
-    OfHull(&'a Hull<'a>, &'a Face, Vec3),
-}
+/// Two lines touch only where they pass within this share of their shapes' thicknesses, sideways.
+const ALONGSIDE_SHARE: f32 = 0.1;
 
 struct Polygon<const ROOM: usize> {
     corners: [Vec3; ROOM],
@@ -37,7 +30,11 @@ struct Polygon<const ROOM: usize> {
 
 /// The points on A's core, with B at `pose` in A's frame. There are none if the faces are not over each other.
 pub(super) fn points_along(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, normal: Vec3) -> [Point<f32>; 4] {
-    let (sides, radii) = ([Side::facing(a, normal), Side::facing(b, pose.unturn(-normal))], a.radius() + b.radius());
+    let (sides, radii) = ([a.feature(normal), b.feature(pose.unturn(-normal))], a.radius() + b.radius());
+    if let [Feature::Few([from, to, ..], 2, _), Feature::Few([start, end, ..], 2, _)] = sides {
+        let other = [start, end].map(|end| pose.point_out(end));
+        return alongside([from, to], other, normal, radii, a.thickness() + b.thickness());
+    }
     if sides[0].len() + sides[1].len() + 2 <= FEW_CUT_CORNERS {
         clip::<FEW_CUT_CORNERS>(&sides, pose, normal, radii)
     } else {
@@ -45,7 +42,23 @@ pub(super) fn points_along(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, 
     }
 }
 
-fn clip<const ROOM: usize>([a, b]: &[Side<'_>; 2], pose: Pose<f32>, normal: Vec3, radii: f32) -> [Point<f32>; 4] {
+/// For the sides of two round shapes, as of logs in a pile. `reach` is about the sum of their radii.
+fn alongside([from, to]: [Vec3; 2], [start, end]: [Vec3; 2], normal: Vec3, radii: f32, reach: f32) -> [Point<f32>; 4] {
+    let (way, mut points, mut count) = ((to - from).normalize_or_zero(), [Point::unused(); 4], 0);
+    let ([first, last], length) = ([start, end].map(|corner| (corner - from).dot(way)), from.distance(to));
+    let (least, most) = (Lanes::max(Lanes::min(first, last), 0.0), Lanes::min(Lanes::max(first, last), length));
+    for along in [least, most].into_iter().filter(|_| most - least > POINT_SPACING_METRES) {
+        let at = from + way * along;
+        let apart = start + (end - start) * ((along - first) / (last - first)) - at;
+        let sideways = apart.cross(normal).length() / reach;
+        let separation = apart.dot(normal) - radii + 0.5 * sideways * sideways * reach;
+        points[count] = Point { at: Vec3s::splat(at), separation }.kept_if(sideways < ALONGSIDE_SHARE);
+        count += usize::from(points[count].is_used());
+    }
+    points
+}
+
+fn clip<const ROOM: usize>([a, b]: &[Feature<'_>; 2], pose: Pose<f32>, normal: Vec3, radii: f32) -> [Point<f32>; 4] {
     let (mut of_a, mut of_b) = (Polygon::<ROOM>::of(a), Polygon::<ROOM>::of(b));
     of_b.corners[..of_b.count].iter_mut().for_each(|corner| *corner = pose.point_out(*corner));
     of_b.normal = pose.turn(of_b.normal);
@@ -77,61 +90,11 @@ fn edges(corners: &[Vec3]) -> impl Iterator<Item = (Vec3, Vec3)> {
     (1..corners.len() + 1).map(|next| (corners[next - 1], corners[if next == corners.len() { 0 } else { next }]))
 }
 
-impl<'a> Side<'a> {
-    #[inline(always)]
-    fn facing(geometry: &'a Geometry<'a>, direction: Vec3) -> Self {
-        match geometry {
-            Geometry::Triangle(triangle) => {
-                let [a, b, c] = triangle.corners();
-                Self::Few([a, b, c, a], 3, triangle.normal())
-            }
-            Geometry::Hull(hull) => {
-                let (corner, size) = (hull.support(direction), hull.summary.bounds.half().max_element());
-                let near = 1e-4 * size + 1e-6 * corner.abs().max_element();
-                Self::OfHull(hull, hull.face_toward(direction, corner, near), corner)
-            }
-            Geometry::Primitive(it) if it.form() == Form::Sphere => Self::Few([Vec3::ZERO; 4], 1, Vec3::ZERO),
-            Geometry::Primitive(it) if it.form() == Form::Capsule => {
-                Self::Few([-it.half, it.half, it.half, it.half], 2, Vec3::ZERO)
-            }
-            Geometry::Primitive(it) => {
-                let axis = direction.abs().max_position();
-                let [out, u, v] = [0, 1, 2].map(|step| Vec3::AXES[(axis + step) % 3] * it.half);
-                let middle = out * 1.0.flipped_by(direction[axis]);
-                Self::Few([middle - u - v, middle + u - v, middle + u + v, middle - u + v], 4, Vec3::AXES[axis])
-            }
-        }
-    }
-
-    fn len(&self) -> usize {
-        match self {
-            Self::Few(_, count, _) => *count,
-            Self::OfHull(hull, face, _) => hull.outline(face).len(),
-        }
-    }
-}
-
 impl<const ROOM: usize> Polygon<ROOM> {
     #[inline(always)]
-    fn of(side: &Side<'_>) -> Self {
-        let mut polygon = Self { corners: [Vec3::ZERO; ROOM], count: 0, normal: Vec3::ZERO };
-        match *side {
-            Side::Few(corners, count, normal) => {
-                polygon.corners[..4].copy_from_slice(&corners);
-                (polygon.count, polygon.normal) = (count, normal);
-            }
-            Side::OfHull(hull, face, _) if side.len() <= MAX_CORNERS => {
-                hull.outline(face).for_each(|corner| polygon.push(corner, true));
-                polygon.normal = face.normal;
-            }
-            Side::OfHull(hull, face, touching) => {
-                // Thinning must keep the corner that touches first.
-                let first = hull.outline(face).position(|other| other == touching).unwrap_or(0);
-                let stride = side.len().div_ceil(MAX_CORNERS);
-                hull.outline(face).skip(first % stride).step_by(stride).for_each(|corner| polygon.push(corner, true));
-                polygon.normal = face.normal;
-            }
-        }
+    fn of(feature: &Feature<'_>) -> Self {
+        let mut polygon = Self { corners: [Vec3::ZERO; ROOM], count: 0, normal: feature.normal() };
+        feature.corners(|corner| polygon.push(corner, true));
         polygon
     }
 

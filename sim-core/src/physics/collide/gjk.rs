@@ -9,7 +9,7 @@ use super::epa;
 use super::simplex::{Foot, Simplex, Vertex};
 use crate::lanes::Mat3s;
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::Geometry;
+use crate::physics::shapes::{Convex, Geometry};
 
 const MAX_STEPS: usize = 64;
 /// The plane between cores that are far apart gives at least this share of their distance.

@@ -1,5 +1,5 @@
-//! Collision between two shapes. Primitives and triangles go one pair in each lane, with no branch on any lane's data.
-//! Hulls go one pair at a time, through [`pieces`].
+//! Collision between two shapes. Boxes, capsules, spheres and triangles go one pair in each lane, with no branch on any
+//! lane's data. Any other convex shapes go one pair at a time, through [`pieces`].
 //!
 //! Everything is in the frame of shape A. Each routine first finds the [`Axis`] along which the shapes are furthest
 //! apart or overlap least, which is all that a sweep needs, and then the [`Patch`] of points along that axis.
@@ -13,23 +13,24 @@ mod gjk;
 mod pieces;
 mod reduce;
 mod round;
+mod routine;
 mod simplex;
 mod triangle;
 
-pub(super) use self::pieces::Gap;
+pub(super) use self::pieces::ClosestPoints;
 pub(super) use self::reduce::{reduce, worth};
+pub(super) use self::routine::Routine;
 pub(super) use self::triangle::Triangles;
 use super::constants::SPECULATIVE_METRES;
-use super::contacts::Routine;
 use super::geometry::Pose;
 use crate::lanes::{Lanes, Mat3s, Vec3s};
 
 /// The separation of a point that is not in use. To the solver, it is just a point that is very far from touching.
 pub(super) const UNUSED: f32 = 1e9;
 
-/// A convex shape: a box, a line along y or a point, grown by a radius.
+/// A box, a line along y or a point, grown by a radius.
 #[derive(Clone, Copy)]
-pub(super) struct Convex<L> {
+pub(super) struct RoundedBox<L> {
     pub half: Vec3s<L>,
     pub radius: L,
 }
@@ -67,7 +68,7 @@ struct Segment<L> {
 
 /// The patch between two convex shapes, with B at `pose`.
 #[inline(always)]
-pub(super) fn convex_patch<L: Lanes>(routine: Routine, a: Convex<L>, b: Convex<L>, pose: Pose<L>) -> Patch<L> {
+pub(super) fn convex_patch<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: RoundedBox<L>, pose: Pose<L>) -> Patch<L> {
     let (axes, radii) = (Mat3s::from_rotation(pose.rotation), a.radius + b.radius);
     let segment = Segment { centre: pose.position, direction: axes.y, half: b.half.y };
     match routine {
@@ -76,20 +77,20 @@ pub(super) fn convex_patch<L: Lanes>(routine: Routine, a: Convex<L>, b: Convex<L
         Routine::BoxSphere => Patch::single(boxes::nearest_to_sphere(a.half, pose.position, radii)),
         Routine::CapsuleCapsule => round::capsule_patch(a.half.y, segment, radii),
         Routine::RoundSphere => Patch::single(round::nearest_to_sphere(a.half.y, pose.position, radii)),
-        Routine::Stored => unreachable!("a stored shape is collided piece by piece"),
+        Routine::General => unreachable!("such a pair is collided piece by piece"),
     }
 }
 
 /// The axis of [`convex_patch`], without its points.
 #[inline(always)]
-pub(super) fn convex_axis<L: Lanes>(routine: Routine, a: Convex<L>, b: Convex<L>, pose: Pose<L>) -> Axis<L> {
+pub(super) fn convex_axis<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: RoundedBox<L>, pose: Pose<L>) -> Axis<L> {
     match routine {
         Routine::BoxBox => boxes::box_axis(a.half, b.half, pose.position, Mat3s::from_rotation(pose.rotation)),
         _ => convex_patch(routine, a, b, pose).axis,
     }
 }
 
-impl<L: Lanes> Convex<L> {
+impl<L: Lanes> RoundedBox<L> {
     #[inline(always)]
     pub fn from_row(row: [L; 4]) -> Self {
         let (half, radius) = Vec3s::from_row(row);

@@ -3,17 +3,15 @@
 use glam::Vec3;
 
 use super::gjk::Cores;
-use super::{Axis, Convex, Patch, Point, Triangles, boxes, clip, convex_axis, convex_patch};
+use super::{Axis, Patch, Point, RoundedBox, Routine, Triangles, boxes, clip, convex_axis, convex_patch};
 use crate::lanes::{Lanes, Mat3s, Vec3s};
-use crate::physics::bodies::Collider;
 use crate::physics::constants::{AXIS_BIAS_METRES, SPECULATIVE_METRES};
-use crate::physics::contacts::Routine;
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::{Geometry, Hull, Piece, Triangle};
+use crate::physics::shapes::{Convex, Geometry, Piece, Triangle};
 
 /// Where two pieces are nearest, or overlap least, in the frame that their poses are given in.
 #[derive(Clone, Copy)]
-pub struct Gap {
+pub struct ClosestPoints {
     /// From A to B.
     pub normal: Vec3,
     /// Negative for overlap.
@@ -22,9 +20,9 @@ pub struct Gap {
     pub point: Vec3,
 }
 
-/// The first meeting of a moving piece with another.
+/// Where a moving piece first meets another.
 #[derive(Clone, Copy)]
-pub struct Meeting {
+pub struct TimeOfImpact {
     /// In lengths of the motion.
     pub fraction: f32,
     /// From the moving piece to the other.
@@ -35,52 +33,55 @@ pub struct Meeting {
 
 /// A straight sweep settles in a few steps; this many are for one that only just grazes.
 const MAX_ADVANCES: usize = 32;
+/// A search's normal is never as far out as this: 2.6°.
+const SNAP_COSINE: f32 = 0.999;
 
 impl Piece<'_> {
-    pub fn gap(&self, other: &Piece<'_>) -> Gap {
+    pub fn closest_points(&self, other: &Piece<'_>) -> ClosestPoints {
         let (axis, on_a) = nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), f32::MAX);
         let on_b = on_a + axis.normal * (self.geometry.radius() + axis.separation);
-        Gap {
+        ClosestPoints {
             normal: self.pose.turn(axis.normal.into()),
             distance: axis.separation,
             point: self.pose.transform(on_b).into(),
         }
     }
 
-    /// As [`gap`](Self::gap), but quicker. Where a box is apart from a box or triangle, the distance may fall short.
+    /// As [`closest_points`](Self::closest_points), but quicker. Where a box is apart from a box or triangle, the distance may fall short.
     pub fn axis(&self, other: &Piece<'_>) -> Axis<f32> {
         self.rough_axis(other, f32::MAX)
     }
 
     /// The same, but beyond `far` any distance may fall short.
     pub fn rough_axis(&self, other: &Piece<'_>, far: f32) -> Axis<f32> {
-        let core = |collider: &Collider| Convex::splat(collider.core_row());
-        let local = match (&self.geometry, &other.geometry) {
-            (Geometry::Primitive(a), Geometry::Primitive(b)) if a.form() > b.form() => {
+        let local = match (self.geometry.core(), other.geometry.core(), &other.geometry) {
+            (Some(a), Some(b), _) if a.0 > b.0 => {
                 let axis = other.axis(self);
                 return Axis { normal: -axis.normal, ..axis };
             }
-            (Geometry::Primitive(a), Geometry::Primitive(b)) => {
-                convex_axis(Routine::of(a.form(), b.form()), core(a), core(b), other.pose.relative_to(self.pose))
+            (Some((a, a_row)), Some((b, b_row)), _) => {
+                let pose = other.pose.relative_to(self.pose);
+                convex_axis(Routine::of_cores(a, b), RoundedBox::splat(a_row), RoundedBox::splat(b_row), pose)
             }
-            (Geometry::Primitive(a), Geometry::Triangle(b)) => {
-                Triangles::gather(|_| b).relative_to(self.pose.relative_to(other.pose)).nearest(a.form(), core(a)).axis
+            (Some((core, row)), _, Geometry::Triangle(triangle)) => {
+                let triangles = Triangles::gather(|_| triangle).relative_to(self.pose.relative_to(other.pose));
+                triangles.nearest(core, RoundedBox::splat(row)).axis
             }
-            (a, b) => nearest(a, b, other.pose.relative_to(self.pose), far).0,
+            _ => nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), far).0,
         };
         Axis { normal: self.pose.rotation.rotate(local.normal), ..local }
     }
 
     /// Where this piece, moving by up to `reach` times `motion`, comes within `target` of the other. `start` is their
     /// axis now. The distance is convex along the way, so Newton's method never steps past the meeting.
-    pub fn meeting(
+    pub fn time_of_impact(
         &self,
         other: &Piece<'_>,
         start: Axis<f32>,
         motion: Vec3,
         reach: f32,
         target: f32,
-    ) -> Option<Meeting> {
+    ) -> Option<TimeOfImpact> {
         let (mut axis, mut fraction) = (start, 0.0);
         // From this piece's origin, so that a short step is not lost to rounding far from the world's.
         let (moving, other) =
@@ -89,7 +90,7 @@ impl Piece<'_> {
             let (normal, gap) = (Vec3::from(axis.normal), axis.separation - target);
             let closing = normal.dot(motion);
             if gap <= 5e-6 + 3e-7 * fraction * motion.length() || advance == MAX_ADVANCES {
-                return Some(Meeting { fraction, normal, closing });
+                return Some(TimeOfImpact { fraction, normal, closing });
             }
             if closing * (reach - fraction) < gap {
                 break;
@@ -103,12 +104,12 @@ impl Piece<'_> {
     /// The contact, in this piece's frame.
     pub fn patch(&self, other: &Piece<'_>) -> Patch<f32> {
         let pose = other.pose.relative_to(self.pose);
-        if let (Geometry::Primitive(a), Geometry::Primitive(b)) = (&self.geometry, &other.geometry) {
-            if a.form() > b.form() {
-                return other.patch(self).reversed(pose, a.radius + b.radius);
+        if let (Some((a, a_row)), Some((b, b_row))) = (self.geometry.core(), other.geometry.core()) {
+            let cores = [a_row, b_row].map(RoundedBox::<f32>::splat);
+            if a > b {
+                return other.patch(self).reversed(pose, cores[0].radius + cores[1].radius);
             }
-            let cores = [a, b].map(|collider| Convex::splat(collider.core_row()));
-            let routine = Routine::of(a.form(), b.form());
+            let routine = Routine::of_cores(a, b);
             let parted = (routine == Routine::BoxBox).then(|| convex_axis(routine, cores[0], cores[1], pose));
             return match parted {
                 Some(axis) if axis.separation >= SPECULATIVE_METRES => Patch { axis, ..Patch::empty() },
@@ -128,7 +129,7 @@ impl Piece<'_> {
         }
     }
 
-    /// The first half of [`patch`](Self::patch) for a hull: the axis and the nearest point, in this piece's frame.
+    /// The first half of [`patch`](Self::patch) with no wide kernel: the axis and the nearest point, in this piece's frame.
     pub fn approach(&self, other: &Piece<'_>) -> (Axis<f32>, Vec3s<f32>) {
         nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), SPECULATIVE_METRES)
     }
@@ -155,25 +156,45 @@ impl Piece<'_> {
 
 /// The axis between the surfaces, and the nearest point of A's core. Both are rough if the surfaces are `far` apart.
 fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Axis<f32>, Vec3s<f32>) {
-    if let (Geometry::Hull(hull), Geometry::Triangle(triangle)) = (a, b)
-        && let Some(found) = over_face(hull, triangle, pose)
+    if let (None, Geometry::Triangle(triangle)) = (a.core(), b)
+        && let Some(found) = over_face(a, triangle, pose)
     {
         return found;
     }
     let nearest = Cores::new(a, b, pose).nearest(f64::from(far) + f64::from(a.radius() + b.radius()));
     let separation = nearest.distance as f32 - a.radius() - b.radius();
-    (Axis { normal: Vec3s::splat(nearest.normal.as_vec3()), separation }, Vec3s::splat(nearest.on_a.as_vec3()))
+    let mut axis = Axis { normal: Vec3s::splat(nearest.normal.as_vec3()), separation };
+    if separation < far && [a, b].into_iter().any(|it| it.rolling_radius() > it.radius()) {
+        snap_to_face(a, b, pose, &mut axis);
+    }
+    (axis, Vec3s::splat(nearest.on_a.as_vec3()))
 }
 
-/// The usual case on a floor needs no search: the hull's lowest corner is over the triangle, by more than it has sunk.
-fn over_face(hull: &Hull<'_>, triangle: &Triangle, pose: Pose<f32>) -> Option<(Axis<f32>, Vec3s<f32>)> {
+/// A search only comes near the normal of a curved core. A flat face's own is exact, so a barrel on a floor rolls true.
+fn snap_to_face(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, axis: &mut Axis<f32>) {
+    let found = Vec3::from(axis.normal);
+    let tolerance = 2e-6 + 3e-7 * pose.origin().abs().element_sum();
+    for face in [a.feature(found).normal(), pose.turn(b.feature(pose.unturn(-found)).normal())] {
+        if face.dot(found).abs() > SNAP_COSINE {
+            let normal = face * 1.0.flipped_by(face.dot(found));
+            let apart = pose.point_out(b.support(pose.unturn(-normal))) - a.support(normal);
+            let separation = apart.dot(normal) - a.radius() - b.radius();
+            if separation > axis.separation - tolerance {
+                return *axis = Axis { normal: Vec3s::splat(normal), separation };
+            }
+        }
+    }
+}
+
+/// The usual case on a floor needs no search: the piece's lowest point is over the triangle, by more than it has sunk.
+fn over_face(piece: &Geometry<'_>, triangle: &Triangle, pose: Pose<f32>) -> Option<(Axis<f32>, Vec3s<f32>)> {
     let ([a, b, c], normal) = (triangle.corners().map(|corner| pose.point_out(corner)), pose.turn(triangle.normal()));
-    let down = normal * 1.0.flipped_by(normal.dot(a - hull.summary.solid.centre));
-    let lowest = hull.support(down);
+    let down = normal * 1.0.flipped_by(normal.dot(a - piece.middle()));
+    let lowest = piece.support(down);
     let separation = down.dot(a - lowest);
     let margin = Lanes::max(-4.0 * separation, 0.0);
     let is_inside = |(from, to): (Vec3, Vec3)| normal.cross(to - from).dot(lowest - from) >= margin * from.distance(to);
-    (separation > -0.25 * hull.summary.thickness && [(a, b), (b, c), (c, a)].into_iter().all(is_inside))
+    (separation > -0.25 * piece.thickness() && [(a, b), (b, c), (c, a)].into_iter().all(is_inside))
         .then(|| (Axis { normal: Vec3s::splat(down), separation }, Vec3s::splat(lowest)))
 }
 

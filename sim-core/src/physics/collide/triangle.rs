@@ -4,12 +4,12 @@ use glam::Vec3;
 
 use super::boxes::{edge_normals, face_axis};
 use super::face::Face;
-use super::{Axis, Convex, Patch, Point, Segment, on_y, round};
+use super::{Axis, Patch, Point, RoundedBox, Segment, on_y, round};
 use crate::lanes::{Lanes, Mat3s, Vec3s};
-use crate::physics::bodies::Form;
 use crate::physics::constants::{AXIS_BIAS_METRES, POINT_SPACING_METRES};
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::Triangle;
+use crate::physics::shapes::Core;
+use crate::physics::shapes::{Batches, Triangle};
 
 /// A capsule that is over the face is nearest to an edge only if that is 0.1° off the face's normal. Comparing the two
 /// distances would let rounding decide for a capsule that lies flat.
@@ -35,6 +35,13 @@ pub struct Nearest<L: Lanes> {
 }
 
 impl<L: Lanes> Triangles<L> {
+    /// The next batch, and the lanes that hold a triangle.
+    #[inline(always)]
+    pub fn next_of(batches: &mut Batches<'_>) -> Option<(Self, L::Mask)> {
+        let present = batches.next::<L>()?;
+        Some((Self::gather(|lane| batches.triangle(lane)), present))
+    }
+
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather<'a>(of: impl Fn(usize) -> &'a Triangle) -> Self {
         let (a, x) = Vec3s::from_row(L::gather(|lane| of(lane).rows[0]));
@@ -59,10 +66,10 @@ impl<L: Lanes> Triangles<L> {
     }
 
     #[inline(always)]
-    pub fn nearest(&self, form: Form, shape: Convex<L>) -> Nearest<L> {
-        let mut nearest = match form {
-            Form::Box => self.nearest_to_box(shape.half),
-            Form::Capsule => self.nearest_to_segment(shape.half.y),
+    pub fn nearest(&self, core: Core, shape: RoundedBox<L>) -> Nearest<L> {
+        let mut nearest = match core {
+            Core::Box => self.nearest_to_box(shape.half),
+            Core::Segment => self.nearest_to_segment(shape.half.y),
             _ => self.nearest_to_origin(),
         };
         nearest.axis.separation -= shape.radius;
@@ -71,10 +78,10 @@ impl<L: Lanes> Triangles<L> {
 
     /// The points of contact along the axis of `nearest`, for lanes where that is not the face's.
     #[inline(always)]
-    pub fn edge_patch(&self, form: Form, shape: Convex<L>, nearest: &Nearest<L>) -> Patch<L> {
-        match form {
-            Form::Box => self.box_patch(shape.half, nearest.axis),
-            Form::Capsule => {
+    pub fn edge_patch(&self, core: Core, shape: RoundedBox<L>, nearest: &Nearest<L>) -> Patch<L> {
+        match core {
+            Core::Box => self.box_patch(shape.half, nearest.axis),
+            Core::Segment => {
                 // Where the core pierces the triangle, the overlap is deeper than the distance to the edge shows.
                 let mut patch = round::capsule_patch(shape.half.y, nearest.edge, shape.radius);
                 let pierced = nearest.axis.separation.lt(-shape.radius);
@@ -89,10 +96,10 @@ impl<L: Lanes> Triangles<L> {
 
     /// The points of contact along the triangle's own normal, of the part of A that is over the triangle.
     #[inline(always)]
-    pub fn face_patch(&self, form: Form, shape: Convex<L>, nearest: &Nearest<L>) -> Patch<L> {
+    pub fn face_patch(&self, core: Core, shape: RoundedBox<L>, nearest: &Nearest<L>) -> Patch<L> {
         let toward = self.toward_face();
         let axis = Axis::select(nearest.on_face, nearest.axis, Axis { normal: toward.normal, ..nearest.axis });
-        if form == Form::Box {
+        if core == Core::Box {
             return self.box_patch(shape.half, axis);
         }
         let (low, high, over) = self.span_over_face(shape.half.y);

@@ -20,7 +20,7 @@ pub struct Manifolds<L> {
     /// From A to B.
     pub normal: Vec3s<L>,
     pub friction: L,
-    /// A's centre less B's, which turns an anchor on A into one on B.
+    /// The origin of A's body less that of B's, which turns an anchor on A into one on B.
     pub offset: Vec3s<L>,
     pub restitution: L,
     /// Impulses are those on B in the last sub-step.
@@ -28,7 +28,7 @@ pub struct Manifolds<L> {
     pub twist_impulse: L,
     pub separation: [L; 4],
     pub impulse: [L; 4],
-    /// From A's centre.
+    /// From the origin of A's body.
     pub anchor: [Vec3s<L>; 4],
 }
 
@@ -75,7 +75,7 @@ impl<L: Lanes> Manifolds<L> {
     /// From a patch in the frame of A, whose core is grown by `radius`. `surfaces` are the two colliders' rows.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(patch: &Patch<L>, a: Pose<L>, radius: L, b_position: Vec3s<L>, surfaces: [[L; 4]; 2]) -> Self {
-        let [[a_friction, a_restitution, ..], [b_friction, b_restitution, ..]] = surfaces;
+        let [[.., a_friction, a_restitution], [.., b_friction, b_restitution]] = surfaces;
         let mut manifolds = Self {
             normal: a.rotation.rotate(patch.axis.normal).flushed(),
             friction: (a_friction * b_friction).sqrt(),
@@ -96,6 +96,15 @@ impl<L: Lanes> Manifolds<L> {
             }
         }
         manifolds
+    }
+
+    /// Moves new anchors from the origin of collider A to those of the two `bodies`.
+    #[inline(always)]
+    pub fn rebase(&mut self, a: Vec3s<L>, bodies: [Vec3s<L>; 2]) {
+        self.offset = bodies[0] - bodies[1];
+        for anchor in &mut self.anchor {
+            *anchor += a - bodies[0];
+        }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

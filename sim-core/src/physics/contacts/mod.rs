@@ -1,62 +1,32 @@
-//! Pairs of nearby bodies, and the contacts of those that touch.
+//! Pairs of nearby colliders, and the contacts of those that touch.
 //!
 //! Only pairs with an awake body are listed. When an island sleeps, its contacts are parked on its bodies, with their
 //! impulses and colours, and its other pairs are forgotten until it wakes.
 
+mod colours;
 mod manifold;
+mod stale;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
+pub(super) use self::colours::{COLOURS, ColourMasks, OVERFLOW};
 pub(super) use self::manifold::{Manifold, Manifolds};
-use super::bodies::{Bodies, Form};
+use self::stale::StaleKeys;
+use super::colliders::Key;
 use crate::Capacities;
 use crate::memory::NONE;
 use crate::memory::slots::FreeList;
 use crate::memory::state::{Single, Table, state};
 use crate::memory::stream::Stream;
 
-/// Contacts of one colour share no dynamic body, so they can be solved at once.
-pub(super) const COLOURS: usize = 32;
-/// The colour of contacts that found no other. They are solved one at a time.
-pub(super) const OVERFLOW: u8 = COLOURS as u8;
-
-/// Which routine collides a pair.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Routine {
-    BoxBox,
-    BoxCapsule,
-    BoxSphere,
-    CapsuleCapsule,
-    /// A sphere against a capsule or another sphere.
-    RoundSphere,
-    /// Any pair with a stored shape.
-    Stored,
-}
-
-impl Routine {
-    pub const ALL: [Self; 6] =
-        [Self::BoxBox, Self::BoxCapsule, Self::BoxSphere, Self::CapsuleCapsule, Self::RoundSphere, Self::Stored];
-
-    /// For forms that are in order.
-    pub fn of(a: Form, b: Form) -> Self {
-        match (a, b) {
-            _ if b.is_stored() => Self::Stored,
-            (Form::Box, Form::Box) => Self::BoxBox,
-            (Form::Box, Form::Capsule) => Self::BoxCapsule,
-            (Form::Box, _) => Self::BoxSphere,
-            (_, Form::Sphere) => Self::RoundSphere,
-            _ => Self::CapsuleCapsule,
-        }
-    }
-}
-
-/// Two bodies whose bounds overlap, by slot. At least one is dynamic.
+/// Two colliders whose bounds overlap. At least one is on a dynamic body.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Pair {
-    pub a: u32,
-    pub b: u32,
-    /// The first of its contacts, if the bodies touch.
+    pub a: Key,
+    pub b: Key,
+    /// The first of its contacts, if they touch.
     pub contact: u32,
     /// How far the bodies may move against each other before the narrow phase must look at them again.
     pub slack_metres: f32,
@@ -66,8 +36,8 @@ pub(super) struct Pair {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Link {
-    pub a: u32,
-    pub b: u32,
+    pub a: Key,
+    pub b: Key,
     /// The next contact of the same pair, of the same sleeping body, or in the free list.
     pub next: u32,
     /// The force along its normal, but for brief peaks and dips.
@@ -86,6 +56,10 @@ pub(super) mod link_marks {
     pub const NEW: u8 = 2;
     /// Its bodies were put into each other, and have yet to come apart.
     pub const DEEP: u8 = 4;
+    /// One of its colliders resists rolling or spinning.
+    pub const RESISTS: u8 = 8;
+    /// It is part of an impact in this tick, so its impulse is wanted.
+    pub const MEASURED: u8 = 16;
     /// It was in a hard island on its last tick.
     pub const PROMOTED: u8 = 0x80;
 }
@@ -114,37 +88,9 @@ state! {
         pub manifolds: Stream<'r, Manifold> = capacities.contacts,
         /// Of the two bodies, when the manifold was found.
         pub rotations: Stream<'r, [[f32; 4]; 2]> = capacities.contacts,
-    }
-}
-
-/// The colour masks of a contact's bodies: those that are dynamic and still exist.
-pub(super) struct Palette<'a> {
-    masks: &'a mut [u32],
-    pub rows: [Option<usize>; 2],
-}
-
-impl<'a> Palette<'a> {
-    /// A body that is gone has no row.
-    pub fn new(bodies: &'a mut Bodies<'_>, rows: [Option<usize>; 2]) -> Self {
-        let rows = rows.map(|row| row.filter(|&row| bodies.is_dynamic(row)));
-        Self { masks: &mut bodies.colours, rows }
-    }
-
-    /// Contacts with a body that cannot give way take the last colours, so that they have the last word in each pass.
-    fn take(&mut self) -> u8 {
-        let free = !self.rows.iter().flatten().fold(0, |used, &row| used | self.masks[row]);
-        if free == 0 {
-            return OVERFLOW;
-        }
-        let colour = if self.rows.contains(&None) { free.ilog2() } else { free.trailing_zeros() };
-        self.rows.iter().flatten().for_each(|&row| self.masks[row] |= 1 << colour);
-        colour as u8
-    }
-
-    fn give_back(&mut self, colour: u8) {
-        if colour != OVERFLOW {
-            self.rows.iter().flatten().for_each(|&row| self.masks[row] &= !(1 << colour));
-        }
+        /// Against rolling, on B. It goes only as far as the last contact that resists.
+        pub rolling_impulses: Stream<'r, Vec3> = capacities.contacts,
+        pub stale: StaleKeys<'r> = capacities,
     }
 }
 
@@ -168,10 +114,10 @@ impl Contacts<'_> {
     }
 
     /// A new contact for `pair`, for the caller to [`fill`](Self::fill) and link, or `None` if there is no room.
-    pub fn allocate(&mut self, pair: &Pair, palette: &mut Palette<'_>) -> Option<u32> {
+    pub fn allocate(&mut self, pair: &Pair, resists: bool, masks: &mut ColourMasks<'_>) -> Option<u32> {
         let reused = self.header.free.pop(|contact| self.links[contact].next);
         let contact = reused.or((self.links.room() > 0).then_some(self.links.len() as u32))?;
-        let (colour, routine) = (palette.take(), pair.routine as u8);
+        let (colour, routine) = (masks.take(), pair.routine as u8);
         self.links.put(
             contact,
             Link {
@@ -181,10 +127,13 @@ impl Contacts<'_> {
                 sustained_load: 0.0,
                 colour,
                 points: 0,
-                marks: link_marks::NEW,
+                marks: link_marks::NEW | (u8::from(resists) * link_marks::RESISTS),
                 routine,
             },
         );
+        if resists {
+            *self.rolling_impulses.reach(contact as usize) = Vec3::ZERO;
+        }
         Some(contact)
     }
 
@@ -201,9 +150,9 @@ impl Contacts<'_> {
     }
 
     /// Frees `first` and the contacts after it.
-    pub fn release_chain(&mut self, mut first: u32, palette: &mut Palette<'_>) {
+    pub fn release_chain(&mut self, mut first: u32, masks: &mut ColourMasks<'_>) {
         while let Some(link) = self.links.get_mut(first as usize) {
-            palette.give_back(link.colour);
+            masks.give_back(link.colour);
             first = core::mem::replace(&mut link.next, self.header.free.push(first));
         }
     }

@@ -3,32 +3,34 @@
 use glam::{Quat, Vec3};
 
 use crate::lanes::{Lanes, Mask, Quats, Vec3s};
-use crate::physics::bodies::Collider;
-use crate::physics::collide::{Axis, Convex, Triangles};
+use crate::physics::collide::{Axis, RoundedBox, Triangles};
 use crate::physics::constants::{SPECULATIVE_METRES, SWEEP_OVERLAP_METRES};
 use crate::physics::geometry::{Aabb, Pose};
-use crate::physics::shapes::Piece;
+use crate::physics::shapes::{Core, PackedShape, Piece};
 
 /// A sweep that has not settled by then stops where it has got to, which is safe.
 const MAX_ADVANCES: usize = 48;
 
 pub trait Obstacle<L: Lanes> {
     /// The axis from a body at `pose`, in the frame that the pose is given in.
-    fn axis_from(&self, body: &Collider, pose: Pose<L>) -> Axis<L>;
+    fn axis_from(&self, body: &PackedShape, pose: Pose<L>) -> Axis<L>;
 
     /// How far apart they are along a given normal.
-    fn separation_along(&self, body: &Collider, pose: Pose<f32>, normal: Vec3s<L>) -> L;
+    fn separation_along(&self, body: &PackedShape, pose: Pose<f32>, normal: Vec3s<L>) -> L;
 }
 
 impl<L: Lanes> Obstacle<L> for Triangles<L> {
     #[inline(always)]
-    fn axis_from(&self, body: &Collider, pose: Pose<L>) -> Axis<L> {
-        let axis = self.relative_to(pose).nearest(body.form(), Convex::splat(body.core_row())).axis;
+    fn axis_from(&self, body: &PackedShape, pose: Pose<L>) -> Axis<L> {
+        let axis = self
+            .relative_to(pose)
+            .nearest(body.kind().core().unwrap_or(Core::Box), RoundedBox::splat(body.core_row()))
+            .axis;
         Axis { normal: pose.rotation.rotate(axis.normal), ..axis }
     }
 
     #[inline(always)]
-    fn separation_along(&self, body: &Collider, pose: Pose<f32>, normal: Vec3s<L>) -> L {
+    fn separation_along(&self, body: &PackedShape, pose: Pose<f32>, normal: Vec3s<L>) -> L {
         let (pose, half) = (Pose::<L>::splat(pose), Vec3s::splat(body.half));
         let [a, b, c] = self.seen_from(pose.position).corners;
         let extent = pose.rotation.conjugate().rotate(normal).abs().dot(half) + body.radius;
@@ -38,11 +40,11 @@ impl<L: Lanes> Obstacle<L> for Triangles<L> {
 
 /// One of the body's pieces, at its place in the body, and a piece of the obstacle.
 impl Obstacle<f32> for (&Piece<'_>, &Piece<'_>) {
-    fn axis_from(&self, _: &Collider, pose: Pose<f32>) -> Axis<f32> {
+    fn axis_from(&self, _: &PackedShape, pose: Pose<f32>) -> Axis<f32> {
         self.0.at(pose.then(self.0.pose)).rough_axis(self.1, SPECULATIVE_METRES)
     }
 
-    fn separation_along(&self, _: &Collider, pose: Pose<f32>, normal: Vec3s<f32>) -> f32 {
+    fn separation_along(&self, _: &PackedShape, pose: Pose<f32>, normal: Vec3s<f32>) -> f32 {
         let (origin, normal) = (pose.origin(), Vec3::from(normal));
         self.1.height_above(origin, normal) + self.0.at(pose.then(self.0.pose)).height_above(origin, -normal)
     }
@@ -58,6 +60,8 @@ pub struct Path {
     long_axis: Vec3s<f32>,
     swing: Quats<f32>,
     roll: Quats<f32>,
+    /// Zero for a body that is round about that axis, whose roll moves no part of its surface.
+    roll_rate: f32,
 }
 
 /// The axis of a turn, as long as the fastest rate at which [`part_of`] takes it.
@@ -78,17 +82,18 @@ fn most_sinking(thickness: f32) -> f32 {
 
 impl Path {
     /// It meets nothing that one slab this wide parts it from at both ends.
-    pub fn safe_clearance(&self, body: &Collider) -> f32 {
+    pub fn safe_clearance(&self, body: &PackedShape) -> f32 {
         self.bulge(body) - 0.5 * most_sinking(body.thickness)
     }
 
     #[inline]
-    pub fn new(start: Pose<f32>, end: Pose<f32>, body: &Collider) -> Self {
-        let long_axis = Vec3s::splat(Vec3::AXES[body.half.max_position()]);
+    pub fn new(start: Pose<f32>, end: Pose<f32>, body: &PackedShape, is_round_about_y: bool) -> Self {
+        let long_axis = Vec3s::splat(Vec3::AXES[if is_round_about_y { 1 } else { body.half.max_position() }]);
         let turn = start.rotation.conjugate() * end.rotation;
         let roll = Quats { xyz: turn.xyz * long_axis, w: turn.w };
         let roll = if roll.dot(roll) > 1e-12 { roll.normalized() } else { Quats::splat(Quat::IDENTITY) };
-        Self { start, end, long_axis, swing: turn * roll.conjugate(), roll }
+        let roll_rate = if is_round_about_y { 0.0 } else { rate_of(roll).length() };
+        Self { start, end, long_axis, swing: turn * roll.conjugate(), roll, roll_rate }
     }
 
     #[inline]
@@ -128,23 +133,23 @@ impl Path {
     }
 
     #[inline(always)]
-    pub fn bounds(&self, body: &Collider) -> Aabb {
-        body.primitive_bounds(self.start).union(body.primitive_bounds(self.end)).grown(self.bulge(body))
+    pub fn bounds(&self, body: &PackedShape) -> Aabb {
+        body.box_bounds(self.start).union(body.box_bounds(self.end)).grown(self.bulge(body))
     }
 
     /// A point on an arc strays from its chord by at most an eighth of the angle squared.
     #[inline(always)]
-    pub fn bulge(&self, body: &Collider) -> f32 {
+    pub fn bulge(&self, body: &PackedShape) -> f32 {
         body.half.length() * Lanes::min(self.angle() * self.angle() / 8.0, 1.0)
     }
 
-    pub fn reach(&self, body: &Collider) -> f32 {
+    pub fn reach(&self, body: &PackedShape) -> f32 {
         (self.end.position - self.start.position).length() + body.half.length() * self.angle()
     }
 
     #[inline(always)]
     fn angle(&self) -> f32 {
-        rate_of(self.swing).length() + rate_of(self.roll).length()
+        rate_of(self.swing).length() + self.roll_rate
     }
 
     /// The fraction at which the body has sunk a little into the obstacle, or 1 if it does not before `limit`,
@@ -152,7 +157,7 @@ impl Path {
     #[inline(always)]
     pub fn first_hit<L: Lanes>(
         &self,
-        body: &Collider,
+        body: &PackedShape,
         obstacle: &impl Obstacle<L>,
         mut open: L::Mask,
         limit: f32,
@@ -161,7 +166,7 @@ impl Path {
         let shift = Vec3s::<L>::splat(Vec3::from(self.end.position - self.start.position));
         let swing = Vec3s::<L>::splat(Vec3::from(swing_rate * half.length()));
         let long_axis = Vec3s::<L>::splat(Vec3::from(self.start.rotation.rotate(self.long_axis)));
-        let roll = rate_of(self.roll).length() * half.cross(self.long_axis).length();
+        let roll = self.roll_rate * half.cross(self.long_axis).length();
         // Half the greatest acceleration of any point.
         let bend = 0.5 * half.length() * self.angle() * self.angle();
 
@@ -203,8 +208,7 @@ impl Path {
 mod tests {
     use super::*;
     use crate::Random;
-    use crate::physics::bodies::Form;
-    use crate::physics::shapes::{Geometry, Triangle};
+    use crate::physics::shapes::{Shape, Triangle};
 
     fn turn(axis: Vec3, radians: f32) -> Quats<f32> {
         Quats { xyz: Vec3s::splat(axis * libm::sinf(radians / 2.0)), w: libm::cosf(radians / 2.0) }
@@ -215,13 +219,13 @@ mod tests {
             .unwrap()
     }
 
-    fn height(body: &Collider, pose: Pose<f32>) -> f32 {
-        Piece::new(Geometry::Primitive(*body), pose).height_above(Vec3::ZERO, Vec3::Y)
+    fn height(body: &PackedShape, pose: Pose<f32>) -> f32 {
+        Piece::new(body.geometry().unwrap(), pose).height_above(Vec3::ZERO, Vec3::Y)
     }
 
     /// By lanes of triangles, and piece by piece.
-    fn fractions(path: &Path, body: &Collider) -> [f32; 2] {
-        let (floor, own) = (floor(), Piece::new(Geometry::Primitive(*body), Pose::IDENTITY));
+    fn fractions(path: &Path, body: &PackedShape) -> [f32; 2] {
+        let (floor, own) = (floor(), Piece::new(body.geometry().unwrap(), Pose::IDENTITY));
         let pieces = (&own, &Piece::triangle(floor, Pose::IDENTITY));
         [
             path.first_hit::<f32>(body, &Triangles::gather(|_| &floor), true, 1.0).0,
@@ -235,8 +239,8 @@ mod tests {
         for case in 0..4000 {
             let half = Vec3::from_array([(); 3].map(|()| random.range(0.05, 0.8)));
             let body = match case % 2 {
-                0 => Collider::primitive(Form::Box, half, 0.0),
-                _ => Collider::primitive(Form::Capsule, half * Vec3::Y, 0.25 * half.x),
+                0 => PackedShape::of_primitive(Shape::Box { half_extents: half }).unwrap(),
+                _ => PackedShape::of_primitive(Shape::capsule(0.25 * half.x, half.y)).unwrap(),
             };
             let before = turn(random.direction(), random.range(0.0, 3.0));
             let after = before * turn(random.direction(), random.range(0.0, 2.0));
@@ -245,7 +249,7 @@ mod tests {
                 let lift = random.range(least, 0.1) - height(&body, Pose::new(Vec3::ZERO, rotation));
                 Pose::new(Vec3::new(random.range(-1.0, 1.0), lift, 0.0), rotation)
             });
-            let (path, most) = (Path::new(start, end, &body), most_sinking(body.thickness));
+            let (path, most) = (Path::new(start, end, &body, false), most_sinking(body.thickness));
             for fraction in fractions(&path, &body) {
                 for step in 0..=64 {
                     let height = height(&body, path.at(fraction * step as f32 / 64.0));

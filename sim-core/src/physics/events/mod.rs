@@ -1,23 +1,25 @@
 //! What happened in the last tick, as lists. They are state, so a restored game reads the same events.
 
 mod contacts;
-mod ledger;
+mod impacts;
 mod sensors;
+mod tracker;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 
-pub(super) use self::contacts::{list_contacts, list_impacts};
-use self::ledger::Ledger;
-use super::bodies::traits;
-use super::{BodyId, BodyKind, JointId, Physics};
+pub use self::impacts::Impact;
+use self::tracker::Tracker;
+use super::bodies::{BodyId, BodyKind};
+use super::colliders::{ColliderId, ColliderView};
+use super::joints::BrokenJoint;
+use super::space::Space;
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
 use crate::{Capacities, Dropped};
 
-/// Two bodies that touch.
+/// Two colliders that touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
@@ -26,58 +28,58 @@ pub struct Contact {
     pub a: BodyId,
     /// The higher.
     pub b: BodyId,
+    /// On `a`.
+    pub collider_a: ColliderId,
+    /// On `b`.
+    pub collider_b: ColliderId,
 }
 
-/// Two bodies that met at speed.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct Impact {
-    /// The lower handle.
-    pub a: BodyId,
-    /// The higher.
-    pub b: BodyId,
-    /// In the world.
-    pub point: Vec3,
-    /// From `a` to `b`.
-    pub normal: Vec3,
-    /// How fast they were closing along the normal, in metres a second.
-    pub speed: f32,
+impl Contact {
+    fn between(space: &Space<'_>, colliders: [ColliderView<'_>; 2]) -> Self {
+        let [a, b] = colliders.map(|it| (space.bodies.id(it.row), it.id()));
+        let ((a, collider_a), (b, collider_b)) = (a.min(b), a.max(b));
+        Self { a, b, collider_a, collider_b }
+    }
 }
 
-/// A body in a sensor.
+/// A collider in a sensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct Visit {
-    /// The sensor.
+    /// The sensor's body.
     pub sensor: BodyId,
     /// The body in it.
     pub body: BodyId,
+    /// The sensor itself.
+    pub sensor_collider: ColliderId,
+    /// Which of the body's colliders is in it.
+    pub collider: ColliderId,
 }
 
-/// A joint that was overloaded, and is gone.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct BrokenJoint {
-    /// Its handle, which is stale now.
-    pub joint: JointId,
-    /// Its first body.
-    pub a: BodyId,
-    /// The other.
-    pub b: BodyId,
-    /// The force that it bore, in newtons.
-    pub force: f32,
-    /// The torque, in newton metres.
-    pub torque: f32,
-}
-
-/// The events of the last tick. Each list is sorted by its handles.
+/// The events of the last tick. Each list is sorted by its handles. A pair is two colliders, so a body with several may have
+/// several events with one other body.
 ///
 /// Contacts, impacts and sleep are listed for bodies that [ask for them](super::BodyDef::events). Each beginning has
 /// exactly one end, in a later tick: also when a body is removed or changed, so a handle in an end may be stale. Falling
 /// asleep ends nothing.
+///
+/// ```
+/// use sim_core::glam::Vec3;
+/// use sim_core::physics::{BodyDef, Shape};
+/// use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
+///
+/// const CAPACITIES: Capacities = Capacities::for_bodies(2);
+/// let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+/// let mut world = World::new(&mut region, &CAPACITIES, &Settings::default().with_gravity(Vec3::ZERO))?;
+/// world.physics.create(&BodyDef::fixed(Shape::cuboid(1.0, 1.0, 1.0)))?;
+/// let ball = BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y * 1.5).with_mass(2.0).with_events(true);
+/// world.physics.create(&ball.with_velocity(Vec3::NEG_Y * 3.0))?;
+///
+/// world.tick(&Serial);
+/// assert!((world.physics.events().impacts[0].impulse - 6.0).abs() < 0.01);
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Events<'a> {
@@ -105,12 +107,9 @@ pub struct Events<'a> {
 
 state! {
     pub(super) struct EventLists<'r>(capacities: &Capacities) {
-        /// The slots of the sensors, and of the bodies that ask for events, in order.
-        sensors: Stream<'r, u32> = capacities.bodies,
-        watched: Stream<'r, u32> = capacities.bodies,
-        contacts: Ledger<'r, Contact> = (capacities.touches, capacities.events),
-        visits: Ledger<'r, Visit> = (capacities.touches, capacities.events),
-        sleep: Ledger<'r, BodyId> = (capacities.bodies, capacities.events),
+        contacts: Tracker<'r, Contact> = (capacities.touches, capacities.events),
+        visits: Tracker<'r, Visit> = (capacities.touches, capacities.events),
+        sleep: Tracker<'r, BodyId> = (capacities.bodies, capacities.events),
         impacts: Stream<'r, Impact> = capacities.events,
         pub broken: Stream<'r, BrokenJoint> = capacities.events,
     }
@@ -118,18 +117,12 @@ state! {
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let Capacities { bodies, touches, events, .. } = *capacities;
-    bytes_of::<Impact>(events as u64)
-        + Ledger::<Visit>::scratch_bytes(touches, events)
-        + Ledger::<BodyId>::scratch_bytes(bodies, events)
+    bytes_of::<Contact>(events as u64)
+        + Tracker::<Visit>::scratch_bytes(touches, events)
+        + Tracker::<BodyId>::scratch_bytes(bodies, events)
 }
 
 impl EventLists<'_> {
-    /// Lists a body as these [`traits`] ask.
-    pub fn enrol(&mut self, slot: u32, traits: u8) {
-        self.sensors.set_member(slot, traits & traits::SENSOR != 0);
-        self.watched.set_member(slot, traits & traits::WATCHED != 0);
-    }
-
     pub fn raise_marks(&self, marks: &mut Capacities) {
         let (contacts, visits, sleep) = (&self.contacts, &self.visits, &self.sleep);
         let of_pairs = [contacts.begun.len(), contacts.ended.len(), visits.begun.len(), visits.ended.len()];
@@ -137,12 +130,9 @@ impl EventLists<'_> {
         marks.events = of_pairs.into_iter().chain(of_others).fold(marks.events as usize, usize::max) as u32;
         marks.touches = marks.touches.max(contacts.open.len().max(visits.open.len()) as u32);
     }
-}
 
-impl Physics<'_> {
-    /// What happened in the last tick.
-    pub fn events(&self) -> Events<'_> {
-        let EventLists { contacts, visits, sleep, impacts, broken, .. } = &self.events;
+    pub fn view(&self) -> Events<'_> {
+        let EventLists { contacts, visits, sleep, impacts, broken, .. } = self;
         Events {
             contacts_begun: &contacts.begun,
             contacts_ended: &contacts.ended,
@@ -156,18 +146,18 @@ impl Physics<'_> {
             broken_joints: broken,
         }
     }
-}
 
-/// Lists what follows from where the tick has left the bodies.
-pub(super) fn list_visits_and_sleep(physics: &mut Physics<'_>, scratch: &Arena<'_>, dropped: &mut Dropped) {
-    let visits = sensors::find_visits(physics, scratch);
-    physics.events.visits.settle(visits, dropped);
+    /// Lists what follows from where the tick has left the bodies.
+    pub fn list_visits_and_sleep(&mut self, space: &Space<'_>, scratch: &Arena<'_>, dropped: &mut Dropped) {
+        let visits = sensors::find_visits(space, &self.visits, scratch);
+        self.visits.settle(visits, dropped);
 
-    let mut sleepers = physics.events.sleep.start(scratch);
-    for row in physics.events.watched.iter().map(|&slot| physics.slots.row(slot)) {
-        if row >= physics.awake() && physics.bodies.collider[row].kind() != BodyKind::Static {
-            sleepers.see(&physics.events.sleep, physics.id_of(row), true);
+        let (bodies, mut sleepers) = (&space.bodies, self.sleep.start(scratch));
+        for row in bodies.watched.iter().map(|&slot| bodies.row(slot)) {
+            if row >= bodies.awake() && bodies.kind(row) != BodyKind::Static {
+                sleepers.see(&self.sleep, bodies.id(row), true);
+            }
         }
+        self.sleep.settle(sleepers, dropped);
     }
-    physics.events.sleep.settle(sleepers, dropped);
 }

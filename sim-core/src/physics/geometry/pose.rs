@@ -17,6 +17,13 @@ impl<L: Lanes> Pose<L> {
         Self { position: Vec3s::splat(pose.position.into()), rotation: Quats::splat(pose.rotation.into()) }
     }
 
+    /// One pose for each lane.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn gather(poses: &[Pose<f32>]) -> Self {
+        let (position, _) = Vec3s::from_row(L::gather(|lane| poses[lane].position.to_row(0.0)));
+        Self { position, rotation: Quats::from_row(L::gather(|lane| poses[lane].rotation.to_row())) }
+    }
+
     /// This pose as seen from `frame`.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn relative_to(self, frame: Self) -> Self {

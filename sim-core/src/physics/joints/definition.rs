@@ -3,10 +3,11 @@
 use core::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
+use super::general::{AxisDef, JointAxis};
 use crate::memory::slots::Handle;
-use crate::physics::BodyId;
+use crate::physics::bodies::BodyId;
 use crate::physics::constants::MAX_LOAD;
 use crate::settings::builders;
 use crate::{Error, check};
@@ -23,14 +24,38 @@ pub enum JointKind {
     /// Every turn about the anchor. The position is the twist about the axis. A spring also pulls the axis straight, and
     /// a motor also brakes its swing, so a motor with no speed is friction.
     Ball,
-    /// The turn about the axis. The position is in radians from the start, and counts whole turns.
+    /// The turn about the axis. The position is in radians from where its frames agree, and counts whole turns.
     Hinge,
-    /// The slide along the axis. The position is in metres from the start.
+    /// The slide along the axis. The position is in metres from where its frames agree.
     Slider,
     /// Nothing.
     Fixed,
     /// The position is the distance between two anchors. With no limits, spring or motor, it stays as it starts.
     Distance,
+    /// Whatever its [`axes`](JointDef::axes) do, each of which has a position of its own.
+    General,
+}
+
+/// A place and three axes on a body, in the body's own frame. A joint's axis is along x.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct JointFrame {
+    /// The anchor.
+    pub position: Vec3,
+    /// It is normalised.
+    pub rotation: Quat,
+}
+
+impl JointFrame {
+    /// From its two values.
+    pub const fn new(position: Vec3, rotation: Quat) -> Self {
+        Self { position, rotation }
+    }
+
+    /// With the body's own axes.
+    pub const fn at(position: Vec3) -> Self {
+        Self::new(position, Quat::IDENTITY)
+    }
 }
 
 /// Drives a joint at a speed.
@@ -74,7 +99,26 @@ impl Spring {
     }
 }
 
-/// A joint to add. Points and directions are in the world's frame, with the bodies where they are now.
+/// A joint to add: by anchors and an axis in the world, with the bodies where they are now, or by a frame on each body.
+///
+/// ```
+/// use sim_core::glam::Vec3;
+/// use sim_core::physics::{BodyDef, JointDef, JointFrame, JointKind, Motor, Shape};
+/// use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
+///
+/// const CAPACITIES: Capacities = Capacities::for_bodies(2).with_joints(1);
+/// let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+/// let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+/// let mill = world.physics.create(&BodyDef::fixed(Shape::cuboid(1.0, 5.0, 1.0)))?;
+/// let sail = world.physics.create(&BodyDef::dynamic(Shape::cuboid(0.1, 3.0, 0.3)).at(Vec3::X * 1.2))?;
+///
+/// let frames = [JointFrame::at(Vec3::X * 1.2), JointFrame::at(Vec3::ZERO)];
+/// let axle = JointDef::from_frames(JointKind::Hinge, mill, sail, frames).with_motor(Motor::new(2.0, 1e4));
+/// let axle = world.physics.add_joint(&axle)?;
+/// (0..60).for_each(|_| _ = world.tick(&Serial));
+/// assert!((world.physics.joint(axle)?.position - 2.0).abs() < 0.01);
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct JointDef {
@@ -84,13 +128,17 @@ pub struct JointDef {
     pub a: BodyId,
     /// The other body.
     pub b: BodyId,
-    /// Where it holds `a` and `b`. Only a distance joint has two different ones.
+    /// Where it holds `a` and `b`, in the world. Only a distance joint has two different ones.
     pub anchors: [Vec3; 2],
-    /// Of a hinge or a slider, or of a ball's cone and twist.
+    /// Of a hinge or a slider, or of a ball's cone and twist, in the world.
     pub axis: Vec3,
+    /// On `a` and on `b`, in place of the anchors and the axis. They need not agree now: the joint pulls them together.
+    pub frames: Option<[JointFrame; 2]>,
+    /// Those of a general joint, in the order of [`JointAxis::ALL`]. All are locked by default.
+    pub axes: [AxisDef; 6],
     /// The least and greatest position.
     pub limits: Option<[f32; 2]>,
-    /// How far a ball joint's axis may swing from where it starts, in radians.
+    /// How far a ball joint's axis may swing from that of `a`, in radians.
     pub cone: Option<f32>,
     /// A motor, if it has one.
     pub motor: Option<Motor>,
@@ -105,14 +153,16 @@ pub struct JointDef {
 }
 
 impl JointDef {
-    /// With its axis along y.
+    /// With its axis along y. A general joint has the world's axes.
     pub const fn new(kind: JointKind, a: BodyId, b: BodyId, anchor: Vec3) -> Self {
         Self {
             kind,
             a,
             b,
             anchors: [anchor; 2],
-            axis: Vec3::Y,
+            axis: if matches!(kind, JointKind::General) { Vec3::X } else { Vec3::Y },
+            frames: None,
+            axes: [AxisDef::LOCKED; 6],
             limits: None,
             cone: None,
             motor: None,
@@ -121,6 +171,23 @@ impl JointDef {
             breaking_torque: None,
             collide: false,
         }
+    }
+
+    /// A joint that is the same in whatever pose it is added.
+    pub const fn from_frames(kind: JointKind, a: BodyId, b: BodyId, frames: [JointFrame; 2]) -> Self {
+        Self { frames: Some(frames), ..Self::new(kind, a, b, Vec3::ZERO) }
+    }
+
+    /// A [general](JointKind::General) joint, with every axis locked.
+    pub const fn general(a: BodyId, b: BodyId, frames: [JointFrame; 2]) -> Self {
+        Self::from_frames(JointKind::General, a, b, frames)
+    }
+
+    /// Sets one of the [`axes`](Self#structfield.axes).
+    #[must_use]
+    pub const fn with_joint_axis(mut self, axis: JointAxis, definition: AxisDef) -> Self {
+        self.axes[axis as usize] = definition;
+        self
     }
 
     /// A [ball](JointKind::Ball) joint.
@@ -165,40 +232,41 @@ impl JointDef {
 
     /// The checks that [`add_joint`](crate::physics::Physics::add_joint) makes, apart from room and the handles.
     pub fn validate(&self) -> Result<(), Error> {
-        let unsupported = |reason| Err(Error::Unsupported { reason });
         self.anchors.into_iter().try_for_each(|anchor| check::vector("a joint's anchor", anchor).map(drop))?;
         check::direction("a joint's axis", self.axis)?;
         if self.kind != JointKind::Distance && self.anchors[0] != self.anchors[1] {
-            return unsupported("only a distance joint has two different anchors");
+            return Err(Error::TwoAnchors);
         }
-        if self.kind == JointKind::Fixed && (self.limits.is_some() || self.motor.is_some() || self.spring.is_some()) {
-            return unsupported("a fixed joint does not move, so it takes no limits, motor or spring");
+        for frame in self.frames.iter().flatten() {
+            check::vector("a joint frame's position", frame.position)?;
+            check::rotation(frame.rotation)?;
+        }
+        let own = AxisDef {
+            locked: self.kind == JointKind::Fixed,
+            limits: self.limits,
+            motor: self.motor,
+            spring: self.spring,
+        };
+        match (self.kind, own.is_restrained()) {
+            (JointKind::Fixed, true) => return Err(Error::FixedJointCannotMove),
+            (JointKind::General, true) => return Err(Error::GeneralJointHasAxes),
+            (JointKind::General, false) => {
+                JointAxis::ALL.into_iter().try_for_each(|axis| self.axes[axis as usize].validate(axis))?
+            }
+            _ if self.axes != [AxisDef::LOCKED; 6] => return Err(Error::NotGeneralJoint),
+            _ => {}
         }
         if self.kind != JointKind::Ball && self.cone.is_some() {
-            return unsupported("only a ball joint has a cone");
+            return Err(Error::NotBallJoint);
         }
         let (least, most) = match self.kind {
             JointKind::Ball => (-PI, PI),
             JointKind::Distance => (0.0, check::MAX_MAGNITUDE),
             _ => (-check::MAX_MAGNITUDE, check::MAX_MAGNITUDE),
         };
-        if let Some([lower, upper]) = self.limits {
-            check::range("a joint's lower limit", lower, least, most)?;
-            if check::range("a joint's upper limit", upper, least, most)? < lower {
-                return Err(Error::ReversedLimits { what: "the joint's limits", lower, upper });
-            }
-        }
+        own.validate_within(least, most)?;
         self.cone.map(|cone| check::range("a joint's cone", cone, 0.0, PI)).transpose()?;
         let load = |what, value| check::range(what, value, 0.0, MAX_LOAD);
-        if let Some(motor) = self.motor {
-            check::range("a motor's speed", motor.speed, -check::MAX_MAGNITUDE, check::MAX_MAGNITUDE)?;
-            load("a motor's max_force", motor.max_force)?;
-        }
-        if let Some(spring) = self.spring {
-            load("a spring's stiffness", spring.stiffness)?;
-            load("a spring's damping", spring.damping)?;
-            spring.rest.map(|rest| check::range("a spring's rest", rest, least, most)).transpose()?;
-        }
         self.breaking_force.map(|force| load("breaking_force", force)).transpose()?;
         self.breaking_torque.map(|torque| load("breaking_torque", torque)).transpose().map(drop)
     }
@@ -216,7 +284,10 @@ pub struct Joint {
     pub b: BodyId,
     /// Where it holds each of them now, in the world.
     pub anchors: [Vec3; 2],
-    /// As its [kind](JointKind) defines it, at the end of the last tick in which it was awake.
+    /// On each of them, from which the same joint can be made again.
+    pub frames: [JointFrame; 2],
+    /// As its [kind](JointKind) defines it, at the end of the last tick in which it was awake. It is zero for a general joint:
+    /// see [`joint_axis`](crate::physics::Physics::joint_axis).
     pub position: f32,
     /// Its limits, if it has any.
     pub limits: Option<[f32; 2]>,
@@ -227,5 +298,22 @@ pub struct Joint {
     /// The size of its mean force over its last tick, in newtons.
     pub force: f32,
     /// The same for its torque about the anchor, in newton metres.
+    pub torque: f32,
+}
+
+/// A joint that was overloaded, and is gone.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct BrokenJoint {
+    /// Its handle, which is stale now.
+    pub joint: JointId,
+    /// Its first body.
+    pub a: BodyId,
+    /// The other.
+    pub b: BodyId,
+    /// The force that it bore, in newtons.
+    pub force: f32,
+    /// The torque, in newton metres.
     pub torque: f32,
 }

@@ -1,17 +1,24 @@
-//! The joints' state, and the calls that a game makes on them. The solver has their mechanics.
+//! The joints' state, and the changes that a game makes to it. The solver has their mechanics.
 
 mod definition;
+mod general;
 mod record;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-pub use self::definition::{Joint, JointDef, JointId, JointKind, Motor, Spring};
-pub(super) use self::record::{ImpulseLanes, Impulses, KINDS, ProgressLanes, Record, RestraintLanes, Restraints};
-use super::adjacency::{Adjacency, Room};
+pub use self::definition::{BrokenJoint, Joint, JointDef, JointFrame, JointId, JointKind, Motor, Spring};
+pub(super) use self::general::GeneralRows;
+pub use self::general::{AxisDef, AxisState, JointAxis};
+pub(super) use self::record::{
+    Drive, DriveLanes, ImpulseLanes, KINDS, Record, RestraintLanes, Restraints, RowLayout, roles,
+};
+use super::bodies::Bodies;
+use super::editing::Editor;
 use super::geometry::Pose;
-use super::{BrokenJoint, Physics};
+use super::space::{Adjacency, Room};
 use crate::lanes::{Quats, Vec3s};
+use crate::memory::NONE;
 use crate::memory::slots::Slots;
 use crate::memory::state::{Table, state};
 use crate::memory::stream::Stream;
@@ -21,190 +28,247 @@ state! {
     pub(super) struct Joints<'r>(capacities: &Capacities) {
         slots: Slots<'r> = capacities.joints,
         pub list: Stream<'r, Record> = capacities.joints,
+        pub general: Stream<'r, GeneralRows> = capacities.joints,
         /// An edge for each of the list.
         pub graph: Adjacency<'r> = Room { bodies: capacities.bodies, edges: capacities.joints },
     }
 }
 
-/// A call that changes a joint wakes its bodies.
-impl Physics<'_> {
-    /// Joins two bodies as they are now. To hold a body to the world, join it to any static body.
-    pub fn add_joint(&mut self, joint: &JointDef) -> Result<JointId, Error> {
-        joint.validate()?;
-        let poses = [self.bodies.pose(self.row_of(joint.a)?), self.bodies.pose(self.row_of(joint.b)?)];
+impl Joints<'_> {
+    pub fn find(&self, joint: JointId) -> Result<usize, Error> {
+        self.slots.find(joint.0).ok_or(Error::StaleHandle { what: "joint" })
+    }
+
+    pub fn id(&self, record: &Record) -> JointId {
+        JointId(self.slots.handle(record.slot))
+    }
+
+    /// For a definition that has been validated.
+    pub fn add(&mut self, joint: &JointDef, editor: &mut Editor<'_, '_>) -> Result<JointId, Error> {
+        let bodies = &editor.space.bodies;
+        let poses = [bodies.pose(bodies.find(joint.a)?), bodies.pose(bodies.find(joint.b)?)];
         if joint.a == joint.b {
-            return Err(Error::Unsupported {
-                reason: "a joint cannot join a body to itself: name two different bodies",
-            });
+            return Err(Error::JoinedToItself);
         }
-        self.joints.list.check_room(Capacity::Joints)?;
-        let frame = Pose::new(Vec3::ZERO, frame_along(check::direction("a joint's axis", joint.axis)?));
-        let handle = self.joints.slots.insert(self.joints.list.len());
+        self.list.check_room(Capacity::Joints)?;
+        let (anchors, frames) = match joint.frames {
+            Some([a, b]) => ([a.position, b.position], [check::rotation(a.rotation)?, check::rotation(b.rotation)?]),
+            None => {
+                let frame = Pose::new(Vec3::ZERO, frame_along(check::direction("a joint's axis", joint.axis)?));
+                (
+                    [0, 1].map(|side| poses[side].point_in(joint.anchors[side])),
+                    poses.map(|pose| frame.relative_to(pose).rotation),
+                )
+            }
+        };
+        let handle = self.slots.insert(self.list.len(), &[joint.a, joint.b]);
         let mut record = Record {
             bodies: [joint.a.slot(), joint.b.slot()],
             slot: handle.slot,
             kind: joint.kind as u16,
             collide: joint.collide.into(),
-            anchors: [0, 1].map(|side| poses[side].point_in(joint.anchors[side])),
-            frames: poses.map(|pose| frame.relative_to(pose).rotation.to_row()),
-            restraints: Restraints { cone: joint.cone.unwrap_or(Restraints::NONE.cone), ..Restraints::NONE },
+            anchors,
+            frames: frames.map(Quats::to_row),
+            layout: RowLayout::of(joint.kind),
+            general: NONE,
+            restraints: Restraints::NONE,
             strength: [joint.breaking_force, joint.breaking_torque].map(|most| most.unwrap_or(f32::MAX)),
             ..Record::zeroed()
         };
-        let length = joint.anchors[0].distance(joint.anchors[1]);
-        let is_rod = joint.kind == JointKind::Distance && joint.motor.is_none() && joint.spring.is_none();
-        record.progress.position = length;
-        record.set_limits(joint.limits.or(is_rod.then_some([length; 2])));
-        record.set_motor(joint.motor);
-        record.set_spring(joint.spring);
-        self.retie(record.bodies, |physics| {
-            physics.joints.list.push(record);
-            physics.joints.graph.push(record.bodies);
+        if joint.kind == JointKind::General {
+            record.general = self.general.push(GeneralRows { slot: handle.slot, ..GeneralRows::zeroed() });
+            set_axes(&mut record, &mut self.general, &joint.axes, bodies);
+        } else {
+            record.position = starting_position(joint, &record, bodies);
+            let is_rod = joint.kind == JointKind::Distance && joint.motor.is_none() && joint.spring.is_none();
+            let limits = joint.limits.or(is_rod.then_some([record.position; 2]));
+            let axis = AxisDef { locked: false, limits, motor: joint.motor, spring: joint.spring };
+            record.restraints = Restraints {
+                cone: joint.cone.unwrap_or(Restraints::NONE.cone),
+                ..Restraints::new(&axis, record.position)
+            };
+        }
+        self.list.push(record);
+        self.graph.push(record.bodies);
+        editor.relink(record.bodies, |exclusions| {
+            *exclusions.joints += 1;
+            if !joint.collide {
+                exclusions.jointed.push(record.bodies);
+            }
         });
-        self.wake_dynamic(record.bodies);
-        self.raise_marks();
+        editor.wake_dynamic(record.bodies);
         Ok(JointId(handle))
     }
 
-    /// Removes a joint. Removing a body removes its joints too.
-    pub fn remove_joint(&mut self, joint: JointId) -> Result<(), Error> {
-        self.remove_joint_at(self.joint_index(joint)?);
-        Ok(())
+    pub fn remove(&mut self, index: usize, editor: &mut Editor<'_, '_>) {
+        let (record, last) = (self.list[index], self.list.len() - 1);
+        if record.general != NONE {
+            let moved = self.general.len() - 1;
+            self.list[self.slots.row(self.general[moved].slot)].general = record.general;
+            self.general.copy_row(moved, record.general as usize);
+            self.general.set_len(moved);
+        }
+        self.list.copy_row(last, index);
+        self.slots.retarget(self.list[index].slot, index);
+        self.list.set_len(last);
+        self.slots.remove(record.slot);
+        self.graph.swap_remove(index);
+        editor.relink(record.bodies, |exclusions| {
+            *exclusions.joints -= 1;
+            if record.collide == 0 {
+                let edge = exclusions.jointed.between(record.bodies).next().expect("each such joint has an edge");
+                exclusions.jointed.swap_remove(edge);
+            }
+        });
+        editor.wake_dynamic(record.bodies);
     }
 
-    /// One joint's state.
-    pub fn joint(&self, joint: JointId) -> Result<Joint, Error> {
-        let record = &self.joints.list[self.joint_index(joint)?];
-        let anchors =
-            [0, 1].map(|side| self.bodies.pose(self.slots.row(record.bodies[side])).point_out(record.anchors[side]));
-        let ([a, b], [force, torque]) = (record.bodies.map(|slot| self.id_in(slot)), record.load);
-        Ok(Joint {
+    pub fn remove_all_of(&mut self, slot: u32, editor: &mut Editor<'_, '_>) {
+        loop {
+            let Some((index, _)) = self.graph.of(slot).next() else { return };
+            self.remove(index, editor);
+        }
+    }
+
+    pub fn state(&self, index: usize, bodies: &Bodies<'_>) -> Joint {
+        let record = &self.list[index];
+        let ([a, b], [force, torque], rotations) =
+            (record.bodies.map(|slot| bodies.id_in(slot)), record.load, record.unrolled_frames());
+        let AxisDef { limits, motor, spring, .. } = record.restraints.definition();
+        Joint {
             kind: record.kind(),
             a,
             b,
-            anchors,
-            position: record.progress.position,
-            limits: record.restraints.limits(),
-            motor: record.restraints.motor(),
-            spring: record.restraints.spring(),
+            anchors: [0, 1].map(|side| bodies.pose(bodies.row(record.bodies[side])).point_out(record.anchors[side])),
+            frames: [0, 1].map(|side| JointFrame::new(record.anchors[side], rotations[side].into())),
+            position: if record.general == NONE { record.position } else { 0.0 },
+            limits,
+            motor,
+            spring,
             force,
             torque,
-        })
+        }
     }
 
-    /// Every joint.
-    pub fn joint_ids(&self) -> impl ExactSizeIterator<Item = JointId> {
-        self.joints.list.iter().map(|record| JointId(self.joints.slots.handle(record.slot)))
-    }
-
-    /// Gives a joint a motor, or takes it away.
-    pub fn set_motor(&mut self, joint: JointId, motor: Option<Motor>) -> Result<(), Error> {
-        self.change_joint(joint, |it| it.motor = motor, |record| record.set_motor(motor))
-    }
-
-    /// Gives a joint a spring, or takes it away. A stiff spring whose rest is moved is a servo.
-    pub fn set_spring(&mut self, joint: JointId, spring: Option<Spring>) -> Result<(), Error> {
-        self.change_joint(joint, |it| it.spring = spring, |record| record.set_spring(spring))
-    }
-
-    /// Gives a joint limits, or takes them away.
-    pub fn set_limits(&mut self, joint: JointId, limits: Option<[f32; 2]>) -> Result<(), Error> {
-        self.change_joint(joint, |it| it.limits = limits, |record| record.set_limits(limits))
-    }
-
-    fn change_joint(
+    /// Changes the limits, the motor or the spring of any but a general joint.
+    pub fn change(
         &mut self,
-        joint: JointId,
-        describe: impl FnOnce(&mut JointDef),
-        change: impl FnOnce(&mut Record),
+        index: usize,
+        change: impl Fn(&mut AxisDef),
+        editor: &mut Editor<'_, '_>,
     ) -> Result<(), Error> {
-        let index = self.joint_index(joint)?;
-        let before = self.joints.list[index];
-        let mut definition = JointDef::new(before.kind(), Zeroable::zeroed(), Zeroable::zeroed(), Vec3::ZERO);
-        describe(&mut definition);
-        definition.validate()?;
-        let record = &mut self.joints.list[index];
-        change(record);
-        if record.restraints != before.restraints {
-            self.wake_dynamic(before.bodies);
+        let (record, mut given) = (&mut self.list[index], AxisDef::FREE);
+        change(&mut given);
+        let plain = JointDef::new(record.kind(), Zeroable::zeroed(), Zeroable::zeroed(), Vec3::ZERO);
+        JointDef { limits: given.limits, motor: given.motor, spring: given.spring, ..plain }.validate()?;
+        let mut axis = record.restraints.definition();
+        change(&mut axis);
+        let restraints = Restraints { cone: record.restraints.cone, ..Restraints::new(&axis, record.position) };
+        if core::mem::replace(&mut record.restraints, restraints) != restraints {
+            editor.wake_dynamic(record.bodies);
         }
         Ok(())
     }
 
-    fn joint_index(&self, joint: JointId) -> Result<usize, Error> {
-        self.joints.slots.find(joint.0).ok_or(Error::StaleHandle { what: "joint" })
+    pub fn axis(&self, index: usize, axis: JointAxis, bodies: &Bodies<'_>) -> Result<AxisState, Error> {
+        let record = &self.list[index];
+        let definition = record.axis(self.general.get(record.general as usize).ok_or(Error::NotGeneralJoint)?, axis);
+        Ok(AxisState { definition, position: record.measure(bodies, record.position)[record.rolled(axis)] })
     }
 
-    fn remove_joint_at(&mut self, index: usize) {
-        let record = self.joints.list[index];
-        self.retie(record.bodies, |Physics { joints, .. }| {
-            let last = joints.list.len() - 1;
-            joints.list.copy_row(last, index);
-            joints.slots.retarget(joints.list[index].slot, index);
-            joints.list.set_len(last);
-            joints.slots.remove(record.slot);
-            joints.graph.swap_remove(index);
-        });
-        self.wake_dynamic(record.bodies);
-    }
-
-    fn wake_dynamic(&mut self, slots: [u32; 2]) {
-        for slot in slots {
-            if self.bodies.is_dynamic(self.slots.row(slot)) {
-                self.wake_row(self.slots.row(slot));
-            }
+    pub fn set_axis(
+        &mut self,
+        index: usize,
+        axis: JointAxis,
+        definition: &AxisDef,
+        editor: &mut Editor<'_, '_>,
+    ) -> Result<(), Error> {
+        let record = &mut self.list[index];
+        let rows = self.general.get(record.general as usize).ok_or(Error::NotGeneralJoint)?;
+        definition.validate(axis)?;
+        let mut axes = JointAxis::ALL.map(|axis| record.axis(rows, axis));
+        if core::mem::replace(&mut axes[axis as usize], *definition) != *definition {
+            set_axes(record, &mut self.general, &axes, &editor.space.bodies);
+            editor.wake_dynamic(record.bodies);
         }
-    }
-
-    pub(super) fn remove_joints_of(&mut self, slot: u32) {
-        loop {
-            let Some((index, _)) = self.joints.graph.of(slot).next() else { return };
-            self.remove_joint_at(index);
-        }
+        Ok(())
     }
 
     /// Wakes what is jointed to a body that has changed, and forgets impulses that may no longer suit it.
-    pub(super) fn wake_jointed(&mut self, slot: u32, has_jumped: bool) {
-        let mut end = self.joints.graph.first_end(slot);
-        while let Some((index, next)) = end.map(|end| self.joints.graph.follow(end)) {
-            let record = &mut self.joints.list[index];
+    pub fn follow_change(&mut self, slot: u32, has_jumped: bool, editor: &mut Editor<'_, '_>) {
+        for (index, _) in self.graph.of(slot) {
+            let record = &mut self.list[index];
             if has_jumped {
-                (record.impulses, record.progress.motor_errors) = (Impulses::zeroed(), [0.0; 3]);
+                (record.impulses, record.drives) = Zeroable::zeroed();
+                self.general
+                    .get_mut(record.general as usize)
+                    .into_iter()
+                    .for_each(|rows| rows.drives = Zeroable::zeroed());
             }
-            self.wake_dynamic(self.joints.list[index].bodies);
-            end = next;
+            editor.wake_dynamic(record.bodies);
         }
+    }
+
+    /// Wakes the bodies that hang from a kinematic body that has begun to move.
+    pub fn wake_followers(&self, editor: &mut Editor<'_, '_>) {
+        for record in self.list.iter() {
+            let (bodies, [a, b]) = (&editor.space.bodies, record.bodies.map(|slot| editor.space.bodies.row(slot)));
+            let (leader, follower) = (a.min(b), a.max(b));
+            if leader < bodies.awake() && follower >= bodies.awake() && bodies.is_dynamic(follower) {
+                editor.wake(bodies.slot[follower]);
+            }
+        }
+    }
+
+    /// Removes the joints that were overloaded in this tick, and lists them. Returns how many there was no room to list.
+    pub fn break_overloaded(&mut self, editor: &mut Editor<'_, '_>, broken: &mut Stream<'_, BrokenJoint>) -> u64 {
+        let mut dropped = 0;
+        broken.set_len(0);
+        for index in (0..self.list.len()).rev() {
+            let record @ &Record { load: [force, torque], strength, .. } = &self.list[index];
+            if force > strength[0] || torque > strength[1] {
+                let (joint, [a, b]) = (self.id(record), record.bodies.map(|slot| editor.space.bodies.id_in(slot)));
+                match broken.room() {
+                    0 => dropped += 1,
+                    _ => _ = broken.push(BrokenJoint { joint, a, b, force, torque }),
+                }
+                self.remove(index, editor);
+            }
+        }
+        broken.sort_unstable_by_key(|event| event.joint);
+        dropped
     }
 }
 
-/// Wakes the bodies that hang from a kinematic body that has begun to move.
-pub(super) fn wake_followers(physics: &mut Physics<'_>) {
-    for index in 0..physics.joints.list.len() {
-        let [a, b] = physics.joints.list[index].bodies.map(|slot| physics.slots.row(slot));
-        let (leader, follower) = (a.min(b), a.max(b));
-        if leader < physics.awake() && follower >= physics.awake() && physics.bodies.is_dynamic(follower) {
-            physics.wake_row(follower);
-        }
+fn starting_position(joint: &JointDef, record: &Record, bodies: &Bodies<'_>) -> f32 {
+    if joint.frames.is_none() {
+        return joint.anchors[0].distance(joint.anchors[1]);
+    }
+    // A hinge starts on the turn that is nearest to its limits.
+    let near =
+        joint.limits.filter(|_| joint.kind == JointKind::Hinge).map_or(0.0, |[lower, upper]| 0.5 * (lower + upper));
+    let ([x, y, z, twist, ..], [.., within_half_turn, _, _]) =
+        (record.measure(bodies, near), record.measure(bodies, 0.0));
+    match joint.kind {
+        JointKind::Slider => x,
+        JointKind::Distance => Vec3::new(x, y, z).length(),
+        _ if joint.limits.is_some_and(|[lower, upper]| (lower..=upper).contains(&within_half_turn)) => within_half_turn,
+        _ => twist,
     }
 }
 
-/// Removes the joints that were overloaded in this tick. Returns how many there was no room to report.
-pub(super) fn break_overloaded(physics: &mut Physics<'_>) -> u64 {
-    let mut dropped = 0;
-    physics.events.broken.set_len(0);
-    for index in (0..physics.joints.list.len()).rev() {
-        let Record { bodies, slot, load: [force, torque], strength, .. } = physics.joints.list[index];
-        if force > strength[0] || torque > strength[1] {
-            let (joint, [a, b]) = (JointId(physics.joints.slots.handle(slot)), bodies.map(|slot| physics.id_in(slot)));
-            match physics.events.broken.room() {
-                0 => dropped += 1,
-                _ => _ = physics.events.broken.push(BrokenJoint { joint, a, b, force, torque }),
-            }
-            physics.remove_joint_at(index);
-        }
+fn set_axes(record: &mut Record, general: &mut [GeneralRows], axes: &[AxisDef; 6], bodies: &Bodies<'_>) {
+    let rows = &mut general[record.general as usize];
+    let has_rolled = record.roll_frames(axes);
+    if has_rolled {
+        (record.impulses, rows.drives) = Zeroable::zeroed();
     }
-    physics.events.broken.sort_unstable_by_key(|event| event.joint);
-    dropped
+    // A wheel that is locked, limited or sprung does not unwind its whole turns.
+    let twist = &axes[3 + usize::from(record.roll)];
+    let counts_turns = !has_rolled && !twist.locked && twist.limits.is_none() && twist.spring.is_none();
+    let positions = record.measure(bodies, if counts_turns { record.position } else { 0.0 });
+    record.position = positions[3];
+    record.set_axes(rows, axes, positions);
 }
 
 /// A rotation that takes x to a unit vector.

@@ -1,15 +1,19 @@
 //! One joint's state.
 
+use core::f32::consts::TAU;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{JointKind, Motor, Spring};
-use crate::lanes::Block;
+use super::{AxisDef, JointKind, Motor, Spring};
+use crate::lanes::{Block, Quats, Vec3s};
+use crate::physics::bodies::Bodies;
+use crate::physics::geometry::Pose;
 
 /// A limit that is never reached.
 pub const NO_LIMIT: f32 = 1e9;
-pub const KINDS: [JointKind; 5] =
-    [JointKind::Ball, JointKind::Hinge, JointKind::Slider, JointKind::Fixed, JointKind::Distance];
+pub const KINDS: [JointKind; 6] =
+    [JointKind::Ball, JointKind::Hinge, JointKind::Slider, JointKind::Fixed, JointKind::Distance, JointKind::General];
 
 /// Declares a struct of floats, and its twin with a [`Block`] for each.
 macro_rules! with_lanes {
@@ -47,25 +51,92 @@ with_lanes! {
 }
 
 with_lanes! {
-    /// Over one sub-step. Motors and springs have one for each free row.
+    /// Over one sub-step.
     Impulses, ImpulseLanes {
-        locked[6],
-        motor[3],
-        spring[3],
-        /// Positive at the lower limit, and negative at the upper.
-        limit,
+        /// Of each row's lock, or of its limits: positive at the lower, and negative at the upper.
+        rigid[6],
         cone,
-        padding[2],
+        padding,
     }
 }
 
 with_lanes! {
-    /// How far a joint has moved.
-    Progress, ProgressLanes {
-        position,
-        /// How far each free row is ahead of where its motor should have it.
-        motor_errors[3],
+    /// The state of one free row's motor and spring.
+    Drive, DriveLanes {
+        motor_impulse,
+        spring_impulse,
+        /// How far the row is ahead of where its motor should have it.
+        motor_error,
+        padding,
     }
+}
+
+/// The order of a joint's rows. The locked ones are first, and its position is along the first free one.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct RowLayout {
+    /// How many are locked, and how many are solved.
+    pub counts: [u8; 2],
+    /// The rows along x, y and z, and then those of the twist and of the two swings.
+    pub rows: [u8; 6],
+}
+
+impl RowLayout {
+    /// A general joint starts with all its rows locked.
+    pub(super) const fn of(kind: JointKind) -> Self {
+        let (counts, rows) = match kind {
+            JointKind::Ball => ([3, 6], [0, 1, 2, 3, 4, 5]),
+            JointKind::Hinge => ([5, 6], [0, 1, 2, 5, 3, 4]),
+            JointKind::Slider => ([5, 6], [5, 0, 1, 2, 3, 4]),
+            JointKind::Fixed | JointKind::General => ([6, 6], [0, 1, 2, 3, 4, 5]),
+            JointKind::Distance => ([0, 1], [0, 1, 2, 3, 4, 5]),
+        };
+        Self { counts, rows }
+    }
+
+    #[inline(always)]
+    pub fn locked(self) -> usize {
+        usize::from(self.counts[0]).min(self.count())
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        usize::from(self.counts[1]).min(6)
+    }
+
+    #[inline(always)]
+    pub fn force_rows(self) -> [usize; 3] {
+        [self.rows[0].into(), self.rows[1].into(), self.rows[2].into()]
+    }
+
+    #[inline(always)]
+    pub fn torque_rows(self) -> [usize; 3] {
+        [self.rows[3].into(), self.rows[4].into(), self.rows[5].into()]
+    }
+
+    #[inline(always)]
+    pub fn is_force(self, row: usize) -> bool {
+        let [x, y, z] = self.force_rows();
+        (row == x) | (row == y) | (row == z)
+    }
+
+    /// Whether its anchors may come apart.
+    #[inline(always)]
+    pub fn slides(self) -> bool {
+        let [x, y, z] = self.force_rows();
+        x.max(y).max(z) >= self.locked()
+    }
+}
+
+/// What acts on one free row, as bits.
+pub mod roles {
+    pub const SPRING: u8 = 1;
+    pub const MOTOR: u8 = 1 << 1;
+    /// Its motor has a speed.
+    pub const RUNNING: u8 = 1 << 2;
+    pub const LIMITS: u8 = 1 << 3;
+    /// Its limits are equal.
+    pub const PINNED: u8 = 1 << 4;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -78,12 +149,21 @@ pub struct Record {
     pub collide: u16,
     /// In each body's frame.
     pub anchors: [Vec3; 2],
-    /// In each body's frame. They start as one, with x along the axis.
+    /// In each body's frame. x is along the axis.
     pub frames: [[f32; 4]; 2],
+    pub layout: RowLayout,
+    /// Of a general joint: the [`roles`] of each free row, and how far its frames are [rolled](Self::rolled).
+    pub(super) roles: [u8; 6],
+    pub(super) roll: u8,
+    pub(super) padding: u8,
+    /// The index of its [`GeneralRows`](super::GeneralRows), which stand in for the restraints and the drives.
+    pub general: u32,
     pub restraints: Restraints,
     /// Of the last sub-step, scaled to the base rate of sub-steps.
     pub impulses: Impulses,
-    pub progress: Progress,
+    pub drives: [Drive; 3],
+    /// For a general joint, the twist.
+    pub position: f32,
     /// The mean force and torque of its last tick.
     pub load: [f32; 2],
     /// The same, but for brief peaks and dips.
@@ -109,6 +189,34 @@ impl Restraints {
         cone: NO_LIMIT,
     };
 
+    /// For an axis that is at `position`.
+    pub(super) fn new(axis: &AxisDef, position: f32) -> Self {
+        let [motor_speed, motor_force] = axis.motor.map_or([0.0; 2], |motor| [motor.speed, motor.max_force]);
+        let [stiffness, damping, rest] =
+            axis.spring.map_or([0.0; 3], |it| [it.stiffness, it.damping, it.rest.unwrap_or(position)]);
+        let [lower_limit, upper_limit] = axis.limits.unwrap_or([-NO_LIMIT, NO_LIMIT]);
+        Self { motor_speed, motor_force, stiffness, damping, rest, lower_limit, upper_limit, cone: NO_LIMIT }
+    }
+
+    pub(super) fn definition(&self) -> AxisDef {
+        AxisDef { locked: false, limits: self.limits(), motor: self.motor(), spring: self.spring() }
+    }
+
+    pub(super) fn roles(&self) -> u8 {
+        let (motor, limits) = (self.motor(), self.limits());
+        let has = [
+            self.spring().is_some(),
+            motor.is_some(),
+            motor.is_some_and(|it| it.speed != 0.0),
+            limits.is_some(),
+            self.lower_limit == self.upper_limit,
+        ];
+        has.into_iter()
+            .zip([roles::SPRING, roles::MOTOR, roles::RUNNING, roles::LIMITS, roles::PINNED])
+            .map(|(has, bit)| u8::from(has) * bit)
+            .sum()
+    }
+
     pub fn motor(&self) -> Option<Motor> {
         (self.motor_force > 0.0).then_some(Motor::new(self.motor_speed, self.motor_force))
     }
@@ -130,18 +238,6 @@ impl Restraints {
     }
 }
 
-impl JointKind {
-    /// How many of its rows are locked, and how many are free.
-    pub(in crate::physics) const fn rows(self) -> (usize, usize) {
-        match self {
-            Self::Ball => (3, 3),
-            Self::Hinge | Self::Slider => (5, 1),
-            Self::Fixed => (6, 0),
-            Self::Distance => (0, 1),
-        }
-    }
-}
-
 impl Record {
     pub fn kind(&self) -> JointKind {
         KINDS[usize::from(self.kind)]
@@ -149,6 +245,19 @@ impl Record {
 
     pub fn is_driven(&self) -> bool {
         self.restraints.motor().is_some_and(|motor| motor.speed != 0.0)
+            || self.roles.iter().any(|it| it & roles::RUNNING != 0)
+    }
+
+    pub fn is_weld(&self) -> bool {
+        self.layout.locked() == 6
+    }
+
+    /// The [`roles`] of one free row. A ball's swings share its twist's motor and spring.
+    pub fn roles(&self, free: usize) -> u8 {
+        match self.kind() {
+            JointKind::General => self.roles[free],
+            _ => self.acting_restraints().roles() & if free == 0 { u8::MAX } else { roles::SPRING | roles::MOTOR },
+        }
     }
 
     /// Whether it is a ball or a hinge with limits, and with no motor or spring.
@@ -169,32 +278,27 @@ impl Record {
 
     /// The size of the force among its impulses, but for a spring's or a motor's.
     pub fn force_impulse(&self) -> f32 {
-        let ([x, y, z, ..], limit) = (self.impulses.locked, self.impulses.limit);
-        match self.kind() {
-            JointKind::Distance => limit.abs(),
-            JointKind::Slider => Vec3::new(x, y, limit).length(),
-            _ => Vec3::new(x, y, z).length(),
-        }
+        Vec3::from_array(self.layout.force_rows().map(|row| self.impulses.rigid[row])).length()
     }
 
     /// All but a spring's and a motor's.
     pub fn scale_impulses(&mut self, share: f32) {
-        let Impulses { locked, limit, cone, .. } = &mut self.impulses;
-        locked.iter_mut().chain([limit, cone]).for_each(|impulse| *impulse *= share);
+        let Impulses { rigid, cone, .. } = &mut self.impulses;
+        rigid.iter_mut().chain([cone]).for_each(|impulse| *impulse *= share);
     }
 
-    pub(super) fn set_motor(&mut self, motor: Option<Motor>) {
-        let it = &mut self.restraints;
-        [it.motor_speed, it.motor_force] = motor.map_or([0.0; 2], |motor| [motor.speed, motor.max_force]);
-    }
-
-    pub(super) fn set_spring(&mut self, spring: Option<Spring>) {
-        let (it, position) = (&mut self.restraints, self.progress.position);
-        [it.stiffness, it.damping, it.rest] =
-            spring.map_or([0.0; 3], |spring| [spring.stiffness, spring.damping, spring.rest.unwrap_or(position)]);
-    }
-
-    pub(super) fn set_limits(&mut self, limits: Option<[f32; 2]>) {
-        [self.restraints.lower_limit, self.restraints.upper_limit] = limits.unwrap_or([-NO_LIMIT, NO_LIMIT]);
+    /// Where its bodies have it now: along the axes of A's frame, its twist within a half turn of `near`, and its swings.
+    pub(super) fn measure(&self, bodies: &Bodies<'_>, near: f32) -> [f32; 6] {
+        let [a, b] = [0, 1].map(|side| {
+            bodies
+                .pose(bodies.row(self.bodies[side]))
+                .then(Pose::new(self.anchors[side], Quats::from_row(self.frames[side])))
+        });
+        let Pose { position, rotation } = b.relative_to(a);
+        let (Vec3s { x, y, z }, w) = (rotation.xyz.flipped_by(rotation.w), rotation.w.abs());
+        let twist = 2.0 * libm::atan2f(x, w);
+        let angle = 2.0 * libm::atan2f(libm::hypotf(y, z), libm::hypotf(w, x));
+        let swing = Vec3::new(0.0, w * y - x * z, w * z + x * y).normalize_or_zero() * angle;
+        [position.x, position.y, position.z, twist + libm::roundf((near - twist) / TAU) * TAU, swing.y, swing.z]
     }
 }

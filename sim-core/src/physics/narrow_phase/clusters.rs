@@ -1,16 +1,15 @@
-//! Gathers the patches of any number of pieces into a few, one for each direction and material, in fixed room.
+//! Gathers the patches of any number of pieces into clusters, one for each direction and material.
 
 use crate::lanes::{Lanes, Mat3s, Vec3s};
-use crate::physics::collide::{Patch, Point, reduce, worth};
+use crate::physics::collide::{Axis, Patch, Point, UNUSED, reduce, worth};
 
-/// The most contacts between two bodies.
-pub const MAX_CLUSTERS: usize = 6;
+/// Nearly every pair has no more than this.
+pub const USUAL_CLUSTERS: usize = 6;
+/// Beyond this, the two that are most alike become one, so no direction is lost.
+pub const MOST_CLUSTERS: usize = 64;
 
 /// Patches within 5° of each other are one.
 const SAME_COSINE: f32 = 0.996;
-
-/// When there is no room for another cluster, patches within 25° are.
-const CROWDED_COSINE: f32 = 0.9;
 
 /// An edge's normal may be a faint ghost, so it counts for this little beside a face's.
 const EDGE_WEIGHT: f32 = 0.01;
@@ -25,79 +24,66 @@ const MAX_DOUBTS: usize = 8;
 const DOUBT_METRES: f32 = 0.002;
 
 #[derive(Clone, Copy)]
-struct Cluster {
+pub struct Cluster {
     normal: Vec3s<f32>,
     /// Its patches' normals, weighed so that the cluster's turns smoothly as they come and go.
     normal_sum: Vec3s<f32>,
-    separation: f32,
     points: [Point<f32>; MAX_POINTS],
     count: usize,
     merged: bool,
     material: u8,
 }
 
-pub struct Clusters {
-    clusters: [Cluster; MAX_CLUSTERS],
+pub struct Clusters<'a> {
+    clusters: &'a mut [Cluster],
     count: usize,
+    /// Whether a patch was left out, for want of room for the most clusters.
+    pub is_crowded: bool,
     /// Each with the corners and the material of its triangle.
     doubts: [(Patch<f32>, [Vec3s<f32>; 3], u8); MAX_DOUBTS],
     doubt_count: usize,
     radius: f32,
-    finished: [(Patch<f32>, u8); MAX_CLUSTERS],
 }
 
-impl Clusters {
-    pub fn new() -> Self {
-        let points = [Point::unused(); MAX_POINTS];
-        let empty = Cluster {
-            normal: Vec3s::zero(),
-            normal_sum: Vec3s::zero(),
-            separation: 0.0,
-            points,
-            count: 0,
-            merged: false,
-            material: 0,
-        };
-        Self {
-            clusters: [empty; MAX_CLUSTERS],
-            count: 0,
-            doubts: [(Patch::empty(), [Vec3s::zero(); 3], 0); MAX_DOUBTS],
-            doubt_count: 0,
-            radius: 0.0,
-            finished: [(Patch::empty(), 0); MAX_CLUSTERS],
-        }
+impl<'a> Clusters<'a> {
+    pub fn new(clusters: &'a mut [Cluster]) -> Self {
+        let doubts = [(Patch::empty(), [Vec3s::zero(); 3], 0); MAX_DOUBTS];
+        Self { clusters, count: 0, is_crowded: false, doubts, doubt_count: 0, radius: 0.0 }
     }
 
     pub fn clear(&mut self) {
-        (self.count, self.doubt_count) = (0, 0);
+        (self.count, self.doubt_count, self.is_crowded) = (0, 0, false);
     }
 
     pub fn add(&mut self, patch: &Patch<f32>, on_face: bool, material: u8) {
         if !patch.points[0].is_used() {
             return;
         }
-        let (normal, separation) = (patch.axis.normal, patch.least_separation());
-        let weighed = normal * (worth(separation) * if on_face { 1.0 } else { EDGE_WEIGHT });
-        let (clusters, full) = (&mut self.clusters[..self.count], self.count == MAX_CLUSTERS);
-        let likeness = |it: &Cluster| if full || it.material == material { it.normal.dot(normal) } else { -1.0 };
-        let alike = clusters.iter_mut().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        if let Some(cluster) = alike.filter(|it| likeness(it) > if full { CROWDED_COSINE } else { SAME_COSINE }) {
-            cluster.normal_sum += weighed;
-            cluster.normal = cluster.normal_sum.direction_or(0.0, normal).0;
-            (cluster.separation, cluster.merged) = (Lanes::min(cluster.separation, separation), true);
-            return cluster.extend(patch);
+        let normal = patch.axis.normal;
+        let weighed = normal * (worth(patch.least_separation()) * if on_face { 1.0 } else { EDGE_WEIGHT });
+        let likeness = |it: &Cluster| if it.material == material { it.normal.dot(normal) } else { -1.0 };
+        let alike = self.clusters[..self.count].iter_mut().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        if let Some(cluster) = alike.filter(|it| likeness(it) > SAME_COSINE) {
+            return cluster.merge(weighed, &patch.points);
         }
-        let cluster = if full {
-            let shallowest = clusters.iter_mut().max_by(|a, b| a.separation.total_cmp(&b.separation));
-            let Some(cluster) = shallowest.filter(|cluster| cluster.separation > separation) else { return };
-            cluster
-        } else {
-            self.count += 1;
-            &mut self.clusters[self.count - 1]
-        };
-        (cluster.normal, cluster.normal_sum, cluster.separation) = (normal, weighed, separation);
-        (cluster.count, cluster.merged, cluster.material) = (0, false, material);
-        cluster.extend(patch);
+        if self.count == MOST_CLUSTERS {
+            self.merge_most_alike();
+        }
+        let Some(cluster) = self.clusters.get_mut(self.count) else { return self.is_crowded = true };
+        (cluster.normal, cluster.normal_sum, cluster.material) = (normal, weighed, material);
+        (cluster.count, cluster.merged) = (0, false);
+        cluster.push_used(&patch.points);
+        self.count += 1;
+    }
+
+    fn merge_most_alike(&mut self) {
+        let pairs = (1..self.count).flat_map(|later| (0..later).map(move |earlier| [earlier, later]));
+        let likeness = |[a, b]: [usize; 2]| self.clusters[a].normal.dot(self.clusters[b].normal);
+        let [earlier, later] = pairs.max_by(|&a, &b| likeness(a).total_cmp(&likeness(b))).expect("it is full");
+        let (normal_sum, points) = (self.clusters[later].normal_sum, self.clusters[later].best_points());
+        self.clusters[earlier].merge(normal_sum, &points);
+        self.count -= 1;
+        self.clusters[later] = self.clusters[self.count];
     }
 
     /// Adds a triangle's face patch in place of its ghost. The patch's axis holds the true separation.
@@ -115,7 +101,7 @@ impl Clusters {
     }
 
     /// Returns the patches, each with its material.
-    pub fn finish(&mut self) -> &[(Patch<f32>, u8)] {
+    pub fn finish(&mut self) -> impl Iterator<Item = (Patch<f32>, u8)> {
         // A doubtful patch is needed unless another contact will push the body clear of its triangle anyway.
         let mut needed = [false; MAX_DOUBTS];
         for (needed, (patch, corners, _)) in needed.iter_mut().zip(&self.doubts[..self.doubt_count]) {
@@ -127,21 +113,28 @@ impl Clusters {
             let (patch, _, material) = self.doubts[index];
             self.add(&patch, true, material);
         }
-        for ((patch, material), cluster) in self.finished.iter_mut().zip(&self.clusters[..self.count]) {
-            (patch.axis.normal, patch.points, *material) = (cluster.normal, cluster.best_points(), cluster.material);
-        }
-        &self.finished[..self.count]
+        self.clusters[..self.count].iter().map(|cluster| {
+            let axis = Axis { normal: cluster.normal, separation: UNUSED };
+            (Patch { axis, points: cluster.best_points() }, cluster.material)
+        })
     }
 }
 
 impl Cluster {
-    fn extend(&mut self, patch: &Patch<f32>) {
-        if self.count + patch.points.len() > MAX_POINTS {
+    pub fn empty() -> Self {
+        let (normal, points) = (Vec3s::zero(), [Point::unused(); MAX_POINTS]);
+        Self { normal, normal_sum: normal, points, count: 0, merged: false, material: 0 }
+    }
+
+    fn merge(&mut self, weighed_normal: Vec3s<f32>, points: &[Point<f32>; 4]) {
+        self.normal_sum += weighed_normal;
+        (self.normal, self.merged) = (self.normal_sum.direction_or(0.0, self.normal).0, true);
+        if self.count + points.len() > MAX_POINTS {
             let best = self.best_points();
             self.count = 0;
             self.push_used(&best);
         }
-        self.push_used(&patch.points);
+        self.push_used(points);
     }
 
     fn push_used(&mut self, points: &[Point<f32>; 4]) {

@@ -8,8 +8,10 @@ use bytemuck::{Pod, Zeroable};
 use super::due::Due;
 use super::{Stage, slack};
 use crate::memory::NONE;
-use crate::physics::Physics;
-use crate::physics::contacts::{Contacts, Manifold, Palette};
+use crate::physics::colliders::flags::RESISTS;
+use crate::physics::contacts::{ColourMasks, Contacts, Manifold};
+use crate::physics::space::Space;
+use crate::physics::waking::wake;
 use crate::threads::scattered::Distinct;
 use crate::threads::team::ThreadTeam;
 
@@ -53,8 +55,8 @@ pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], stage: &mut Stage<'_>, te
 
 /// The first manifold with no points ends those that were `found`. Returns how many there was no room for.
 #[inline]
-pub fn commit(physics: &mut Physics<'_>, due: Due, found: &[Manifold], note: &Note) -> u64 {
-    let (index, contacts) = (due.pair as usize, &mut physics.contacts);
+pub fn commit(space: &mut Space<'_>, contacts: &mut Contacts<'_>, due: Due, found: &[Manifold], note: &Note) -> u64 {
+    let index = due.pair as usize;
     let found = &found[..found.iter().take_while(|manifold| manifold.points() > 0).count()];
     contacts.pairs[index].slack_metres = note.slack_metres;
 
@@ -69,11 +71,13 @@ pub fn commit(physics: &mut Physics<'_>, due: Due, found: &[Manifold], note: &No
     }
 
     let pair = contacts.pairs[index];
-    let palette = &mut Palette::new(&mut physics.bodies, [pair.a, pair.b].map(|slot| Some(physics.slots.row(slot))));
-    contacts.release_chain(next, palette);
+    let [a, b] = [pair.a, pair.b].map(|key| space.collider(key));
+    let (rows, resists) = ([Some(a.row), Some(b.row)], a.is(RESISTS) || b.is(RESISTS));
+    let masks = &mut ColourMasks::new(&mut space.bodies, rows);
+    contacts.release_chain(next, masks);
     *contacts.link_after(index, last) = NONE;
     for manifold in &found[kept..] {
-        let Some(contact) = contacts.allocate(&pair, palette) else {
+        let Some(contact) = contacts.allocate(&pair, resists, masks) else {
             contacts.pairs[index].slack_metres = slack::SPENT;
             break;
         };
@@ -81,8 +85,8 @@ pub fn commit(physics: &mut Physics<'_>, due: Due, found: &[Manifold], note: &No
         *contacts.link_after(index, last) = contact;
         (last, kept) = (contact, kept + 1);
     }
-    if let Some(sleeper) = palette.rows.into_iter().flatten().find(|&row| kept > 0 && row >= physics.awake()) {
-        physics.wake_row(sleeper);
+    if let Some(sleeper) = masks.rows.into_iter().flatten().find(|&row| kept > 0 && row >= space.bodies.awake()) {
+        wake(space, contacts, sleeper);
     }
     (found.len() - kept) as u64
 }

@@ -6,8 +6,9 @@ use super::slack::Spender;
 use crate::Capacities;
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::Physics;
-use crate::physics::contacts::{Pair, Routine};
+use crate::physics::collide::Routine;
+use crate::physics::contacts::{Contacts, Pair};
+use crate::physics::space::Space;
 use crate::threads::split::Chunks;
 use crate::threads::team::ThreadTeam;
 
@@ -41,11 +42,13 @@ pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
 
 /// Spends the slack of every pair first.
 pub fn list<'a>(
-    physics: &mut Physics<'_>,
+    space: &Space<'_>,
+    contacts: &mut Contacts<'_>,
+    tick_seconds: f32,
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> [&'a [Due]; Routine::ALL.len()] {
-    let (spender, pairs) = Spender::new(physics);
+    let (spender, pairs) = Spender::new(space, contacts, tick_seconds);
     let count = pairs.len().div_ceil(PAIRS_PER_CHUNK);
     let listings = scratch.scratch::<Listing>(count);
     team.for_each((Chunks(pairs, PAIRS_PER_CHUNK), &mut *listings), count, 1, |chunk, (Chunks(pairs, _), listing)| {

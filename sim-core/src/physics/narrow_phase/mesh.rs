@@ -9,12 +9,13 @@ use glam::Vec3;
 use super::clusters::Clusters;
 use super::seams::{self, Touch};
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch};
-use crate::physics::Physics;
-use crate::physics::bodies::{BodyKind, Collider, Form};
-use crate::physics::collide::{Convex, Patch, Triangles};
+use crate::physics::bodies::BodyKind;
+use crate::physics::collide::{Patch, RoundedBox, Triangles};
+use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{SEAM_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
-use crate::physics::shapes::{Geometry, Hull, Piece, Surface, Triangle};
+use crate::physics::shapes::{Convex, Core, Piece, Surface, Triangle};
+use crate::physics::space::Space;
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
 const FLAT_COSINE: f32 = 0.9998;
@@ -23,9 +24,9 @@ const FLAT_COSINE: f32 = 0.9998;
 pub type Patches = [[Patch<f32>; BLOCK_LANES]; 2];
 
 pub struct Probe<'a> {
-    physics: &'a Physics<'a>,
-    /// Of the body, and of the ground.
-    rows: [usize; 2],
+    space: &'a Space<'a>,
+    /// The body, and the ground.
+    colliders: [ColliderView<'a>; 2],
     /// In the world's frame.
     piece: &'a Piece<'a>,
     /// Of the piece, in the surface's frame.
@@ -34,11 +35,16 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(physics: &'a Physics<'a>, rows: [usize; 2], piece: &'a Piece<'a>, surface: &'a Surface<'a>) -> Self {
-        let ground = physics.bodies.pose(rows[1]);
+    pub fn new(
+        space: &'a Space<'a>,
+        colliders: [ColliderView<'a>; 2],
+        piece: &'a Piece<'a>,
+        surface: &'a Surface<'a>,
+    ) -> Self {
+        let ground = colliders[1].pose();
         Self {
-            physics,
-            rows,
+            space,
+            colliders,
             piece,
             pose: if ground.is_identity() { piece.pose } else { piece.pose.relative_to(ground) },
             surface,
@@ -46,35 +52,38 @@ impl<'a> Probe<'a> {
     }
 
     /// Adds patches in the piece's frame.
-    pub fn find_patches(&self, clusters: &mut Clusters, patches: &mut Patches) {
-        let simd = self.physics.simd();
-        match &self.piece.geometry {
-            Geometry::Primitive(collider) => {
-                let near = collider.primitive_bounds(self.pose).grown(SPECULATIVE_METRES);
-                dispatch!(simd, Self::of_primitive(self, collider, near, clusters, patches));
-            }
-            Geometry::Hull(hull) => dispatch!(simd, Self::of_hull(self, hull, clusters)),
-            Geometry::Triangle(_) => unreachable!("two surfaces never pair"),
+    pub fn find_patches(&self, clusters: &mut Clusters<'_>, patches: &mut Patches) {
+        let (simd, near) = (self.space.shapes.simd(), self.piece.geometry.bounds(self.pose).grown(SPECULATIVE_METRES));
+        match self.piece.geometry.core() {
+            Some(core) => dispatch!(simd, Self::of_rounded_box(self, core, near, clusters, patches)),
+            None => dispatch!(simd, Self::of_any(self, near, clusters)),
         }
     }
 
     #[inline(always)]
-    fn of_primitive<L: Lanes>(&self, collider: &Collider, near: Aabb, clusters: &mut Clusters, patches: &mut Patches) {
-        let (form, shape, [faces, edges]) = (collider.form(), Convex::<L>::splat(collider.core_row()), patches);
+    fn of_rounded_box<L: Lanes>(
+        &self,
+        (core, row): (Core, [f32; 4]),
+        near: Aabb,
+        clusters: &mut Clusters<'_>,
+        patches: &mut Patches,
+    ) {
+        let (shape, [faces, edges]) = (RoundedBox::<L>::splat(row), patches);
+        let sinking = seams::allowed_sinking(self.piece.geometry.thickness());
         let mut batches = self.surface.batches::<L>(near);
-        while let Some((triangles, present)) = batches.next::<L>() {
+        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
             let triangles = triangles.relative_to(Pose::splat(self.pose));
-            let nearest = triangles.nearest(form, shape);
+            let nearest = triangles.nearest(core, shape);
             let near = present & nearest.axis.separation.lt(L::splat(SPECULATIVE_METRES));
             if !near.any() {
                 continue;
             }
-            triangles.face_patch(form, shape, &nearest).scatter(faces);
+            triangles.face_patch(core, shape, &nearest).scatter(faces);
             let off_face = (near & !nearest.on_face).bits();
             if off_face != 0 {
-                triangles.edge_patch(form, shape, &nearest).scatter(edges);
+                triangles.edge_patch(core, shape, &nearest).scatter(edges);
             }
-            let barely_over = nearest.sideways.gt(L::splat(-seams::allowed_sinking(collider.thickness))).bits();
+            let barely_over = nearest.sideways.gt(L::splat(-sinking)).bits();
             for lane in (0..L::WIDTH).filter(|lane| near.bits() >> lane & 1 == 1) {
                 let triangle = batches.triangle(lane);
                 if off_face >> lane & 1 == 1 {
@@ -87,44 +96,45 @@ impl<'a> Probe<'a> {
     }
 
     #[inline(always)]
-    fn of_hull<L: Lanes>(&self, hull: &Hull<'_>, clusters: &mut Clusters) {
+    fn of_any<L: Lanes>(&self, near: Aabb, clusters: &mut Clusters<'_>) {
         let placed = self.piece.at(self.pose);
-        let mut batches = self.surface.batches::<L>(placed.bounds().grown(SPECULATIVE_METRES));
-        while let Some((triangles, present)) = batches.next::<L>() {
-            let near = (present & triangles.clearance(hull, &[self.pose]).lt(L::splat(SPECULATIVE_METRES))).bits();
+        let mut batches = self.surface.batches::<L>(near);
+        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
+            let near =
+                (present & triangles.clearance(&placed.geometry, &[self.pose]).lt(L::splat(SPECULATIVE_METRES))).bits();
             for lane in (0..L::WIDTH).filter(|lane| near >> lane & 1 == 1) {
-                self.add_for_hull(&placed, batches.triangle(lane), clusters);
+                self.add_for_any(&placed, batches.triangle(lane), clusters);
             }
         }
     }
 
     #[inline(never)]
-    fn add_for_hull(&self, hull: &Piece<'_>, triangle: &Triangle, clusters: &mut Clusters) {
+    fn add_for_any(&self, piece: &Piece<'_>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
         let (ground, corner) = (Piece::triangle(*triangle, Pose::IDENTITY), triangle.corners()[0]);
-        let approach @ (axis, _) = hull.approach(&ground);
+        let approach @ (axis, _) = piece.approach(&ground);
         if axis.separation >= SPECULATIVE_METRES {
             return;
         }
-        let up = triangle.normal() * 1.0.flipped_by(triangle.normal().dot(hull.middle() - corner));
-        let mut face = hull.patch_along(&ground, -up);
+        let up = triangle.normal() * 1.0.flipped_by(triangle.normal().dot(piece.middle() - corner));
+        let mut face = piece.patch_along(&ground, -up);
         face.axis.separation = axis.separation;
         if axis.normal.dot(face.axis.normal) < 0.999_998 || !face.points[0].is_used() {
-            self.add_edge(&face, &hull.patch_at(&ground, approach), triangle, clusters);
+            self.add_edge(&face, &piece.patch_at(&ground, approach), triangle, clusters);
         } else if !self.is_buried(&face, triangle) {
             clusters.add(&face, true, triangle.material());
         }
     }
 
     /// For a triangle that is nearest at an edge or a corner.
-    fn add_edge(&self, face: &Patch<f32>, edge: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters) {
+    fn add_edge(&self, face: &Patch<f32>, edge: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
         let is_real = edge.points[0].is_used()
-            && !dispatch!(self.physics.simd(), Self::is_ghost(self, edge, triangle))
+            && !dispatch!(self.space.shapes.simd(), Self::is_ghost(self, edge, triangle))
             && !self.meets_other_ground(edge, triangle);
         if is_real {
             clusters.add(edge, false, triangle.material());
         }
         // A capsule that lies almost flat is nearest to an edge, but its far end needs the face too.
-        let is_capsule = matches!(&self.piece.geometry, Geometry::Primitive(it) if it.form() == Form::Capsule);
+        let is_capsule = matches!(self.piece.geometry.core(), Some((Core::Segment, _)));
         let lies_flat = is_capsule && edge.axis.normal.dot(face.axis.normal) > FLAT_COSINE;
         if face.points[0].is_used() && (!is_real || lies_flat) && !self.is_buried(face, triangle) {
             let corners = Triangles::gather(|_| triangle).relative_to(self.pose).corners;
@@ -142,10 +152,10 @@ impl<'a> Probe<'a> {
         let viewpoint = Vec3::from(self.pose.transform(on_triangle - patch.axis.normal * stand_off));
         let rounding = 2e-7 * touch.abs().element_sum();
         // Narrower on a fine mesh, or each triangle would meet thousands of others.
-        let seam = Lanes::min(SEAM_METRES, 0.1 * own.bounds().half().element_sum()) + rounding;
+        let seam = Lanes::min(SEAM_METRES, 0.1 * Leaf::bounds(own).half().element_sum()) + rounding;
 
         let mut batches = self.surface.batches::<L>(Aabb::around(touch, Vec3::splat(seam)));
-        while let Some((triangles, present)) = batches.next::<L>() {
+        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
             let from_touch = triangles.seen_from(Vec3s::splat(touch)).nearest_to_origin().axis.separation;
             let from_viewpoint = triangles.seen_from(Vec3s::splat(viewpoint)).nearest_to_origin().axis.separation;
             let nearer = from_viewpoint.lt(L::splat(stand_off * cosine - rounding));
@@ -157,11 +167,11 @@ impl<'a> Probe<'a> {
         false
     }
 
-    /// Whether the edge is a seam with another body.
+    /// Whether the edge is a seam with another collider.
     fn meets_other_ground(&self, patch: &Patch<f32>, triangle: &Triangle) -> bool {
-        let (physics, ground) = (self.physics, self.physics.bodies.slot[self.rows[1]]);
-        let mut others = physics.statics.overlapping(physics.bodies.bounds[self.rows[0]]);
-        (physics.bodies.collider[self.rows[1]].kind() == BodyKind::Kinematic || others.any(|slot| slot != ground))
+        let [body, ground] = self.colliders;
+        let mut others = self.space.statics.overlapping(*body.bounds());
+        (self.space.bodies.kind(ground.row) == BodyKind::Kinematic || others.any(|key| key != ground.key.0))
             && self.ask(patch, triangle, |touch| touch.true_face().is_some() || touch.is_buried())
     }
 
@@ -173,7 +183,7 @@ impl<'a> Probe<'a> {
     }
 
     fn ask(&self, patch: &Patch<f32>, triangle: &Triangle, question: impl Fn(&Touch<'_>) -> bool) -> bool {
-        let ground = &Piece::triangle(*triangle, self.physics.bodies.pose(self.rows[1]));
-        question(&Touch::of_patch(self.physics, self.rows, [self.piece, ground], patch))
+        let ground = &Piece::triangle(*triangle, self.colliders[1].pose());
+        question(&Touch::of_patch(self.space, self.colliders, [self.piece, ground], patch))
     }
 }

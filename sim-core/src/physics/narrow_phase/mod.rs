@@ -5,18 +5,21 @@
 
 mod clusters;
 mod commit;
-mod convex;
 mod due;
+mod general;
 mod mesh;
-pub(super) mod rules;
+mod rules;
 mod seams;
 mod slack;
-mod stored;
+mod wide;
 
+use self::clusters::{MOST_CLUSTERS, USUAL_CLUSTERS};
 use self::commit::{Note, commit, renew};
 use self::due::Due;
-use super::Physics;
-use super::contacts::{Manifold, Routine};
+use super::collide::Routine;
+use super::contacts::{Contacts, Manifold};
+use super::parameters::Parameters;
+use super::space::Space;
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, dispatch};
 use crate::memory::Arena;
@@ -26,11 +29,11 @@ use crate::threads::team::ThreadTeam;
 /// Small enough to stay in cache until it is committed.
 const MAX_STAGED_MANIFOLDS: u64 = 2048;
 
-const CONVEX_PAIRS_PER_CHUNK: usize = 2 * BLOCK_LANES;
-const STORED_PAIRS_PER_CHUNK: usize = 8;
+const WIDE_PAIRS_PER_CHUNK: usize = 2 * BLOCK_LANES;
+const GENERAL_PAIRS_PER_CHUNK: usize = 8;
 
 const fn staged_manifolds(pairs: u64) -> u64 {
-    let wanted = (pairs * clusters::MAX_CLUSTERS as u64).next_multiple_of(BLOCK_LANES as u64);
+    let wanted = (pairs * USUAL_CLUSTERS as u64).next_multiple_of(BLOCK_LANES as u64);
     if wanted < MAX_STAGED_MANIFOLDS { wanted } else { MAX_STAGED_MANIFOLDS }
 }
 
@@ -44,28 +47,43 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 }
 
 /// Returns how many contacts found no room.
-pub(super) fn update_contacts(physics: &mut Physics<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) -> u64 {
-    let buckets = due::list(physics, scratch, team);
-    let staged = staged_manifolds(physics.contacts.pairs.len() as u64) as usize;
+pub(super) fn update_contacts(
+    space: &mut Space<'_>,
+    contacts: &mut Contacts<'_>,
+    parameters: &Parameters,
+    scratch: &Arena<'_>,
+    team: &ThreadTeam<'_>,
+) -> u64 {
+    let buckets = due::list(space, contacts, parameters.tick_seconds, scratch, team);
+    let staged = staged_manifolds(contacts.pairs.len() as u64) as usize;
     let mut stage = Stage {
+        parameters: *parameters,
         manifolds: scratch.scratch(staged),
         notes: scratch.scratch(staged),
         changed: scratch.scratch(staged),
-        contact_marks: scratch.scratch(physics.contacts.links.capacity().div_ceil(32)),
+        contact_marks: scratch.scratch(contacts.links.capacity().div_ceil(32)),
     };
     let mut dropped = 0;
     for (routine, bucket) in Routine::ALL.into_iter().zip(buckets).filter(|(_, bucket)| !bucket.is_empty()) {
         dropped += match routine {
-            Routine::Stored => {
-                bucket.chunks(staged / clusters::MAX_CLUSTERS).map(|due| stage.stored(physics, due, team)).sum::<u64>()
+            Routine::General => {
+                bucket.chunks(staged / USUAL_CLUSTERS).map(|due| stage.general(space, contacts, due, team)).sum::<u64>()
             }
-            _ => bucket.chunks(staged).map(|due| stage.convex(physics, routine, due, team)).sum(),
+            _ => bucket.chunks(staged).map(|due| stage.wide(space, contacts, routine, due, team)).sum(),
         };
     }
     dropped
 }
 
+/// What colliding a pair reads.
+struct Inputs<'a> {
+    space: &'a Space<'a>,
+    contacts: &'a Contacts<'a>,
+    parameters: &'a Parameters,
+}
+
 struct Stage<'a> {
+    parameters: Parameters,
     manifolds: &'a mut [Manifold],
     notes: &'a mut [Note],
     changed: &'a mut [u8],
@@ -73,31 +91,49 @@ struct Stage<'a> {
 }
 
 impl Stage<'_> {
-    fn convex(&mut self, physics: &mut Physics<'_>, routine: Routine, due: &[Due], team: &ThreadTeam<'_>) -> u64 {
-        let (world, simd, rows) = (&*physics, team.simd, due.len().next_multiple_of(BLOCK_LANES));
-        let out = (&mut *self.manifolds, &mut *self.notes);
-        team.for_runs(out, rows, CONVEX_PAIRS_PER_CHUNK, |first, _, (manifolds, notes)| {
-            dispatch!(simd, convex::collide(world, routine, &due[first..], manifolds, notes));
+    fn wide(
+        &mut self,
+        space: &mut Space<'_>,
+        contacts: &mut Contacts<'_>,
+        routine: Routine,
+        due: &[Due],
+        team: &ThreadTeam<'_>,
+    ) -> u64 {
+        let (inputs, simd) = (&Inputs { space, contacts, parameters: &self.parameters }, team.simd);
+        let (out, rows) = ((&mut *self.manifolds, &mut *self.notes), due.len().next_multiple_of(BLOCK_LANES));
+        team.for_runs(out, rows, WIDE_PAIRS_PER_CHUNK, |first, _, (manifolds, notes)| {
+            dispatch!(simd, wide::collide(inputs, routine, &due[first..], manifolds, notes));
         });
-        renew(&mut physics.contacts, due, self, team);
+        renew(contacts, due, self, team);
         let changed = (0..due.len()).filter(|&at| self.changed[at] != 0);
-        changed.map(|at| commit(physics, due[at], &self.manifolds[at..=at], &self.notes[at])).sum()
+        changed.map(|at| commit(space, contacts, due[at], &self.manifolds[at..=at], &self.notes[at])).sum()
     }
 
-    fn stored(&mut self, physics: &mut Physics<'_>, due: &[Due], team: &ThreadTeam<'_>) -> u64 {
-        let (world, manifolds) = (&*physics, self.manifolds.as_chunks_mut().0);
-        team.for_runs(
-            (&mut *manifolds, &mut *self.notes),
-            due.len(),
-            STORED_PAIRS_PER_CHUNK,
-            |first, _, (manifolds, notes)| {
-                stored::collide(world, &due[first..], manifolds, notes);
-            },
-        );
-        due.iter()
-            .zip(&*manifolds)
-            .zip(&*self.notes)
-            .map(|((&due, found), note)| commit(physics, due, found, note))
-            .sum()
+    fn general(
+        &mut self,
+        space: &mut Space<'_>,
+        contacts: &mut Contacts<'_>,
+        due: &[Due],
+        team: &ThreadTeam<'_>,
+    ) -> u64 {
+        let (inputs, manifolds) =
+            (&Inputs { space, contacts, parameters: &self.parameters }, self.manifolds.as_chunks_mut().0);
+        let out = ((&mut *manifolds, &mut *self.notes), &mut *self.changed);
+        team.for_runs(out, due.len(), GENERAL_PAIRS_PER_CHUNK, |first, _, ((manifolds, notes), crowded)| {
+            general::collide(inputs, &due[first..], manifolds, notes, crowded);
+        });
+        let commit_one = |at: usize| match self.changed[at] {
+            0 => commit(space, contacts, due[at], &manifolds[at], &self.notes[at]),
+            _ => commit_crowded(space, contacts, &self.parameters, due[at]),
+        };
+        (0..due.len()).map(commit_one).sum()
     }
+}
+
+/// The few pairs that touch in more directions than are staged are collided again, alone.
+#[inline(never)]
+fn commit_crowded(space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters, due: Due) -> u64 {
+    let mut manifolds = [Manifold::EMPTY; MOST_CLUSTERS];
+    let note = general::collide_crowded(&Inputs { space, contacts, parameters }, due, &mut manifolds);
+    commit(space, contacts, due, &manifolds, &note)
 }

@@ -1,4 +1,4 @@
-//! Finds the ghosts where pieces of ground abut: static or kinematic bodies, and the parts of one compound.
+//! Finds the ghosts where pieces of ground abut: static or kinematic colliders, and the parts of one body.
 //!
 //! A body that slides over a seam has sunk a little, so it meets the next piece's edge or buried side before its top.
 //! That contact is a ghost if the body is all but clear of the top, and a neighbour carries the top on toward it.
@@ -6,12 +6,13 @@
 use glam::Vec3;
 
 use crate::lanes::Lanes;
-use crate::physics::Physics;
-use crate::physics::bodies::{BodyKind, Form};
+use crate::physics::bodies::BodyKind;
 use crate::physics::collide::Patch;
+use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{SEAM_METRES, SUNK_METRES};
 use crate::physics::geometry::Aabb;
-use crate::physics::shapes::{Geometry, Piece};
+use crate::physics::shapes::{Convex, Geometry, Piece, ShapeKind};
+use crate::physics::space::Space;
 
 /// A ghost's normal leans toward a neighbour by more than the angle with this cosine: 0.8°.
 const ROUND_GHOST_COSINE: f32 = 0.9999;
@@ -22,9 +23,9 @@ const BURIED_COSINE: f32 = 0.5;
 
 /// A piece of a body where it touches a piece of ground. All is in the world's frame.
 pub struct Touch<'a> {
-    pub physics: &'a Physics<'a>,
-    /// Of the body, and of the ground.
-    pub rows: [usize; 2],
+    space: &'a Space<'a>,
+    /// The body, and the ground.
+    colliders: [ColliderView<'a>; 2],
     pub body: &'a Piece<'a>,
     pub ground: &'a Piece<'a>,
     /// On the ground.
@@ -34,9 +35,39 @@ pub struct Touch<'a> {
     pub separation: f32,
 }
 
+/// Which of a pair may have neighbours that carry its surface on.
+#[inline]
+pub fn ground_side([a, b]: [ColliderView<'_>; 2]) -> Option<usize> {
+    let has_parts = |it: ColliderView<'_>| it.key.attached().is_some() || it.shape().kind() == ShapeKind::Compound;
+    match (a.is_dynamic(), b.is_dynamic() && !has_parts(b)) {
+        (false, _) => Some(0),
+        (true, false) => Some(1),
+        (true, true) => has_parts(a).then_some(0),
+    }
+}
+
+/// The patch to use in place of one between two solid pieces, if that is a ghost.
+pub fn without_ghost(
+    space: &Space<'_>,
+    colliders: [ColliderView<'_>; 2],
+    pieces: [&Piece<'_>; 2],
+    patch: &Patch<f32>,
+) -> Option<Patch<f32>> {
+    let side = ground_side(colliders).filter(|_| patch.points[0].is_used())?;
+    let touch = Touch::of_patch(space, colliders, pieces, patch);
+    let normal = if side == 0 {
+        let (colliders, point) = ([colliders[1], colliders[0]], touch.point + touch.normal * touch.separation);
+        Touch { colliders, body: pieces[1], ground: pieces[0], point, normal: -touch.normal, ..touch }.true_face()?
+    } else {
+        -touch.true_face()?
+    };
+    Some(pieces[0].patch_along(pieces[1], normal))
+}
+
 /// How far from a contact to stand to see whether a neighbour is nearer, and how much nearer it must be.
 pub fn viewpoint(body: &Geometry<'_>, separation: f32) -> (f32, f32) {
     match body.radius() {
+        0.0 if body.rolling_radius() > 0.0 => (body.thickness(), ROUND_GHOST_COSINE),
         0.0 => (body.thickness(), SHARP_GHOST_COSINE),
         // From the core itself, so that the nearest piece of all is never taken for a ghost.
         radius if radius + separation > SEAM_METRES => (radius + separation, ROUND_GHOST_COSINE),
@@ -53,14 +84,14 @@ pub fn allowed_sinking(thickness: f32) -> f32 {
 impl<'a> Touch<'a> {
     /// From a patch that has points, in the frame of the body's piece.
     pub fn of_patch(
-        physics: &'a Physics<'a>,
-        rows: [usize; 2],
+        space: &'a Space<'a>,
+        colliders: [ColliderView<'a>; 2],
         [body, ground]: [&'a Piece<'a>; 2],
         patch: &Patch<f32>,
     ) -> Self {
         let ((core, separation), toward) = (patch.deepest(), patch.axis.normal);
         let point = body.pose.transform(core + toward * (body.geometry.radius() + separation)).into();
-        Self { physics, rows, body, ground, point, normal: body.pose.turn((-toward).into()), separation }
+        Self { space, colliders, body, ground, point, normal: body.pose.turn((-toward).into()), separation }
     }
 
     /// If this is a ghost, the normal of the ground's face that the body is really on.
@@ -129,37 +160,27 @@ impl<'a> Touch<'a> {
                 }
             }
         };
-        match &piece.geometry {
-            Geometry::Primitive(collider) if collider.form() == Form::Box => {
-                for (axis, half) in Vec3::AXES.into_iter().zip(collider.half.to_array()) {
-                    offer(axis, half);
-                    offer(-axis, half);
-                }
-            }
-            Geometry::Primitive(_) => {}
-            Geometry::Hull(hull) => hull.faces.iter().for_each(|face| offer(face.normal, face.offset)),
-            Geometry::Triangle(triangle) => {
-                let offset = triangle.normal().dot(triangle.corners()[0]);
-                offer(triangle.normal(), offset);
-                offer(-triangle.normal(), -offset);
-            }
-        }
+        piece.geometry.planes(&mut offer);
     }
 
     /// Whether `test` holds for any other piece of ground within `reach` of `point`.
     fn any_neighbour(&self, point: Vec3, reach: f32, test: &mut dyn FnMut(&Piece<'_>) -> bool) -> bool {
-        let (physics, [body, ground], mut found) = (self.physics, self.rows, false);
-        let (bodies, region) = (&physics.bodies, Aabb::around(point, Vec3::splat(reach)));
-        let mut visit = |row: usize| {
-            if row == ground || (!bodies.is_dynamic(row) && physics.may_collide(body, row)) {
-                physics.shapes.pieces(&bodies.collider[row], bodies.pose(row), Some(region), &mut |piece| {
-                    found = found || ((row, piece.number) != (ground, self.ground.number) && test(piece));
+        let (space, [body, ground], mut found) = (self.space, self.colliders, false);
+        let region = Aabb::around(point, Vec3::splat(reach));
+        let mut visit = |other: ColliderView<'_>| {
+            if other.key == ground.key
+                || ((other.row == ground.row || !(other.is_dynamic() || ground.is_dynamic()))
+                    && space.may_collide(body, other))
+            {
+                space.shapes.pieces(other.shape(), other.pose(), Some(region), &mut |piece| {
+                    found = found || ((other.key, piece.number) != (ground.key, self.ground.number) && test(piece));
                 });
             }
         };
-        match bodies.collider[ground].kind() {
-            BodyKind::Static => physics.statics.overlapping(region).for_each(|slot| visit(physics.slots.row(slot))),
-            BodyKind::Kinematic => physics.rows_within(region, &mut visit),
+        match space.bodies.kind(ground.row) {
+            BodyKind::Static => space.statics_within(region).for_each(visit),
+            BodyKind::Kinematic => space.all_within(region, &mut visit),
+            BodyKind::Dynamic if ground.key.attached().is_some() => space.moving_within(region, &mut visit),
             BodyKind::Dynamic => visit(ground),
         }
         found

@@ -2,22 +2,29 @@
 
 mod rays;
 mod shapes;
-mod solids;
 
 use glam::Vec3;
 
 pub use self::rays::Ray;
+pub(super) use self::rays::{all_hits, first_hit};
 pub(super) use self::shapes::Posed;
-use super::bodies::traits;
-use super::{BodyId, BodyKind, Physics};
+use super::bodies::{Bodies, BodyId, BodyKind};
+use super::colliders::{ColliderId, ColliderView, flags};
 use crate::Error;
 use crate::settings::builders;
 
-/// Which bodies a query sees. The default is all but sensors.
+/// Which colliders a query sees. The default is all but sensors.
+///
+/// ```
+/// use sim_core::physics::QueryFilter;
+///
+/// let level_only = QueryFilter::SOLID.with_dynamic(false).with_kinematic(false);
+/// assert!(level_only.fixed && !level_only.sensors);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct QueryFilter<'a> {
-    /// It sees the bodies whose layer shares a bit with this.
+    /// It sees the colliders whose layer shares a bit with this.
     pub mask: u32,
     /// Bodies to pass over, such as the one that asks.
     pub except: &'a [BodyId],
@@ -38,7 +45,7 @@ impl Default for QueryFilter<'_> {
 }
 
 impl<'a> QueryFilter<'a> {
-    /// Every body but the sensors.
+    /// Every collider but the sensors.
     pub const SOLID: Self =
         Self { mask: u32::MAX, except: &[], sensors: false, dynamic: true, kinematic: true, fixed: true };
 
@@ -52,26 +59,27 @@ impl<'a> QueryFilter<'a> {
     }
 
     #[inline]
-    fn admits(&self, physics: &Physics<'_>, row: usize) -> bool {
-        let collider = &physics.bodies.collider[row];
-        let is_wanted_kind = match collider.kind() {
+    pub(super) fn admits(&self, bodies: &Bodies<'_>, collider: ColliderView<'_>) -> bool {
+        let is_wanted_kind = match bodies.kind(collider.row) {
             BodyKind::Dynamic => self.dynamic,
             BodyKind::Kinematic => self.kinematic,
             BodyKind::Static => self.fixed,
         };
         is_wanted_kind
-            && physics.bodies.filter[row].layer & self.mask != 0
-            && (self.sensors || !collider.is(traits::SENSOR))
-            && (self.except.is_empty() || !self.except.contains(&physics.id_of(row)))
+            && collider.filter().layer & self.mask != 0
+            && (self.sensors || !collider.is(flags::SENSOR))
+            && (self.except.is_empty() || !self.except.contains(&bodies.id(collider.row)))
     }
 }
 
-/// What a query found. Of hits at one distance, that with the lowest body and then the lowest part is taken.
+/// What a query found. Of hits at one distance, that with the lowest body, collider and part is taken.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
     /// The body.
     pub body: BodyId,
+    /// Which of its colliders.
+    pub collider: ColliderId,
     /// Along a ray or a cast. For a closest point it is the gap, and negative for overlap.
     pub distance: f32,
     /// On the body's surface, in the world.
@@ -86,7 +94,11 @@ pub struct Hit {
 
 impl Hit {
     fn order(&self, other: &Self) -> core::cmp::Ordering {
-        self.distance.total_cmp(&other.distance).then((self.body, self.part).cmp(&(other.body, other.part)))
+        self.distance.total_cmp(&other.distance).then((self.body, self.collider, self.part).cmp(&(
+            other.body,
+            other.collider,
+            other.part,
+        )))
     }
 
     /// Takes the place of `best`, if it comes first.
@@ -97,6 +109,9 @@ impl Hit {
         }
     }
 }
+
+/// Whether a query sees a collider.
+pub(super) type Admits<'a> = &'a dyn Fn(ColliderView<'_>) -> bool;
 
 /// Keeps the first results, in order, in a caller's buffer, and counts them all.
 struct Results<'a, T, F> {
@@ -122,6 +137,11 @@ impl<'a, T: Copy, F: Fn(&T, &T) -> core::cmp::Ordering> Results<'a, T, F> {
             self.buffer[place] = result;
         }
         self.found += 1;
+    }
+
+    /// Of those that there was room for.
+    fn kept(&self) -> &[T] {
+        &self.buffer[..self.found.min(self.buffer.len())]
     }
 
     fn finish(self) -> Result<&'a [T], Error> {

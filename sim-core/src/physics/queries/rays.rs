@@ -1,18 +1,34 @@
-//! Rays, through the trees to the bodies. Each is tested against sixteen branches at a time.
+//! Rays, through the trees to the colliders. Each is tested against sixteen branches at a time.
 
 use glam::Vec3;
 
-use super::solids::{self, Line, Sheared};
-use super::{Hit, QueryFilter, Results};
-use crate::physics::Physics;
-use crate::physics::geometry::{Aabb, Beam};
-use crate::physics::shapes::Piece;
+use super::{Admits, Hit, Results};
+use crate::physics::colliders::ColliderView;
+use crate::physics::geometry::{Aabb, Beam, Line};
+use crate::physics::shapes::{Convex, Piece, Sheared};
+use crate::physics::space::Space;
 use crate::{Error, check};
 
 /// Further than any two bodies can start apart.
 const LONGEST_METRES: f32 = 4.0 * check::MAX_MAGNITUDE;
 
 /// A ray.
+///
+/// ```
+/// use sim_core::glam::Vec3;
+/// use sim_core::physics::{BodyDef, QueryFilter, Ray, Shape};
+/// use sim_core::{Capacities, Settings, World, memory::FixedRegion};
+///
+/// const CAPACITIES: Capacities = Capacities::for_bodies(1);
+/// let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+/// let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+/// let ball = world.physics.create(&BodyDef::fixed(Shape::sphere(1.0)))?;
+///
+/// let down = Ray::new(Vec3::Y * 5.0, Vec3::NEG_Y, f32::INFINITY);
+/// let hit = world.physics.cast_ray(&down, &QueryFilter::SOLID)?.unwrap();
+/// assert_eq!((hit.body, hit.distance), (ball, 4.0));
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ray {
@@ -37,10 +53,10 @@ impl Ray {
 
     /// With a unit direction and a finite length.
     #[inline]
-    pub(super) fn checked(&self) -> Result<Self, Error> {
+    pub(in crate::physics) fn checked(&self) -> Result<Self, Error> {
         let length = if self.length > LONGEST_METRES { LONGEST_METRES } else { self.length };
         if length == 0.0 {
-            return Err(Error::Unsupported { reason: "the ray has zero length: it must be longer than that" });
+            return Err(Error::EmptyRay);
         }
         Ok(Self {
             origin: check::vector("a ray's origin", self.origin)?,
@@ -50,101 +66,60 @@ impl Ray {
     }
 }
 
-/// A ray that starts inside a solid hits it at distance zero, with a normal that points back along the ray.
-impl Physics<'_> {
-    /// The first body that a ray hits.
-    pub fn cast_ray(&self, ray: &Ray, filter: &QueryFilter<'_>) -> Result<Option<Hit>, Error> {
-        Ok(self.first_hit(&ray.checked()?, &|row| filter.admits(self, row)))
-    }
+/// For a ray that has been checked, like the next.
+pub fn first_hit(space: &Space<'_>, ray: &Ray, admits: Admits<'_>) -> Option<Hit> {
+    let mut first = None;
+    trace(space, ray, admits, &mut |hit, reach| {
+        hit.offer_to(&mut first);
+        *reach = hit.distance;
+    });
+    first
+}
 
-    /// The first hit of each ray, at the same place in `hits`. If any ray is refused, none is cast.
-    pub fn cast_rays(&self, rays: &[Ray], filter: &QueryFilter<'_>, hits: &mut [Option<Hit>]) -> Result<(), Error> {
-        if hits.len() < rays.len() {
-            return Err(Error::WrongCount {
-                what: "places in the result buffer, which is too small",
-                found: hits.len(),
-                needed: rays.len(),
-            });
+pub fn all_hits<'h>(space: &Space<'_>, ray: &Ray, admits: Admits<'_>, hits: &'h mut [Hit]) -> Result<&'h [Hit], Error> {
+    let mut results = Results::new(hits, Hit::order);
+    trace(space, ray, admits, &mut |hit, _| results.add(hit));
+    results.finish()
+}
+
+/// Calls `found` with each collider's first hit within a reach that it may shorten.
+#[inline(never)]
+fn trace(space: &Space<'_>, ray: &Ray, admits: Admits<'_>, found: &mut dyn FnMut(Hit, &mut f32)) {
+    let (beam, mut reach) = (Beam::new(Aabb::around(ray.origin, Vec3::ZERO), ray.direction), ray.length);
+    space.all_along(&beam, &mut reach, &mut |collider, reach| {
+        if let Some(hit) = admits(collider).then(|| hit_collider(space, ray, *reach, collider)).flatten() {
+            found(hit, reach);
         }
-        rays.iter().try_for_each(Ray::validate)?;
-        let admits = |row| filter.admits(self, row);
-        rays.iter().zip(hits).try_for_each(|(ray, hit)| ray.checked().map(|ray| *hit = self.first_hit(&ray, &admits)))
-    }
+    });
+}
 
-    /// The first hit on every body along a ray, nearest first, at the start of `hits`.
-    pub fn cast_ray_through<'h>(
-        &self,
-        ray: &Ray,
-        filter: &QueryFilter<'_>,
-        hits: &'h mut [Hit],
-    ) -> Result<&'h [Hit], Error> {
-        let (ray, mut results) = (ray.checked()?, Results::new(hits, Hit::order));
-        self.trace(&ray, &|row| filter.admits(self, row), &mut |hit, _| results.add(hit));
-        results.finish()
-    }
-
-    /// For a ray that has been checked.
-    pub(in crate::physics) fn first_hit(&self, ray: &Ray, admits: &dyn Fn(usize) -> bool) -> Option<Hit> {
-        let mut first = None;
-        self.trace(ray, admits, &mut |hit, reach| {
-            hit.offer_to(&mut first);
-            *reach = hit.distance;
-        });
-        first
-    }
-
-    /// Calls `found` with each body's first hit within a reach that it may shorten.
-    #[inline(never)]
-    fn trace(&self, ray: &Ray, admits: &dyn Fn(usize) -> bool, found: &mut dyn FnMut(Hit, &mut f32)) {
-        let (beam, mut reach) = (Beam::new(Aabb::around(ray.origin, Vec3::ZERO), ray.direction), ray.length);
-        self.rows_along(&beam, &mut reach, &mut |row, reach| {
-            if let Some(hit) = admits(row).then(|| self.hit_row(ray, *reach, row)).flatten() {
-                found(hit, reach);
+fn hit_collider(space: &Space<'_>, ray: &Ray, mut reach: f32, target: ColliderView<'_>) -> Option<Hit> {
+    let (shapes, pose, mut first) = (&space.shapes, target.pose(), None);
+    let mut offer = |piece: &Piece<'_>, (distance, normal): (f32, Vec3), reach: &mut f32| {
+        if distance <= *reach {
+            let (body, collider, point) =
+                (space.bodies.id(target.row), target.id(), ray.origin + ray.direction * distance);
+            let normal = if normal == Vec3::ZERO { -ray.direction } else { piece.pose.turn(normal) };
+            Hit { body, collider, distance, point, normal, part: piece.number, material: piece.material() }
+                .offer_to(&mut first);
+            *reach = distance;
+        }
+    };
+    if let Some(surface) = shapes.surface_of(target.shape()) {
+        let line = Line::new(ray.origin, ray.direction, pose);
+        let (beam, sheared) =
+            (Beam::new(Aabb::around(line.origin, Vec3::splat(line.rounding)), line.direction), Sheared::new(&line));
+        shapes.leaves_along(surface.tree, &beam, &mut reach, &mut |leaf, reach| {
+            for triangle in surface.leaf(leaf) {
+                sheared.hit(&triangle).into_iter().for_each(|hit| offer(&Piece::triangle(triangle, pose), hit, reach));
             }
         });
+    } else {
+        let path = (Aabb::around(ray.origin, Vec3::ZERO), ray.direction);
+        shapes.pieces_along((target.shape(), pose), path, &mut reach, &mut |piece, reach| {
+            let hit = piece.geometry.cast_ray(&Line::new(ray.origin, ray.direction, piece.pose));
+            hit.into_iter().for_each(|hit| offer(piece, hit, reach));
+        });
     }
-
-    /// Calls `visit` with the rows whose bounds `beam` meets within `reach`. It may shorten the reach.
-    pub(super) fn rows_along(&self, beam: &Beam, reach: &mut f32, visit: &mut dyn FnMut(usize, &mut f32)) {
-        for tree in [&self.statics, &self.sleepers] {
-            tree.along(beam, reach, |slot, reach| visit(self.slots.row(slot), reach));
-        }
-        let visit = &mut |leaf, reach: &mut f32| visit(self.slots.row(self.movers.item(leaf)), reach);
-        self.shapes.leaves_along(self.movers.tree(), beam, reach, visit);
-    }
-
-    fn hit_row(&self, ray: &Ray, mut reach: f32, row: usize) -> Option<Hit> {
-        let (collider, pose) = (&self.bodies.collider[row], self.bodies.pose(row));
-        let mut first = None;
-        let mut offer = |piece: &Piece<'_>, (distance, normal): (f32, Vec3), reach: &mut f32| {
-            if distance <= *reach {
-                let (body, point) = (self.id_of(row), ray.origin + ray.direction * distance);
-                let normal = if normal == Vec3::ZERO { -ray.direction } else { piece.pose.turn(normal) };
-                Hit { body, distance, point, normal, part: piece.number, material: piece.material() }
-                    .offer_to(&mut first);
-                *reach = distance;
-            }
-        };
-        if let Some(surface) = self.shapes.surface_of(collider) {
-            let line = Line::new(ray, pose);
-            let (beam, sheared) =
-                (Beam::new(Aabb::around(line.origin, Vec3::splat(line.rounding)), line.direction), Sheared::new(&line));
-            self.shapes.leaves_along(surface.tree, &beam, &mut reach, &mut |leaf, reach| {
-                for triangle in surface.leaf(leaf) {
-                    sheared
-                        .hit(&triangle)
-                        .into_iter()
-                        .for_each(|hit| offer(&Piece::triangle(triangle, pose), hit, reach));
-                }
-            });
-        } else {
-            let path = (Aabb::around(ray.origin, Vec3::ZERO), ray.direction);
-            self.shapes.pieces_along((collider, pose), path, &mut reach, &mut |piece, reach| {
-                solids::hit(&Line::new(ray, piece.pose), &piece.geometry)
-                    .into_iter()
-                    .for_each(|hit| offer(piece, hit, reach));
-            });
-        }
-        first
-    }
+    first
 }

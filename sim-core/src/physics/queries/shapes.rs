@@ -2,13 +2,14 @@
 
 use glam::Vec3;
 
-use super::{Hit, QueryFilter, Ray, Results};
+use super::{Admits, Hit, Ray, Results};
 use crate::lanes::Lanes;
-use crate::physics::bodies::{Collider, Form};
-use crate::physics::collide::Gap;
+use crate::physics::bodies::BodyId;
+use crate::physics::collide::ClosestPoints;
+use crate::physics::colliders::{ColliderId, ColliderView};
 use crate::physics::geometry::{Aabb, Beam, Pose};
-use crate::physics::shapes::{Piece, Shapes};
-use crate::physics::{BodyId, Physics, PlacedShape};
+use crate::physics::shapes::{PackedShape, Piece, PlacedShape, Shapes};
+use crate::physics::space::Space;
 use crate::{Error, check};
 
 /// A search for the closest body looks this far first, and then four times as far each time.
@@ -17,20 +18,32 @@ const FIRST_SEARCH_METRES: f32 = 0.5;
 /// Any shape, somewhere.
 #[derive(Clone, Copy)]
 pub struct Posed {
-    pub collider: Collider,
+    pub shape: PackedShape,
     pub pose: Pose<f32>,
 }
 
 impl Posed {
+    pub fn of(collider: ColliderView<'_>) -> Self {
+        Self { shape: *collider.shape(), pose: collider.pose() }
+    }
+
+    pub fn of_query(placed: &PlacedShape, shapes: &Shapes<'_>) -> Result<Self, Error> {
+        placed.validate()?;
+        let shape = shapes.pack(placed.shape)?;
+        if shape.kind().is_surface() {
+            return Err(Error::MeshAsQuery);
+        }
+        Ok(Self { shape, pose: Pose::new(placed.position, check::rotation(placed.rotation)?) })
+    }
+
     pub fn bounds(&self, shapes: &Shapes<'_>) -> Aabb {
-        self.collider.bounds(self.pose, shapes)
+        shapes.bounds(&self.shape, self.pose)
     }
 
     /// Calls `visit` with each of its pieces and each of the other's that may be within `margin` of that.
     fn pairs(&self, other: &Self, shapes: &Shapes<'_>, margin: f32, visit: &mut dyn FnMut(&Piece<'_>, &Piece<'_>)) {
-        shapes.pieces(&self.collider, self.pose, Some(other.bounds(shapes).grown(margin)), &mut |own| {
-            shapes
-                .pieces(&other.collider, other.pose, Some(own.bounds().grown(margin)), &mut |piece| visit(own, piece));
+        shapes.pieces(&self.shape, self.pose, Some(other.bounds(shapes).grown(margin)), &mut |own| {
+            shapes.pieces(&other.shape, other.pose, Some(own.bounds().grown(margin)), &mut |piece| visit(own, piece));
         });
     }
 
@@ -49,95 +62,81 @@ impl Posed {
         (motion, reach): (Vec3, &mut f32),
         found: &mut dyn FnMut([&Piece<'_>; 2], f32, Vec3),
     ) {
-        shapes.pieces(&self.collider, self.pose, None, &mut |own| {
-            shapes.pieces_along((&other.collider, other.pose), (own.bounds(), motion), reach, &mut |piece, reach| {
-                if let Some(meeting) = own.meeting(piece, own.axis(piece), motion, *reach, 0.0) {
-                    *reach = Lanes::min(meeting.fraction, *reach);
-                    found([&own.at(own.pose.shifted(motion * *reach)), piece], *reach, meeting.normal);
+        shapes.pieces(&self.shape, self.pose, None, &mut |own| {
+            shapes.pieces_along((&other.shape, other.pose), (own.bounds(), motion), reach, &mut |piece, reach| {
+                if let Some(impact) = own.time_of_impact(piece, own.axis(piece), motion, *reach, 0.0) {
+                    *reach = Lanes::min(impact.fraction, *reach);
+                    found([&own.at(own.pose.shifted(motion * *reach)), piece], *reach, impact.normal);
                 }
             });
         });
     }
-}
 
-/// The shape of a query may be any but a mesh or a height field.
-impl Physics<'_> {
-    /// The first body that a shape hits as it moves by up to `length` along `direction`, without turning. A shape that
-    /// starts out touching a body hits it at distance zero, whichever way it moves.
-    pub fn cast_shape(
-        &self,
-        shape: &PlacedShape,
-        direction: Vec3,
-        length: f32,
-        filter: &QueryFilter<'_>,
-    ) -> Result<Option<Hit>, Error> {
-        let (shape, ray) = (self.posed_for_query(shape)?, Ray::new(shape.position, direction, length).checked()?);
-        let (beam, mut reach, mut first) = (Beam::new(shape.bounds(&self.shapes), ray.direction), ray.length, None);
-        self.rows_along(&beam, &mut reach, &mut |row, reach| {
-            if filter.admits(self, row) {
-                shape.cast(
-                    &self.posed(row),
-                    &self.shapes,
+    /// Its first hit as it moves along a ray that has been checked.
+    pub fn first_hit(&self, space: &Space<'_>, ray: &Ray, admits: Admits<'_>) -> Option<Hit> {
+        let (beam, mut reach, mut first) = (Beam::new(self.bounds(&space.shapes), ray.direction), ray.length, None);
+        space.all_along(&beam, &mut reach, &mut |collider, reach| {
+            if admits(collider) {
+                self.cast(
+                    &Self::of(collider),
+                    &space.shapes,
                     (ray.direction, reach),
                     &mut |[own, piece], distance, normal| {
-                        self.hit_on(row, piece, Gap { normal, distance, ..own.gap(piece) }).offer_to(&mut first);
+                        let points = ClosestPoints { normal, distance, ..own.closest_points(piece) };
+                        hit_on(space, collider, piece, points).offer_to(&mut first);
                     },
                 );
             }
         });
-        Ok(first)
+        first
     }
 
-    /// The bodies that a shape overlaps, in order, at the start of `bodies`. A mesh has no inside.
-    pub fn overlaps<'b>(
+    /// A body with several colliders is listed once. Where there is no room, it may be counted more often.
+    pub fn overlapping_bodies<'b>(
         &self,
-        shape: &PlacedShape,
-        filter: &QueryFilter<'_>,
-        bodies: &'b mut [BodyId],
+        space: &Space<'_>,
+        admits: Admits<'_>,
+        out: &'b mut [BodyId],
     ) -> Result<&'b [BodyId], Error> {
-        let (shape, mut results) = (self.posed_for_query(shape)?, Results::new(bodies, BodyId::cmp));
-        self.rows_within(shape.bounds(&self.shapes), &mut |row| {
-            if filter.admits(self, row) && shape.overlaps(&self.posed(row), &self.shapes) {
-                results.add(self.id_of(row));
+        let (mut results, mut last) = (Results::new(out, BodyId::cmp), None);
+        space.all_within(self.bounds(&space.shapes), &mut |collider| {
+            let body = space.bodies.id(collider.row);
+            let is_listed = collider.key.attached().is_some() && (last == Some(body) || results.kept().contains(&body));
+            if !is_listed && admits(collider) && self.overlaps(&Self::of(collider), &space.shapes) {
+                results.add(*last.insert(body));
             }
         });
         results.finish()
     }
 
-    /// Whether a shape [overlaps](Self::overlaps) no body, as to find room for a new one.
-    pub fn is_clear(&self, shape: &PlacedShape, filter: &QueryFilter<'_>) -> Result<bool, Error> {
-        match self.overlaps(shape, filter, &mut []) {
-            Err(Error::TooManyResults { .. }) => Ok(false),
-            other => other.map(|_| true),
-        }
+    pub fn overlapping_colliders<'c>(
+        &self,
+        space: &Space<'_>,
+        admits: Admits<'_>,
+        out: &'c mut [ColliderId],
+    ) -> Result<&'c [ColliderId], Error> {
+        let mut results = Results::new(out, ColliderId::cmp);
+        space.all_within(self.bounds(&space.shapes), &mut |collider| {
+            if admits(collider) && self.overlaps(&Self::of(collider), &space.shapes) {
+                results.add(collider.id());
+            }
+        });
+        results.finish()
     }
 
-    /// The body that is closest to a shape, if any is `within` that many metres, or that overlaps it most deeply. The
-    /// shape's own closest point is the hit's point, plus its normal times its distance.
-    pub fn closest(&self, shape: &PlacedShape, within: f32, filter: &QueryFilter<'_>) -> Result<Option<Hit>, Error> {
-        self.search(&self.posed_for_query(shape)?, within, filter)
-    }
-
-    /// The closest point on any body's surface, if one is `within` that many metres. Inside a solid, its distance is
-    /// negative.
-    pub fn closest_point(&self, point: Vec3, within: f32, filter: &QueryFilter<'_>) -> Result<Option<Hit>, Error> {
-        let collider = Collider::primitive(Form::Sphere, Vec3::ZERO, 0.0);
-        self.search(&Posed { collider, pose: Pose::at(check::vector("point", point)?) }, within, filter)
-    }
-
-    fn search(&self, shape: &Posed, within: f32, filter: &QueryFilter<'_>) -> Result<Option<Hit>, Error> {
+    pub fn closest(&self, space: &Space<'_>, within: f32, admits: Admits<'_>) -> Result<Option<Hit>, Error> {
         let furthest = 4.0 * check::MAX_MAGNITUDE;
         let within =
             check::range("the distance to search", if within > furthest { furthest } else { within }, 0.0, furthest)?;
         let (mut margin, mut best) = (Lanes::min(FIRST_SEARCH_METRES, within), None::<Hit>);
         loop {
-            self.rows_within(shape.bounds(&self.shapes).grown(margin), &mut |row| {
-                if filter.admits(self, row) {
-                    shape.pairs(&self.posed(row), &self.shapes, margin, &mut |own, piece| {
+            space.all_within(self.bounds(&space.shapes).grown(margin), &mut |collider| {
+                if admits(collider) {
+                    self.pairs(&Self::of(collider), &space.shapes, margin, &mut |own, piece| {
                         if best.is_none_or(|best| {
                             own.bounds().grown(Lanes::max(best.distance, 0.0)).overlaps(&piece.bounds())
                         }) {
-                            self.hit_on(row, piece, own.gap(piece)).offer_to(&mut best);
+                            hit_on(space, collider, piece, own.closest_points(piece)).offer_to(&mut best);
                         }
                     });
                 }
@@ -149,21 +148,10 @@ impl Physics<'_> {
             margin = Lanes::min(Lanes::min(4.0 * margin, distance), within);
         }
     }
+}
 
-    pub(in crate::physics) fn posed(&self, row: usize) -> Posed {
-        Posed { collider: self.bodies.collider[row], pose: self.bodies.pose(row) }
-    }
-
-    fn posed_for_query(&self, shape: &PlacedShape) -> Result<Posed, Error> {
-        shape.validate()?;
-        let collider = Collider::new(shape.shape, &self.shapes)?;
-        if collider.form().is_surface() {
-            return Err(Error::Unsupported { reason: "a mesh or height field cannot be the shape of a query" });
-        }
-        Ok(Posed { collider, pose: Pose::new(shape.position, check::rotation(shape.rotation)?) })
-    }
-
-    fn hit_on(&self, row: usize, piece: &Piece<'_>, Gap { normal, distance, point }: Gap) -> Hit {
-        Hit { body: self.id_of(row), distance, point, normal: -normal, part: piece.number, material: piece.material() }
-    }
+fn hit_on(space: &Space<'_>, target: ColliderView<'_>, piece: &Piece<'_>, points: ClosestPoints) -> Hit {
+    let (body, collider, ClosestPoints { normal, distance, point }) =
+        (space.bodies.id(target.row), target.id(), points);
+    Hit { body, collider, distance, point, normal: -normal, part: piece.number, material: piece.material() }
 }

@@ -6,10 +6,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
 use super::store::Summary;
-use super::{Piece, Shape, ShapeId, Shapes, Solid};
+use super::{PackedShape, Piece, Shape, ShapeId, ShapeKind, Shapes};
 use crate::lanes::{Lanes, Quats};
 use crate::memory::layout::{Reader, bytes_of};
-use crate::physics::bodies::{Collider, Form};
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree, Pose};
 use crate::settings::builders;
 use crate::{Error, check};
@@ -44,6 +43,9 @@ impl PlacedShape {
     /// The checks that using it makes, apart from those on a stored shape.
     pub fn validate(&self) -> Result<(), Error> {
         self.shape.validate()?;
+        if self.shape == Shape::Empty {
+            return Err(Error::EmptyShape);
+        }
         check::vector("a shape's position", self.position)?;
         check::rotation(self.rotation).map(drop)
     }
@@ -53,7 +55,7 @@ impl PlacedShape {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Member {
-    collider: Collider,
+    shape: PackedShape,
     rotation: [f32; 4],
     position: Vec3,
     /// Of the part that it came from.
@@ -109,7 +111,7 @@ impl<'a> Compound<'a> {
     #[inline]
     pub fn piece<'s>(&self, leaf: usize, pose: Pose<f32>, shapes: &'s Shapes<'_>) -> Piece<'s> {
         let member = &self.members[leaf];
-        Piece { number: member.number, ..shapes.piece(&member.collider, pose.then(member.pose())) }
+        Piece { number: member.number, ..shapes.piece(&member.shape, pose.then(member.pose())) }
     }
 }
 
@@ -117,30 +119,29 @@ pub(super) const fn bytes(parts: usize) -> u64 {
     bytes_of::<Node>(PackedTree::node_count(parts) as u64) + bytes_of::<Member>(parts as u64)
 }
 
-pub(super) fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<ShapeId, Error> {
+pub fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<ShapeId, Error> {
     let count = count_members(shapes, parts)?;
     let slot = shapes.reserve(bytes(count))?;
     let mut summary = Summary {
-        form: Form::Compound as u32,
+        kind: ShapeKind::Compound as u32,
         counts: [count as u32, 0, 0, 0],
         thickness: f32::MAX,
         ..Summary::zeroed()
     };
     let mut place = 0;
     for (number, part) in (0..).zip(parts) {
-        let collider = Collider::new(part.shape, shapes).expect("it was checked");
+        let shape = shapes.pack(part.shape).expect("it was checked");
         let pose = Pose::new(part.position, check::rotation(part.rotation).expect("it was checked"));
-        let solid = Solid::of_primitive(part.shape).unwrap_or_else(|| shapes.entry(collider.slot()).summary.solid);
-        summary.solid = summary.solid.joined(solid.placed(pose));
-        summary.thickness = Lanes::min(summary.thickness, collider.thickness);
-        for index in 0..members_of(shapes, &collider).map_or(1, <[_]>::len) {
-            let inner = members_of(shapes, &collider).map(|members| members[index]);
-            let (collider, pose) = inner.map_or((collider, pose), |it| (it.collider, pose.then(it.pose())));
-            let hash = if collider.form() == Form::Hull { shapes.heap.hash(collider.slot()) as u32 } else { 0 };
-            let (rotation, bounds) = (pose.rotation.to_row(), shapes.piece(&collider, pose).bounds());
+        summary.mass = summary.mass.joined(shapes.mass_properties(&shape).placed(pose));
+        summary.thickness = Lanes::min(summary.thickness, shape.thickness);
+        for index in 0..members_of(shapes, &shape).map_or(1, <[_]>::len) {
+            let inner = members_of(shapes, &shape).map(|members| members[index]);
+            let (shape, pose) = inner.map_or((shape, pose), |it| (it.shape, pose.then(it.pose())));
+            let hash = if shape.kind() == ShapeKind::Hull { shapes.heap.hash(shape.slot()) as u32 } else { 0 };
+            let (rotation, bounds) = (pose.rotation.to_row(), shapes.piece(&shape, pose).bounds());
             let identity = [place as u32, hash];
             room(shapes, slot, count).1[place] =
-                Member { collider, rotation, position: pose.origin(), number, bounds, identity };
+                Member { shape, rotation, position: pose.origin(), number, bounds, identity };
             place += 1;
         }
     }
@@ -156,22 +157,21 @@ fn count_members(shapes: &Shapes<'_>, parts: &[PlacedShape]) -> Result<usize, Er
     let mut count = 0_usize;
     for part in parts {
         part.validate()?;
-        let collider = Collider::new(part.shape, shapes)?;
-        if collider.form().is_surface() {
-            let reason = "a mesh or height field cannot be part of a compound: give it a body of its own";
-            return Err(Error::Unsupported { reason });
+        let shape = shapes.pack(part.shape)?;
+        if shape.kind().is_surface() {
+            return Err(Error::MeshInCompound);
         }
-        count = count.saturating_add(members_of(shapes, &collider).map_or(1, <[_]>::len));
+        count = count.saturating_add(members_of(shapes, &shape).map_or(1, <[_]>::len));
     }
     match count {
-        0 => Err(Error::Unsupported { reason: "the compound is empty: it needs at least one part" }),
+        0 => Err(Error::EmptyCompound),
         1..=MAX_PARTS => Ok(count),
-        _ => Err(Error::Unsupported { reason: "a compound has at most 1,048,576 parts: split it" }),
+        _ => Err(Error::TooMany { what: "parts", of: "a compound", most: MAX_PARTS }),
     }
 }
 
-fn members_of<'a>(shapes: &'a Shapes<'_>, collider: &Collider) -> Option<&'a [Member]> {
-    (collider.form() == Form::Compound).then(|| shapes.compound(collider.slot()).members)
+fn members_of<'a>(shapes: &'a Shapes<'_>, shape: &PackedShape) -> Option<&'a [Member]> {
+    (shape.kind() == ShapeKind::Compound).then(|| shapes.compound(shape.slot()).members)
 }
 
 fn room<'a>(shapes: &'a mut Shapes<'_>, slot: u32, count: usize) -> (&'a mut [Node], &'a mut [Member]) {
@@ -181,11 +181,11 @@ fn room<'a>(shapes: &'a mut Shapes<'_>, slot: u32, count: usize) -> (&'a mut [No
 
 /// Tells each hull of a compound that it has come or gone. Any other shape has none.
 pub(super) fn count_hulls(shapes: &mut Shapes<'_>, slot: u32, change: i32) {
-    let Summary { form, counts: [count, ..], .. } = shapes.entry(slot).summary;
-    for index in 0..if form == Form::Compound as u32 { count as usize } else { 0 } {
-        let collider = room(shapes, slot, count as usize).1[index].collider;
-        if collider.form() == Form::Hull {
-            let entry = shapes.entry_mut(collider.slot());
+    let Summary { kind, counts: [count, ..], .. } = shapes.entry(slot).summary;
+    for index in 0..if kind == ShapeKind::Compound as u32 { count as usize } else { 0 } {
+        let shape = room(shapes, slot, count as usize).1[index].shape;
+        if shape.kind() == ShapeKind::Hull {
+            let entry = shapes.entry_mut(shape.slot());
             entry.compounds = entry.compounds.wrapping_add_signed(change);
         }
     }

@@ -7,9 +7,8 @@ use glam::{Vec2, Vec3};
 
 use super::store::Summary;
 use super::surface::Source;
-use super::{Material, ShapeId, Shapes, Surface, Triangle};
+use super::{Material, ShapeId, ShapeKind, Shapes, Surface, Triangle};
 use crate::memory::layout::{Reader, bytes_of};
-use crate::physics::bodies::Form;
 use crate::physics::constants::SIZE_METRES;
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree};
 use crate::{Error, check};
@@ -58,7 +57,7 @@ impl<'a> HeightFieldDef<'a> {
             return Err(Error::WrongCount { what: "heights, to fill whole rows", found, needed: rows * self.columns });
         }
         if triangles(self.columns, rows) > Triangle::MOST as u64 {
-            return Err(Error::Unsupported { reason: "a height field has at most 8,388,608 cells: split it" });
+            return Err(Error::TooMany { what: "cells", of: "a height field", most: Triangle::MOST / 2 });
         }
         for (spacing, count) in [(self.spacing.x, self.columns), (self.spacing.y, rows)] {
             check::range("a height field's spacing", spacing, 10.0 * SIZE_METRES.0, SIZE_METRES.1)?;
@@ -139,7 +138,7 @@ pub(super) const fn bytes(columns: usize, rows: usize, materials: usize) -> u64 
         + bytes_of::<Material>(materials as u64)
 }
 
-pub(super) fn add(shapes: &mut Shapes<'_>, definition: &HeightFieldDef<'_>) -> Result<ShapeId, Error> {
+pub fn add(shapes: &mut Shapes<'_>, definition: &HeightFieldDef<'_>) -> Result<ShapeId, Error> {
     definition.validate()?;
     let HeightFieldDef { heights, columns, spacing, materials, triangle_materials } = *definition;
     let rows = heights.len() / columns;
@@ -157,7 +156,7 @@ pub(super) fn add(shapes: &mut Shapes<'_>, definition: &HeightFieldDef<'_>) -> R
     PackedTree::sort(tiles);
     let field = Field { tiles, heights, triangle_materials, size: [columns, rows], spacing };
     let summary = Summary {
-        form: Form::HeightField as u32,
+        kind: ShapeKind::HeightField as u32,
         counts: [columns as u32, rows as u32, materials.len() as u32, 0],
         bounds: PackedTree::build(nodes, tiles.iter().map(|tile| field.bounds_of(tile))).bounds(),
         thickness: f32::MAX,

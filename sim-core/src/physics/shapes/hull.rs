@@ -5,12 +5,11 @@ use glam::Vec3;
 
 use super::quickhull::{Cloud, Facet, MAX_CORNERS};
 use super::store::Summary;
-use super::{ShapeId, Shapes, Solid};
+use super::{Convex, Feature, MassProperties, ShapeId, ShapeKind, Shapes};
 use crate::Error;
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Simd, Vec3s, dispatch, offsets};
 use crate::memory::layout::{Carver, Reader, bytes_of};
-use crate::physics::bodies::Form;
-use crate::physics::geometry::Aabb;
+use crate::physics::geometry::{Aabb, Line, Pose, RayHit};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -45,25 +44,9 @@ impl<'a> Hull<'a> {
         Self { corners, planes, faces: bytes.slice(faces), outlines: bytes.slice(outlines), summary, simd }
     }
 
-    /// The first corner that is furthest along `direction`.
-    #[inline]
-    pub fn support(&self, direction: Vec3) -> Vec3 {
-        self.corner(dispatch!(self.simd, furthest(self.corners, direction)))
-    }
-
-    /// How far its corners reach along a direction in each lane.
-    #[inline(always)]
-    pub fn extent<L: Lanes>(&self, direction: Vec3s<L>) -> L {
-        let mut most = L::splat(f32::MIN);
-        for index in 0..self.corner_count() {
-            most = most.max(direction.dot(Vec3s::splat(self.corner(index))));
-        }
-        most
-    }
-
     /// The first face that is turned most toward `direction`, of those that pass within `near` of `corner`.
     #[inline]
-    pub fn face_toward(&self, direction: Vec3, corner: Vec3, near: f32) -> &Face {
+    fn face_toward(&self, direction: Vec3, corner: Vec3, near: f32) -> &Face {
         &self.faces[dispatch!(self.simd, squarest(self.planes, Facing { direction, corner, near }))]
     }
 
@@ -79,6 +62,53 @@ impl<'a> Hull<'a> {
     #[inline(always)]
     fn corner(&self, index: usize) -> Vec3 {
         Vec3s::<f32>::get(&self.corners[index / BLOCK_LANES], index % BLOCK_LANES).into()
+    }
+}
+
+impl Convex for Hull<'_> {
+    /// The first corner that is furthest along `direction`.
+    #[inline]
+    fn support(&self, direction: Vec3) -> Vec3 {
+        self.corner(dispatch!(self.simd, furthest(self.corners, direction)))
+    }
+
+    #[inline(always)]
+    fn extent<L: Lanes>(&self, direction: Vec3s<L>) -> L {
+        let mut most = L::splat(f32::MIN);
+        for index in 0..self.corner_count() {
+            most = most.max(direction.dot(Vec3s::splat(self.corner(index))));
+        }
+        most
+    }
+
+    #[inline]
+    fn feature(&self, direction: Vec3) -> Feature<'_> {
+        let (corner, size) = (self.support(direction), self.summary.bounds.half().max_element());
+        let near = 1e-4 * size + 1e-6 * corner.abs().max_element();
+        Feature::OfHull(self, self.face_toward(direction, corner, near), corner)
+    }
+
+    fn planes(&self, visit: &mut dyn FnMut(Vec3, f32)) {
+        self.faces.iter().for_each(|face| visit(face.normal, face.offset));
+    }
+
+    fn cast_ray(&self, line: &Line) -> RayHit {
+        line.enter_planes(self.faces.iter().map(|face| (face.normal, face.offset)))
+    }
+
+    #[inline]
+    fn bounds(&self, pose: Pose<f32>) -> Aabb {
+        pose.bounds_out(self.summary.bounds)
+    }
+
+    #[inline]
+    fn middle(&self) -> Vec3 {
+        self.summary.mass.centre
+    }
+
+    #[inline]
+    fn thickness(&self) -> f32 {
+        self.summary.thickness
     }
 }
 
@@ -152,7 +182,7 @@ const fn most_corners(points: usize) -> usize {
     if points < MAX_CORNERS { points } else { MAX_CORNERS }
 }
 
-/// The hull at its largest, and then the [`Workshop`].
+/// The hull at its largest, and then the [`FaceBuilder`].
 pub(super) const fn most_bytes(points: usize) -> u64 {
     let corners = most_corners(points);
     let (finished, count) = (bytes(corners, 2 * corners, 6 * corners), corners as u64);
@@ -160,7 +190,7 @@ pub(super) const fn most_bytes(points: usize) -> u64 {
 }
 
 /// A hull's faces as they are made from its triangles.
-struct Workshop<'a> {
+struct FaceBuilder<'a> {
     points: &'a [Vec3],
     /// The indices of the points that are corners, in order.
     corners: &'a [u32],
@@ -170,7 +200,7 @@ struct Workshop<'a> {
     outline_count: usize,
 }
 
-pub(super) fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, Error> {
+pub fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, Error> {
     let (cloud, most) = (Cloud::new(points)?, most_corners(points.len()));
     let slot = shapes.reserve(most_bytes(points.len()))?;
     let mut room = shapes.bytes_mut(slot);
@@ -178,12 +208,12 @@ pub(super) fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, E
     let facets = cloud.wrap(&mut room.slice(2 * most)[..2 * most - 4], room.slice(most));
     let corners = distinct_corners(facets, room.slice(6 * most));
     let (faces, outlines) = (room.slice(2 * most), room.slice(6 * most));
-    let mut workshop = Workshop { points, corners, faces, outlines, face_count: 0, outline_count: 0 };
+    let mut builder = FaceBuilder { points, corners, faces, outlines, face_count: 0, outline_count: 0 };
 
     let triangles = facets.iter().map(|facet| facet.corners.map(|index| points[index as usize]));
-    let solid = Solid::of_triangles(points[corners[0] as usize], triangles);
-    workshop.merge(facets, room.slice(6 * most), cloud.tolerance_metres());
-    let (faces, outlines) = (&workshop.faces[..workshop.face_count], &workshop.outlines[..workshop.outline_count]);
+    let mass = MassProperties::of_triangles(points[corners[0] as usize], triangles);
+    builder.merge(facets, room.slice(6 * most), cloud.tolerance_metres());
+    let (faces, outlines) = (&builder.faces[..builder.face_count], &builder.outlines[..builder.outline_count]);
 
     for (block, blocks) in finished.slice(corners.len().div_ceil(BLOCK_LANES)).iter_mut().enumerate() {
         for lane in 0..BLOCK_LANES {
@@ -203,11 +233,11 @@ pub(super) fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, E
     finished.slice(faces.len()).copy_from_slice(faces);
     finished.slice(outlines.len()).copy_from_slice(outlines);
     let summary = Summary {
-        form: Form::Hull as u32,
+        kind: ShapeKind::Hull as u32,
         counts: [corners.len(), faces.len(), outlines.len(), 0].map(|count| count as u32),
         bounds: Aabb::of_points(corners.iter().map(|&corner| points[corner as usize])),
-        thickness: faces.iter().map(|face| face.offset - face.normal.dot(solid.centre)).fold(f32::MAX, Lanes::min),
-        solid,
+        thickness: faces.iter().map(|face| face.offset - face.normal.dot(mass.centre)).fold(f32::MAX, Lanes::min),
+        mass,
     };
     let size = bytes(corners.len(), faces.len(), outlines.len());
     Ok(shapes.seal(slot, summary, size))
@@ -228,7 +258,7 @@ fn distinct_corners<'a>(facets: &[Facet], room: &'a mut [u32]) -> &'a [u32] {
     &all[..count]
 }
 
-impl Workshop<'_> {
+impl FaceBuilder<'_> {
     /// The largest triangle that is left gives a plane, and all that lie in that plane make one face.
     fn merge(&mut self, mut facets: &mut [Facet], room: &mut [u32], tolerance: f32) {
         let area = |facet: &Facet| facet.normal().length_squared();

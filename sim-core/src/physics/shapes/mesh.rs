@@ -5,9 +5,8 @@ use glam::Vec3;
 
 use super::store::Summary;
 use super::surface::Source;
-use super::{Material, ShapeId, Shapes, Surface, Triangle};
+use super::{Material, ShapeId, ShapeKind, Shapes, Surface, Triangle};
 use crate::memory::layout::{Reader, bytes_of};
-use crate::physics::bodies::Form;
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree};
 use crate::{Error, Random, check};
 
@@ -70,7 +69,7 @@ impl<'a> MeshDef<'a> {
     /// The checks that storing it makes, apart from those on room and on the tree.
     pub fn validate(&self) -> Result<(), Error> {
         if self.triangles.len() > Self::MAX_TRIANGLES {
-            return Err(Error::Unsupported { reason: "a mesh has at most 16,777,216 triangles: split it" });
+            return Err(Error::TooMany { what: "triangles", of: "a mesh", most: Self::MAX_TRIANGLES });
         }
         self.vertices.iter().try_for_each(|&vertex| check::vector("a mesh vertex", vertex).map(drop))?;
         for (triangle, corners) in self.triangles.iter().enumerate() {
@@ -88,7 +87,7 @@ pub(super) const fn bytes(triangles: usize, materials: usize) -> u64 {
         + bytes_of::<Material>(materials as u64)
 }
 
-pub(super) fn add(shapes: &mut Shapes<'_>, mesh: &MeshDef<'_>) -> Result<ShapeId, Error> {
+pub fn add(shapes: &mut Shapes<'_>, mesh: &MeshDef<'_>) -> Result<ShapeId, Error> {
     mesh.validate()?;
     let kept = (0..mesh.triangles.len()).filter_map(|number| mesh.triangle(number));
     let count = if mesh.tree.is_empty() { kept.clone().count() } else { mesh.tree.len() };
@@ -102,11 +101,11 @@ pub(super) fn add(shapes: &mut Shapes<'_>, mesh: &MeshDef<'_>) -> Result<ShapeId
         PackedTree::sort(triangles);
     } else if !mesh.follow_tree(triangles) {
         shapes.remove(slot);
-        return Err(Error::Unsupported { reason: "the mesh's tree was built for another mesh" });
+        return Err(Error::TreeOfAnotherMesh);
     }
     let tree = PackedTree::build(nodes, triangles.iter().map(Leaf::bounds));
     let summary = Summary {
-        form: Form::Mesh as u32,
+        kind: ShapeKind::Mesh as u32,
         counts: [count as u32, materials as u32, 0, 0],
         bounds: if count == 0 { Aabb::zeroed() } else { tree.bounds() },
         thickness: f32::MAX,

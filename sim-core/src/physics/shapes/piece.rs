@@ -2,18 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Hull, Shapes, Surface, Triangle};
+use super::sphere::Sphere;
+use super::{Convex, Geometry, PackedShape, ShapeKind, Shapes, Surface, Triangle};
 use crate::lanes::{Lanes, dispatch};
-use crate::physics::bodies::{Collider, Form};
 use crate::physics::geometry::{Aabb, Beam, Leaf, PackedTree, Pose};
-
-#[derive(Clone, Copy)]
-pub enum Geometry<'a> {
-    /// A box, a capsule or a sphere.
-    Primitive(Collider),
-    Hull(Hull<'a>),
-    Triangle(Triangle),
-}
 
 /// A convex shape at a pose: a core, grown by a radius.
 #[derive(Clone, Copy)]
@@ -24,45 +16,6 @@ pub struct Piece<'a> {
     pub number: u32,
 }
 
-impl Geometry<'_> {
-    #[inline]
-    pub fn radius(&self) -> f32 {
-        if let Self::Primitive(collider) = self { collider.radius } else { 0.0 }
-    }
-
-    /// The point of the core that is furthest along `direction`.
-    #[inline(always)]
-    pub fn support(&self, direction: Vec3) -> Vec3 {
-        match self {
-            Self::Primitive(collider) => Vec3::select(direction.cmplt(Vec3::ZERO), -collider.half, collider.half),
-            Self::Hull(hull) => hull.support(direction),
-            Self::Triangle(triangle) => {
-                let [a, b, c] = triangle.corners();
-                let further = |a: Vec3, b: Vec3| if (b - a).dot(direction) > 0.0 { b } else { a };
-                further(further(a, b), c)
-            }
-        }
-    }
-
-    /// A point well inside it.
-    pub fn middle(&self) -> Vec3 {
-        match self {
-            Self::Primitive(_) => Vec3::ZERO,
-            Self::Hull(hull) => hull.summary.solid.centre,
-            Self::Triangle(triangle) => triangle.corners().into_iter().sum::<Vec3>() / 3.0,
-        }
-    }
-
-    /// From the middle to the nearest surface.
-    pub fn thickness(&self) -> f32 {
-        match self {
-            Self::Primitive(collider) => collider.thickness,
-            Self::Hull(hull) => hull.summary.thickness,
-            Self::Triangle(_) => 0.0,
-        }
-    }
-}
-
 impl<'a> Piece<'a> {
     pub fn new(geometry: Geometry<'a>, pose: Pose<f32>) -> Self {
         Self { geometry, pose, number: 0 }
@@ -70,7 +23,7 @@ impl<'a> Piece<'a> {
 
     /// A sphere, which may be a point.
     pub fn ball(centre: Vec3, radius: f32) -> Self {
-        Self::new(Geometry::Primitive(Collider::primitive(Form::Sphere, Vec3::ZERO, radius)), Pose::at(centre))
+        Self::new(Geometry::Sphere(Sphere { radius }), Pose::at(centre))
     }
 
     pub fn triangle(triangle: Triangle, pose: Pose<f32>) -> Self {
@@ -91,11 +44,7 @@ impl<'a> Piece<'a> {
     }
 
     pub fn bounds(&self) -> Aabb {
-        match &self.geometry {
-            Geometry::Primitive(collider) => collider.primitive_bounds(self.pose),
-            Geometry::Hull(hull) => self.pose.bounds_out(hull.summary.bounds),
-            Geometry::Triangle(triangle) => self.pose.bounds_out(triangle.bounds()),
-        }
+        self.geometry.bounds(self.pose)
     }
 
     /// How far its lowest point is above the plane through `point`, whose normal is `up`.
@@ -107,73 +56,70 @@ impl<'a> Piece<'a> {
 
 impl Shapes<'_> {
     #[inline(always)]
-    pub fn surface_of(&self, collider: &Collider) -> Option<Surface<'_>> {
-        if collider.form().is_surface() { self.surface(collider.slot()) } else { None }
+    pub fn surface_of(&self, shape: &PackedShape) -> Option<Surface<'_>> {
+        if shape.kind().is_surface() { self.surface(shape.slot()) } else { None }
     }
 
     /// The one piece of a convex shape.
     #[inline]
-    pub fn piece(&self, collider: &Collider, pose: Pose<f32>) -> Piece<'_> {
-        match collider.form() {
-            Form::Hull => Piece::new(Geometry::Hull(self.hull(collider.slot())), pose),
-            _ => Piece::new(Geometry::Primitive(*collider), pose),
-        }
+    pub fn piece(&self, shape: &PackedShape, pose: Pose<f32>) -> Piece<'_> {
+        Piece::new(shape.geometry().unwrap_or_else(|| Geometry::Hull(self.hull(shape.slot()))), pose)
     }
 
     /// Calls `visit` with the pieces of a shape at `pose` that may overlap `region`, or with all of them.
     pub fn pieces(
         &self,
-        collider: &Collider,
+        shape: &PackedShape,
         pose: Pose<f32>,
         region: Option<Aabb>,
         visit: &mut dyn FnMut(&Piece<'_>),
     ) {
-        self.pieces_in(collider, pose, || region.map_or(Aabb::EVERYWHERE, |region| pose.bounds_in(region)), visit);
+        self.pieces_in(shape, pose, || region.map_or(Aabb::EVERYWHERE, |region| pose.bounds_in(region)), visit);
     }
 
     /// The same for a region in the shape's own frame.
     #[inline]
     pub fn pieces_in(
         &self,
-        collider: &Collider,
+        shape: &PackedShape,
         pose: Pose<f32>,
         region: impl FnOnce() -> Aabb,
         visit: &mut dyn FnMut(&Piece<'_>),
     ) {
-        if collider.form() == Form::Compound {
-            let compound = self.compound(collider.slot());
+        if shape.kind() == ShapeKind::Compound {
+            let compound = self.compound(shape.slot());
             compound.leaves_in(region(), self, |leaf| visit(&compound.piece(leaf, pose, self)));
-        } else if let Some(surface) = self.surface_of(collider) {
+        } else if let Some(surface) = self.surface_of(shape) {
             let region = region();
             self.leaves_in(surface.tree, region, &mut |leaf| {
-                let near = surface.leaf(leaf).filter(|triangle| triangle.bounds().overlaps(&region));
+                let near = surface.leaf(leaf).filter(|triangle| Leaf::bounds(triangle).overlaps(&region));
                 near.for_each(|triangle| visit(&Piece::triangle(triangle, pose)));
             });
         } else {
-            visit(&self.piece(collider, pose));
+            visit(&self.piece(shape, pose));
         }
     }
 
     /// Calls `visit` with the pieces that `start` may meet within `reach` times `direction`. It may shorten the reach.
     pub fn pieces_along(
         &self,
-        (collider, pose): (&Collider, Pose<f32>),
+        (shape, pose): (&PackedShape, Pose<f32>),
         (start, direction): (Aabb, Vec3),
         reach: &mut f32,
         visit: &mut dyn FnMut(&Piece<'_>, &mut f32),
     ) {
         let beam = || Beam::new(pose.bounds_in(start), pose.unturn(direction));
-        if collider.form() == Form::Compound {
-            let compound = self.compound(collider.slot());
+        if shape.kind() == ShapeKind::Compound {
+            let compound = self.compound(shape.slot());
             self.leaves_along(compound.tree(), &beam(), reach, &mut |leaf, reach| {
                 visit(&compound.piece(leaf, pose, self), reach);
             });
-        } else if let Some(surface) = self.surface_of(collider) {
+        } else if let Some(surface) = self.surface_of(shape) {
             self.leaves_along(surface.tree, &beam(), reach, &mut |leaf, reach| {
                 surface.leaf(leaf).for_each(|triangle| visit(&Piece::triangle(triangle, pose), reach));
             });
         } else {
-            visit(&self.piece(collider, pose), reach);
+            visit(&self.piece(shape, pose), reach);
         }
     }
 

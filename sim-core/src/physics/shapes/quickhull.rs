@@ -50,9 +50,7 @@ pub struct Cloud<'a> {
 impl<'a> Cloud<'a> {
     pub fn new(points: &'a [Vec3]) -> Result<Self, Error> {
         if points.is_empty() {
-            return Err(Error::Unsupported {
-                reason: "the hull is empty: it needs four points that are not in one plane",
-            });
+            return Err(Error::EmptyHull);
         }
         points.iter().try_for_each(|&point| check::vector_within("a hull's point", point, SIZE_METRES.1).map(drop))?;
         let bounds = Aabb::of_points(points.iter().copied());
@@ -66,9 +64,7 @@ impl<'a> Cloud<'a> {
         let normal = along.cross(cloud.place(c) - from).normalize_or_zero();
         let (d, height) = cloud.furthest(|point| normal.dot(point - from).abs());
         if height < FLAT_STEPS || height < steps_per_metre * f64::from(SIZE_METRES.0) {
-            return Err(Error::Unsupported {
-                reason: "the hull is flat: it needs four points that are not in one plane",
-            });
+            return Err(Error::FlatHull);
         }
         cloud.tetrahedron = if normal.dot(cloud.place(d) - from) < 0.0 { [a, b, c, d] } else { [a, c, b, d] };
         Ok(cloud)

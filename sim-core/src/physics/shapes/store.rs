@@ -1,33 +1,40 @@
 //! Stored shapes: their bytes, and what is known of each without opening it.
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 use twox_hash::XxHash3_64;
 
 use super::compound::Compound;
-use super::{Hull, ShapeId, Solid, Surface, height_field, mesh};
-use crate::lanes::Backend;
-use crate::memory::heap::{Heap, Kind};
+use super::{Convex, Hull, MassProperties, PackedShape, Shape, ShapeKind, Surface, compound, height_field, mesh};
+use crate::lanes::{Backend, Simd};
+use crate::memory::heap::{ContentId, Heap, Kind};
 use crate::memory::layout::{Carver, Reader};
+use crate::memory::slots::id;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
-use crate::physics::bodies::Form;
-use crate::physics::geometry::Aabb;
+use crate::physics::geometry::{Aabb, Pose};
 use crate::{Capacities, Capacity, Error};
 
 pub(crate) const SHAPES: Kind = Kind { name: "shape", count: Capacity::Shapes, bytes: Capacity::ShapeBytes };
+
+id! {
+    /// Names a stored shape. It holds part of the shape's hash, so it is equally good in any world that stored the same
+    /// shapes in the same order.
+    ShapeId(ContentId)
+}
 
 /// What is known of a stored shape without opening it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Summary {
-    pub form: u32,
+    pub kind: u32,
     /// The lengths of its arrays, as its kind defines them.
     pub counts: [u32; 4],
     pub bounds: Aabb,
     /// From the middle of its thinnest convex piece to that piece's surface.
     pub thickness: f32,
     /// All zeroes for triangles.
-    pub solid: Solid,
+    pub mass: MassProperties,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -53,8 +60,47 @@ impl Shapes<'_> {
         self.heap.find(id.0, SHAPES)
     }
 
+    #[inline(always)]
+    pub fn simd(&self) -> Simd {
+        self.backend.0
+    }
+
     pub fn id(&self, slot: u32) -> ShapeId {
         ShapeId(self.heap.id(slot))
+    }
+
+    /// For a shape whose sizes have been checked.
+    pub fn pack(&self, shape: Shape) -> Result<PackedShape, Error> {
+        PackedShape::of_primitive(shape).or_else(|id| {
+            let slot = self.find(id)?;
+            let Summary { kind, bounds, thickness, .. } = self.entry(slot).summary;
+            let mut packed = PackedShape::new(ShapeKind::from_index(kind as u16), bounds.half(), 0.0, thickness);
+            packed.slot = slot as u16;
+            Ok(packed)
+        })
+    }
+
+    pub fn unpack(&self, shape: &PackedShape) -> Shape {
+        let primitive = || shape.geometry().and_then(|it| it.shape()).unwrap_or(Shape::Empty);
+        if shape.kind().is_stored() { Shape::Stored(self.id(shape.slot())) } else { primitive() }
+    }
+
+    /// For any but an empty shape, like the next two.
+    pub fn mass_properties(&self, shape: &PackedShape) -> MassProperties {
+        shape.mass_properties().unwrap_or_else(|| self.entry(shape.slot()).summary.mass)
+    }
+
+    /// The middle of a shape's box, in its own frame.
+    pub fn middle(&self, shape: &PackedShape) -> Vec3 {
+        if shape.kind().is_stored() { self.entry(shape.slot()).summary.bounds.centre() } else { Vec3::ZERO }
+    }
+
+    #[inline]
+    pub fn bounds(&self, shape: &PackedShape, pose: Pose<f32>) -> Aabb {
+        if shape.kind().core().is_some() {
+            return shape.box_bounds(pose);
+        }
+        shape.geometry().map_or_else(|| pose.bounds_out(self.entry(shape.slot()).summary.bounds), |it| it.bounds(pose))
     }
 
     #[inline]
@@ -81,9 +127,9 @@ impl Shapes<'_> {
     /// `None` unless the slot holds a mesh or a height field.
     pub fn surface(&self, slot: u32) -> Option<Surface<'_>> {
         let (summary, bytes) = (&self.entry(slot).summary, &mut Reader(self.heap.get(slot)));
-        match Form::from_index(summary.form as u8) {
-            Form::Mesh => Some(mesh::open(bytes, summary)),
-            Form::HeightField => Some(height_field::open(bytes, summary)),
+        match ShapeKind::from_index(summary.kind as u16) {
+            ShapeKind::Mesh => Some(mesh::open(bytes, summary)),
+            ShapeKind::HeightField => Some(height_field::open(bytes, summary)),
             _ => None,
         }
     }
@@ -107,7 +153,8 @@ impl Shapes<'_> {
         ShapeId(self.heap.seal(slot, bytes, XxHash3_64::oneshot(bytemuck::bytes_of(&summary))))
     }
 
-    pub(super) fn remove(&mut self, slot: u32) {
+    pub fn remove(&mut self, slot: u32) {
+        compound::count_hulls(self, slot, -1);
         self.heap.remove(slot);
     }
 }

@@ -1,17 +1,14 @@
 //! Two-sided triangles under a tree: what a mesh and a height field have in common.
 
-use core::cmp::Ordering;
-
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 
+use super::Triangle;
 use super::height_field::{Field, TILE_TRIANGLES};
 use crate::lanes::{BLOCK_LANES, Lanes};
-use crate::physics::collide::Triangles;
 use crate::physics::geometry::{Aabb, Leaf, Overlaps, PackedTree};
 use crate::{Error, check};
 
-/// The surface of some triangles, in place of their body's.
+/// The surface of some triangles, in place of their collider's.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
@@ -55,62 +52,6 @@ impl Material {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Triangle {
-    /// Three corners, each followed by one component of the unit normal, as rows for a gather.
-    pub rows: [[f32; 4]; 3],
-    /// Its number in the definition, above its material's index.
-    pub tag: u32,
-}
-
-impl Triangle {
-    pub const MOST: usize = 1 << 24;
-
-    /// `None` for a hole, or for a triangle with no area to speak of, which has no normal and which its neighbours cover.
-    pub fn new([a, b, c]: [Vec3; 3], number: usize, materials: &[u8]) -> Option<Self> {
-        // In double precision, so that slivers get a true normal.
-        let (u, v) = (b.as_dvec3() - a.as_dvec3(), c.as_dvec3() - a.as_dvec3());
-        let (normal, material) = (u.cross(v), materials.get(number).copied().unwrap_or(0));
-        let Vec3 { x, y, z } = (normal / normal.length()).as_vec3();
-        let rows = [[a.x, a.y, a.z, x], [b.x, b.y, b.z, y], [c.x, c.y, c.z, z]];
-        let has_area = normal.length() > 1e-6 * (u.length() + v.length());
-        (has_area && material != Material::HOLE)
-            .then_some(Self { rows, tag: (number as u32) << 8 | u32::from(material) })
-    }
-
-    #[inline(always)]
-    pub fn corners(&self) -> [Vec3; 3] {
-        let [a, b, c] = &self.rows;
-        [Vec3::from_slice(a), Vec3::from_slice(b), Vec3::from_slice(c)]
-    }
-
-    #[inline(always)]
-    pub fn normal(&self) -> Vec3 {
-        Vec3::new(self.rows[0][3], self.rows[1][3], self.rows[2][3])
-    }
-
-    pub fn number(&self) -> u32 {
-        self.tag >> 8
-    }
-
-    pub fn material(&self) -> u8 {
-        self.tag as u8
-    }
-}
-
-impl Leaf for Triangle {
-    #[inline]
-    fn bounds(&self) -> Aabb {
-        let [a, b, c] = self.corners();
-        Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }
-    }
-
-    fn tie_break(&self, other: &Self) -> Ordering {
-        self.tag.cmp(&other.tag)
-    }
-}
-
 /// One mesh or height field, in its own frame.
 #[derive(Clone, Copy)]
 pub struct Surface<'a> {
@@ -126,7 +67,12 @@ pub(super) enum Source<'a> {
     Field(Field<'a>),
 }
 
-impl Surface<'_> {
+impl<'a> Surface<'a> {
+    /// In the order of the tree's leaves. A height field has none stored.
+    pub fn mesh_triangles(&self) -> Option<&'a [Triangle]> {
+        if let Source::Mesh(triangles) = self.source { Some(triangles) } else { None }
+    }
+
     /// The triangles of one leaf of the tree.
     #[inline(always)]
     pub fn leaf(&self, leaf: usize) -> impl Iterator<Item = Triangle> {
@@ -158,9 +104,9 @@ pub struct Batches<'a> {
 }
 
 impl Batches<'_> {
-    /// The triangles, and the lanes that hold one.
+    /// Moves to the next batch, and returns the lanes that hold a triangle.
     #[inline(always)]
-    pub fn next<L: Lanes>(&mut self) -> Option<(Triangles<L>, L::Mask)> {
+    pub fn next<L: Lanes>(&mut self) -> Option<L::Mask> {
         let mut count = 0;
         while count < L::WIDTH {
             if let Source::Field(field) = self.source
@@ -175,11 +121,7 @@ impl Batches<'_> {
                 Source::Field(_) => self.tile = (leaf, 0),
             }
         }
-        if count == 0 {
-            return None;
-        }
-        let all = self.all();
-        Some((Triangles::gather(|lane| &all[self.indices[lane]]), L::first(count)))
+        (count > 0).then_some(L::first(count))
     }
 
     /// One of the last batch.

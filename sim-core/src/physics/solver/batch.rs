@@ -3,26 +3,29 @@
 //! Contacts are found once. Each sub-step then accelerates the bodies, solves with soft springs that push overlap out,
 //! moves the bodies, and solves again rigidly to take back the speed that the springs added.
 
-use super::SubStep;
 use super::body_view::BodyView;
-use super::contacts::{self, Springs};
+use super::contacts::{self, ImpulseMeter, Springs};
+use super::demand::Demand;
 use super::direct::{Planned, Systems, Work};
-use super::effort::Demand;
+use super::entry::{Entry, marks};
 use super::joints;
-use super::listing::Entry;
 use super::motion::Motions;
 use super::riders::Rider;
-use super::schedule::{Blocks, Pass, Schedule};
+use super::schedule::{Blocks, Schedule};
+use super::sub_step::Pass;
+use super::sub_step::SubStep;
 use crate::lanes::dispatch;
 use crate::memory::Arena;
 use crate::physics::contacts::Contacts;
-use crate::physics::joints::Record;
+use crate::physics::joints::{GeneralRows, Record};
 use crate::threads::team::ThreadTeam;
 
 /// The state that constraints are made from, and written back to.
 pub(super) struct Constraints<'a, 'r> {
     pub contacts: &'a mut Contacts<'r>,
     pub joints: &'a mut [Record],
+    pub general: &'a mut [GeneralRows],
+    pub meter: ImpulseMeter<'a>,
 }
 
 pub(super) struct Batch<'a, 'm> {
@@ -58,15 +61,31 @@ impl Batch<'_, '_> {
 
         let mut run =
             Run { step, is_taut, springs: Springs::new(step.seconds), schedule, direct, riders, motions, team };
-        (0..step.count).for_each(|index| run.sub_step(index == 0));
-        run.end();
+        for left in (0..step.count).rev() {
+            run.sub_step(left + 1 == step.count);
+            if left == 0 {
+                run.end();
+            }
+            if run.schedule.has(marks::MEASURED) {
+                contacts::meter(
+                    run.schedule.contacts,
+                    &constraints.contacts.links,
+                    view.space,
+                    left == 0,
+                    constraints.meter,
+                );
+            }
+        }
 
         let Run { mut schedule, direct, .. } = run;
         let (simd, Contacts { manifolds, links, .. }) = (team.simd, &mut *constraints.contacts);
         schedule.remember_contacts((manifolds, links), team, |blocks, writer| {
             dispatch!(simd, contacts::remember(blocks, step, writer));
         });
-        schedule.joints.iter().for_each(|block| block.remember(constraints.joints, step));
+        if schedule.has(marks::RESISTS) {
+            contacts::rolling::remember(schedule.contacts, &mut constraints.contacts.rolling_impulses, step);
+        }
+        schedule.joints.iter().for_each(|block| block.remember(constraints.joints, constraints.general, step));
         direct.work()
     }
 }
@@ -79,9 +98,10 @@ fn prepare(
     step: SubStep,
     team: &ThreadTeam<'_>,
 ) {
-    let (simd, records) = (team.simd, &*constraints.joints);
+    let (simd, records) = (team.simd, (&*constraints.joints, &*constraints.general));
     let (manifolds, links) = (&*constraints.contacts.manifolds, &*constraints.contacts.links);
-    let inputs = &contacts::Inputs { view, manifolds, links, motions, step };
+    let rolling_impulses = &*constraints.contacts.rolling_impulses;
+    let inputs = &contacts::Inputs { view, manifolds, links, rolling_impulses, motions, step };
     schedule.for_all(team, |blocks| match blocks {
         Blocks::Contacts(entries, blocks) => dispatch!(simd, contacts::prepare(inputs, entries, blocks)),
         Blocks::Joints(entries, blocks) => {
@@ -134,7 +154,7 @@ impl Run<'_, '_> {
             joints::measure(self.schedule.joints, self.motions, self.step);
             self.measure_direct_contacts();
         }
-        if self.schedule.is_bouncy() {
+        if self.schedule.has(marks::BOUNCY) {
             self.iterate(Pass::Bounce);
         }
     }

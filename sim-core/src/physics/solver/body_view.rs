@@ -2,31 +2,36 @@
 
 use glam::Vec3;
 
-use super::schedule::READ_ONLY;
+use super::entry::READ_ONLY;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::columns::padded;
-use crate::memory::slots::Slots;
-use crate::physics::Header;
 use crate::physics::bodies::{Bodies, Extra};
+use crate::physics::parameters::Parameters;
+use crate::physics::shapes::PackedShape;
+use crate::physics::space::Space;
 
 pub(super) struct BodyView<'a> {
-    pub slots: &'a Slots<'a>,
+    pub space: &'a Space<'a>,
     pub bodies: &'a Bodies<'a>,
-    pub extras: &'a [Extra],
     pub awake: usize,
     pub gravity: Vec3,
     pub tick_seconds: f32,
 }
 
 impl<'a> BodyView<'a> {
-    pub fn new(header: &Header, slots: &'a Slots<'a>, bodies: &'a Bodies<'a>, extras: &'a [Extra]) -> Self {
-        let Header { gravity, tick_seconds, awake, .. } = *header;
-        Self { slots, bodies, extras, awake: awake as usize, gravity, tick_seconds }
+    pub fn new(space: &'a Space<'a>, &Parameters { gravity, tick_seconds, .. }: &Parameters) -> Self {
+        Self { space, bodies: &space.bodies, awake: space.bodies.awake(), gravity, tick_seconds }
     }
 
     #[inline(always)]
     pub fn extra(&self, row: usize) -> &'a Extra {
-        self.extras.get(self.bodies.extra[row] as usize).unwrap_or(&Extra::PLAIN)
+        self.bodies.extra(row)
+    }
+
+    /// Of a body's sole collider, or else its envelope.
+    #[inline(always)]
+    pub fn shape(&self, row: usize) -> &'a PackedShape {
+        &self.space.colliders.own.fixture[row].shape
     }
 
     #[inline(always)]

@@ -3,63 +3,19 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::body_view::BodyView;
-use super::effort::{Demand, Demands};
-use super::schedule::READ_ONLY;
+use super::effort::Demands;
+use super::entry::READ_ONLY;
+use super::entry::{Entry, marks};
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
+use crate::physics::colliders::Key;
 use crate::physics::contacts::{Contacts, Manifold, OVERFLOW, Pair, link_marks};
 use crate::physics::joints::Record;
 use crate::threads::split::Chunks;
 use crate::threads::team::ThreadTeam;
 
 const PAIRS_PER_CHUNK: usize = 1024;
-
-/// One contact or joint, or with [`NONE`] a lane that is not in use.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Entry {
-    /// Its index among the contacts or the joints.
-    pub constraint: u32,
-    /// Of body A and body B, in the solver.
-    pub rows: [u32; 2],
-    pub colour: u8,
-    /// A contact's number of points, or a joint's kind.
-    pub form: u8,
-    pub marks: u8,
-    pub demand: Demand,
-}
-
-/// The bits of [`Entry::marks`].
-pub(super) mod marks {
-    pub const BOUNCY: u8 = 1;
-    /// One of its bodies has an [`Extra`](crate::physics::bodies::Extra).
-    pub const EXTRA: u8 = 2;
-    /// Its pair has further contacts.
-    pub const FOLLOWED: u8 = 4;
-    pub const JOINT: u8 = 8;
-    /// Its bodies may have been put into each other. See [`push_out`](super::super::contacts::push_out).
-    pub const DEEP: u8 = 16;
-}
-
-impl Entry {
-    #[inline(always)]
-    pub fn is_joint(&self) -> bool {
-        self.marks & marks::JOINT != 0
-    }
-
-    /// A body that it moves. It has at least one.
-    #[inline(always)]
-    pub fn dynamic_row(&self) -> usize {
-        self.rows[0].min(self.rows[1]) as usize
-    }
-
-    /// Both of its bodies, if it moves both.
-    #[inline(always)]
-    pub fn dynamic_rows(&self) -> Option<[usize; 2]> {
-        ((self.rows[0] | self.rows[1]) & READ_ONLY == 0).then_some([self.rows[0] as usize, self.rows[1] as usize])
-    }
-}
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let Capacities { pairs, contacts, joints, bodies, .. } = *capacities;
@@ -120,7 +76,7 @@ impl Lister<'_> {
             let mut entry = entries[first];
             while entry.marks & marks::FOLLOWED != 0 {
                 let link = &self.contacts.links[entry.constraint as usize];
-                entry = self.entry(link.next, [link.a, link.b]);
+                entry = self.entry(link.next, [link.a.0, link.b.0]);
                 (entries[count], count) = (entry, count + 1);
             }
         }
@@ -131,7 +87,7 @@ impl Lister<'_> {
     fn list_firsts(&self, pairs: &[Pair], entries: &mut [Entry]) -> Tally {
         let (mut count, mut marks) = (0, 0);
         for pair in pairs {
-            entries[count] = Entry { constraint: pair.contact, rows: [pair.a, pair.b], ..Entry::zeroed() };
+            entries[count] = Entry { constraint: pair.contact, rows: [pair.a.0, pair.b.0], ..Entry::zeroed() };
             count += usize::from(pair.contact != NONE);
         }
         for entry in &mut entries[..count] {
@@ -142,18 +98,24 @@ impl Lister<'_> {
     }
 
     #[inline(always)]
-    fn entry(&self, contact: u32, slots @ [a, b]: [u32; 2]) -> Entry {
+    fn entry(&self, contact: u32, keys @ [a, b]: [u32; 2]) -> Entry {
         let (view, link) = (self.view, &self.contacts.links[contact as usize]);
-        let (a, b) = (view.slots.row(a), view.slots.row(b));
+        let (a, b) = (view.space.row(Key(a)), view.space.row(Key(b)));
         let rows = [view.solver_row(a), view.solver_row(b)];
         assert!(rows[0] & rows[1] & READ_ONLY == 0, "a contact has no awake dynamic body: the state is corrupt");
-        assert!([link.a, link.b] == slots && link.colour <= OVERFLOW, "a contact is another's: the state is corrupt");
-        let has_extra = !view.extras.is_empty() && (view.bodies.extra[a] != NONE || view.bodies.extra[b] != NONE);
+        assert!(
+            [link.a.0, link.b.0] == keys && link.colour <= OVERFLOW,
+            "a contact is another's: the state is corrupt"
+        );
+        let has_extra =
+            !view.bodies.extras.is_empty() && (view.bodies.extra[a] != NONE || view.bodies.extra[b] != NONE);
         let manifold = &self.contacts.manifolds[contact as usize];
         let is_deep = link.marks & link_marks::DEEP != 0
             || (link.marks & link_marks::NEW != 0 && self.was_put_there([a, b], manifold));
         let marks = (link.marks & link_marks::BOUNCY)
             | (u8::from(is_deep) * marks::DEEP)
+            | (u8::from(link.marks & link_marks::RESISTS != 0) * (marks::RESISTS | marks::EXTRA))
+            | (u8::from(link.marks & link_marks::MEASURED != 0) * marks::MEASURED)
             | (u8::from(has_extra) * marks::EXTRA)
             | (u8::from(link.next != NONE) * marks::FOLLOWED);
         let demand = self.demands.of_contact([a, b], link, manifold);
@@ -182,7 +144,7 @@ fn list_joints(
     let (taken, mut count) = (scratch.scratch::<u32>(view.awake), 0);
     taken.copy_from_slice(&view.bodies.colours[..view.awake]);
     for (joint, record) in (0..).zip(joints) {
-        let bodies = record.bodies.map(|slot| view.slots.row(slot));
+        let bodies = record.bodies.map(|slot| view.bodies.row(slot));
         let rows = bodies.map(|row| view.solver_row(row));
         if rows[0] & rows[1] & READ_ONLY != 0 {
             continue;

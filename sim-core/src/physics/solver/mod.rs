@@ -6,21 +6,31 @@
 mod batch;
 mod body_view;
 mod contacts;
+mod demand;
 mod direct;
 mod effort;
+mod entry;
 mod joints;
 mod listing;
+mod members;
 mod motion;
 mod promotion;
 mod riders;
 mod schedule;
+mod shared_bodies;
+mod sub_step;
 
 use self::batch::{Batch, Constraints};
 use self::body_view::BodyView;
+pub(super) use self::contacts::ImpulseMeter;
 use self::effort::{Demands, Plan};
 use self::motion::Motions;
-use super::Physics;
-use super::constants::SUB_STEPS;
+use self::sub_step::SubStep;
+use super::characters::Characters;
+use super::contacts::Contacts;
+use super::joints::Joints;
+use super::parameters::Parameters;
+use super::space::Space;
 use crate::memory::Arena;
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Effort};
@@ -42,40 +52,24 @@ pub(super) struct Solved<'a> {
     pub start_rotations: &'a [[f32; 4]],
 }
 
-/// One of the equal parts of a tick.
-#[derive(Clone, Copy)]
-struct SubStep {
-    /// In a tick. It is a power of two.
-    count: u32,
-    seconds: f32,
-    /// Its length over that of a base sub-step, to which stored impulses are scaled.
-    scale: f32,
-    /// Whether it is a hard island's.
-    is_promoted: bool,
-}
-
-impl SubStep {
-    fn base(tick_seconds: f32) -> Self {
-        Self { is_promoted: false, ..Self::promoted(SUB_STEPS as u32, tick_seconds) }
-    }
-
-    fn promoted(count: u32, tick_seconds: f32) -> Self {
-        Self { count, seconds: tick_seconds / count as f32, scale: SUB_STEPS as f32 / count as f32, is_promoted: true }
-    }
-}
-
-pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, team: &ThreadTeam<'_>) -> Solved<'a> {
-    let riders = riders::list(physics, scratch);
-    let Physics { header, slots, bodies, extras, contacts, joints, .. } = physics;
-    let view = &BodyView::new(header, slots, bodies, extras);
+pub(super) fn solve<'a>(
+    space: &mut Space<'_>,
+    (contacts, joints, characters): (&mut Contacts<'_>, &mut Joints<'_>, &Characters<'_>),
+    parameters: &Parameters,
+    meter: ImpulseMeter<'_>,
+    scratch: &'a Arena<'_>,
+    team: &ThreadTeam<'_>,
+) -> Solved<'a> {
+    let view = &BodyView::new(space, parameters);
+    let riders = riders::list(view, characters, scratch);
 
     let demands = Demands::new(view, &joints.list, &joints.graph, riders, scratch);
     let (entries, solved_contacts) = listing::list(view, &demands, contacts, &mut joints.list, scratch, team);
-    let plan = Plan::new(view, entries, &joints.list, header.solver_budget, scratch);
+    let plan = Plan::new(view, entries, &joints.list, parameters.solver_budget, scratch);
     let (mut motions, start_rotations) =
         Motions::begin(view, entries, plan.starved_joints(&joints.list), scratch, team);
 
-    let mut constraints = Constraints { contacts, joints: &mut joints.list };
+    let mut constraints = Constraints { contacts, joints: &mut joints.list, general: &mut joints.general, meter };
     let promoted = promotion::solve(view, &plan, (&mut motions, riders), &mut constraints, scratch, team);
     let (entries, riders) = (plan.retain_base(entries), riders::retain(riders, |row| plan.is_base(row)));
     let step = SubStep::base(view.tick_seconds);
@@ -84,7 +78,7 @@ pub(super) fn solve<'a>(physics: &mut Physics<'_>, scratch: &'a Arena<'_>, team:
 
     let (effort, waiting) = (plan.effort(promoted.direct_work), plan.waiting(scratch));
     waiting.iter().filter(|&&row| plan.is_held(row)).for_each(|&row| motions.hold(row));
-    motions.finish(bodies, extras, header.tick_seconds, team);
-    waiting.iter().for_each(|&row| bodies.still_seconds.set(row as usize, [0.0]));
+    motions.finish(space, parameters.tick_seconds, team);
+    waiting.iter().for_each(|&row| space.bodies.still_seconds.set(row as usize, [0.0]));
     Solved { contacts: solved_contacts, effort, start_rotations }
 }

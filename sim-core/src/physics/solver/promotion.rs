@@ -1,14 +1,14 @@
 //! Solves the hard islands, in one batch for each count of sub-steps. Each batch works on copies of its bodies.
 
-use super::SubStep;
 use super::batch::{Batch, Constraints};
 use super::body_view::BodyView;
 use super::direct::{Planned, Work};
 use super::effort::Plan;
-use super::listing::Entry;
+use super::entry::Entry;
+use super::entry::{READ_ONLY, readable};
 use super::motion::{self, Motions, Outcome};
 use super::riders::Rider;
-use super::schedule::{READ_ONLY, readable};
+use super::sub_step::SubStep;
 use crate::Capacities;
 use crate::memory::columns::padded;
 use crate::memory::layout::bytes_of;

@@ -3,13 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::SubStep;
+use super::body_view::BodyView;
 use super::motion::{Motions, Responses, Twists};
+use super::sub_step::SubStep;
 use crate::Capacities;
 use crate::lanes::{Lanes, Vec3s};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::{Physics, characters};
+use crate::physics::characters::Characters;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<Rider>(capacities.characters as u64)
@@ -33,13 +34,13 @@ pub(super) struct Rider {
     pub impulse: f32,
 }
 
-pub(super) fn list<'a>(physics: &Physics<'_>, scratch: &'a Arena<'_>) -> &'a mut [Rider] {
-    let room = scratch.scratch::<Rider>(physics.characters.len());
-    let riders = characters::riders(physics).filter(|&(_, _, mass)| mass > 0.0).map(|(row, lever, mass)| Rider {
+pub(super) fn list<'a>(view: &BodyView<'_>, characters: &Characters<'_>, scratch: &'a Arena<'_>) -> &'a mut [Rider] {
+    let room = scratch.scratch::<Rider>(characters.list.len());
+    let riders = characters.riders(view.bodies).filter(|&(_, _, mass)| mass > 0.0).map(|(row, lever, mass)| Rider {
         row: row as u32,
         mass,
-        gravity: Lanes::min(physics.header.gravity.y, 0.0),
-        inverse_mass: physics.bodies.inverse_mass.get(row)[0] * physics.extra(row).movement.y,
+        gravity: Lanes::min(view.gravity.y, 0.0),
+        inverse_mass: view.inverse_mass(row) * view.extra(row).movement.y,
         arm: lever.cross(Vec3::Y),
         ..Rider::zeroed()
     });

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Block, Lanes, Vec3s};
-use crate::physics::solver::schedule::Members;
+use crate::physics::solver::members::Members;
 
 /// One direction in which a contact pushes, with its impulse over a sub-step.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -43,7 +43,7 @@ pub struct ContactBlock {
     pub points: [PointRow; 4],
     /// The rest is filled only in a bouncy block. The square of the speed that each point rebounds with.
     pub rebound: [Block; 4],
-    /// Each point's greatest impulse, which tells whether it was really hit.
+    /// Each point's greatest impulse, which tells whether it was really hit. After the bounce, the impulse of that.
     pub peak: [Block; 4],
     /// How fast gravity closes the gap.
     pub pull: Block,
@@ -51,6 +51,11 @@ pub struct ContactBlock {
     pub movements: [[Block; 3]; 2],
     /// How fast B's surface runs against A's, along the tangents.
     pub drift: [Block; 2],
+    /// The rest is filled only in a block that [resists](super::rolling). The most torque for each unit of normal force:
+    /// against rolling, and against spinning.
+    pub resistances: [Block; 2],
+    /// About the tangents.
+    pub rolling_impulses: [Block; 2],
 }
 
 impl ContactBlock {
@@ -59,6 +64,12 @@ impl ContactBlock {
     pub fn rebound_speed<L: Lanes>(&self, point: usize, lane: usize) -> L {
         let climb = self.pull.get::<L>(lane) * self.points[point].separation.get::<L>(lane) * 2.0;
         (self.rebound[point].get::<L>(lane) - climb).max(L::zero()).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn tangent_directions<L: Lanes>(&self, lane: usize) -> [Vec3s<L>; 2] {
+        let tangent = Vec3s::get(&self.tangent, lane);
+        [tangent, Vec3s::get(&self.normal, lane).cross(tangent)]
     }
 
     /// All that a pass reads, if it has this many points and is plain.

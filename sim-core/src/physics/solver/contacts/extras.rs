@@ -30,7 +30,7 @@ impl<L: Lanes> ContactExtras<L> {
             let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
             for (lane, &contact) in contacts.iter().enumerate() {
                 if let Some(link) = links.get(contact as usize) {
-                    rows[lane] = view.slots.row([link.a, link.b][side]);
+                    rows[lane] = view.space.row([link.a, link.b][side]);
                     extras[lane] = view.extra(rows[lane]);
                 }
             }

@@ -11,12 +11,18 @@
 
 mod block;
 mod extras;
+mod meter;
 mod prepare;
 pub(super) mod push_out;
 mod remember;
+pub(super) mod rolling;
 mod solve;
+mod writer;
 
 pub(super) use self::block::{ContactBlock, Row};
+pub(in crate::physics) use self::meter::ImpulseMeter;
+pub(super) use self::meter::meter;
 pub(super) use self::prepare::{Inputs, prepare};
-pub(super) use self::remember::{Remembered, remember};
+pub(super) use self::remember::remember;
 pub(super) use self::solve::{Springs, apply, measure_all};
+pub(super) use self::writer::ContactWriter;

@@ -1,18 +1,22 @@
 //! Makes the contacts' rows from their manifolds.
 
+use glam::Vec3;
+
 use super::block::ContactBlock;
 use super::extras::ContactExtras;
+use super::rolling;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{
     BOUNCE_METRES_PER_SECOND, CONTACT_SAG, DEEP_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_METRES,
 };
 use crate::physics::contacts::{Link, Manifold, Manifolds};
-use crate::physics::solver::SubStep;
 use crate::physics::solver::body_view::BodyView;
-use crate::physics::solver::listing::Entry;
+use crate::physics::solver::entry::Entry;
+use crate::physics::solver::entry::readable;
+use crate::physics::solver::members::{Members, indices};
 use crate::physics::solver::motion::{Motions, Responses, Twists};
-use crate::physics::solver::schedule::{Members, indices, readable};
+use crate::physics::solver::sub_step::SubStep;
 
 const LEAST_PUSH_OUT_SHARE: f32 = 0.1;
 
@@ -20,6 +24,7 @@ pub struct Inputs<'a> {
     pub view: &'a BodyView<'a>,
     pub manifolds: &'a [Manifold],
     pub links: &'a [Link],
+    pub rolling_impulses: &'a [Vec3],
     pub motions: &'a Motions<'a>,
     pub step: SubStep,
 }
@@ -58,6 +63,9 @@ pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], 
             if block.members.bouncy != 0 {
                 contact.prepare_bounce(inputs, block, lane);
             }
+        }
+        if block.members.resists != 0 {
+            rolling::prepare(inputs, block);
         }
     }
 }
@@ -108,7 +116,7 @@ impl<L: Lanes> Contact<L> {
         let share = effective_mass((k11 * k22 - k12 * k12).max(k11 * k22 * 1e-4));
         Vec3s::new(k22 * share, k11 * share, -k12 * share).set(&mut block.tangent_mass, lane);
 
-        if points > 1 {
+        if block.members.has_twist() {
             let arms = [self.a.basis.transposed_mul(normal), self.b.basis.transposed_mul(normal)];
             block.twist.set(lane, arms, manifold.twist_impulse * scale);
             block.twist_mass.set(lane, effective_mass(self.coupling(arms, arms)));

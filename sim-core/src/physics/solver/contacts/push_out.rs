@@ -10,9 +10,9 @@ use crate::Random;
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{DEEP_PUSH_OUT_SHARE, PUSH_OUT_METRES_PER_SECOND};
-use crate::physics::solver::SubStep;
+use crate::physics::solver::entry::{READ_ONLY, readable};
 use crate::physics::solver::motion::{Motions, Response, Responses, Twist};
-use crate::physics::solver::schedule::{READ_ONLY, readable};
+use crate::physics::solver::sub_step::SubStep;
 
 /// Before the sub-steps, while the displacements are zero.
 pub fn separate(blocks: &[ContactBlock], motions: &mut Motions<'_>, step: SubStep) {

@@ -5,9 +5,9 @@ use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::STANDARD_GRAVITY;
 use crate::physics::contacts::{Link, Manifold, link_marks};
-use crate::physics::solver::SubStep;
-use crate::physics::solver::effort::{sustain, warm_start_share};
-use crate::physics::solver::schedule::ContactWriter;
+use crate::physics::solver::contacts::ContactWriter;
+use crate::physics::solver::demand::{sustain, warm_start_share};
+use crate::physics::solver::sub_step::SubStep;
 
 /// What is kept of one contact.
 #[derive(Clone, Copy, Default)]
@@ -26,7 +26,7 @@ impl Remembered {
     #[inline(always)]
     pub fn write(&self, manifold: &mut Manifold, link: &mut Link) {
         link.sustained_load = sustain(link.sustained_load, self.load, self.weight, self.is_promoted);
-        link.marks = link.marks & link_marks::BOUNCY
+        link.marks = link.marks & (link_marks::BOUNCY | link_marks::RESISTS)
             | (u8::from(self.is_deep) * link_marks::DEEP)
             | (u8::from(self.is_promoted) * link_marks::PROMOTED);
         manifold.0[Manifold::FRICTION_ROW] = self.friction_impulses;
@@ -58,7 +58,7 @@ pub fn remember<L: Lanes>(blocks: &[ContactBlock], step: SubStep, writer: &Conta
             let (normal, tangent) = (Vec3s::<L>::get(&block.normal, lane), Vec3s::<L>::get(&block.tangent, lane));
             let friction = tangent * (flushed::<L>(&block.tangents[0], lane) * to_base)
                 + normal.cross(tangent) * (flushed::<L>(&block.tangents[1], lane) * to_base);
-            let twist = if points > 1 { flushed::<L>(&block.twist, lane) * to_base } else { L::zero() };
+            let twist = if block.members.has_twist() { flushed::<L>(&block.twist, lane) * to_base } else { L::zero() };
             let lighter = block.inverse_masses[0].get::<L>(lane).max(block.inverse_masses[1].get(lane));
             let loads =
                 [total * (step.scale / step.seconds), L::splat(STANDARD_GRAVITY) / lighter, L::zero(), L::zero()];

@@ -3,12 +3,14 @@
 use core::f32::consts::TAU;
 
 use super::block::{ContactBlock, Row};
+use super::rolling;
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, prefetch};
 use crate::physics::constants::{
     CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
 };
 use crate::physics::solver::motion::{Twist, Twists};
-use crate::physics::solver::schedule::{Pass, SharedBodies};
+use crate::physics::solver::shared_bodies::SharedBodies;
+use crate::physics::solver::sub_step::Pass;
 
 /// A flat landing needs a few rounds for its points to share the rebound evenly.
 const BOUNCE_ROUNDS: usize = 8;
@@ -83,6 +85,9 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
                 pair.relax(springs, block, lane);
             }
             Pass::Bounce => pair.bounce(block, lane),
+        }
+        if EXTRA && block.members.resists != 0 && pass != Pass::Bounce {
+            pair.resist_rolling(pass, bodies, block, lane);
         }
         prefetch(ahead.next().unwrap_or_default());
         if matches!(pass, Pass::Push | Pass::Relax) {
@@ -225,7 +230,7 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
         }
         let impulses = [block.tangents[0].impulse.get(lane), block.tangents[1].impulse.get(lane)];
         self.apply_friction_impulse(block, lane, self.tangent_directions(block, lane), impulses);
-        if block.members.points() > 1 {
+        if block.members.has_twist() {
             self.apply_angular(&block.twist, lane, block.twist.impulse.get(lane));
         }
     }
@@ -259,6 +264,19 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
         }
     }
 
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn resist_rolling(&mut self, pass: Pass, bodies: &SharedBodies<'_>, block: &mut ContactBlock, lane: usize) {
+        let (rows, mut load) = (rolling::Rows::<L>::new(block, lane, bodies.responses), L::zero());
+        for point in &block.points[..block.members.points()] {
+            load += point.row.impulse.get(lane);
+        }
+        let impulses = match pass {
+            Pass::WarmStart => [block.rolling_impulses[0].get(lane), block.rolling_impulses[1].get(lane)],
+            _ => rows.solve(block, lane, load, &self.a, &self.b),
+        };
+        rows.apply(impulses, &mut self.a, &mut self.b);
+    }
+
     /// Coulomb friction, bounded by the points' total impulse and by its moment about the middle.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn solve_friction(&mut self, block: &mut ContactBlock, lane: usize) {
@@ -268,10 +286,14 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
             leverage += point.row.impulse.get::<L>(lane) * point.lever.get::<L>(lane);
         }
         let friction = block.friction.get::<L>(lane);
-        if block.members.points() > 1 {
+        if block.members.has_twist() {
             let before = block.twist.impulse.get::<L>(lane);
             let wanted = before - block.twist_mass.get::<L>(lane) * self.turning(&block.twist, lane);
-            let impulse = wanted.within(leverage * friction);
+            let mut most = leverage * friction;
+            if EXTRA && block.members.resists != 0 {
+                most += load * block.resistances[1].get::<L>(lane);
+            }
+            let impulse = wanted.within(most);
             block.twist.impulse.set(lane, impulse);
             self.apply_angular(&block.twist, lane, impulse - before);
         }
@@ -315,6 +337,9 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
                 self.apply_normal_impulse(&point.row, lane, impulse - added[index]);
                 added[index] = impulse;
             }
+        }
+        for (peak, added) in block.peak[..points].iter_mut().zip(added) {
+            peak.set(lane, added);
         }
     }
 }

@@ -49,7 +49,7 @@ impl Body {
             scale: (view.extra(row).movement.as_dvec3() * libm::sqrt(inverse_mass.into())).to_array(),
             inverse_mass: inverse_mass.into(),
             swing_inertia: 1e30,
-            slop_metres: Lanes::max(view.bodies.collider[row].thickness * SLOP_SHARE, distance * ROUNDING).into(),
+            slop_metres: Lanes::max(view.shape(row).thickness * SLOP_SHARE, distance * ROUNDING).into(),
             ..Self::zeroed()
         }
     }

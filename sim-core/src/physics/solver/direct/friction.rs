@@ -11,16 +11,19 @@ const SLIDING_METRES_PER_SECOND: f64 = 0.5;
 
 /// Calls `each` with every contact's tangents, and with its twist, and the bound of those.
 pub fn for_each_bound(rows: &mut [Row], mut each: impl FnMut(&mut [Row], f64)) {
-    let mut bounds = [0.0; 2];
+    let (mut bounds, mut load) = ([0.0; 2], 0.0);
     for group in groups(rows) {
         let row = &group[0];
+        let resisted = f64::from(row.friction[0]) * load;
         match row.role.kind() {
             Kind::Normal => {
                 let earlier = if row.role.index() == 0 { [0.0; 2] } else { bounds };
+                load = row.impulse + if row.role.index() == 0 { 0.0 } else { load };
                 bounds = [0, 1].map(|part| earlier[part] + f64::from(row.friction[part]) * row.impulse);
             }
-            Kind::Tangent => each(group, bounds[0]),
-            Kind::Twist => each(group, bounds[1]),
+            Kind::Tangent if row.role.index() == 0 => each(group, bounds[0]),
+            Kind::Tangent => each(group, resisted),
+            Kind::Twist => each(group, bounds[1] + resisted),
             _ => {}
         }
     }

@@ -24,12 +24,13 @@ use self::problem::{Account, Problem};
 use self::rows::{Kind, Role, Row, roles_of};
 use self::sources::{Rigidity, Sources};
 use self::system::{Header, System};
-use super::SubStep;
 use super::body_view::BodyView;
-use super::listing::Entry;
+use super::entry::Entry;
+use super::entry::READ_ONLY;
 use super::motion::{Motions, Twist};
 use super::riders::Rider;
-use super::schedule::{DirectPlaces, READ_ONLY, Schedule};
+use super::schedule::{DirectPlaces, Schedule};
+use super::sub_step::SubStep;
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
@@ -57,8 +58,8 @@ struct Room {
 
 impl Room {
     const fn of(capacities: &Capacities) -> Self {
-        // A ball joint with a spring, a motor, limits and a cone has twelve rows.
-        let rows = least(7 * capacities.contacts as u64 + 12 * capacities.joints as u64, MAX_ROWS);
+        // Each axis of a general joint may have a spring, a motor and two limits.
+        let rows = least(9 * capacities.contacts as u64 + 24 * capacities.joints as u64, MAX_ROWS);
         let bodies = least(if rows == 0 { 0 } else { capacities.bodies as u64 }, MAX_BODIES);
         Self { bodies, blocks: Self::blocks_for(bodies), rows }
     }
@@ -298,7 +299,7 @@ impl<'a> Systems<'a> {
         let (count, first_other, responses) = (headers.len(), bodies.len(), &*motions.responses);
         let (velocities, others) = motions.velocities.split_at_mut(first_other);
         let (contacts, joints) = (&*schedule.contacts, &*schedule.joints);
-        let sources = &Sources { contacts, joints, riders, others, first_other, seconds: self.seconds };
+        let sources = &Sources { contacts, joints, riders, responses, others, first_other, seconds: self.seconds };
         let parts = Parts(
             Storage { headers, bodies, steps, diagonal, upper, rows },
             [velocities, motions.unconstrained, motions.corrections],

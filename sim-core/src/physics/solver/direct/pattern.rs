@@ -13,8 +13,8 @@ use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::joints::Record;
-use crate::physics::solver::listing::Entry;
-use crate::physics::solver::schedule::READ_ONLY;
+use crate::physics::solver::entry::Entry;
+use crate::physics::solver::entry::READ_ONLY;
 
 /// No system is allowed more than this many times what it had reserved.
 const MOST_ALLOWANCE: u64 = 32;

@@ -10,9 +10,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::matrix::{Vector, add_scaled, dot};
-use crate::physics::JointKind;
-use crate::physics::joints::Record;
-use crate::physics::solver::listing::Entry;
+use crate::physics::joints::JointKind;
+use crate::physics::joints::{Record, roles};
+use crate::physics::solver::entry::{Entry, marks};
 
 /// What a row is of, and which of those it is.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -26,6 +26,7 @@ pub struct Role {
 pub enum Kind {
     Rider,
     Normal,
+    /// Two against sliding, and then perhaps two against rolling.
     Tangent,
     Twist,
     Locked,
@@ -77,21 +78,31 @@ pub fn roles_of(entry: &Entry, joints: &[Record], mut each: impl FnMut(Role)) {
     let mut add = |kind: Kind, count: usize| (0..count).for_each(|index| each(Role::new(kind, index)));
     if !entry.is_joint() {
         add(Kind::Normal, entry.form.into());
-        add(Kind::Tangent, 2);
-        return add(Kind::Twist, usize::from(entry.form > 1));
+        let resists = entry.marks & marks::RESISTS != 0;
+        add(Kind::Tangent, if resists { 4 } else { 2 });
+        return add(Kind::Twist, usize::from(entry.form > 1 || resists));
     }
     let record = &joints[entry.constraint as usize];
-    let ((locked, free), restraints) = (record.kind().rows(), record.acting_restraints());
-    add(Kind::Locked, locked);
-    add(Kind::Spring, restraints.spring().map_or(0, |_| free));
-    add(Kind::Motor, restraints.motor().map_or(0, |_| free));
-    match restraints.limits() {
-        Some([lower, upper]) if lower == upper => add(Kind::BothLimits, 1),
-        Some(_) => [Kind::LowerLimit, Kind::UpperLimit].into_iter().for_each(|kind| add(kind, 1)),
-        None => {}
+    add(Kind::Locked, record.layout.locked());
+    let free = record.layout.count() - record.layout.locked();
+    let (all, limits) = (
+        core::array::from_fn::<_, 6, _>(|row| if row < free { record.roles(row) } else { 0 }),
+        roles::LIMITS | roles::PINNED,
+    );
+    let wanted = [
+        (roles::SPRING, roles::SPRING, Kind::Spring),
+        (roles::MOTOR, roles::MOTOR, Kind::Motor),
+        (limits, limits, Kind::BothLimits),
+        (limits, roles::LIMITS, Kind::LowerLimit),
+        (limits, roles::LIMITS, Kind::UpperLimit),
+    ];
+    for (mask, bits, kind) in wanted {
+        (0..free).filter(|&row| all[row] & mask == bits).for_each(|row| each(Role::new(kind, row)));
     }
-    add(Kind::Cone, restraints.has_cone().into());
-    add(Kind::Sway, if record.kind() == JointKind::Distance { 2 } else { 0 });
+    if record.restraints.has_cone() {
+        each(Role::new(Kind::Cone, 0));
+    }
+    (0..if record.kind() == JointKind::Distance { 2 } else { 0 }).for_each(|row| each(Role::new(Kind::Sway, row)));
 }
 
 /// Where a row's impulse is against its bounds.
@@ -117,7 +128,7 @@ pub struct Row {
     pub lower: f64,
     pub upper: f64,
     pub impulse: f64,
-    /// The impulse and the state, while a solve for mending has others.
+    /// The impulse and the state, while a solve for mending has others. Afterwards, the impulse that the solve added.
     pub saved_impulse: f64,
     /// J v - target
     pub residual: f64,
@@ -137,7 +148,8 @@ pub struct Row {
     /// For a sway, as for a [`Body`](super::body::Body).
     pub tension: f64,
     pub kept: f64,
-    /// For a normal, the force and the torque of friction that a unit of its impulse allows.
+    /// For a normal, the force and the torque of friction that a unit of its impulse allows. For a row of friction, the
+    /// first is what it is allowed beside that, by resisting.
     pub friction: [f32; 2],
     /// The part of the target that is a joint's curvature.
     pub curvature: f32,

@@ -7,11 +7,12 @@ use super::matrix::dot;
 use super::rows::{Kind, Row};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
 use crate::physics::constants::{JOINT_MENDING_PER_SECOND, MOST_IMPULSE, PUSH_OUT_METRES_PER_SECOND};
-use crate::physics::solver::contacts::{self, ContactBlock};
+use crate::physics::solver::contacts::{self, ContactBlock, rolling};
+use crate::physics::solver::entry::readable;
 use crate::physics::solver::joints::JointBlock;
-use crate::physics::solver::motion::Twist;
+use crate::physics::solver::members::Members;
+use crate::physics::solver::motion::{Response, Twist};
 use crate::physics::solver::riders::Rider;
-use crate::physics::solver::schedule::{Members, readable};
 
 /// The share of an overlap or of a joint's error that one sub-step takes away. It makes no momentum, so it can be large.
 const MENDING_SHARE: f64 = 0.8;
@@ -23,6 +24,7 @@ pub struct Sources<'a> {
     pub contacts: &'a [ContactBlock],
     pub joints: &'a [JointBlock],
     pub riders: &'a [Rider],
+    pub responses: &'a [Response],
     /// Of the rows from `first_other` on, which include every body that cannot be moved.
     pub others: &'a [Twist],
     pub first_other: usize,
@@ -90,16 +92,24 @@ impl Sources<'_> {
         let direction = match row.role.kind() {
             Kind::Normal => normal,
             Kind::Tangent if index == 0 => tangent,
-            Kind::Tangent => normal.cross(tangent),
+            Kind::Tangent if index == 1 => normal.cross(tangent),
             _ => Vec3::ZERO,
         };
-        let jacobian = Jacobian::new(direction, &contact_row(block, row).arms, lane);
+        let jacobian = match contact_row(block, row) {
+            Ok(source) => Jacobian::new(direction, &source.arms, lane),
+            Err(rolling) => Jacobian {
+                direction,
+                arms: rolling::Rows::<f32>::new(block, lane, self.responses).arms[rolling].map(Vec3::from),
+            },
+        };
         self.set_jacobian(row, &jacobian, (&block.members, lane), bodies, rigidity);
         if row.role.is(Kind::Normal) {
             row.friction = [block.friction.0[lane], block.friction.0[lane] * block.points[index].lever.0[lane]];
             self.keep_above(row, block.points[index].separation.0[lane].into(), slop, PUSH_OUT_METRES_PER_SECOND);
-        } else if row.role.is(Kind::Tangent) && block.members.extra != 0 {
+        } else if direction != Vec3::ZERO && block.members.extra != 0 {
             row.target -= f64::from(block.drift[index].0[lane]);
+        } else if block.members.resists != 0 {
+            row.friction[0] = block.resistances[usize::from(row.role.is(Kind::Twist))].0[lane];
         }
     }
 
@@ -110,7 +120,7 @@ impl Sources<'_> {
             match kind {
                 Kind::Locked => 0,
                 Kind::Sway => 1,
-                _ => block.counts().0,
+                _ => block.layout(lane).locked(),
             },
             row.stiffness,
         );
@@ -118,7 +128,7 @@ impl Sources<'_> {
         let mut jacobian = Jacobian::new(vector(&source.direction, lane), &source.arms, lane);
         let (position, mut curvature) = (f64::from(source.offset.0[lane]), source.curvature.0[lane]);
         if kind == Kind::Cone {
-            let [_, first, second] = block.torque_rows().map(|row| &block.rows[row]);
+            let [_, first, second] = block.layout(lane).torque_rows().map(|row| &block.rows[row]);
             let [y, z] = block.swing_shares.each_ref().map(|share| -share.0[lane]);
             jacobian.arms =
                 [0, 1].map(|side| vector(&first.arms[side], lane) * y + vector(&second.arms[side], lane) * z);
@@ -135,26 +145,26 @@ impl Sources<'_> {
             row.arms = [first, 1 - first].map(|side| vector(&block.sides[side].arm, lane).length());
         }
 
-        let (restraints, of) = (&block.restraints, |values: &Block| f64::from(values.0[lane]));
+        let (restraints, of) = (block.restraints(index), |values: &Block| f64::from(values.0[lane]));
         let (below, above) = (position - of(&restraints.lower_limit), of(&restraints.upper_limit) - position);
         let slop = if jacobian.direction == Vec3::ZERO { 1e-5 } else { 0.1 * slop + 1e-6 };
         (row.lower, row.upper) = ((-MOST_IMPULSE).into(), MOST_IMPULSE.into());
         match kind {
             Kind::Spring => {
-                let stretch = position - if index == 0 { of(&restraints.rest) } else { 0.0 };
+                let stretch = position - if block.has_target(index) { of(&restraints.rest) } else { 0.0 };
                 let (stiffness, ahead) = (of(&restraints.stiffness), if aim == Aim::Move { seconds } else { 0.0 });
                 let drag = (of(&restraints.damping) + stiffness * ahead) * seconds + f64::MIN_POSITIVE;
                 let share = if drag > row.stiffness { row.stiffness / drag } else { 1.0 };
                 (row.stiffness, row.centre) = (drag * share, -stiffness * stretch * seconds * share);
             }
             Kind::Motor => {
-                let within = |speed: f64| match index {
-                    0 => clamp(speed, -at_least_zero(below) / seconds, at_least_zero(above) / seconds),
-                    _ => speed,
+                let within = |speed: f64| match block.has_target(index) {
+                    true => clamp(speed, -at_least_zero(below) / seconds, at_least_zero(above) / seconds),
+                    false => speed,
                 };
-                let speed = within(if index == 0 { of(&restraints.motor_speed) } else { 0.0 });
+                let speed = within(if block.has_target(index) { of(&restraints.motor_speed) } else { 0.0 });
                 row.target += speed;
-                row.mending = within(speed + self.mending(of(&block.progress.motor_errors[index]), slop)) - speed;
+                row.mending = within(speed + self.mending(of(&block.drives[index].motor_error), slop)) - speed;
                 row.upper = of(&restraints.motor_force) * seconds;
                 row.lower = -row.upper;
             }
@@ -214,15 +224,20 @@ impl Sources<'_> {
     /// Of the last tick.
     pub fn stored_impulse(&self, row: &Row) -> f64 {
         let ((block, lane), index) = (split(row.place), row.role.index());
+        let limit = || self.joints[block].impulses.rigid[self.joints[block].layout(lane).locked() + index].0[lane];
         let impulse = match row.role.kind() {
             Kind::Rider => self.riders[row.place as usize].impulse,
-            Kind::Normal | Kind::Tangent | Kind::Twist => contact_row(&self.contacts[block], row).impulse.0[lane],
-            Kind::Locked => self.joints[block].impulses.locked[index].0[lane],
-            Kind::Spring => self.joints[block].impulses.spring[index].0[lane],
-            Kind::Motor => self.joints[block].impulses.motor[index].0[lane],
-            Kind::BothLimits => self.joints[block].impulses.limit.0[lane],
-            Kind::LowerLimit => Lanes::max(self.joints[block].impulses.limit.0[lane], 0.0),
-            Kind::UpperLimit => Lanes::max(-self.joints[block].impulses.limit.0[lane], 0.0),
+            Kind::Normal | Kind::Tangent | Kind::Twist => {
+                let block = &self.contacts[block];
+                contact_row(block, row).map_or_else(|rolling| &block.rolling_impulses[rolling], |it| &it.impulse).0
+                    [lane]
+            }
+            Kind::Locked => self.joints[block].impulses.rigid[index].0[lane],
+            Kind::Spring => self.joints[block].drives[index].spring_impulse.0[lane],
+            Kind::Motor => self.joints[block].drives[index].motor_impulse.0[lane],
+            Kind::BothLimits => limit(),
+            Kind::LowerLimit => Lanes::max(limit(), 0.0),
+            Kind::UpperLimit => Lanes::max(-limit(), 0.0),
             Kind::Cone => -self.joints[block].impulses.cone.0[lane],
             Kind::Sway => 0.0,
         };
@@ -242,24 +257,33 @@ pub fn store_impulse(row: &Row, contacts: &mut [ContactBlock], joints: &mut [Joi
     let ((block, lane), index, impulse) = (split(row.place), row.role.index(), row.impulse as f32);
     match row.role.kind() {
         Kind::Rider => riders[row.place as usize].impulse = impulse,
-        Kind::Normal => contacts[block].points[index].row.impulse.0[lane] = impulse,
-        Kind::Tangent => contacts[block].tangents[index].impulse.0[lane] = impulse,
+        Kind::Normal => {
+            (contacts[block].points[index].row.impulse.0[lane], contacts[block].peak[index].0[lane]) =
+                (impulse, row.saved_impulse as f32);
+        }
+        Kind::Tangent if index < 2 => contacts[block].tangents[index].impulse.0[lane] = impulse,
+        Kind::Tangent => contacts[block].rolling_impulses[index - 2].0[lane] = impulse,
         Kind::Twist => contacts[block].twist.impulse.0[lane] = impulse,
-        Kind::Locked => joints[block].impulses.locked[index].0[lane] = impulse,
-        Kind::Spring => joints[block].impulses.spring[index].0[lane] = impulse,
-        Kind::Motor => joints[block].impulses.motor[index].0[lane] = impulse,
-        Kind::BothLimits | Kind::LowerLimit => joints[block].impulses.limit.0[lane] = impulse,
-        Kind::UpperLimit => joints[block].impulses.limit.0[lane] -= impulse,
+        Kind::Locked => joints[block].impulses.rigid[index].0[lane] = impulse,
+        Kind::Spring => joints[block].drives[index].spring_impulse.0[lane] = impulse,
+        Kind::Motor => joints[block].drives[index].motor_impulse.0[lane] = impulse,
+        kind @ (Kind::BothLimits | Kind::LowerLimit | Kind::UpperLimit) => {
+            let row = joints[block].layout(lane).locked() + index;
+            let kept = &mut joints[block].impulses.rigid[row].0[lane];
+            *kept = if kind == Kind::UpperLimit { *kept - impulse } else { impulse };
+        }
         Kind::Cone => joints[block].impulses.cone.0[lane] = -impulse,
         Kind::Sway => {}
     }
 }
 
-fn contact_row<'a>(block: &'a ContactBlock, row: &Row) -> &'a contacts::Row {
+/// Or which of the rows against rolling it is.
+fn contact_row<'a>(block: &'a ContactBlock, row: &Row) -> Result<&'a contacts::Row, usize> {
+    let index = row.role.index();
     match row.role.kind() {
-        Kind::Normal => &block.points[row.role.index()].row,
-        Kind::Tangent => &block.tangents[row.role.index()],
-        _ => &block.twist,
+        Kind::Normal => Ok(&block.points[index].row),
+        Kind::Tangent => block.tangents.get(index).ok_or_else(|| index - 2),
+        _ => Ok(&block.twist),
     }
 }
 

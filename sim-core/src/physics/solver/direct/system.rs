@@ -110,11 +110,12 @@ impl System<'_> {
 
         for row in self.problem.rows.iter_mut() {
             let rebound = if row.role.is(Kind::Normal) { self.sources.rebound(row) } else { None };
-            row.mending = rebound.map_or(0.0, |speed| speed + f64::from(row.closing));
+            (row.mending, row.saved_impulse) = (rebound.map_or(0.0, |speed| speed + f64::from(row.closing)), 0.0);
         }
         if let Some(share) = self.solve_with_mending(0.0, f64::MAX) {
             let Problem { bodies, step, .. } = &mut self.problem;
             bodies.iter_mut().zip(&**step).for_each(|(body, step)| add_scaled(&mut body.velocity, step, share));
+            self.problem.rows.iter_mut().for_each(|row| row.saved_impulse *= share);
         }
         self.write_velocities();
     }
@@ -183,7 +184,8 @@ impl System<'_> {
         problem.minimise(Friction::Fixed);
         for row in problem.rows.iter_mut() {
             problem.account.is_factorised &= u32::from(row.state == row.saved_state);
-            (row.impulse, row.state) = (row.saved_impulse, row.saved_state);
+            (row.impulse, row.state, row.saved_impulse) =
+                (row.saved_impulse, row.saved_state, row.impulse - row.saved_impulse);
         }
 
         let (most_speed, mut squared_share) = (clamp(2.0 * greatest, least_speed, f64::MAX), 1.0);

@@ -6,16 +6,17 @@
 //! | Is too large for that | A direct solve of each stiff articulation, and more sub-steps for the rest |
 //! | Is only thin, small or fast | More sub-steps |
 
-use super::demand::{Demand, motion_sub_steps};
+use super::forecast::motion_sub_steps;
 use super::islands::{HardIslands, Island};
 use crate::Effort;
 use crate::memory::Arena;
 use crate::physics::constants::{MAX_SUB_STEPS, SUB_STEPS};
 use crate::physics::joints::Record;
 use crate::physics::solver::body_view::BodyView;
+use crate::physics::solver::demand::Demand;
 use crate::physics::solver::direct::{Pattern, Patterns};
-use crate::physics::solver::listing::Entry;
-use crate::physics::solver::schedule::{DIRECT, readable};
+use crate::physics::solver::entry::Entry;
+use crate::physics::solver::entry::{DIRECT, readable};
 
 const BASE: u32 = SUB_STEPS as u32;
 

@@ -7,7 +7,6 @@ use crate::Capacities;
 use crate::lanes::Lanes;
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::JointKind;
 use crate::physics::joints::Record;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::riders::Rider;
@@ -52,9 +51,9 @@ impl Heft {
 pub fn list<'a>(view: &BodyView<'_>, joints: &[Record], riders: &[Rider], scratch: &'a Arena<'_>) -> &'a [Heft] {
     let (hefts, bodies, gravity) = (scratch.scratch::<Heft>(view.awake), view.bodies, view.gravity.length());
     let ([inverse_masses], [x, y, z]) = (bodies.inverse_mass.columns(view.awake), bodies.force.columns(view.awake));
-    for (row, (heft, collider)) in hefts.iter_mut().zip(bodies.collider.iter()).enumerate() {
+    for (row, (heft, collider)) in hefts.iter_mut().zip(view.space.colliders.own.fixture.iter()).enumerate() {
         let (inverse_mass, force) = (inverse_masses[row], x[row].abs() + y[row].abs() + z[row].abs());
-        let (thickness, mass) = (2.0 * collider.thickness, 1.0 / inverse_mass);
+        let (thickness, mass) = (2.0 * collider.shape.thickness, 1.0 / inverse_mass);
         let dynamic = Heft {
             inverse_mass,
             thickness,
@@ -77,12 +76,10 @@ fn sum_assemblies(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], sc
     mark_anchored(view, joints, hefts, UnionFind::new(parents));
     let mut assemblies = UnionFind::new(parents);
     for joint in joints {
-        let [a, b] = joint.bodies.map(|slot| view.slots.row(slot));
+        let [a, b] = joint.bodies.map(|slot| view.bodies.row(slot));
         let [of_a, of_b] = [a, b].map(|row| hefts.get(row).map_or(0.0, |heft| heft.inverse_mass));
         let (light, heavy) = (Lanes::max(of_a, of_b), Lanes::min(of_a, of_b));
-        if heavy > 0.0
-            && (hefts[a].is_anchored != 0 || joint.kind() == JointKind::Fixed || light >= heavy * JOINTED_MASS_RATIO)
-        {
+        if heavy > 0.0 && (hefts[a].is_anchored != 0 || joint.is_weld() || light >= heavy * JOINTED_MASS_RATIO) {
             assemblies.join(a, b);
         }
     }
@@ -102,7 +99,7 @@ fn sum_assemblies(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], sc
 fn mark_anchored(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], mut articulations: UnionFind<'_>) {
     let mut has_anchors = false;
     for joint in joints {
-        let [a, b] = joint.bodies.map(|slot| view.slots.row(slot));
+        let [a, b] = joint.bodies.map(|slot| view.bodies.row(slot));
         match [a, b].map(|row| hefts.get(row).is_some_and(|heft| heft.inverse_mass > 0.0)) {
             [true, true] => articulations.join(a, b),
             [false, false] => {}

@@ -2,11 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Demand;
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
-use crate::physics::solver::listing::Entry;
+use crate::physics::solver::demand::Demand;
+use crate::physics::solver::entry::Entry;
 use crate::physics::union_find::UnionFind;
 
 /// From here on, islands keep their order whatever their loads do.

@@ -3,17 +3,18 @@
 //! Every decision follows from state and counted work. A unit of work is one contact through one sub-step.
 
 mod allocation;
-mod demand;
+mod forecast;
 mod heft;
 mod islands;
 
 use self::allocation::Allocator;
-pub(super) use self::demand::{Demand, Demands, sustain, warm_start_share};
+pub(super) use self::forecast::Demands;
 use self::islands::HardIslands;
 use super::body_view::BodyView;
+use super::demand::Demand;
 use super::direct::{self, Patterns};
-use super::listing::Entry;
-use super::schedule::{DIRECT, READ_ONLY};
+use super::entry::Entry;
+use super::entry::{DIRECT, READ_ONLY};
 use crate::lanes::Lanes;
 use crate::memory::Arena;
 use crate::physics::constants::SUB_STEPS;

@@ -2,12 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Block, Lanes, Mat3s, Quats, Vec3s};
-use crate::physics::JointKind;
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mat3s, Quats, Vec3s};
 use crate::physics::constants::FADE_PER_TICK;
-use crate::physics::joints::{ImpulseLanes, KINDS, ProgressLanes, Record, RestraintLanes};
-use crate::physics::solver::SubStep;
-use crate::physics::solver::schedule::Members;
+use crate::physics::joints::JointKind;
+use crate::physics::joints::{Drive, DriveLanes, GeneralRows, ImpulseLanes, KINDS, Record, RestraintLanes, RowLayout};
+use crate::physics::solver::members::Members;
+use crate::physics::solver::sub_step::SubStep;
 
 /// One of a joint's bodies.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,6 +41,7 @@ pub struct Row {
 #[repr(C)]
 pub struct JointBlock {
     pub members: Members,
+    pub layouts: [RowLayout; BLOCK_LANES],
     pub sides: [Side; 2],
     /// From A's centre to B's, at the start of the tick.
     pub apart: [Block; 3],
@@ -48,10 +49,8 @@ pub struct JointBlock {
     pub closing_rate: Block,
     /// How fast a small tear may be closed.
     pub closing_speed: Block,
-    pub restraints: RestraintLanes,
     pub impulses: ImpulseLanes,
-    pub progress: ProgressLanes,
-    /// The locked ones first. The position is along the first free one.
+    pub position: Block,
     pub rows: [Row; 6],
     /// The lower triangle of the rows' coupling, with the locked rows eliminated.
     pub factors: [[Block; 6]; 6],
@@ -65,6 +64,9 @@ pub struct JointBlock {
     /// Of the impulses, over the sub-steps.
     pub force_sum: [Block; 3],
     pub torque_sum: [Block; 3],
+    /// These two are by free row. Only a general joint has more than the first restraints.
+    pub drives: [DriveLanes; 6],
+    pub all_restraints: [RestraintLanes; 6],
 }
 
 impl JointBlock {
@@ -73,48 +75,42 @@ impl JointBlock {
         KINDS[self.members.form as usize % KINDS.len()]
     }
 
+    /// Of the joints in a vector of its lanes, which all have the same.
+    #[inline(always)]
+    pub fn layout(&self, lane: usize) -> RowLayout {
+        self.layouts[lane % BLOCK_LANES]
+    }
+
     /// How many rows are locked, and how many there are.
     #[inline(always)]
-    pub fn counts(&self) -> (usize, usize) {
-        (self.kind().rows().0, (self.members.joint_rows as usize).min(6))
-    }
-
-    /// The rows along the x, y and z of the world, or of a slider's frame.
-    #[inline(always)]
-    pub fn force_rows(&self) -> [usize; 3] {
-        if self.kind() == JointKind::Slider { [5, 0, 1] } else { [0, 1, 2] }
+    pub fn counts(&self, lane: usize) -> (usize, usize) {
+        (self.layout(lane).locked(), self.layout(lane).count())
     }
 
     #[inline(always)]
-    pub fn is_force(&self, row: usize) -> bool {
-        self.force_rows().contains(&row)
+    pub fn restraints(&self, free: usize) -> &RestraintLanes {
+        &self.all_restraints[if self.kind() == JointKind::General { free } else { 0 }]
     }
 
-    /// The rows of the twist and of the two swings.
+    /// Whether a free row has limits, a speed and a rest position. A ball's swings have only its twist's strengths.
     #[inline(always)]
-    pub fn torque_rows(&self) -> [usize; 3] {
-        match self.kind() {
-            JointKind::Slider => [2, 3, 4],
-            JointKind::Hinge => [5, 3, 4],
-            _ => [3, 4, 5],
-        }
+    pub fn has_target(&self, free: usize) -> bool {
+        free == 0 || self.kind() == JointKind::General
     }
 
     /// The whole impulse along each row.
     #[inline(always)]
     pub fn totals<L: Lanes>(&self, lane: usize) -> [L; 6] {
-        let ((locked, count), impulses, mut totals) = (self.counts(), &self.impulses, [L::zero(); 6]);
+        let ((locked, count), impulses, mut totals) = (self.counts(lane), &self.impulses, [L::zero(); 6]);
         for (row, total) in totals[..count].iter_mut().enumerate() {
-            *total = match row.checked_sub(locked) {
-                None => impulses.locked[row].get(lane),
-                Some(free) => {
-                    let driven = impulses.motor[free].get::<L>(lane) + impulses.spring[free].get::<L>(lane);
-                    match free {
-                        0 => driven + impulses.limit.get::<L>(lane),
-                        _ => driven + impulses.cone.get::<L>(lane) * self.swing_shares[free - 1].get::<L>(lane),
-                    }
+            *total = impulses.rigid[row].get(lane);
+            if let Some(free) = row.checked_sub(locked) {
+                if !self.has_target(free) {
+                    *total = impulses.cone.get::<L>(lane) * self.swing_shares[free - 1].get::<L>(lane);
                 }
-            };
+                *total +=
+                    self.drives[free].motor_impulse.get::<L>(lane) + self.drives[free].spring_impulse.get::<L>(lane);
+            }
         }
         totals
     }
@@ -123,7 +119,7 @@ impl JointBlock {
     #[inline(always)]
     pub fn effect<L: Lanes>(&self, lane: usize, impulses: &[L; 6]) -> [Vec3s<L>; 3] {
         let mut effect = [Vec3s::zero(); 3];
-        for (row, &impulse) in self.rows[..self.counts().1].iter().zip(impulses) {
+        for (row, &impulse) in self.rows[..self.counts(lane).1].iter().zip(impulses) {
             effect[0] += Vec3s::get(&row.direction, lane) * impulse;
             effect[1] += Vec3s::get(&row.arms[0], lane) * impulse;
             effect[2] += Vec3s::get(&row.arms[1], lane) * impulse;
@@ -133,30 +129,42 @@ impl JointBlock {
 
     /// How far one joint's anchors are from where it allows.
     fn error_metres(&self, lane: usize) -> f32 {
-        let offset = |row: usize| self.rows[row].offset.0[lane];
-        let beyond_limits = |position: f32| {
-            let (lower, upper) = (self.restraints.lower_limit.0[lane], self.restraints.upper_limit.0[lane]);
-            Lanes::max(Lanes::max(lower - position, position - upper), 0.0)
+        let (locked, count) = self.counts(lane);
+        let error = |row: usize| match (row.checked_sub(locked), self.rows[row].offset.0[lane]) {
+            (None, offset) => offset,
+            _ if row >= count => 0.0,
+            (Some(free), position) => {
+                let RestraintLanes { lower_limit, upper_limit, .. } = self.restraints(free);
+                Lanes::max(Lanes::max(lower_limit.0[lane] - position, position - upper_limit.0[lane]), 0.0)
+            }
         };
-        let [x, y, z] = self.force_rows();
-        match self.kind() {
-            JointKind::Distance => beyond_limits(offset(0)),
-            JointKind::Slider => Vec3s::new(beyond_limits(offset(x)), offset(y), offset(z)).length(),
-            _ => Vec3s::new(offset(x), offset(y), offset(z)).length(),
-        }
+        let [x, y, z] = self.layout(lane).force_rows().map(error);
+        Vec3s::new(x, y, z).length()
     }
 
     /// Keeps the impulses for the next tick, and the loads for the game.
-    pub fn remember(&self, records: &mut [Record], step: SubStep) {
+    pub fn remember(&self, records: &mut [Record], general: &mut [GeneralRows], step: SubStep) {
         let (per_second, squared_count) = (1.0 / (step.seconds * step.count as f32), (step.count * step.count) as f32);
         for (lane, &joint) in self.members.constraints[..self.members.count as usize].iter().enumerate() {
             let record = &mut records[joint as usize];
-            for (kept, impulses) in floats_mut(&mut record.impulses).iter_mut().zip(blocks(&self.impulses)) {
-                *kept = if impulses.0[lane].abs() < 1e-18 { 0.0 } else { impulses.0[lane] / step.scale };
+            let kept =
+                |impulses: &Block| if impulses.0[lane].abs() < 1e-18 { 0.0 } else { impulses.0[lane] / step.scale };
+            floats_mut(&mut record.impulses)
+                .iter_mut()
+                .zip(blocks(&self.impulses))
+                .for_each(|(to, from)| *to = kept(from));
+            let ((locked, count), rows) = (self.counts(lane), general.get_mut(record.general as usize));
+            let drives = rows.map_or(&mut record.drives[..], |rows| &mut rows.drives);
+            for (drive, lanes) in drives.iter_mut().zip(&self.drives[..count - locked]) {
+                let (motor_impulse, spring_impulse) = (kept(&lanes.motor_impulse), kept(&lanes.spring_impulse));
+                *drive = Drive {
+                    motor_impulse,
+                    spring_impulse,
+                    motor_error: lanes.motor_error.0[lane].flushed(),
+                    padding: 0.0,
+                };
             }
-            for (kept, progress) in floats_mut(&mut record.progress).iter_mut().zip(blocks(&self.progress)) {
-                *kept = progress.0[lane].flushed();
-            }
+            record.position = self.position.0[lane].flushed();
             record.load =
                 [&self.force_sum, &self.torque_sum].map(|sum| Vec3s::<f32>::get(sum, lane).length() * per_second);
             record.scaled_error =

@@ -10,7 +10,7 @@ const LEAST_PIVOT_SHARE: f32 = 2e-6;
 /// What is left for the free rows is their coupling while the others hold.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
-    let ((locked, count), [a, b], factors) = (block.counts(), &block.sides, &mut block.factors);
+    let ((locked, count), [a, b], factors) = (block.counts(lane), &block.sides, &mut block.factors);
     let inverse_mass = Vec3s::<L>::get(&a.inverse_mass, lane) + Vec3s::get(&b.inverse_mass, lane);
     // Along a locked axis, all that is left of a row is rounding.
     let (of_force, of_torque) = (

@@ -14,8 +14,8 @@ mod solve;
 pub(super) use self::block::JointBlock;
 pub(super) use self::prepare::prepare;
 pub(super) use self::solve::apply;
-use super::SubStep;
 use super::motion::Motions;
+use super::sub_step::SubStep;
 use crate::lanes::{Lanes, Vec3s, dispatch};
 use crate::threads::team::ThreadTeam;
 
@@ -44,9 +44,18 @@ pub(super) fn measure(blocks: &mut [JointBlock], motions: &Motions<'_>, step: Su
     }
 }
 
+#[inline(never)]
+fn refresh_singly(block: &mut JointBlock, motions: &Motions<'_>, seconds: f32, has_moved: bool) {
+    refresh_blocks::<f32>(core::slice::from_mut(block), motions, seconds, has_moved);
+}
+
 #[inline(always)]
 fn refresh_blocks<L: Lanes>(blocks: &mut [JointBlock], motions: &Motions<'_>, seconds: f32, has_moved: bool) {
     for block in blocks {
+        if L::WIDTH > 1 && block.members.is_mixed != 0 {
+            refresh_singly(block, motions, seconds, has_moved);
+            continue;
+        }
         for lane in block.members.offsets::<L>() {
             let (before, mut applied) = (progress::Before::<L>::note(block, lane), [Vec3s::zero(); 3]);
             if has_moved {

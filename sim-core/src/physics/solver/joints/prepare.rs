@@ -5,23 +5,24 @@ use glam::Vec3;
 
 use super::block::JointBlock;
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
-use crate::physics::JointKind;
 use crate::physics::bodies::Extra;
 use crate::physics::constants::{
     JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_MENDING_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
 };
-use crate::physics::joints::Record;
-use crate::physics::solver::SubStep;
+use crate::physics::joints::JointKind;
+use crate::physics::joints::{GeneralRows, Record};
 use crate::physics::solver::body_view::BodyView;
-use crate::physics::solver::effort::Demand;
-use crate::physics::solver::listing::Entry;
+use crate::physics::solver::demand::Demand;
+use crate::physics::solver::entry::Entry;
+use crate::physics::solver::entry::readable;
+use crate::physics::solver::members::{Members, indices};
 use crate::physics::solver::motion::{Motions, Responses};
-use crate::physics::solver::schedule::{Members, indices, readable};
+use crate::physics::solver::sub_step::SubStep;
 
 #[inline(always)]
 pub fn prepare<L: Lanes>(
     view: &BodyView<'_>,
-    records: &[Record],
+    (records, general): (&[Record], &[GeneralRows]),
     motions: &Motions<'_>,
     step: SubStep,
     entries: &[[Entry; BLOCK_LANES]],
@@ -32,9 +33,13 @@ pub fn prepare<L: Lanes>(
         // Spare lanes repeat the first joint, on bodies that cannot move.
         let joints = block.members.constraints;
         let records = joints.map(|joint| records.get(joint as usize).unwrap_or(&records[joints[0] as usize]));
-        let (locked, free) = block.kind().rows();
-        let is_plain_ball = block.kind() == JointKind::Ball && !records.iter().any(|record| record.restraints.is_any());
-        block.members.joint_rows = (locked + if is_plain_ball { 0 } else { free }) as u32;
+        block.layouts = records.map(|record| record.layout);
+        if block.kind() == JointKind::Ball && !records.iter().any(|record| record.restraints.is_any()) {
+            block.layouts.iter_mut().for_each(|layout| layout.counts[1] = layout.counts[0]);
+        }
+        block.members.is_mixed = block.layouts.iter().any(|&layout| layout != block.layouts[0]).into();
+        let free = block.layouts.iter().map(|layout| layout.count() - layout.locked()).max().unwrap_or(0);
+        block.position.0 = records.map(|record| record.position);
         for (lane, entry) in entries.iter().enumerate() {
             let (share, speed) = match entry.demand.is(Demand::STIFF) {
                 true => (TAUT_JOINT_CLOSING_SHARE, JOINT_MENDING_PER_SECOND),
@@ -47,12 +52,22 @@ pub fn prepare<L: Lanes>(
             let a = prepare_side::<L>(view, motions, block, lane, records, 0);
             let b = prepare_side::<L>(view, motions, block, lane, records, 1);
             ((b[0] - a[0]) + (b[1] - a[1])).set(&mut block.apart, lane);
-            gather_into::<L, _>(&mut block.restraints, lane, 1.0, |lane| &records[lane].restraints);
-            for (offset, record) in records.iter().enumerate() {
-                block.restraints.motor_force.0[lane + offset] = record.acting_restraints().motor_force;
+            gather_into::<L, _>(&mut block.impulses, lane, [step.scale; 4], |lane| &records[lane].impulses);
+            let of_general = |lane: usize| general.get(records[lane].general as usize);
+            for row in 0..free {
+                let scales = [step.scale, step.scale, 1.0, 1.0];
+                gather_into::<L, _>(&mut block.drives[row], lane, scales, |lane| {
+                    of_general(lane).map_or_else(|| &records[lane].drives[row], |it| &it.drives[row])
+                });
+                if block.has_target(row) {
+                    gather_into::<L, _>(&mut block.all_restraints[row], lane, [1.0; 4], |lane| {
+                        of_general(lane).map_or(&records[lane].restraints, |it| &it.restraints[row])
+                    });
+                }
             }
-            gather_into::<L, _>(&mut block.impulses, lane, step.scale, |lane| &records[lane].impulses);
-            gather_into::<L, _>(&mut block.progress, lane, 1.0, |lane| &records[lane].progress);
+            for (offset, record) in records.iter().enumerate().filter(|(_, record)| record.settling_torque > 0.0) {
+                block.all_restraints[0].motor_force.0[lane + offset] = record.acting_restraints().motor_force;
+            }
             Vec3s::<L>::zero().set(&mut block.force_sum, lane);
             Vec3s::<L>::zero().set(&mut block.torque_sum, lane);
         }
@@ -61,14 +76,19 @@ pub fn prepare<L: Lanes>(
 
 /// Transposes a struct of floats from each lane into its twin of blocks.
 #[inline(always)]
-fn gather_into<'a, L: Lanes, One: Pod>(many: &mut impl Pod, lane: usize, scale: f32, of: impl Fn(usize) -> &'a One) {
+fn gather_into<'a, L: Lanes, One: Pod>(
+    many: &mut impl Pod,
+    lane: usize,
+    scales: [f32; 4],
+    of: impl Fn(usize) -> &'a One,
+) {
     let blocks = bytemuck::cast_slice_mut::<_, [Block; 4]>(core::slice::from_mut(many));
     for (row, blocks) in blocks.iter_mut().enumerate() {
         let values = L::gather(
             #[inline(always)]
             |lane| bytemuck::cast_slice::<_, [f32; 4]>(core::slice::from_ref(of(lane)))[row],
         );
-        for (block, value) in blocks.iter_mut().zip(values) {
+        for ((block, value), scale) in blocks.iter_mut().zip(values).zip(scales) {
             block.set(lane, value * scale);
         }
     }
@@ -86,7 +106,7 @@ fn prepare_side<L: Lanes>(
 ) -> [Vec3s<L>; 2] {
     let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
     for (index, record) in records.iter().enumerate() {
-        rows[index] = view.slots.row(record.bodies[side]);
+        rows[index] = view.bodies.row(record.bodies[side]);
         extras[index] = view.extra(rows[index]);
     }
     let row = |vector: Vec3| [vector.x, vector.y, vector.z, 0.0];

@@ -4,14 +4,13 @@ use core::f32::consts::TAU;
 
 use super::block::JointBlock;
 use crate::lanes::{Lanes, Vec3s};
-use crate::physics::JointKind;
 
 /// A motor that uses this share of its force is slipping.
 const SLIPPING_SHARE: f32 = 0.999;
 
 #[inline(always)]
 pub fn add_load<L: Lanes>(block: &mut JointBlock, lane: usize, totals: &[L; 6], force: Vec3s<L>) {
-    let [twist, first, second] = block.torque_rows();
+    let [twist, first, second] = block.layout(lane).torque_rows();
     let torque = Vec3s::new(totals[twist], totals[first], totals[second]);
     (Vec3s::get(&block.force_sum, lane) + force).set(&mut block.force_sum, lane);
     (Vec3s::get(&block.torque_sum, lane) + torque).set(&mut block.torque_sum, lane);
@@ -19,14 +18,14 @@ pub fn add_load<L: Lanes>(block: &mut JointBlock, lane: usize, totals: &[L; 6], 
 
 /// The free rows' offsets before a move.
 pub struct Before<L> {
-    offsets: [L; 3],
+    offsets: [L; 6],
     twist: L,
 }
 
 impl<L: Lanes> Before<L> {
     #[inline(always)]
     pub fn note(block: &JointBlock, lane: usize) -> Self {
-        let ((locked, count), mut offsets) = (block.counts(), [L::zero(); 3]);
+        let ((locked, count), mut offsets) = (block.counts(lane), [L::zero(); 6]);
         for (offset, row) in offsets.iter_mut().zip(&block.rows[locked..count]) {
             *offset = row.offset.get(lane);
         }
@@ -38,24 +37,27 @@ impl<L: Lanes> Before<L> {
 /// gives the place up, so with no speed it is still friction.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn track_motors<L: Lanes>(block: &mut JointBlock, lane: usize, before: &Before<L>, seconds: f32) {
-    let ((locked, count), restraints) = (block.counts(), &block.restraints);
-    let most = restraints.motor_force.get::<L>(lane) * (seconds * SLIPPING_SHARE);
+    let ((locked, count), layout) = (block.counts(lane), block.layout(lane));
     for free in 0..count - locked {
-        let mut gain = block.rows[locked + free].offset.get::<L>(lane) - before.offsets[free];
-        if free == 0 {
+        let (row, restraints, was) = (locked + free, block.restraints(free), before.offsets[free]);
+        let mut gain = block.rows[row].offset.get::<L>(lane) - was;
+        if block.has_target(free) {
             let (lower, upper) = (restraints.lower_limit.get::<L>(lane), restraints.upper_limit.get::<L>(lane));
-            let (back, ahead) =
-                ((lower - before.offsets[0]).min(L::zero()), (upper - before.offsets[0]).max(L::zero()));
-            let due = (restraints.motor_speed.get::<L>(lane) * seconds).max(back).min(ahead);
-            gain -= due;
-            if matches!(block.kind(), JointKind::Hinge | JointKind::Ball) {
+            let due = (restraints.motor_speed.get::<L>(lane) * seconds)
+                .max((lower - was).min(L::zero()))
+                .min((upper - was).max(L::zero()));
+            if row == layout.torque_rows()[0] {
                 // From the twist, since a position of many turns is coarse.
-                gain = block.twist.get::<L>(lane) - before.twist - due;
+                gain = block.twist.get::<L>(lane) - before.twist;
+            }
+            gain -= due;
+            if !layout.is_force(row) {
                 gain -= (gain * (1.0 / TAU) + 0.5).floor() * TAU;
             }
         }
-        let holds = block.impulses.motor[free].get::<L>(lane).abs().lt(most);
-        let error = block.progress.motor_errors[free].get::<L>(lane) + gain;
-        block.progress.motor_errors[free].set(lane, L::select(holds, error, L::zero()));
+        let most = restraints.motor_force.get::<L>(lane) * (seconds * SLIPPING_SHARE);
+        let drive = &mut block.drives[free];
+        let holds = drive.motor_impulse.get::<L>(lane).abs().lt(most);
+        drive.motor_error.set(lane, L::select(holds, drive.motor_error.get::<L>(lane) + gain, L::zero()));
     }
 }

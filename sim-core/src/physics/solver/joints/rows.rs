@@ -15,9 +15,10 @@ use glam::{Quat, Vec3};
 
 use super::block::{JointBlock, Row};
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
-use crate::physics::JointKind;
+use crate::physics::joints::JointKind;
+use crate::physics::solver::entry::readable;
+use crate::physics::solver::members::indices;
 use crate::physics::solver::motion::{Motions, Responses, Twists};
-use crate::physics::solver::schedule::{indices, readable};
 
 /// One body, part of the way through the tick.
 struct End<L> {
@@ -65,7 +66,7 @@ impl<L: Lanes> End<L> {
 pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usize, seconds: f32) {
     let (mut a, mut b) = (End::<L>::new(motions, block, lane, 0), End::<L>::new(motions, block, lane, 1));
     let gap = Vec3s::get(&block.apart, lane) + (b.shift - a.shift) + (b.arm - a.arm);
-    let (kind, (_, count)) = (block.kind(), block.counts());
+    let (kind, layout) = (block.kind(), block.layout(lane));
     if kind == JointKind::Distance {
         let (direction, length) = gap.direction_or(1e-9, Vec3s::splat(Vec3::Y));
         let across = (b.arm_velocity() - a.arm_velocity()).cross(direction).length_squared() * seconds;
@@ -78,12 +79,12 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
             block.rows[1].set_force(lane, [&a, &b], across, L::zero(), Vec3s::zero());
             block.rows[2].set_force(lane, [&a, &b], direction.cross(across), L::zero(), Vec3s::zero());
         }
-        return block.progress.position.set(lane, length);
+        return block.position.set(lane, length);
     }
 
     let mut axes = Mat3s::from_rotation(Quats::splat(Quat::IDENTITY));
     let mut swerve = Vec3s::zero();
-    if kind == JointKind::Slider {
+    if layout.slides() {
         // A is pushed where B's anchor has slid to, and the Coriolis term follows that.
         (axes, a.arm) = (Mat3s::from_rotation(a.frame), a.arm + gap);
         swerve = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
@@ -93,22 +94,22 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
         (a.arm, b.arm) = (a.arm + to_point, b.arm + (to_point - gap));
     }
     swerve += b.swerve(seconds) - a.swerve(seconds);
-    for (row, direction) in block.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
+    for (row, direction) in layout.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
         block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), swerve);
     }
 
-    let turn = Turn::new(a.frame, b.frame);
+    let turn = Turn::new(a.frame, b.frame, kind == JointKind::General);
     let mut position = turn.twist;
-    if kind == JointKind::Hinge {
-        position += ((block.progress.position.get::<L>(lane) - turn.twist) * (1.0 / TAU) + 0.5).floor() * TAU;
+    if matches!(kind, JointKind::Hinge | JointKind::General) {
+        position += ((block.position.get::<L>(lane) - turn.twist) * (1.0 / TAU) + 0.5).floor() * TAU;
     }
-    block.progress.position.set(lane, if kind == JointKind::Slider { gap.dot(axes.x) } else { position });
-    if count > 3 {
+    block.position.set(lane, if kind == JointKind::Slider { gap.dot(axes.x) } else { position });
+    if layout.count() > 3 || kind == JointKind::General {
         let offsets = [position, turn.swing.x * turn.swing.z, turn.swing.y * turn.swing.z];
         // Two turns do not commute.
         let commutator = b.spin.cross(a.spin) * L::splat(0.5 * seconds);
         for ((row, axis), offset) in
-            block.torque_rows().into_iter().zip([turn.axes.x, turn.axes.y, turn.axes.z]).zip(offsets)
+            layout.torque_rows().into_iter().zip([turn.axes.x, turn.axes.y, turn.axes.z]).zip(offsets)
         {
             let arms = [a.basis.transposed_mul(axis), b.basis.transposed_mul(axis)];
             block.rows[row].set(lane, Vec3s::zero(), arms, offset, commutator.dot(axis));
@@ -124,13 +125,14 @@ struct Turn<L> {
     twist: L,
     /// Its shares of the two swing rows, and its angle.
     swing: Vec3s<L>,
-    /// Spin along the first is the rate of twist. The others are across it, half way through the swing.
+    /// Spin along the first is the rate of twist. The others are across it, half way through the swing, unless they are exact.
     axes: Mat3s<L>,
 }
 
 impl<L: Lanes> Turn<L> {
+    /// A swing that is locked while the other is not needs `exact` rows, which no twist has a share in.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(a: Quats<L>, b: Quats<L>) -> Self {
+    fn new(a: Quats<L>, b: Quats<L>, exact: bool) -> Self {
         let turn = a.conjugate() * b;
         let (Vec3s { x, y, z }, w) = (turn.xyz.flipped_by(turn.w), turn.w.abs());
         let cosine = (w * w + x * x).sqrt();
@@ -138,10 +140,17 @@ impl<L: Lanes> Turn<L> {
         let (way, _) = across.direction_or(1e-12, Vec3s::splat(Vec3::Y));
         let sine = (y * y + z * z).sqrt();
         let half_way = a * Quats { xyz: way * sine, w: cosine + 1.0 }.normalized();
-        let axes = Mat3s::from_rotation(half_way);
+        let (mut axes, swing) = (Mat3s::from_rotation(half_way), angle(sine, cosine) * 2.0);
+        if exact {
+            // Spin about the swing's own axis changes its angle. Spin across that and B's axis moves it round.
+            let along = a.rotate(way);
+            let gain = (swing / (sine * cosine * 2.0).max(L::splat(1e-3))).max(L::splat(1.0));
+            let round = b.rotate(Vec3s::splat(Vec3::X)).cross(along) * gain;
+            (axes.y, axes.z) = (along * way.y - round * way.z, along * way.z + round * way.y);
+        }
         Self {
             twist: angle(x, w) * 2.0,
-            swing: Vec3s::new(way.y, way.z, angle(sine, cosine) * 2.0),
+            swing: Vec3s::new(way.y, way.z, swing),
             axes: Mat3s { x: axes.x * (L::splat(1.0) / cosine.max(L::splat(0.1))), ..axes },
         }
     }

@@ -8,12 +8,18 @@ use crate::physics::constants::{
     JOINT_CLOSING_PER_SECOND, JOINT_GIVE, JOINT_MENDING_PER_SECOND, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
     MOST_IMPULSE,
 };
+use crate::physics::joints::JointKind;
 use crate::physics::solver::motion::Twists;
-use crate::physics::solver::schedule::{Pass, SharedBodies};
+use crate::physics::solver::shared_bodies::SharedBodies;
+use crate::physics::solver::sub_step::Pass;
 
 #[inline(always)]
 pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, blocks: &mut [JointBlock]) {
     for block in blocks {
+        if L::WIDTH > 1 && block.members.is_mixed != 0 {
+            apply_singly(pass, seconds, bodies, block);
+            continue;
+        }
         for lane in block.members.offsets::<L>() {
             let mut pair = bodies.velocities_of::<L>(&block.members, lane);
             if pass != Pass::Relax {
@@ -34,6 +40,11 @@ pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, bloc
             );
         }
     }
+}
+
+#[inline(never)]
+fn apply_singly(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, block: &mut JointBlock) {
+    apply::<f32>(pass, seconds, bodies, core::slice::from_mut(block));
 }
 
 #[inline(always)]
@@ -72,7 +83,7 @@ struct Step<'a, L> {
 impl<'a, L: Lanes> Step<'a, L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn new(block: &'a mut JointBlock, lane: usize, [a, b]: &[Twists<L>; 2], is_pushing: bool, seconds: f32) -> Self {
-        let (locked, count) = block.counts();
+        let (locked, count) = block.counts(lane);
         let mut step = Self { block, lane, is_pushing, seconds, speeds: [L::zero(); 6], changes: [L::zero(); 6] };
         for (index, row) in step.block.rows[..count].iter().enumerate() {
             let turning = Vec3s::get(&row.arms[1], lane).dot(b.angular) - Vec3s::get(&row.arms[0], lane).dot(a.angular);
@@ -94,18 +105,20 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// Returns the change of impulse along each row.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn solve(mut self) -> [L; 6] {
-        let ((locked, count), lane) = (self.block.counts(), self.lane);
+        let ((locked, count), lane) = (self.block.counts(self.lane), self.lane);
         for row in locked..count {
             if self.is_pushing {
                 self.apply_spring(row, row - locked);
             }
             self.apply_motor(row, row - locked);
         }
-        if count > locked + 1 {
+        if count > locked && self.block.kind() == JointKind::Ball {
             self.keep_in_cone();
         }
-        if count > locked {
-            self.keep_in_limits(locked);
+        for row in locked..count {
+            if self.block.has_target(row - locked) {
+                self.keep_in_limits(row, row - locked);
+            }
         }
         for pivot in (0..locked).rev() {
             let mut change = -self.speeds[pivot] * self.factor(pivot, pivot);
@@ -115,52 +128,53 @@ impl<'a, L: Lanes> Step<'a, L> {
             self.changes[pivot] = change;
         }
         for row in 0..locked {
-            let before = self.block.impulses.locked[row].get::<L>(lane);
+            let before = self.block.impulses.rigid[row].get::<L>(lane);
             let impulse = (before + self.changes[row]).within(L::splat(MOST_IMPULSE)) * self.firmness();
-            self.block.impulses.locked[row].set(lane, impulse);
+            self.block.impulses.rigid[row].set(lane, impulse);
             self.changes[row] = impulse - before;
         }
         self.changes
     }
 
-    /// F = -k (C - rest) - c C', by an implicit step, which no stiffness can make unstable. Only the first free row has
-    /// a rest position.
+    /// F = -k (C - rest) - c C', by an implicit step, which no stiffness can make unstable.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn apply_spring(&mut self, row: usize, free: usize) {
         let (lane, seconds, coupling, restraints) =
-            (self.lane, self.seconds, self.factor(row, row), &self.block.restraints);
+            (self.lane, self.seconds, self.factor(row, row), self.block.restraints(free));
         let (stiffness, damping) = (restraints.stiffness.get::<L>(lane), restraints.damping.get::<L>(lane));
-        let rest = if free == 0 { restraints.rest.get(lane) } else { L::zero() };
-        let (before, stretch) = (self.block.impulses.spring[free].get::<L>(lane), self.offset(row) - rest);
+        let rest = if self.block.has_target(free) { restraints.rest.get(lane) } else { L::zero() };
+        let (before, stretch) = (self.block.drives[free].spring_impulse.get::<L>(lane), self.offset(row) - rest);
         let drag = (damping + stiffness * seconds) * seconds;
         let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
         let impulse = self.change(row, before, -(stiffness * stretch * seconds + drag * unaided) * scale);
-        self.block.impulses.spring[free].set(lane, impulse);
+        self.block.drives[free].spring_impulse.set(lane, impulse);
     }
 
-    /// C' = speed, with a bounded force. Only the first free row has a speed.
+    /// C' = speed, with a bounded force.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn apply_motor(&mut self, row: usize, free: usize) {
-        let (lane, restraints) = (self.lane, &self.block.restraints);
-        let mut speed = -self.mending(row, self.block.progress.motor_errors[free].get(lane));
-        if free == 0 {
+        let (lane, restraints) = (self.lane, self.block.restraints(free));
+        let mut speed = -self.mending(row, self.block.drives[free].motor_error.get(lane));
+        if self.block.has_target(free) {
             // A motor slows for a limit by itself. If it pressed on it, a strong one would force its way through.
-            let (below, above) = self.room(row);
+            let (below, above) = self.room(row, free);
             speed = (speed + restraints.motor_speed.get::<L>(lane))
                 .max(-self.allowed(row, below))
                 .min(self.allowed(row, above));
         }
-        let (before, most) =
-            (self.block.impulses.motor[free].get::<L>(lane), restraints.motor_force.get::<L>(lane) * self.seconds);
+        let (before, most) = (
+            self.block.drives[free].motor_impulse.get::<L>(lane),
+            restraints.motor_force.get::<L>(lane) * self.seconds,
+        );
         let wanted = (before + (speed - self.speeds[row]) * self.factor(row, row).recip_above(1e-30)) * self.firmness();
         let impulse = self.change(row, before, wanted.within(most));
-        self.block.impulses.motor[free].set(lane, impulse);
+        self.block.drives[free].motor_impulse.set(lane, impulse);
     }
 
     /// To the lower limit, and to the upper.
     #[inline(always)]
-    fn room(&self, row: usize) -> (L, L) {
-        let (position, restraints) = (self.offset(row), &self.block.restraints);
+    fn room(&self, row: usize, free: usize) -> (L, L) {
+        let (position, restraints) = (self.offset(row), self.block.restraints(free));
         (position - restraints.lower_limit.get::<L>(self.lane), restraints.upper_limit.get::<L>(self.lane) - position)
     }
 
@@ -172,24 +186,24 @@ impl<'a, L: Lanes> Step<'a, L> {
 
     /// lower <= C <= upper. One impulse serves both.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn keep_in_limits(&mut self, row: usize) {
-        let ((below, above), mass) = (self.room(row), self.factor(row, row).recip_above(1e-30));
-        let before = self.block.impulses.limit.get::<L>(self.lane);
+    fn keep_in_limits(&mut self, row: usize, free: usize) {
+        let ((below, above), mass) = (self.room(row, free), self.factor(row, row).recip_above(1e-30));
+        let before = self.block.impulses.rigid[row].get::<L>(self.lane);
         let wanted = self.stop(row, below, self.speeds[row], mass, before)
             - self.stop(row, above, -self.speeds[row], mass, -before);
         let impulse = self.change(row, before, wanted);
-        self.block.impulses.limit.set(self.lane, impulse);
+        self.block.impulses.rigid[row].set(self.lane, impulse);
     }
 
     /// C = cone - swing >= 0, whose row is a blend of the two swing rows.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn keep_in_cone(&mut self) {
-        let (lane, [_, first, second]) = (self.lane, self.block.torque_rows());
+        let (lane, [_, first, second]) = (self.lane, self.block.layout(self.lane).torque_rows());
         let (y, z) = (self.block.swing_shares[0].get::<L>(lane), self.block.swing_shares[1].get::<L>(lane));
         let coupling = self.factor(first, first) * y * y
             + self.factor(second, first) * y * z * 2.0
             + self.factor(second, second) * z * z;
-        let room = self.block.restraints.cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
+        let room = self.block.restraints(0).cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
         let (speed, before) =
             (self.speeds[first] * y + self.speeds[second] * z, self.block.impulses.cone.get::<L>(lane));
         let impulse = -self.stop(first, room, -speed, coupling.recip_above(1e-30), -before);
@@ -212,7 +226,7 @@ impl<'a, L: Lanes> Step<'a, L> {
             return L::zero();
         }
         let mut most = L::splat(JOINT_MENDING_PER_SECOND);
-        if self.block.is_force(row) {
+        if self.block.layout(self.lane).is_force(row) {
             most = most.min(self.block.closing_speed.get::<L>(self.lane) + error.abs() * JOINT_CLOSING_PER_SECOND);
         }
         (error * self.block.closing_rate.get::<L>(self.lane)).within(most)
@@ -244,7 +258,7 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// Adds an impulse along a free row.
     #[inline(always)]
     fn add(&mut self, row: usize, impulse: L) {
-        let (locked, count) = self.block.counts();
+        let (locked, count) = self.block.counts(self.lane);
         self.changes[row] += impulse;
         for other in locked..count {
             self.speeds[other] += self.factor(other, row) * impulse;

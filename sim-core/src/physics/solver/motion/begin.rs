@@ -10,11 +10,12 @@ use super::{BODIES_PER_CHUNK, Motions};
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
 use crate::memory::Arena;
 use crate::memory::columns::padded;
-use crate::physics::bodies::{Collider, Extras};
+use crate::physics::bodies::Extras;
+use crate::physics::colliders::Fixture;
 use crate::physics::constants::{MAX_METRES_PER_SECOND, SUB_STEPS};
 use crate::physics::solver::body_view::BodyView;
-use crate::physics::solver::listing::Entry;
-use crate::physics::solver::schedule::readable;
+use crate::physics::solver::entry::Entry;
+use crate::physics::solver::entry::readable;
 use crate::threads::split::{Chunks, split_struct};
 use crate::threads::team::ThreadTeam;
 
@@ -28,7 +29,7 @@ split_struct! {
         inverse_mass: [&'a [f32]; 1],
         inverse_inertia: [&'a [f32]; 3],
         extra: &'a [u32],
-        colliders: &'a [Collider],
+        colliders: &'a [Fixture],
         velocities: &'a mut [Twist],
         unconstrained: &'a mut [Twist],
         displacements: &'a mut [Twist],
@@ -80,7 +81,7 @@ impl<'a> Motions<'a> {
             inverse_mass: bodies.inverse_mass.columns(rows),
             inverse_inertia: bodies.inverse_inertia.columns(rows),
             extra: bodies.extra.padded(rows),
-            colliders: bodies.collider.padded(rows),
+            colliders: view.space.colliders.own.fixture.padded(rows),
             velocities: motions.velocities,
             unconstrained: motions.unconstrained,
             displacements: motions.displacements,
@@ -112,7 +113,7 @@ fn begin_rows<L: Lanes>(
         let (inverse_mass, moments) =
             (L::load(&part.inverse_mass[0][row..]), Vec3s::<L>::load(&part.inverse_inertia, row));
         let (dynamic, rotation) = (inverse_mass.gt(zero), load_rotation::<L>(&part.rotation, row));
-        let extra = Extras::<L>::of_rows(view.extras, &part.extra[row..], awake - row);
+        let extra = Extras::<L>::of_rows(&view.bodies.extras, &part.extra[row..], awake - row);
         let principal = if let Some(extra) = &extra { extra.principal(rotation) } else { rotation };
         // Any axes serve a body that does not tumble, and the world's add no rounding.
         let axes = Mat3s::from_rotation(Quats::select(tumbles(moments), principal, Quats::splat(Quat::IDENTITY)));
@@ -153,7 +154,7 @@ fn begin_rows<L: Lanes>(
         };
 
         let colliders = &part.colliders[lanes.clone()];
-        let [_, _, thickness, _] = L::gather(|lane| colliders[lane].surface_row());
+        let [thickness, ..] = L::gather(|lane| colliders[lane].surface_row());
         let (velocities, gains) = (&mut part.velocities[lanes.clone()], &mut part.gains[lanes.clone()]);
         let (responses, start_rotations) = (&mut part.responses[lanes.clone()], &mut part.start_rotations[lanes]);
         Twists { linear, angular }.scatter(|lane, twist| velocities[lane] = twist);

@@ -6,9 +6,11 @@ use super::twist::{Response, Responses, Twist, Twists, load_rotation};
 use super::{BODIES_PER_CHUNK, Motions, free_rotation};
 use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
 use crate::memory::columns::padded;
-use crate::physics::bodies::{Bodies, Collider, Extra, Extras, Travel};
-use crate::physics::collide::Convex;
+use crate::physics::bodies::{Extra, Extras, Travel};
+use crate::physics::collide::RoundedBox;
+use crate::physics::colliders::Fixture;
 use crate::physics::constants::{MAX_METRES_PER_SECOND, STILL_METRES_PER_SECOND, STILL_SECONDS, SUB_STEPS};
+use crate::physics::space::Space;
 use crate::threads::split::split_struct;
 use crate::threads::team::ThreadTeam;
 
@@ -22,7 +24,7 @@ split_struct! {
         loads: [[&'a mut [f32]; 3]; 2],
         inverse_inertia: [&'a [f32]; 3],
         extra: &'a [u32],
-        colliders: &'a [Collider],
+        colliders: &'a [Fixture],
         travel: &'a mut [Travel],
         velocities: &'a [Twist],
         displacements: &'a [Twist],
@@ -32,8 +34,9 @@ split_struct! {
 
 impl Motions<'_> {
     /// Writes the bodies' new state.
-    pub fn finish(self, bodies: &mut Bodies<'_>, extras: &[Extra], seconds: f32, team: &ThreadTeam<'_>) {
-        let (awake, rows) = (self.rows, padded(self.rows));
+    pub fn finish(self, space: &mut Space<'_>, seconds: f32, team: &ThreadTeam<'_>) {
+        let (awake, rows, bodies) = (self.rows, padded(self.rows), &mut space.bodies);
+        let extras = &*bodies.extras;
         let streams = Finish {
             position: bodies.position.columns_mut(rows),
             rotation: bodies.rotation.columns_mut(rows),
@@ -43,7 +46,7 @@ impl Motions<'_> {
             loads: [bodies.force.columns_mut(rows), bodies.torque.columns_mut(rows)],
             inverse_inertia: bodies.inverse_inertia.columns(rows),
             extra: bodies.extra.padded(rows),
-            colliders: bodies.collider.padded(rows),
+            colliders: space.colliders.own.fixture.padded(rows),
             travel: bodies.travel.padded_mut(rows),
             velocities: self.velocities,
             displacements: self.displacements,
@@ -69,7 +72,7 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, attitudes: &[Attitude], extras: &
         let Responses { basis, weight, .. } = Responses::<L>::gather(|lane| &responses[lane]);
         let end = Twists::<L>::gather(|lane| velocities[lane]);
         let moved = Twists::<L>::gather(|lane| displacements[lane]);
-        let shape = Convex::from_row(L::gather(|lane| colliders[lane].core_row()));
+        let shape = RoundedBox::from_row(L::gather(|lane| colliders[lane].core_row()));
         let (moments, start) = (Vec3s::<L>::load(&part.inverse_inertia, row), load_rotation::<L>(&part.rotation, row));
         let (dynamic, mut tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));
 

@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 pub(super) use self::attitude::Attitude;
 use self::attitude::Turning;
 pub(super) use self::twist::{Response, Responses, Twist, Twists};
-use super::SubStep;
+use super::sub_step::SubStep;
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, dispatch};
 use crate::memory::Arena;

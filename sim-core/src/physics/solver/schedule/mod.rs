@@ -3,31 +3,25 @@
 //! Within a colour, joints are sorted by kind, and contacts by district and then by their number of points. A district is
 //! a run of rows, whose bodies are near each other, so in every colour a thread meets much the same bodies.
 
-mod members;
 mod passes;
-mod shared_bodies;
 mod sorting;
 
 use core::ops::Range;
 
-pub(super) use self::members::{Members, READ_ONLY, indices, readable};
-pub(super) use self::passes::{Blocks, ContactWriter, Pass};
-pub(super) use self::shared_bodies::SharedBodies;
+pub(super) use self::passes::Blocks;
 use self::sorting::Sorted;
 use super::contacts::ContactBlock;
+use super::entry::{DIRECT, Entry, READ_ONLY};
 use super::joints::JointBlock;
-use super::listing::Entry;
 use crate::Capacities;
 use crate::lanes::BLOCK_LANES;
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::contacts::{COLOURS, OVERFLOW};
+use crate::physics::contacts::COLOURS;
 use crate::physics::joints::KINDS;
 use crate::threads::stages::Cuts;
 use crate::threads::team::ThreadTeam;
 
-/// The colour of constraints that the direct solver has. No pass applies them.
-pub(super) const DIRECT: u8 = OVERFLOW + 1;
 const ALL_COLOURS: usize = DIRECT as usize + 1;
 
 /// Fewer constraints are checked on one thread.
@@ -94,8 +88,9 @@ impl<'a> Schedule<'a> {
         }
     }
 
-    pub fn is_bouncy(&self) -> bool {
-        self.sorted.marks & super::listing::marks::BOUNCY != 0
+    /// Whether any constraint has one of these marks.
+    pub fn has(&self, marks: u8) -> bool {
+        self.sorted.marks & marks != 0
     }
 
     pub fn direct_places(&self) -> DirectPlaces {

@@ -3,28 +3,18 @@
 
 use core::ops::Range;
 
-use super::{Colour, DIRECT, Schedule, SharedBodies};
+use super::{Colour, Schedule};
 use crate::lanes::{BLOCK_LANES, Simd};
 use crate::physics::contacts::{COLOURS, Link, Manifold, OVERFLOW};
-use crate::physics::solver::contacts::{ContactBlock, Remembered};
+use crate::physics::solver::contacts::{ContactBlock, ContactWriter};
+use crate::physics::solver::entry::DIRECT;
+use crate::physics::solver::entry::Entry;
 use crate::physics::solver::joints::JointBlock;
-use crate::physics::solver::listing::Entry;
 use crate::physics::solver::motion::Motions;
+use crate::physics::solver::shared_bodies::SharedBodies;
 use crate::threads::shared::Shared;
 use crate::threads::stages::Order;
 use crate::threads::team::ThreadTeam;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pass {
-    /// Applies the last tick's impulses.
-    WarmStart,
-    /// Solves with springs that push out overlap and close joints.
-    Push,
-    /// Solves rigidly after a move, to take back the speed that the springs added.
-    Relax,
-    /// Applies restitution.
-    Bounce,
-}
 
 /// A run of blocks, each with its entries.
 pub enum Blocks<'a> {
@@ -47,7 +37,8 @@ impl Schedule<'_> {
         work: impl Fn(Simd, &SharedBodies<'_>, Blocks<'_>) + Sync,
     ) {
         // SAFETY: threads share only one colour at a time, and `check_colours` has shown that its rows differ.
-        let (bodies, simd) = (&unsafe { SharedBodies::new(motions.velocities, motions.displacements) }, team.simd);
+        let (bodies, simd) =
+            (&unsafe { SharedBodies::new(motions.velocities, motions.displacements, motions.responses) }, team.simd);
         // These may share bodies, so they go one at a time.
         self.for_colour(OVERFLOW, &|blocks| work(Simd::SCALAR, bodies, blocks));
         self.for_coloured(Order::InTurn, team, &|blocks| work(simd, bodies, blocks));
@@ -60,7 +51,9 @@ impl Schedule<'_> {
         team: &ThreadTeam<'_>,
         work: impl Fn(&[ContactBlock], &ContactWriter<'_>) + Sync,
     ) {
-        let writer = &ContactWriter { manifolds: Shared::new(manifolds), links: Shared::new(links) };
+        // SAFETY: only the thread that has a block writes its contacts. One that was listed twice would have been twice in
+        // one colour, and so have failed `check_colours` or be on one thread.
+        let writer = &unsafe { ContactWriter::new(manifolds, links) };
         self.for_all(team, |blocks| {
             if let Blocks::Contacts(_, blocks) = blocks {
                 work(blocks, writer);
@@ -102,27 +95,5 @@ impl Schedule<'_> {
                 }
             }
         });
-    }
-}
-
-pub struct ContactWriter<'a> {
-    manifolds: Shared<'a, Manifold>,
-    links: Shared<'a, Link>,
-}
-
-impl ContactWriter<'_> {
-    /// Does nothing for a lane that is not in use.
-    #[inline(always)]
-    pub fn write(&self, block: &ContactBlock, lane: usize, remembered: &Remembered) {
-        if lane < block.members.count as usize {
-            let contact = block.members.constraints[lane] as usize;
-            // SAFETY: only the thread that has a block writes its contacts. One that was listed twice would have been
-            // twice in one colour, and so have failed `check_colours` or be on one thread.
-            unsafe {
-                self.manifolds.change(contact..contact + 1, |manifold| {
-                    self.links.change(contact..contact + 1, |link| remembered.write(&mut manifold[0], &mut link[0]));
-                });
-            }
-        }
     }
 }

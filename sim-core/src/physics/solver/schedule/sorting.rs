@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::{ALL_COLOURS, Colour, DIRECT, DirectPlaces, READ_ONLY};
+use super::{ALL_COLOURS, Colour, DirectPlaces};
 use crate::Capacities;
 use crate::lanes::BLOCK_LANES;
 use crate::memory::columns::padded;
@@ -11,7 +11,8 @@ use crate::memory::{Arena, NONE};
 use crate::physics::broad_phase::DISTRICT_ROWS;
 use crate::physics::contacts::COLOURS;
 use crate::physics::joints::KINDS;
-use crate::physics::solver::listing::Entry;
+use crate::physics::solver::entry::Entry;
+use crate::physics::solver::entry::{DIRECT, READ_ONLY};
 use crate::threads::shared::Shared;
 use crate::threads::split::Chunks;
 use crate::threads::stages::Cuts;

@@ -1,0 +1,107 @@
+//! One tick of the physics. Each phase is handed only the parts that it reads and writes.
+
+use super::constants::TICKS_PER_SLEEP_CHECK;
+use super::editing::Editor;
+use super::facade::Physics;
+use super::space::Space;
+use super::{broad_phase, continuous, events, narrow_phase, sleep, solver};
+use crate::memory::Arena;
+use crate::threads::team::ThreadTeam;
+use crate::{Capacities, Phase, TickReport};
+
+pub(crate) fn step(
+    physics: &mut Physics<'_>,
+    scratch: &mut Arena<'_>,
+    team: &ThreadTeam<'_>,
+    report: &mut TickReport,
+    finished: &mut dyn FnMut(Phase),
+) {
+    let Physics { parameters, ticks, space, contacts, joints, characters, events, history, .. } = physics;
+    let dropped = &mut report.dropped;
+    history.record(&space.bodies);
+    space.shrink_envelopes();
+    characters.ride(space, contacts, &joints.graph, parameters);
+    joints.wake_followers(&mut Editor::new(space, contacts));
+    dropped.pairs = broad_phase::update_pairs(space, contacts, fresh(scratch), team);
+    let pairs = contacts.pair_count();
+    finished(Phase::BroadPhase);
+
+    dropped.contacts = narrow_phase::update_contacts(space, contacts, parameters, fresh(scratch), team);
+    events.list_impacts(space, contacts, parameters, fresh(scratch), dropped);
+    finished(Phase::NarrowPhase);
+
+    let (shared, meter) = (fresh(scratch), &mut |space: &Space<'_>, keys, impulse, normal| {
+        events.add_impulse(space, keys, impulse, normal)
+    });
+    let solved = solver::solve(space, (contacts, joints, characters), parameters, meter, shared, team);
+    (report.solved_contacts, report.effort) = (solved.contacts, solved.effort);
+    let impacts = events.finish_impacts(&space.bodies);
+    finished(Phase::Solver);
+
+    continuous::stop_fast_bodies(space, parameters, solved.start_rotations, shared, team);
+    broad_phase::refresh_bounds(space, fresh(scratch), team);
+    finished(Phase::Continuous);
+
+    characters.advance(space, contacts, parameters);
+    finished(Phase::Characters);
+
+    dropped.events += joints.break_overloaded(&mut Editor::new(space, contacts), &mut events.broken);
+    events.list_contacts(space, contacts, fresh(scratch), dropped);
+    **ticks = (**ticks + 1) % TICKS_PER_SLEEP_CHECK;
+    if **ticks == 0 {
+        sleep::put_to_sleep(space, contacts, &mut joints.list, parameters, fresh(scratch));
+    }
+    report.awake_bodies = *space.bodies.awake;
+    finished(Phase::Sleep);
+
+    events.list_visits_and_sleep(space, fresh(scratch), dropped);
+    physics.raise_marks();
+    (physics.marks.pairs, physics.marks.events) = (physics.marks.pairs.max(pairs), physics.marks.events.max(impacts));
+    finished(Phase::Events);
+}
+
+fn fresh<'a, 'r>(scratch: &'a mut Arena<'r>) -> &'a Arena<'r> {
+    scratch.rewind();
+    scratch
+}
+
+/// The most scratch that any phase takes.
+pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    const fn larger(a: u64, b: u64) -> u64 {
+        if a > b { a } else { b }
+    }
+    larger(
+        larger(broad_phase::scratch_bytes(capacities), narrow_phase::scratch_bytes(capacities)),
+        larger(
+            solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities),
+            larger(sleep::scratch_bytes(capacities), events::scratch_bytes(capacities)),
+        ),
+    )
+}
+
+#[cfg(feature = "internals")]
+pub(crate) fn solve_alone(physics: &mut Physics<'_>, scratch: &mut Arena<'_>, team: &ThreadTeam<'_>) {
+    let Physics { parameters, space, contacts, joints, characters, .. } = physics;
+    solver::solve(space, (contacts, joints, characters), parameters, &mut |_, _, _, _| (), fresh(scratch), team);
+}
+
+#[cfg(feature = "internals")]
+pub(crate) fn find_contacts_alone(
+    physics: &mut Physics<'_>,
+    scratch: &mut Arena<'_>,
+    team: &ThreadTeam<'_>,
+    from: super::BodyId,
+    each: &mut dyn FnMut(glam::Vec3, f32),
+) {
+    let Physics { parameters, space, contacts, .. } = physics;
+    broad_phase::update_pairs(space, contacts, fresh(scratch), team);
+    narrow_phase::update_contacts(space, contacts, parameters, fresh(scratch), team);
+    for pair in contacts.pairs.iter() {
+        for contact in contacts.chain(pair.contact) {
+            let manifold = contacts.manifolds[contact as usize].unpack();
+            let sign = if space.colliders.body_slot(pair.a) == from.slot() { 1.0 } else { -1.0 };
+            let points = usize::from(contacts.links[contact as usize].points);
+            manifold.separation[..points].iter().for_each(|&gap| each(glam::Vec3::from(manifold.normal) * sign, gap));
+        }
+    }
+}
