@@ -20,6 +20,8 @@ enum Kind {
     Sphere,
     Capsule,
     Box,
+    Cylinder,
+    Cone,
     Triangle,
 }
 
@@ -39,6 +41,8 @@ impl Sample {
             Kind::Box => {
                 (BodyDef::dynamic(Shape::Box { half_extents: size }), SharedShape::cuboid(size.x, size.y, size.z))
             }
+            Kind::Cylinder => (BodyDef::dynamic(Shape::cylinder(size.x, size.y)), SharedShape::cylinder(size.y, size.x)),
+            Kind::Cone => (BodyDef::dynamic(Shape::cone(size.x, size.y)), SharedShape::cone(size.y, size.x)),
             Kind::Triangle => {
                 let corners = [(); 3].map(|()| random.direction() * random.range(0.3, 2.0));
                 let mesh = world.physics.add_mesh(&MeshDef::new(&corners, &[[0, 1, 2]])).unwrap();
@@ -130,4 +134,15 @@ pairs! {
     capsule_and_triangle_agree_with_parry: Capsule Triangle,
     box_and_box_agree_with_parry: Box Box,
     box_and_triangle_agree_with_parry: Box Triangle,
+    cylinder_and_sphere_agree_with_parry: Cylinder Sphere,
+    cylinder_and_capsule_agree_with_parry: Cylinder Capsule,
+    cylinder_and_box_agree_with_parry: Cylinder Box,
+    cylinder_and_cylinder_agree_with_parry: Cylinder Cylinder,
+    cylinder_and_cone_agree_with_parry: Cylinder Cone,
+    cylinder_and_triangle_agree_with_parry: Cylinder Triangle,
+    cone_and_sphere_agree_with_parry: Cone Sphere,
+    cone_and_capsule_agree_with_parry: Cone Capsule,
+    cone_and_box_agree_with_parry: Cone Box,
+    cone_and_cone_agree_with_parry: Cone Cone,
+    cone_and_triangle_agree_with_parry: Cone Triangle,
 }

@@ -40,6 +40,8 @@ impl Twin {
             Shape::Box { half_extents: half } => {
                 (SharedShape::cuboid(half.x, half.y, half.z), tests::corners(half).into())
             }
+            Shape::Cylinder { radius, half_height } => (SharedShape::cylinder(half_height, radius), Vec::new()),
+            Shape::Cone { radius, half_height } => (SharedShape::cone(half_height, radius), Vec::new()),
             _ => unreachable!(),
         };
         Self { shape, mass: oracle.mass_properties(1.0), skins: Vec::new(), oracle, corners }

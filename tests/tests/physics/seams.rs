@@ -43,6 +43,9 @@ fn slider(physics: &mut Physics<'_>, sort: u32, half: f32, random: &mut Random) 
         1 => (Shape::sphere(half), yaw),
         2 => (Shape::capsule(half, half), yaw * turn(Vec3::Z, 90.0)),
         3 => (physics.add_hull(&corners(Vec3::splat(half))).unwrap().into(), yaw),
+        4 => (Shape::cylinder(half, half), yaw),
+        5 => (Shape::cylinder(half, half), yaw * turn(Vec3::Z, 90.0)),
+        6 => (Shape::cone(1.5 * half, half), yaw),
         _ => (physics.add_compound(&pair).unwrap().into(), yaw),
     };
     BodyDef::dynamic(shape).with_rotation(rotation).with_friction(0.0)
@@ -51,7 +54,7 @@ fn slider(physics: &mut Physics<'_>, sort: u32, half: f32, random: &mut Random) 
 #[test]
 fn every_shape_slides_over_the_seams_of_every_floor() {
     samples(8, |random| {
-        for (floor, sort) in (0..6).flat_map(|floor| (0..5).map(move |sort| (floor, sort))) {
+        for (floor, sort) in (0..6).flat_map(|floor| (0..8).map(move |sort| (floor, sort))) {
             let (mut world, size, speed) =
                 (world(Settings::default()), random.range(0.8, 2.0), random.range(0.5, 12.0));
             let (half, heading) =

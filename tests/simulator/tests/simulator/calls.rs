@@ -1,7 +1,7 @@
 //! One random call, made on both worlds.
 
 use sim_core::glam::{Vec2, Vec3};
-use sim_core::physics::{BodyId, HeightFieldDef, Hit, JointId, Material, MeshDef, Physics, QueryFilter, Ray, ShapeId};
+use sim_core::physics::{BodyId, ColliderId, HeightFieldDef, Hit, JointAxis, JointId, Material, MeshDef, Physics, QueryFilter, Ray, ShapeId};
 use sim_core::{Error, Random, World, internals};
 
 use crate::Tally;
@@ -16,6 +16,7 @@ pub struct Caller {
     pub shapes: [ShapeId; 6],
     living: [BodyId; 4],
     stale: BodyId,
+    stale_collider: ColliderId,
     joints: [JointId; 4],
     character: BodyId,
 }
@@ -28,6 +29,7 @@ impl Caller {
             shapes: Default::default(),
             living: [nothing; 4],
             stale: nothing,
+            stale_collider: ColliderId::default(),
             joints: Default::default(),
             character: nothing,
         }
@@ -87,7 +89,7 @@ pub fn on_content(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
 
 pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
     let (body, place) = (it.handle(), it.random.below(it.joints.len() as u32) as usize);
-    let done = match it.random.below(32) {
+    let done = match it.random.below(42) {
         _ if physics.ids().len() == 0 => physics.create(&simulator::ground()).map(drop),
         0..7 => physics.create(&it.body()).map(drop),
         7 | 8 => physics.remove(body).map(|()| it.stale = body),
@@ -101,11 +103,13 @@ pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
         17 => physics.apply_force(body, it.vector(20.0), it.vector(2.0)),
         18 => physics.set_ignored(body, it.handle(), !it.one_in(3)),
         19..22 => physics.add_joint(&it.joint()).map(|joint| it.joints[place] = joint),
-        22 => match it.random.below(4) {
+        22 | 41 => match it.random.below(7) {
             0 => physics.remove_joint(it.joints[place]),
             1 => physics.set_motor(it.joints[place], Some(it.motor())),
             2 => physics.set_spring(it.joints[place], Some(it.spring())),
-            _ => physics.set_limits(it.joints[place], Some(it.limits())),
+            3 => physics.set_limits(it.joints[place], Some(it.limits())),
+            4 => physics.joint_axis(it.joints[place], it.pick(&JointAxis::ALL)).map(|axis| assert!(axis.position.is_finite())),
+            _ => physics.set_joint_axis(it.joints[place], it.pick(&JointAxis::ALL), &it.axis()),
         },
         23 => physics.create_character(&it.character()).map(|character| it.character = character),
         24 => match it.random.below(4) {
@@ -114,20 +118,39 @@ pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
             _ => physics.walk(it.character, it.vector(5.0)),
         },
         25 if it.one_in(10) => physics.set_gravity(it.vector(3.0) + Vec3::NEG_Y * 8.0),
+        32..41 => on_colliders(it, physics, body),
         _ => return ask(it, physics),
     };
     done.map(|()| None)
 }
 
+fn on_colliders(it: &mut Caller, physics: &mut Physics<'_>, body: BodyId) -> Result<(), Error> {
+    let own = physics.colliders(body).ok().and_then(|all| all.take(1 + it.random.below(4) as usize).last());
+    let collider = own.filter(|_| !it.one_in(20)).unwrap_or(it.stale_collider);
+    match it.random.below(12) {
+        0..4 => physics.add_collider(body, &it.collider()).map(drop),
+        4 | 5 => physics.create_with_colliders(&it.body(), &[(); 3].map(|()| it.collider())[it.random.below(3) as usize..]).map(drop),
+        6 => physics.remove_collider(collider).map(|()| it.stale_collider = collider),
+        7 => physics.detach_collider(collider).map(|piece| assert_eq!(physics.collider(collider).map(|it| it.body), Ok(piece))),
+        8 => physics.move_collider(collider, it.vector(1.0), it.rotation()),
+        9 => physics.redefine_collider(collider, &it.altered_collider(physics.collider_definition(collider)?)),
+        _ => {
+            let impact = physics.events().impacts.first().copied().unwrap_or_else(sim_core::bytemuck::Zeroable::zeroed);
+            physics.break_through(&impact, it.number(0.0, 1.0))
+        }
+    }
+}
+
 fn ask(it: &mut Caller, physics: &Physics<'_>) -> Answer {
     let (filter, origin) = (QueryFilter::SOLID.with_sensors(it.one_in(2)), it.place());
     let ray = Ray::new(origin, it.vector(1.0), it.number(0.0, 20.0));
-    match it.random.below(6) {
+    match it.random.below(7) {
         0 => physics.cast_ray(&ray, &filter),
         1 => physics.cast_ray_through(&ray, &filter, &mut [Hit::default(); 3]).map(|hits| hits.last().copied()),
         2 => physics.cast_shape(&it.placed(origin), ray.direction, ray.length, &filter),
         3 => physics.closest(&it.placed(origin), ray.length, &filter),
         4 => physics.closest_point(origin, ray.length, &filter),
+        5 => physics.overlapping_colliders(&it.placed(origin), &filter, &mut [ColliderId::default(); 3]).map(|_| None),
         _ => physics.overlaps(&it.placed(origin), &filter, &mut [BodyId::default(); 3]).map(|_| None),
     }
 }

@@ -30,6 +30,7 @@ impl Ledger {
         assert_eq!(self.visits.update(events.sensors_entered, events.sensors_exited), events.in_sensors.len());
         self.sleepers.update(events.slept, events.woke);
         assert!(events.impacts.iter().all(|it| it.a < it.b && it.point.is_finite() && it.speed >= 1.0));
+        assert!(events.impacts.iter().all(|it| it.impulse > 0.0 && it.impulse.is_finite()));
     }
 }
 

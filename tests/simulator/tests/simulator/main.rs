@@ -71,6 +71,7 @@ fn any_capacities(random: &mut Random) -> Capacities {
     let most = [
         (Capacity::Contacts, 4),
         (Capacity::Pairs, 8),
+        (Capacity::Colliders, 2),
         (Capacity::Joints, 1),
         (Capacity::Events, 1),
         (Capacity::Touches, 1),

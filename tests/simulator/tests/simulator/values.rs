@@ -1,7 +1,7 @@
 //! Arguments that are mostly sensible, sometimes extreme, and sometimes wrong.
 
 use sim_core::glam::{BVec3, Quat, Vec3};
-use sim_core::physics::{BodyDef, BodyKind, CharacterDef, JointDef, JointKind, Motor, PlacedShape, Shape, Spring};
+use sim_core::physics::{AxisDef, BodyDef, BodyKind, CharacterDef, ColliderDef, JointDef, JointFrame, JointKind, Motor, PlacedShape, Shape, Spring};
 use simulator::{any_point, any_primitive, any_rotation};
 
 use crate::calls::Caller;
@@ -44,6 +44,7 @@ impl Caller {
 
     pub fn shape(&mut self) -> Shape {
         match self.random.below(12) {
+            _ if self.one_in(25) => Shape::Empty,
             0..3 => self.pick(&{ self.shapes }).into(),
             3 => Shape::cuboid(self.number(0.02, 2.0), self.number(0.02, 0.3), self.number(0.02, 2.0)),
             _ => any_primitive(&mut self.random, 0.1, 0.7),
@@ -65,7 +66,7 @@ impl Caller {
     }
 
     pub fn altered(&mut self, body: BodyDef) -> BodyDef {
-        match self.random.below(15) {
+        match self.random.below(17) {
             0 => body.with_velocity(self.vector(60.0)).with_bullet(self.one_in(2)),
             1 => body.with_spin(self.vector(20.0)),
             2 => body.with_density(self.number(0.1, 100.0)),
@@ -79,14 +80,53 @@ impl Caller {
             10 | 11 => body.with_sensor(!body.sensor),
             12 => body.with_one_way(self.vector(1.0)),
             13 => body.with_surface_velocity(self.vector(3.0)),
+            14 => body.with_rolling_resistance(self.number(0.0, 0.3)),
+            15 => body.with_spinning_resistance(self.number(0.0, 0.3)),
             _ => body.with_events(!body.events),
         }
     }
 
+    pub fn collider(&mut self) -> ColliderDef {
+        let collider = ColliderDef::new(self.shape());
+        let collider = if self.one_in(5) { collider } else { collider.at(self.vector(1.0)).with_rotation(self.rotation()) };
+        (0..self.random.below(3)).fold(collider, |collider, _| self.altered_collider(collider))
+    }
+
+    pub fn altered_collider(&mut self, collider: ColliderDef) -> ColliderDef {
+        match self.random.below(7) {
+            0 => collider.with_shape(self.shape()),
+            1 => collider.with_density(self.number(0.0, 100.0)),
+            2 => collider.with_friction(self.number(0.0, 2.0)).with_restitution(self.number(0.0, 1.0)),
+            3 => collider.with_rolling_resistance(self.number(0.0, 0.3)),
+            4 => collider.with_layer(self.random.below(4)).with_mask(self.random.below(4)),
+            5 => collider.with_density(0.0),
+            _ => collider.with_sensor(!collider.sensor),
+        }
+    }
+
+    pub fn axis(&mut self) -> AxisDef {
+        let axis = if self.one_in(40) { AxisDef::LOCKED } else { AxisDef::FREE };
+        match self.random.below(7) {
+            0 | 1 => AxisDef::LOCKED,
+            2 => axis.with_limits(self.limits()),
+            3 => axis.with_motor(self.motor()),
+            4 => axis.with_spring(self.spring()),
+            5 => axis.with_limits(self.limits()).with_motor(self.motor()).with_spring(self.spring()),
+            _ => axis,
+        }
+    }
+
     pub fn joint(&mut self) -> JointDef {
+        let frames = [(); 2].map(|()| JointFrame::new(self.vector(1.0), self.rotation()));
+        if self.one_in(3) {
+            let mut joint = JointDef::general(self.handle(), self.handle(), frames);
+            joint.axes = [(); 6].map(|()| self.axis());
+            return joint;
+        }
         let kind =
             self.pick(&[JointKind::Ball, JointKind::Hinge, JointKind::Slider, JointKind::Fixed, JointKind::Distance]);
         let mut joint = JointDef::new(kind, self.handle(), self.handle(), self.place()).with_axis(self.vector(1.0));
+        joint.frames = self.one_in(3).then_some(frames);
         if kind == JointKind::Distance {
             joint.anchors[1] = self.place();
         }
