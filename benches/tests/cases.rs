@@ -4,17 +4,16 @@ use benches::cases::{self, BodyState, Stop, Tick, grid};
 use benches::evenframe;
 use sim_assets::scene::Scene;
 use sim_core::glam::DVec3;
-use sim_core::physics::{BodyDef, BodyKind};
+use sim_core::physics::BodyKind;
 
 /// An engine in which each body stays where the scene puts it, but for `offset`.
 fn frozen(scene: &Scene, offset: DVec3) -> Result<Vec<Tick>, Stop> {
     let mut tick = Tick { characters: vec![DVec3::ZERO], ..Tick::default() };
-    _ = scene.in_order::<&BodyDef, ()>(|body| {
+    for body in scene.bodies().iter().map(|body| body.definition) {
         let (position, rotation) = (body.position.as_dvec3() + offset, body.rotation.as_dquat().normalize());
         let state = BodyState { position, rotation, velocity: DVec3::ZERO, spin: DVec3::ZERO, asleep: true };
         tick.bodies.extend((body.kind != BodyKind::Static).then_some(state));
-        Ok(())
-    });
+    }
     Ok(vec![tick; scene.ticks as usize])
 }
 

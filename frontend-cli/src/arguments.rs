@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
+use sim_assets::Decomposition;
 
 /// Runs Evenframe scenes, plays and compares replays, and inspects and cooks their content.
 ///
@@ -61,6 +62,9 @@ pub enum Command {
         input: PathBuf,
         /// A new file, or a cooked one to replace.
         output: PathBuf,
+        /// Also stores a model as at most N convex hulls, 32 by default, so that it can be a dynamic body.
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Decomposition::MAX_HULLS)))]
+        hulls: Option<Option<u32>>,
     },
 }
 

@@ -1,4 +1,4 @@
-//! What `inspect` reports. The field names are the JSON keys. A cooked file reports the same as its source.
+//! What `inspect` reports. The field names are the JSON keys. A cooked file reports the same as its source, and any hulls.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -25,6 +25,8 @@ enum Contents<'a> {
         lights: usize,
         materials: usize,
         textures: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hulls: Option<usize>,
     },
     Map {
         layers: Vec<Layer<'a>>,
@@ -61,11 +63,12 @@ impl<'a> Inspection<'a> {
 
     pub fn write(&self, out: &mut dyn Write, path: &Path) -> io::Result<()> {
         match &self.contents {
-            Contents::Model { triangles, bounds, joints, clips, lights, materials, textures } => {
+            Contents::Model { triangles, bounds, joints, clips, lights, materials, textures, hulls } => {
                 writeln!(out, "{}: a model\n  triangles    {triangles}", path.display())?;
                 bounds
                     .iter()
                     .try_for_each(|[least, most]| writeln!(out, "  bounds       {least:.3?} to {most:.3?}"))?;
+                hulls.iter().try_for_each(|hulls| writeln!(out, "  hulls        {hulls}"))?;
                 writeln!(out, "  materials    {materials}\n  textures     {textures}")?;
                 writeln!(out, "  lights       {lights}\n  joints       {joints}\n  clips        {}", clips.len())?;
                 let names: Vec<_> =
@@ -97,6 +100,7 @@ fn of_model(model: &Model) -> Contents<'_> {
         lights: model.lights().len(),
         materials: model.materials().len(),
         textures: model.textures().len(),
+        hulls: model.decomposition().map(|it| it.hulls().len()),
     }
 }
 

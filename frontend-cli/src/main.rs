@@ -20,10 +20,10 @@ use std::process::ExitCode;
 use std::sync::Mutex;
 
 use clap::Parser;
-use sim_assets::Asset;
 use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
+use sim_assets::{Asset, Decomposition};
 use sim_core::threads::with_default_float_mode;
 
 use self::arguments::{Arguments, Command, Options};
@@ -52,7 +52,7 @@ fn execute(command: Command) -> Result<(), Failure> {
     match command {
         Command::Run { scene: path, ticks, rollback, record, options } => {
             memory::is_for(&path, "the scene");
-            let scene = Scene::load(&path)?;
+            let scene = Scene::load_with(&path, sim_decompose::decompose)?;
             let (ticks, record) = (ticks.unwrap_or(scene.ticks), record.as_deref());
             perform(&Plan { path: &path, scene: &scene, ticks, rollback, record, replay: None }, &options)
         }
@@ -77,15 +77,20 @@ fn execute(command: Command) -> Result<(), Failure> {
             let inspection = Inspection::new(&asset);
             print(json.then_some(&inspection), |out| inspection.write(out, &file))
         }
-        Command::Cook { input, output } => cook(&input, &output),
+        Command::Cook { input, output, hulls } => {
+            cook(&input, &output, hulls.map(|most| most.unwrap_or(Decomposition::DEFAULT_MAX_HULLS)))
+        }
     }
 }
 
-fn cook(input: &Path, output: &Path) -> Result<(), Failure> {
+fn cook(input: &Path, output: &Path, max_hulls: Option<u32>) -> Result<(), Failure> {
     files::check_outputs(&[(Some(output), FileKind::COOKED)], [])?;
     memory::is_for(input, "cooking it");
-    let (asset, progress) = (Asset::load(input)?, Mutex::new(Progress::new("texture KiB", true)));
+    let (mut asset, progress) = (Asset::load(input)?, Mutex::new(Progress::new("texture KiB", true)));
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", input.display()));
+    if let Some(max_hulls) = max_hulls {
+        decompose(&mut asset, max_hulls).map_err(|cause| sim_assets::Error::new(input, cause))?;
+    }
     asset.cook(output, &|done, total| {
         progress.try_lock().into_iter().for_each(|mut it| it.show(done >> 10, total >> 10))
     })?;
@@ -97,6 +102,12 @@ fn cook(input: &Path, output: &Path) -> Result<(), Failure> {
     print(None::<()>, |out| {
         writeln!(out, "{}: cooked from {}, {} bytes", output.display(), input.display(), written.len())
     })
+}
+
+fn decompose(asset: &mut Asset, max_hulls: u32) -> Result<(), Failure> {
+    let Asset::Model(model) = asset else { return Err("only a model can have hulls: leave out `--hulls`".into()) };
+    model.set_decomposition(sim_decompose::decompose(&model.collision()?, max_hulls)?);
+    Ok(())
 }
 
 fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {

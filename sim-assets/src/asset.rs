@@ -112,9 +112,9 @@ impl Asset {
     }
 
     fn uncook(file: &File) -> Result<Self, String> {
-        let (kind, warnings, sections) = cooked::read(file)?;
+        let (version, kind, warnings, sections) = cooked::read(file)?;
         let opened = match kind {
-            Kind::Model => Model::uncook(&sections).map(Self::Model),
+            Kind::Model => Model::uncook(version, &sections).map(Self::Model),
             Kind::Map => Map::uncook(&sections).map(Self::Map),
             Kind::Audio => Audio::uncook(&sections).map(Self::Audio),
         };

@@ -20,6 +20,7 @@
 mod asset;
 mod audio;
 mod cooked;
+mod decomposition;
 #[doc(hidden)]
 pub mod effort;
 mod error;
@@ -41,6 +42,7 @@ pub mod timing;
 pub use asset::Asset;
 pub use audio::Audio;
 pub use cooked::VERSION as COOKED_VERSION;
+pub use decomposition::Decomposition;
 pub use error::{Error, Invalid};
 pub use font::FontAtlas;
 pub use geometry::Geometry;

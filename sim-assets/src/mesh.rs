@@ -6,7 +6,7 @@ use sim_core::glam::Vec3;
 use sim_core::physics::MeshDef;
 
 use crate::gltf::{NO_SCENE, Wanted};
-use crate::{Asset, Error};
+use crate::{Asset, Error, Model};
 
 /// The vertices and triangles of a mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -34,9 +34,15 @@ impl TriangleMesh {
     /// The [collision](crate::Model::collision) of a `.gltf`, `.glb` or cooked model. It reads no material, image or
     /// clip, so those may be missing.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        match Asset::read(path, "level", Wanted::Triangles)? {
+        Model::load_for_collision(path, "level")?.collision().map_err(|cause| Error::new(path, cause))
+    }
+}
+
+impl Model {
+    pub(crate) fn load_for_collision(path: &Path, what: &str) -> Result<Self, Error> {
+        match Asset::read(path, what, Wanted::Triangles)? {
             Asset::Model(model) if model.warnings().iter().any(|it| it == NO_SCENE) => Err(Error::new(path, NO_SCENE)),
-            Asset::Model(model) => model.collision().map_err(|cause| Error::new(path, cause)),
+            Asset::Model(model) => Ok(model),
             other => Err(other.is_not(path, "a glTF model")),
         }
     }

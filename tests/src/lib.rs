@@ -23,7 +23,7 @@ pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};
 pub use puppet::{PUPPET_BYTES, puppet};
 pub use rigs::{Chain, any_tick_rate, log_range, roomy_world, run_seconds};
-pub use scenes::{benchmark_scene, data_files, data_folder, play, repository, skip};
+pub use scenes::{benchmark_scene, benchmark_text, data_files, data_folder, play, repository, skip};
 pub use shapes::{any_compound, any_stone, box_mesh, corners, height_field};
 pub use simulator::{any_point, any_primitive, any_rotation, ground};
 pub use tilemaps::{DOOR, FLOOR, WALL, editor_marks, sketched_map};

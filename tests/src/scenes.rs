@@ -45,13 +45,18 @@ pub fn data_files(extensions: &[&str]) -> Option<Vec<PathBuf>> {
 
 /// One of `scenes/`, unless it needs data that is missing.
 pub fn benchmark_scene(name: &str) -> Option<Scene> {
+    Some(Scene::parse(&benchmark_text(name)?, &repository().join(format!("scenes/{name}.toml"))).unwrap())
+}
+
+/// Its text.
+pub fn benchmark_text(name: &str) -> Option<String> {
     let path = repository().join(format!("scenes/{name}.toml"));
     let mut text = std::fs::read_to_string(&path).unwrap();
     if name == "level" {
         text =
             text.replace("../data", &data_folder("game/level-resoforge-arena")?.to_str().unwrap().replace('\\', "/"));
     }
-    Some(Scene::parse(&text, &path).unwrap())
+    Some(text)
 }
 
 /// Realises a scene in a region that lasts for the rest of the process.

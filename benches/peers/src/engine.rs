@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use sim_assets::TriangleMesh;
-use sim_assets::scene::{Between, Content, Materials, Name, Scene, SharedShape, Walk};
+use sim_assets::scene::{Content, Materials, Scene, SceneBody};
 use sim_core::Settings;
 use sim_core::glam::{Vec2, vec3};
 use sim_core::physics::{BodyDef, BodyKind, JointDef, JointKind};
@@ -49,29 +49,25 @@ pub struct Loaded<E: Engine> {
 
 impl<E: Engine> Loaded<E> {
     pub fn new(scene: &Scene, tuning: Tuning) -> Given<Self> {
-        refuse([
-            (scene.has_events(), "timed events"),
-            (scene.entities.query::<&Walk>().iter().len() > 0, "a character"),
-        ])?;
-        let is_sensed = scene.entities.query::<&BodyDef>().iter().any(|body| body.sensor);
+        refuse([(scene.has_events(), "timed events"), (!scene.characters().is_empty(), "a character")])?;
+        let bodies = scene.bodies();
+        let is_sensed = bodies.iter().any(|body| body.definition.sensor);
         let (mut engine, mut moving, mut named) = (E::new(&scene.settings, tuning), Vec::new(), HashMap::new());
-        scene.in_order::<(&BodyDef, Option<&SharedShape>, Option<&Name>), _>(|(definition, shared, name)| {
-            let stored = shared.map(|shared| &*shared.0);
+        for SceneBody { definition, shared, name, .. } in &bodies {
+            let stored = shared.as_ref().map(|shared| &*shared.0);
             check_body(definition, stored)?;
             let mesh = stored.and_then(triangulated);
             let body = engine.add(definition, mesh.as_ref().or(stored), is_sensed)?;
             moving.extend((definition.kind != BodyKind::Static).then_some(body));
-            named.extend(name.map(|name| (name.0.clone(), body)));
-            Given::Ok(())
-        })?;
-        scene.in_order::<(&Between, Option<&JointDef>), _>(|(Between(names), joint)| {
-            let bodies = names.each_ref().map(|name| named[name]);
-            match joint {
-                Some(joint) => check_joint(joint).and_then(|()| engine.join(joint, bodies))?,
-                None => engine.ignore(bodies),
-            }
-            Given::Ok(())
-        })?;
+            named.extend(name.clone().map(|name| (name, body)));
+        }
+        for names in scene.ignored_pairs() {
+            engine.ignore(names.map(|name| named[&name]));
+        }
+        for (joint, names) in scene.joints() {
+            check_joint(&joint)?;
+            engine.join(&joint, names.map(|name| named[&name]))?;
+        }
         Ok(Self { engine, moving })
     }
 

@@ -1,13 +1,12 @@
 //! A scene's state after each tick, whichever engine ran it.
 
-use std::convert::Infallible;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sim_assets::scene::{Name, Scene};
+use sim_assets::scene::Scene;
 use sim_core::glam::{DQuat, DVec3};
-use sim_core::physics::{BodyDef, BodyKind};
+use sim_core::physics::BodyKind;
 
 /// Runs a scene for its ticks, and reports each.
 pub type Engine<'a> = dyn Fn(&Scene) -> Result<Vec<Tick>, Stop> + 'a;
@@ -79,11 +78,8 @@ pub(super) struct Run {
 pub(super) fn run(engine: &Engine<'_>, ticks: u64, text: &str) -> Result<Run, Stop> {
     let mut scene = Scene::parse(text, "case.toml".as_ref()).map_err(|cause| Stop::Failed(cause.to_string()))?;
     scene.ticks = ticks;
-    let mut names = Vec::new();
-    let Ok(()) = scene.in_order::<(&BodyDef, Option<&Name>), Infallible>(|(body, name)| {
-        names.extend((body.kind != BodyKind::Static).then(|| name.map(|name| name.0.clone())));
-        Ok(())
-    });
+    let moving = scene.bodies().into_iter().filter(|body| body.definition.kind != BodyKind::Static);
+    let names = moving.map(|body| body.name).collect();
     let ticks = engine(&scene)?;
     // Such a body would pass a case that counts those on the wrong side of something.
     if ticks.iter().flat_map(|tick| &tick.bodies).any(|it| !it.position.is_finite() || !it.velocity.is_finite()) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use sim_assets::Geometry;
-use sim_assets::scene::{Emitter, Scene};
+use sim_assets::scene::Scene;
 use sim_core::glam::{Quat, Vec3};
 use sim_core::physics::{BodyDef, BodyKind, Shape, ShapeId};
 use sim_core::{Error, Transform, World};
@@ -37,9 +37,7 @@ pub fn bounds(scene: &Scene, world: &World<'_>) -> Result<[Vec3; 2], Error> {
         if definition.kind == BodyKind::Static { &mut still } else { &mut moving }
             .extend(corners([least, most]).map(|it| transform.point(it * scale)));
     }
-    moving.extend(
-        scene.entities.query::<&Emitter>().iter().flat_map(|it| [-1.0, 1.0].map(|side| it.spray.position + side)),
-    );
+    moving.extend(scene.emitters().iter().flat_map(|(spray, _)| [-1.0, 1.0].map(|side| spray.position + side)));
     let ([least, most], whole) = (around(moving.iter().copied()), around(still.iter().copied()));
     if moving.is_empty() {
         return Ok(if still.is_empty() { [Vec3::NEG_ONE, Vec3::ONE] } else { whole });

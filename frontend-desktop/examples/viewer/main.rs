@@ -5,6 +5,7 @@ mod flat;
 mod keyframes;
 mod lights;
 mod model;
+mod model_shapes;
 mod orbit;
 mod scene;
 mod scrubber;
@@ -139,7 +140,8 @@ fn read(path: &Path) -> Result<File, Error> {
         return Ok(File::Script(Box::new(scene::Script { scene, replay: Some(replay) })));
     }
     if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-        return Ok(File::Script(Box::new(scene::Script { scene: Scene::load(path)?, replay: None })));
+        let scene = Scene::load_with(path, sim_decompose::decompose)?;
+        return Ok(File::Script(Box::new(scene::Script { scene, replay: None })));
     }
     let asset = Asset::load(path)?;
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));

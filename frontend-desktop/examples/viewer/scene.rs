@@ -19,6 +19,7 @@ use sim_core::{Capacities, Error, Transform, World};
 use crate::bodies::{Form, bounds, form_of, geometry, hides};
 use crate::keyframes::Keyframes;
 use crate::lights::Lights;
+use crate::model_shapes::ModelShapes;
 use crate::orbit::Orbit;
 use crate::viewer::Subject;
 
@@ -43,6 +44,7 @@ struct Running {
     materials: [u32; 2],
     /// Drawn in place of the first body.
     level: Option<(BodyId, DrawnModel, Lights)>,
+    models: ModelShapes,
     growths_done: usize,
     keyframes: Keyframes,
     /// The worlds of the other sizes that it has had, by their growths.
@@ -70,6 +72,8 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
         (stage.growths().last().map_or(*world.capacities(), |it| it.1), level.as_ref().map(|it| &it.2));
     let (parts, lights) = level_model.map_or((0, 0), |it| (it.parts().len() as u32, it.lights().len() as u32));
     assets.limits = assets.limits.with_instances(most.bodies + parts).with_lights(lights);
+    let models =
+        if script.replay.is_some() { ModelShapes::default() } else { ModelShapes::load(&stage, most.bodies, assets)? };
 
     let chequers =
         Texture::from_fn([64, 64], true, |x, y| if (x < 32) == (y < 32) { [255; 4] } else { [232, 232, 232, 255] });
@@ -89,6 +93,7 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
         stage,
         materials,
         level,
+        models,
         meshes: HashMap::new(),
         growths_done: 0,
         keyframes: Keyframes::new(),
@@ -227,6 +232,9 @@ impl Subject for Running {
             lights.shine(queue, Transform::IDENTITY, sun, |it| [it.position.into(), it.direction.into()]);
         }
         for (id, body) in self.bodies(world) {
+            if !body.sensor && self.models.draw(queue, id, body.shape)? {
+                continue;
+            }
             let (Some((mut look, scale)), [red, green, blue]) =
                 (self.look_of(&body), MOVING[id.index() % MOVING.len()])
             else {

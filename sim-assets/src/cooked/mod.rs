@@ -14,7 +14,7 @@ use twox_hash::XxHash3_64;
 pub(crate) use self::blob::{Blob, BlobWriter, Run};
 
 /// The version of the cooked format that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub(crate) const MAGIC: &[u8; 8] = b"EVFCOOKD";
 /// The magic, the version, the length of the contents, the file's length, and the checksum of all that follows.
@@ -61,14 +61,14 @@ pub(crate) fn write(file: &mut dyn Write, kind: Kind, warnings: &[String], secti
     [MAGIC, small.as_flattened(), large.as_flattened()].into_iter().chain(pieces).try_for_each(|it| file.write_all(it))
 }
 
-/// The kind, the source's warnings and the sections of a file that is whole.
-pub(crate) fn read(file: &File) -> Result<(Kind, Vec<String>, Vec<Blob>), String> {
+/// The version, the kind, the source's warnings and the sections of a file that is whole.
+pub(crate) fn read(file: &File) -> Result<(u32, Kind, Vec<String>, Vec<Blob>), String> {
     let all = Blob::read(file).map_err(|cause| format!("cannot read the cooked file: {cause}"))?;
     let (header, body) = all.split_first_chunk::<HEADER_BYTES>().ok_or("the cooked file is cut off in its header")?;
     let [_, _, version, contents_bytes, ..] = bytemuck::pod_read_unaligned::<[u32; 8]>(header);
     let [_, _, length, checksum] = bytemuck::pod_read_unaligned::<[u64; 4]>(header);
-    if version != VERSION {
-        return Err(format!("unknown cooked version {version}: this release reads version {VERSION}"));
+    if !(1..=VERSION).contains(&version) {
+        return Err(format!("unknown cooked version {version}: this release reads versions 1 to {VERSION}"));
     }
     if length != all.len() as u64 {
         let fault = if length > all.len() as u64 { "cut off" } else { "corrupt" };
@@ -87,5 +87,5 @@ pub(crate) fn read(file: &File) -> Result<(Kind, Vec<String>, Vec<Blob>), String
         end = usize::try_from(bytes).ok().and_then(|bytes| start.checked_add(bytes))?;
         all.part(start..end)
     });
-    Ok((kind, warnings, sections.collect::<Option<_>>().ok_or_else(overrun)?))
+    Ok((version, kind, warnings, sections.collect::<Option<_>>().ok_or_else(overrun)?))
 }

@@ -80,7 +80,8 @@ pub(crate) fn import(contents: Contents, path: &Path, wanted: Wanted) -> Result<
 
     let Importer { description, data, textures, warnings, buffers, .. } = importer;
     let origin = Origin { warnings: warnings.0, files: buffers.files };
-    let model = Model { description: Box::new(description), data: Blob::new(data), textures, tree: None, origin };
+    let (description, data) = (Box::new(description), Blob::new(data));
+    let model = Model { description, data, textures, tree: None, decomposition: None, origin };
     if wanted == Wanted::Everything { model.checked() } else { Ok(model) }
 }
 

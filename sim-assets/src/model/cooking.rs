@@ -1,4 +1,4 @@
-//! A model as the sections of a cooked file: its description, its arrays, its collision tree, and each texture.
+//! A model as the sections of a cooked file: its description, its arrays, its collision tree, its hulls, and each texture.
 
 use sim_core::animation::RigDef;
 use sim_core::memory::HeapRegion;
@@ -15,16 +15,26 @@ impl Model {
     pub(crate) fn cook(&self, progress: &(dyn Fn(u64, u64) + Sync)) -> Vec<Blob> {
         // A model that is too large to collide with can still be drawn.
         let tree: Vec<u8> = self.build_tree().into_iter().flatten().flat_map(u32::to_le_bytes).collect();
-        let own = [cooked::encode(&self.description), self.data.clone(), Blob::new(tree)];
+        let own = [
+            cooked::encode(&self.description),
+            self.data.clone(),
+            Blob::new(tree),
+            cooked::encode(&self.decomposition),
+        ];
         own.into_iter().chain(compress_all(&self.textures, progress).iter().map(Texture::section)).collect()
     }
 
-    pub(crate) fn uncook(sections: &[Blob]) -> Result<Self, String> {
-        let [description, data, tree, textures @ ..] = sections else { return Err("it lacks a section".to_owned()) };
+    pub(crate) fn uncook(version: u32, sections: &[Blob]) -> Result<Self, String> {
+        let [description, data, tree, rest @ ..] = sections else { return Err("it lacks a section".to_owned()) };
+        let (decomposition, textures) = match (version, rest) {
+            (1, textures) => (None, textures),
+            (_, [hulls, textures @ ..]) => (cooked::decode(hulls)?, textures),
+            _ => return Err("it lacks a section".to_owned()),
+        };
         let (description, textures) =
             (cooked::decode(description)?, textures.iter().map(Texture::open).collect::<Result<_, _>>()?);
-        Self { description, data: data.clone(), textures, tree: Some(tree.clone()), origin: Origin::default() }
-            .checked()
+        let (data, tree) = (data.clone(), Some(tree.clone()));
+        Self { description, data, textures, tree, decomposition, origin: Origin::default() }.checked()
     }
 
     fn build_tree(&self) -> Option<Vec<u32>> {

@@ -30,7 +30,7 @@ pub(crate) use self::rig::{ChannelRecord, ClipRecord, JointRecord, NodeRecord, R
 use crate::asset::Origin;
 use crate::cooked::{Blob, Run};
 use crate::error::check_limit;
-use crate::{Invalid, Texture, TriangleMesh};
+use crate::{Decomposition, Invalid, Texture, TriangleMesh};
 
 /// The default scene of a glTF file. A clone shares its arrays.
 #[derive(Clone)]
@@ -40,6 +40,7 @@ pub struct Model {
     pub(crate) textures: Vec<Texture>,
     /// Empty unless it was cooked.
     pub(crate) tree: Option<Blob>,
+    pub(crate) decomposition: Option<Decomposition>,
     pub(crate) origin: Origin,
 }
 
@@ -141,6 +142,16 @@ impl Model {
         mesh.tree = self.tree.as_deref().map(bytemuck::pod_collect_to_vec).unwrap_or_default();
         mesh.definition().validate().map_err(|cause| Invalid(cause.to_string()))?;
         Ok(mesh)
+    }
+
+    /// Its convex hulls, if it was cooked with them or [given](Self::set_decomposition) them.
+    pub fn decomposition(&self) -> Option<&Decomposition> {
+        self.decomposition.as_ref()
+    }
+
+    /// Gives it hulls, which [cooking](crate::Asset::cook) then stores.
+    pub fn set_decomposition(&mut self, decomposition: Decomposition) {
+        self.decomposition = Some(decomposition);
     }
 
     fn primitive(&self, index: u32) -> Primitive<'_> {

@@ -12,10 +12,10 @@ use twox_hash::XxHash3_64;
 pub use self::player::{Divergence, OtherRevision, Replay};
 pub use self::recorder::Recorder;
 use crate::TriangleMesh;
-use crate::scene::Scene;
+use crate::scene::{Decompositions, Scene};
 
 /// The version of the replay format that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 pub(crate) const MAGIC: &[u8; 8] = b"EVFREPLY";
 
@@ -34,18 +34,21 @@ pub struct Opening<'a> {
     pub text: &'a str,
     /// The level's collision.
     pub level: Option<&'a TriangleMesh>,
+    /// The hulls of a scene's models.
+    models: Option<&'a Decompositions>,
 }
 
 impl<'a> Opening<'a> {
     /// From its three values.
     pub fn new(game: &'a str, text: &'a str, level: Option<&'a TriangleMesh>) -> Self {
-        Self { game, text, level }
+        Self { game, text, level, models: None }
     }
 }
 
 impl<'a> From<&'a Scene> for Opening<'a> {
     fn from(scene: &'a Scene) -> Self {
-        Self::new("", &scene.source.text, scene.source.level.as_ref().map(|level| &*level.1))
+        let level = scene.source.level.as_ref().map(|level| &*level.1);
+        Self { models: Some(&scene.source.decompositions), ..Self::new("", &scene.source.text, level) }
     }
 }
 
@@ -59,9 +62,21 @@ struct Header {
     text: String,
     vertices: Vec<[f32; 3]>,
     triangles: Vec<[u32; 3]>,
+    /// Since version 2, these follow the rest.
+    #[serde(skip)]
+    models: Decompositions,
 }
 
 impl Header {
+    fn encode(&self) -> postcard::Result<Vec<u8>> {
+        postcard::to_stdvec(&(self, &self.models))
+    }
+
+    fn decode(version: u64, bytes: &[u8]) -> postcard::Result<Self> {
+        let (header, rest) = postcard::take_from_bytes(bytes)?;
+        if version == 1 { Ok(header) } else { Ok(Self { models: postcard::from_bytes(rest)?, ..header }) }
+    }
+
     fn record_bytes(&self) -> usize {
         self.input_bytes as usize + self.streams.len() * HASH_BYTES
     }

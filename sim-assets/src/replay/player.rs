@@ -66,7 +66,8 @@ impl Replay {
 
     /// What it starts from.
     pub fn opening(&self) -> Opening<'_> {
-        Opening::new(&self.header.game, &self.header.text, Some(&self.level).filter(|it| !it.triangles.is_empty()))
+        let level = Some(&self.level).filter(|it| !it.triangles.is_empty());
+        Opening { models: Some(&self.header.models), ..Opening::new(&self.header.game, &self.header.text, level) }
     }
 
     /// How many were recorded.
@@ -95,7 +96,7 @@ impl Replay {
             let game = &self.header.game;
             return Err(Error::new(&self.path, format!("this replay needs the rules of `{game}`: play it with that")));
         }
-        let mut scene = Scene::parse_with_level(&self.header.text, &self.path, &self.level)?;
+        let mut scene = Scene::parse_recorded(&self.header.text, &self.path, &self.level, &self.header.models)?;
         scene.ticks = self.ticks();
         Ok(scene)
     }
@@ -171,12 +172,12 @@ fn unpack(mut bytes: &[u8]) -> Result<(Header, Vec<u8>), String> {
     let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
     take(MAGIC.len() as u64, "header")?;
     let version = number(take(4, "header")?);
-    if version != u64::from(VERSION) {
-        return Err(format!("unknown replay version {version}: this release reads version {VERSION}"));
+    if !(1..=VERSION.into()).contains(&version) {
+        return Err(format!("unknown replay version {version}: this release reads versions 1 to {VERSION}"));
     }
     let length = number(take(8, "header")?);
     let encoded = take(length, "opening")?;
-    let header = postcard::from_bytes::<Header>(encoded).ok().filter(|header| !header.streams.is_empty());
+    let header = Header::decode(version, encoded).ok().filter(|header| !header.streams.is_empty());
     let header = header.ok_or("the replay is corrupt: its header cannot be read")?;
     let ended = bytes.split_last_chunk::<HASH_BYTES>().and_then(|(rest, sum)| Some((rest.strip_suffix(END)?, sum)));
     let (mut packed, stated) = ended.filter(|it| !it.0.is_empty()).ok_or("the replay is cut off, in its ticks")?;

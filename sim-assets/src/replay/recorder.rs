@@ -46,7 +46,7 @@ impl Recorder {
         if world.ticks() > 0 {
             return Err(Error::new(path, "a replay starts at tick 0, and this world has already run"));
         }
-        let Opening { game, text, level } = opening.into();
+        let Opening { game, text, level, models } = opening.into();
         let header = Header {
             revision: SIMULATION_REVISION,
             game: game.to_owned(),
@@ -55,12 +55,13 @@ impl Recorder {
             text: text.to_owned(),
             vertices: level.iter().flat_map(|level| &level.vertices).map(|vertex| vertex.to_array()).collect(),
             triangles: level.map(|level| level.triangles.clone()).unwrap_or_default(),
+            models: models.cloned().unwrap_or_default(),
         };
         let output = Output::new(path, FileKind::REPLAY)?;
         let records = output.scratch()?;
         let mut recorder = Self {
             output,
-            header: postcard::to_stdvec(&header).map_err(|cause| Error::new(path, cause))?,
+            header: header.encode().map_err(|cause| Error::new(path, cause))?,
             records: BufWriter::with_capacity(BUFFER_BYTES, records),
             record: Vec::with_capacity(header.record_bytes()),
             input_bytes: input_bytes as usize,

@@ -88,6 +88,7 @@ impl Lattice {
         let (shape, shared) = shape::read(table.require("shape")?)?;
         let mut first = BodyDef::dynamic(shape);
         fill(table, &mut first, shared.as_ref().is_some_and(SharedShape::is_surface))?;
+        first.density *= whole.models.fill_of(shared.as_ref());
 
         let mut lattice = Self { name: None, first, shared, count: [1; 3], step: Vec3::ZERO };
         if let Some(value) = table.get("repeat") {

@@ -26,7 +26,7 @@ pub(super) const FIELDS: &[Field<CharacterDef>] = fields![
 
 /// The velocity that a character starts out trying to keep.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Walk(pub Vec3);
+pub(super) struct Walk(pub Vec3);
 
 pub(super) fn read(whole: Value<'_>) -> Result<(CharacterDef, Walk), Fault> {
     let table = whole.table(&keys(FIELDS, &["name", "walk"]))?;

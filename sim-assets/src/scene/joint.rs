@@ -24,7 +24,7 @@ const COMMON: &[Field<JointDef>] = fields![
 
 /// The names of the two bodies of a joint, or of an ignored pair. A joint's definition has no handles until it is realised.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Between(pub [Arc<str>; 2]);
+pub(super) struct Between(pub [Arc<str>; 2]);
 
 /// The keys of a kind that an event may change.
 pub(super) fn drives(kind: JointKind) -> &'static [Field<JointDef>] {

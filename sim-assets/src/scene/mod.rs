@@ -1,6 +1,6 @@
 //! Scenes: a file is read and checked, and then [`Scene::realise`] bakes it into a world's streams.
 
-// In between it is a hecs world. That is hidden, and may change, but our own programs read it.
+// In between it is a hecs world.
 //
 // | Entity | Components |
 // |---|---|
@@ -14,6 +14,8 @@ mod body;
 mod character;
 mod event;
 mod joint;
+mod listing;
+mod model;
 mod names;
 mod particles;
 mod query;
@@ -24,41 +26,42 @@ mod sizing;
 mod stage;
 mod value;
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sim_core::particles::{Plane, Spray};
 use sim_core::{Capacity, Settings};
 
+use self::character::Walk;
+use self::joint::Between;
+pub use self::listing::SceneBody;
+pub(crate) use self::model::Decompositions;
+pub use self::model::ModelShape;
+use self::model::{Decomposer, Supply};
 pub use self::stage::Stage;
 #[doc(hidden)]
-pub use self::{
-    character::Walk, joint::Between, query::Question, shape::Content, shape::Materials, shape::SharedShape,
-};
-use crate::{Error, TriangleMesh};
+pub use self::{query::Question, shape::Content, shape::Materials, shape::SharedShape};
+use crate::{Decomposition, Error, TriangleMesh};
 
 /// The version of the scene format that this release reads.
 pub const VERSION: u64 = 1;
 
 /// An entity's place in the file. Entities are realised in this order, whatever order hecs keeps them in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[doc(hidden)]
-pub struct Order(pub u32);
+struct Order(pub u32);
 
 /// The name of a body, a character or a joint. Several may share one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[doc(hidden)]
-pub struct Name(pub Arc<str>);
+struct Name(pub Arc<str>);
 
 /// Marks a body that is absent until an event adds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
-pub struct Late;
+struct Late;
 
 /// A source of particles.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[doc(hidden)]
-pub struct Emitter {
+struct Emitter {
     /// What it emits.
     pub spray: Spray,
     /// How many a second.
@@ -72,8 +75,7 @@ pub struct Scene {
     /// The tick rate, gravity, sleep, seed and solver's budget.
     pub settings: Settings,
     /// Its bodies, characters, joints and emitters.
-    #[doc(hidden)]
-    pub entities: hecs::World,
+    entities: hecs::World,
     /// By tick, then in file order.
     events: Vec<event::Event>,
     queries: Vec<query::Query>,
@@ -88,27 +90,48 @@ pub(crate) struct Source {
     pub path: PathBuf,
     pub text: String,
     pub level: Option<(PathBuf, Arc<TriangleMesh>)>,
+    pub decompositions: Decompositions,
+    pub models: Vec<ModelShape>,
 }
 
 impl Scene {
-    /// Reads a scene file, and its level if it has one.
+    /// Reads a scene file, with its level and its models. Each model must have been cooked with its hulls.
     pub fn load(path: &Path) -> Result<Self, Error> {
+        Self::load_decomposing(path, None)
+    }
+
+    /// The same, but a model with no hulls gets them from `decompose`, which is given its triangles and the most hulls.
+    /// Pass `sim_decompose::decompose`.
+    pub fn load_with<E: Display>(
+        path: &Path,
+        decompose: impl Fn(&TriangleMesh, u32) -> Result<Decomposition, E>,
+    ) -> Result<Self, Error> {
+        Self::load_decomposing(path, Some(&|mesh, most| decompose(mesh, most).map_err(|cause| cause.to_string())))
+    }
+
+    fn load_decomposing(path: &Path, decomposer: Option<Decomposer<'_>>) -> Result<Self, Error> {
         let bytes = crate::files::read(path, "scene")?;
         if bytes.starts_with(crate::replay::MAGIC) {
             return Err(Error::new(path, "this is a replay, not a scene"));
         }
         let not_text = |cause| Error::new(path, format!("a scene must be TOML, and this file is {cause}"));
-        Self::parse(crate::files::Text::decode(&bytes).exact().map_err(not_text)?, path)
+        let text = crate::files::Text::decode(&bytes);
+        read::scene(text.exact().map_err(not_text)?, path, &TriangleMesh::load, Supply::Files(decomposer))
     }
 
-    /// Reads a scene from text. `path` names it in errors, and its level is found relative to that.
+    /// Reads a scene from text. `path` names it in errors, and its level and models are found relative to that.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        read::scene(text, path, &TriangleMesh::load)
+        read::scene(text, path, &TriangleMesh::load, Supply::Files(None))
     }
 
-    /// Reads a scene whose level, whatever it is called, has these triangles.
-    pub(crate) fn parse_with_level(text: &str, path: &Path, level: &TriangleMesh) -> Result<Self, Error> {
-        read::scene(text, path, &|_| Ok(level.clone()))
+    /// Reads a scene whose level, whatever it is called, has these triangles, and whose models have these hulls.
+    pub(crate) fn parse_recorded(
+        text: &str,
+        path: &Path,
+        level: &TriangleMesh,
+        models: &Decompositions,
+    ) -> Result<Self, Error> {
+        read::scene(text, path, &|_| Ok(level.clone()), Supply::Replay(models))
     }
 
     /// Whether anything is timed to happen in it.
@@ -123,6 +146,7 @@ impl Scene {
 
     /// The files that it was read from.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        std::iter::once(self.source.path.as_path()).chain(self.level())
+        let models = self.source.models.iter().map(|model| model.path.as_path());
+        std::iter::once(self.source.path.as_path()).chain(self.level()).chain(models)
     }
 }

@@ -8,6 +8,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::body::Lattice;
+use super::model::{Models, Supply};
 use super::names::{Bearer, Names};
 use super::value::{Fault, Field, Table, Value, fields, keys};
 use super::{Name, Order, Scene, SharedShape, Source, VERSION, character, event, joint, particles, query};
@@ -28,7 +29,7 @@ const SETTINGS: &[Field<Settings>] = fields![
     solver_budget: Value::bits,
 ];
 
-pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>) -> Result<Scene, Error> {
+pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>, supply: Supply<'_>) -> Result<Scene, Error> {
     let mut scene = Scene {
         ticks: DEFAULT_TICKS,
         settings: Settings::default(),
@@ -38,16 +39,24 @@ pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>) -> Res
         capacity_overrides: Vec::new(),
         particle_drag: 0.0,
         particle_planes: Vec::new(),
-        source: Source { path: path.to_owned(), text: text.to_owned(), level: None },
+        source: Source {
+            path: path.to_owned(),
+            text: text.to_owned(),
+            level: None,
+            decompositions: Default::default(),
+            models: Vec::new(),
+        },
     };
-    read(text, &mut scene, load_level).map_err(|Fault { offset, cause }| {
+    let models = Models::new(path, supply);
+    read(text, &mut scene, load_level, &models).map_err(|Fault { offset, cause }| {
         let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         Error { line: Some(line), ..Error::new(path, cause) }
     })?;
+    (scene.source.decompositions, scene.source.models) = models.finish();
     Ok(scene)
 }
 
-fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>) -> Result<(), Fault> {
+fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>, models: &Models<'_>) -> Result<(), Fault> {
     let document = DeTable::parse(text).map_err(|error| {
         let span = error.span().unwrap_or_default();
         let culprit = text.get(span.clone()).filter(|it| (1..40).contains(&it.trim().len()) && !it.contains('\n'));
@@ -55,7 +64,7 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>) -> Result<()
         Fault { offset: span.start, cause: format!("not valid TOML: {}{at}", error.message()) }
     })?;
     let document = Spanned::new(document.span(), DeValue::Table(document.into_inner()));
-    let root = Value::root(&document);
+    let root = Value::root(&document, models);
 
     // First, since another version may have other keys.
     if let Some(value) = root.peek("version")

@@ -9,7 +9,7 @@ use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef};
 use super::event::{Action, Change};
 use super::shape::Shelf;
 use super::stage::Place;
-use super::{Between, Emitter, Late, Name, Order, Question, Scene, SharedShape, Stage, Walk};
+use super::{Between, Emitter, Late, ModelShape, Name, Order, Question, Scene, SharedShape, Stage, Walk};
 use crate::Error;
 
 type Baked = Result<(), sim_core::Error>;
@@ -31,11 +31,16 @@ impl Scene {
         let steps =
             [Bakery::particles, Bakery::bodies, Bakery::characters, Bakery::joints, Bakery::events, Bakery::questions];
         steps.into_iter().try_for_each(|step| step(&mut bakery)).map_err(in_file)?;
+        let stored = |model: &ModelShape| Some((bakery.shelf.find(&model.shared)?, model.clone()));
+        bakery.stage.models = self.source.models.iter().filter_map(stored).collect();
         Ok((bakery.world, bakery.stage))
     }
 
     /// Calls `each` with the entities that have the components `Q`, in [`Order`], until it fails.
-    pub fn in_order<Q: hecs::Query, E>(&self, mut each: impl FnMut(Q::Item<'_>) -> Result<(), E>) -> Result<(), E> {
+    pub(super) fn in_order<Q: hecs::Query, E>(
+        &self,
+        mut each: impl FnMut(Q::Item<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut query = self.entities.query::<(&Order, Q)>();
         let mut entities: Vec<_> = query.iter().collect();
         entities.sort_by_key(|entity| entity.0);

@@ -9,7 +9,7 @@ use sim_core::physics::{HeightFieldDef, Material, MeshDef, Physics, PlacedShape,
 use super::value::{Fault, Field, Table, Value, fields};
 use crate::TriangleMesh;
 
-const SHAPES: [&str; 7] = ["box", "sphere", "capsule", "hull", "mesh", "height_field", "compound"];
+const SHAPES: [&str; 8] = ["box", "sphere", "capsule", "hull", "mesh", "height_field", "compound", "model"];
 const POSE: &[Field<PlacedShape>] = fields![position: Value::vector, rotation: rotation];
 const MATERIAL: &[Field<Material>] = fields![friction: Value::number, restitution: Value::number];
 
@@ -79,6 +79,10 @@ impl SharedShape {
 pub(super) struct Shelf(HashMap<*const Content, ShapeId>);
 
 impl Shelf {
+    pub fn find(&self, SharedShape(content): &SharedShape) -> Option<ShapeId> {
+        self.0.get(&Arc::as_ptr(content)).copied()
+    }
+
     /// `shape`, or the stored shape that takes its place.
     pub fn resolve(
         &mut self,
@@ -121,6 +125,9 @@ fn mesh_def<'a>(mesh: &'a TriangleMesh, Materials(list, indices): &'a Materials)
 }
 
 pub(super) fn read(value: Value<'_>) -> Result<Figure, Fault> {
+    if value.peek("model").is_some() {
+        return value.models.read(value);
+    }
     let table = value.table(&SHAPES)?;
     let given: Vec<_> = SHAPES.into_iter().filter_map(|name| Some((name, table.get(name)?))).collect();
     let figure = match given[..] {

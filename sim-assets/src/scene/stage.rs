@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use sim_core::memory::StoredSlice;
-use sim_core::physics::{BodyDef, BodyId, JointId, QueryFilter};
+use sim_core::physics::{BodyDef, BodyId, JointId, QueryFilter, ShapeId};
 use sim_core::{Capacities, Error, World};
 
-use super::Question;
 use super::event::{Action, Event};
+use super::{ModelShape, Question};
 
 /// Where a body's handle is.
 #[derive(Clone, Copy)]
@@ -38,6 +38,7 @@ pub struct Stage {
     pub(super) events: Vec<Event>,
     pub(super) growths: Vec<(u64, Capacities)>,
     pub(super) questions: Vec<(Question, QueryFilter<'static>)>,
+    pub(super) models: Vec<(ShapeId, ModelShape)>,
 }
 
 impl Stage {
@@ -60,6 +61,11 @@ impl Stage {
     /// The bodies and characters called `name`.
     pub fn named(&self, world: &World<'_>, name: &str) -> impl Iterator<Item = BodyId> {
         self.groups.get(name).into_iter().flat_map(|group| &group.bodies).map(|place| self.handle(world, *place))
+    }
+
+    /// The stored shapes that are models, so that a program can draw those in their place.
+    pub fn models(&self) -> &[(ShapeId, ModelShape)] {
+        &self.models
     }
 
     /// What the scene asks after its last tick: the rays, casts, overlaps and closest points, each in file order.

@@ -6,6 +6,8 @@ use sim_core::glam::Vec3;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::model::Models;
+
 /// What is wrong, and the offset of the text to blame.
 pub(super) struct Fault {
     pub offset: usize,
@@ -17,6 +19,8 @@ pub(super) struct Value<'a> {
     /// The nearest key, for messages.
     key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
+    /// Any shape may name one.
+    pub models: &'a Models<'a>,
 }
 
 /// A table whose keys are all known.
@@ -27,8 +31,8 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub fn root(value: &'a Spanned<DeValue<'a>>) -> Self {
-        Self { key: "scene", value }
+    pub fn root(value: &'a Spanned<DeValue<'a>>, models: &'a Models<'a>) -> Self {
+        Self { key: "scene", value, models }
     }
 
     pub fn fault(self, cause: impl Display) -> Fault {
@@ -136,7 +140,7 @@ impl<'a> Value<'a> {
 
     /// An entry of a table whose keys have not been checked yet.
     pub fn peek(self, key: &'a str) -> Option<Self> {
-        self.value.get_ref().get(key).map(|value| Self { key, value })
+        self.value.get_ref().get(key).map(|value| Self { key, value, ..self })
     }
 
     /// A table with no keys but `known`.
@@ -150,7 +154,7 @@ impl<'a> Value<'a> {
 
 impl<'a> Table<'a> {
     pub fn get(self, key: &'a str) -> Option<Value<'a>> {
-        self.entries.get(key).map(|value| Value { key, value })
+        self.entries.get(key).map(|value| Value { key, value, ..self.whole })
     }
 
     pub fn require(self, key: &'a str) -> Result<Value<'a>, Fault> {

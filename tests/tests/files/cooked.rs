@@ -85,8 +85,8 @@ fn every_real_file_is_the_same_cooked() {
 
 #[test]
 fn the_same_input_cooks_to_the_same_bytes_wherever_it_is() {
-    // These guard version 1 of the format: bytes that a release wrote must stay readable.
-    const PINNED: [u64; 3] = [0xe6dd_263f_31c1_4e20, 0xb000_5f7d_5ea6_c31b, 0xacbb_f563_79ae_bb19];
+    // These guard version 2 of the format: bytes that a release wrote must stay readable.
+    const PINNED: [u64; 3] = [0xb184_ad15_ded2_0ed9, 0x8bbe_54cc_f755_4f21, 0x604a_8e11_4197_bb35];
     let hashes = [(); 2].map(|()| {
         let folder = tempfile::tempdir().unwrap();
         own_sources(folder.path()).map(|source| {
@@ -155,7 +155,7 @@ fn any_cut_or_changed_byte_is_found() {
         });
         for at in 8..bytes.len() {
             says(load(&bytes[..at]), "damaged: the cooked file is cut off");
-            let words = if at < 12 { "this release reads version 1" } else { "damaged: the cooked file is c" };
+            let words = if at < 12 { "this release reads versions 1 to 2" } else { "damaged: the cooked file is c" };
             says(load(&[&bytes[..at], &[bytes[at] ^ 2], &bytes[at + 1..]].concat()), words);
         }
     }

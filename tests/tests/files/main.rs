@@ -1,6 +1,7 @@
 //! Scenes, replays, and content from its sources and cooked.
 
 mod cooked;
+mod decomposition;
 mod features;
 mod fixtures;
 mod levels;

@@ -1,11 +1,11 @@
 //! The character controller, over seeded sizes, speeds and angles.
 
-use sim_assets::scene::Order;
+use sim_assets::scene::Scene;
 use sim_core::glam::{BVec3, Quat, Vec3, vec3};
-use sim_core::physics::{BodyDef, BodyId, BodyKind, Character, CharacterDef, PlacedShape, QueryFilter, Shape};
+use sim_core::physics::{BodyDef, BodyId, Character, CharacterDef, PlacedShape, QueryFilter, Shape};
 use sim_core::{Random, Settings, World};
 use tests::{
-    GRAVITY, benchmark_scene, box_mesh, corners, grid_mesh, ground, height_field, play, run, samples, turn, world,
+    GRAVITY, benchmark_text, box_mesh, corners, grid_mesh, ground, height_field, play, run, samples, turn, world,
 };
 
 use crate::near;
@@ -358,15 +358,10 @@ fn it_frees_itself_from_an_overlap() {
 /// It is stuck if 25 seconds of walking and jumping get it nowhere, or if it is in the air for five.
 #[test]
 fn it_roams_the_arena_for_a_hundred_thousand_ticks() {
-    let Some(mut scene) = benchmark_scene("level") else { return };
-    let movers: Vec<_> = scene
-        .entities
-        .iter()
-        .filter(|it| it.get::<&BodyDef>().is_none_or(|body| body.kind != BodyKind::Static))
-        .map(|it| it.entity())
-        .collect();
-    movers.into_iter().for_each(|entity| scene.entities.despawn(entity).unwrap());
-    scene.entities.spawn((Order(0), CharacterDef::default().at(Vec3::Y * 16.0)));
+    let Some(text) = benchmark_text("level") else { return };
+    let still = text.split("\n[[").filter(|table| table.contains("\"static\"") || table.contains("\nlevel ="));
+    let text = Vec::from_iter(still).join("\n[[") + "\n[[character]]\nposition = [0, 16, 0]";
+    let scene = Scene::parse(&text, &tests::repository().join("scenes/level.toml")).unwrap();
     samples(1, |random| {
         let (mut world, stage) = play(&scene);
         let id = stage.characters().next().unwrap().0;

@@ -1,0 +1,62 @@
+//! What a scene holds, as plain values in file order.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use sim_core::particles::Spray;
+use sim_core::physics::{BodyDef, CharacterDef, JointDef};
+
+use super::{Between, Emitter, Name, Scene, SharedShape};
+
+/// A body as its scene describes it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SceneBody {
+    /// A stored shape in it names nothing, since no world has it yet.
+    pub definition: BodyDef,
+    /// Several may share one.
+    pub name: Option<Arc<str>>,
+    /// What takes the place of its shape.
+    #[doc(hidden)]
+    pub shared: Option<SharedShape>,
+}
+
+impl Scene {
+    /// Its bodies, with those that an event adds. A level comes first.
+    pub fn bodies(&self) -> Vec<SceneBody> {
+        self.list::<(&BodyDef, Option<&Name>, Option<&SharedShape>), _>(|(&definition, name, shared)| SceneBody {
+            definition,
+            name: name.map(|name| Arc::clone(&name.0)),
+            shared: shared.cloned(),
+        })
+    }
+
+    /// Its characters.
+    pub fn characters(&self) -> Vec<CharacterDef> {
+        self.list::<&CharacterDef, _>(|&definition| definition)
+    }
+
+    /// Its joints, each with the names of its bodies. The handles in a definition name nothing.
+    pub fn joints(&self) -> Vec<(JointDef, [Arc<str>; 2])> {
+        self.list::<(&JointDef, &Between), _>(|(&definition, between)| (definition, between.0.clone()))
+    }
+
+    /// The names of each two bodies that do not collide.
+    pub fn ignored_pairs(&self) -> Vec<[Arc<str>; 2]> {
+        self.list::<hecs::Without<&Between, &JointDef>, _>(|between| between.0.clone())
+    }
+
+    /// What each emitter sprays, and how many a second.
+    pub fn emitters(&self) -> Vec<(Spray, f32)> {
+        self.list::<&Emitter, _>(|emitter| (emitter.spray, emitter.rate))
+    }
+
+    fn list<Q: hecs::Query, T>(&self, describe: impl Fn(Q::Item<'_>) -> T) -> Vec<T> {
+        let mut list = Vec::new();
+        let Ok(()) = self.in_order::<Q, Infallible>(|entity| {
+            list.push(describe(entity));
+            Ok(())
+        });
+        list
+    }
+}
