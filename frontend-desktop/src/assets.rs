@@ -3,6 +3,7 @@
 use render_wgpu::{Content, Gpu, Typeface};
 use sim_assets::{Audio, FontAtlas};
 use sim_core::Capacities;
+use sim_core::audio::SoundId;
 use sim_core::render::DrawLimits;
 
 use crate::{Error, overlay};
@@ -28,10 +29,10 @@ impl Assets {
         Ok(Self { typeface: content.add_font(font)?, content, limits, sounds: Vec::new() })
     }
 
-    /// Adds a sound, and returns its number for a [cue](sim_core::audio::Cue).
-    pub fn add_sound(&mut self, sound: Audio) -> u32 {
+    /// Adds a sound, and returns its handle for a [cue](sim_core::audio::Cue).
+    pub fn add_sound(&mut self, sound: Audio) -> SoundId {
         self.sounds.push(sound);
-        self.sounds.len() as u32 - 1
+        SoundId::new(self.sounds.len() as u32 - 1)
     }
 
     /// A game's capacities, with the draw arena that its frames and the overlay need added.

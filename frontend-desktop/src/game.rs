@@ -20,6 +20,33 @@ pub type Ticker<'a> = dyn FnMut(&mut World<'_>) -> TickReport + 'a;
 ///
 /// Keep all that the rules change in the world, so that a snapshot has it. `self` is for handles, meshes and what only
 /// the player sees, such as a menu or a free camera.
+///
+/// ```
+/// # use frontend_desktop::sim_core::{self, Capacities, Error, Settings, World, memory::HeapRegion, threads::Serial};
+/// use frontend_desktop::Game;
+/// use sim_core::{input::Input, particles::{Pool, Spray}, render::RenderQueue};
+///
+/// struct Fountain;
+///
+/// impl Game for Fountain {
+///     fn tick(&mut self, world: &mut World<'_>, _: &Input) -> Result<(), Error> {
+///         world.particles.burst(&Spray::default(), 5)
+///     }
+///
+///     fn draw(&self, _: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
+///         queue.particles(Pool::Simulated);
+///         Ok(())
+///     }
+/// }
+///
+/// # let capacities = Capacities::new().with_particles(100);
+/// # let mut region = HeapRegion::new(&capacities)?;
+/// # let mut world = World::new(&mut region, &capacities, &Settings::default())?;
+/// // `run` plays it in a window, but its rules need none.
+/// Fountain.advance(&mut world, &Input::default(), &mut |world| world.tick(&Serial))?;
+/// assert_eq!(world.particles.streams(Pool::Simulated).len(), 5);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Game {
     /// The rules of one tick. The shell then advances the world.
     fn tick(&mut self, world: &mut World<'_>, input: &Input) -> Result<(), Error>;

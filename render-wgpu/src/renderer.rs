@@ -11,6 +11,26 @@ use crate::passes::{Drawing, Passes, Scene};
 use crate::{Content, Error, Quality};
 
 /// Draws frames on one device, to targets of one format. wgpu's default limits are enough, and it needs no feature.
+///
+/// ```
+/// # use render_wgpu::{Content, Gpu, Offscreen, Quality, Renderer};
+/// # use sim_core::render::{Camera, DrawLimits, RenderQueue, Sprite};
+/// # use sim_core::{Capacities, Settings, World, glam::Vec2, memory::HeapRegion};
+/// # let Ok(gpu) = Gpu::headless() else { return Ok(()) };
+/// # let limits = DrawLimits::new().with_sprites(1);
+/// # let capacities = Capacities::new().with_draw_bytes(limits.bytes());
+/// # let mut region = HeapRegion::new(&capacities)?;
+/// # let world = World::new(&mut region, &capacities, &Settings::default())?;
+/// let mut renderer = Renderer::new(&gpu.device, &gpu.queue, Offscreen::FORMAT, Quality::LOW)?;
+/// renderer.reserve(&limits, &capacities)?;
+/// let (content, target) = (Content::new(&gpu.device, &gpu.queue), Offscreen::new(&gpu, [16, 16])?);
+///
+/// let mut queue = RenderQueue::new(&world, &limits, &Camera::new(16, 16), 1.0)?;
+/// queue.sprite(Sprite::panel(Vec2::ZERO, Vec2::splat(8.0), [255, 0, 0, 255]));
+/// renderer.render(&content, &queue.finish(), target.view())?;
+/// assert_eq!(target.read(&gpu)?.pixels[4 * 16 + 4], [255, 0, 0, 255]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Renderer {
     device: wgpu::Device,
     queue: wgpu::Queue,

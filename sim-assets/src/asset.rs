@@ -12,6 +12,16 @@ use crate::{Audio, Error, Map, Model, files, gltf, tiled};
 /// A model, a map or audio, from its source or cooked.
 ///
 /// It holds no file open, so the file may be changed, cooked again or removed while it lives.
+///
+/// ```
+/// use sim_assets::{Asset, Audio};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("click.cooked");
+/// Asset::Audio(Audio::new(&[0, 9000, 0], 1, 48_000)?).cook(&path, &|_, _| ())?;
+/// assert!(matches!(Asset::load(&path)?, Asset::Audio(click) if click.samples() == [0, 9000, 0]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum Asset {

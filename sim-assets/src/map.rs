@@ -8,6 +8,16 @@ use crate::cooked::Blob;
 use crate::error::nth;
 
 /// A Tiled map, encoded for [`Tilemaps::add`](sim_core::tilemap::Tilemaps::add), and its images. A clone shares them.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("room.tmx");
+/// # std::fs::write(&path, r#"<map orientation="orthogonal" width="2" height="1" tilewidth="8" tileheight="8">
+/// #     <layer name="Doors" width="2" height="1"><data encoding="csv">0,0</data></layer></map>"#)?;
+/// let room = sim_assets::Map::load(&path)?;
+/// assert_eq!(room.tilemap().layer("Doors"), Some(0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Map {
     pub(crate) encoded: Blob,

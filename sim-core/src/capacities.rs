@@ -15,6 +15,16 @@ macro_rules! capacities {
         /// [`World::high_water_marks`] tells you what a game really needs.
         ///
         /// Later releases add fields, so do not store it as bytes or rely on its size.
+        ///
+        /// ```
+        /// use sim_core::{Capacities, Settings, World, memory::FixedRegion};
+        ///
+        /// const CAPACITIES: Capacities = Capacities::for_bodies(4).with_particles(100);
+        /// let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+        /// let world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+        /// assert_eq!((world.capacities().bodies, world.high_water_marks().bodies), (4, 0));
+        /// # Ok::<(), sim_core::Error>(())
+        /// ```
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
         #[repr(C)]
         #[non_exhaustive]

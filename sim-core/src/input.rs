@@ -3,19 +3,7 @@
 //! The game numbers its buttons and axes. The platform tells a [`Gatherer`] of each event, and takes one [`Input`] from
 //! it for each tick.
 //!
-//! ```
-//! use sim_core::input::{Axis, Button, Gatherer};
-//! const JUMP: Button = Button::new(0);
-//! const FORWARD: Axis = Axis::new(0);
-//!
-//! let mut gatherer = Gatherer::default();
-//! gatherer.set_button(JUMP, true);
-//! gatherer.set_button(JUMP, false);
-//! gatherer.set_axis(FORWARD, 1.0);
-//! let input = gatherer.take();
-//! assert!(input.pressed(JUMP) && !input.held(JUMP) && input.axis(FORWARD) == 1.0);
-//! assert!(!gatherer.take().pressed(JUMP));
-//! ```
+//! [`Input`] has an example.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -55,6 +43,20 @@ impl Axis {
 }
 
 /// One player's input for one tick, in 36 bytes. It holds no float, and any bytes are a valid input.
+///
+/// ```
+/// use sim_core::input::{Axis, Button, Gatherer};
+/// const JUMP: Button = Button::new(0);
+/// const FORWARD: Axis = Axis::new(0);
+///
+/// let mut gatherer = Gatherer::default();
+/// gatherer.set_button(JUMP, true);
+/// gatherer.set_button(JUMP, false);
+/// gatherer.set_axis(FORWARD, 1.0);
+/// let input = gatherer.take();
+/// assert!(input.pressed(JUMP) && !input.held(JUMP) && input.axis(FORWARD) == 1.0);
+/// assert!(!gatherer.take().pressed(JUMP));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Input {

@@ -6,6 +6,13 @@ use glam::Vec3;
 use crate::lanes::{Lanes, Vec3s};
 
 /// A generator that can be part of state: SplitMix64, by Steele, Lea and Flood. It is not for cryptography.
+///
+/// ```
+/// let mut dice = sim_core::Random::new(7);
+/// let mut saved = dice;
+/// let roll = dice.below(6);
+/// assert!(roll < 6 && saved.below(6) == roll);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Random(u64);

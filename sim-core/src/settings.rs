@@ -5,6 +5,13 @@ use glam::Vec3;
 use crate::{Error, check};
 
 /// What a new world starts with. It all becomes state.
+///
+/// ```
+/// use sim_core::{Settings, glam::Vec3};
+///
+/// let moon = Settings::default().with_gravity(Vec3::NEG_Y * 1.62);
+/// assert!(moon.validate().is_ok() && moon.with_tick_rate(0.0).validate().is_err());
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {

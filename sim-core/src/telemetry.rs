@@ -1,22 +1,6 @@
 //! Where each frame's time went. The core has no clock, so the platform lends one. Nothing here is state.
 //!
-//! ```
-//! # use sim_core::{Capacities, Phase, Settings, World, memory::FixedRegion, threads::Serial};
-//! use sim_core::telemetry::{Budget, Telemetry};
-//! # let mut region = FixedRegion::<{ Capacities::new().region_bytes() }>::new();
-//! # let mut world = World::new(&mut region, &Capacities::new(), &Settings::default())?;
-//! let epoch = std::time::Instant::now();
-//! let mut telemetry = Telemetry::<_, 256>::new(move || epoch.elapsed().as_nanos() as u64);
-//!
-//! telemetry.begin_frame();
-//! // The game's rules run here.
-//! telemetry.finished(Phase::Rules);
-//! world.tick_observed(&Serial, |phase| telemetry.finished(phase));
-//! let frame = telemetry.end_frame();
-//!
-//! println!("{} ns; {} frames missed 144 Hz", frame.nanoseconds(), telemetry.overruns(Budget::Hz144).frames());
-//! # Ok::<(), sim_core::Error>(())
-//! ```
+//! [`Telemetry`] has an example.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -113,6 +97,25 @@ impl Overruns {
 }
 
 /// Times phases with a clock that counts nanoseconds, and keeps the last `FRAMES` frames. It never allocates.
+///
+/// ```
+/// # use sim_core::{Capacities, Phase, Settings, World, memory::FixedRegion, threads::Serial};
+/// use sim_core::telemetry::{Budget, Telemetry};
+/// # let mut region = FixedRegion::<{ Capacities::new().region_bytes() }>::new();
+/// # let mut world = World::new(&mut region, &Capacities::new(), &Settings::default())?;
+/// let epoch = std::time::Instant::now();
+/// let mut telemetry = Telemetry::<_, 256>::new(move || epoch.elapsed().as_nanos() as u64);
+///
+/// telemetry.begin_frame();
+/// // The game's rules run here.
+/// telemetry.finished(Phase::Rules);
+/// world.tick_observed(&Serial, |phase| telemetry.finished(phase));
+/// let frame = telemetry.end_frame();
+///
+/// let is_late = frame.nanoseconds() > 1_000_000_000 / 144;
+/// assert_eq!(telemetry.overruns(Budget::Hz144).frames() == 1, is_late);
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 pub struct Telemetry<Clock, const FRAMES: usize> {
     clock: Clock,
     last_reading: u64,

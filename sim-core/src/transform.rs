@@ -8,6 +8,14 @@ use glam::{Mat3, Quat, Vec3};
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 
 /// The first three rows of a 4 × 4 matrix, as a shader reads them. Unlike glam's `Mat4`, it may reach state.
+///
+/// ```
+/// use sim_core::Transform;
+/// use sim_core::glam::{Quat, Vec3, vec3};
+///
+/// let doubled = Transform::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(2.0));
+/// assert_eq!((Transform::at(Vec3::Y) * doubled).point(Vec3::X), vec3(2.0, 1.0, 0.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Transform {

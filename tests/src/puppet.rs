@@ -3,7 +3,7 @@
 use render_wgpu::Content;
 use sim_assets::Geometry;
 use sim_assets::model::Material;
-use sim_core::animation::{AnimatorId, Channel, ClipDef, NodeDef, Play, Property, RigDef, SkinJoint};
+use sim_core::animation::{AnimatorId, Channel, ClipDef, ClipId, NodeDef, Play, Property, RigDef, SkinJoint};
 use sim_core::glam::Vec3;
 use sim_core::render::ModelPart;
 use sim_core::{Transform, World};
@@ -36,6 +36,6 @@ pub fn puppet(world: &mut World<'_>, content: &mut Content) -> (ModelPart, Anima
     let joints = [0, 1].map(|node| SkinJoint::new(node, Transform::IDENTITY));
     let rig = world.animation.add_rig(&RigDef::new(&nodes, &clips).with_joints(&joints).with_morph_weights(&[0.0]));
     let animator = world.animation.create(rig.unwrap()).unwrap();
-    world.animation.play(animator, &Play::looped(0), 0.0).unwrap();
+    world.animation.play(animator, &Play::looped(ClipId::new(0)), 0.0).unwrap();
     (ModelPart::new(look, 0).with_joints(0..2).with_morph_weights(0..1), animator)
 }

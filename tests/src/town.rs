@@ -1,16 +1,16 @@
 //! A game that uses every subsystem: knights among crates in a walled town, with a swarm after them.
 
 use sim_assets::Model;
-use sim_core::animation::{AnimatorId, Play, RigDef};
-use sim_core::audio::{Bus, Cue};
+use sim_core::animation::{AnimatorId, ClipId, Play, RigDef};
+use sim_core::audio::{Bus, Cue, SoundId};
 use sim_core::glam::{IVec2, Vec2, Vec3, vec3};
 use sim_core::input::{Axis, Button, Gatherer, Input};
 use sim_core::navigation::{FlowFieldId, Search, WalkDef, WalkGraphId};
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyDef, BodyId, Shape};
 use sim_core::render::{
-    Camera, DrawLimits, Drawable, Font, Frame, Glyph, Light, MapView, ModelPart, Placements, RenderQueue, Sun,
-    TextStyle,
+    Camera, DrawLimits, Drawable, Font, Frame, Glyph, ImageId, Light, MapView, MaterialId, MeshId, ModelPart,
+    Placements, RenderQueue, Sun, TextStyle,
 };
 use sim_core::steering::{Flock, FlockId, Obstacle};
 use sim_core::tables::Id;
@@ -71,7 +71,7 @@ pub struct Town {
     graph: WalkGraphId,
     field: FlowFieldId,
     flocks: [FlockId; 2],
-    clips: [u32; 2],
+    clips: [ClipId; 2],
     hand: u32,
     parts: Vec<ModelPart>,
     limits: DrawLimits,
@@ -83,10 +83,13 @@ impl Town {
 
     /// Its knights are `model`, or else have the rig of `figure`. `room` multiplies every capacity.
     pub fn load(size: TownSize, model: Option<&Model>, figure: &RigDef<'_>, room: u32) -> (World<'static>, Self) {
-        let parts = model
-            .map_or(vec![ModelPart::new(Drawable::new(2, 0, Vec3::ZERO, 1.0), 0).with_joints(0..41)], |it| {
-                it.drawn_parts(2, 0)
-            });
+        let parts = model.map_or(
+            vec![
+                ModelPart::new(Drawable::new(MeshId::new(2), MaterialId::new(0), Vec3::ZERO, 1.0), 0)
+                    .with_joints(0..41),
+            ],
+            |it| it.drawn_parts(MeshId::new(2), MaterialId::new(0)),
+        );
         let load = |rig: &RigDef<'_>| Self::start(size, rig, parts, room).unwrap();
         match model {
             Some(model) => model.with_rig(load),
@@ -198,7 +201,9 @@ impl Town {
         if input.pressed(GATE) {
             let was_shut = world.tilemaps.get(self.map)?.solid(GATE_CELL).is_some();
             world.set_tile(self.map, 0, GATE_CELL, if was_shut { FLOOR } else { WALL })?;
-            world.audio.set_loop(0, &Cue::new(0).on(Bus::MUSIC).with_pitch(if was_shut { 1.0 } else { 0.5 }))?;
+            world
+                .audio
+                .set_loop(0, &Cue::new(SoundId::new(0)).on(Bus::MUSIC).with_pitch(if was_shut { 1.0 } else { 0.5 }))?;
         }
         let (tick, seconds) = (world.ticks(), world.physics.tick_seconds());
         let (mut knights, mut sparks) = world.tables.open_many::<(Knight, Spark)>()?;
@@ -206,7 +211,7 @@ impl Town {
             if let Some(knight) = [impact.a, impact.b].into_iter().find_map(|body| world.physics.owner::<Knight>(body))
             {
                 knights.update(knight, |knight| knight.stamina -= 0.1)?;
-                world.audio.play(&Cue::new(0).at(impact.point))?;
+                world.audio.play(&Cue::new(SoundId::new(0)).at(impact.point))?;
             }
         }
         knights.for_each(|_, knight| knight.stamina = (knight.stamina + input.axis(URGE) * 0.05).clamp(0.0, 1.0));
@@ -255,8 +260,10 @@ impl Town {
         const GLYPHS: [Glyph; 1] = [Glyph::new('?', [0.0, 0.0, 8.0, 8.0], Vec2::ZERO, 8.0)];
         world.draw.rewind();
         let camera = Camera::new(320, 180).looking_at(vec3(-10.0, 30.0, -10.0), vec3(20.0, 0.0, 20.0));
-        let (mut queue, plain) =
-            (RenderQueue::new(world, &self.limits, &camera, 0.5)?, Drawable::new(0, 0, Vec3::ZERO, 1.0));
+        let (mut queue, plain) = (
+            RenderQueue::new(world, &self.limits, &camera, 0.5)?,
+            Drawable::new(MeshId::new(0), MaterialId::new(0), Vec3::ZERO, 1.0),
+        );
         queue.sun(Sun::new(vec3(1.0, -2.0, 0.5), Vec3::ONE));
         world.physics.ids().try_for_each(|body| queue.body(&plain, body))?;
         for (_, knight) in world.tables.view::<Knight>()?.iter() {
@@ -269,9 +276,9 @@ impl Town {
         queue.meshes(&plain.with_blended(true), &Placements::at(world.tables.view::<Spark>()?.columns().position))?;
         queue.particles(Pool::Cosmetic);
         queue.wire_box(camera.transform(), Vec3::ONE, [255; 4]);
-        queue.tilemap(self.map, &[0], &MapView::at(Vec2::ZERO))?;
+        queue.tilemap(self.map, &[ImageId::new(0)], &MapView::at(Vec2::ZERO))?;
         queue.text(
-            &TextStyle::new(Font::new(1, 8.0, &GLYPHS), 16.0),
+            &TextStyle::new(Font::new(ImageId::new(1), 8.0, &GLYPHS), 16.0),
             Vec2::ZERO,
             format_args!("tick {}", world.ticks()),
         );

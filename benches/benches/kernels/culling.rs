@@ -5,7 +5,7 @@ use divan::{Bencher, black_box};
 use sim_core::glam::{Vec3, Vec4, vec3};
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
-use sim_core::render::{Camera, DrawLimits, Drawable, Frustum, Placements, RenderQueue};
+use sim_core::render::{Camera, DrawLimits, Drawable, Frustum, MaterialId, MeshId, Placements, RenderQueue};
 use sim_core::{Capacities, Random, Settings, World};
 
 const COUNT: usize = 50_000;
@@ -76,7 +76,9 @@ fn whole_queue(bencher: Bencher<'_, '_>, simd: Simd) {
         for mesh in 0..100 {
             let placements =
                 Placements::at([&x, &y, &z].map(|column| &column[mesh as usize * COUNT / 100..][..COUNT / 100]));
-            queue.meshes(&Drawable::new(mesh, mesh % 10, Vec3::ZERO, 1.0), &placements).unwrap();
+            queue
+                .meshes(&Drawable::new(MeshId::new(mesh), MaterialId::new(mesh % 10), Vec3::ZERO, 1.0), &placements)
+                .unwrap();
         }
         queue.finish().opaque.len()
     });

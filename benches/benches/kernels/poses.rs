@@ -2,7 +2,7 @@
 
 use benches::poses::{LocalPose, affine, with_figure};
 use divan::{Bencher, black_box};
-use sim_core::animation::{Channel, Play};
+use sim_core::animation::{Channel, ClipId, Play};
 use sim_core::lanes::{Block, Simd};
 use sim_core::memory::HeapRegion;
 use sim_core::{Capacities, Settings, World, internals};
@@ -66,7 +66,7 @@ mod cross_fade {
         let animators: Vec<_> = (0..FIGURES).map(|_| world.animation.create(rig).unwrap()).collect();
         for (figure, &animator) in animators.iter().enumerate() {
             let plays = [(0, 0.7), (1, 0.3)]
-                .map(|(clip, weight)| Play::looped(clip).with_weight(weight).starting_at(time_of(figure)));
+                .map(|(clip, weight)| Play::looped(ClipId::new(clip)).with_weight(weight).starting_at(time_of(figure)));
             world.animation.blend(animator, &plays, 0.0).unwrap();
         }
         bencher.counter(FIGURES).bench_local(|| {

@@ -4,7 +4,7 @@ use frontend_desktop::Assets;
 use render_wgpu::Typeface;
 use sim_assets::Map;
 use sim_core::glam::{Vec2, vec2};
-use sim_core::render::{Environment, MapView, RenderQueue, Sprite, TextStyle};
+use sim_core::render::{Environment, ImageId, MapView, RenderQueue, Sprite, TextStyle};
 use sim_core::{Error, World};
 
 use crate::rules::Rules;
@@ -15,7 +15,7 @@ const HERO_LAYER: i32 = 100;
 const TEXT_LAYER: i32 = 101;
 
 pub struct Look {
-    images: Vec<u32>,
+    images: Vec<ImageId>,
     /// Standing, and in mid-stride.
     hero: [Sprite; 2],
     typeface: Typeface,

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use sim_assets::Map;
-use sim_core::audio::Cue;
+use sim_core::audio::{Cue, SoundId};
 use sim_core::glam::{IVec2, Quat, Vec3, vec2};
 use sim_core::input::{Axis, Button, Input};
 use sim_core::memory::Stored;
@@ -164,5 +164,5 @@ fn class_of<'a>(map: &Tilemap<'a>, cell: Cell) -> &'a str {
 }
 
 fn play(world: &mut World<'_>, effect: Effect) -> Result<(), Error> {
-    world.audio.play(&Cue::new(effect as u32))
+    world.audio.play(&Cue::new(SoundId::new(effect as u32)))
 }

@@ -4,9 +4,9 @@ use std::fmt::{self, Formatter};
 
 use frontend_desktop::Assets;
 use sim_assets::{Audio, Map};
-use sim_core::audio::Cue;
+use sim_core::audio::{Cue, SoundId};
 use sim_core::glam::{IVec2, Vec2, vec2};
-use sim_core::render::{DrawLimits, Environment, MapView, RenderQueue, Sprite};
+use sim_core::render::{DrawLimits, Environment, ImageId, MapView, RenderQueue, Sprite};
 use sim_core::tilemap::{LayerKind, Tilemap, TilemapId};
 use sim_core::{Capacities, Error, World};
 
@@ -21,13 +21,13 @@ const WAVE_COLUMNS: usize = 400;
 
 struct ShownMap {
     map: TilemapId,
-    images: Vec<u32>,
+    images: Vec<ImageId>,
     /// In its pixels.
     corners: [Vec2; 2],
 }
 
 struct ShownSound {
-    sound: u32,
+    sound: SoundId,
     seconds: f32,
     /// From 0 to 1.
     peaks: Vec<f32>,

@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use frontend_desktop::Assets;
 use sim_assets::Model;
-use sim_core::animation::{AnimatorId, Play, Pose};
+use sim_core::animation::{AnimatorId, ClipId, Play, Pose};
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::render::{DrawLimits, Environment, ModelPart, RenderQueue, Sky, ToneMapping};
 use sim_core::{Capacities, Error, Transform, World};
@@ -53,7 +53,8 @@ pub fn load(model: &Model, clip: Option<&str>, assets: &mut Assets) -> Result<cr
     // Backward, so that it is left at its start.
     for moment in (0..if clips.is_empty() { 1 } else { FRAMED_MOMENTS }).rev() {
         if let Some((_, seconds)) = clips.get(clip) {
-            let play = Play::looped(clip as u32).starting_at(seconds * moment as f32 / FRAMED_MOMENTS as f32);
+            let play =
+                Play::looped(ClipId::new(clip as u32)).starting_at(seconds * moment as f32 / FRAMED_MOMENTS as f32);
             world.animation.play(animator, &play, 0.0)?;
         }
         world.draw.scoped(|arena| world.animation.pose(animator, arena).map(|pose| grow(&mut bounds, model, &pose)))?;
@@ -120,7 +121,7 @@ impl Subject for Shown {
             self.next();
         }
         if let Some(&(_, seconds)) = self.clips.get(self.clip).filter(|_| std::mem::take(&mut self.is_new_clip)) {
-            world.animation.play(self.animator, &Play::looped(self.clip as u32), 0.2)?;
+            world.animation.play(self.animator, &Play::looped(ClipId::new(self.clip as u32)), 0.2)?;
             self.seconds_left = self.seconds_left.map(|_| seconds * (LEAST_SECONDS / (seconds + 1e-6)).ceil());
         }
         self.seconds_left = self.seconds_left.map(|left| left - world.physics.tick_seconds());

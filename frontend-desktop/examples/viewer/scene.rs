@@ -13,7 +13,7 @@ use sim_core::glam::Vec3;
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyDef, BodyId, BodyKind};
-use sim_core::render::{Drawable, Environment, RenderQueue};
+use sim_core::render::{Drawable, Environment, MaterialId, RenderQueue};
 use sim_core::{Capacities, Error, Transform, World};
 
 use crate::bodies::{Form, bounds, form_of, geometry, hides};
@@ -41,7 +41,7 @@ struct Running {
     stage: Stage,
     meshes: HashMap<Form, Drawable>,
     /// For what moves, and for what does not.
-    materials: [u32; 2],
+    materials: [MaterialId; 2],
     /// Drawn in place of the first body.
     level: Option<(BodyId, DrawnModel, Lights)>,
     models: ModelShapes,

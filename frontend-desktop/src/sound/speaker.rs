@@ -117,7 +117,7 @@ mod tests {
         // A square wave of 1 kHz.
         let (sounds, mut ring) = ([Sound::mono(&[9000, 9000, -9000, -9000], 4000).unwrap()], CommandRing::new());
         let (mut to_mixer, from_game) = ring.split();
-        world.audio.set_loop(0, &Cue::new(0)).unwrap();
+        world.audio.set_loop(0, &Cue::new(sim_core::audio::SoundId::new(0))).unwrap();
         world.audio.send(&mut to_mixer);
 
         let mut speaker = Speaker::<Tape>::open(&sounds, from_game).unwrap();

@@ -1,7 +1,7 @@
 //! The images of sprites.
 
 use sim_assets::Texture;
-use sim_core::render::Sprite;
+use sim_core::render::{ImageId, Sprite};
 use wgpu::{BindGroup, BindingResource, Device, Queue};
 
 use super::textures;
@@ -38,7 +38,7 @@ impl Images {
         }
     }
 
-    pub fn add(&mut self, device: &Device, queue: &Queue, texture: &Texture, filter: Filter) -> Result<u32, Error> {
+    pub fn add(&mut self, device: &Device, queue: &Queue, texture: &Texture, filter: Filter) -> Result<ImageId, Error> {
         make::check_size(device, "a side of the image", texture.size())?;
         let mut bytes = texture.to_rgba8(0);
         // So that what is transparent does not tint its neighbours.
@@ -47,11 +47,11 @@ impl Images {
         }
         let view = textures::upload(device, queue, texture.size(), wgpu::TextureFormat::Rgba8Unorm, 1, &bytes);
         self.list.push(bind(device, &view, &self.sampler, filter));
-        Ok(self.list.len() as u32 - 1)
+        Ok(ImageId::new(self.list.len() as u32 - 1))
     }
 
-    pub fn get(&self, number: u32) -> &BindGroup {
-        if number == Sprite::PLAIN { &self.plain } else { &self.list[number as usize] }
+    pub fn get(&self, image: ImageId) -> &BindGroup {
+        if image == Sprite::PLAIN { &self.plain } else { &self.list[image.index()] }
     }
 }
 

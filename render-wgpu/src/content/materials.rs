@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use bytemuck::{Pod, Zeroable};
-use sim_assets::model::{AlphaMode, Material, TextureUse, Wrap};
+use sim_assets::model::{AlphaMode, Material, TextureId, TextureUse, Wrap};
+use sim_core::render::MaterialId;
 use wgpu::{AddressMode, BindingResource, Device, FilterMode};
 
 use super::{nth, textures};
@@ -55,9 +56,14 @@ impl Materials {
         Self { list: Vec::new(), textures: Vec::new(), layout, white, samplers: HashMap::new() }
     }
 
-    /// `textures` stand in for the numbers in the material.
-    pub fn add(&mut self, device: &Device, material: &Material, textures: [Option<u32>; MAPS]) -> Result<u32, Error> {
-        let uses = material.textures().map(|used| used.unwrap_or(TextureUse::new(0)));
+    /// `textures` stand in for those in the material.
+    pub fn add(
+        &mut self,
+        device: &Device,
+        material: &Material,
+        textures: [Option<TextureId>; MAPS],
+    ) -> Result<MaterialId, Error> {
+        let uses = material.textures().map(|used| used.unwrap_or(TextureUse::new(TextureId::default())));
         let (cutoff, is_blended) = match material.alpha_mode {
             AlphaMode::Mask(cutoff) => (Some(cutoff), false),
             other => (None, other == AlphaMode::Blend),
@@ -74,7 +80,7 @@ impl Materials {
         let (uniform, samplers) = (make::uniform(device, &uniform), uses.map(|used| self.sampler(device, &used)));
         let mut resources = vec![uniform.as_entire_binding()];
         for (texture, sampler) in textures.into_iter().zip(&samplers) {
-            let view = texture.map_or(Ok(&self.white), |number| nth(&self.textures, number, "texture"))?;
+            let view = texture.map_or(Ok(&self.white), |id| nth(&self.textures, id.index(), "texture"))?;
             resources.extend([BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
         }
         let group = make::group(device, &self.layout, (0..).zip(resources));
@@ -84,7 +90,7 @@ impl Materials {
             is_blended,
             is_two_sided: material.double_sided,
         });
-        Ok(self.list.len() as u32 - 1)
+        Ok(MaterialId::new(self.list.len() as u32 - 1))
     }
 
     fn sampler(&mut self, device: &Device, &TextureUse { wrap, nearest, .. }: &TextureUse) -> wgpu::Sampler {

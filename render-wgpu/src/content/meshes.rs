@@ -4,6 +4,7 @@
 use bytemuck::{Pod, Zeroable, cast_slice};
 use sim_assets::model::Primitive;
 use sim_core::glam::{Vec2, Vec3};
+use sim_core::render::MeshId;
 use wgpu::{Buffer, BufferUsages, Device, Queue, VertexStepMode, vertex_attr_array};
 
 use crate::Error;
@@ -56,7 +57,7 @@ impl Meshes {
         Self { list: Vec::new(), rigid: deformation(device, queue, &Primitive::default()).expect("it is tiny") }
     }
 
-    pub fn add(&mut self, device: &Device, queue: &Queue, primitive: &Primitive<'_>) -> Result<u32, Error> {
+    pub fn add(&mut self, device: &Device, queue: &Queue, primitive: &Primitive<'_>) -> Result<MeshId, Error> {
         primitive.validate().map_err(|cause| Error::BadMesh { cause: cause.to_string() })?;
         let attributes: Vec<_> = (0..primitive.positions.len()).map(|vertex| attributes(primitive, vertex)).collect();
         let is_rigid = primitive.joints.is_empty() && primitive.morph_targets() == 0;
@@ -69,7 +70,7 @@ impl Meshes {
             centre: primitive.centre,
             radius: primitive.radius,
         });
-        Ok(self.list.len() as u32 - 1)
+        Ok(MeshId::new(self.list.len() as u32 - 1))
     }
 }
 

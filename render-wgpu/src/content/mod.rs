@@ -1,4 +1,4 @@
-//! What frames refer to by number: meshes, materials, their textures, and the images of sprites.
+//! What frames refer to by handle: meshes, materials, their textures, and the images of sprites.
 
 mod images;
 mod materials;
@@ -7,10 +7,10 @@ mod textures;
 
 use std::sync::Arc;
 
-use sim_assets::model::{Material, Primitive, TextureUse};
+use sim_assets::model::{Material, Primitive, TextureId, TextureUse};
 use sim_assets::{FontAtlas, Geometry, Map, Model, Texture};
 use sim_core::Transform;
-use sim_core::render::{Drawable, Font, Frame, Glyph, ModelPart, RenderQueue, Sprite};
+use sim_core::render::{Drawable, Font, Frame, Glyph, ImageId, MaterialId, MeshId, ModelPart, RenderQueue, Sprite};
 
 pub use self::images::Filter;
 pub(crate) use self::images::Images;
@@ -21,6 +21,17 @@ use crate::Error;
 /// Meshes, materials and images on a device. Each kind is numbered from 0, in the order of adding.
 ///
 /// Dropping it frees them all, so give each level its own. Adding allocates: do it between frames.
+///
+/// ```
+/// use sim_assets::{Geometry, model::Material};
+/// # let Ok(gpu) = render_wgpu::Gpu::headless() else { return Ok(()) };
+///
+/// let mut content = render_wgpu::Content::new(&gpu.device, &gpu.queue);
+/// let mesh = content.add_mesh(&Geometry::sphere(2.0).primitive())?;
+/// let material = content.add_material(&Material::coloured([0.8, 0.1, 0.1]))?;
+/// assert_eq!(content.drawable(mesh, material)?.radius.round(), 2.0);
+/// # Ok::<(), render_wgpu::Error>(())
+/// ```
 pub struct Content {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -42,7 +53,7 @@ pub struct DrawnModel {
 /// A font's glyphs, as some content numbered their image. A clone shares them.
 #[derive(Clone, Debug)]
 pub struct Typeface {
-    image: u32,
+    image: ImageId,
     line_height: f32,
     glyphs: Arc<[Glyph]>,
 }
@@ -63,10 +74,10 @@ impl Content {
     /// Adds a model's meshes, materials and textures.
     pub fn add_model(&mut self, model: &Model) -> Result<DrawnModel, Error> {
         let textures: Vec<_> = model.textures().iter().map(|texture| self.add_texture(texture)).collect();
-        let [first_mesh, first_material] =
-            [self.meshes.list.len(), self.materials.list.len()].map(|count| count as u32);
+        let first_mesh = MeshId::new(self.meshes.list.len() as u32);
+        let first_material = MaterialId::new(self.materials.list.len() as u32);
         for material in model.materials() {
-            let renumber = |used: TextureUse| textures[used.texture as usize];
+            let renumber = |used: TextureUse| textures[used.texture.index()];
             self.materials.add(&self.device, material, material.textures().map(|used| used.map(renumber)))?;
         }
         model.primitives().try_for_each(|primitive| self.add_mesh(&primitive).map(drop))?;
@@ -81,35 +92,35 @@ impl Content {
     }
 
     /// Adds a mesh, whatever its `material` says. With no normals it is flat, and with no tangents it has no bumps.
-    pub fn add_mesh(&mut self, primitive: &Primitive<'_>) -> Result<u32, Error> {
+    pub fn add_mesh(&mut self, primitive: &Primitive<'_>) -> Result<MeshId, Error> {
         self.meshes.add(&self.device, &self.queue, primitive)
     }
 
-    /// Adds a material, whose textures are numbers from [`add_texture`](Self::add_texture).
-    pub fn add_material(&mut self, material: &Material) -> Result<u32, Error> {
+    /// Adds a material, whose textures are from [`add_texture`](Self::add_texture).
+    pub fn add_material(&mut self, material: &Material) -> Result<MaterialId, Error> {
         self.materials.add(&self.device, material, material.textures().map(|used| used.map(|it| it.texture)))
     }
 
     /// Adds a texture for materials, with mipmaps. Levels that are too large for the device are left out.
-    pub fn add_texture(&mut self, texture: &Texture) -> u32 {
+    pub fn add_texture(&mut self, texture: &Texture) -> TextureId {
         self.materials.textures.push(textures::for_material(&self.device, &self.queue, texture));
-        self.materials.textures.len() as u32 - 1
+        TextureId::new(self.materials.textures.len() as u32 - 1)
     }
 
     /// A mesh with a material, for a render queue. If the material is blended, it casts no shadow.
-    pub fn drawable(&self, mesh: u32, material: u32) -> Result<Drawable, Error> {
-        let GpuMesh { centre, radius, .. } = *nth(&self.meshes.list, mesh, "mesh")?;
-        let is_blended = nth(&self.materials.list, material, "material")?.is_blended;
+    pub fn drawable(&self, mesh: MeshId, material: MaterialId) -> Result<Drawable, Error> {
+        let GpuMesh { centre, radius, .. } = *nth(&self.meshes.list, mesh.index(), "mesh")?;
+        let is_blended = nth(&self.materials.list, material.index(), "material")?.is_blended;
         Ok(Drawable::new(mesh, material, centre, radius).with_blended(is_blended).with_casts_shadow(!is_blended))
     }
 
     /// Adds an image for sprites.
-    pub fn add_image(&mut self, texture: &Texture, filter: Filter) -> Result<u32, Error> {
+    pub fn add_image(&mut self, texture: &Texture, filter: Filter) -> Result<ImageId, Error> {
         self.images.add(&self.device, &self.queue, texture, filter)
     }
 
-    /// Adds a map's images, and returns their numbers for [`RenderQueue::tilemap`].
-    pub fn add_map(&mut self, map: &Map) -> Result<Vec<u32>, Error> {
+    /// Adds a map's images, and returns their handles for [`RenderQueue::tilemap`].
+    pub fn add_map(&mut self, map: &Map) -> Result<Vec<ImageId>, Error> {
         map.images().iter().map(|image| self.add_image(image, Filter::Sharp)).collect()
     }
 
@@ -124,7 +135,7 @@ impl Content {
         let mut batches = [frame.opaque, frame.blended, frame.unseen_casters].into_iter().flatten();
         batches.try_for_each(|batch| self.drawable(batch.mesh, batch.material).map(drop))?;
         let mut images = frame.sprite_batches.iter().map(|batch| batch.texture).filter(|&it| it != Sprite::PLAIN);
-        images.try_for_each(|image| nth(&self.images.list, image, "image").map(drop))
+        images.try_for_each(|image| nth(&self.images.list, image.index(), "image").map(drop))
     }
 }
 
@@ -145,6 +156,6 @@ impl Typeface {
     }
 }
 
-fn nth<'a, T>(list: &'a [T], number: u32, what: &'static str) -> Result<&'a T, Error> {
-    list.get(number as usize).ok_or(Error::Unknown { what, number, count: list.len() })
+fn nth<'a, T>(list: &'a [T], index: usize, what: &'static str) -> Result<&'a T, Error> {
+    list.get(index).ok_or(Error::Unknown { what, number: index as u32, count: list.len() })
 }

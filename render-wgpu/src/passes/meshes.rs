@@ -123,7 +123,7 @@ fn draw<'a>(
     let (mut last_pipeline, mut last_material, mut last_mesh) = (None, None, None);
     for (batch, instances) in runs {
         let (mesh, material) =
-            (&content.meshes.list[batch.mesh as usize], &content.materials.list[batch.material as usize]);
+            (&content.meshes.list[batch.mesh.index()], &content.materials.list[batch.material.index()]);
         let pipeline = pipeline_of(batch, material);
         if last_pipeline.replace(pipeline).is_none_or(|last| !ptr::eq(last, pipeline)) {
             pass.pipeline(pipeline);

@@ -1,6 +1,6 @@
 //! What each thing that happens sounds and looks like. None of it is state: the sparks are cosmetic.
 
-use sim_core::audio::Cue;
+use sim_core::audio::{Cue, SoundId};
 use sim_core::glam::Vec3;
 use sim_core::particles::{Pool, Spray};
 use sim_core::{Error, Random, World};
@@ -33,7 +33,7 @@ impl Sound {
 
     /// As it was recorded, from nowhere.
     pub fn cue(self) -> Cue {
-        Cue::new(self as u32)
+        Cue::new(SoundId::new(self as u32))
     }
 
     /// The listener is at the camera, so all that is near the player is at full volume.

@@ -1,7 +1,7 @@
 //! The state of which there is one, and the world that it needs.
 
 use bytemuck::{Pod, Zeroable};
-use sim_core::audio::{Bus, Cue};
+use sim_core::audio::{Bus, Cue, SoundId};
 use sim_core::lanes::Lanes;
 use sim_core::particles::Pool;
 use sim_core::{Capacities, Error, Settings, World};
@@ -80,7 +80,7 @@ impl Game {
         world.tables.reserve::<OrbitLight>(OrbitLight::MOST)?;
         world.particles.set_gravity_scale(Pool::Cosmetic, 0.25)?;
         world.particles.set_drag(Pool::Cosmetic, 2.5)?;
-        world.audio.set_loop(0, &Cue::new(Sound::Music as u32).on(Bus::MUSIC).with_fade_seconds(0.5))?;
+        world.audio.set_loop(0, &Cue::new(SoundId::new(Sound::Music as u32)).on(Bus::MUSIC).with_fade_seconds(0.5))?;
         world.game.initialize(Self { progress, players: [player, Player::zeroed()], course }).map(drop)
     }
 

@@ -1,7 +1,7 @@
 //! What the figure is doing. The rules animate a rig of timings alone, and whichever figure is installed is
 //! [retargeted](sim_core::animation::Animation::retargeted_pose) onto it. So art never changes a hash.
 
-use sim_core::animation::{AnimatorId, Channel, ClipDef, NodeDef, Play, Property, RigDef};
+use sim_core::animation::{AnimatorId, Channel, ClipDef, ClipId, NodeDef, Play, Property, RigDef};
 use sim_core::{Error, World};
 
 use crate::player::RUN_SPEED;
@@ -29,7 +29,7 @@ impl Motion {
     pub const ALL: [Self; 7] = [Self::Idle, Self::Walk, Self::Run, Self::Leap, Self::Spin, Self::Reel, Self::Cheer];
 
     fn looped(self, speed: f32) -> Play {
-        Play::looped(self as u32).with_speed(speed)
+        Play::looped(ClipId::new(self as u32)).with_speed(speed)
     }
 }
 
@@ -44,7 +44,7 @@ pub fn add_animator(world: &mut World<'_>) -> Result<AnimatorId, Error> {
 pub fn animate(world: &mut World<'_>, player: &Player, progress: &Progress) -> Result<(), Error> {
     let speed = world.physics.character(player.body)?.walk.length();
     let (play, fade_seconds) = if player.is_stunned() {
-        (Play::once(Motion::Reel as u32).with_speed(2.0), 0.05)
+        (Play::once(ClipId::new(Motion::Reel as u32)).with_speed(2.0), 0.05)
     } else if player.reload_ticks + SPIN_TICKS > BLAST_RELOAD_TICKS {
         (Motion::Spin.looped(3.2), 0.05)
     } else if player.air_ticks > 4 {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use render_wgpu::{Content, Filter, Typeface};
 use sim_core::glam::{Vec2, vec2};
-use sim_core::render::{RenderQueue, Sprite, TextStyle};
+use sim_core::render::{ImageId, RenderQueue, Sprite, TextStyle};
 
 use super::Kit;
 use crate::generated::icons::{self, ICON_TEXELS, Icon};
@@ -32,7 +32,7 @@ const LEAST_SIZE: Vec2 = vec2(960.0, 720.0);
 
 pub struct Pens {
     typeface: Typeface,
-    icons: u32,
+    icons: ImageId,
 }
 
 impl Pens {

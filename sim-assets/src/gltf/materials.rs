@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::parse::{EMISSIVE_STRENGTH, TEXTURE_TRANSFORM, UNLIT};
 use super::{Importer, extension, fields};
 use crate::error::nth;
-use crate::model::{AlphaMode, Material, TextureUse, Wrap};
+use crate::model::{AlphaMode, Material, TextureId, TextureUse, Wrap};
 use crate::texture::{Decoder, Texture};
 
 #[derive(Default, Deserialize)]
@@ -131,7 +131,7 @@ impl Importer<'_> {
         let ((sine, cosine), [u, v]) = (libm::sincosf(transform.rotation), transform.scale.unwrap_or([1.0; 2]));
         let next = needed.len() as u32;
         Ok(Some(TextureUse {
-            texture: *needed.entry((texture.source.value(), is_srgb)).or_insert(next),
+            texture: TextureId::new(*needed.entry((texture.source.value(), is_srgb)).or_insert(next)),
             uv_set,
             uv_transform: [[cosine * u, sine * v, transform.offset[0]], [-sine * u, cosine * v, transform.offset[1]]],
             wrap,

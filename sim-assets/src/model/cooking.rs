@@ -51,7 +51,7 @@ impl Model {
     pub(crate) fn checked(self) -> Result<Self, String> {
         let (description, data) = (&self.description, &self.data);
         for texture in description.materials.iter().flat_map(super::Material::textures).flatten() {
-            nth(&self.textures, texture.texture as usize, "texture")?;
+            nth(&self.textures, texture.texture.index(), "texture")?;
             nth(&[(); 2], texture.uv_set as usize, "set of texture coordinates")?;
         }
         let open = |record: &super::PrimitiveRecord| {

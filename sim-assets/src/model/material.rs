@@ -2,6 +2,7 @@
 //!
 //! A cooked file holds these as they are, so any change here needs a new cooked version.
 
+use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 /// A metallic-roughness material. Each factor multiplies its texture.
@@ -111,12 +112,33 @@ pub enum AlphaMode {
     Blend,
 }
 
+/// Names a texture for materials: one of a [model's](super::Model::textures), or one that a renderer handed out.
+///
+/// It is plain data. The default is the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
+pub struct TextureId(u32);
+
+impl TextureId {
+    /// The one at this place, counted from 0.
+    pub const fn new(index: u32) -> Self {
+        Self(index)
+    }
+
+    /// Its place.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl sim_core::tables::Plain for TextureId {}
+
 /// How a material reads one texture.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TextureUse {
-    /// Its index among a model's [textures](super::Model::textures), or as a renderer numbered it.
-    pub texture: u32,
+    /// Which one.
+    pub texture: TextureId,
     /// Which of the two sets of texture coordinates.
     pub uv_set: u32,
     /// The new u and the new v are each one of these rows times (u, v, 1).
@@ -129,7 +151,7 @@ pub struct TextureUse {
 
 impl TextureUse {
     /// Smooth and repeating, along the first set of coordinates.
-    pub const fn new(texture: u32) -> Self {
+    pub const fn new(texture: TextureId) -> Self {
         let uv_transform = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
         Self { texture, uv_set: 0, uv_transform, wrap: [Wrap::Repeat; 2], nearest: false }
     }

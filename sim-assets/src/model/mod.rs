@@ -21,9 +21,9 @@ use serde::{Deserialize, Serialize};
 use sim_core::Transform;
 use sim_core::glam::Vec3;
 use sim_core::physics::MeshDef;
-use sim_core::render::{Drawable, ModelPart};
+use sim_core::render::{Drawable, MaterialId, MeshId, ModelPart};
 
-pub use self::material::{AlphaMode, Light, LightKind, Material, TextureUse, Wrap};
+pub use self::material::{AlphaMode, Light, LightKind, Material, TextureId, TextureUse, Wrap};
 pub use self::primitive::Primitive;
 pub(crate) use self::primitive::PrimitiveRecord;
 pub(crate) use self::rig::{ChannelRecord, ClipRecord, JointRecord, NodeRecord, RigRecord};
@@ -33,6 +33,19 @@ use crate::error::check_limit;
 use crate::{Decomposition, Invalid, Texture, TriangleMesh};
 
 /// The default scene of a glTF file. A clone shares its arrays.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("triangle.gltf");
+/// # std::fs::write(&path, r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+/// #     "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+/// #     "buffers": [{ "byteLength": 9, "uri": "data:application/octet-stream;base64,AAAAAQAAAAEA" }],
+/// #     "bufferViews": [{ "buffer": 0, "byteLength": 9 }],
+/// #     "accessors": [{ "bufferView": 0, "componentType": 5120, "count": 3, "type": "VEC3" }] }"#)?;
+/// let triangle = sim_assets::Model::load(&path)?;
+/// assert_eq!(triangle.collision()?.triangles, [[0, 1, 2]]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Model {
     pub(crate) description: Box<Description>,
@@ -113,10 +126,12 @@ impl Model {
 
     /// Its parts for a [render queue](sim_core::render::RenderQueue::animated), where a renderer has numbered its
     /// primitives from `first_mesh` on, and its materials from `first_material`.
-    pub fn drawn_parts(&self, first_mesh: u32, first_material: u32) -> Vec<ModelPart> {
+    pub fn drawn_parts(&self, first_mesh: MeshId, first_material: MaterialId) -> Vec<ModelPart> {
         let drawn = |part: &Part| {
             let Primitive { material, centre, radius, .. } = self.primitive(part.primitive);
-            let drawable = Drawable::new(first_mesh + part.primitive, first_material + material, centre, radius);
+            let mesh = MeshId::new(first_mesh.index() as u32 + part.primitive);
+            let drawable =
+                Drawable::new(mesh, MaterialId::new(first_material.index() as u32 + material), centre, radius);
             let is_blended = self.materials()[material as usize].alpha_mode == AlphaMode::Blend;
             ModelPart::new(drawable.with_blended(is_blended).with_casts_shadow(!is_blended), part.node)
                 .with_offset(part.offset)

@@ -13,6 +13,25 @@ use crate::scene::Scene;
 use crate::{Error, TriangleMesh};
 
 /// A replay that has been read whole and found undamaged.
+///
+/// ```
+/// use sim_assets::replay::{Recorder, Replay};
+/// # use sim_core::{memory::HeapRegion, threads::Serial};
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("drop.replay");
+/// # let scene = sim_assets::scene::Scene::parse("[[body]]\nshape.sphere = 1", "drop.toml".as_ref())?;
+/// # let mut region = HeapRegion::new(&scene.capacities()?)?;
+/// # let (mut world, _) = scene.realise(&mut region)?;
+///
+/// let mut recorder = Recorder::create(&path, &scene, &world, 0)?;
+/// world.tick(&Serial);
+/// recorder.record(&world, &[]);
+/// recorder.finish()?;
+///
+/// let replay = Replay::load(&path)?;
+/// assert!(replay.ticks() == 1 && replay.matches(&world));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Replay {
     path: PathBuf,
     level: TriangleMesh,

@@ -69,6 +69,17 @@ struct Emitter {
 }
 
 /// A scene that has been read and checked.
+///
+/// ```
+/// use sim_assets::scene::Scene;
+///
+/// let text = "[[body]]\nshape = { sphere = 0.5 }\nrepeat = { count = [3, 1, 1], step = [2, 0, 0] }";
+/// let scene = Scene::parse(text, "row.toml".as_ref())?;
+/// let mut region = sim_core::memory::HeapRegion::new(&scene.capacities()?)?;
+/// let (world, stage) = scene.realise(&mut region)?;
+/// assert_eq!(stage.bodies(&world).len(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Scene {
     /// How long it runs for.
     pub ticks: u64,

@@ -42,6 +42,11 @@ impl TextureFormat {
 }
 
 /// A picture with its mipmaps, row by row from the top. Its alpha is not multiplied in. A clone shares its bytes.
+///
+/// ```
+/// let fade = sim_assets::Texture::from_fn([4, 4], true, |x, _| [x as u8 * 85, 0, 0, 255]);
+/// assert_eq!(fade.with_mipmaps().levels().len(), 3);
+/// ```
 #[derive(Clone)]
 pub struct Texture {
     file: Blob,

@@ -6,6 +6,7 @@ use super::pose::Share;
 use super::rig::Rig;
 use super::{Animation, RIGS, RigId};
 use crate::lanes::Lanes;
+use crate::memory::index_id::index_id;
 use crate::memory::slots::{Handle, id};
 use crate::settings::builders;
 use crate::{Capacity, Error, check};
@@ -19,12 +20,17 @@ id! {
     AnimatorId(Handle)
 }
 
+index_id! {
+    /// Names a clip, by its place among those of its rig. [`Rig::clip`] finds one by name.
+    ClipId
+}
+
 /// A clip to play.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Play {
-    /// Its [number](Rig::clip) in the rig.
-    pub clip: u32,
+    /// Which of the rig's.
+    pub clip: ClipId,
     /// Whether it starts over at its end. If not, it stays there.
     pub looping: bool,
     /// Seconds of the clip for each second of the game. The default is 1; below zero it plays backward.
@@ -37,12 +43,12 @@ pub struct Play {
 
 impl Play {
     /// A clip that plays once.
-    pub const fn once(clip: u32) -> Self {
+    pub const fn once(clip: ClipId) -> Self {
         Self { clip, looping: false, speed: 1.0, weight: 1.0, start: None }
     }
 
     /// A clip that loops.
-    pub const fn looped(clip: u32) -> Self {
+    pub const fn looped(clip: ClipId) -> Self {
         Self { looping: true, ..Self::once(clip) }
     }
 
@@ -57,7 +63,7 @@ impl Play {
     }
 
     fn validate(&self, rig: &Rig<'_>) -> Result<(), Error> {
-        check::index("clip", self.clip as usize, rig.clips.len())?;
+        check::index("clip", self.clip.index(), rig.clips.len())?;
         check::range("speed", self.speed, -1e3, 1e3)?;
         check::range("weight", self.weight, 0.0, 1.0)?;
         check::magnitude("start", self.start.unwrap_or(0.0)).map(drop)
@@ -68,8 +74,8 @@ impl Play {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Playing {
-    /// Its number in the rig.
-    pub clip: u32,
+    /// Which of the rig's.
+    pub clip: ClipId,
     /// In seconds from its start.
     pub time: f32,
     /// Its share now.
@@ -136,7 +142,7 @@ impl Record {
 
     /// The layer that a clip carries on in, if there is one that is not `taken`.
     fn layer_of(&self, play: &Play, taken: &[Option<usize>]) -> Option<usize> {
-        let carries_on = |layer: &Layer| layer.is_in_use() && layer.clip == play.clip && layer.flags != 0;
+        let carries_on = |layer: &Layer| layer.is_in_use() && layer.clip == play.clip.0 && layer.flags != 0;
         let layers = (0..LAYERS).filter(|&at| !taken.contains(&Some(at)) && carries_on(&self.layers[at]));
         layers.max_by_key(|&at| self.layers[at].flags & WANTED).filter(|_| play.start.is_none())
     }
@@ -153,10 +159,10 @@ impl Record {
             let is_new = places[index].is_none();
             let layer = &mut self.layers[*places[index].get_or_insert_with(|| lightest.expect("counted"))];
             let flags = WANTED | if play.looping { LOOPING } else { 0 };
-            *layer = Layer { clip: play.clip, flags, speed: play.speed, goal: play.weight, ..*layer };
+            *layer = Layer { clip: play.clip.0, flags, speed: play.speed, goal: play.weight, ..*layer };
             if is_new {
                 let backward = play.speed < 0.0 && !play.looping;
-                layer.time = play.start.unwrap_or(if backward { rig.clips[play.clip as usize].seconds } else { 0.0 });
+                layer.time = play.start.unwrap_or(if backward { rig.clips[play.clip.index()].seconds } else { 0.0 });
                 (layer.time, has_started) = (layer.time_after(0.0, rig), true);
             }
         }
@@ -224,7 +230,7 @@ impl Animation<'_> {
         let record = self.animators.get(animator.0, "animator")?;
         let rig = Rig::open(self.rigs.heap.get(record.rig));
         Ok(record.layers.iter().filter(|layer| layer.is_in_use()).map(move |layer| Playing {
-            clip: layer.clip,
+            clip: ClipId(layer.clip),
             time: layer.time,
             weight: layer.weight,
             finished: layer.is_finished(&rig),

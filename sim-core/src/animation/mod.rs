@@ -3,26 +3,7 @@
 //! A rig, with its clips, is content. An animator plays up to four of those clips, and only their times and weights are
 //! state. A [`Pose`] is worked out from them when it is asked for, with the same bits everywhere, so rules may use it.
 //!
-//! ```
-//! # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
-//! use sim_core::animation::{Channel, ClipDef, NodeDef, Play, Property, RigDef};
-//! # const CAPACITIES: Capacities = Capacities::new().with_rigs(1).with_rig_bytes(4096)
-//! #     .with_animators(1).with_frame_bytes(4096);
-//! # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
-//! # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
-//! let rise = [Channel::new(Property::Translation, 0, &[0.0, 1.0], &[0.0, 0.0, 0.0, 0.0, 2.0, 0.0])];
-//! let rig = world.animation.add_rig(&RigDef::new(&[NodeDef::new("lift")], &[ClipDef::new("rise", &rise)]))?;
-//!
-//! let lift = world.animation.create(rig)?;
-//! let clip = world.animation.rig(rig)?.clip("rise").unwrap();
-//! world.animation.play(lift, &Play::once(clip), 0.0)?;
-//! for _ in 0..30 {
-//!     world.tick(&Serial);
-//! }
-//! let pose = world.animation.pose(lift, &world.frame)?;
-//! assert!((pose.nodes[0].translation().y - 1.0).abs() < 1e-5);
-//! # Ok::<(), sim_core::Error>(())
-//! ```
+//! [`Animation`] has an example.
 
 mod animator;
 mod definition;
@@ -31,7 +12,7 @@ pub(crate) mod pose;
 mod rig;
 mod sampling;
 
-pub use self::animator::{AnimatorId, Play, Playing};
+pub use self::animator::{AnimatorId, ClipId, Play, Playing};
 pub use self::definition::{Channel, ClipDef, Interpolation, NodeDef, Property, RigDef, SkinJoint};
 pub use self::pose::Pose;
 pub use self::rig::Rig;
@@ -52,6 +33,27 @@ id! {
 
 state! {
     /// A world's rigs and animators.
+    ///
+    /// ```
+    /// # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial};
+    /// use sim_core::animation::{Channel, ClipDef, NodeDef, Play, Property, RigDef};
+    /// # const CAPACITIES: Capacities = Capacities::new().with_rigs(1).with_rig_bytes(4096)
+    /// #     .with_animators(1).with_frame_bytes(4096);
+    /// # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+    /// # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+    /// let rise = [Channel::new(Property::Translation, 0, &[0.0, 1.0], &[0.0, 0.0, 0.0, 0.0, 2.0, 0.0])];
+    /// let rig = world.animation.add_rig(&RigDef::new(&[NodeDef::new("lift")], &[ClipDef::new("rise", &rise)]))?;
+    ///
+    /// let lift = world.animation.create(rig)?;
+    /// let clip = world.animation.rig(rig)?.clip("rise").unwrap();
+    /// world.animation.play(lift, &Play::once(clip), 0.0)?;
+    /// for _ in 0..30 {
+    ///     world.tick(&Serial);
+    /// }
+    /// let pose = world.animation.pose(lift, &world.frame)?;
+    /// assert!((pose.nodes[0].translation().y - 1.0).abs() < 1e-5);
+    /// # Ok::<(), sim_core::Error>(())
+    /// ```
     pub struct Animation<'r>(capacities: &Capacities) {
         rigs: Library<'r> = (capacities, RIGS),
         animators: Roster<'r, animator::Record> = capacities.animators,

@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::ClipId;
 use super::pose::Shape;
 use crate::Transform;
 use crate::lanes::Block;
@@ -109,8 +110,8 @@ impl<'a> Rig<'a> {
     }
 
     /// The first clip of that name.
-    pub fn clip(&self, name: &str) -> Option<u32> {
-        self.clips().position(|it| it.0 == name).map(|index| index as u32)
+    pub fn clip(&self, name: &str) -> Option<ClipId> {
+        self.clips().position(|it| it.0 == name).map(|index| ClipId(index as u32))
     }
 
     /// Each node's name.

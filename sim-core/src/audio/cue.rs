@@ -4,11 +4,17 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::memory::SpscRing;
+use crate::memory::index_id::index_id;
 use crate::settings::builders;
 use crate::{Error, check};
 
 /// The loudest that a cue or a bus may be set.
 pub(super) const MOST_VOLUME: f32 = 16.0;
+
+index_id! {
+    /// Names a sound, by its place among those that the [mixer](super::Mixer) was given.
+    SoundId
+}
 
 /// A group of sounds with one volume.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -35,8 +41,8 @@ impl Bus {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cue {
-    /// Its index among the [mixer](super::Mixer)'s sounds.
-    pub sound: u32,
+    /// What is heard.
+    pub sound: SoundId,
     /// Multiplies its samples, from 0 to 16. The default is 1.
     pub volume: f32,
     /// Multiplies its speed, from 1/16 to 16: 2 is an octave up. The default is 1.
@@ -57,7 +63,7 @@ pub struct Cue {
 
 impl Cue {
     /// A sound as it was recorded.
-    pub const fn new(sound: u32) -> Self {
+    pub const fn new(sound: SoundId) -> Self {
         let (near, far) = (2.0, 60.0);
         Self {
             sound,
@@ -107,7 +113,7 @@ impl Cue {
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Packed {
-    pub sound: u32,
+    pub sound: SoundId,
     pub volume: f32,
     pub pitch: f32,
     pub position: Vec3,

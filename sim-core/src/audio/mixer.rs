@@ -16,6 +16,16 @@ const KNEE: f32 = 0.8;
 ///
 /// Nothing clicks. Gains glide, and where a voice starts, ends or is stolen away from zero, the step that it would
 /// leave in the output is spread over a few milliseconds.
+///
+/// ```
+/// use sim_core::audio::{Mixer, Sound};
+///
+/// let sounds = [Sound::mono(&[8000; 100], 22_050)?];
+/// let (mut mixer, mut output) = (Mixer::<32>::new(&sounds, 48_000)?, [[1.0; 2]; 64]);
+/// mixer.mix(&mut output); // It is silent until it receives what a world's `Audio` sends.
+/// assert_eq!((mixer.voices(), output), (0, [[0.0; 2]; 64]));
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 pub struct Mixer<'a, const VOICES: usize> {
     sounds: &'a [Sound<'a>],
     output: Output,
@@ -103,7 +113,7 @@ impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
 
     fn start(&mut self, cue: Packed, tag: Option<u32>) {
         let voice =
-            self.sounds.get(cue.sound as usize).map(|&sound| Voice::new(sound, cue, tag, &self.ears, self.output));
+            self.sounds.get(cue.sound.index()).map(|&sound| Voice::new(sound, cue, tag, &self.ears, self.output));
         let least = self.voices.iter_mut().min_by_key(|place| place.as_ref().map(Voice::importance));
         self.unheard += 1;
         let (Some(voice), Some(place)) = (voice, least) else { return };

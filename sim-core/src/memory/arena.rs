@@ -22,6 +22,15 @@ use crate::{Capacity, Error};
 /// arena.rewind();
 /// *value = 8;
 /// ```
+///
+/// ```
+/// let mut bytes = [0; 256];
+/// let mut arena = sim_core::memory::Arena::new(&mut bytes);
+/// assert_eq!(arena.format(format_args!("Score {}", 7))?, "Score 7");
+/// arena.rewind();
+/// assert_eq!(arena.used(), 0);
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 pub struct Arena<'r> {
     start: NonNull<u8>,
     /// The first free byte. A pointer and not an offset, so that allocating is one addition.

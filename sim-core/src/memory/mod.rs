@@ -3,6 +3,7 @@
 mod arena;
 pub(crate) mod columns;
 pub(crate) mod heap;
+pub(crate) mod index_id;
 pub(crate) mod layout;
 pub(crate) mod library;
 mod persistent;

@@ -78,6 +78,7 @@ stored! {
 /// let health = world.game[root].health;
 /// world.game[root].score += 1;
 /// world.game[health][2] -= 10.0;
+/// assert_eq!(world.game[root].score, 1);
 /// # Ok::<(), sim_core::Error>(())
 /// ```
 pub struct Persistent<'r> {

@@ -4,23 +4,7 @@
 //! each floor in a column, so it has stairs, bridges and storeys. One walker [finds a path](Navigation::find_path) over
 //! it; a crowd [follows a flow field](crate::steering::Flock::field).
 //!
-//! ```
-//! # use sim_core::{Capacities, Settings, World, memory::FixedRegion, glam::{Vec3, vec3}};
-//! # use sim_core::physics::{BodyDef, Shape};
-//! use sim_core::navigation::{Search, WalkDef};
-//! # const CAPACITIES: Capacities = Capacities::for_bodies(2).with_walk_graphs(1).with_walk_graph_bytes(60_000);
-//! # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
-//! # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
-//! world.physics.create(&BodyDef::fixed(Shape::cuboid(5.0, 0.5, 5.0)).at(vec3(0.0, -0.5, 0.0)))?;
-//! world.physics.create(&BodyDef::fixed(Shape::cuboid(0.1, 2.0, 3.0)))?;
-//! let graph = world.navigation.bake(&world.physics, &WalkDef::default())?;
-//!
-//! let mut corners = [Vec3::ZERO; 16];
-//! let [from, to] = [vec3(-4.0, 0.0, 0.0), vec3(4.0, 0.0, 0.0)];
-//! let path = world.navigation.find_path(graph, from, to, &Search::default(), &mut corners)?;
-//! assert!(path.unwrap().iter().any(|corner| corner.z.abs() > 3.0));
-//! # Ok::<(), sim_core::Error>(())
-//! ```
+//! [`Navigation`] has an example.
 
 mod bake;
 mod fields;
@@ -55,6 +39,24 @@ const fn most_nodes(capacities: &Capacities) -> u32 {
 
 state! {
     /// A world's walkable graphs and flow fields.
+    ///
+    /// ```
+    /// # use sim_core::{Capacities, Settings, World, memory::FixedRegion, glam::{Vec3, vec3}};
+    /// # use sim_core::physics::{BodyDef, Shape};
+    /// use sim_core::navigation::{Search, WalkDef};
+    /// # const CAPACITIES: Capacities = Capacities::for_bodies(2).with_walk_graphs(1).with_walk_graph_bytes(60_000);
+    /// # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+    /// # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+    /// world.physics.create(&BodyDef::fixed(Shape::cuboid(5.0, 0.5, 5.0)).at(vec3(0.0, -0.5, 0.0)))?;
+    /// world.physics.create(&BodyDef::fixed(Shape::cuboid(0.1, 2.0, 3.0)))?;
+    /// let graph = world.navigation.bake(&world.physics, &WalkDef::default())?;
+    ///
+    /// let mut corners = [Vec3::ZERO; 16];
+    /// let [from, to] = [vec3(-4.0, 0.0, 0.0), vec3(4.0, 0.0, 0.0)];
+    /// let path = world.navigation.find_path(graph, from, to, &Search::default(), &mut corners)?;
+    /// assert!(path.unwrap().iter().any(|corner| corner.z.abs() > 3.0));
+    /// # Ok::<(), sim_core::Error>(())
+    /// ```
     pub struct Navigation<'r>(capacities: &Capacities) {
         graphs: Library<'r> = (capacities, GRAPHS),
         fields: Roster<'r, fields::Record> = capacities.flow_fields,

@@ -1,21 +1,6 @@
 //! Particles: points with a velocity, a colour, a size and a lifetime.
 //!
-//! ```
-//! # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial, glam::vec3};
-//! use sim_core::particles::{Plane, Pool, Spray};
-//! # const CAPACITIES: Capacities = Capacities::new().with_particles(1000).with_emitters(1);
-//! # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
-//! # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
-//! world.particles.set_planes(Pool::Simulated, &[Plane::new(vec3(0.0, 1.0, 0.0), 0.0).with_restitution(0.5)])?;
-//! world.particles.add_emitter(&Spray::default().at(vec3(0.0, 2.0, 0.0)).with_life(1.0), 600.0)?;
-//! for _ in 0..120 {
-//!     world.tick(&Serial);
-//! }
-//! let sparks = world.particles.streams(Pool::Simulated);
-//! assert_eq!(sparks.len(), 600);
-//! assert!(sparks.position[1].iter().all(|&y| y >= 0.0));
-//! # Ok::<(), sim_core::Error>(())
-//! ```
+//! [`Particles`] has an example.
 
 mod emitter;
 mod motion;
@@ -72,6 +57,23 @@ struct Unsaved {
 
 state! {
     /// The two pools of particles, and their emitters.
+    ///
+    /// ```
+    /// # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial, glam::vec3};
+    /// use sim_core::particles::{Plane, Pool, Spray};
+    /// # const CAPACITIES: Capacities = Capacities::new().with_particles(1000).with_emitters(1);
+    /// # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+    /// # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+    /// world.particles.set_planes(Pool::Simulated, &[Plane::new(vec3(0.0, 1.0, 0.0), 0.0).with_restitution(0.5)])?;
+    /// world.particles.add_emitter(&Spray::default().at(vec3(0.0, 2.0, 0.0)).with_life(1.0), 600.0)?;
+    /// for _ in 0..120 {
+    ///     world.tick(&Serial);
+    /// }
+    /// let sparks = world.particles.streams(Pool::Simulated);
+    /// assert_eq!(sparks.len(), 600);
+    /// assert!(sparks.position[1].iter().all(|&y| y >= 0.0));
+    /// # Ok::<(), sim_core::Error>(())
+    /// ```
     pub struct Particles<'r>(capacities: &Capacities) {
         header: Single<'r, Header> = (),
         emitter_slots: Slots<'r> = capacities.emitters,

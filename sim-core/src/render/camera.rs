@@ -22,6 +22,13 @@ pub enum Projection {
 }
 
 /// It looks along its own -z, with its y up.
+///
+/// ```
+/// use sim_core::{glam::Vec3, render::Camera};
+///
+/// let camera = Camera::new(640, 360).looking_at(Vec3::Z * 5.0, Vec3::ZERO);
+/// assert_eq!(camera.pixel_of(Vec3::ZERO).unwrap().round().to_array(), [320.0, 180.0]);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {

@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Camera, Environment, Light, Sprite, Sun};
+use super::{Camera, Environment, ImageId, Light, MaterialId, MeshId, Sprite, Sun};
 use crate::Transform;
 use crate::particles::ParticleStreams;
 
@@ -101,10 +101,10 @@ impl Instance {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Batch {
-    /// As the renderer numbered it.
-    pub mesh: u32,
-    /// As the renderer numbered it.
-    pub material: u32,
+    /// One of the renderer's.
+    pub mesh: MeshId,
+    /// One of the renderer's.
+    pub material: MaterialId,
     pub(super) flags: u32,
     pub(super) instances: [u32; 2],
 }
@@ -140,8 +140,8 @@ impl Batch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct SpriteBatch {
-    /// As the renderer numbered it, or [`Sprite::PLAIN`].
-    pub texture: u32,
+    /// One of the renderer's, or [`Sprite::PLAIN`].
+    pub texture: ImageId,
     pub(super) sprites: [u32; 2],
 }
 

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::frame::{BLENDED, CASTS_SHADOW, MIRRORED, SKINNED};
 use super::list::List;
-use super::{Instance, RenderQueue};
+use super::{Instance, MaterialId, MeshId, RenderQueue};
 use crate::animation::{AnimatorId, Pose};
 use crate::lanes::Lanes;
 use crate::memory::Arena;
@@ -19,10 +19,10 @@ use crate::{Error, Transform, check};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Drawable {
-    /// As the renderer numbered it.
-    pub mesh: u32,
-    /// As the renderer numbered it.
-    pub material: u32,
+    /// Its triangles.
+    pub mesh: MeshId,
+    /// Its surface.
+    pub material: MaterialId,
     /// Of a sphere around the mesh, with its morphs.
     pub centre: Vec3,
     /// Of that sphere.
@@ -37,7 +37,7 @@ pub struct Drawable {
 
 impl Drawable {
     /// An opaque one, within a sphere.
-    pub const fn new(mesh: u32, material: u32, centre: Vec3, radius: f32) -> Self {
+    pub const fn new(mesh: MeshId, material: MaterialId, centre: Vec3, radius: f32) -> Self {
         Self { mesh, material, centre, radius, tint: [255; 4], blended: false, casts_shadow: true }
     }
 
@@ -98,8 +98,8 @@ impl ModelPart {
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Candidate {
-    pub mesh: u32,
-    pub material: u32,
+    pub mesh: MeshId,
+    pub material: MaterialId,
     pub flags: u32,
 }
 

@@ -7,10 +7,31 @@ use super::{Camera, DrawLimits, DroppedDraws, Environment, Frame, Frustum, Light
 use crate::particles::{ParticleStreams, Pool};
 use crate::{Error, Transform, World, check};
 
-/// Gathers one frame's drawing. See the [module](super).
+/// Gathers one frame's drawing.
 ///
 /// It takes all its room at the start, so no later call can fail for want of any: what does not fit is dropped and
 /// counted. A mesh or a light whose place is not finite is never in view.
+///
+/// ```
+/// # use sim_core::{Capacities, Settings, Transform, World, memory::FixedRegion, glam::{Vec3, vec3}};
+/// use sim_core::render::{Camera, DrawLimits, Drawable, MaterialId, MeshId, RenderQueue};
+/// const LIMITS: DrawLimits = DrawLimits::new().with_instances(100);
+/// const CAPACITIES: Capacities = Capacities::new().with_draw_bytes(LIMITS.bytes());
+/// # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+/// # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+/// let (mesh, material) = (MeshId::new(0), MaterialId::new(0)); // From a renderer.
+/// let tree = Drawable::new(mesh, material, Vec3::ZERO, 1.0);
+/// let camera = Camera::new(1280, 720).looking_at(Vec3::ZERO, Vec3::NEG_Z);
+///
+/// world.draw.rewind();
+/// let mut queue = RenderQueue::new(&world, &LIMITS, &camera, 1.0)?;
+/// for z in [-20.0, -10.0, 10.0] {
+///     queue.mesh(&tree, Transform::at(vec3(0.0, 0.0, z)));
+/// }
+/// let frame = queue.finish();
+/// assert_eq!((frame.instances.len(), frame.opaque.len()), (2, 1));
+/// # Ok::<(), sim_core::Error>(())
+/// ```
 pub struct RenderQueue<'a> {
     pub(super) world: &'a World<'a>,
     pub(super) camera: Camera,

@@ -70,8 +70,8 @@ impl<'a> Batched<'a> {
 #[inline]
 fn by_state(candidate: &Candidate) -> u64 {
     u64::from(candidate.flags) << 36
-        | u64::from(candidate.material & 0xFFFF) << 20
-        | u64::from(candidate.mesh & 0xF_FFFF)
+        | u64::from(candidate.material.0 & 0xFFFF) << 20
+        | u64::from(candidate.mesh.0 & 0xF_FFFF)
 }
 
 /// Returns where the opaque batches end, and the blended ones.

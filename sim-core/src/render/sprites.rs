@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::RenderQueue;
+use super::{ImageId, RenderQueue};
 use crate::settings::builders;
 
 /// Part of a texture on a parallelogram, in pixels from the picture's top left.
@@ -21,18 +21,18 @@ pub struct Sprite {
     pub source: [f32; 4],
     /// Multiplies its colours. The default is white.
     pub tint: [u8; 4],
-    /// As the renderer numbered it, or [`PLAIN`](Self::PLAIN).
-    pub texture: u32,
+    /// One of the renderer's images, or [`PLAIN`](Self::PLAIN).
+    pub texture: ImageId,
     /// A higher one covers a lower, and within one layer a later sprite covers an earlier. The default is 0.
     pub layer: i32,
 }
 
 impl Sprite {
     /// In place of a texture, this is white all over.
-    pub const PLAIN: u32 = u32::MAX;
+    pub const PLAIN: ImageId = ImageId(u32::MAX);
 
     /// At its own size, with its top left corner at `position`.
-    pub const fn new(texture: u32, source: [f32; 4], position: Vec2) -> Self {
+    pub const fn new(texture: ImageId, source: [f32; 4], position: Vec2) -> Self {
         let (across, down) = (Vec2::new(source[2], 0.0), Vec2::new(0.0, source[3]));
         Self { origin: position, across, down, source, tint: [255; 4], texture, layer: 0 }
     }

@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Write};
 
 use glam::Vec2;
 
-use super::{RenderQueue, Sprite};
+use super::{ImageId, RenderQueue, Sprite};
 use crate::lanes::Lanes;
 use crate::settings::builders;
 
@@ -33,8 +33,8 @@ impl Glyph {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Font<'a> {
-    /// As the renderer numbered it.
-    pub texture: u32,
+    /// One of the renderer's.
+    pub texture: ImageId,
     /// From one line to the next, in texels.
     pub line_height: f32,
     /// In order of character.
@@ -43,7 +43,7 @@ pub struct Font<'a> {
 
 impl<'a> Font<'a> {
     /// From its three values.
-    pub const fn new(texture: u32, line_height: f32, glyphs: &'a [Glyph]) -> Self {
+    pub const fn new(texture: ImageId, line_height: f32, glyphs: &'a [Glyph]) -> Self {
         Self { texture, line_height, glyphs }
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
-use super::{RenderQueue, Sprite};
+use super::{ImageId, RenderQueue, Sprite};
 use crate::settings::builders;
 use crate::tilemap::{Cell, Chunk, Layer, LayerKind, Object, Orientation, Tile, TilemapId, TilemapView};
 use crate::{Error, check};
@@ -48,8 +48,8 @@ impl RenderQueue<'_> {
     }
 
     /// Adds what is in view of a map: tiles, images and the objects that are tiles. Animated tiles follow the world's
-    /// ticks. `textures` has the renderer's number for each of the map's images.
-    pub fn tilemap(&mut self, map: TilemapId, textures: &[u32], view: &MapView) -> Result<(), Error> {
+    /// ticks. `textures` has the renderer's handle for each of the map's images.
+    pub fn tilemap(&mut self, map: TilemapId, textures: &[ImageId], view: &MapView) -> Result<(), Error> {
         let (world, half) =
             (self.world, self.camera.size.as_vec2() / (2.0 * check::range("zoom", view.zoom, 1e-3, 1e3)?));
         check::all_within("the view's centre", &view.centre.to_array(), 1e9)?;
@@ -86,7 +86,7 @@ impl RenderQueue<'_> {
 struct Painter<'a, 'q> {
     queue: &'a mut RenderQueue<'q>,
     map: &'a TilemapView<'a>,
-    textures: &'a [u32],
+    textures: &'a [ImageId],
     view: MapView,
     tint: [u8; 4],
     milliseconds: u64,

@@ -2,21 +2,7 @@
 //!
 //! Agents are points with a velocity, not rigid bodies. Each tick moves them before the physics.
 //!
-//! ```
-//! # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial, glam::vec3};
-//! use sim_core::steering::Flock;
-//! # const CAPACITIES: Capacities = Capacities::new().with_agents(10).with_flocks(1);
-//! # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
-//! # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
-//! let well = vec3(10.0, 0.0, 5.0);
-//! let sheep = world.agents.add_flock(&Flock::default().with_target(well).with_arrive(1.0).with_separation(1.0))?;
-//! let dolly = world.agents.create(sheep, vec3(0.0, 0.0, 0.0))?;
-//! for _ in 0..600 {
-//!     world.tick(&Serial);
-//! }
-//! assert!(world.agents.get(dolly)?.position.distance(well) < 0.01);
-//! # Ok::<(), sim_core::Error>(())
-//! ```
+//! [`Agents`] has an example.
 
 mod behaviours;
 mod flock;
@@ -68,6 +54,22 @@ streams! {
 
 state! {
     /// A world's steering agents, their flocks and the obstacles that they avoid.
+    ///
+    /// ```
+    /// # use sim_core::{Capacities, Settings, World, memory::FixedRegion, threads::Serial, glam::vec3};
+    /// use sim_core::steering::Flock;
+    /// # const CAPACITIES: Capacities = Capacities::new().with_agents(10).with_flocks(1);
+    /// # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+    /// # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+    /// let well = vec3(10.0, 0.0, 5.0);
+    /// let sheep = world.agents.add_flock(&Flock::default().with_target(well).with_arrive(1.0).with_separation(1.0))?;
+    /// let dolly = world.agents.create(sheep, vec3(0.0, 0.0, 0.0))?;
+    /// for _ in 0..600 {
+    ///     world.tick(&Serial);
+    /// }
+    /// assert!(world.agents.get(dolly)?.position.distance(well) < 0.01);
+    /// # Ok::<(), sim_core::Error>(())
+    /// ```
     pub struct Agents<'r>(capacities: &Capacities) {
         slots: Slots<'r> = capacities.agents,
         rows: Rows<'r> = capacities.agents,

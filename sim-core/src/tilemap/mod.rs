@@ -36,6 +36,22 @@ id! {
 
 state! {
     /// A world's tilemaps.
+    ///
+    /// ```
+    /// # use sim_core::{Capacities, Settings, World, memory::FixedRegion};
+    /// use sim_core::glam::{UVec2, Vec2};
+    /// # const CAPACITIES: Capacities = Capacities::new().with_tilemaps(1).with_tilemap_bytes(4096);
+    /// # let mut region = FixedRegion::<{ CAPACITIES.region_bytes() }>::new();
+    /// # let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+    /// // `sim_assets::Map` makes the encoding from a Tiled file.
+    /// let (mut source, mut encoded) = (sim_core::tilemap::Tilemap::default(), Vec::new());
+    /// (source.grid.size, source.grid.cell_size) = (UVec2::new(8, 8), Vec2::splat(16.0));
+    /// source.encode(|bytes| encoded.extend_from_slice(bytes))?;
+    ///
+    /// let map = world.tilemaps.add(&encoded)?;
+    /// assert_eq!(world.tilemaps.get(map)?.grid.cell_at(Vec2::new(40.0, 20.0)).to_array(), [2, 1]);
+    /// # Ok::<(), sim_core::Error>(())
+    /// ```
     pub struct Tilemaps<'r>(capacities: &Capacities) {
         maps: Library<'r> = (capacities, MAPS),
         edits: Stream<'r, editing::Edit> = capacities.editable_chunks,

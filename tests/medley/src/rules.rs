@@ -1,12 +1,12 @@
 //! One tick of the medley.
 
-use sim_core::animation::Play;
-use sim_core::audio::{Bus, Cue};
+use sim_core::animation::{ClipId, Play};
+use sim_core::audio::{Bus, Cue, SoundId};
 use sim_core::glam::{IVec2, Quat, Vec3, vec3};
 use sim_core::input::{Axis, Button, Gatherer};
 use sim_core::navigation::Search;
 use sim_core::physics::{BodyDef, BodyKind, PlacedShape, QueryFilter, Ray};
-use sim_core::render::{Camera, Drawable, RenderQueue};
+use sim_core::render::{Camera, Drawable, MaterialId, MeshId, RenderQueue};
 use sim_core::steering::Obstacle;
 use sim_core::threads::Executor;
 use sim_core::tilemap::Cell;
@@ -30,7 +30,7 @@ pub fn tick(world: &mut World<'_>, cast: &Cast, executor: &impl Executor) -> Res
     stir(world, cast)?;
     chase(world, cast, feet)?;
     let (tick, hand) = (world.ticks(), world.animation.attachment(cast.animator, 1, &world.frame)?.translation());
-    world.animation.play(cast.animator, &Play::looped((tick / 70 % 2) as u32).with_speed(1.3), 0.3)?;
+    world.animation.play(cast.animator, &Play::looped(ClipId::new((tick / 70 % 2) as u32)).with_speed(1.3), 0.3)?;
     let mut motes = world.tables.open::<Mote>()?;
     motes.later().create(Mote { position: feet, velocity: hand, ticks_left: 20 + tick as u32 % 70 })?;
     motes.run(orbit(MIDDLE, 1.0 / 60.0));
@@ -38,9 +38,9 @@ pub fn tick(world: &mut World<'_>, cast: &Cast, executor: &impl Executor) -> Res
         mote.ticks_left -= 1;
         mote.ticks_left > 0
     });
-    world.audio.set_loop(0, &Cue::new(0).on(Bus::MUSIC).at(feet))?;
+    world.audio.set_loop(0, &Cue::new(SoundId::new(0)).on(Bus::MUSIC).at(feet))?;
     if let Some(impact) = world.physics.events().impacts.first().copied() {
-        world.audio.play(&Cue::new(0).at(impact.point))?;
+        world.audio.play(&Cue::new(SoundId::new(0)).at(impact.point))?;
     }
     ask(world, cast, feet)?;
     draw(world)?;
@@ -118,7 +118,10 @@ fn draw(world: &mut World<'_>) -> Result<(), Error> {
     world.draw.rewind();
     let camera = Camera::new(320, 180).looking_at(vec3(6.0, 5.0, 2.0), MIDDLE);
     let mut queue = RenderQueue::new(world, &DRAW_LIMITS, &camera, 1.0)?;
-    world.physics.ids().try_for_each(|body| queue.body(&Drawable::new(0, 0, Vec3::ZERO, 0.5), body))?;
+    world
+        .physics
+        .ids()
+        .try_for_each(|body| queue.body(&Drawable::new(MeshId::new(0), MaterialId::new(0), Vec3::ZERO, 0.5), body))?;
     let seen = queue.finish().opaque.iter().map(|batch| batch.instances().len()).sum::<usize>();
     fold(world, &[seen as f32])
 }

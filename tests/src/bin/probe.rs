@@ -12,7 +12,7 @@ use render_wgpu::{Quality, Typeface};
 use sim_assets::model::Material;
 use sim_assets::{Audio, Geometry};
 use sim_core::animation::AnimatorId;
-use sim_core::audio::Cue;
+use sim_core::audio::{Cue, SoundId};
 use sim_core::glam::{Vec2, Vec3, vec3};
 use sim_core::input::{Axis, Button, Input};
 use sim_core::particles::{Pool, Spray};
@@ -91,7 +91,7 @@ impl Game for Probe {
         (self.walk, self.looked) = (input.axis(WALK), self.looked + input.axis(LOOK));
         if input.pressed(BEEP) || (self.counts[0] > 0 && world.ticks().is_multiple_of(30)) {
             self.beeps += 1;
-            world.audio.play(&Cue::new(0))?;
+            world.audio.play(&Cue::new(SoundId::new(0)))?;
         }
         Ok(())
     }

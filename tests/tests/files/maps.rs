@@ -3,7 +3,7 @@ use std::io::Write;
 use image::RgbaImage;
 use sim_assets::{Error, Map};
 use sim_core::glam::{IVec2, Vec2};
-use sim_core::render::{Camera, DrawLimits, MapView, RenderQueue, Sprite};
+use sim_core::render::{Camera, DrawLimits, ImageId, MapView, RenderQueue, Sprite};
 use sim_core::tilemap::{Cell, LayerKind, ObjectShape, Tilemap, TilemapId};
 use sim_core::{Capacities, Settings, World};
 use tests::*;
@@ -26,7 +26,13 @@ fn in_world(map: &Map) -> (World<'static>, TilemapId) {
 fn sprites((world, map): &mut (World<'_>, TilemapId), corner: Vec2, (width, height): (u32, u32)) -> Vec<Sprite> {
     world.draw.rewind();
     let mut queue = RenderQueue::new(world, &LIMITS, &Camera::new(width, height), 1.0).unwrap();
-    queue.tilemap(*map, &[0, 1, 2], &MapView::at(corner + Vec2::new(width as f32, height as f32) / 2.0)).unwrap();
+    queue
+        .tilemap(
+            *map,
+            &[0, 1, 2].map(ImageId::new),
+            &MapView::at(corner + Vec2::new(width as f32, height as f32) / 2.0),
+        )
+        .unwrap();
     queue.finish().sprites.to_vec()
 }
 
@@ -35,7 +41,7 @@ fn paint(map: &Map, size: (u32, u32)) -> RgbaImage {
         (RgbaImage::new(size.0, size.1), Vec::from_iter(map.images().iter().map(|it| (it.size(), it.to_rgba8(0)))));
     for sprite in sprites(&mut in_world(map), Vec2::ZERO, size) {
         let (([width, _], texels), half) =
-            (&images[sprite.texture as usize], (sprite.across.abs() + sprite.down.abs()) / 2.0);
+            (&images[sprite.texture.index()], (sprite.across.abs() + sprite.down.abs()) / 2.0);
         let [first, last] =
             [-half, half].map(|side| (sprite.centre() + side).as_uvec2().min([size.0 - 1, size.1 - 1].into()));
         for (x, y) in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| (x, y))) {

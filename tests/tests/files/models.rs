@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use sim_assets::model::{AlphaMode, LightKind};
 use sim_assets::{Error, Model};
 use sim_core::glam::{Vec3, vec3};
+use sim_core::render::{MaterialId, MeshId};
 use tests::*;
 
 fn import(change: impl FnOnce(&mut Value)) -> Result<Model, Error> {
@@ -119,7 +120,7 @@ fn a_model_has_what_its_file_says() {
             .zip([0.0, 3.0, 0.5, -2.0, 0.0, 0.0])
             .all(|(a, b)| (a - b).abs() < 1e-6)
     );
-    assert_eq!([colour, bumps].map(|it| model.textures()[it.texture as usize].is_srgb()), [true, false]);
+    assert_eq!([colour, bumps].map(|it| model.textures()[it.texture.index()].is_srgb()), [true, false]);
     model.with_rig(|rig| {
         assert!(rig.nodes.iter().map(|it| (it.name, it.parent)).eq([
             ("root", None),
@@ -229,7 +230,9 @@ fn no_value_in_any_place_makes_the_importer_panic() {
             *changed.pointer_mut(&place).unwrap() = value.clone();
             std::fs::write(&path, changed.to_string()).unwrap();
             let outcome = std::panic::catch_unwind(|| {
-                Model::load(&path).map(|it| (it.collision(), it.drawn_parts(0, 0))).is_ok()
+                Model::load(&path)
+                    .map(|it| (it.collision(), it.drawn_parts(MeshId::new(0), MaterialId::new(0))))
+                    .is_ok()
             });
             outcome.unwrap_or_else(|_| panic!("{place} = {value}"))
         });

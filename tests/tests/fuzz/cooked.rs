@@ -1,13 +1,13 @@
 use std::hint::black_box;
 
 use sim_assets::{Asset, Map, Model};
-use sim_core::animation::Play;
-use sim_core::audio::{CommandRing, Cue, Mixer};
+use sim_core::animation::{ClipId, Play};
+use sim_core::audio::{CommandRing, Cue, Mixer, SoundId};
 use sim_core::glam::{IVec2, Vec2, Vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::navigation::WalkDef;
 use sim_core::physics::{BodyDef, QueryFilter, Ray};
-use sim_core::render::{Camera, DrawLimits, MapView, RenderQueue};
+use sim_core::render::{Camera, DrawLimits, ImageId, MapView, MaterialId, MeshId, RenderQueue};
 use sim_core::threads::Serial;
 use sim_core::tilemap::{Cell, TileSpace};
 use sim_core::{Capacities, Error, Settings, Transform, World};
@@ -24,7 +24,11 @@ fn cooked_files() {
         write_wav(folder.path(), [1, 2, 16], &[7; 40]),
     ];
     let seeds = sources.map(|source| {
-        Asset::load(&source).unwrap().cook(&folder.path().join("seed"), &|_, _| ()).unwrap();
+        let mut asset = Asset::load(&source).unwrap();
+        if let Asset::Model(model) = &mut asset {
+            model.set_decomposition(sim_decompose::decompose(&model.collision().unwrap(), 1).unwrap());
+        }
+        asset.cook(&folder.path().join("seed"), &|_, _| ()).unwrap();
         std::fs::read(folder.path().join("seed")).unwrap()
     });
     crate::fuzz(&seeds, mend, |path| Asset::load(path).map(|asset| _ = black_box(use_it(&asset))).is_ok());
@@ -55,7 +59,7 @@ fn use_it(asset: &Asset) -> Result<(), Error> {
         Asset::Audio(audio) => {
             let (sounds, mut ring) = ([audio.sound()], CommandRing::new());
             let (mut mixer, (mut to_mixer, mut from_game)) = (Mixer::<1>::new(&sounds, 8000)?, ring.split());
-            world.audio.set_loop(0, &Cue::new(0))?;
+            world.audio.set_loop(0, &Cue::new(SoundId::new(0)))?;
             world.audio.send(&mut to_mixer);
             mixer.receive(&mut from_game);
             mixer.mix(&mut [[0.0; 2]; 64]);
@@ -72,18 +76,25 @@ fn use_model(model: &Model, world: &mut World<'_>) -> Result<(), Error> {
         world.physics.create(&BodyDef::fixed(shape.into()))?;
         world.physics.cast_ray(&Ray::new(Vec3::new(4.0, 0.5, 1.0), Vec3::NEG_Z, 9.0), &QueryFilter::SOLID)?;
     }
+    if let Some(hulls) = model.decomposition() {
+        let capacities = hulls.with_room(Capacities::new());
+        let mut region = HeapRegion::new(&capacities)?;
+        _ = black_box(hulls.add_to(&mut World::new(&mut region, &capacities, &Settings::default())?.physics));
+    }
     let rig = model.with_rig(|rig| world.animation.add_rig(rig))?;
     let animator = world.animation.create(rig)?;
-    world.animation.play(animator, &Play::looped(0).starting_at(0.7), 0.1)?;
+    world.animation.play(animator, &Play::looped(ClipId::new(0)).starting_at(0.7), 0.1)?;
     world.tick(&Serial);
     let mut queue = RenderQueue::new(world, &LIMITS, &Camera::new(64, 64).at(Vec3::Z * 20.0), 0.5)?;
-    queue.animated(&model.drawn_parts(0, 0), Transform::IDENTITY, animator).map(|()| _ = black_box(queue.finish()))
+    queue
+        .animated(&model.drawn_parts(MeshId::new(0), MaterialId::new(0)), Transform::IDENTITY, animator)
+        .map(|()| _ = black_box(queue.finish()))
 }
 
 fn use_map(source: &Map, world: &mut World<'_>) -> Result<(), Error> {
     let map = world.tilemaps.add(source.encoded())?;
     let mut queue = RenderQueue::new(world, &LIMITS, &Camera::new(64, 64), 0.5)?;
-    queue.tilemap(map, &[0], &MapView::at(Vec2::ZERO))?;
+    queue.tilemap(map, &[ImageId::new(0)], &MapView::at(Vec2::ZERO))?;
     let view = world.tilemaps.get(map)?;
     black_box((
         queue.finish(),

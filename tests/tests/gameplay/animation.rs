@@ -2,7 +2,9 @@
 
 use benches::poses::{LocalPose, affine, with_figure};
 use sim_assets::Model;
-use sim_core::animation::{AnimatorId, Channel, ClipDef, Interpolation, NodeDef, Play, Property, RigDef, SkinJoint};
+use sim_core::animation::{
+    AnimatorId, Channel, ClipDef, ClipId, Interpolation, NodeDef, Play, Property, RigDef, SkinJoint,
+};
 use sim_core::glam::{Quat, Vec3};
 use sim_core::lanes::{Lanes, Quats};
 use sim_core::{Capacities, Random, Settings, Transform, World, internals};
@@ -44,7 +46,7 @@ fn worst_error(rig: &RigDef<'_>) -> f32 {
         let keys: Vec<_> = clip.channels.iter().flat_map(|it| it.times).copied().collect();
         let seconds = keys.iter().copied().fold(0.0, Lanes::max);
         for time in (0..25).map(|step| seconds * step as f32 / 23.0).chain(keys.into_iter().take(6)) {
-            world.animation.play(animator, &Play::once(number).starting_at(time), 0.0).unwrap();
+            world.animation.play(animator, &Play::once(ClipId::new(number)).starting_at(time), 0.0).unwrap();
             let mut expected = LocalPose::at_rest(rig);
             expected.sample(clip.channels, time);
             worst = Lanes::max(worst, error(&mut world, animator, rig, &expected));
@@ -131,7 +133,11 @@ fn poses_have_the_same_bits_on_every_back_end() {
             let (mut world, animator) = stage(rig);
             world
                 .animation
-                .blend(animator, &[0.25, 0.7].map(|time| Play::once(0).starting_at(time).with_weight(0.4)), 0.0)
+                .blend(
+                    animator,
+                    &[0.25, 0.7].map(|time| Play::once(ClipId::new(0)).starting_at(time).with_weight(0.4)),
+                    0.0,
+                )
                 .unwrap();
             let poses = internals::testable_back_ends().map(|simd| {
                 (world.set_simd(simd), format!("{:?}", world.animation.pose(animator, &world.frame).unwrap())).1
@@ -157,10 +163,10 @@ fn slerp_turns_at_a_steady_rate_over_any_arc() {
 fn a_cross_fade_is_linear_and_asking_again_does_not_disturb_it() {
     with_figure(|rig| {
         let (mut world, animator) = stage(rig);
-        world.animation.play(animator, &Play::looped(0), 0.0).unwrap();
+        world.animation.play(animator, &Play::looped(ClipId::new(0)), 0.0).unwrap();
         run(&mut world, 70);
         for tick in 1..=30 {
-            world.animation.play(animator, &Play::looped(1).with_speed(2.0), 0.5).unwrap();
+            world.animation.play(animator, &Play::looped(ClipId::new(1)).with_speed(2.0), 0.5).unwrap();
             run(&mut world, 1);
             let [mut expected, mut other] = [(); 2].map(|()| LocalPose::at_rest(rig));
             expected.sample(rig.clips[0].channels, (6 + tick) as f32 / 60.0);
@@ -168,7 +174,7 @@ fn a_cross_fade_is_linear_and_asking_again_does_not_disturb_it() {
             expected.blend(&other, tick as f32 / 30.0);
             assert!(error(&mut world, animator, rig, &expected) < 1e-3, "tick {tick}");
         }
-        assert!(world.animation.playing(animator).unwrap().map(|it| (it.clip, it.weight)).eq([(1, 1.0)]));
+        assert!(world.animation.playing(animator).unwrap().map(|it| (it.clip.index(), it.weight)).eq([(1, 1.0)]));
     });
 }
 
@@ -176,11 +182,14 @@ fn a_cross_fade_is_linear_and_asking_again_does_not_disturb_it() {
 fn weights_keep_their_sum_however_fades_are_interrupted() {
     with_figure(|rig| {
         let ((mut world, animator), mut random) = (stage(rig), Random::new(1));
-        world.animation.play(animator, &Play::looped(0), 0.0).unwrap();
+        world.animation.play(animator, &Play::looped(ClipId::new(0)), 0.0).unwrap();
         for _ in 0..3000 {
-            let play =
-                [Play::looped(0), Play::once(1), Play::once(1).starting_at(0.0), Play::looped(1).with_speed(-1.0)]
-                    [random.below(4) as usize];
+            let play = [
+                Play::looped(ClipId::new(0)),
+                Play::once(ClipId::new(1)),
+                Play::once(ClipId::new(1)).starting_at(0.0),
+                Play::looped(ClipId::new(1)).with_speed(-1.0),
+            ][random.below(4) as usize];
             world.animation.play(animator, &play, random.range(0.0, 1.0)).unwrap();
             run(&mut world, random.below(6));
             let sum: f32 = world.animation.playing(animator).unwrap().map(|it| it.weight).sum();
@@ -195,7 +204,7 @@ fn a_clip_that_plays_once_holds_its_end_and_an_attachment_follows_its_node() {
     let nodes =
         [NodeDef::new("arm").with_rotation(turn(Vec3::Z, 90.0)), NodeDef::new("hand").with_parent(0).at(Vec3::X)];
     let (mut world, animator) = stage(&RigDef::new(&nodes, &[ClipDef::new("slide", &slide)]));
-    world.animation.play(animator, &Play::once(0), 0.0).unwrap();
+    world.animation.play(animator, &Play::once(ClipId::new(0)), 0.0).unwrap();
     for (ticks, x, before, finished) in [(30, 3.0, 2.95, false), (60, 6.0, 6.0, true)] {
         run(&mut world, ticks);
         let hand = world.animation.attachment(animator, 1, &world.frame).unwrap();
@@ -214,7 +223,7 @@ fn a_clip_that_plays_once_holds_its_end_and_an_attachment_follows_its_node() {
                 < 1e-4
         );
     }
-    says(world.animation.play(animator, &Play::once(1), 0.0), "clip 1 is out of range: there are 1");
+    says(world.animation.play(animator, &Play::once(ClipId::new(1)), 0.0), "clip 1 is out of range: there are 1");
     says(world.animation.attachment(animator, 2, &world.frame), "node 2 is out of range");
 }
 
@@ -239,7 +248,7 @@ fn a_retargeted_pose_is_the_other_rigs_clips_at_the_same_share_of_their_length_a
         (slide(&[0., 1.], &[0.; 6]), slide(&[0., 9.], &[0.; 6]), slide(&[0., 4.], &[0., 0., 0., 0., 8., 0.]));
     let own = world.animation.add_rig(&RigDef::new(&nodes, &[ClipDef::new("", &timing)])).unwrap();
     let animator = world.animation.create(own).unwrap();
-    world.animation.play(animator, &Play::looped(0), 0.0).unwrap();
+    world.animation.play(animator, &Play::looped(ClipId::new(0)), 0.0).unwrap();
     run(&mut world, 30);
     let (hash, clips) = (world.hash(), [ClipDef::new("", &still), ClipDef::new("", &rise)]);
     let other = world.animation.add_rig(&RigDef::new(&nodes, &clips)).unwrap();

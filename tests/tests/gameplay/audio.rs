@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use sim_core::audio::{Bus, Command, Cue, Mixer, Sound};
+use sim_core::audio::{Bus, Command, Cue, Mixer, Sound, SoundId};
 use sim_core::glam::{Vec3, vec3};
 use sim_core::memory::SpscRing;
 use sim_core::{Capacities, Settings, World};
@@ -10,10 +10,10 @@ use tests::*;
 
 const RATE: u32 = 48_000;
 /// At half of full scale: 100 cycles of 441 Hz at 44.1 kHz, which start at a crest; and a second of a steady level.
-const TONE: u32 = 0;
-const LEVEL: u32 = 1;
+const TONE: SoundId = SoundId::new(0);
+const LEVEL: SoundId = SoundId::new(1);
 /// A second of silence that the loop does not come back to, and then 0.25 on the left and -0.25 on the right.
-const SONG: u32 = 2;
+const SONG: SoundId = SoundId::new(2);
 
 struct Studio<const VOICES: usize = 8> {
     world: World<'static>,
@@ -132,11 +132,11 @@ fn the_least_important_voice_gives_way_and_the_output_stays_in_range() {
     for (volume, priority) in [(0.02, 9), (0.04, 5), (0.08, 5), (0.16, 1)] {
         studio.world.audio.play(&Cue::new(LEVEL).with_volume(volume).with_priority(priority)).unwrap();
     }
-    studio.world.audio.play(&Cue::new(99)).unwrap();
+    studio.world.audio.play(&Cue::new(SoundId::new(99))).unwrap();
     assert!((studio.settled()[0] - 0.5 * 0.11).abs() < 1e-4 && studio.mixer.unheard() == 3);
     studio.world.audio.play(&Cue::new(TONE).with_volume(16.0).with_priority(255)).unwrap();
     assert!(studio.hear(9000).as_flattened().iter().all(|sample| sample.abs() < 1.0));
-    says(studio.world.audio.play(&Cue::new(0).with_pitch(0.0)), "pitch must be from");
+    says(studio.world.audio.play(&Cue::new(SoundId::new(0)).with_pitch(0.0)), "pitch must be from");
     says(Sound::mono(&[], RATE), "length");
 }
 

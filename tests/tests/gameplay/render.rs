@@ -1,15 +1,15 @@
 use benches::poses::with_figure;
-use sim_core::animation::Play;
+use sim_core::animation::{ClipId, Play};
 use sim_core::glam::{Quat, Vec2, Vec3, vec3};
 use sim_core::physics::{BodyDef, Shape};
-use sim_core::render::*;
+use sim_core::render::{ImageId, MaterialId, MeshId, *};
 use sim_core::{Capacities, Settings, Transform, World, internals};
 use tests::*;
 
 const LIMITS: DrawLimits =
     DrawLimits::new().with_instances(3000).with_joints(82).with_lights(2).with_sprites(40).with_lines(5);
 const CAMERA: Camera = Camera::new(200, 100);
-const BALL: Drawable = Drawable::new(0, 0, Vec3::ZERO, 1.0);
+const BALL: Drawable = Drawable::new(MeshId::new(0), MaterialId::new(0), Vec3::ZERO, 1.0);
 
 fn stage(pose_bytes: u32) -> World<'static> {
     let capacities = Capacities::for_bodies(1).with_rigs(1).with_rig_bytes(1 << 16).with_animators(1);
@@ -58,12 +58,9 @@ fn batches_follow_meshes_and_materials_and_blended_ones_go_from_back_to_front() 
     let frame = frame(&mut world, 1.0, |queue| {
         for at in 0..3000_u32 {
             let (mesh, material, mirror) = (at % 5 * 1000, at % 3 * 300, if at % 2 == 0 { 1.0 } else { -1.0 });
-            let drawable = Drawable::new(mesh, material, Vec3::ZERO, 1.0).with_blended(at >= 2700).with_tint([
-                (at % 5) as u8,
-                (at % 3) as u8,
-                0,
-                0,
-            ]);
+            let drawable = Drawable::new(MeshId::new(mesh), MaterialId::new(material), Vec3::ZERO, 1.0)
+                .with_blended(at >= 2700)
+                .with_tint([(at % 5) as u8, (at % 3) as u8, 0, 0]);
             queue.mesh(
                 &drawable,
                 Transform::new(Vec3::NEG_Z * random.range(1.0, 900.0), Quat::IDENTITY, vec3(mirror, 1.0, 1.0)),
@@ -74,7 +71,7 @@ fn batches_follow_meshes_and_materials_and_blended_ones_go_from_back_to_front() 
     assert!(frame.opaque.iter().chain(frame.blended).flat_map(Batch::instances).eq(0..3000));
     for batch in frame.opaque.iter().chain(frame.blended) {
         let belongs = |it: Instance| {
-            [it.tint[0], it.tint[1]].map(u32::from) == [batch.mesh / 1000, batch.material / 300]
+            [it.tint[0], it.tint[1]].map(usize::from) == [batch.mesh.index() / 1000, batch.material.index() / 300]
                 && it.transform.is_mirrored() == batch.is_mirrored()
         };
         assert!(batch.instances().all(|at| belongs(frame.instances[at as usize])));
@@ -155,9 +152,10 @@ fn a_skinned_model_has_its_palette_and_is_culled_where_its_joints_take_it() {
     let mut world = stage(with_figure(|rig| DrawLimits::new().with_models(2, rig, 1).pose_bytes));
     let rig = with_figure(|rig| world.animation.add_rig(rig)).unwrap();
     let animator = world.animation.create(rig).unwrap();
-    world.animation.play(animator, &Play::looped(0).starting_at(0.5), 0.0).unwrap();
+    world.animation.play(animator, &Play::looped(ClipId::new(0)).starting_at(0.5), 0.0).unwrap();
     let palette = world.animation.pose(animator, &world.draw).unwrap().palette.to_vec();
-    let parts = [ModelPart::new(Drawable::new(0, 0, Vec3::X * 30.0, 0.01), 0).with_joints(0..41)];
+    let parts =
+        [ModelPart::new(Drawable::new(MeshId::new(0), MaterialId::new(0), Vec3::X * 30.0, 0.01), 0).with_joints(0..41)];
     for joint in &palette {
         let at_the_near_plane = Transform::at(Vec3::NEG_Z * 0.11 - joint.point(Vec3::X * 30.0));
         let frame = frame(&mut world, 1.0, |queue| {
@@ -172,7 +170,8 @@ fn a_skinned_model_has_its_palette_and_is_culled_where_its_joints_take_it() {
 fn text_is_laid_out_and_sprites_are_ordered_by_layer_and_batched_by_texture() {
     let glyphs = [(' ', 0.0), ('1', 4.0), ('?', 6.0)]
         .map(|(it, width)| Glyph::new(it, [0.0, 0.0, width, 8.0], Vec2::new(1.0, 2.0), 7.0));
-    let (mut world, style) = (stage(0), TextStyle::new(Font::new(3, 10.0, &glyphs), 20.0).with_anchor(Vec2::ONE));
+    let (mut world, style) =
+        (stage(0), TextStyle::new(Font::new(ImageId::new(3), 10.0, &glyphs), 20.0).with_anchor(Vec2::ONE));
     let frame = frame(&mut world, 1.0, |queue| {
         queue.text(&style, Vec2::new(200.0, 100.0), format_args!("{} é\n1", 11));
         queue.sprite(Sprite::panel(Vec2::ZERO, Vec2::splat(9.0), [1; 4]).on_layer(-1));
@@ -186,7 +185,13 @@ fn text_is_laid_out_and_sprites_are_ordered_by_layer_and_batched_by_texture() {
         [188.0, 64.0, 12.0],
         [146.0, 84.0, 8.0]
     ]));
-    assert!(frame.sprite_batches.iter().map(|it| (it.texture, it.sprites())).eq([(Sprite::PLAIN, 0..1), (3, 1..5)]));
+    assert!(
+        frame
+            .sprite_batches
+            .iter()
+            .map(|it| (it.texture, it.sprites()))
+            .eq([(Sprite::PLAIN, 0..1), (ImageId::new(3), 1..5)])
+    );
 }
 
 #[test]

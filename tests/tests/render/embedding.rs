@@ -2,11 +2,11 @@
 
 use render_wgpu::wgpu::{self, TextureFormat};
 use render_wgpu::{Content, Filter, Gpu, Offscreen, Quality, Renderer};
-use sim_assets::model::{Material, Primitive, TextureUse};
+use sim_assets::model::{Material, Primitive, TextureId, TextureUse};
 use sim_assets::{FontAtlas, Geometry, Texture};
 use sim_core::Transform;
 use sim_core::glam::{Vec2, Vec3, vec3};
-use sim_core::render::{DrawLimits, Drawable, Light, RenderQueue, Sprite};
+use sim_core::render::{DrawLimits, Drawable, ImageId, Light, MaterialId, MeshId, RenderQueue, Sprite};
 use tests::*;
 
 use crate::studio::*;
@@ -115,18 +115,31 @@ fn what_cannot_be_drawn_is_refused_with_its_cause() {
         render(size, format, &|it| (0..2).for_each(|_| it.mesh(&ball, Transform::IDENTITY))),
         "2 instances, and the renderer has room for 1",
     );
-    says(render(size, format, &|it| it.mesh(&Drawable::new(7, 0, Vec3::ZERO, 1.0), Transform::IDENTITY)), "no mesh 7");
     says(
-        render(size, format, &|it| it.mesh(&Drawable::new(0, 3, Vec3::ZERO, 1.0), Transform::IDENTITY)),
+        render(size, format, &|it| {
+            it.mesh(&Drawable::new(MeshId::new(7), MaterialId::new(0), Vec3::ZERO, 1.0), Transform::IDENTITY)
+        }),
+        "no mesh 7",
+    );
+    says(
+        render(size, format, &|it| {
+            it.mesh(&Drawable::new(MeshId::new(0), MaterialId::new(3), Vec3::ZERO, 1.0), Transform::IDENTITY)
+        }),
         "no material 3",
     );
-    says(render(size, format, &|it| it.sprite(Sprite::new(4, [0.0, 0.0, 9.0, 9.0], Vec2::ZERO))), "no image 4");
+    says(
+        render(size, format, &|it| it.sprite(Sprite::new(ImageId::new(4), [0.0, 0.0, 9.0, 9.0], Vec2::ZERO))),
+        "no image 4",
+    );
     render(size, format, &|it| it.mesh(&ball, Transform::IDENTITY)).unwrap();
 
     let mut broken = Primitive::default();
     broken.triangles = &[[0, 1, 2]];
     says(studio.content.add_mesh(&broken), "triangle index 2 is out of range");
-    says(studio.content.add_material(&Material::default().with_texture(TextureUse::new(9))), "no texture 9");
+    says(
+        studio.content.add_material(&Material::default().with_texture(TextureUse::new(TextureId::new(9)))),
+        "no texture 9",
+    );
     says(FontAtlas::new(b"not a font", ""), "not a TrueType");
     studio.content.add_image(&Texture::from_fn([1, 1], true, |_, _| [0; 4]), Filter::Sharp).unwrap();
     let nothing = studio.shape(&Geometry::default(), &Material::default());

@@ -10,7 +10,7 @@ use sim_assets::model::Material;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::input::{Axis, Button, Gatherer, Input};
 use sim_core::physics::{BodyDef, Shape};
-use sim_core::render::{DrawLimits, Drawable, RenderQueue};
+use sim_core::render::{DrawLimits, Drawable, MaterialId, MeshId, RenderQueue};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Error, Random, Settings, World};
 use tests::*;
@@ -182,7 +182,8 @@ impl Game for Ender<'_> {
 #[test]
 fn a_game_is_finished_once_after_a_stop_a_rendering_error_a_panic_or_a_lost_device() {
     let Some((mut desktop, assets, cube)) = open() else { return };
-    let (device, missing) = (desktop.gpu().device.clone(), Drawable::new(7, 0, Vec3::ZERO, 1.0));
+    let (device, missing) =
+        (desktop.gpu().device.clone(), Drawable::new(MeshId::new(7), MaterialId::new(0), Vec3::ZERO, 1.0));
     desktop.shell.tick_limit = Some(9);
     let mut end = |mesh, act: &dyn Fn(&mut Shell), words, exit| {
         let mut world = stack(assets.with_room_to_draw(Capacities::for_bodies(12)));
