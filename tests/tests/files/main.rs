@@ -10,5 +10,6 @@ mod maps;
 mod models;
 mod replays;
 mod scenes;
+mod snippets;
 mod sounds;
 mod untidy;

@@ -1,0 +1,9 @@
+//! The manual's Rust snippets, with what they need around them to run. `manual.rs` fails if a page has a snippet that
+//! no file here has.
+
+mod drawing;
+mod gameplay;
+mod physics;
+mod worlds;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;

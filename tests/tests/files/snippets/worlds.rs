@@ -1,0 +1,47 @@
+use sim_core::glam::vec3;
+use sim_core::memory::HeapRegion;
+use sim_core::physics::{BodyDef, Shape};
+use sim_core::threads::Serial;
+use sim_core::{Capacities, Settings, SnapshotRing, World};
+use tests::world_with;
+
+use super::Outcome;
+
+#[test]
+fn readme() -> Outcome {
+    let capacities = Capacities::for_bodies(1000);
+    let mut region = HeapRegion::new(&capacities)?;
+    let mut world = World::new(&mut region, &capacities, &Settings::default())?;
+
+    world.physics.create(&BodyDef::fixed(Shape::cuboid(50.0, 1.0, 50.0)))?;
+    let ball = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(vec3(0.0, 5.0, 0.0)))?;
+    world.tick(&Serial);
+    println!("{}", world.physics.body(ball)?.position);
+
+    assert!(world.physics.body(ball)?.position.y < 5.0);
+    Ok(())
+}
+
+#[test]
+fn embedding_rollback() -> Outcome {
+    let (capacities, tick) = (Capacities::for_bodies(1), 0);
+    let mut world = world_with(capacities, Settings::default());
+
+    let mut ring = SnapshotRing::on_heap(&capacities, 8)?;
+    ring.save(&world)?;
+    ring.restore(&mut world, tick)?;
+
+    assert_eq!(world.ticks(), tick);
+    Ok(())
+}
+
+#[test]
+fn streaming_growth() -> Outcome {
+    let (world, larger) = (world_with(Capacities::new(), Settings::default()), Capacities::for_bodies(1));
+
+    let mut larger_region = HeapRegion::new(&larger)?;
+    let mut world = world.grow(&mut larger_region, &larger)?;
+
+    world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)))?;
+    Ok(())
+}
