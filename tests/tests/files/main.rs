@@ -1,6 +1,7 @@
 //! Scenes, replays, and content from its sources and cooked.
 
 mod cooked;
+mod decomposition;
 mod features;
 mod fixtures;
 mod levels;
@@ -9,5 +10,6 @@ mod maps;
 mod models;
 mod replays;
 mod scenes;
+mod snippets;
 mod sounds;
 mod untidy;
