@@ -4,15 +4,13 @@ use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Error, World};
-
 macro_rules! capacities {
     ($($(#[doc = $doc:literal])* $variant:ident $field:ident $builder:ident <= $limit:expr,)*) => {
         /// How much of everything a world has room for. Everything starts at zero, and costs nothing until it is
         /// raised.
         ///
         /// Capacities decide the region's size and when a tick drops work. They change no other result and no hash.
-        /// [`World::high_water_marks`] tells you what a game really needs.
+        /// [`World::high_water_marks`](crate::World::high_water_marks) tells you what a game really needs.
         ///
         /// Later releases add fields, so do not store it as bytes or rely on its size.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -136,13 +134,13 @@ capacities! {
     Sounds sounds with_sounds <= 1 << 12,
     /// Sounds that loop.
     SoundLoops sound_loops with_sound_loops <= 1 << 10,
-    /// Bytes, over all of [`World::tables`]. [`with_table`](Capacities::with_table) adds those of one table.
+    /// Bytes, over all of [`World::tables`](crate::World::tables). [`with_table`](Capacities::with_table) adds those of one table.
     TableBytes table_bytes with_table_bytes <= 1 << 31,
-    /// Bytes of the game's own state, in [`World::game`].
+    /// Bytes of the game's own state, in [`World::game`](crate::World::game).
     GameBytes game_bytes with_game_bytes <= 1 << 30,
-    /// Bytes of the game's scratch for one tick, in [`World::frame`].
+    /// Bytes of the game's scratch for one tick, in [`World::frame`](crate::World::frame).
     FrameBytes frame_bytes with_frame_bytes <= 1 << 30,
-    /// Bytes of scratch for drawing one frame, in [`World::draw`].
+    /// Bytes of scratch for drawing one frame, in [`World::draw`](crate::World::draw).
     DrawBytes draw_bytes with_draw_bytes <= 1 << 30,
 }
 
@@ -160,43 +158,18 @@ impl Capacities {
             .with_events(bodies.saturating_mul(4))
     }
 
-    /// The size of the region for these capacities. It is a multiple of 64.
-    pub const fn region_bytes(&self) -> usize {
-        saturate(World::region_bytes(self))
-    }
-
-    /// The size of a buffer that holds any snapshot. [`World::snapshot_bytes`] gives the size of the present one.
-    pub const fn max_snapshot_bytes(&self) -> usize {
-        saturate(World::max_snapshot_bytes(self))
-    }
-
-    /// Checks each capacity against its [limit](Capacity::limit), and the region against
-    /// [`MAX_REGION_BYTES`](Self::MAX_REGION_BYTES).
-    pub fn validate(&self) -> Result<(), Error> {
-        for &capacity in Capacity::ALL {
-            capacity.check(self.get(capacity).into())?;
-        }
-        match World::region_bytes(self) {
-            bytes if bytes > Self::MAX_REGION_BYTES => Err(Error::RegionTooLarge { bytes }),
-            _ => Ok(()),
-        }
+    /// Raises each capacity to at least that of `other`.
+    pub(crate) fn raise_to(&mut self, other: &Self) {
+        Capacity::ALL.iter().for_each(|&it| self.set(it, self.get(it).max(other.get(it))));
     }
 }
 
-const fn saturate(bytes: u64) -> usize {
+pub(crate) const fn saturate_usize(bytes: u64) -> usize {
     if bytes > usize::MAX as u64 { usize::MAX } else { bytes as usize }
 }
 
 pub(crate) const fn saturate_u32(bytes: u64) -> u32 {
     if bytes > u32::MAX as u64 { u32::MAX } else { bytes as u32 }
-}
-
-impl Capacity {
-    /// `count`, if it is within this capacity's [limit](Self::limit).
-    pub fn check(self, count: u64) -> Result<u32, Error> {
-        let fits = u32::try_from(count).ok().filter(|&count| count <= self.limit());
-        fits.ok_or(Error::BeyondLimit { capacity: self, requested: count })
-    }
 }
 
 impl fmt::Display for Capacity {

@@ -2,8 +2,8 @@
 
 use glam::{Quat, Vec3};
 
-use crate::Error;
 use crate::lanes::{Lanes, Quats, Vec3s};
+use crate::{Capacity, Error};
 
 /// The largest coordinate, speed or acceleration. An `f32` resolves only 6 cm at this distance.
 pub(crate) const MAX_MAGNITUDE: f32 = 1e6;
@@ -58,4 +58,12 @@ pub(crate) fn all_within(what: &'static str, values: &[f32], bound: f32) -> Resu
 
 pub(crate) fn index(what: &'static str, index: usize, count: usize) -> Result<(), Error> {
     (index < count).then_some(()).ok_or(Error::IndexOutOfRange { what, index, count })
+}
+
+impl Capacity {
+    /// `count`, if it is within this capacity's [limit](Self::limit).
+    pub fn check(self, count: u64) -> Result<u32, Error> {
+        let fits = u32::try_from(count).ok().filter(|&count| count <= self.limit());
+        fits.ok_or(Error::BeyondLimit { capacity: self, requested: count })
+    }
 }

@@ -55,7 +55,7 @@ pub enum Error {
     BufferTooSmall { bytes: usize, needed: usize },
     /// A snapshot does not fit this world.
     Snapshot(SnapshotFault),
-    /// This CPU does not have the back end called `name`.
+    /// This CPU, or this build, does not have the back end called `name`.
     SimdUnavailable { name: &'static str },
 }
 
@@ -142,7 +142,9 @@ impl fmt::Display for Error {
                 write!(out, "the buffer is too small: it has {bytes} bytes, and the snapshot needs {needed}")
             }
             Self::Snapshot(fault) => fault.fmt(out),
-            Self::SimdUnavailable { name } => write!(out, "this CPU does not support the {name} back end"),
+            Self::SimdUnavailable { name } => {
+                write!(out, "this CPU does not support the {name} back end, or its feature is off")
+            }
         }
     }
 }

@@ -20,6 +20,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::Lanes;
+use crate::plain::Plain;
 
 const AXIS_STEPS: f32 = i16::MAX as f32;
 const MOST_PRESSES: u8 = 15;
@@ -64,6 +65,8 @@ pub struct Input {
     presses: [u8; Button::COUNT as usize / 2],
     axes: [i16; Axis::COUNT as usize],
 }
+
+impl Plain for Input {}
 
 impl Input {
     /// Whether the button is down as the tick starts.

@@ -2,13 +2,12 @@
 
 use glam::Vec3;
 
-use crate::animation::pose;
-use crate::lanes::{Block, Simd, dispatch};
+use crate::lanes::Simd;
 use crate::memory::state::State;
 use crate::threads::team::ThreadTeam;
 use crate::{World, physics};
 
-/// Every available back end, and the AVX-512 back end's source on AVX2 registers.
+/// Every available back end, and with the `doubled` feature the AVX-512 back end's source on AVX2 registers.
 pub fn testable_back_ends() -> impl Iterator<Item = Simd> {
     Simd::testable()
 }
@@ -54,6 +53,7 @@ pub fn rewrite_stream(world: &mut World<'_>, name: &str, mut rewrite: impl FnMut
 }
 
 /// Moves the simulated particles by one tick, without retiring or emitting any.
+#[cfg(feature = "particles")]
 pub fn integrate_particles(world: &mut World<'_>) {
     let simd = world.simd();
     world.particles.integrate_simulated(world.physics.gravity(), &ThreadTeam::alone(simd));
@@ -78,7 +78,10 @@ pub fn check_invariants(world: &World<'_>) {
 }
 
 /// Blends one local pose into another. Each 16 nodes take ten blocks: translation, scale and rotation.
-pub fn blend_poses(simd: Simd, pose: &mut [Block], other: &[Block], fraction: f32) {
+#[cfg(feature = "animation")]
+pub fn blend_poses(simd: Simd, pose: &mut [crate::lanes::Block], other: &[crate::lanes::Block], fraction: f32) {
+    use crate::animation::pose;
+    use crate::lanes::dispatch;
     let shape = pose::Shape::new(pose.len() / pose::NODE_BLOCKS * 16, 0);
     dispatch!(simd, pose::blend(shape, pose, other, fraction));
 }

@@ -24,12 +24,18 @@
 //! ```
 //!
 //! Units are metres, seconds, kilograms and radians.
+//!
+//! Each subsystem but the physics and the tables, and each back end but the scalar one, is a Cargo feature that is on by
+//! default. No feature changes a hash. `std` adds `OwnedWorld`, which needs no region from you.
 #![no_std]
+#![cfg_attr(not(feature = "default"), allow(dead_code, reason = "some of it serves only subsystems that are left out"))]
 
 #[cfg(any(test, feature = "std"))]
 extern crate std;
 
+#[cfg(feature = "animation")]
 pub mod animation;
+#[cfg(feature = "audio")]
 pub mod audio;
 mod capacities;
 mod check;
@@ -40,18 +46,26 @@ pub mod input;
 pub mod internals;
 pub mod lanes;
 pub mod memory;
+#[cfg(feature = "navigation")]
 pub mod navigation;
+#[cfg(feature = "particles")]
 pub mod particles;
 pub mod physics;
+mod plain;
 mod random;
+#[cfg(feature = "render")]
 pub mod render;
 mod report;
 mod settings;
 mod snapshot;
+#[cfg(feature = "steering")]
 pub mod steering;
+mod subsystem;
+mod sync;
 pub mod tables;
 pub mod telemetry;
 pub mod threads;
+#[cfg(feature = "tilemaps")]
 pub mod tilemap;
 mod transform;
 mod world;
@@ -64,6 +78,8 @@ pub use report::{Dropped, Effort, Phase, TickReport};
 pub use settings::Settings;
 pub use snapshot::{Difference, SnapshotRing};
 pub use transform::Transform;
+#[cfg(feature = "std")]
+pub use world::OwnedWorld;
 pub use world::World;
 pub use {bytemuck, glam};
 

@@ -4,11 +4,14 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::lanes::{Lanes, Vec3s};
+use crate::plain::Plain;
 
 /// A generator that can be part of state: SplitMix64, by Steele, Lea and Flood. It is not for cryptography.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Random(u64);
+
+impl Plain for Random {}
 
 impl Random {
     /// The same seed gives the same numbers everywhere.

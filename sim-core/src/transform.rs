@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Quat, Vec3};
 
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
+use crate::plain::Plain;
 
 /// The first three rows of a 4 × 4 matrix, as a shader reads them. Unlike glam's `Mat4`, it may reach state.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -14,6 +15,8 @@ pub struct Transform {
     /// Each ends with one component of the translation.
     pub rows: [[f32; 4]; 3],
 }
+
+impl Plain for Transform {}
 
 impl Transform {
     /// Changes nothing.

@@ -35,12 +35,14 @@ pub use self::animator::{AnimatorId, Play, Playing};
 pub use self::definition::{Channel, ClipDef, Interpolation, NodeDef, Property, RigDef, SkinJoint};
 pub use self::pose::Pose;
 pub use self::rig::Rig;
-use crate::lanes::Backend;
+use crate::lanes::Simd;
+use crate::memory::Backend;
 use crate::memory::heap::{ContentId, Kind};
 use crate::memory::library::{Holdings, Library};
 use crate::memory::roster::Roster;
 use crate::memory::slots::id;
 use crate::memory::state::state;
+use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error};
 
 const RIGS: Kind = Kind { name: "rig", count: Capacity::Rigs, bytes: Capacity::RigBytes };
@@ -57,7 +59,7 @@ state! {
         animators: Roster<'r, animator::Record> = capacities.animators,
     }
     outside {
-        pub(crate) backend: Backend = (),
+        backend: Backend = (),
     }
 }
 
@@ -81,12 +83,18 @@ impl Animation<'_> {
     pub fn remove_rig(&mut self, rig: RigId) -> Result<(), Error> {
         self.rigs.remove(rig.0, RIGS, "the rig is in use: remove its animators first")
     }
+}
 
-    pub(crate) fn holdings(&self) -> Holdings<'_> {
-        self.rigs.holdings(RIGS)
+impl Subsystem for Animation<'_> {
+    fn set_simd(&mut self, simd: Simd) {
+        self.backend.0 = simd;
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
+    fn holdings(&self) -> Option<Holdings<'_>> {
+        Some(self.rigs.holdings(RIGS))
+    }
+
+    fn usage(&self, usage: &mut Capacities) {
         self.rigs.heap.report_marks(usage, RIGS);
         usage.animators = self.animators.records.len() as u32;
     }

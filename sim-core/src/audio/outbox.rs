@@ -10,9 +10,10 @@ use super::cue::{Ears, MOST_VOLUME, Message, Packed};
 use super::{Bus, Command, Cue};
 use crate::lanes::Vec3s;
 use crate::memory::Producer;
-use crate::memory::state::{Single, Table, state};
+use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
-use crate::{Capacities, Capacity, Error, check};
+use crate::subsystem::Subsystem;
+use crate::{Capacities, Capacity, Error, Random, Settings, check};
 
 /// A sound that a rollback moves by up to this many ticks, and no further than its `near`, is still the same sound.
 const SAME_SOUND_TICKS: u64 = 3;
@@ -50,7 +51,7 @@ struct Unsaved {
 state! {
     /// What a world's rules want heard. No result of a call here depends on what has been heard.
     pub struct Audio<'r>(capacities: &Capacities) {
-        ticks: Single<'r, u64> = (),
+        ticks: Derived<'r, u64> = (),
         loops: Stream<'r, Loop> = capacities.sound_loops,
     }
     outside {
@@ -190,27 +191,29 @@ impl Audio<'_> {
         }
     }
 
-    pub(crate) fn start(&mut self) {
-        self.unsaved.ears = Ears::DEFAULT;
-    }
-
     pub(crate) fn step(&mut self) {
         *self.ticks += 1;
         self.unsaved.fresh_tick = self.unsaved.fresh_tick.max(*self.ticks);
     }
+}
 
-    pub(crate) fn note_restore(&mut self) {
+impl Subsystem for Audio<'_> {
+    fn start(&mut self, _: &Settings, _: Random) {
+        self.unsaved.ears = Ears::DEFAULT;
+    }
+
+    fn note_restore(&mut self) {
         self.log.retain(|it| it.tick < *self.ticks || it.is_sent != 0);
         self.log.iter_mut().filter(|it| it.tick >= *self.ticks).for_each(|it| it.is_undone = 1);
     }
 
-    pub(crate) fn forget_future(&mut self) {
+    fn forget_future(&mut self) {
         let (now, unsaved) = (*self.ticks, &mut *self.unsaved);
         (unsaved.fresh_tick, unsaved.first_logged_tick) = (now, unsaved.first_logged_tick.min(now));
         self.log.retain(|it| it.is_undone == 0);
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
+    fn usage(&self, usage: &mut Capacities) {
         let recent = self.log.iter().filter(|it| it.is_sent == 0 || it.tick + 16 >= *self.ticks);
         (usage.sounds, usage.sound_loops) = (recent.count() as u32, self.loops.len() as u32);
     }

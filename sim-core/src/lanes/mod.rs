@@ -30,18 +30,19 @@
 //! Code that is not inlined gives the same results, but is compiled without the wide instructions and is slow.
 
 mod block;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(avx2, avx512))]
 mod cpuid;
 mod matrix;
 mod plane;
 mod portable;
+mod prefetch;
 mod quaternion;
 mod scalar;
 mod simd;
 #[cfg(test)]
 mod tests;
 mod vector;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(avx2, avx512))]
 pub(crate) mod x86;
 
 use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssign};
@@ -49,19 +50,13 @@ use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssig
 pub use block::{BLOCK_LANES, Block, offsets};
 pub use matrix::Mat3s;
 pub use plane::Vec2s;
+#[cfg_attr(not(feature = "portable"), allow(unused_imports, reason = "only some subsystems name it"))]
 pub(crate) use portable::Portable;
+pub(crate) use prefetch::prefetch;
 pub use quaternion::Quats;
-pub(crate) use simd::{Backend, Choice, dispatch};
+pub(crate) use simd::{Choice, dispatch};
 pub use simd::{Kernel, Simd};
 pub use vector::Vec3s;
-
-/// Starts to load `values` into the cache, on CPUs where that is known to pay.
-#[inline(always)]
-pub(crate) fn prefetch<T: ?Sized>(values: &T) {
-    #[cfg(target_arch = "x86_64")]
-    x86::prefetch(values);
-    _ = values;
-}
 
 mod sealed {
     pub trait Sealed {}

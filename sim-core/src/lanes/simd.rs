@@ -4,39 +4,23 @@ use core::fmt;
 
 use super::Lanes;
 use crate::Error;
-use crate::memory::layout::Carver;
 
 /// A back end that this CPU can run. Every one gives the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Simd(Choice);
 
+/// The numbers are kept in regions, so they do not depend on features.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Choice {
-    Scalar,
-    Portable,
-    #[cfg(target_arch = "x86_64")]
-    Avx2,
-    #[cfg(target_arch = "x86_64")]
-    Avx512,
-    #[cfg(all(target_arch = "x86_64", any(test, feature = "internals")))]
-    Doubled,
-}
-
-/// The back end, as a field of something in the region. It belongs to the CPU, so it takes no room there.
-pub(crate) struct Backend(pub Simd);
-
-impl Backend {
-    pub const fn bytes((): ()) -> u64 {
-        0
-    }
-
-    pub fn carve(_: &mut Carver<'_>, (): ()) -> Self {
-        Self(Simd::SCALAR)
-    }
-
-    pub fn copy_from(&mut self, other: &Self) {
-        self.0 = other.0;
-    }
+    Scalar = 1,
+    #[cfg(feature = "portable")]
+    Portable = 2,
+    #[cfg(avx2)]
+    Avx2 = 3,
+    #[cfg(avx512)]
+    Avx512 = 4,
+    #[cfg(doubled)]
+    Doubled = 5,
 }
 
 /// A pass over some data, written once for every back end. See the [module](super) for an example.
@@ -53,12 +37,13 @@ macro_rules! dispatch {
     ($simd:expr, $($function:ident)::+($($argument:expr),* $(,)?)) => {
         match $simd.choice() {
             $crate::lanes::Choice::Scalar => $($function)::+::<f32>($($argument),*),
+            #[cfg(feature = "portable")]
             $crate::lanes::Choice::Portable => $($function)::+::<$crate::lanes::Portable>($($argument),*),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(avx2)]
             $crate::lanes::Choice::Avx2 => dispatch!(@enter Avx2Lanes, $($function)::+($($argument),*)),
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(avx512)]
             $crate::lanes::Choice::Avx512 => dispatch!(@enter Avx512Lanes, $($function)::+($($argument),*)),
-            #[cfg(all(target_arch = "x86_64", any(test, feature = "internals")))]
+            #[cfg(doubled)]
             $crate::lanes::Choice::Doubled => dispatch!(@enter DoubledLanes, $($function)::+($($argument),*)),
         }
     };
@@ -76,6 +61,7 @@ impl Simd {
     pub const SCALAR: Self = Self(Choice::Scalar);
 
     /// Four lanes: SSE2, NEON or wasm simd128, whichever the build targets.
+    #[cfg(feature = "portable")]
     pub const PORTABLE: Self = Self(Choice::Portable);
 
     /// The widest back end that this CPU has. It asks the CPU each time, so keep the answer.
@@ -84,16 +70,20 @@ impl Simd {
         Self::available().last().filter(|_| has_vectors).unwrap_or(Self::SCALAR)
     }
 
-    /// Every back end that this CPU can run, narrowest first.
+    /// Every back end that this CPU can run and whose Cargo feature is on, narrowest first.
     pub fn available() -> impl Iterator<Item = Self> {
-        #[cfg(target_arch = "x86_64")]
-        let wider = {
-            let support = super::cpuid::detect();
-            [support.avx2.then_some(Self(Choice::Avx2)), support.avx512.then_some(Self(Choice::Avx512))]
-        };
-        #[cfg(not(target_arch = "x86_64"))]
-        let wider: [Option<Self>; 0] = [];
-        [Self::SCALAR, Self::PORTABLE].into_iter().chain(wider.into_iter().flatten())
+        #[cfg(any(avx2, avx512))]
+        let support = super::cpuid::detect();
+        let choices = [
+            Some(Choice::Scalar),
+            #[cfg(feature = "portable")]
+            Some(Choice::Portable),
+            #[cfg(avx2)]
+            support.avx2.then_some(Choice::Avx2),
+            #[cfg(avx512)]
+            support.avx512.then_some(Choice::Avx512),
+        ];
+        choices.into_iter().flatten().map(Self)
     }
 
     /// The back end called `scalar`, `portable`, `avx2` or `avx512`, or the widest for `auto`.
@@ -101,6 +91,7 @@ impl Simd {
         match name {
             "auto" => Ok(Self::widest()),
             _ => Self::available().find(|simd| simd.name() == name).ok_or(match name {
+                "portable" => Error::SimdUnavailable { name: "portable" },
                 "avx2" => Error::SimdUnavailable { name: "avx2" },
                 "avx512" => Error::SimdUnavailable { name: "avx512" },
                 _ => Error::Unsupported { reason: "the back ends are auto, scalar, portable, avx2 and avx512" },
@@ -112,12 +103,13 @@ impl Simd {
     pub fn name(self) -> &'static str {
         match self.0 {
             Choice::Scalar => "scalar",
+            #[cfg(feature = "portable")]
             Choice::Portable => "portable",
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(avx2)]
             Choice::Avx2 => "avx2",
-            #[cfg(target_arch = "x86_64")]
+            #[cfg(avx512)]
             Choice::Avx512 => "avx512",
-            #[cfg(all(target_arch = "x86_64", any(test, feature = "internals")))]
+            #[cfg(doubled)]
             Choice::Doubled => "avx2-doubled",
         }
     }
@@ -129,7 +121,7 @@ impl Simd {
 
     /// Names the back end in a region. It is never zero.
     pub(crate) fn code(self) -> u32 {
-        self.0 as u32 + 1
+        self.0 as u32
     }
 
     /// A region may come from another CPU, so this asks.
@@ -145,9 +137,9 @@ impl Simd {
     /// Every available back end, and sixteen lanes on AVX2 where the CPU has that.
     #[cfg(any(test, feature = "internals"))]
     pub(crate) fn testable() -> impl Iterator<Item = Self> {
-        #[cfg(target_arch = "x86_64")]
+        #[cfg(doubled)]
         let doubled = super::cpuid::detect().avx2.then_some(Self(Choice::Doubled));
-        #[cfg(not(target_arch = "x86_64"))]
+        #[cfg(not(doubled))]
         let doubled = None;
         Self::available().chain(doubled)
     }

@@ -4,9 +4,7 @@
 //! names them, for a [`Simd`](super::Simd) that CPUID has vouched for.
 #![allow(unsafe_code)]
 
-use core::arch::x86_64::{
-    __m256, _MM_HINT_T0, _mm_prefetch, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps,
-};
+use core::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, f32x4, f32x8, f32x16, mask32x8, mask32x16};
@@ -155,7 +153,7 @@ back_end!(
     scatter_twice_16
 );
 // The AVX-512 back end's own source on pairs of AVX2 registers, so that a CPU without AVX-512 can test it.
-#[cfg(any(test, feature = "internals"))]
+#[cfg(doubled)]
 back_end!(
     DoubledLanes,
     DoubledMask,
@@ -281,12 +279,4 @@ fn zip<S: Simd>(level: S, [a, b, c, d, e, f, g, h]: [f32x16<S>; 8]) -> [f32x16<S
     let (ae, bf) = (level.interleave_f32x16(a, e), level.interleave_f32x16(b, f));
     let (cg, dh) = (level.interleave_f32x16(c, g), level.interleave_f32x16(d, h));
     [ae.0, ae.1, bf.0, bf.1, cg.0, cg.1, dh.0, dh.1]
-}
-
-#[inline(always)]
-pub(super) fn prefetch<T: ?Sized>(values: &T) {
-    for line in 0..size_of_val(values).div_ceil(64) {
-        // SAFETY: every x86-64 CPU has the instruction, and it accepts any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(core::ptr::from_ref(values).cast::<i8>().wrapping_add(64 * line)) };
-    }
 }

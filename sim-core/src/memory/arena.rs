@@ -1,13 +1,13 @@
 //! A bump allocator over borrowed bytes.
 #![allow(unsafe_code)]
 
-use core::cell::Cell;
 use core::fmt::{self, Write};
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use bytemuck::Pod;
 
+use super::cursor::Cursor;
 use super::layout::REGION_ALIGNMENT;
 use crate::{Capacity, Error};
 
@@ -24,10 +24,8 @@ use crate::{Capacity, Error};
 /// ```
 pub struct Arena<'r> {
     start: NonNull<u8>,
-    /// The first free byte. A pointer and not an offset, so that allocating is one addition.
-    next: Cell<NonNull<u8>>,
+    cursor: Cursor,
     end: usize,
-    peak: Cell<usize>,
     /// What its errors name.
     capacity: Capacity,
     limit: usize,
@@ -44,9 +42,8 @@ impl<'r> Arena<'r> {
         let (size, start) = (bytes.len(), NonNull::from(bytes).cast::<u8>());
         Self {
             start,
-            next: Cell::new(start),
+            cursor: Cursor::new(start),
             end: start.addr().get() + size,
-            peak: Cell::new(0),
             capacity: Capacity::FrameBytes,
             limit: size,
             bytes: PhantomData,
@@ -56,6 +53,23 @@ impl<'r> Arena<'r> {
     /// Names the capacity that its errors say to raise.
     pub(crate) fn sized_by(self, capacity: Capacity) -> Self {
         Self { capacity, ..self }
+    }
+
+    /// Makes every call that takes `&self` safe to make from several threads at once.
+    #[cfg(feature = "std")]
+    pub(crate) fn make_atomic(&mut self) {
+        self.cursor.is_atomic = true;
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn is_atomic(&self) -> bool {
+        self.cursor.is_atomic
+    }
+
+    /// Where its bytes are.
+    #[cfg(feature = "std")]
+    pub(crate) fn addresses(&self) -> [usize; 2] {
+        [self.start.addr().get(), self.end]
     }
 
     /// Stores one value.
@@ -83,10 +97,10 @@ impl<'r> Arena<'r> {
     /// Stores the text of a `format_args!`.
     pub fn format(&self, arguments: fmt::Arguments<'_>) -> Result<&str, Error> {
         // Hold all that is left while formatting, in case a `Display` allocates here too.
-        let before = self.next.get();
-        let mut text = Text { bytes: self.reserve(self.free(), 1)?, len: 0 };
+        let (first, bytes) = self.hold_rest();
+        let (held, mut text) = (bytes.len(), Text { bytes, len: 0 });
         let written = text.write_fmt(arguments);
-        self.next.set(before.map_addr(|at| at.saturating_add(if written.is_ok() { text.len } else { 0 })));
+        self.give_back(first, held, if written.is_ok() { text.len } else { 0 });
         written.map_err(|_| self.full())?;
         Ok(str::from_utf8(&text.bytes[..text.len]).expect("only whole strings were written"))
     }
@@ -94,32 +108,34 @@ impl<'r> Arena<'r> {
     /// Lends all that is free to `work` as an arena of its own, and takes it back afterwards. This one is full
     /// meanwhile.
     pub fn scoped<R>(&self, work: impl FnOnce(&Arena<'_>) -> R) -> R {
-        let (before, used) = (self.next.get(), self.used());
-        let rest = self.reserve(self.free(), 1).expect("what is free fits");
+        let (first, rest) = self.hold_rest();
+        let held = rest.len();
         let inner = Arena { limit: self.limit, ..Arena::new(rest).sized_by(self.capacity) };
         let result = work(&inner);
-        self.peak.set(self.peak.get().max(used + inner.high_water_mark()));
-        self.next.set(before);
+        if held > 0 {
+            self.cursor.raise_peak(self.offset_of(first) + inner.high_water_mark());
+        }
+        self.give_back(first, held, 0);
         result
     }
 
     /// Frees everything, in constant time.
     #[inline]
     pub fn rewind(&mut self) {
-        self.peak.set(self.high_water_mark());
-        self.next.set(self.start);
+        self.cursor.raise_peak(self.used());
+        self.cursor.set_next(self.start);
     }
 
     /// The bytes in use since the last rewind.
     #[inline]
     pub fn used(&self) -> usize {
-        self.next.get().addr().get() - self.start.addr().get()
+        self.offset_of(self.cursor.next())
     }
 
     /// The most bytes that were ever in use at once.
     #[inline]
     pub fn high_water_mark(&self) -> usize {
-        self.peak.get().max(self.used())
+        self.cursor.peak().max(self.used())
     }
 
     /// Room that holds stale bytes, which the caller overwrites before it reads them.
@@ -135,33 +151,59 @@ impl<'r> Arena<'r> {
     #[cfg(feature = "internals")]
     pub(crate) fn scribble(&mut self, byte: u8) {
         self.rewind();
-        self.alloc_slice(self.free(), byte).expect("what is free fits");
-        self.next.set(self.start);
+        self.hold_rest().1.fill(byte);
+        self.cursor.set_next(self.start);
     }
 
     /// `alignment` is a power of two, and at least that of `T`.
     #[inline]
     fn reserve<T: Pod>(&self, count: usize, alignment: usize) -> Result<&mut [T], Error> {
-        let mut first = self.next.get();
-        // A branch, since padding is rare and would otherwise hold up each allocation until the last had finished.
-        if first.addr().get() & (alignment - 1) != 0 {
-            core::hint::cold_path();
-            let padding = Some(first.addr().get().wrapping_neg() & (alignment - 1)).filter(|&it| it <= self.free());
-            // SAFETY: that many bytes are free.
-            first = unsafe { first.add(padding.ok_or_else(|| self.full())?) };
-        }
-        let bytes = count.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= self.end - first.addr().get());
+        let mut first = self.start;
+        let taken = self.cursor.advance(|next| {
+            first = next;
+            // A branch, since padding is rare and would otherwise hold up each allocation until the last had finished.
+            if next.addr().get() & (alignment - 1) != 0 {
+                core::hint::cold_path();
+                first = self.after(next, next.addr().get().wrapping_neg() & (alignment - 1))?;
+            }
+            self.after(first, count.checked_mul(size_of::<T>())?)
+        });
+        taken.ok_or_else(|| self.full())?;
         // SAFETY: the range is aligned, inside the borrowed bytes, and past all that was handed out since the rewind.
         // The bytes are initialised, and `Pod` both accepts any bytes and leaves none uninitialised.
-        unsafe {
-            self.next.set(first.add(bytes.ok_or_else(|| self.full())?));
-            Ok(core::slice::from_raw_parts_mut(first.cast().as_ptr(), count))
+        Ok(unsafe { core::slice::from_raw_parts_mut(first.cast().as_ptr(), count) })
+    }
+
+    /// Takes all that is free, and says where that starts.
+    fn hold_rest(&self) -> (NonNull<u8>, &mut [u8]) {
+        let first = self.cursor.advance(|next| self.after(next, self.free_from(next))).expect("what is free fits");
+        // SAFETY: as in `reserve`.
+        (first, unsafe { core::slice::from_raw_parts_mut(first.as_ptr(), self.free_from(first)) })
+    }
+
+    /// Frees all but the first `kept` of the bytes that [`hold_rest`](Self::hold_rest) took.
+    fn give_back(&self, first: NonNull<u8>, held: usize, kept: usize) {
+        // If there were none, another thread may be the one that holds the rest.
+        if held > 0 {
+            self.cursor.set_next(self.after(first, kept).expect("no more is kept than was held"));
         }
     }
 
-    #[inline]
-    fn free(&self) -> usize {
-        self.end - self.next.get().addr().get()
+    /// `bytes` further on than a place in the arena, unless that is past its end.
+    #[inline(always)]
+    fn after(&self, place: NonNull<u8>, bytes: usize) -> Option<NonNull<u8>> {
+        // SAFETY: that many bytes follow it.
+        (bytes <= self.free_from(place)).then(|| unsafe { place.add(bytes) })
+    }
+
+    #[inline(always)]
+    fn free_from(&self, place: NonNull<u8>) -> usize {
+        self.end - place.addr().get()
+    }
+
+    #[inline(always)]
+    fn offset_of(&self, place: NonNull<u8>) -> usize {
+        place.addr().get() - self.start.addr().get()
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! The region that a world lives in, and the allocators and queues that need no heap.
 
 mod arena;
+mod backend;
 pub(crate) mod columns;
+mod cursor;
 pub(crate) mod heap;
 pub(crate) mod layout;
 pub(crate) mod library;
@@ -15,14 +17,16 @@ pub(crate) mod state;
 pub(crate) mod stream;
 
 pub use arena::Arena;
+pub(crate) use backend::Backend;
 pub use layout::REGION_ALIGNMENT;
 pub(crate) use persistent::GameHeader;
 pub use persistent::{Persistent, Stored, StoredSlice};
 pub use region::FixedRegion;
-#[cfg(feature = "std")]
-pub use region::HeapRegion;
 pub use ring::Ring;
 pub use spsc::{Consumer, Producer, SpscRing};
+
+#[cfg(feature = "std")]
+pub use crate::world::heap_region::HeapRegion;
 
 /// The index that stands for no element.
 pub(crate) const NONE: u32 = u32::MAX;

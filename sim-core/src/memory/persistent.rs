@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use super::layout::REGION_ALIGNMENT;
 use super::state::{Raw, RawMut, Single, State, StreamName, Table};
 use super::stream::Stream;
+use crate::plain::Plain;
 use crate::{Capacity, Error};
 
 /// The first bytes of the region.
@@ -38,6 +39,8 @@ macro_rules! stored {
         #[derive(Clone, Copy, Pod, Zeroable)]
         #[repr(transparent)]
         pub struct $name<T>(Span, PhantomData<T>);
+
+        impl<T: Pod + Send + Sync> Plain for $name<T> {}
 
         impl<T> fmt::Debug for $name<T> {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::plain::Plain;
+
 /// A first-in, first-out queue of up to `N` values, stored in place. It never allocates. When it is full,
 /// [`push`](Self::push) hands the value back and [`overwrite`](Self::overwrite) drops the oldest.
 ///
@@ -18,6 +20,8 @@ pub struct Ring<T, const N: usize> {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, packed)]
 struct Unaligned<T>(T);
+
+impl<T: Pod + Send + Sync, const N: usize> Plain for Ring<T, N> {}
 
 impl<T: Pod, const N: usize> Ring<T, N> {
     /// An empty ring.

@@ -47,7 +47,7 @@ macro_rules! id {
         #[repr(transparent)]
         pub struct $name(pub(crate) $inner);
 
-        impl $crate::tables::Plain for $name {}
+        impl $crate::plain::Plain for $name {}
     };
 }
 pub(crate) use id;

@@ -4,7 +4,7 @@
 use core::mem::MaybeUninit;
 use core::sync::atomic::Ordering;
 
-use crate::threads::sync::{AtomicUsize, UnsafeCell};
+use crate::sync::{AtomicUsize, UnsafeCell};
 
 /// A lock-free queue of up to `N` values from one thread to one other. `N` is a power of two.
 ///

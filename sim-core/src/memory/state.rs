@@ -26,11 +26,15 @@ impl StreamName {
         self.depth += 1;
         self
     }
+
+    pub(crate) fn parts(&self) -> &[&'static str] {
+        &self.parts[..self.depth]
+    }
 }
 
 impl fmt::Display for StreamName {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, part) in self.parts[..self.depth].iter().enumerate() {
+        for (index, part) in self.parts().iter().enumerate() {
             write!(formatter, "{}{part}", if index == 0 { "" } else { "." })?;
         }
         Ok(())
@@ -62,8 +66,8 @@ impl Extent {
         Self { columns: 1, column_bytes: capacity * element_bytes, element_bytes, capacity, fixed: false, hashed: true }
     }
 
-    fn single<T>() -> Self {
-        Self { fixed: true, ..Self::of::<T>(1) }
+    fn single<T>(hashed: bool) -> Self {
+        Self { fixed: true, hashed, ..Self::of::<T>(1) }
     }
 
     /// The lengths that the stream can have.
@@ -89,6 +93,13 @@ pub(crate) struct Raw<'a> {
     pub bytes: &'a [u8],
 }
 
+impl Raw<'_> {
+    /// Whether it is as it was in a zeroed region.
+    pub fn is_blank(&self) -> bool {
+        if self.extent.fixed { self.bytes.iter().all(|&byte| byte == 0) } else { self.len == 0 }
+    }
+}
+
 pub(crate) struct RawMut<'a> {
     pub extent: Extent,
     /// Absent where the length is fixed.
@@ -101,7 +112,9 @@ pub(crate) trait State {
     fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>));
     fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>));
     /// Takes all that `other` holds, outside the state too. No capacity here is smaller than it is there.
-    fn copy_from(&mut self, other: &Self);
+    fn copy_from(&mut self, other: &Self)
+    where
+        Self: Sized;
 }
 
 /// Streams that grow and shrink together, a row at a time.
@@ -113,9 +126,12 @@ pub(crate) trait Table {
 }
 
 /// One value of state.
-pub(crate) struct Single<'r, T>(&'r mut T);
+pub(crate) struct Single<'r, T, const HASHED: bool = true>(&'r mut T);
 
-impl<'r, T: Pod> Single<'r, T> {
+/// One that is rolled back but not hashed, because it follows from the world's settings and clock.
+pub(crate) type Derived<'r, T> = Single<'r, T, false>;
+
+impl<'r, T: Pod, const HASHED: bool> Single<'r, T, HASHED> {
     pub const fn bytes((): ()) -> u64 {
         bytes_of::<T>(1)
     }
@@ -125,7 +141,7 @@ impl<'r, T: Pod> Single<'r, T> {
     }
 }
 
-impl<T> Deref for Single<'_, T> {
+impl<T, const HASHED: bool> Deref for Single<'_, T, HASHED> {
     type Target = T;
 
     fn deref(&self) -> &T {
@@ -133,19 +149,19 @@ impl<T> Deref for Single<'_, T> {
     }
 }
 
-impl<T> DerefMut for Single<'_, T> {
+impl<T, const HASHED: bool> DerefMut for Single<'_, T, HASHED> {
     fn deref_mut(&mut self) -> &mut T {
         self.0
     }
 }
 
-impl<T: Pod> State for Single<'_, T> {
+impl<T: Pod, const HASHED: bool> State for Single<'_, T, HASHED> {
     fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
-        visitor(Raw { name, extent: Extent::single::<T>(), len: 1, bytes: bytemuck::bytes_of(self.0) });
+        visitor(Raw { name, extent: Extent::single::<T>(HASHED), len: 1, bytes: bytemuck::bytes_of(self.0) });
     }
 
     fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
-        visitor(RawMut { extent: Extent::single::<T>(), len: None, bytes: bytemuck::bytes_of_mut(self.0) });
+        visitor(RawMut { extent: Extent::single::<T>(HASHED), len: None, bytes: bytemuck::bytes_of_mut(self.0) });
     }
 
     fn copy_from(&mut self, other: &Self) {

@@ -3,13 +3,12 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::graph::{Header, Node};
-use super::terrain::{Solids, Terrain, Tiles};
+use super::terrain::{Solids, Terrain};
 use super::{GRAPHS, Navigation, WalkGraphId};
 use crate::memory::NONE;
 use crate::memory::layout::{Carver, bytes_of};
 use crate::physics::Physics;
 use crate::settings::builders;
-use crate::tilemap::{TileSpace, TilemapView};
 use crate::{Error, check};
 
 /// The walker that a graph is for, and where to bake it. The defaults are those of a
@@ -68,7 +67,7 @@ impl WalkDef {
         crate::capacities::saturate_u32(graph_bytes(columns as u64, floors as u64))
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    pub(super) fn validate(&self) -> Result<(), Error> {
         check::range("cell", self.cell, 0.01, 1e3)?;
         check::range("radius (which is at least half a cell)", self.radius, self.cell / 2.0, 1e3)?;
         check::range("height", self.height, 0.1, 1e3)?;
@@ -98,20 +97,7 @@ impl Navigation<'_> {
         self.bake_terrain(&Solids::new(physics, walker, area), walker, area)
     }
 
-    /// Bakes the tiles that are not solid now, of a map that lies flat. Of the walker, only the cell, the radius and
-    /// the area count.
-    pub fn bake_tilemap(
-        &mut self,
-        map: &TilemapView<'_>,
-        space: &TileSpace,
-        walker: &WalkDef,
-    ) -> Result<WalkGraphId, Error> {
-        walker.validate()?;
-        let tiles = Tiles::new(map, space, walker.radius)?;
-        self.bake_terrain(&tiles, walker, walker.area.unwrap_or(tiles.area()))
-    }
-
-    fn bake_terrain(
+    pub(super) fn bake_terrain(
         &mut self,
         terrain: &dyn Terrain,
         walker: &WalkDef,

@@ -29,6 +29,8 @@ mod paths;
 mod search;
 mod stored;
 mod terrain;
+#[cfg(feature = "tilemaps")]
+mod tiles;
 
 pub use self::bake::WalkDef;
 pub use self::fields::FlowFieldId;
@@ -40,6 +42,7 @@ use crate::memory::roster::Roster;
 use crate::memory::slots::id;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error};
 
 const GRAPHS: Kind = Kind { name: "walk graph", count: Capacity::WalkGraphs, bytes: Capacity::WalkGraphBytes };
@@ -76,12 +79,14 @@ impl Navigation<'_> {
     pub fn remove_graph(&mut self, graph: WalkGraphId) -> Result<(), Error> {
         self.graphs.remove(graph.0, GRAPHS, "the walk graph is in use: remove its flow fields first")
     }
+}
 
-    pub(crate) fn holdings(&self) -> Holdings<'_> {
-        self.graphs.holdings(GRAPHS)
+impl Subsystem for Navigation<'_> {
+    fn holdings(&self) -> Option<Holdings<'_>> {
+        Some(self.graphs.holdings(GRAPHS))
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
+    fn usage(&self, usage: &mut Capacities) {
         self.graphs.heap.report_marks(usage, GRAPHS);
         usage.flow_fields = self.fields.records.len() as u32;
     }

@@ -1,13 +1,11 @@
 //! What a graph is baked from. Collision geometry is probed with the physics' own queries, so the graph agrees with
 //! what a character meets there.
 
-use glam::{IVec2, Vec3};
+use glam::Vec3;
 
 use super::WalkDef;
-use crate::Error;
 use crate::lanes::Lanes;
 use crate::physics::{Hit, Physics, PlacedShape, QueryFilter, Ray, Shape};
-use crate::tilemap::{TileSpace, TilemapView};
 
 /// Allowed on each height, for rounding and for steps that are exactly as tall as the walker climbs.
 const SLACK_METRES: f32 = 0.01;
@@ -153,45 +151,5 @@ impl Terrain for Solids<'_> {
         let is_climbable =
             rise <= step || (rise <= step + self.walker.cell * self.tangent && self.is_gradual(from, to));
         is_climbable && !self.is_barred(from, to)
-    }
-}
-
-pub(super) struct Tiles<'a> {
-    map: &'a TilemapView<'a>,
-    space: &'a TileSpace,
-    radius: f32,
-}
-
-impl<'a> Tiles<'a> {
-    pub fn new(map: &'a TilemapView<'a>, space: &'a TileSpace, radius: f32) -> Result<Self, Error> {
-        space.validate(map)?;
-        if space.upright {
-            return Err(Error::Unsupported {
-                reason: "only a map that lies flat has a walk graph, not an upright one",
-            });
-        }
-        Ok(Self { map, space, radius })
-    }
-
-    pub fn area(&self) -> [Vec3; 2] {
-        self.map.extent().map(|corner| self.space.to_world(corner.as_vec2()))
-    }
-}
-
-impl Terrain for Tiles<'_> {
-    fn floors(&self, centre: Vec3, found: &mut dyn FnMut(f32)) {
-        // A little less, so that a walker as wide as a tile fits one.
-        let reach = Vec3::splat(self.radius * 0.999);
-        let [least, most] = [centre - reach, centre + reach].map(|corner| self.space.to_cells(corner));
-        let (first, last) = (least.floor().as_ivec2(), most.floor().as_ivec2());
-        let cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-        let mut solids = cells.filter_map(|cell| Some(self.map.solid(cell)?.map(|corner| cell.as_vec2() + corner)));
-        if !solids.any(|[low, high]| low.cmplt(most).all() && high.cmpgt(least).all()) {
-            found(self.space.origin.y);
-        }
-    }
-
-    fn joins(&self, _: Vec3, _: Vec3) -> bool {
-        true
     }
 }

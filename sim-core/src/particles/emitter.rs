@@ -8,15 +8,15 @@ use glam::{Mat3, Vec3};
 use super::Pool;
 use super::pool::CLOCK_PERIOD_TICKS;
 use crate::lanes::{Lanes, Portable, Vec3s};
-use crate::memory::slots::Handle;
+use crate::memory::slots::{Handle, id};
 use crate::random::onto_cone;
 use crate::settings::builders;
 use crate::{Error, Random, check};
 
-/// Names an emitter. It is plain data, and the default names nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct EmitterId(pub(super) Handle);
+id! {
+    /// Names an emitter.
+    EmitterId(Handle)
+}
 
 /// What the particles of an emitter or a burst are like.
 #[derive(Clone, Copy, Debug, PartialEq)]

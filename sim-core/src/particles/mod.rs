@@ -31,8 +31,9 @@ pub use self::motion::Plane;
 pub use self::pool::ParticleStreams;
 use self::pool::Store;
 use crate::memory::slots::Slots;
-use crate::memory::state::{Single, Table, state};
+use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Capacity, Dropped, Error, Random, Settings, check};
 
@@ -52,8 +53,6 @@ pub enum Pool {
 struct Header {
     ticks: u64,
     tick_rate: f32,
-    /// One for each pool. Like emitters, the cosmetic one is state, because rules set it.
-    media: [Medium; 2],
     unused: u32,
 }
 
@@ -73,7 +72,9 @@ struct Unsaved {
 state! {
     /// The two pools of particles, and their emitters.
     pub struct Particles<'r>(capacities: &Capacities) {
-        header: Single<'r, Header> = (),
+        header: Derived<'r, Header> = (),
+        /// One for each pool. Like emitters, the cosmetic one is state, because rules set it.
+        media: Single<'r, [Medium; 2]> = (),
         emitter_slots: Slots<'r> = capacities.emitters,
         emitters: Stream<'r, Emitter> = capacities.emitters,
         simulated: Store<'r> = capacities.particles,
@@ -137,7 +138,7 @@ impl Particles<'_> {
 
     /// Slows a pool's particles: with nothing else acting, their speed falls by a factor of e in `1 / drag` seconds.
     pub fn set_drag(&mut self, pool: Pool, drag: f32) -> Result<(), Error> {
-        self.header.media[pool as usize].drag = Self::validate_drag(drag)?;
+        self.media[pool as usize].drag = Self::validate_drag(drag)?;
         Ok(())
     }
 
@@ -149,13 +150,13 @@ impl Particles<'_> {
 
     /// Scales the world's gravity for one pool. It starts at 1.
     pub fn set_gravity_scale(&mut self, pool: Pool, scale: f32) -> Result<(), Error> {
-        self.header.media[pool as usize].gravity_scale = check::range("gravity_scale", scale, -1e3, 1e3)?;
+        self.media[pool as usize].set_gravity_scale(check::range("gravity_scale", scale, -1e3, 1e3)?);
         Ok(())
     }
 
     /// Replaces the planes that a pool's particles bounce off.
     pub fn set_planes(&mut self, pool: Pool, planes: &[Plane]) -> Result<(), Error> {
-        self.header.media[pool as usize].set_planes(planes)
+        self.media[pool as usize].set_planes(planes)
     }
 
     /// Removes all of a pool's particles.
@@ -178,10 +179,6 @@ impl Particles<'_> {
         self.emitter_slots.find(id.0).ok_or(Error::StaleHandle { what: "emitter" })
     }
 
-    pub(crate) fn forget_future(&mut self) {
-        self.unsaved.fresh_tick = self.header.ticks;
-    }
-
     fn is_replaying(&self) -> bool {
         self.header.ticks < self.unsaved.fresh_tick
     }
@@ -191,19 +188,6 @@ impl Particles<'_> {
         marks.particles_mark = marks.particles_mark.max(self.simulated.len() as u32);
         marks.cosmetic_mark = marks.cosmetic_mark.max(self.cosmetic.len() as u32);
         marks.emitters_mark = marks.emitters_mark.max(self.emitters.len() as u32);
-    }
-
-    pub(crate) fn report_marks(&self, marks: &mut Capacities) {
-        marks.particles = self.unsaved.particles_mark;
-        marks.cosmetic_particles = self.unsaved.cosmetic_mark;
-        marks.emitters = self.unsaved.emitters_mark;
-    }
-
-    pub(crate) fn start(&mut self, settings: &Settings, seeds: &mut Random) {
-        self.header.tick_rate = settings.tick_rate;
-        self.header.media.iter_mut().for_each(|medium| medium.gravity_scale = 1.0);
-        self.simulated.seed(seeds.bits());
-        self.cosmetic.seed(seeds.bits());
     }
 
     pub(crate) fn step(&mut self, gravity: Vec3, team: &ThreadTeam<'_>, dropped: &mut Dropped) {
@@ -225,7 +209,7 @@ impl Particles<'_> {
         self.simulated.count_tick();
         self.header.ticks += 1;
         if fresh {
-            self.cosmetic.integrate(&self.header.media[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
+            self.cosmetic.integrate(&self.media[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
             self.cosmetic.count_tick();
             self.unsaved.fresh_tick = self.header.ticks;
         }
@@ -233,7 +217,25 @@ impl Particles<'_> {
     }
 
     pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, team: &ThreadTeam<'_>) {
-        let step = self.header.media[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
+        let step = self.media[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
         self.simulated.integrate(&step, team);
+    }
+}
+
+impl Subsystem for Particles<'_> {
+    fn start(&mut self, settings: &Settings, mut seeds: Random) {
+        self.header.tick_rate = settings.tick_rate;
+        self.simulated.seed(seeds.bits());
+        self.cosmetic.seed(seeds.bits());
+    }
+
+    fn usage(&self, usage: &mut Capacities) {
+        usage.particles = self.unsaved.particles_mark;
+        usage.cosmetic_particles = self.unsaved.cosmetic_mark;
+        usage.emitters = self.unsaved.emitters_mark;
+    }
+
+    fn forget_future(&mut self) {
+        self.unsaved.fresh_tick = self.header.ticks;
     }
 }

@@ -48,7 +48,8 @@ impl Plane {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Medium {
-    pub gravity_scale: f32,
+    /// The bits in which the scale differs from 1, so that the default medium is all zeroes.
+    gravity_scale_bits: u32,
     pub drag: f32,
     plane_count: u32,
     planes: [Plane; MAX_PLANES],
@@ -63,6 +64,14 @@ pub(super) struct Step<'a> {
 }
 
 impl Medium {
+    pub fn set_gravity_scale(&mut self, scale: f32) {
+        self.gravity_scale_bits = scale.to_bits() ^ 1_f32.to_bits();
+    }
+
+    fn gravity_scale(&self) -> f32 {
+        f32::from_bits(self.gravity_scale_bits ^ 1_f32.to_bits())
+    }
+
     pub fn set_planes(&mut self, planes: &[Plane]) -> Result<(), Error> {
         check::range("the number of planes", planes.len() as f32, 0.0, MAX_PLANES as f32)?;
         let mut checked = [Plane::zeroed(); MAX_PLANES];
@@ -78,7 +87,7 @@ impl Medium {
         let seconds = 1.0 / tick_rate;
         Step {
             seconds,
-            fall: gravity * (self.gravity_scale * seconds),
+            fall: gravity * (self.gravity_scale() * seconds),
             retained: libm::expf(-self.drag * seconds),
             planes: &self.planes[..self.plane_count as usize],
         }

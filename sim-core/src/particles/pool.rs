@@ -9,7 +9,7 @@ use super::motion::{self, Step};
 use crate::Random;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Simd, dispatch};
 use crate::memory::columns::{Columns, padded};
-use crate::memory::state::{Single, Table, state, streams};
+use crate::memory::state::{Derived, Single, Table, state, streams};
 use crate::memory::stream::Stream;
 use crate::threads::team::ThreadTeam;
 
@@ -35,13 +35,15 @@ streams! {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
-    random: Random,
+    seed: u64,
     ticks: u64,
 }
 
 state! {
     pub(super) struct Store<'r>(capacity: u32) {
-        header: Single<'r, Header> = (),
+        header: Derived<'r, Header> = (),
+        /// The bits in which its generator differs from the seed, so that a pool that has never emitted is all zeroes.
+        random_bits: Single<'r, u64> = (),
         rows: Rows<'r> = capacity,
         /// For each group of rows, a reading of the clock before which none of them expires.
         soonest: Stream<'r, u32> = capacity.div_ceil(GROUP_ROWS as u32),
@@ -100,7 +102,7 @@ impl ParticleStreams<'_> {
 
 impl Store<'_> {
     pub fn seed(&mut self, seed: u64) {
-        self.header.random = Random::new(seed);
+        self.header.seed = seed;
     }
 
     pub fn len(&self) -> usize {
@@ -156,7 +158,9 @@ impl Store<'_> {
         rows.life_ticks[first..].fill(nozzle.life_ticks);
         rows.colour[first..].fill(nozzle.colour);
         rows.size[first..].fill(nozzle.size);
-        nozzle.launch(&mut self.header.random, rows.velocity.columns_mut(end).map(|column| &mut column[first..]));
+        let mut random = Random::new(self.header.seed ^ *self.random_bits);
+        nozzle.launch(&mut random, rows.velocity.columns_mut(end).map(|column| &mut column[first..]));
+        *self.random_bits = self.header.seed ^ bytemuck::cast::<_, u64>(random);
         let now = self.clock();
         for group in (first / GROUP_ROWS..end.div_ceil(GROUP_ROWS)).filter(|_| fitting > 0) {
             let is_later = |soonest: &u32| soonest.wrapping_sub(now) % CLOCK_PERIOD_TICKS > nozzle.life_ticks;

@@ -9,25 +9,26 @@ use twox_hash::XxHash3_64;
 
 pub use self::difference::Difference;
 pub use self::ring::SnapshotRing;
+use crate::capacities::saturate_usize;
 use crate::memory::library::Holdings;
 use crate::memory::state::{Raw, State, StreamName};
-use crate::world::Manifest;
+use crate::world::{Manifest, Sizes};
 use crate::{Capacities, Capacity, Error, SnapshotFault, World};
 
 const LENGTH_BYTES: usize = size_of::<u32>();
 const HASH_BYTES: usize = size_of::<u64>();
 
-impl World<'_> {
-    pub(crate) const fn max_snapshot_bytes(capacities: &Capacities) -> u64 {
+impl Capacities {
+    /// The size of a buffer that holds any snapshot. [`World::snapshot_bytes`] gives the size of the present one.
+    pub const fn max_snapshot_bytes(&self) -> usize {
         // Most streams have room for their length in the region too; this covers the rest.
         const SPARE_BYTES: u64 = 256;
-        let items = capacities.shapes as u64
-            + capacities.walk_graphs as u64
-            + capacities.rigs as u64
-            + capacities.tilemaps as u64;
-        size_of::<Manifest>() as u64 + items * HASH_BYTES as u64 + Self::state_bytes(capacities) + SPARE_BYTES
+        let preamble = size_of::<Manifest>() as u64 + Sizes::of(self).content_items * HASH_BYTES as u64;
+        saturate_usize(preamble + World::state_bytes(self) + SPARE_BYTES)
     }
+}
 
+impl World<'_> {
     /// The size that a snapshot would have now. It follows what is in use, not the capacities.
     pub fn snapshot_bytes(&self) -> usize {
         let mut total = 0;
@@ -58,8 +59,8 @@ impl World<'_> {
         self.tables.save(write);
     }
 
-    fn holdings(&self) -> [Holdings<'_>; 4] {
-        [self.physics.holdings(), self.navigation.holdings(), self.animation.holdings(), self.tilemaps.holdings()]
+    fn holdings(&self) -> impl Iterator<Item = Holdings<'_>> {
+        self.subsystems().into_iter().filter_map(|(_, it)| it.holdings())
     }
 
     /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and content.
@@ -78,16 +79,14 @@ impl World<'_> {
             }
         });
         self.tables.restore(rest);
-        self.physics.forget_poses();
-        self.audio.note_restore();
+        self.subsystems_mut().into_iter().for_each(|it| it.note_restore());
         Ok(())
     }
 
     /// Call it after going back for good, as to a checkpoint. Until then the ticks that follow a
     /// [`restore`](Self::restore) count as a rollback: they repeat no sound, and cosmetic particles wait for them.
     pub fn forget_future(&mut self) {
-        self.particles.forget_future();
-        self.audio.forget_future();
+        self.subsystems_mut().into_iter().for_each(|it| it.forget_future());
     }
 
     /// Returns what follows the preamble.
@@ -120,10 +119,16 @@ impl World<'_> {
         (whole && self.tables.can_restore(rest)).then_some(()).ok_or(SnapshotFault::Malformed)
     }
 
-    /// A hash of all live state. It does not depend on capacities, back end, threads or address.
+    /// A hash of all live state. It does not depend on capacities, back end, threads, address or Cargo features.
     pub fn hash(&self) -> u64 {
-        let mut all = 0;
-        self.hash_streams(|_, hash| all = XxHash3_64::oneshot_with_seed(all, &hash.to_le_bytes()));
+        let mut all = self.hash_of_tables();
+        self.visit(StreamName::ROOT, &mut |stream| {
+            // A subsystem that is not used then hashes like one that is not built. Names keep the rest apart.
+            if stream.extent.hashed && !stream.is_blank() {
+                let named = stream.name.parts().iter().fold(all, |all, part| fold(all, part.as_bytes()));
+                all = fold(named, &hash_of(&stream).to_le_bytes());
+            }
+        });
         all
     }
 
@@ -135,9 +140,16 @@ impl World<'_> {
                 each(stream.name, hash_of(&stream));
             }
         });
-        let fold = |all, (_, hash): (&str, u64)| XxHash3_64::oneshot_with_seed(all, &hash.to_le_bytes());
-        each(StreamName::ROOT.child("tables"), self.tables.hashes().fold(0, fold));
+        each(StreamName::ROOT.child("tables"), self.hash_of_tables());
     }
+
+    fn hash_of_tables(&self) -> u64 {
+        self.tables.hashes().fold(0, |all, (_, hash)| fold(all, &hash.to_le_bytes()))
+    }
+}
+
+fn fold(hash: u64, bytes: &[u8]) -> u64 {
+    XxHash3_64::oneshot_with_seed(hash, bytes)
 }
 
 fn hash_of(stream: &Raw<'_>) -> u64 {

@@ -37,6 +37,7 @@ use crate::memory::roster::Roster;
 use crate::memory::slots::{Handle, Slots, id};
 use crate::memory::state::{Table, state, streams};
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error, Random, check};
 
 id! {
@@ -181,11 +182,6 @@ impl Agents<'_> {
         }
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
-        (usage.agents, usage.flocks) = (self.len() as u32, self.flocks.records.len() as u32);
-        usage.obstacles = self.obstacles.len() as u32;
-    }
-
     fn row_of(&self, agent: AgentId) -> Result<usize, Error> {
         self.slots.find(agent.0).ok_or(Error::StaleHandle { what: "agent" })
     }
@@ -207,5 +203,12 @@ impl Agents<'_> {
         self.rows.flock.set(row, [agent.flock.0.slot as f32]);
         self.rows.target.set(row, agent.target.map_or([0.0; 4], |Vec3 { x, y, z }| [x, y, z, 1.0]));
         self.flock_of(row).members += 1;
+    }
+}
+
+impl Subsystem for Agents<'_> {
+    fn usage(&self, usage: &mut Capacities) {
+        (usage.agents, usage.flocks) = (self.len() as u32, self.flocks.records.len() as u32);
+        usage.obstacles = self.obstacles.len() as u32;
     }
 }

@@ -6,23 +6,13 @@ use bytemuck::Pod;
 use glam::{Quat, Vec2, Vec3};
 
 use crate::lanes::{Lanes, Quats, Vec2s, Vec3s};
-use crate::memory::{Ring, Stored, StoredSlice};
+use crate::physics;
+use crate::plain::Plain;
 use crate::threads::split::Split;
-use crate::{particles, physics};
 
-/// Makes a [`Pod`] type of your own a [`Field`], kept whole in one column: `impl Plain for Team {}`.
-pub trait Plain: Pod + Send + Sync {}
-
-macro_rules! plain {
-    ($($type:ty),*) => {$(impl Plain for $type {})*};
-}
-plain!(u8, u16, u32, u64, i8, i16, i32, i64, f32, f64, glam::IVec2, glam::UVec2, glam::IVec3, glam::UVec3);
-plain!(crate::Random, crate::Transform, crate::input::Input, particles::EmitterId);
-plain!(physics::BodyId, physics::JointId, physics::ShapeId);
-impl<T: Pod + Send + Sync, const N: usize> Plain for [T; N] {}
-impl<T: Pod + Send + Sync, const N: usize> Plain for Ring<T, N> {}
-impl<T: Pod + Send + Sync> Plain for Stored<T> {}
-impl<T: Pod + Send + Sync> Plain for StoredSlice<T> {}
+impl Plain for physics::BodyId {}
+impl Plain for physics::JointId {}
+impl Plain for physics::ShapeId {}
 
 /// The type of a field of a [`table!`](crate::table). A `Vec2`, `Vec3` or `Quat` takes one column for each component.
 #[diagnostic::on_unimplemented(

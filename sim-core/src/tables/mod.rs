@@ -45,11 +45,12 @@ mod table;
 
 pub(crate) use self::declare::origin_of;
 pub use self::declare::{Row, RowKernel};
-pub use self::field::{Field, LaneField, Plain};
+pub use self::field::{Field, LaneField};
 pub use self::id::Id;
 pub use self::later::Later;
 pub use self::store::{RowSet, Tables};
 pub use self::table::{Table, TableView};
+pub use crate::plain::Plain;
 
 /// What the macros expand to. It is not covered by any compatibility promise.
 #[doc(hidden)]

@@ -135,6 +135,11 @@ impl<'r> Tables<'r> {
         Self { bytes: Stream::carve(carver, capacities.table_bytes), simd: Simd::SCALAR }
     }
 
+    #[cfg(feature = "std")]
+    pub(crate) fn address(&self) -> usize {
+        self.bytes.as_ptr().addr()
+    }
+
     pub(crate) fn used(&self) -> u32 {
         self.bytes.len() as u32
     }

@@ -1,7 +1,7 @@
 //! Each thread has a floating-point mode, which audio and maths libraries often leave changed.
 #![allow(unsafe_code)]
 
-use super::sync::OnDrop;
+use crate::sync::OnDrop;
 
 /// Runs `work` with rounding to nearest, no flushing to zero and no traps, and then puts the thread's mode back.
 ///

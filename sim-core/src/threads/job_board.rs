@@ -7,7 +7,7 @@
 use core::ptr;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::sync::{AtomicBool, AtomicU32, OnDrop, UnsafeCell, spin, wait_until};
+use crate::sync::{AtomicBool, AtomicU32, OnDrop, UnsafeCell, spin, wait_until};
 
 /// Takes chunks until none is left. The argument is the thread's number, which is 0 for the leader.
 type Pass<'a> = &'a (dyn Fn(usize) + Sync);

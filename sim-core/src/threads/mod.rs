@@ -17,7 +17,6 @@ pub(crate) mod shared;
 mod shares;
 pub(crate) mod split;
 pub(crate) mod stages;
-pub(crate) mod sync;
 pub(crate) mod team;
 #[cfg(feature = "std")]
 mod workers;

@@ -6,11 +6,11 @@ use std::vec::Vec;
 
 use super::Executor;
 use super::stages::{Cuts, Order};
-use super::sync::{UnsafeCell, wait_until, yield_now};
 use super::team::ThreadTeam;
 use super::workers::Mailbox;
 use crate::lanes::Simd;
 use crate::memory::SpscRing;
+use crate::sync::{UnsafeCell, wait_until, yield_now};
 
 /// Plain data, of which loom watches every access.
 struct Watched(UnsafeCell<u32>);

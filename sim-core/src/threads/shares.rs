@@ -8,7 +8,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::split::Split;
-use super::sync::{AtomicBool, OnDrop, UnsafeCell, wait_until};
+use crate::sync::{AtomicBool, OnDrop, UnsafeCell, wait_until};
 
 /// Further threads double up.
 pub(super) const MAX_SHARES: usize = if cfg!(loom) { 2 } else { 16 };

@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::shares::MAX_SHARES;
-use super::sync::{AtomicBool, AtomicU32, OnDrop, spin, wait_until};
+use crate::sync::{AtomicBool, AtomicU32, OnDrop, spin, wait_until};
 
 /// An item that changes threads costs several times its work in cache misses, so it is worth this wait first.
 const SPINS_BEFORE_TAKING: u32 = if cfg!(loom) { 0 } else { 128 };

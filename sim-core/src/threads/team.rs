@@ -99,8 +99,8 @@ mod tests {
     use std::{thread, vec};
 
     use super::*;
+    use crate::sync::wait_until;
     use crate::threads::WorkerThreads;
-    use crate::threads::sync::wait_until;
 
     #[test]
     fn each_row_is_worked_once_in_fixed_chunks() {

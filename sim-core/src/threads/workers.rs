@@ -9,7 +9,7 @@ use std::vec::Vec;
 use std::{format, io};
 
 use super::Executor;
-use super::sync::{AtomicUsize, Condvar, Mutex, MutexGuard, OnDrop, wait_until, yield_now};
+use crate::sync::{AtomicUsize, Condvar, Mutex, MutexGuard, OnDrop, wait_until, yield_now};
 
 /// An executor with threads of its own, which any thread can tick with. The threads sleep between ticks.
 ///

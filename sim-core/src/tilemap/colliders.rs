@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2, Vec3};
 use super::{Chunk, TilemapId, TilemapView, Tilemaps};
 use crate::physics::{BodyDef, BodyId, Owner, Physics, Shape};
 use crate::settings::builders;
-use crate::{Error, World, check};
+use crate::{Error, check};
 
 const SIDE: usize = Chunk::SIDE as usize;
 /// No box is thinner than this.
@@ -147,6 +147,24 @@ impl TilemapView<'_> {
 }
 
 impl Tilemaps<'_> {
+    pub(crate) fn add_colliders(
+        &mut self,
+        map: TilemapId,
+        space: &TileSpace,
+        physics: &mut Physics<'_>,
+    ) -> Result<(), Error> {
+        let view = self.get(map)?;
+        space.validate(&view)?;
+        if self.solids.iter().any(|it| it.map == view.slot) {
+            return Err(Error::Unsupported { reason: "the tilemap already has colliders" });
+        }
+        physics.check_room_for(view.collider_count())?;
+        view.chunk_places().try_for_each(|chunk| view.create_colliders(chunk, space, physics))?;
+        self.solids.push(Record::new(map.0.slot, space));
+        self.maps.hold(map.0.slot);
+        Ok(())
+    }
+
     pub(super) fn rebuild_colliders(&self, map: u32, chunk: IVec2, physics: &mut Physics<'_>) -> Result<(), Error> {
         let Some(record) = self.solids.iter().find(|it| it.map == map) else { return Ok(()) };
         let (view, is_old) = (self.view(map), |it: &Owner| *it == owner(map, chunk));
@@ -172,21 +190,4 @@ fn remove_bodies(physics: &mut Physics<'_>, wanted: impl Fn(&Owner) -> bool) -> 
         last = body;
     }
     Ok(())
-}
-
-impl World<'_> {
-    /// Creates [static boxes](TilemapView::collider_count) for a map's solid tiles, which follow its edits from then
-    /// on.
-    pub fn add_tile_colliders(&mut self, map: TilemapId, space: &TileSpace) -> Result<(), Error> {
-        let view = self.tilemaps.get(map)?;
-        space.validate(&view)?;
-        if self.tilemaps.solids.iter().any(|it| it.map == view.slot) {
-            return Err(Error::Unsupported { reason: "the tilemap already has colliders" });
-        }
-        self.physics.check_room_for(view.collider_count())?;
-        view.chunk_places().try_for_each(|chunk| view.create_colliders(chunk, space, &mut self.physics))?;
-        self.tilemaps.solids.push(Record::new(map.0.slot, space));
-        self.tilemaps.maps.hold(map.0.slot);
-        Ok(())
-    }
 }

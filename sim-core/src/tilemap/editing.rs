@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
 use super::{Cell, Chunk, LayerKind, MAPS, Span, Tilemap, TilemapId, Tilemaps};
-use crate::{Capacity, Error, World, check};
+use crate::physics::Physics;
+use crate::{Capacity, Error, check};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -74,24 +75,26 @@ impl Tilemaps<'_> {
             self.maps.release(slot);
         }
     }
-}
 
-impl World<'_> {
-    /// Changes one cell of an [editable](Tilemaps::make_editable) layer, and the map's colliders with it.
-    pub fn set_tile(&mut self, map: TilemapId, layer: usize, at: IVec2, cell: Cell) -> Result<(), Error> {
-        let solid = self.tilemaps.get(map)?.solid(at);
-        let before = self.tilemaps.replace(map, layer, at, cell)?;
-        if self.tilemaps.get(map)?.solid(at) == solid {
+    pub(crate) fn set_tile(
+        &mut self,
+        map: TilemapId,
+        (layer, at): (usize, IVec2),
+        cell: Cell,
+        physics: &mut Physics<'_>,
+    ) -> Result<(), Error> {
+        let solid = self.get(map)?.solid(at);
+        let before = self.replace(map, layer, at, cell)?;
+        if self.get(map)?.solid(at) == solid {
             return Ok(());
         }
-        let rebuilt = self.tilemaps.rebuild_colliders(map.0.slot, Chunk::locate(at).0, &mut self.physics);
-        rebuilt.or_else(|refusal| self.tilemaps.replace(map, layer, at, before).and(Err(refusal)))
+        let rebuilt = self.rebuild_colliders(map.0.slot, Chunk::locate(at).0, physics);
+        rebuilt.or_else(|refusal| self.replace(map, layer, at, before).and(Err(refusal)))
     }
 
-    /// Removes a map's colliders and drops its edits. None of its layers is editable afterwards.
-    pub fn reset_tilemap(&mut self, map: TilemapId) -> Result<(), Error> {
-        let slot = self.tilemaps.maps.heap.find(map.0, MAPS)?;
-        self.tilemaps.drop_edits(slot);
-        self.tilemaps.remove_colliders(slot, &mut self.physics)
+    pub(crate) fn reset(&mut self, map: TilemapId, physics: &mut Physics<'_>) -> Result<(), Error> {
+        let slot = self.maps.heap.find(map.0, MAPS)?;
+        self.drop_edits(slot);
+        self.remove_colliders(slot, physics)
     }
 }

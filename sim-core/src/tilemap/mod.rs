@@ -25,6 +25,7 @@ use crate::memory::library::{Holdings, Library};
 use crate::memory::slots::id;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error};
 
 const MAPS: Kind = Kind { name: "tilemap", count: Capacity::Tilemaps, bytes: Capacity::TilemapBytes };
@@ -80,12 +81,14 @@ impl Tilemaps<'_> {
             left_out: &[],
         }
     }
+}
 
-    pub(crate) fn holdings(&self) -> Holdings<'_> {
-        self.maps.holdings(MAPS)
+impl Subsystem for Tilemaps<'_> {
+    fn holdings(&self) -> Option<Holdings<'_>> {
+        Some(self.maps.holdings(MAPS))
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
+    fn usage(&self, usage: &mut Capacities) {
         self.maps.heap.report_marks(usage, MAPS);
         usage.editable_chunks = self.chunks.len() as u32;
     }

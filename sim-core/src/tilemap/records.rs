@@ -60,7 +60,7 @@ impl Span {
 #[repr(transparent)]
 pub struct Cell(pub u32);
 
-impl crate::tables::Plain for Cell {}
+impl crate::plain::Plain for Cell {}
 
 impl Cell {
     /// No tile.

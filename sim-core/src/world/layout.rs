@@ -1,97 +1,113 @@
 //! Where each part of a world lies in its region.
 
+use super::subsystems::Sizes;
 use super::{Clock, Manifest, Preferences, World};
-use crate::animation::Animation;
-use crate::audio::Audio;
+use crate::capacities::saturate_usize;
 use crate::lanes::Simd;
 use crate::memory::layout::{Carver, bytes_of};
 use crate::memory::state::{Raw, RawMut, Single, State, StreamName};
 use crate::memory::stream::Stream;
 use crate::memory::{Arena, Persistent, REGION_ALIGNMENT};
-use crate::navigation::Navigation;
-use crate::particles::Particles;
-use crate::physics::{self, Physics};
-use crate::steering::{self, Agents};
 use crate::tables::Tables;
-use crate::tilemap::Tilemaps;
 use crate::{Capacities, Capacity, Error};
 
-/// Lays out and visits the subsystems from one list, so that none can be forgotten by one of those.
-macro_rules! subsystems {
-    ($($field:ident: $type:ident),*) => {
-        impl<'r> World<'r> {
-            pub(crate) const fn state_bytes(capacities: &Capacities) -> u64 {
-                Persistent::bytes(capacities.game_bytes) + Single::<Clock>::bytes(()) + Tables::bytes(capacities)
-                    $(+ $type::state_bytes(capacities))*
-            }
-
-            /// In the order of [`carve`](Self::carve).
-            pub(crate) const fn region_bytes(capacities: &Capacities) -> u64 {
-                Persistent::bytes(capacities.game_bytes)
-                    + bytes_of::<Manifest>(1)
-                    + Single::<Clock>::bytes(())
-                    + Tables::bytes(capacities)
-                    $(+ $type::bytes(capacities))*
-                    + bytes_of::<Capacities>(1)
-                    + bytes_of::<Preferences>(1)
-                    + bytes_of::<u8>(scratch_bytes(capacities))
-                    + bytes_of::<u8>(capacities.frame_bytes as u64)
-                    + bytes_of::<u8>(capacities.draw_bytes as u64)
-            }
-
-            pub(super) fn carve(region: &'r mut [u8], capacities: &Capacities) -> Self {
-                let carver = &mut Carver(region);
-                let game_header = Single::carve(carver, ());
-                let mut world = Self {
-                    manifest: carver.value(),
-                    game: Persistent::new(game_header, Stream::carve(carver, capacities.game_bytes)),
-                    clock: Single::carve(carver, ()),
-                    tables: Tables::carve(carver, capacities),
-                    $($field: $type::carve(carver, capacities),)*
-                    marks: carver.value(),
-                    preferences: carver.value(),
-                    scratch: Arena::new(carver.slice(scratch_bytes(capacities) as usize)),
-                    frame: Arena::new(carver.slice(capacities.frame_bytes as usize)),
-                    draw: Arena::new(carver.slice(capacities.draw_bytes as usize)).sized_by(Capacity::DrawBytes),
-                };
-                world.hand_out_simd(Simd::from_code(world.preferences.simd).unwrap_or_else(Simd::widest));
-                world
-            }
-        }
-
-        /// The tables have no fixed streams, so snapshots and hashes ask them apart.
-        impl State for World<'_> {
-            fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
-                self.game.visit(name.child("game"), visitor);
-                self.clock.visit(name.child("clock"), visitor);
-                $(self.$field.visit(name.child(stringify!($field)), visitor);)*
-            }
-
-            fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
-                self.game.visit_mut(visitor);
-                self.clock.visit_mut(visitor);
-                $(self.$field.visit_mut(visitor);)*
-            }
-
-            fn copy_from(&mut self, other: &Self) {
-                self.game.copy_from(&other.game);
-                self.clock.copy_from(&other.clock);
-                self.tables.copy_from(&other.tables);
-                $(self.$field.copy_from(&other.$field);)*
-                (*self.marks, *self.preferences) = (*other.marks, *other.preferences);
-            }
-        }
-    };
+/// All of a world but its subsystems.
+pub(super) struct OwnParts<'r> {
+    pub game: Persistent<'r>,
+    pub manifest: &'r mut Manifest,
+    pub clock: Single<'r, Clock>,
+    pub tables: Tables<'r>,
+    pub marks: &'r mut Capacities,
+    pub preferences: &'r mut Preferences,
+    pub scratch: Arena<'r>,
+    pub frame: Arena<'r>,
+    pub draw: Arena<'r>,
 }
 
-subsystems! {
-    physics: Physics, particles: Particles, agents: Agents, navigation: Navigation, animation: Animation,
-    tilemaps: Tilemaps, audio: Audio
+impl Capacities {
+    /// The size of the region for these capacities. It is a multiple of 64.
+    pub const fn region_bytes(&self) -> usize {
+        saturate_usize(World::region_bytes(self))
+    }
+
+    /// Checks each capacity against its [limit](Capacity::limit), and the region against
+    /// [`MAX_REGION_BYTES`](Self::MAX_REGION_BYTES).
+    pub fn validate(&self) -> Result<(), Error> {
+        for &capacity in Capacity::ALL {
+            capacity.check(self.get(capacity).into())?;
+        }
+        match World::region_bytes(self) {
+            bytes if bytes > Self::MAX_REGION_BYTES => Err(Error::RegionTooLarge { bytes }),
+            _ => Ok(()),
+        }
+    }
 }
 
-const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let (physics, steering) = (physics::scratch_bytes(capacities), steering::scratch_bytes(capacities));
-    if physics > steering { physics } else { steering }
+impl<'r> World<'r> {
+    pub(crate) const fn state_bytes(capacities: &Capacities) -> u64 {
+        Self::own_state_bytes(capacities) + Sizes::of(capacities).state_bytes
+    }
+
+    const fn own_state_bytes(capacities: &Capacities) -> u64 {
+        Persistent::bytes(capacities.game_bytes) + Single::<Clock>::bytes(()) + Tables::bytes(capacities)
+    }
+
+    const fn region_bytes(capacities: &Capacities) -> u64 {
+        Self::own_state_bytes(capacities)
+            + bytes_of::<Manifest>(1)
+            + bytes_of::<Capacities>(1)
+            + bytes_of::<Preferences>(1)
+            + Sizes::of(capacities).bytes
+            + bytes_of::<u8>(Sizes::of(capacities).scratch_bytes)
+            + bytes_of::<u8>(capacities.frame_bytes as u64)
+            + bytes_of::<u8>(capacities.draw_bytes as u64)
+    }
+
+    pub(super) fn carve(region: &'r mut [u8], capacities: &Capacities) -> Self {
+        let (carver, sizes) = (&mut Carver(region), Sizes::of(capacities));
+        let game_header = Single::carve(carver, ());
+        let manifest = carver.value();
+        let game = Persistent::new(game_header, Stream::carve(carver, capacities.game_bytes));
+        let (clock, tables) = (Single::carve(carver, ()), Tables::carve(carver, capacities));
+        let subsystems = &mut Carver(carver.slice(sizes.bytes as usize));
+        let own = OwnParts {
+            game,
+            manifest,
+            clock,
+            tables,
+            marks: carver.value(),
+            preferences: carver.value(),
+            scratch: Arena::new(carver.slice(sizes.scratch_bytes as usize)),
+            frame: Arena::new(carver.slice(capacities.frame_bytes as usize)),
+            draw: Arena::new(carver.slice(capacities.draw_bytes as usize)).sized_by(Capacity::DrawBytes),
+        };
+        let mut world = Self::assemble(own, subsystems, capacities);
+        world.hand_out_simd(Simd::from_code(world.preferences.simd).unwrap_or_else(Simd::widest));
+        world
+    }
+}
+
+/// The tables have no fixed streams, so snapshots and hashes ask them apart.
+impl State for World<'_> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        self.game.visit(name.child("game"), visitor);
+        self.clock.visit(name.child("clock"), visitor);
+        self.subsystems().into_iter().for_each(|(field, it)| it.visit(name.child(field), visitor));
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        self.game.visit_mut(visitor);
+        self.clock.visit_mut(visitor);
+        self.subsystems_mut().into_iter().for_each(|it| it.visit_mut(visitor));
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.game.copy_from(&other.game);
+        self.clock.copy_from(&other.clock);
+        self.tables.copy_from(&other.tables);
+        self.copy_subsystems_from(other);
+        (*self.marks, *self.preferences) = (*other.marks, *other.preferences);
+    }
 }
 
 /// The part of `region` that these capacities take.

@@ -1,22 +1,38 @@
 //! A view of the region: the whole game, and its tick.
 
+#[cfg(feature = "std")]
+pub(crate) mod heap_region;
 mod layout;
+#[cfg(feature = "std")]
+mod owned;
+mod subsystems;
+#[cfg(feature = "tilemaps")]
+mod tiles;
 
 use bytemuck::{Pod, Zeroable};
 
 use self::layout::check_region;
+#[cfg(feature = "std")]
+pub use self::owned::OwnedWorld;
+pub(crate) use self::subsystems::Sizes;
+#[cfg(feature = "animation")]
 use crate::animation::Animation;
+#[cfg(feature = "audio")]
 use crate::audio::Audio;
 use crate::lanes::Simd;
 use crate::memory::state::{Single, State};
 use crate::memory::{Arena, GameHeader, Persistent};
+#[cfg(feature = "navigation")]
 use crate::navigation::Navigation;
+#[cfg(feature = "particles")]
 use crate::particles::Particles;
 use crate::physics::{self, Physics};
+#[cfg(feature = "steering")]
 use crate::steering::{self, Agents};
 use crate::tables::Tables;
 use crate::threads::team::ThreadTeam;
 use crate::threads::{Executor, with_default_float_mode};
+#[cfg(feature = "tilemaps")]
 use crate::tilemap::Tilemaps;
 use crate::{Capacities, Capacity, Error, Phase, Random, SIMULATION_REVISION, Settings, TickReport};
 
@@ -30,16 +46,22 @@ pub struct World<'r> {
     /// Rigid bodies, joints, characters and stored shapes.
     pub physics: Physics<'r>,
     /// Particles and their emitters.
+    #[cfg(feature = "particles")]
     pub particles: Particles<'r>,
     /// Steering agents.
+    #[cfg(feature = "steering")]
     pub agents: Agents<'r>,
     /// Walkable graphs, paths and flow fields.
+    #[cfg(feature = "navigation")]
     pub navigation: Navigation<'r>,
     /// Rigs and animators.
+    #[cfg(feature = "animation")]
     pub animation: Animation<'r>,
     /// Tilemaps.
+    #[cfg(feature = "tilemaps")]
     pub tilemaps: Tilemaps<'r>,
     /// What the rules want heard.
+    #[cfg(feature = "audio")]
     pub audio: Audio<'r>,
     /// Scratch for the game's rules. Each tick rewinds it.
     pub frame: Arena<'r>,
@@ -47,7 +69,7 @@ pub struct World<'r> {
     pub draw: Arena<'r>,
     clock: Single<'r, Clock>,
     pub(crate) manifest: &'r mut Manifest,
-    /// Those that the subsystems do not keep themselves.
+    /// The high-water marks, as of the start of the last tick.
     marks: &'r mut Capacities,
     /// The engine's scratch is apart from the game's, so that neither can starve the other.
     pub(crate) scratch: Arena<'r>,
@@ -76,6 +98,8 @@ struct Clock {
 pub(crate) struct Manifest {
     pub magic: [u8; 4],
     pub revision: u32,
+    /// Features that leave one out change the layout.
+    subsystems: u32,
     pub capacities: Capacities,
 }
 
@@ -84,10 +108,10 @@ const MANIFEST_OFFSET: usize = Single::<GameHeader>::bytes(()) as usize;
 
 impl Manifest {
     const fn new(capacities: Capacities) -> Self {
-        Self { magic: *b"EvFr", revision: SIMULATION_REVISION, capacities }
+        Self { magic: *b"EvFr", revision: SIMULATION_REVISION, subsystems: subsystems::BUILT, capacities }
     }
 
-    /// Reads the manifest at the start of `bytes`, if it is from this revision.
+    /// Reads the manifest at the start of `bytes`, if it is from this revision and has the same subsystems.
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let found: Self = bytemuck::pod_read_unaligned(bytes.get(..size_of::<Self>())?);
         (bytemuck::bytes_of(&found) == bytemuck::bytes_of(&Self::new(found.capacities))).then_some(found)
@@ -104,9 +128,8 @@ impl<'r> World<'r> {
         *world.manifest = Manifest::new(*capacities);
         let mut seeds = Random::new(settings.seed);
         world.clock.random = Random::new(seeds.bits());
-        world.physics.start(settings);
-        world.particles.start(settings, &mut seeds);
-        world.audio.start();
+        // Each has a copy, so that leaving one out changes nothing for the others.
+        world.subsystems_mut().into_iter().for_each(|it| it.start(settings, seeds));
         Ok(world)
     }
 
@@ -152,19 +175,22 @@ impl<'r> World<'r> {
 
     fn advance(&mut self, executor: &dyn Executor, finished: &mut (dyn FnMut(Phase) + Send)) -> TickReport {
         let mut report = TickReport::default();
-        let seconds = self.physics.tick_seconds();
         *self.marks = self.marks_with_usage();
         self.tables.flush();
         ThreadTeam::gather(executor, self.simd(), &mut |team| {
             self.scratch.rewind();
-            steering::step(&mut self.agents, &self.navigation, seconds, &self.scratch, team);
+            #[cfg(feature = "steering")]
+            steering::step(&mut self.agents, &self.navigation, self.physics.tick_seconds(), &self.scratch, team);
             finished(Phase::Steering);
             physics::step(&mut self.physics, &mut self.scratch, team, &mut report, finished);
+            #[cfg(feature = "particles")]
             self.particles.step(self.physics.gravity(), team, &mut report.dropped);
             finished(Phase::Particles);
         });
-        self.animation.step(seconds);
+        #[cfg(feature = "animation")]
+        self.animation.step(self.physics.tick_seconds());
         finished(Phase::Animation);
+        #[cfg(feature = "audio")]
         self.audio.step();
         self.clock.ticks += 1;
         self.frame.rewind();
@@ -195,28 +221,23 @@ impl<'r> World<'r> {
     /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and dropped work is not
     /// counted. The two arenas' marks start again on [`resume`](Self::resume).
     pub fn high_water_marks(&self) -> Capacities {
-        let mut marks = larger_of(self.physics.marks(), self.marks_with_usage())
+        self.marks_with_usage()
             .with_table_bytes(self.tables.used())
             .with_game_bytes(self.game.used() as u32)
             .with_frame_bytes(self.frame.high_water_mark() as u32)
-            .with_draw_bytes(self.draw.high_water_mark() as u32);
-        self.particles.report_marks(&mut marks);
-        marks
+            .with_draw_bytes(self.draw.high_water_mark() as u32)
     }
 
     fn marks_with_usage(&self) -> Capacities {
         let mut usage = Capacities::new();
-        self.agents.usage(&mut usage);
-        self.navigation.usage(&mut usage);
-        self.animation.usage(&mut usage);
-        self.tilemaps.usage(&mut usage);
-        self.audio.usage(&mut usage);
-        larger_of(*self.marks, usage)
+        self.subsystems().into_iter().for_each(|(_, it)| it.usage(&mut usage));
+        usage.raise_to(self.marks);
+        usage
     }
 
     /// The back end that ticks and queries run on. A world starts with [`Simd::widest`].
     pub fn simd(&self) -> Simd {
-        self.physics.simd()
+        self.tables.simd
     }
 
     /// Chooses the back end, at any time. It changes no result.
@@ -226,19 +247,14 @@ impl<'r> World<'r> {
     }
 
     fn hand_out_simd(&mut self, simd: Simd) {
-        self.physics.set_simd(simd);
-        (self.tables.simd, self.animation.backend.0) = (simd, simd);
+        self.tables.simd = simd;
+        self.subsystems_mut().into_iter().for_each(|it| it.set_simd(simd));
     }
 
     /// Makes a tick that drops work panic once it has finished, naming the capacity to raise. For development.
     pub fn set_panic_on_drop(&mut self, panic: bool) {
         self.preferences.panic_on_drop = panic.into();
     }
-}
-
-fn larger_of(mut marks: Capacities, others: Capacities) -> Capacities {
-    Capacity::ALL.iter().for_each(|&it| marks.set(it, marks.get(it).max(others.get(it))));
-    marks
 }
 
 impl core::fmt::Debug for World<'_> {

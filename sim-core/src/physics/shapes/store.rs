@@ -5,7 +5,7 @@ use twox_hash::XxHash3_64;
 
 use super::compound::Compound;
 use super::{Hull, ShapeId, Solid, Surface, height_field, mesh};
-use crate::lanes::Backend;
+use crate::memory::Backend;
 use crate::memory::heap::{Heap, Kind};
 use crate::memory::layout::{Carver, Reader};
 use crate::memory::state::state;

@@ -3,14 +3,14 @@
 #[cfg(not(loom))]
 pub(crate) use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 #[cfg(all(feature = "std", not(loom)))]
-pub(super) use std::sync::{Condvar, Mutex, MutexGuard};
+pub(crate) use std::sync::{Condvar, Mutex, MutexGuard};
 
 #[cfg(loom)]
 pub(crate) use loom::cell::UnsafeCell;
 #[cfg(loom)]
 pub(crate) use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 #[cfg(loom)]
-pub(super) use loom::sync::{Condvar, Mutex, MutexGuard};
+pub(crate) use loom::sync::{Condvar, Mutex, MutexGuard};
 
 /// Spins before a waiting thread gives way, in case the one that it waits for needs its core.
 const SPINS_BEFORE_IDLE: u32 = if cfg!(loom) { 0 } else { 512 };
@@ -36,21 +36,21 @@ impl<T> UnsafeCell<T> {
     }
 }
 
-pub(super) fn spin() {
+pub(crate) fn spin() {
     #[cfg(loom)]
     loom::thread::yield_now();
     core::hint::spin_loop();
 }
 
 #[cfg(feature = "std")]
-pub(super) fn yield_now() {
+pub(crate) fn yield_now() {
     #[cfg(loom)]
     loom::thread::yield_now();
     std::thread::yield_now();
 }
 
 /// `idle` is the executor's, and may panic.
-pub(super) fn wait_until(idle: fn(), mut ready: impl FnMut() -> bool) {
+pub(crate) fn wait_until(idle: fn(), mut ready: impl FnMut() -> bool) {
     let mut spins_left = SPINS_BEFORE_IDLE;
     while !ready() {
         if let Some(left) = spins_left.checked_sub(1) {
@@ -63,7 +63,7 @@ pub(super) fn wait_until(idle: fn(), mut ready: impl FnMut() -> bool) {
 }
 
 /// Runs its closure when it goes out of scope, by a panic too.
-pub(super) struct OnDrop<F: FnMut()>(pub F);
+pub(crate) struct OnDrop<F: FnMut()>(pub F);
 
 impl<F: FnMut()> Drop for OnDrop<F> {
     fn drop(&mut self) {
