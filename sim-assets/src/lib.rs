@@ -32,6 +32,7 @@ mod map;
 mod mesh;
 pub mod model;
 pub mod replay;
+#[cfg(feature = "scenes")]
 pub mod scene;
 mod texture;
 mod tiled;

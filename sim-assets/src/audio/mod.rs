@@ -1,16 +1,19 @@
 //! Ogg Vorbis and WAV files, decoded whole to 16 bits.
 
+#[cfg(feature = "audio-import")]
 mod decode;
+#[cfg(feature = "audio-import")]
+mod import;
+#[cfg(feature = "audio-import")]
 mod ogg;
+#[cfg(feature = "audio-import")]
 mod wav;
 
 use sim_core::audio::Sound;
 
-use self::decode::Decoded;
 use crate::Invalid;
 use crate::asset::Origin;
 use crate::cooked::{self, Blob, BlobWriter, Run};
-use crate::error::Warnings;
 
 /// The samples of one sound. A clone shares them.
 #[derive(Clone)]
@@ -40,17 +43,10 @@ impl Audio {
         self.data.run(self.samples)
     }
 
-    pub(crate) fn import(bytes: &[u8]) -> Result<Self, String> {
-        let (file, mut warnings) = (after_id3_tag(bytes), Warnings::default());
-        let read = if file.starts_with(b"OggS") { ogg::read } else { wav::read };
-        let Decoded { rate, channels, mut samples, .. } = read(file, &mut warnings)?;
-        if channels > 2 {
-            warnings.add(format!("its {channels} channels are mixed down to one"));
-            let mean = |frame: &[i16]| (frame.iter().map(|&it| i32::from(it)).sum::<i32>() / channels as i32) as i16;
-            samples = samples.chunks(channels).map(mean).collect();
-        }
-        let origin = Origin { warnings: warnings.0, files: Vec::new() };
-        Ok(Self { origin, ..Self::new(&samples, if channels == 2 { 2 } else { 1 }, rate).map_err(|cause| cause.0)? })
+    #[cfg(not(feature = "audio-import"))]
+    pub(crate) fn import(_: &[u8]) -> Result<Self, String> {
+        Err("this program cannot decode Ogg or WAV: cook the file, or turn on sim-assets' feature `audio-import`"
+            .to_owned())
     }
 
     pub(crate) fn cook(&self) -> Vec<Blob> {

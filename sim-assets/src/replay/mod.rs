@@ -12,6 +12,7 @@ use twox_hash::XxHash3_64;
 pub use self::player::{Divergence, OtherRevision, Replay};
 pub use self::recorder::Recorder;
 use crate::TriangleMesh;
+#[cfg(feature = "scenes")]
 use crate::scene::Scene;
 
 /// The version of the replay format that this release writes.
@@ -43,6 +44,7 @@ impl<'a> Opening<'a> {
     }
 }
 
+#[cfg(feature = "scenes")]
 impl<'a> From<&'a Scene> for Opening<'a> {
     fn from(scene: &'a Scene) -> Self {
         Self::new("", &scene.source.text, scene.source.level.as_ref().map(|level| &*level.1))

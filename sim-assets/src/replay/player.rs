@@ -9,6 +9,7 @@ use sim_core::{SIMULATION_REVISION, World};
 use super::packing::Packer;
 use super::{END, HASH_BYTES, Header, MAGIC, Opening, VERSION, checksum, stream_names};
 use crate::files::FileKind;
+#[cfg(feature = "scenes")]
 use crate::scene::Scene;
 use crate::{Error, TriangleMesh};
 
@@ -90,6 +91,7 @@ impl Replay {
     }
 
     /// The scene, with as many ticks as were recorded. A game's replay has none.
+    #[cfg(feature = "scenes")]
     pub fn scene(&self) -> Result<Scene, Error> {
         if !self.header.game.is_empty() {
             let game = &self.header.game;
