@@ -11,6 +11,7 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 ModulePath = tuple[str, ...]
@@ -96,7 +97,7 @@ def find_cycles(root: Path) -> Iterator[str]:
             sorter.prepare()
         except graphlib.CycleError as error:
             cycle = error.args[1]
-            lines = [f"  {edges[edge]}" for edge in zip(cycle, cycle[1:])]
+            lines = [f"  {edges[edge]}" for edge in pairwise(cycle)]
             yield "\n".join([f"a cycle in {root.joinpath(*folder)}: {' -> '.join(cycle)}", *lines])
 
 

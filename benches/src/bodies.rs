@@ -8,9 +8,8 @@ use std::hint::black_box;
 
 use sim_core::glam::{Quat, Vec3};
 use sim_core::lanes::Simd;
-use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, Shape};
-use sim_core::{Capacities, Settings, World, internals};
+use sim_core::{Capacities, OwnedWorld, Settings, internals};
 
 use crate::{GRAVITY, TICK_SECONDS};
 
@@ -29,8 +28,7 @@ fn step(position: &mut Vec3, rotation: &mut Quat, velocity: &mut Vec3, spin: Vec
 /// The core's solver, in a real world.
 pub fn evenframe(count: u32, simd: Simd) -> impl FnMut() {
     let capacities = Capacities::new().with_bodies(count);
-    let mut world =
-        World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
+    let mut world = OwnedWorld::new(&capacities, &Settings::default()).unwrap();
     world.set_simd(simd);
     for _ in 0..count {
         world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).with_spin(Vec3::ONE)).unwrap();

@@ -4,10 +4,9 @@ use std::hint::black_box;
 
 use sim_core::glam::Vec3;
 use sim_core::lanes::{BLOCK_LANES, Block, Kernel, Lanes, Simd, offsets};
-use sim_core::memory::HeapRegion;
 use sim_core::particles::{Pool, Spray};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Settings, World, internals};
+use sim_core::{Capacities, OwnedWorld, Settings, internals};
 
 use crate::{GRAVITY, TICK_SECONDS};
 
@@ -27,8 +26,7 @@ fn retained() -> f32 {
 /// The core's own kernel, in a real world.
 pub fn evenframe<const DRAGGED: bool>(count: u32, simd: Simd) -> impl FnMut() {
     let capacities = Capacities::new().with_particles(count);
-    let mut world =
-        World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
+    let mut world = OwnedWorld::new(&capacities, &Settings::default()).unwrap();
     world.set_simd(simd);
     world.particles.set_drag(Pool::Simulated, if DRAGGED { DRAG } else { 0.0 }).unwrap();
     world.particles.burst(&Spray::default(), count).unwrap();
@@ -38,8 +36,7 @@ pub fn evenframe<const DRAGGED: bool>(count: u32, simd: Simd) -> impl FnMut() {
 /// A whole tick of a pool that four emitters keep at `count`, with lives of two seconds.
 pub fn whole_update(count: u32, simd: Simd) -> impl FnMut() {
     let capacities = Capacities::new().with_particles(count + count / 64).with_emitters(4);
-    let mut world =
-        World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
+    let mut world = OwnedWorld::new(&capacities, &Settings::default()).unwrap();
     world.set_simd(simd);
     for life in [1.9, 2.0, 2.0, 2.1] {
         let spray = Spray::default().with_life(life).with_speed(6.0);

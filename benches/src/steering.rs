@@ -6,9 +6,8 @@
 
 use sim_core::glam::{Vec3, vec3};
 use sim_core::lanes::Simd;
-use sim_core::memory::HeapRegion;
 use sim_core::steering::{AgentId, Flock, Obstacle};
-use sim_core::{Capacities, Random, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Random, Settings};
 
 /// About six others are then in each agent's sight.
 const AGENTS_PER_SQUARE_METRE: f32 = 0.5;
@@ -39,12 +38,11 @@ impl Crowd {
         }
     }
 
-    /// In a world that lasts for the rest of the process.
-    pub fn in_evenframe(&self, simd: Simd) -> (World<'static>, Vec<AgentId>) {
+    /// In a world of its own.
+    pub fn in_evenframe(&self, simd: Simd) -> (OwnedWorld, Vec<AgentId>) {
         let capacities = Capacities::new().with_agents(self.positions.len() as u32).with_flocks(1);
         let capacities = capacities.with_obstacles(self.obstacles.len() as u32);
-        let mut world =
-            World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &Settings::default()).unwrap();
+        let mut world = OwnedWorld::new(&capacities, &Settings::default()).unwrap();
         world.set_simd(simd);
         world.agents.set_obstacles(&self.obstacles).unwrap();
         let flock = world.agents.add_flock(&self.flock).unwrap();

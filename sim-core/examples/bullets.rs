@@ -1,15 +1,13 @@
 //! Two shots at a thin door that is free to move. Only the bullet hits it.
 
 use sim_core::glam::{Vec3, vec3};
-use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Error, Settings, World};
+use sim_core::{Capacities, Error, OwnedWorld, Settings};
 
 fn main() -> Result<(), Error> {
     let capacities = Capacities::for_bodies(4);
-    let mut region = HeapRegion::new(&capacities)?;
-    let mut world = World::new(&mut region, &capacities, &Settings::default())?;
+    let mut world = OwnedWorld::new(&capacities, &Settings::default())?;
     world.physics.create(&BodyDef::fixed(Shape::cuboid(100.0, 1.0, 100.0)).at(vec3(0.0, -1.0, 0.0)))?;
     world.physics.create(&BodyDef::dynamic(Shape::cuboid(0.02, 1.0, 1.0)).at(vec3(12.0, 1.0, 0.0)).with_mass(20.0))?;
 

@@ -3,10 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use sim_core::glam::{Vec3, vec3};
 use sim_core::input::{Axis, Button, Gatherer, Input};
-use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, BodyId, Shape};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Error, Settings, World, table};
+use sim_core::{Capacities, Error, OwnedWorld, Settings, World, table};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -68,8 +67,7 @@ fn throw(world: &mut World<'_>, aim: f32) -> Result<u32, Error> {
 }
 
 fn main() -> Result<(), Error> {
-    let mut region = HeapRegion::new(&CAPACITIES)?;
-    let mut world = World::new(&mut region, &CAPACITIES, &Settings::default())?;
+    let mut world = OwnedWorld::new(&CAPACITIES, &Settings::default())?;
     set_up(&mut world)?;
     let mut before = vec![0; CAPACITIES.max_snapshot_bytes()];
     world.save(&mut before)?;

@@ -3,10 +3,9 @@
 use std::thread;
 
 use sim_core::glam::{Vec3, vec3};
-use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, BodyId, Shape};
 use sim_core::threads::WorkerThreads;
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings};
 
 /// The game's own components. An entity that has a body also has a `BodyId`.
 struct Position(Vec3);
@@ -21,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
 
 fn play() -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let (mut entities, capacities) = (hecs::World::new(), Capacities::for_bodies(BARRELS + 1));
-    let mut world = World::new(HeapRegion::new(&capacities)?.leak(), &capacities, &Settings::default())?;
+    let mut world = OwnedWorld::new(&capacities, &Settings::default())?;
     // Helpers for the tick. To lend it the threads of a job system, implement `Executor` instead.
     let workers = WorkerThreads::new(2)?;
 

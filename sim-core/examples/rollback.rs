@@ -2,18 +2,17 @@
 
 use sim_core::glam::Vec3;
 use sim_core::input::{Axis, Gatherer, Input};
-use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, BodyId, Shape};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Error, Random, Settings, SnapshotRing, World};
+use sim_core::{Capacities, Error, OwnedWorld, Random, Settings, SnapshotRing, World};
 
 const CAPACITIES: Capacities = Capacities::for_bodies(3).with_game_bytes(64);
 const PUSH: Axis = Axis::new(0);
 const TICKS: usize = 600;
 const LAG_TICKS: usize = 6;
 
-fn new_game() -> Result<World<'static>, Error> {
-    let mut world = World::new(HeapRegion::new(&CAPACITIES)?.leak(), &CAPACITIES, &Settings::default())?;
+fn new_game() -> Result<OwnedWorld, Error> {
+    let mut world = OwnedWorld::new(&CAPACITIES, &Settings::default())?;
     world.physics.create(&BodyDef::fixed(Shape::cuboid(500.0, 1.0, 500.0)).at(Vec3::NEG_Y))?;
     let mut ball = |x: f32| world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::new(x, 0.5, 0.0)));
     let balls = [ball(-1.0)?, ball(1.0)?];

@@ -1,17 +1,15 @@
 //! Ground is loaded ahead of a sliding box and dropped behind it. Then the world moves to a larger region.
 
 use sim_core::glam::{Vec2, Vec3};
-use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, HeightFieldDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Error, Settings, World};
+use sim_core::{Capacities, Error, OwnedWorld, Settings};
 
 const CHUNK_METRES: f32 = 16.0;
 
 fn main() -> Result<(), Error> {
     let capacities = Capacities::for_bodies(4).with_shapes(3).with_shape_bytes(3 * ShapeBytes::height_field(9, 9));
-    let mut region = HeapRegion::new(&capacities)?;
-    let mut world = World::new(&mut region, &capacities, &Settings::default())?;
+    let mut world = OwnedWorld::new(&capacities, &Settings::default())?;
     let puck = BodyDef::dynamic(Shape::cuboid(0.3, 0.1, 0.3)).at(Vec3::Y * 0.1).with_friction(0.0);
     let puck = world.physics.create(&puck.with_velocity(Vec3::X * 20.0))?;
 
@@ -31,9 +29,8 @@ fn main() -> Result<(), Error> {
     }
     println!("after {next} chunks it still moves at {:.3} m/s", world.physics.body(puck)?.velocity.x);
 
-    let larger = capacities.with_bodies(100);
-    let mut larger_region = HeapRegion::new(&larger)?;
-    let grown = world.grow(&mut larger_region, &larger)?;
-    println!("the hash is {:016x}, and {:016x} with room for 100 bodies", world.hash(), grown.hash());
+    let before = world.hash();
+    world.grow(&capacities.with_bodies(100))?;
+    println!("the hash is {before:016x}, and {:016x} with room for 100 bodies", world.hash());
     Ok(())
 }

@@ -8,11 +8,13 @@ use sim_assets::scene::Scene;
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::threads::Serial;
-use sim_core::{World, internals};
+use sim_core::{OwnedWorld, internals};
 
-fn pile() -> (World<'static>, Vec<u8>) {
+fn pile() -> (OwnedWorld, Vec<u8>) {
     let scene = Scene::parse(include_str!("../../../scenes/pile.toml"), "pile.toml".as_ref()).unwrap();
-    let (mut world, _) = scene.realise(HeapRegion::new(&scene.capacities().unwrap()).unwrap().leak()).unwrap();
+    let mut region = HeapRegion::new(&scene.capacities().unwrap()).unwrap();
+    scene.realise(&mut region).unwrap();
+    let mut world = OwnedWorld::resume(region).unwrap();
     (0..120).for_each(|_| _ = world.tick(&Serial));
     let mut snapshot = vec![0; world.snapshot_bytes()];
     world.save(&mut snapshot).unwrap();

@@ -21,9 +21,8 @@ use sim_assets::Asset;
 use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
-use sim_core::memory::HeapRegion;
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings};
 
 use self::orbit::Orbit;
 use self::viewer::{Subject, Viewer};
@@ -69,7 +68,7 @@ enum File {
     Script(Box<scene::Script>),
 }
 
-type Loaded = (World<'static>, Box<dyn Subject>);
+type Loaded = (OwnedWorld, Box<dyn Subject>);
 
 fn main() -> ExitCode {
     let shown = show(&Arguments::parse()).inspect_err(|cause| eprintln!("error: {cause}"));
@@ -159,10 +158,9 @@ fn load(file: File, assets: &mut Assets, arguments: &Arguments) -> Result<Loaded
     }
 }
 
-/// In a region that lasts as long as the viewer.
-fn new_world(assets: &Assets, capacities: Capacities) -> Result<World<'static>, sim_core::Error> {
+fn new_world(assets: &Assets, capacities: Capacities) -> Result<OwnedWorld, sim_core::Error> {
     let capacities = assets.with_room_to_draw(capacities);
-    World::new(HeapRegion::new(&capacities)?.leak(), &capacities, &Settings::default())
+    OwnedWorld::new(&capacities, &Settings::default())
 }
 
 fn pair<T: std::str::FromStr>(text: &str, between: &[char]) -> Option<[T; 2]> {

@@ -14,7 +14,7 @@ use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyDef, BodyId, BodyKind};
 use sim_core::render::{Drawable, Environment, RenderQueue};
-use sim_core::{Capacities, Error, Transform, World};
+use sim_core::{Capacities, Error, OwnedWorld, Transform, World};
 
 use crate::bodies::{Form, bounds, form_of, geometry, hides};
 use crate::keyframes::Keyframes;
@@ -46,7 +46,7 @@ struct Running {
     growths_done: usize,
     keyframes: Keyframes,
     /// The worlds of the other sizes that it has had, by their growths.
-    other_worlds: HashMap<usize, World<'static>>,
+    other_worlds: HashMap<usize, OwnedWorld>,
     /// A tick whose keyframe is for one of those.
     awaited: Option<u64>,
     furthest_tick: u64,
@@ -101,9 +101,11 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     Ok((world, Box::new(running)))
 }
 
-fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<World<'static>, Error> {
+fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<OwnedWorld, Error> {
     let capacities = assets.with_room_to_draw(capacities);
-    world.grow(HeapRegion::new(&capacities)?.leak(), &capacities)
+    let mut region = HeapRegion::new(&capacities)?;
+    world.grow(&mut region, &capacities)?;
+    OwnedWorld::resume(region)
 }
 
 impl Running {
@@ -137,7 +139,7 @@ impl Running {
     }
 
     /// Changes to the world that an awaited keyframe needs, or that the scene grows to now.
-    fn change_world(&mut self, world: &mut World<'static>, assets: &Assets) -> Result<(), Error> {
+    fn change_world(&mut self, world: &mut OwnedWorld, assets: &Assets) -> Result<(), Error> {
         let ticks = self.awaited.take().unwrap_or(world.ticks());
         let growths = self.stage.growths().partition_point(|growth| growth.0 <= ticks);
         if growths == self.growths_done {
@@ -197,7 +199,7 @@ impl Subject for Running {
         }
     }
 
-    fn prepare(&mut self, world: &mut World<'static>, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
+    fn prepare(&mut self, world: &mut OwnedWorld, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
         self.check(world);
         self.change_world(world, assets)?;
         self.remember(world)?;

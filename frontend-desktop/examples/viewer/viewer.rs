@@ -7,7 +7,7 @@ use render_wgpu::{Quality, Typeface};
 use sim_core::glam::{Vec2, Vec3, vec2};
 use sim_core::input::{Axis, Button, Input};
 use sim_core::render::{RenderQueue, Sprite, TextStyle};
-use sim_core::{Error, World};
+use sim_core::{Error, OwnedWorld, World};
 
 use crate::orbit::Orbit;
 use crate::scrubber::{SCRUB, STEP_BACK, Scrubber, TO_END, TO_START};
@@ -96,7 +96,7 @@ pub trait Subject {
     }
 
     /// Does what may allocate, between frames.
-    fn prepare(&mut self, _: &mut World<'static>, _: &mut Assets) -> Result<(), frontend_desktop::Error> {
+    fn prepare(&mut self, _: &mut OwnedWorld, _: &mut Assets) -> Result<(), frontend_desktop::Error> {
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 //! ```sh
 //! rustup target add thumbv7em-none-eabihf
 //! RUSTFLAGS="-C link-arg=-Tlink.x -L sim-core/examples/bare_metal" \
-//!     cargo build --release -p sim-core --example bare_metal --target thumbv7em-none-eabihf
+//!     cargo build --profile small -p sim-core --no-default-features --example bare_metal --target thumbv7em-none-eabihf
 //! ```
 //!
 //! `memory.x` says where the chip's flash and RAM are. On a desktop the same code runs, and prints its hash.

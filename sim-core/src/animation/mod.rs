@@ -39,7 +39,7 @@ use crate::lanes::Simd;
 use crate::memory::Backend;
 use crate::memory::heap::{ContentId, Kind};
 use crate::memory::library::{Holdings, Library};
-use crate::memory::roster::Roster;
+use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::id;
 use crate::memory::state::state;
 use crate::subsystem::Subsystem;
@@ -56,7 +56,7 @@ state! {
     /// A world's rigs and animators.
     pub struct Animation<'r>(capacities: &Capacities) {
         rigs: Library<'r> = (capacities, RIGS),
-        animators: Roster<'r, animator::Record> = capacities.animators,
+        animators: SlotMap<'r, animator::Record> = capacities.animators,
     }
     outside {
         backend: Backend = (),

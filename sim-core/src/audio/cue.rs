@@ -122,14 +122,14 @@ pub(super) struct Packed {
 /// How the player hears everything.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Ears {
+pub(super) struct Listener {
     pub position: Vec3,
     pub right: Vec3,
     /// The master's is last.
     pub volumes: [f32; Bus::COUNT as usize + 1],
 }
 
-impl Ears {
+impl Listener {
     pub const DEFAULT: Self = Self { position: Vec3::ZERO, right: Vec3::X, volumes: [1.0; _] };
 }
 
@@ -143,9 +143,9 @@ pub(super) enum Message {
     /// Starts the loop with this tag, or changes it.
     Hold(u32, Packed),
     Release(u32),
-    Listen(Ears),
+    SetListener(Listener),
     /// Stops everything.
-    Hush,
+    StopAll,
 }
 
 /// A ring of a size that suits most games. One of any size will do.

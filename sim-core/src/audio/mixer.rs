@@ -1,6 +1,6 @@
 //! A fixed set of voices, summed into stereo.
 
-use super::cue::{Ears, Message, Packed};
+use super::cue::{Listener, Message, Packed};
 use super::voice::{Output, Voice, check_rate};
 use super::{Command, Sound};
 use crate::Error;
@@ -19,7 +19,7 @@ const KNEE: f32 = 0.8;
 pub struct Mixer<'a, const VOICES: usize> {
     sounds: &'a [Sound<'a>],
     output: Output,
-    ears: Ears,
+    listener: Listener,
     voices: [Option<Voice<'a>>; VOICES],
     /// What is left of those steps.
     residue: [f32; 2],
@@ -30,7 +30,7 @@ impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
     /// A silent mixer of `rate` frames a second. Cues name its sounds by their indices.
     pub fn new(sounds: &'a [Sound<'a>], rate: u32) -> Result<Self, Error> {
         let output = output_at(rate)?;
-        Ok(Self { sounds, output, ears: Ears::DEFAULT, voices: [None; VOICES], residue: [0.0; 2], unheard: 0 })
+        Ok(Self { sounds, output, listener: Listener::DEFAULT, voices: [None; VOICES], residue: [0.0; 2], unheard: 0 })
     }
 
     /// Changes its frames a second, as for another device. What is playing goes on from its place, at its pitch.
@@ -43,18 +43,18 @@ impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
     /// Obeys what the game has sent.
     pub fn receive<const N: usize>(&mut self, ring: &mut Consumer<'_, Command, N>) {
         // Bounded, so that a game that keeps sending cannot hold the sound thread here.
-        core::iter::from_fn(|| ring.pop()).take(N).for_each(|command| self.obey(command.0));
+        core::iter::from_fn(|| ring.pop()).take(N).for_each(|command| self.apply(command.0));
     }
 
     /// Overwrites `frames` with the next left and right samples, which are between -1 and 1.
     pub fn mix(&mut self, frames: &mut [[f32; 2]]) {
         frames.fill([0.0; 2]);
-        self.residue = ebb(self.residue, frames, self.output);
+        self.residue = declick(self.residue, frames, self.output);
         for place in &mut self.voices {
             if let Some(voice) = place
                 && let Some(reached) = voice.mix(frames, self.output)
             {
-                let left = ebb(voice.last, &mut frames[reached..], self.output);
+                let left = declick(voice.last, &mut frames[reached..], self.output);
                 (self.residue, *place) = ([self.residue[0] + left[0], self.residue[1] + left[1]], None);
             }
         }
@@ -74,14 +74,14 @@ impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
         self.unheard
     }
 
-    fn obey(&mut self, message: Message) {
+    fn apply(&mut self, message: Message) {
         let (output, mut voices) = (self.output, self.voices.iter_mut().flatten());
         match message {
             Message::Play(cue) => self.start(cue, None),
             Message::Hold(tag, cue) => match voices.find(|voice| voice.tag == Some(tag)) {
                 Some(voice) if (voice.cue.sound, voice.cue.is_placed) == (cue.sound, cue.is_placed) => {
                     voice.cue = cue;
-                    voice.listen(&self.ears);
+                    voice.spatialise(&self.listener);
                 }
                 other => {
                     other.into_iter().for_each(|voice| voice.release(cue.fade_seconds, output));
@@ -93,17 +93,17 @@ impl<'a, const VOICES: usize> Mixer<'a, VOICES> {
                     .filter(|voice| voice.tag == Some(tag))
                     .for_each(|voice| voice.release(voice.cue.fade_seconds, output));
             }
-            Message::Listen(ears) => {
-                voices.for_each(|voice| voice.listen(&ears));
-                self.ears = ears;
+            Message::SetListener(listener) => {
+                voices.for_each(|voice| voice.spatialise(&listener));
+                self.listener = listener;
             }
-            Message::Hush => voices.for_each(|voice| voice.release(0.0, output)),
+            Message::StopAll => voices.for_each(|voice| voice.release(0.0, output)),
         }
     }
 
     fn start(&mut self, cue: Packed, tag: Option<u32>) {
         let voice =
-            self.sounds.get(cue.sound as usize).map(|&sound| Voice::new(sound, cue, tag, &self.ears, self.output));
+            self.sounds.get(cue.sound as usize).map(|&sound| Voice::new(sound, cue, tag, &self.listener, self.output));
         let least = self.voices.iter_mut().min_by_key(|place| place.as_ref().map(Voice::importance));
         self.unheard += 1;
         let (Some(voice), Some(place)) = (voice, least) else { return };
@@ -121,7 +121,7 @@ fn output_at(rate: u32) -> Result<Output, Error> {
 }
 
 /// Adds a step that dies away to `frames`, and returns what is left of it.
-fn ebb(mut step: [f32; 2], frames: &mut [[f32; 2]], output: Output) -> [f32; 2] {
+fn declick(mut step: [f32; 2], frames: &mut [[f32; 2]], output: Output) -> [f32; 2] {
     for frame in frames {
         *frame = [frame[0] + step[0], frame[1] + step[1]];
         step = step.map(|side| (side * (1.0 - output.smoothing)).flushed());

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
-use super::cue::{Ears, MOST_VOLUME, Message, Packed};
+use super::cue::{Listener, MOST_VOLUME, Message, Packed};
 use super::{Bus, Command, Cue};
 use crate::lanes::Vec3s;
 use crate::memory::Producer;
@@ -43,9 +43,9 @@ struct Unsaved {
     /// The log may lack sounds of the ticks before this.
     first_logged_tick: u64,
     lost: u64,
-    ears: Ears,
-    are_ears_sent: u16,
-    is_hushed: u16,
+    listener: Listener,
+    is_listener_sent: u16,
+    is_stop_sent: u16,
 }
 
 state! {
@@ -104,19 +104,19 @@ impl Audio<'_> {
     /// Puts the listener somewhere, with its right ear along its own x, like a camera's. It is not state.
     pub fn set_listener(&mut self, position: Vec3, rotation: Quat) -> Result<(), Error> {
         let right = check::rotation(rotation)?.rotate(Vec3s::splat(Vec3::X)).into();
-        self.set_ears(Ears {
+        self.change_listener(Listener {
             position: check::vector("the listener's position", position)?,
             right,
-            ..self.unsaved.ears
+            ..self.unsaved.listener
         });
         Ok(())
     }
 
     /// Sets a bus's volume, from 0 to 16. Each starts at 1. It is not state, so each player may have their own.
     pub fn set_volume(&mut self, bus: Bus, volume: f32) -> Result<(), Error> {
-        let mut ears = self.unsaved.ears;
-        ears.volumes[usize::from(bus.0)] = check::range("volume", volume, 0.0, MOST_VOLUME)?;
-        self.set_ears(ears);
+        let mut listener = self.unsaved.listener;
+        listener.volumes[usize::from(bus.0)] = check::range("volume", volume, 0.0, MOST_VOLUME)?;
+        self.change_listener(listener);
         Ok(())
     }
 
@@ -124,7 +124,7 @@ impl Audio<'_> {
     ///
     /// Call it for a new mixer.
     pub fn restart(&mut self) {
-        *self.unsaved = Unsaved { ears: self.unsaved.ears, lost: self.unsaved.lost, ..Unsaved::zeroed() };
+        *self.unsaved = Unsaved { listener: self.unsaved.listener, lost: self.unsaved.lost, ..Unsaved::zeroed() };
         self.sent_loops.set_len(0);
         self.log.set_len(0);
     }
@@ -162,9 +162,10 @@ impl Audio<'_> {
 
     fn send_with(&mut self, push: &mut dyn FnMut(Message) -> Option<()>) -> Option<()> {
         let unsaved = &mut *self.unsaved;
-        for (is_done, message) in
-            [(&mut unsaved.is_hushed, Message::Hush), (&mut unsaved.are_ears_sent, Message::Listen(unsaved.ears))]
-        {
+        for (is_done, message) in [
+            (&mut unsaved.is_stop_sent, Message::StopAll),
+            (&mut unsaved.is_listener_sent, Message::SetListener(unsaved.listener)),
+        ] {
             if *is_done == 0 {
                 push(message).map(|()| *is_done = 1)?;
             }
@@ -185,9 +186,9 @@ impl Audio<'_> {
         waiting.try_for_each(|played| push(Message::Play(played.cue)).map(|()| played.is_sent = 1))
     }
 
-    fn set_ears(&mut self, ears: Ears) {
-        if core::mem::replace(&mut self.unsaved.ears, ears) != ears {
-            self.unsaved.are_ears_sent = 0;
+    fn change_listener(&mut self, listener: Listener) {
+        if core::mem::replace(&mut self.unsaved.listener, listener) != listener {
+            self.unsaved.is_listener_sent = 0;
         }
     }
 
@@ -199,7 +200,7 @@ impl Audio<'_> {
 
 impl Subsystem for Audio<'_> {
     fn start(&mut self, _: &Settings, _: Random) {
-        self.unsaved.ears = Ears::DEFAULT;
+        self.unsaved.listener = Listener::DEFAULT;
     }
 
     fn note_restore(&mut self) {

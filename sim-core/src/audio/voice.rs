@@ -1,6 +1,6 @@
 //! One sound being played: resampled, placed between the ears, and faded.
 
-use super::cue::{Bus, Ears, Packed};
+use super::cue::{Bus, Listener, Packed};
 use crate::lanes::Lanes;
 use crate::{Error, check};
 
@@ -92,8 +92,8 @@ pub(super) struct Voice<'a> {
 }
 
 impl<'a> Voice<'a> {
-    pub fn new(sound: Sound<'a>, cue: Packed, tag: Option<u32>, ears: &Ears, output: Output) -> Self {
-        let (gains, frames) = (gains(&cue, ears), cue.fade_seconds * output.rate as f32);
+    pub fn new(sound: Sound<'a>, cue: Packed, tag: Option<u32>, listener: &Listener, output: Output) -> Self {
+        let (gains, frames) = (gains(&cue, listener), cue.fade_seconds * output.rate as f32);
         let (level, fade) = if frames < 1.0 { (1.0, 0.0) } else { (0.0, 1.0 / frames) };
         let is_looping = tag.is_some();
         let mut voice = Self {
@@ -113,8 +113,8 @@ impl<'a> Voice<'a> {
         voice
     }
 
-    pub fn listen(&mut self, ears: &Ears) {
-        self.wanted_gains = gains(&self.cue, ears);
+    pub fn spatialise(&mut self, listener: &Listener) {
+        self.wanted_gains = gains(&self.cue, listener);
     }
 
     pub fn release(&mut self, seconds: f32, output: Output) {
@@ -179,16 +179,16 @@ impl<'a> Voice<'a> {
 }
 
 /// Falls with distance, and pans at constant power.
-fn gains(cue: &Packed, ears: &Ears) -> [f32; 2] {
-    let bus = if cue.bus == Bus::MASTER.0 { 1.0 } else { ears.volumes[usize::from(cue.bus)] };
-    let volume = cue.volume * bus * ears.volumes[usize::from(Bus::MASTER.0)];
+fn gains(cue: &Packed, listener: &Listener) -> [f32; 2] {
+    let bus = if cue.bus == Bus::MASTER.0 { 1.0 } else { listener.volumes[usize::from(cue.bus)] };
+    let volume = cue.volume * bus * listener.volumes[usize::from(Bus::MASTER.0)];
     if cue.is_placed == 0 {
         return [volume; 2];
     }
-    let offset = cue.position - ears.position;
+    let offset = cue.position - listener.position;
     // Within `near` it moves toward the middle, so that passing through the listener is no jump.
     let distance = Lanes::max(offset.length(), cue.near);
-    let (pan, edge) = ((offset.dot(ears.right) / distance).within(1.0), (1.0 - offset.length() / cue.far) * 4.0);
+    let (pan, edge) = ((offset.dot(listener.right) / distance).within(1.0), (1.0 - offset.length() / cue.far) * 4.0);
     let volume = volume * cue.near / distance * Lanes::min(Lanes::max(edge, 0.0), 1.0);
     [1.0 - pan, 1.0 + pan].map(|share| volume * Lanes::sqrt(share * 0.5))
 }

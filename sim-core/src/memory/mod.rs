@@ -10,7 +10,7 @@ pub(crate) mod library;
 mod persistent;
 mod region;
 mod ring;
-pub(crate) mod roster;
+pub(crate) mod slot_map;
 pub(crate) mod slots;
 mod spsc;
 pub(crate) mod state;

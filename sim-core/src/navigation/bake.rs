@@ -138,14 +138,15 @@ fn build(room: &mut [u8], header: Header, terrain: &dyn Terrain) -> Option<u64> 
         });
         starts[index + 1] = (count <= nodes.len()).then_some(count as u32)?;
         // Only the columns before this one are there to link to.
-        for (way, before) in [(2, 1), (3, across)].into_iter().filter(|&(way, _)| column[way - 2] > 0) {
+        for (direction, before) in [(2, 1), (3, across)].into_iter().filter(|&(direction, _)| column[direction - 2] > 0)
+        {
             for here in starts[index]..starts[index + 1] {
                 let centre = |node: u32| header.centre(nodes[node as usize].column, nodes[node as usize].height);
                 let joins = |&there: &u32| {
-                    nodes[there as usize].links[way - 2] == NONE && terrain.joins(centre(there), centre(here))
+                    nodes[there as usize].links[direction - 2] == NONE && terrain.joins(centre(there), centre(here))
                 };
                 if let Some(there) = (starts[index - before]..starts[index - before + 1]).find(joins) {
-                    link(nodes, [here, there], way);
+                    link(nodes, [here, there], direction);
                 }
             }
         }
@@ -157,8 +158,8 @@ fn build(room: &mut [u8], header: Header, terrain: &dyn Terrain) -> Option<u64> 
 }
 
 /// Links two nodes, and unites their regions.
-fn link(nodes: &mut [Node], [here, there]: [u32; 2], way: usize) {
-    (nodes[here as usize].links[way], nodes[there as usize].links[way - 2]) = (there, here);
+fn link(nodes: &mut [Node], [here, there]: [u32; 2], direction: usize) {
+    (nodes[here as usize].links[direction], nodes[there as usize].links[direction - 2]) = (there, here);
     let [a, b] = [here, there].map(|mut node| {
         while nodes[node as usize].region != node {
             nodes[node as usize].region = nodes[nodes[node as usize].region as usize].region;

@@ -1,4 +1,4 @@
-//! Flow fields: for every node of a graph, the way to the nearest goal. They are state, at a byte for each node.
+//! Flow fields: for every node of a graph, the direction of the nearest goal. They are state, at a byte for each node.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -9,10 +9,10 @@ use crate::memory::slots::{Handle, id};
 use crate::memory::state::Table;
 use crate::{Capacity, Error};
 
-/// In place of a way, on a node that no goal was reached from.
-const LOST: u8 = ARRIVED + 1;
+/// In place of a direction, on a node that no goal was reached from.
+const UNREACHED: u8 = ARRIVED + 1;
 /// The same, on one that is closed.
-const SHUT: u8 = ARRIVED + 2;
+const CLOSED: u8 = ARRIVED + 2;
 /// A walker that is off the graph is led back to it from this many cells away.
 const RETURN_CELLS: f32 = 6.0;
 
@@ -32,19 +32,23 @@ pub(super) struct Record {
 /// A field, opened.
 pub(crate) struct Flow<'a> {
     graph: WalkGraph<'a>,
-    ways: &'a [u8],
+    directions: &'a [u8],
 }
 
 impl Flow<'_> {
     /// Where a straight walk ends. It does not go from an open place into a closed one.
     #[inline]
     pub fn walk(&self, node: u32, from: Vec3, to: Vec3) -> Vec3 {
-        self.graph.walk(node, from, to, &|next| self.ways[next as usize] == SHUT && self.ways[node as usize] != SHUT).1
+        self.graph
+            .walk(node, from, to, &|next| {
+                self.directions[next as usize] == CLOSED && self.directions[node as usize] != CLOSED
+            })
+            .1
     }
 
-    /// The node that a walker is on, and its way as a level unit vector, or zero.
+    /// The node that a walker is on, and its direction as a level unit vector, or zero.
     #[inline]
-    pub fn way_from(&self, feet: Vec3) -> (Option<u32>, Vec3) {
+    pub fn direction_from(&self, feet: Vec3) -> (Option<u32>, Vec3) {
         let (mut node, mut next) = (self.graph.node_under(feet), None);
         if node.is_none() {
             // It makes for a floor beside it, or else takes one below or above.
@@ -54,8 +58,8 @@ impl Flow<'_> {
                 self.graph.nearest_node(feet, reach).filter(|&near| own.is_none_or(|own| column(own) != column(near)));
             node = own.filter(|_| next.is_none());
         }
-        if let Some((node, way @ 0..ARRIVED)) = node.map(|node| (node, self.ways[node as usize])) {
-            next = self.graph.next(node, way.into(), &mut |_| false);
+        if let Some((node, direction @ 0..ARRIVED)) = node.map(|node| (node, self.directions[node as usize])) {
+            next = self.graph.next(node, direction.into(), &mut |_| false);
         }
         (node, next.map_or(Vec3::ZERO, |next| Vec3 { y: 0.0, ..self.graph.centre(next) - feet }.normalize_or_zero()))
     }
@@ -65,16 +69,16 @@ impl Navigation<'_> {
     /// Adds a field over a graph. It points nowhere until it is [aimed](Self::aim_field).
     pub fn add_field(&mut self, graph: WalkGraphId) -> Result<FlowFieldId, Error> {
         let (slot, nodes) = (self.graphs.heap.find(graph.0, GRAPHS)?, self.graph(graph)?.nodes.len());
-        let first = self.ways.len();
-        if nodes > self.ways.room() {
+        let first = self.directions.len();
+        if nodes > self.directions.room() {
             return Err(Error::Full { capacity: Capacity::FlowFields, limit: self.fields.records.capacity() as u64 });
         }
         let handle = self
             .fields
             .insert(Record { graph: slot, first: first as u32, nodes: nodes as u32 }, Capacity::FlowFields)?;
         self.graphs.hold(slot);
-        self.ways.set_len(first + nodes);
-        self.ways[first..].fill(LOST);
+        self.directions.set_len(first + nodes);
+        self.directions[first..].fill(UNREACHED);
         Ok(FlowFieldId(handle))
     }
 
@@ -86,26 +90,26 @@ impl Navigation<'_> {
         search.validate(goals)?;
         let Record { graph, first, nodes } = *self.fields.get(field.0, "flow field")?;
         let graph = WalkGraph::open(self.graphs.heap.get(graph));
-        let (ways, mut found) = (&mut self.ways[first as usize..][..nodes as usize], 0);
-        ways.fill(LOST);
+        let (directions, mut found) = (&mut self.directions[first as usize..][..nodes as usize], 0);
+        directions.fill(UNREACHED);
         let sources = goals.iter().filter_map(|&goal| graph.nearest_node(goal, search.snap)).inspect(|_| found += 1);
-        self.frontier.spread(&graph, search, sources, None, |node, way| ways[node as usize] = way);
-        let unreached = (0..).zip(ways).filter(|(_, way)| **way == LOST);
-        unreached.filter(|&(node, _)| search.is_closed(&graph, node)).for_each(|(_, way)| *way = SHUT);
+        self.open_set.spread(&graph, search, sources, None, |node, direction| directions[node as usize] = direction);
+        let unreached = (0..).zip(directions).filter(|(_, direction)| **direction == UNREACHED);
+        unreached.filter(|&(node, _)| search.is_closed(&graph, node)).for_each(|(_, direction)| *direction = CLOSED);
         Ok(found)
     }
 
-    /// The way that a field points at a walker's feet, as a level unit vector. It is zero at a goal, and where no goal
+    /// The direction that a field points at a walker's feet, as a level unit vector. It is zero at a goal, and where no goal
     /// can be reached. Just off the graph, it leads back onto it.
     pub fn direction(&self, field: FlowFieldId, feet: Vec3) -> Result<Vec3, Error> {
-        Ok(self.flow(field)?.way_from(crate::check::vector("a walker's position", feet)?).1)
+        Ok(self.flow(field)?.direction_from(crate::check::vector("a walker's position", feet)?).1)
     }
 
     /// Removes a field. A flock that still names it behaves as if it had none.
     pub fn remove_field(&mut self, field: FlowFieldId) -> Result<(), Error> {
         let Record { graph, first, nodes } = self.fields.remove(field.0, "flow field")?;
         self.graphs.release(graph);
-        self.ways.remove_run(first as usize, nodes as usize);
+        self.directions.remove_run(first as usize, nodes as usize);
         self.fields.iter_mut().filter(|later| later.first > first).for_each(|later| later.first -= nodes);
         Ok(())
     }
@@ -115,7 +119,7 @@ impl Navigation<'_> {
         let Record { graph, first, nodes } = *self.fields.get(field.0, "flow field")?;
         Ok(Flow {
             graph: WalkGraph::open(self.graphs.heap.get(graph)),
-            ways: &self.ways[first as usize..][..nodes as usize],
+            directions: &self.directions[first as usize..][..nodes as usize],
         })
     }
 }

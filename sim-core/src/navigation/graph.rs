@@ -29,7 +29,7 @@ pub(super) struct Node {
     pub column: [u16; 2],
     /// The lowest node that can be reached from it.
     pub region: u32,
-    /// Along +x, +z, -x and -z, which are ways 0 to 3; ways 4 to 7 are the diagonals after them. Each leads back too.
+    /// Along +x, +z, -x and -z, which are directions 0 to 3; 4 to 7 are the diagonals after them. Each leads back too.
     pub links: [u32; 4],
 }
 
@@ -82,15 +82,15 @@ impl<'a> WalkGraph<'a> {
 
     /// A diagonal needs both ways around its corner, and neither may be `closed`.
     #[inline(always)]
-    pub(super) fn next(&self, node: u32, way: usize, closed: &mut impl FnMut(u32) -> bool) -> Option<u32> {
-        let mut link = |node: u32, way: usize| {
-            Some(self.nodes[node as usize].links[way % 4]).filter(|&it| it != NONE && !closed(it))
+    pub(super) fn next(&self, node: u32, direction: usize, closed: &mut impl FnMut(u32) -> bool) -> Option<u32> {
+        let mut link = |node: u32, direction: usize| {
+            Some(self.nodes[node as usize].links[direction % 4]).filter(|&it| it != NONE && !closed(it))
         };
-        if way < 4 {
-            return link(node, way);
+        if direction < 4 {
+            return link(node, direction);
         }
-        let (first, second) = (link(node, way)?, link(node, way + 1)?);
-        link(first, way + 1).filter(|&end| self.nodes[second as usize].links[way % 4] == end)
+        let (first, second) = (link(node, direction)?, link(node, direction + 1)?);
+        link(first, direction + 1).filter(|&end| self.nodes[second as usize].links[direction % 4] == end)
     }
 
     #[inline]

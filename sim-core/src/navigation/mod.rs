@@ -38,7 +38,7 @@ pub use self::graph::WalkGraph;
 pub use self::search::Search;
 use crate::memory::heap::{ContentId, Kind};
 use crate::memory::library::{Holdings, Library};
-use crate::memory::roster::Roster;
+use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::id;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
@@ -60,12 +60,12 @@ state! {
     /// A world's walkable graphs and flow fields.
     pub struct Navigation<'r>(capacities: &Capacities) {
         graphs: Library<'r> = (capacities, GRAPHS),
-        fields: Roster<'r, fields::Record> = capacities.flow_fields,
+        fields: SlotMap<'r, fields::Record> = capacities.flow_fields,
         /// For each field in turn, a byte for each node of its graph.
-        ways: Stream<'r, u8> = most_nodes(capacities).saturating_mul(capacities.flow_fields),
+        directions: Stream<'r, u8> = most_nodes(capacities).saturating_mul(capacities.flow_fields),
     }
     outside {
-        frontier: search::Frontier<'r> = most_nodes(capacities),
+        open_set: search::OpenSet<'r> = most_nodes(capacities),
     }
 }
 

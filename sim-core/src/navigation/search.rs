@@ -16,14 +16,14 @@ use crate::{Error, check};
 const COSTS: [u32; 2] = [5, 7];
 /// More than one step can add to a cost and its estimate together.
 const BUCKETS: usize = 16;
-/// In place of a way, on a node that a search started from.
+/// In place of a direction, on a node that a search started from.
 pub(super) const ARRIVED: u8 = 8;
 
 /// The bounds on one search.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Search<'a> {
-    /// The longest way to consider, in metres. It bounds the time that the search takes. By default there is no bound.
+    /// The longest path to consider, in metres. It bounds the time that the search takes. By default there is no bound.
     pub reach: f32,
     /// How far from the graph a start or a goal may be, in metres. The default is 2.
     pub snap: f32,
@@ -68,22 +68,22 @@ struct Visit {
     /// Its neighbours in its bucket.
     before: u32,
     after: u32,
-    /// The way back toward where the search started.
-    way: u8,
+    /// The direction back toward where the search started.
+    direction: u8,
     is_closed: u8,
     bucket: u16,
 }
 
 state! {
     /// The scratch of a search. It is never cleared, so a short search costs little on a large graph.
-    pub(super) struct Frontier<'r>(nodes: u32) {
+    pub(super) struct OpenSet<'r>(nodes: u32) {
         stamp: Single<'r, u32> = (),
         visits: Stream<'r, Visit> = nodes,
     }
 }
 
-impl Frontier<'_> {
-    /// Spreads from `sources`, and calls `settled` with each node and its way back, nearest first. With a `target` it
+impl OpenSet<'_> {
+    /// Spreads from `sources`, and calls `settled` with each node and its direction back, nearest first. With a `target` it
     /// heads there, and returns whether it arrived.
     pub fn spread(
         &mut self,
@@ -105,28 +105,28 @@ impl Frontier<'_> {
         for source in sources {
             bucket = estimate(source) as usize;
             queue.is_closed(source);
-            queue.offer(source, 0, estimate(source), ARRIVED);
+            queue.relax(source, 0, estimate(source), ARRIVED);
         }
         while let Some(node) = queue.take(&mut bucket) {
-            let Visit { cost, way, .. } = queue.visits[node as usize];
-            settled(node, way);
+            let Visit { cost, direction, .. } = queue.visits[node as usize];
+            settled(node, direction);
             if Some(node) == target {
                 return true;
             }
-            for way in 0..8 {
-                let Some(next) = graph.next(node, way, &mut |node| queue.is_closed(node)) else { continue };
-                let cost = cost + COSTS[way / 4];
+            for direction in 0..8 {
+                let Some(next) = graph.next(node, direction, &mut |node| queue.is_closed(node)) else { continue };
+                let cost = cost + COSTS[direction / 4];
                 if cost < queue.visits[next as usize].cost && cost + estimate(next) <= most {
-                    queue.offer(next, cost, estimate(next), way as u8 ^ 2);
+                    queue.relax(next, cost, estimate(next), direction as u8 ^ 2);
                 }
             }
         }
         false
     }
 
-    /// The way back from a node that the last search settled.
-    pub fn way(&self, node: u32) -> u8 {
-        self.visits[node as usize].way
+    /// The direction back from a node that the last search settled.
+    pub fn direction(&self, node: u32) -> u8 {
+        self.visits[node as usize].direction
     }
 }
 
@@ -157,7 +157,7 @@ impl Queue<'_> {
     }
 
     #[inline(always)]
-    fn offer(&mut self, node: u32, cost: u32, estimate: u32, way: u8) {
+    fn relax(&mut self, node: u32, cost: u32, estimate: u32, direction: u8) {
         if self.visits[node as usize].cost != u32::MAX {
             self.unlink(node);
         }
@@ -165,7 +165,7 @@ impl Queue<'_> {
         let after = core::mem::replace(&mut self.heads[bucket], node);
         self.visits.get_mut(after as usize).into_iter().for_each(|visit| visit.before = node);
         let visit = &mut self.visits[node as usize];
-        *visit = Visit { cost, before: NONE, after, way, bucket: bucket as u16, ..*visit };
+        *visit = Visit { cost, before: NONE, after, direction, bucket: bucket as u16, ..*visit };
     }
 
     #[inline(always)]

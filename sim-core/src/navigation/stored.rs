@@ -27,7 +27,7 @@ impl Navigation<'_> {
         let heap = &mut self.graphs.heap;
         let slot = heap.reserve(bytes.len() as u64, GRAPHS)?;
         heap.get_mut(slot).copy_from_slice(bytes);
-        if !WalkGraph::open(heap.get(slot)).is_sound() {
+        if !WalkGraph::open(heap.get(slot)).is_valid() {
             heap.remove(slot);
             return Err(malformed("its places and links do not agree"));
         }
@@ -36,7 +36,7 @@ impl Navigation<'_> {
 }
 
 impl WalkGraph<'_> {
-    fn is_sound(&self) -> bool {
+    fn is_valid(&self) -> bool {
         let Header { corner, cell, headroom, columns: [across, _], nodes } = *self.header;
         let is_near = |metres: f32| metres.abs() <= crate::check::MAX_MAGNITUDE;
         let is_in_column = |(index, run): (u32, &[u32])| {
@@ -46,9 +46,10 @@ impl WalkGraph<'_> {
         let links_back = |(index, node): (u32, &Node)| {
             let [x, z] = node.column.map(i32::from);
             let beside = [[x + 1, z], [x, z + 1], [x - 1, z], [x, z - 1]];
-            (0..4).filter(|&way| node.links[way] != NONE).all(|way| {
-                let other = self.nodes.get(node.links[way] as usize);
-                other.is_some_and(|it| it.column.map(i32::from) == beside[way] && it.links[way ^ 2] == index)
+            (0..4).filter(|&direction| node.links[direction] != NONE).all(|direction| {
+                let other = self.nodes.get(node.links[direction] as usize);
+                other
+                    .is_some_and(|it| it.column.map(i32::from) == beside[direction] && it.links[direction ^ 2] == index)
             })
         };
         (0.01..=1e3).contains(&cell)

@@ -77,20 +77,21 @@ impl<'a> Solids<'a> {
         self.is_clear(&body)
     }
 
-    /// Whether there is floor all around, so that ways keep from ledges as they do from walls.
-    fn has_footing(&self, feet: Vec3) -> bool {
+    /// Whether there is floor all around, so that paths keep from ledges as they do from walls.
+    fn is_clear_of_ledges(&self, feet: Vec3) -> bool {
         let radius = self.walker.radius;
         let rise = self.walker.step_height + radius * self.tangent + SLACK_METRES;
-        [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().map(|way| feet + way * radius * FOOT_SHARE).all(
-            |toe| {
+        [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z]
+            .into_iter()
+            .map(|direction| feet + direction * radius * FOOT_SHARE)
+            .all(|toe| {
                 // A ray is cheaper, but falls through a grating.
                 let foot = PlacedShape::new(Shape::capsule(radius * (1.0 - FOOT_SHARE), rise)).at(toe);
                 let above = toe + Vec3::Y * rise;
                 self.cast(above, Vec3::NEG_Y, 2.0 * rise).is_some()
                     || !self.is_clear(&foot)
                     || self.surface_under(above, 2.0 * rise).is_some()
-            },
-        )
+            })
     }
 
     /// Whether something within the radius is too tall to step onto, yet too low for [`has_room`](Self::has_room) to
@@ -98,15 +99,17 @@ impl<'a> Solids<'a> {
     fn is_by_a_kerb(&self, feet: Vec3) -> bool {
         let (radius, step) = (self.walker.radius, self.walker.step_height + SLACK_METRES);
         let slab = PlacedShape::new(Shape::cuboid(radius, SLACK_METRES / 2.0, radius)).at(feet + Vec3::Y * step);
-        let ways = [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z).normalize());
-        let is_kerb = |way: Vec3| {
-            let wall = self.cast(slab.position, way, radius).filter(|hit| hit.normal.y < self.cosine)?;
+        let directions =
+            [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z).normalize());
+        let is_kerb = |direction: Vec3| {
+            let wall = self.cast(slab.position, direction, radius).filter(|hit| hit.normal.y < self.cosine)?;
             // On a stair it is a later riser, which is only one step above the tread before it.
-            let before = wall.point - way * SLACK_METRES;
+            let before = wall.point - direction * SLACK_METRES;
             let tread = self.cast(before, Vec3::NEG_Y, step).map_or(feet.y, |hit| hit.point.y);
-            self.cast(Vec3 { y: tread + step, ..before }, way, 2.0 * SLACK_METRES)
+            self.cast(Vec3 { y: tread + step, ..before }, direction, 2.0 * SLACK_METRES)
         };
-        !self.is_clear(&slab) && ways.into_iter().any(|way| is_kerb(way).or_else(|| is_kerb(-way)).is_some())
+        !self.is_clear(&slab)
+            && directions.into_iter().any(|direction| is_kerb(direction).or_else(|| is_kerb(-direction)).is_some())
     }
 
     /// Whether something like a low fence stands between two places.
@@ -136,7 +139,7 @@ impl Terrain for Solids<'_> {
             if hit.distance > 0.0
                 && hit.normal.y >= self.cosine - 1e-3
                 && self.has_room(feet)
-                && self.has_footing(feet)
+                && self.is_clear_of_ledges(feet)
                 && !self.is_by_a_kerb(feet)
             {
                 found(feet.y);

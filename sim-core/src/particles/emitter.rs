@@ -70,7 +70,7 @@ impl Spray {
     /// The most particles that an emitter of this spray has alive at once. It makes the same checks as
     /// [`add_emitter`](super::Particles::add_emitter).
     pub fn most_alive(&self, rate: f32, tick_rate: f32) -> Result<u64, Error> {
-        let life_ticks = Emitter::new(self, rate, tick_rate)?.nozzle.life_ticks;
+        let life_ticks = Emitter::new(self, rate, tick_rate)?.params.life_ticks;
         Ok(libm::ceil(f64::from(rate) * f64::from(life_ticks) / f64::from(tick_rate)) as u64)
     }
 }
@@ -78,7 +78,7 @@ impl Spray {
 /// A checked [`Spray`], ready to emit from.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Nozzle {
+pub(super) struct EmitParams {
     pub position: Vec3,
     /// Turns +z to the spray's direction, and scales by its speed.
     launch: Mat3,
@@ -88,7 +88,7 @@ pub(super) struct Nozzle {
     pub size: f32,
 }
 
-impl Nozzle {
+impl EmitParams {
     pub fn new(spray: &Spray, tick_rate: f32) -> Result<Self, Error> {
         let forward = check::direction("direction", spray.direction)?;
         let across = Vec3::from(Vec3s::<f32>::splat(forward).perpendicular());
@@ -104,7 +104,7 @@ impl Nozzle {
     }
 
     /// Fills columns of velocities.
-    pub fn launch(&self, random: &mut Random, mut velocity: [&mut [f32]; 3]) {
+    pub fn fill_velocities(&self, random: &mut Random, mut velocity: [&mut [f32]; 3]) {
         let [x, y, _] = &mut velocity;
         random.fill_in_disc(x, y);
         let (count, whole) = (x.len(), x.len() / Portable::WIDTH * Portable::WIDTH);
@@ -127,7 +127,7 @@ impl Nozzle {
 pub(super) struct Emitter {
     /// Particles owed, times the tick rate, so that whole rates leave no rounding error.
     owed: f64,
-    pub nozzle: Nozzle,
+    pub params: EmitParams,
     rate: f32,
     cosmetic: u32,
     pub slot: u32,
@@ -137,7 +137,7 @@ pub(super) struct Emitter {
 impl Emitter {
     pub fn new(spray: &Spray, rate: f32, tick_rate: f32) -> Result<Self, Error> {
         Ok(Self {
-            nozzle: Nozzle::new(spray, tick_rate)?,
+            params: EmitParams::new(spray, tick_rate)?,
             rate: check::range("rate", rate, 0.0, 1e10)?,
             cosmetic: u32::from(spray.pool == Pool::Cosmetic),
             ..Self::zeroed()

@@ -24,9 +24,9 @@ mod pool;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use self::emitter::{Emitter, Nozzle};
+use self::emitter::{EmitParams, Emitter};
 pub use self::emitter::{EmitterId, Spray};
-use self::motion::Medium;
+use self::motion::Forces;
 pub use self::motion::Plane;
 pub use self::pool::ParticleStreams;
 use self::pool::Store;
@@ -74,7 +74,7 @@ state! {
     pub struct Particles<'r>(capacities: &Capacities) {
         header: Derived<'r, Header> = (),
         /// One for each pool. Like emitters, the cosmetic one is state, because rules set it.
-        media: Single<'r, [Medium; 2]> = (),
+        forces: Single<'r, [Forces; 2]> = (),
         emitter_slots: Slots<'r> = capacities.emitters,
         emitters: Stream<'r, Emitter> = capacities.emitters,
         simulated: Store<'r> = capacities.particles,
@@ -123,14 +123,14 @@ impl Particles<'_> {
     ///
     /// The cosmetic pool takes what fits and never reports that it is full, since rules must not learn of that.
     pub fn burst(&mut self, spray: &Spray, count: u32) -> Result<(), Error> {
-        let nozzle = Nozzle::new(spray, self.header.tick_rate)?;
+        let params = EmitParams::new(spray, self.header.tick_rate)?;
         match spray.pool {
             Pool::Simulated if count as usize > self.simulated.room() => {
                 return Err(Error::Full { capacity: Capacity::Particles, limit: self.simulated.capacity() as u64 });
             }
-            Pool::Simulated => _ = self.simulated.emit(&nozzle, count.into()),
+            Pool::Simulated => _ = self.simulated.emit(&params, count.into()),
             Pool::Cosmetic if self.is_replaying() => {}
-            Pool::Cosmetic => self.unsaved.dropped += self.cosmetic.emit(&nozzle, count.into()),
+            Pool::Cosmetic => self.unsaved.dropped += self.cosmetic.emit(&params, count.into()),
         }
         self.raise_marks();
         Ok(())
@@ -138,7 +138,7 @@ impl Particles<'_> {
 
     /// Slows a pool's particles: with nothing else acting, their speed falls by a factor of e in `1 / drag` seconds.
     pub fn set_drag(&mut self, pool: Pool, drag: f32) -> Result<(), Error> {
-        self.media[pool as usize].drag = Self::validate_drag(drag)?;
+        self.forces[pool as usize].drag = Self::validate_drag(drag)?;
         Ok(())
     }
 
@@ -150,13 +150,13 @@ impl Particles<'_> {
 
     /// Scales the world's gravity for one pool. It starts at 1.
     pub fn set_gravity_scale(&mut self, pool: Pool, scale: f32) -> Result<(), Error> {
-        self.media[pool as usize].set_gravity_scale(check::range("gravity_scale", scale, -1e3, 1e3)?);
+        self.forces[pool as usize].set_gravity_scale(check::range("gravity_scale", scale, -1e3, 1e3)?);
         Ok(())
     }
 
     /// Replaces the planes that a pool's particles bounce off.
     pub fn set_planes(&mut self, pool: Pool, planes: &[Plane]) -> Result<(), Error> {
-        self.media[pool as usize].set_planes(planes)
+        self.forces[pool as usize].set_planes(planes)
     }
 
     /// Removes all of a pool's particles.
@@ -199,8 +199,8 @@ impl Particles<'_> {
         for emitter in self.emitters.iter_mut() {
             let count = emitter.due(tick_rate);
             match emitter.pool() {
-                Pool::Simulated => dropped.particles += self.simulated.emit(&emitter.nozzle, count),
-                Pool::Cosmetic if fresh => self.unsaved.dropped += self.cosmetic.emit(&emitter.nozzle, count),
+                Pool::Simulated => dropped.particles += self.simulated.emit(&emitter.params, count),
+                Pool::Cosmetic if fresh => self.unsaved.dropped += self.cosmetic.emit(&emitter.params, count),
                 Pool::Cosmetic => {}
             }
         }
@@ -209,7 +209,7 @@ impl Particles<'_> {
         self.simulated.count_tick();
         self.header.ticks += 1;
         if fresh {
-            self.cosmetic.integrate(&self.media[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
+            self.cosmetic.integrate(&self.forces[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
             self.cosmetic.count_tick();
             self.unsaved.fresh_tick = self.header.ticks;
         }
@@ -217,7 +217,7 @@ impl Particles<'_> {
     }
 
     pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, team: &ThreadTeam<'_>) {
-        let step = self.media[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
+        let step = self.forces[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
         self.simulated.integrate(&step, team);
     }
 }

@@ -44,18 +44,18 @@ impl Plane {
     }
 }
 
-/// What one pool's particles move through.
+/// What acts on one pool's particles.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Medium {
-    /// The bits in which the scale differs from 1, so that the default medium is all zeroes.
+pub(super) struct Forces {
+    /// The bits in which the scale differs from 1, so that the defaults are all zeroes.
     gravity_scale_bits: u32,
     pub drag: f32,
     plane_count: u32,
     planes: [Plane; MAX_PLANES],
 }
 
-/// A [`Medium`] over one tick.
+/// [`Forces`] over one tick.
 pub(super) struct Step<'a> {
     seconds: f32,
     fall: Vec3,
@@ -63,7 +63,7 @@ pub(super) struct Step<'a> {
     planes: &'a [Plane],
 }
 
-impl Medium {
+impl Forces {
     pub fn set_gravity_scale(&mut self, scale: f32) {
         self.gravity_scale_bits = scale.to_bits() ^ 1_f32.to_bits();
     }

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::emitter::Nozzle;
+use super::emitter::EmitParams;
 use super::motion::{self, Step};
 use crate::Random;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Simd, dispatch};
@@ -145,25 +145,25 @@ impl Store<'_> {
     }
 
     /// Emits as many of `count` as fit, and returns how many did not.
-    pub fn emit(&mut self, nozzle: &Nozzle, count: u64) -> u64 {
+    pub fn emit(&mut self, params: &EmitParams, count: u64) -> u64 {
         let fitting = count.min(self.room() as u64);
         let (first, end) = (self.len(), self.len() + fitting as usize);
-        let expiry = (self.clock() + nozzle.life_ticks) % CLOCK_PERIOD_TICKS;
+        let expiry = (self.clock() + params.life_ticks) % CLOCK_PERIOD_TICKS;
         let rows = &mut self.rows;
         rows.set_len(end);
-        for (column, value) in rows.position.columns_mut(end).into_iter().zip(nozzle.position.to_array()) {
+        for (column, value) in rows.position.columns_mut(end).into_iter().zip(params.position.to_array()) {
             column[first..].fill(value);
         }
         rows.expiry.columns_mut(end)[0][first..].fill(expiry as f32);
-        rows.life_ticks[first..].fill(nozzle.life_ticks);
-        rows.colour[first..].fill(nozzle.colour);
-        rows.size[first..].fill(nozzle.size);
+        rows.life_ticks[first..].fill(params.life_ticks);
+        rows.colour[first..].fill(params.colour);
+        rows.size[first..].fill(params.size);
         let mut random = Random::new(self.header.seed ^ *self.random_bits);
-        nozzle.launch(&mut random, rows.velocity.columns_mut(end).map(|column| &mut column[first..]));
+        params.fill_velocities(&mut random, rows.velocity.columns_mut(end).map(|column| &mut column[first..]));
         *self.random_bits = self.header.seed ^ bytemuck::cast::<_, u64>(random);
         let now = self.clock();
         for group in (first / GROUP_ROWS..end.div_ceil(GROUP_ROWS)).filter(|_| fitting > 0) {
-            let is_later = |soonest: &u32| soonest.wrapping_sub(now) % CLOCK_PERIOD_TICKS > nozzle.life_ticks;
+            let is_later = |soonest: &u32| soonest.wrapping_sub(now) % CLOCK_PERIOD_TICKS > params.life_ticks;
             if self.soonest.get(group).is_none_or(is_later) {
                 self.soonest.put(group as u32, expiry);
             }

@@ -14,12 +14,12 @@ const SOFTENING: f32 = 1e-6;
 const LEAST_METRES: f32 = 1e-6;
 
 /// What an agent wants: the sum of some velocities, each times its weight.
-pub(super) struct Wishes<L> {
+pub(super) struct DesiredVelocity<L> {
     pub velocity: Vec3s<L>,
     pub weight: L,
 }
 
-impl<L: Lanes> Wishes<L> {
+impl<L: Lanes> DesiredVelocity<L> {
     #[inline(always)]
     pub fn none() -> Self {
         Self { velocity: Vec3s::zero(), weight: L::zero() }
@@ -56,7 +56,7 @@ pub(super) fn arrival_speed<L: Lanes>(distance: L, max_speed: L, max_acceleratio
     (distance * max_acceleration * 0.7).sqrt().min(distance * (0.25 / reaction)).min(max_speed)
 }
 
-/// The way to where the target will be when a straight run could reach where it is.
+/// The direction to where the target will be when a straight run could reach where it is.
 #[inline(always)]
 pub(super) fn pursuit<L: Lanes>(to_target: Vec3s<L>, distance: L, target_velocity: Vec3s<L>, max_speed: L) -> Vec3s<L> {
     let lead = (distance / max_speed.max(L::splat(LEAST_METRES))).min(L::splat(LONGEST_LEAD_SECONDS));
@@ -65,9 +65,9 @@ pub(super) fn pursuit<L: Lanes>(to_target: Vec3s<L>, distance: L, target_velocit
 
 /// Nudges a direction at random. It turns by about a radian in a second, whatever the tick rate.
 #[inline(always)]
-pub(super) fn wander<L: Lanes>(way: Vec3s<L>, noise: &mut L, freedom: Vec3s<L>, seconds: f32) -> Vec3s<L> {
+pub(super) fn wander<L: Lanes>(wander_direction: Vec3s<L>, noise: &mut L, freedom: Vec3s<L>, seconds: f32) -> Vec3s<L> {
     let nudge = Vec3s::new(draw(noise), draw(noise), draw(noise));
-    direction((way + nudge * L::splat(Lanes::sqrt(3.0 * seconds))) * freedom).0
+    direction((wander_direction + nudge * L::splat(Lanes::sqrt(3.0 * seconds))) * freedom).0
 }
 
 /// From -1 to 1.
@@ -79,22 +79,22 @@ fn draw<L: Lanes>(noise: &mut L) -> L {
 }
 
 /// Sums over each agent's neighbours, itself included.
-pub(super) struct Company<L> {
+pub(super) struct Neighbours<L> {
     /// Away from each that is too near, by the inverse of its distance less that of the spacing.
     pub crowding: Vec3s<L>,
     /// The sum of those weights.
     pub pressure: L,
     /// Of those of its flock that it sees: their number, its offsets from them, and their velocities.
-    pub mates: L,
+    pub flockmates: L,
     pub offsets: Vec3s<L>,
     pub velocities: Vec3s<L>,
 }
 
-impl<L: Lanes> Company<L> {
+impl<L: Lanes> Neighbours<L> {
     /// An agent that is out of range adds exactly zero, so the sums do not depend on which others share the vector.
     /// The two flags only leave out work that would change nothing.
     #[inline(always)]
-    pub fn of<const LEVEL: bool, const STRANGERS: bool>(
+    pub fn of<const LEVEL: bool, const MIXED_FLOCKS: bool>(
         position: Vec3s<L>,
         flock: L,
         [sight, spacing]: [L; 2],
@@ -105,7 +105,7 @@ impl<L: Lanes> Company<L> {
         let mut sums = Self {
             crowding: Vec3s::zero(),
             pressure: zero,
-            mates: zero,
+            flockmates: zero,
             offsets: Vec3s::zero(),
             velocities: Vec3s::zero(),
         };
@@ -117,9 +117,9 @@ impl<L: Lanes> Company<L> {
                 let square = if LEVEL { square } else { square + away.y * away.y };
                 let weight = (one / square - edge).max(zero);
                 // Another flock is as if it were out of sight.
-                let apart = if STRANGERS { square + (flock - *other_flock).abs() * 1e9 } else { square };
+                let apart = if MIXED_FLOCKS { square + (flock - *other_flock).abs() * 1e9 } else { square };
                 let mate = L::select(apart.lt(sight_squared), one, zero);
-                (sums.pressure, sums.mates) = (sums.pressure + weight, sums.mates + mate);
+                (sums.pressure, sums.flockmates) = (sums.pressure + weight, sums.flockmates + mate);
                 macro_rules! add {
                     ($($axis:ident $index:literal),*) => {{$(
                         sums.crowding.$axis += away.$axis * weight;

@@ -51,7 +51,7 @@ pub struct Flock {
     pub arrive: f32,
     /// Heads for where the target will be.
     pub pursue: f32,
-    /// Follows the field. Seek, arrive and pursue then act only where it shows no way, as at its goal.
+    /// Follows the field. Seek, arrive and pursue then act only where it shows no direction, as at its goal.
     pub follow: f32,
     /// Runs from the threat.
     pub flee: f32,
@@ -119,11 +119,11 @@ pub(super) struct Record {
     /// Speed, acceleration, radius, and one if it flies.
     pub limits: [f32; 4],
     /// Sight, spacing, and the weights of cohesion and separation.
-    pub company: [f32; 4],
+    pub neighbours: [f32; 4],
     /// The weights of seek, arrive, pursue and follow.
-    pub aims: [f32; 4],
+    pub target_weights: [f32; 4],
     /// The weights of flee, wander, alignment and avoidance.
-    pub whims: [f32; 4],
+    pub other_weights: [f32; 4],
     pub target: [f32; 4],
     pub target_velocity: [f32; 4],
     /// With its radius.
@@ -141,19 +141,19 @@ impl Record {
         let acceleration = check::magnitude("max_acceleration", it.max_acceleration)?;
         Ok(Self {
             limits: [speed, acceleration, check::range("radius", it.radius, 0.0, 1e4)?, it.flies.into()],
-            company: [
+            neighbours: [
                 size("sight", it.sight)?,
                 size("spacing", it.spacing)?,
                 weight("cohesion", it.cohesion)?,
                 weight("separation", it.separation)?,
             ],
-            aims: [
+            target_weights: [
                 weight("seek", it.seek)?,
                 weight("arrive", it.arrive)?,
                 weight("pursue", it.pursue)?,
                 weight("follow", it.follow)?,
             ],
-            whims: [
+            other_weights: [
                 weight("flee", it.flee)?,
                 weight("wander", it.wander)?,
                 weight("alignment", it.alignment)?,
@@ -169,8 +169,9 @@ impl Record {
 
     fn flock(&self) -> Flock {
         let ([max_speed, max_acceleration, radius, flies], [sight, spacing, cohesion, separation]) =
-            (self.limits, self.company);
-        let ([seek, arrive, pursue, follow], [flee, wander, alignment, avoidance]) = (self.aims, self.whims);
+            (self.limits, self.neighbours);
+        let ([seek, arrive, pursue, follow], [flee, wander, alignment, avoidance]) =
+            (self.target_weights, self.other_weights);
         let [target, target_velocity, threat] =
             [self.target, self.target_velocity, self.threat].map(|row| Vec3::from_slice(&row));
         Flock {

@@ -21,7 +21,7 @@
 mod behaviours;
 mod flock;
 mod grid;
-mod lane;
+mod kernel;
 mod obstacles;
 mod step;
 mod walking;
@@ -33,7 +33,7 @@ pub use self::obstacles::Obstacle;
 pub(crate) use self::step::{scratch_bytes, step};
 use crate::lanes::Lanes;
 use crate::memory::columns::Columns;
-use crate::memory::roster::Roster;
+use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::{Handle, Slots, id};
 use crate::memory::state::{Table, state, streams};
 use crate::memory::stream::Stream;
@@ -62,7 +62,7 @@ streams! {
         flock: Columns<'r, 1>,
         /// Its own target and a one, or all zeroes.
         target: Columns<'r, 4>,
-        /// The way that it wanders, and its generator.
+        /// The direction that it wanders in, and its generator.
         wander: Columns<'r, 4>,
     }
 }
@@ -72,7 +72,7 @@ state! {
     pub struct Agents<'r>(capacities: &Capacities) {
         slots: Slots<'r> = capacities.agents,
         rows: Rows<'r> = capacities.agents,
-        flocks: Roster<'r, flock::Record> = capacities.flocks,
+        flocks: SlotMap<'r, flock::Record> = capacities.flocks,
         /// In order of z.
         obstacles: Stream<'r, Obstacle> = capacities.obstacles,
     }

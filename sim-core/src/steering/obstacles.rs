@@ -47,7 +47,7 @@ impl Obstacle {
 
     /// Each agent's offset from it, and which of them it matters to, if any.
     #[inline(always)]
-    fn sight<L: Lanes>(&self, walker: &Walker<L>) -> Option<(Vec3s<L>, L::Mask)> {
+    fn offset_if_near<L: Lanes>(&self, walker: &Walker<L>) -> Option<(Vec3s<L>, L::Mask)> {
         let (offset, reach) = (self.offset_of(walker.position), walker.look + (walker.radius + self.radius) * BERTH);
         let is_near = walker.avoids & offset.length_squared().lt(reach * reach);
         if is_near.any() { Some((offset, is_near)) } else { None }
@@ -139,12 +139,12 @@ impl<'a> Nearby<'a> {
             .map(move |at| &self.strip[if is_picked { self.picked[at] as usize } else { at }])
     }
 
-    /// The way to swerve, and whether any lane may touch an obstacle within a `step`.
+    /// The direction to swerve in, and whether any lane may touch an obstacle within a `step`.
     #[inline(always)]
-    pub fn dodge<L: Lanes>(&self, walker: &Walker<L>, step: L) -> (Vec3s<L>, bool) {
-        let (mut dodge, mut may_touch, one) = (Vec3s::zero(), false, L::splat(1.0));
+    pub fn avoid<L: Lanes>(&self, walker: &Walker<L>, step: L) -> (Vec3s<L>, bool) {
+        let (mut swerve, mut may_touch, one) = (Vec3s::zero(), false, L::splat(1.0));
         for obstacle in self.obstacles() {
-            let Some((offset, is_near)) = obstacle.sight(walker) else { continue };
+            let Some((offset, is_near)) = obstacle.offset_if_near(walker) else { continue };
             let (clearance, along) = (walker.radius + obstacle.radius, -offset.dot(walker.heading));
             let (gap, aside) = (offset.length() - clearance, offset + walker.heading * along);
             may_touch |= (is_near & gap.lt(step * 1.5 + 0.25)).any();
@@ -155,19 +155,19 @@ impl<'a> Nearby<'a> {
             }
             let right = Vec3s::new(-walker.heading.z, walker.heading.y.abs(), walker.heading.x);
             let right = Vec3s::select(walker.heading.y.abs().gt(L::splat(0.9)), Vec3s::splat(Vec3::X), right);
-            let way = (aside * walker.freedom).direction_or(1e-4, right).0;
+            let side = (aside * walker.freedom).direction_or(1e-4, right).0;
             let aim = ((one - aside.length() / (clearance * BERTH)) * 4.0).min(one);
             let urgency = (one - gap / (walker.look + 1e-3)).min(one);
-            dodge += Vec3s::select(is_in_the_way & urgency.gt(L::zero()), way * (aim * urgency), Vec3s::zero());
+            swerve += Vec3s::select(is_in_the_way & urgency.gt(L::zero()), side * (aim * urgency), Vec3s::zero());
         }
-        (dodge, may_touch)
+        (swerve, may_touch)
     }
 
     /// Puts agents that have moved into an obstacle back on its surface, and takes away their speed into it.
     #[inline(always)]
-    pub fn expel<L: Lanes>(&self, walker: &Walker<L>, step: L, position: &mut Vec3s<L>, velocity: &mut Vec3s<L>) {
+    pub fn push_out<L: Lanes>(&self, walker: &Walker<L>, step: L, position: &mut Vec3s<L>, velocity: &mut Vec3s<L>) {
         for obstacle in self.obstacles() {
-            let Some((before, is_near)) = obstacle.sight(walker) else { continue };
+            let Some((before, is_near)) = obstacle.offset_if_near(walker) else { continue };
             let (offset, clearance) = (obstacle.offset_of(*position), walker.radius + obstacle.radius);
             let (out, distance) = (offset * walker.freedom).direction_or(1e-6, Vec3s::splat(Vec3::X));
             let fixed = offset - offset * walker.freedom;

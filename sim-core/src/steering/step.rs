@@ -4,9 +4,9 @@ use bytemuck::Zeroable;
 
 use super::flock::Record;
 use super::grid::{self, Grid};
-use super::lane::steer;
+use super::kernel::steer;
 use super::obstacles::{LOOK_AHEAD_SECONDS, Nearby};
-use super::walking::Footing;
+use super::walking::FlowSample;
 use super::{Agents, Obstacle};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
@@ -35,11 +35,11 @@ pub(super) struct Scene<'a> {
     pub flocks: &'a [Record],
     obstacles: &'a [Obstacle],
     obstacle_reach: f32,
-    pub has_company: bool,
+    pub has_neighbours: bool,
     /// All are at one height, and none flies.
     pub is_level: bool,
     /// More than one flock has agents.
-    pub has_strangers: bool,
+    pub has_mixed_flocks: bool,
     /// Absent if no flock has a field.
     navigation: Option<&'a Navigation<'a>>,
     pub seconds: f32,
@@ -65,12 +65,12 @@ pub(crate) fn step(
     let grid = dispatch!(simd, Grid::sort(rows, if reach > 0.0 { reach } else { LONELY_CELL_METRES }, scratch));
     let scene = Scene {
         is_level: grid.is_level && most(&|it| it.limits[3]) == 0.0,
-        has_strangers: flocks.iter().filter(|it| it.members > 0).count() > 1,
+        has_mixed_flocks: flocks.iter().filter(|it| it.members > 0).count() > 1,
         grid,
         flocks,
-        obstacles: if most(&|it| it.whims[3]) > 0.0 { &agents.obstacles } else { &[] },
+        obstacles: if most(&|it| it.other_weights[3]) > 0.0 { &agents.obstacles } else { &[] },
         obstacle_reach: Nearby::reach(&agents.obstacles, look, most(&|it| it.limits[2])),
-        has_company: reach > 0.0,
+        has_neighbours: reach > 0.0,
         navigation: flocks.iter().any(|it| it.field != FlowFieldId::default()).then_some(navigation),
         seconds,
     };
@@ -88,21 +88,21 @@ pub(crate) fn step(
 
 #[cfg_attr(not(unoptimised), inline(always))]
 fn steer_chunk<L: Lanes>(scene: &Scene<'_>, first: usize, mut output: Output<'_>) {
-    let (end, mut footing) = (scene.grid.slots.len().min(first + output.flock[0].len()), Footing::zeroed());
+    let (end, mut sample) = (scene.grid.slots.len().min(first + output.flock[0].len()), FlowSample::zeroed());
     let mut nearby = Nearby::of(scene.obstacles, &scene.grid.seen[first..end], scene.obstacle_reach);
     for block in (first..end).step_by(BLOCK_LANES) {
         let seen = &scene.grid.seen[block..end.min(block + BLOCK_LANES)];
         nearby.pick(seen);
         if let Some(navigation) = scene.navigation {
-            footing.find(navigation, scene.flocks, seen);
+            sample.find(navigation, scene.flocks, seen);
         }
         for lane in (0..seen.len()).step_by(L::WIDTH) {
-            let flow = Vec3s::get(&footing.flow, lane);
+            let flow = Vec3s::get(&sample.flow, lane);
             steer::<L>(scene, &nearby, flow, block + lane, &mut output, block + lane - first);
         }
         if let Some(navigation) = scene.navigation {
             let (position, velocity) = (&mut output.position, &mut output.velocity);
-            footing.confine(navigation, scene.flocks, seen, scene.seconds, [position, velocity], block - first);
+            sample.confine(navigation, scene.flocks, seen, scene.seconds, [position, velocity], block - first);
         }
     }
 }

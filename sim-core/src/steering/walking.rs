@@ -15,21 +15,22 @@ const CLIMB_RATIO: f32 = 2.0;
 /// What the graph says of one block of agents.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Footing {
+pub(super) struct FlowSample {
     pub flow: [Block; 3],
     /// The node that each stands on, if it must keep to the graph.
     nodes: [u32; BLOCK_LANES],
 }
 
-impl Footing {
+impl FlowSample {
     #[inline(never)]
     pub fn find(&mut self, navigation: &Navigation<'_>, flocks: &[Record], agents: &[Seen]) {
         for (lane, agent) in agents.iter().enumerate() {
             let flock = &flocks[agent.position[3] as usize];
             let field = navigation.flow(flock.field);
-            let (node, way) = field.map_or((None, Vec3::ZERO), |it| it.way_from(Vec3::from_slice(&agent.position)));
+            let (node, direction) =
+                field.map_or((None, Vec3::ZERO), |it| it.direction_from(Vec3::from_slice(&agent.position)));
             self.nodes[lane] = node.filter(|_| flock.limits[3] == 0.0).unwrap_or(NONE);
-            self.flow.iter_mut().zip(way.to_array()).for_each(|(block, value)| block.0[lane] = value);
+            self.flow.iter_mut().zip(direction.to_array()).for_each(|(block, value)| block.0[lane] = value);
         }
     }
 

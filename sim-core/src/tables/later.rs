@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::storage::Ledger;
+use super::storage::Bookkeeping;
 use super::table::id_in;
 use super::{Id, Row};
 use crate::Error;
@@ -11,7 +11,7 @@ use crate::memory::slots::Slot;
 /// Creates and removes rows without moving any, so a loop is not disturbed. It all takes effect at the next
 /// [`flush`](super::Table::flush), or as the next tick starts. What waits is state too.
 pub struct Later<'a, R: Row> {
-    pub(super) ledger: Ledger<'a>,
+    pub(super) bookkeeping: Bookkeeping<'a>,
     /// The rows past the living ones.
     pub(super) spare: R::ColumnsMut<'a>,
 }
@@ -19,7 +19,7 @@ pub struct Later<'a, R: Row> {
 impl<R: Row> Later<'_, R> {
     /// Adds a row, which loops and columns do not see yet. It takes its room now, and its handle is good at once.
     pub fn create(&mut self, row: R) -> Result<Id<R>, Error> {
-        let Ledger { header, slots, slot_of_row, marks } = &mut self.ledger;
+        let Bookkeeping { header, slots, slot_of_row, marks } = &mut self.bookkeeping;
         let place = header.rows();
         if place == header.capacity as usize {
             return Err(Error::TableFull { table: R::NAME, rows: header.capacity });
@@ -38,7 +38,7 @@ impl<R: Row> Later<'_, R> {
 
     /// Marks a row to be removed. Marking it twice, or marking one that is gone, does nothing.
     pub fn remove(&mut self, id: Id<R>) {
-        let Ledger { header, slots, marks, .. } = &mut self.ledger;
+        let Bookkeeping { header, slots, marks, .. } = &mut self.bookkeeping;
         if let Some(row) = Slot::find(&slots[..header.slots as usize], id.handle()) {
             (marks[row], header.has_marks) = (1, 1);
         }
@@ -47,6 +47,6 @@ impl<R: Row> Later<'_, R> {
     /// The handle of the living row at `index` of the columns. Panics if there is none.
     #[inline]
     pub fn id_at(&self, index: usize) -> Id<R> {
-        id_in(self.ledger.slots, self.ledger.slot_of_row[..self.ledger.header.len as usize][index])
+        id_in(self.bookkeeping.slots, self.bookkeeping.slot_of_row[..self.bookkeeping.header.len as usize][index])
     }
 }

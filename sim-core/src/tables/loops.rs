@@ -72,14 +72,20 @@ impl<R: Row> Table<'_, R> {
 
     fn mark_in_parallel(&mut self, executor: &dyn Executor, keep: impl Fn(Id<R>, &mut R) -> bool + Sync) {
         let rows = self.len();
-        let (ledger, columns) = self.parts_mut(rows);
-        let (slots, slot_of_row) = (&*ledger.slots, &*ledger.slot_of_row);
-        share(executor, (columns, &mut ledger.marks[..rows]), rows, ROWS_PER_CHUNK, |first, (mut columns, marks)| {
-            for (row, mark) in marks.iter_mut().enumerate() {
-                let id = id_in(slots, slot_of_row[first + row]);
-                *mark |= u8::from(!edit(&mut columns, row, |value| keep(id, value)));
-            }
-        });
+        let (bookkeeping, columns) = self.parts_mut(rows);
+        let (slots, slot_of_row) = (&*bookkeeping.slots, &*bookkeeping.slot_of_row);
+        share(
+            executor,
+            (columns, &mut bookkeeping.marks[..rows]),
+            rows,
+            ROWS_PER_CHUNK,
+            |first, (mut columns, marks)| {
+                for (row, mark) in marks.iter_mut().enumerate() {
+                    let id = id_in(slots, slot_of_row[first + row]);
+                    *mark |= u8::from(!edit(&mut columns, row, |value| keep(id, value)));
+                }
+            },
+        );
     }
 }
 

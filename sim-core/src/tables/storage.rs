@@ -115,7 +115,7 @@ impl Header {
 pub(super) struct Storage<'a>(pub &'a mut [u8]);
 
 /// All of a table but its fields, each to its full capacity.
-pub(super) struct Ledger<'a> {
+pub(super) struct Bookkeeping<'a> {
     pub header: &'a mut Header,
     pub slots: &'a mut [Slot],
     pub slot_of_row: &'a mut [u32],
@@ -125,14 +125,14 @@ pub(super) struct Ledger<'a> {
 impl<'a> Storage<'a> {
     /// The ledger, and the bytes of the fields' columns.
     #[inline]
-    pub fn open(self) -> (Ledger<'a>, &'a mut [u8]) {
+    pub fn open(self) -> (Bookkeeping<'a>, &'a mut [u8]) {
         let (header, bytes) = self.0.split_at_mut(HEADER_BYTES);
         let header: &mut Header = bytemuck::from_bytes_mut(header);
         let mut cursor = super::field::Cursor { bytes, stride: header.stride(), rows: header.capacity as usize };
-        (Ledger { header, slots: cursor.next(), slot_of_row: cursor.next(), marks: cursor.next() }, cursor.bytes)
+        (Bookkeeping { header, slots: cursor.next(), slot_of_row: cursor.next(), marks: cursor.next() }, cursor.bytes)
     }
 
-    fn ledger(&mut self) -> Ledger<'_> {
+    fn bookkeeping(&mut self) -> Bookkeeping<'_> {
         Storage(self.0).open().0
     }
 
@@ -145,8 +145,8 @@ impl<'a> Storage<'a> {
             let (low, high) = self.0[start..].split_at_mut(a.max(b) * width);
             low[a.min(b) * width..][..width].swap_with_slice(&mut high[..width]);
         }
-        let ledger = self.ledger();
-        [a, b].into_iter().for_each(|row| ledger.slots[ledger.slot_of_row[row] as usize].target = row as u32);
+        let bookkeeping = self.bookkeeping();
+        [a, b].into_iter().for_each(|row| bookkeeping.slots[bookkeeping.slot_of_row[row] as usize].target = row as u32);
     }
 
     /// Removes a row that lives or waits to. The last row of its kind takes its place.
@@ -158,17 +158,17 @@ impl<'a> Storage<'a> {
             row = len - 1;
         }
         self.swap_rows(row, last);
-        let Ledger { header, slots, slot_of_row, .. } = self.ledger();
+        let Bookkeeping { header, slots, slot_of_row, .. } = self.bookkeeping();
         slots[slot_of_row[last] as usize].turn_over(header.free.push(slot_of_row[last]));
         *(if is_living { &mut header.len } else { &mut header.pending }) -= 1;
     }
 
     /// Creates and removes the rows that wait for it.
     pub fn flush(&mut self) {
-        let header = self.ledger().header;
+        let header = self.bookkeeping().header;
         header.len += core::mem::take(&mut header.pending);
         let mut unchecked = if core::mem::take(&mut header.has_marks) == 0 { 0 } else { header.len as usize };
-        while let Some(row) = self.ledger().marks[..unchecked].iter().rposition(|&mark| mark != 0) {
+        while let Some(row) = self.bookkeeping().marks[..unchecked].iter().rposition(|&mark| mark != 0) {
             self.remove_row(row);
             unchecked = row;
         }

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::field::Cursor;
-use super::storage::{HEADER_BYTES, Header, Ledger, Storage};
+use super::storage::{Bookkeeping, HEADER_BYTES, Header, Storage};
 use super::{Id, Later, Row};
 use crate::Error;
 use crate::lanes::Simd;
@@ -150,8 +150,8 @@ impl<R: Row> Table<'_, R> {
 
     /// Both [`columns_mut`](Self::columns_mut) and [`later`](Self::later), for a loop that needs them at once.
     pub fn split(&mut self) -> (R::ColumnsMut<'_>, Later<'_, R>) {
-        let (ledger, mut spare) = self.parts_mut(self.capacity());
-        (spare.take_front(ledger.header.len as usize), Later { ledger, spare })
+        let (bookkeeping, mut spare) = self.parts_mut(self.capacity());
+        (spare.take_front(bookkeeping.header.len as usize), Later { bookkeeping, spare })
     }
 
     /// Creates and removes the rows that were left for [`Later`]. Each tick of the world starts with this.
@@ -160,10 +160,10 @@ impl<R: Row> Table<'_, R> {
     }
 
     #[inline(always)]
-    pub(super) fn parts_mut(&mut self, rows: usize) -> (Ledger<'_>, R::ColumnsMut<'_>) {
-        let (ledger, bytes) = Storage(self.bytes).open();
-        let columns = R::columns_mut(&mut Cursor { bytes, stride: ledger.header.stride(), rows });
-        (ledger, columns)
+    pub(super) fn parts_mut(&mut self, rows: usize) -> (Bookkeeping<'_>, R::ColumnsMut<'_>) {
+        let (bookkeeping, bytes) = Storage(self.bytes).open();
+        let columns = R::columns_mut(&mut Cursor { bytes, stride: bookkeeping.header.stride(), rows });
+        (bookkeeping, columns)
     }
 }
 

@@ -65,16 +65,16 @@ impl ThreadTeam<'_> {
     /// Calls `work` with runs of the items that `cuts` has, each item once. Results must not depend on the runs.
     pub fn for_stages(&self, cuts: &Cuts<'_>, order: Order, work: impl Fn(Range<usize>) + Sync) {
         match &self.leader {
-            Some(leader) if cuts.is_shared() => relay(leader, cuts, order, &work),
+            Some(leader) if cuts.is_shared() => share_stages(leader, cuts, order, &work),
             _ => work(0..cuts.end()),
         }
     }
 }
 
 #[inline(never)]
-fn relay(leader: &Leader<'_>, cuts: &Cuts<'_>, order: Order, work: &(dyn Fn(Range<usize>) + Sync)) {
+fn share_stages(leader: &Leader<'_>, cuts: &Cuts<'_>, order: Order, work: &(dyn Fn(Range<usize>) + Sync)) {
     let stages = &Stages::new(cuts, leader.idle());
-    leader.post(&move |thread| stages.work_off(thread, order, work));
+    leader.post(&move |thread| stages.drain(thread, order, work));
 }
 
 /// Not inlined, so that a tick on one thread has no shares on its stack.
@@ -88,7 +88,7 @@ fn share<D: Split>(
     work: &(dyn Fn(usize, usize, D) + Sync),
 ) {
     let shares = Shares::new(data, rows, chunk, threads, leader.idle());
-    leader.post(&|thread| shares.work_off(thread, work));
+    leader.post(&|thread| shares.drain(thread, work));
 }
 
 #[cfg(all(test, feature = "std", not(loom)))]

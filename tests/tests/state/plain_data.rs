@@ -1,11 +1,13 @@
 use std::collections::HashSet;
 
+use sim_core::audio::Cue;
 use sim_core::glam::Vec3;
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
+use sim_core::particles::{Pool, Spray};
 use sim_core::physics::{BodyDef, CharacterDef, JointDef, Shape, ShapeBytes};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Settings, World, internals};
+use sim_core::{Capacities, OwnedWorld, Settings, World, internals};
 use tests::*;
 
 #[test]
@@ -169,4 +171,24 @@ fn a_resumed_world_keeps_its_back_end_and_its_panic_on_drop() {
     assert_eq!(world.hash(), hash);
     (0..2).for_each(|_| _ = world.physics.create(&BodyDef::dynamic(Shape::sphere(1.0))).unwrap());
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.tick(&Serial))).is_err());
+}
+
+/// That is why its hash is the same in a build that leaves them out, which `.ci/features` tries.
+#[test]
+fn subsystems_that_a_game_does_not_use_hash_the_same_whatever_the_clock_and_the_settings() {
+    let optional_streams = |settings: Settings, ticks: u32| {
+        let capacities = Capacities::new().with_particles(9).with_cosmetic_particles(9).with_sounds(9).with_agents(9);
+        let mut world = OwnedWorld::new(&capacities, &settings).unwrap();
+        (0..ticks).for_each(|_| _ = world.tick(&Serial));
+        let before = world.hash();
+        world.particles.burst(&Spray::default().in_pool(Pool::Cosmetic), 5).unwrap();
+        world.audio.play(&Cue::new(Default::default())).unwrap();
+        assert_eq!(world.hash(), before);
+        let mut streams = Vec::new();
+        world.hash_streams(|name, hash| streams.push((name.to_string(), hash)));
+        streams.retain(|(name, _)| !["physics", "clock"].iter().any(|it| name.starts_with(it)));
+        streams
+    };
+    let other = Settings::default().with_seed(7).with_tick_rate(90.0);
+    assert_eq!(optional_streams(Settings::default(), 0), optional_streams(other, 10));
 }

@@ -8,13 +8,13 @@ use super::state::{Raw, RawMut, State, StreamName};
 use super::stream::Stream;
 use crate::{Capacity, Error};
 
-pub(crate) struct Roster<'r, T> {
+pub(crate) struct SlotMap<'r, T> {
     slots: Slots<'r>,
     /// By slot. A free slot's is all zeroes.
     pub records: Stream<'r, T>,
 }
 
-impl<'r, T: Pod> Roster<'r, T> {
+impl<'r, T: Pod> SlotMap<'r, T> {
     pub const fn bytes(capacity: u32) -> u64 {
         Slots::bytes(capacity) + Stream::<T>::bytes(capacity)
     }
@@ -56,7 +56,7 @@ impl<'r, T: Pod> Roster<'r, T> {
     }
 }
 
-impl<T: Pod> State for Roster<'_, T> {
+impl<T: Pod> State for SlotMap<'_, T> {
     fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
         self.slots.visit(name.child("slots"), visitor);
         self.records.visit(name.child("records"), visitor);
