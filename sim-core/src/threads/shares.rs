@@ -49,7 +49,7 @@ impl<D: Split> Shares<D> {
     }
 
     /// Calls `work` with runs, each with its first row and its length, until no share has any left.
-    pub fn drain(&self, thread: usize, work: &dyn Fn(usize, usize, D)) {
+    pub fn run_until_done(&self, thread: usize, work: &dyn Fn(usize, usize, D)) {
         let (earlier, later) = self.all[..self.count].split_at(thread % self.count);
         for (step, share) in later.iter().chain(earlier).flatten().enumerate() {
             while let Some((range, run)) = share.take(step == 0, self.chunk, self.idle) {

@@ -85,7 +85,7 @@ impl<'a> Stages<'a> {
     }
 
     /// Calls `work` with runs of items until none is left.
-    pub fn drain(&self, thread: usize, order: Order, work: &dyn Fn(Range<usize>)) {
+    pub fn run_until_done(&self, thread: usize, order: Order, work: &dyn Fn(Range<usize>)) {
         let unwinding = OnDrop(|| self.panicked.store(true, Relaxed));
         let (own, stages) = (thread % self.shares, self.cuts.windows(self.shares + 1).step_by(self.shares));
         let everyone = (own..self.shares).chain(0..own);

@@ -74,7 +74,7 @@ impl ThreadTeam<'_> {
 #[inline(never)]
 fn share_stages(leader: &Leader<'_>, cuts: &Cuts<'_>, order: Order, work: &(dyn Fn(Range<usize>) + Sync)) {
     let stages = &Stages::new(cuts, leader.idle());
-    leader.post(&move |thread| stages.drain(thread, order, work));
+    leader.post(&move |thread| stages.run_until_done(thread, order, work));
 }
 
 /// Not inlined, so that a tick on one thread has no shares on its stack.
@@ -88,7 +88,7 @@ fn share<D: Split>(
     work: &(dyn Fn(usize, usize, D) + Sync),
 ) {
     let shares = Shares::new(data, rows, chunk, threads, leader.idle());
-    leader.post(&|thread| shares.drain(thread, work));
+    leader.post(&|thread| shares.run_until_done(thread, work));
 }
 
 #[cfg(all(test, feature = "std", not(loom)))]
