@@ -25,10 +25,13 @@
 //!
 //! Units are metres, seconds, kilograms and radians.
 //!
-//! Each subsystem but the physics and the tables, and each back end but the scalar one, is a Cargo feature that is on by
+//! Threads, each subsystem but the physics and the tables, and each back end but the scalar one are Cargo features, on by
 //! default. No feature changes a hash. `std` adds `OwnedWorld`, which needs no region from you.
 #![no_std]
-#![cfg_attr(not(feature = "default"), allow(dead_code, reason = "some of it serves only subsystems that are left out"))]
+#![cfg_attr(
+    not(feature = "default"),
+    allow(dead_code, unused_imports, unused_macros, reason = "some of it serves only subsystems that are left out")
+)]
 
 #[cfg(any(test, feature = "std"))]
 extern crate std;

@@ -50,7 +50,6 @@ use core::ops::{Add, AddAssign, BitAnd, BitOr, Div, Mul, Neg, Not, Sub, SubAssig
 pub use block::{BLOCK_LANES, Block, offsets};
 pub use matrix::Mat3s;
 pub use plane::Vec2s;
-#[cfg_attr(not(feature = "portable"), allow(unused_imports, reason = "only some subsystems name it"))]
 pub(crate) use portable::Portable;
 pub(crate) use prefetch::prefetch;
 pub use quaternion::Quats;

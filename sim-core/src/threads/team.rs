@@ -16,7 +16,7 @@ pub(crate) struct ThreadTeam<'a> {
     pub simd: Simd,
 }
 
-impl ThreadTeam<'_> {
+impl<'a> ThreadTeam<'a> {
     pub fn alone(simd: Simd) -> Self {
         Self { leader: None, threads: 1, simd }
     }
@@ -24,7 +24,7 @@ impl ThreadTeam<'_> {
     /// Calls `lead` with a team of the executor's threads, each in the default floating-point mode.
     pub fn gather(executor: &dyn Executor, simd: Simd, lead: &mut (dyn FnMut(&ThreadTeam<'_>) + Send)) {
         let threads = executor.threads();
-        if threads <= 1 {
+        if threads <= 1 || !cfg!(feature = "threads") {
             return with_default_float_mode(|| lead(&ThreadTeam::alone(simd)));
         }
         let board = JobBoard::new(executor.idle());
@@ -35,6 +35,12 @@ impl ThreadTeam<'_> {
         };
         executor.run(&mut lead, &|| with_default_float_mode(|| board.help()));
         assert!(board.is_closed(), "the executor did not call `lead`");
+    }
+
+    /// Plainly absent without the feature, so that the sharing is not compiled.
+    #[inline(always)]
+    fn leader(&self) -> Option<&Leader<'a>> {
+        self.leader.as_ref().filter(|_| cfg!(feature = "threads"))
     }
 
     pub fn threads(&self) -> usize {
@@ -55,7 +61,7 @@ impl ThreadTeam<'_> {
     /// The same with runs of whole chunks, each with its first row and its length. Those depend on the threads, so this
     /// is only for work that gives the same results however it is cut.
     pub fn for_runs<D: Split>(&self, mut data: D, rows: usize, chunk: usize, work: impl Fn(usize, usize, D) + Sync) {
-        match &self.leader {
+        match self.leader() {
             Some(leader) if rows > chunk => share(leader, self.threads, data, rows, chunk, &work),
             _ if rows > 0 => work(0, rows, data.take_front(rows)),
             _ => {}
@@ -64,7 +70,7 @@ impl ThreadTeam<'_> {
 
     /// Calls `work` with runs of the items that `cuts` has, each item once. Results must not depend on the runs.
     pub fn for_stages(&self, cuts: &Cuts<'_>, order: Order, work: impl Fn(Range<usize>) + Sync) {
-        match &self.leader {
+        match self.leader() {
             Some(leader) if cuts.is_shared() => share_stages(leader, cuts, order, &work),
             _ => work(0..cuts.end()),
         }
