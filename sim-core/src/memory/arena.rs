@@ -158,17 +158,18 @@ impl<'r> Arena<'r> {
     /// `alignment` is a power of two, and at least that of `T`.
     #[inline]
     fn reserve<T: Pod>(&self, count: usize, alignment: usize) -> Result<&mut [T], Error> {
-        let mut first = self.start;
-        let taken = self.cursor.advance(|next| {
-            first = next;
-            // A branch, since padding is rare and would otherwise hold up each allocation until the last had finished.
-            if next.addr().get() & (alignment - 1) != 0 {
-                core::hint::cold_path();
-                first = self.after(next, next.addr().get().wrapping_neg() & (alignment - 1))?;
-            }
-            self.after(first, count.checked_mul(size_of::<T>())?)
-        });
-        taken.ok_or_else(|| self.full())?;
+        let first = self.cursor.take(
+            #[inline(always)]
+            |mut first| {
+                // A branch, since padding is rare and would otherwise hold up each allocation until the last had finished.
+                if first.addr().get() & (alignment - 1) != 0 {
+                    core::hint::cold_path();
+                    first = self.after(first, first.addr().get().wrapping_neg() & (alignment - 1))?;
+                }
+                Some([first, self.after(first, count.checked_mul(size_of::<T>())?)?])
+            },
+        );
+        let first = first.ok_or_else(|| self.full())?;
         // SAFETY: the range is aligned, inside the borrowed bytes, and past all that was handed out since the rewind.
         // The bytes are initialised, and `Pod` both accepts any bytes and leaves none uninitialised.
         Ok(unsafe { core::slice::from_raw_parts_mut(first.cast().as_ptr(), count) })
@@ -176,7 +177,8 @@ impl<'r> Arena<'r> {
 
     /// Takes all that is free, and says where that starts.
     fn hold_rest(&self) -> (NonNull<u8>, &mut [u8]) {
-        let first = self.cursor.advance(|next| self.after(next, self.free_from(next))).expect("what is free fits");
+        let first =
+            self.cursor.take(|next| Some([next, self.after(next, self.free_from(next))?])).expect("what is free fits");
         // SAFETY: as in `reserve`.
         (first, unsafe { core::slice::from_raw_parts_mut(first.as_ptr(), self.free_from(first)) })
     }

@@ -4,7 +4,7 @@
 use core::cell::Cell;
 use core::ptr::NonNull;
 #[cfg(feature = "std")]
-use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{AcqRel, Relaxed, Release};
 #[cfg(feature = "std")]
 use core::sync::atomic::{AtomicPtr, AtomicUsize};
 
@@ -48,18 +48,23 @@ impl Cursor {
         self.next.get()
     }
 
-    /// Moves it to where `step` says, if anywhere, and returns where it was. `step` may be called again.
+    /// Takes the range that `fit` finds from the first free byte, if it finds one, and returns its start.
     #[inline(always)]
-    pub fn advance(&self, mut step: impl FnMut(NonNull<u8>) -> Option<NonNull<u8>>) -> Option<NonNull<u8>> {
+    pub fn take(&self, fit: impl Fn(NonNull<u8>) -> Option<[NonNull<u8>; 2]>) -> Option<NonNull<u8>> {
         #[cfg(feature = "std")]
         if let Some((next, _)) = self.atomics() {
             core::hint::cold_path();
-            return next
-                .try_update(AcqRel, Acquire, |next| step(non_null(next)).map(NonNull::as_ptr))
-                .ok()
-                .map(non_null);
+            loop {
+                let seen = next.load(Relaxed);
+                let [first, end] = fit(non_null(seen))?;
+                if next.compare_exchange_weak(seen, end.as_ptr(), AcqRel, Relaxed).is_ok() {
+                    return Some(first);
+                }
+            }
         }
-        Some(self.next.replace(step(self.next.get())?))
+        let [first, end] = fit(self.next.get())?;
+        self.next.set(end);
+        Some(first)
     }
 
     /// Whoever takes the bytes that this frees sees the last writes to them.
