@@ -1,11 +1,16 @@
 //! A concave solid as convex hulls.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use sim_core::Capacities;
 use sim_core::glam::Vec3;
 use sim_core::physics::{Physics, PlacedShape, ShapeBytes, ShapeId};
 
 use crate::Invalid;
+
+/// By the file's name as a scene has it, and the `max_hulls` that it gives.
+pub(crate) type Decompositions = BTreeMap<(String, Option<u32>), Decomposition>;
 
 /// A hull that is too thin to collide grows by this on every side.
 const PADDING_METRES: f32 = 1e-4;

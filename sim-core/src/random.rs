@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use crate::lanes::{Lanes, Vec3s};
+use crate::plain::Plain;
 
 /// A generator that can be part of state: SplitMix64, by Steele, Lea and Flood. It is not for cryptography.
 ///
@@ -16,6 +17,8 @@ use crate::lanes::{Lanes, Vec3s};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Random(u64);
+
+impl Plain for Random {}
 
 impl Random {
     /// The same seed gives the same numbers everywhere.

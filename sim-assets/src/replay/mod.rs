@@ -12,7 +12,9 @@ use twox_hash::XxHash3_64;
 pub use self::player::{Divergence, OtherRevision, Replay};
 pub use self::recorder::Recorder;
 use crate::TriangleMesh;
-use crate::scene::{Decompositions, Scene};
+use crate::decomposition::Decompositions;
+#[cfg(feature = "scenes")]
+use crate::scene::Scene;
 
 /// The version of the replay format that this release writes.
 pub const VERSION: u32 = 2;
@@ -45,6 +47,7 @@ impl<'a> Opening<'a> {
     }
 }
 
+#[cfg(feature = "scenes")]
 impl<'a> From<&'a Scene> for Opening<'a> {
     fn from(scene: &'a Scene) -> Self {
         let level = scene.source.level.as_ref().map(|level| &*level.1);

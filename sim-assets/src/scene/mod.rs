@@ -36,12 +36,12 @@ use sim_core::{Capacity, Settings};
 use self::character::Walk;
 use self::joint::Between;
 pub use self::listing::SceneBody;
-pub(crate) use self::model::Decompositions;
 pub use self::model::ModelShape;
 use self::model::{Decomposer, Supply};
 pub use self::stage::Stage;
 #[doc(hidden)]
 pub use self::{query::Question, shape::Content, shape::Materials, shape::SharedShape};
+use crate::decomposition::Decompositions;
 use crate::{Decomposition, Error, TriangleMesh};
 
 /// The version of the scene format that this release reads.

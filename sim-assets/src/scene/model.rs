@@ -1,7 +1,7 @@
 //! Reads a `shape` that is a model, as a compound of hulls.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,10 +10,8 @@ use sim_core::physics::{PlacedShape, ShapeId};
 
 use super::shape::{Content, Figure, SharedShape};
 use super::value::{Fault, Value};
+use crate::decomposition::Decompositions;
 use crate::{Decomposition, Error, Model, TriangleMesh};
-
-/// By the file's name as the scene has it, and the `max_hulls` that it gives.
-pub(crate) type Decompositions = BTreeMap<(String, Option<u32>), Decomposition>;
 
 pub(super) type Decomposer<'a> = &'a dyn Fn(&TriangleMesh, u32) -> Result<Decomposition, String>;
 

@@ -6,13 +6,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Quat, Vec3};
 
-use super::cue::{Ears, MOST_VOLUME, Message, Packed};
+use super::cue::{Listener, MOST_VOLUME, Message, Packed};
 use super::{Bus, Command, Cue};
 use crate::lanes::Vec3s;
 use crate::memory::Producer;
-use crate::memory::state::{Single, Table, state};
+use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
-use crate::{Capacities, Capacity, Error, check};
+use crate::subsystem::Subsystem;
+use crate::{Capacities, Capacity, Error, Random, Settings, check};
 
 /// A sound that a rollback moves by up to this many ticks, and no further than its `near`, is still the same sound.
 const SAME_SOUND_TICKS: u64 = 3;
@@ -42,9 +43,9 @@ struct Unsaved {
     /// The log may lack sounds of the ticks before this.
     first_logged_tick: u64,
     lost: u64,
-    ears: Ears,
-    are_ears_sent: u16,
-    is_hushed: u16,
+    listener: Listener,
+    is_listener_sent: u16,
+    is_stop_sent: u16,
 }
 
 state! {
@@ -72,7 +73,7 @@ state! {
     /// # Ok::<(), sim_core::Error>(())
     /// ```
     pub struct Audio<'r>(capacities: &Capacities) {
-        ticks: Single<'r, u64> = (),
+        ticks: Derived<'r, u64> = (),
         loops: Stream<'r, Loop> = capacities.sound_loops,
     }
     outside {
@@ -125,19 +126,19 @@ impl Audio<'_> {
     /// Puts the listener somewhere, with its right ear along its own x, like a camera's. It is not state.
     pub fn set_listener(&mut self, position: Vec3, rotation: Quat) -> Result<(), Error> {
         let right = check::rotation(rotation)?.rotate(Vec3s::splat(Vec3::X)).into();
-        self.set_ears(Ears {
+        self.change_listener(Listener {
             position: check::vector("the listener's position", position)?,
             right,
-            ..self.unsaved.ears
+            ..self.unsaved.listener
         });
         Ok(())
     }
 
     /// Sets a bus's volume, from 0 to 16. Each starts at 1. It is not state, so each player may have their own.
     pub fn set_volume(&mut self, bus: Bus, volume: f32) -> Result<(), Error> {
-        let mut ears = self.unsaved.ears;
-        ears.volumes[usize::from(bus.0)] = check::range("volume", volume, 0.0, MOST_VOLUME)?;
-        self.set_ears(ears);
+        let mut listener = self.unsaved.listener;
+        listener.volumes[usize::from(bus.0)] = check::range("volume", volume, 0.0, MOST_VOLUME)?;
+        self.change_listener(listener);
         Ok(())
     }
 
@@ -145,7 +146,7 @@ impl Audio<'_> {
     ///
     /// Call it for a new mixer.
     pub fn restart(&mut self) {
-        *self.unsaved = Unsaved { ears: self.unsaved.ears, lost: self.unsaved.lost, ..Unsaved::zeroed() };
+        *self.unsaved = Unsaved { listener: self.unsaved.listener, lost: self.unsaved.lost, ..Unsaved::zeroed() };
         self.sent_loops.set_len(0);
         self.log.set_len(0);
     }
@@ -183,9 +184,10 @@ impl Audio<'_> {
 
     fn send_with(&mut self, push: &mut dyn FnMut(Message) -> Option<()>) -> Option<()> {
         let unsaved = &mut *self.unsaved;
-        for (is_done, message) in
-            [(&mut unsaved.is_hushed, Message::Hush), (&mut unsaved.are_ears_sent, Message::Listen(unsaved.ears))]
-        {
+        for (is_done, message) in [
+            (&mut unsaved.is_stop_sent, Message::StopAll),
+            (&mut unsaved.is_listener_sent, Message::SetListener(unsaved.listener)),
+        ] {
             if *is_done == 0 {
                 push(message).map(|()| *is_done = 1)?;
             }
@@ -206,33 +208,35 @@ impl Audio<'_> {
         waiting.try_for_each(|played| push(Message::Play(played.cue)).map(|()| played.is_sent = 1))
     }
 
-    fn set_ears(&mut self, ears: Ears) {
-        if core::mem::replace(&mut self.unsaved.ears, ears) != ears {
-            self.unsaved.are_ears_sent = 0;
+    fn change_listener(&mut self, listener: Listener) {
+        if core::mem::replace(&mut self.unsaved.listener, listener) != listener {
+            self.unsaved.is_listener_sent = 0;
         }
-    }
-
-    pub(crate) fn start(&mut self) {
-        self.unsaved.ears = Ears::DEFAULT;
     }
 
     pub(crate) fn step(&mut self) {
         *self.ticks += 1;
         self.unsaved.fresh_tick = self.unsaved.fresh_tick.max(*self.ticks);
     }
+}
 
-    pub(crate) fn note_restore(&mut self) {
+impl Subsystem for Audio<'_> {
+    fn start(&mut self, _: &Settings, _: Random) {
+        self.unsaved.listener = Listener::DEFAULT;
+    }
+
+    fn note_restore(&mut self) {
         self.log.retain(|it| it.tick < *self.ticks || it.is_sent != 0);
         self.log.iter_mut().filter(|it| it.tick >= *self.ticks).for_each(|it| it.is_undone = 1);
     }
 
-    pub(crate) fn forget_future(&mut self) {
+    fn forget_future(&mut self) {
         let (now, unsaved) = (*self.ticks, &mut *self.unsaved);
         (unsaved.fresh_tick, unsaved.first_logged_tick) = (now, unsaved.first_logged_tick.min(now));
         self.log.retain(|it| it.is_undone == 0);
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
+    fn usage(&self, usage: &mut Capacities) {
         let recent = self.log.iter().filter(|it| it.is_sent == 0 || it.tick + 16 >= *self.ticks);
         (usage.sounds, usage.sound_loops) = (recent.count() as u32, self.loops.len() as u32);
     }

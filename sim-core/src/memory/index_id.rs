@@ -22,7 +22,7 @@ macro_rules! index_id {
             }
         }
 
-        impl $crate::tables::Plain for $name {}
+        impl $crate::plain::Plain for $name {}
     };
 }
 pub(crate) use index_id;

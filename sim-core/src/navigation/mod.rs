@@ -13,6 +13,8 @@ mod paths;
 mod search;
 mod stored;
 mod terrain;
+#[cfg(feature = "tilemaps")]
+mod tiles;
 
 pub use self::bake::WalkDef;
 pub use self::fields::FlowFieldId;
@@ -20,10 +22,11 @@ pub use self::graph::WalkGraph;
 pub use self::search::Search;
 use crate::memory::heap::{ContentId, Kind};
 use crate::memory::library::{Holdings, Library};
-use crate::memory::roster::Roster;
+use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::id;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error};
 
 const GRAPHS: Kind = Kind { name: "walk graph", count: Capacity::WalkGraphs, bytes: Capacity::WalkGraphBytes };
@@ -59,12 +62,12 @@ state! {
     /// ```
     pub struct Navigation<'r>(capacities: &Capacities) {
         graphs: Library<'r> = (capacities, GRAPHS),
-        fields: Roster<'r, fields::Record> = capacities.flow_fields,
+        fields: SlotMap<'r, fields::Record> = capacities.flow_fields,
         /// For each field in turn, a byte for each node of its graph.
-        ways: Stream<'r, u8> = most_nodes(capacities).saturating_mul(capacities.flow_fields),
+        directions: Stream<'r, u8> = most_nodes(capacities).saturating_mul(capacities.flow_fields),
     }
     outside {
-        frontier: search::Frontier<'r> = most_nodes(capacities),
+        open_set: search::OpenSet<'r> = most_nodes(capacities),
     }
 }
 
@@ -78,12 +81,14 @@ impl Navigation<'_> {
     pub fn remove_graph(&mut self, graph: WalkGraphId) -> Result<(), Error> {
         self.graphs.remove(graph.0, GRAPHS, "the walk graph is in use: remove its flow fields first")
     }
+}
 
-    pub(crate) fn holdings(&self) -> Holdings<'_> {
-        self.graphs.holdings(GRAPHS)
+impl Subsystem for Navigation<'_> {
+    fn holdings(&self) -> Option<Holdings<'_>> {
+        Some(self.graphs.holdings(GRAPHS))
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
+    fn usage(&self, usage: &mut Capacities) {
         self.graphs.heap.report_marks(usage, GRAPHS);
         usage.flow_fields = self.fields.records.len() as u32;
     }

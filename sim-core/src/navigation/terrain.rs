@@ -1,13 +1,11 @@
 //! What a graph is baked from. Collision geometry is probed with the physics' own queries, so the graph agrees with
 //! what a character meets there.
 
-use glam::{IVec2, Vec3};
+use glam::Vec3;
 
 use super::WalkDef;
-use crate::Error;
 use crate::lanes::Lanes;
 use crate::physics::{Hit, Physics, PlacedShape, QueryFilter, Ray, Shape};
-use crate::tilemap::{TileSpace, TilemapView};
 
 /// Allowed on each height, for rounding and for steps that are exactly as tall as the walker climbs.
 const SLACK_METRES: f32 = 0.01;
@@ -79,20 +77,21 @@ impl<'a> Solids<'a> {
         self.is_clear(&body)
     }
 
-    /// Whether there is floor all around, so that ways keep from ledges as they do from walls.
-    fn has_footing(&self, feet: Vec3) -> bool {
+    /// Whether there is floor all around, so that paths keep from ledges as they do from walls.
+    fn is_clear_of_ledges(&self, feet: Vec3) -> bool {
         let radius = self.walker.radius;
         let rise = self.walker.step_height + radius * self.tangent + SLACK_METRES;
-        [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().map(|way| feet + way * radius * FOOT_SHARE).all(
-            |toe| {
+        [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z]
+            .into_iter()
+            .map(|direction| feet + direction * radius * FOOT_SHARE)
+            .all(|toe| {
                 // A ray is cheaper, but falls through a grating.
                 let foot = PlacedShape::new(Shape::capsule(radius * (1.0 - FOOT_SHARE), rise)).at(toe);
                 let above = toe + Vec3::Y * rise;
                 self.cast(above, Vec3::NEG_Y, 2.0 * rise).is_some()
                     || !self.is_clear(&foot)
                     || self.surface_under(above, 2.0 * rise).is_some()
-            },
-        )
+            })
     }
 
     /// Whether something within the radius is too tall to step onto, yet too low for [`has_room`](Self::has_room) to
@@ -100,15 +99,17 @@ impl<'a> Solids<'a> {
     fn is_by_a_kerb(&self, feet: Vec3) -> bool {
         let (radius, step) = (self.walker.radius, self.walker.step_height + SLACK_METRES);
         let slab = PlacedShape::new(Shape::cuboid(radius, SLACK_METRES / 2.0, radius)).at(feet + Vec3::Y * step);
-        let ways = [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z).normalize());
-        let is_kerb = |way: Vec3| {
-            let wall = self.cast(slab.position, way, radius).filter(|hit| hit.normal.y < self.cosine)?;
+        let directions =
+            [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [-1.0, 1.0]].map(|[x, z]| Vec3::new(x, 0.0, z).normalize());
+        let is_kerb = |direction: Vec3| {
+            let wall = self.cast(slab.position, direction, radius).filter(|hit| hit.normal.y < self.cosine)?;
             // On a stair it is a later riser, which is only one step above the tread before it.
-            let before = wall.point - way * SLACK_METRES;
+            let before = wall.point - direction * SLACK_METRES;
             let tread = self.cast(before, Vec3::NEG_Y, step).map_or(feet.y, |hit| hit.point.y);
-            self.cast(Vec3 { y: tread + step, ..before }, way, 2.0 * SLACK_METRES)
+            self.cast(Vec3 { y: tread + step, ..before }, direction, 2.0 * SLACK_METRES)
         };
-        !self.is_clear(&slab) && ways.into_iter().any(|way| is_kerb(way).or_else(|| is_kerb(-way)).is_some())
+        !self.is_clear(&slab)
+            && directions.into_iter().any(|direction| is_kerb(direction).or_else(|| is_kerb(-direction)).is_some())
     }
 
     /// Whether something like a low fence stands between two places.
@@ -138,7 +139,7 @@ impl Terrain for Solids<'_> {
             if hit.distance > 0.0
                 && hit.normal.y >= self.cosine - 1e-3
                 && self.has_room(feet)
-                && self.has_footing(feet)
+                && self.is_clear_of_ledges(feet)
                 && !self.is_by_a_kerb(feet)
             {
                 found(feet.y);
@@ -153,45 +154,5 @@ impl Terrain for Solids<'_> {
         let is_climbable =
             rise <= step || (rise <= step + self.walker.cell * self.tangent && self.is_gradual(from, to));
         is_climbable && !self.is_barred(from, to)
-    }
-}
-
-pub(super) struct Tiles<'a> {
-    map: &'a TilemapView<'a>,
-    space: &'a TileSpace,
-    radius: f32,
-}
-
-impl<'a> Tiles<'a> {
-    pub fn new(map: &'a TilemapView<'a>, space: &'a TileSpace, radius: f32) -> Result<Self, Error> {
-        space.validate(map)?;
-        if space.upright {
-            return Err(Error::Unsupported {
-                reason: "only a map that lies flat has a walk graph, not an upright one",
-            });
-        }
-        Ok(Self { map, space, radius })
-    }
-
-    pub fn area(&self) -> [Vec3; 2] {
-        self.map.extent().map(|corner| self.space.to_world(corner.as_vec2()))
-    }
-}
-
-impl Terrain for Tiles<'_> {
-    fn floors(&self, centre: Vec3, found: &mut dyn FnMut(f32)) {
-        // A little less, so that a walker as wide as a tile fits one.
-        let reach = Vec3::splat(self.radius * 0.999);
-        let [least, most] = [centre - reach, centre + reach].map(|corner| self.space.to_cells(corner));
-        let (first, last) = (least.floor().as_ivec2(), most.floor().as_ivec2());
-        let cells = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-        let mut solids = cells.filter_map(|cell| Some(self.map.solid(cell)?.map(|corner| cell.as_vec2() + corner)));
-        if !solids.any(|[low, high]| low.cmplt(most).all() && high.cmpgt(least).all()) {
-            found(self.space.origin.y);
-        }
-    }
-
-    fn joins(&self, _: Vec3, _: Vec3) -> bool {
-        true
     }
 }

@@ -9,15 +9,16 @@ mod pool;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use self::emitter::{Emitter, Nozzle};
+use self::emitter::{EmitParams, Emitter};
 pub use self::emitter::{EmitterId, Spray};
-use self::motion::Medium;
+use self::motion::Forces;
 pub use self::motion::Plane;
 pub use self::pool::ParticleStreams;
 use self::pool::Store;
 use crate::memory::slots::Slots;
-use crate::memory::state::{Single, Table, state};
+use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Capacity, Dropped, Error, Random, Settings, check};
 
@@ -37,8 +38,6 @@ pub enum Pool {
 struct Header {
     ticks: u64,
     tick_rate: f32,
-    /// One for each pool. Like emitters, the cosmetic one is state, because rules set it.
-    media: [Medium; 2],
     unused: u32,
 }
 
@@ -75,7 +74,9 @@ state! {
     /// # Ok::<(), sim_core::Error>(())
     /// ```
     pub struct Particles<'r>(capacities: &Capacities) {
-        header: Single<'r, Header> = (),
+        header: Derived<'r, Header> = (),
+        /// One for each pool. Like emitters, the cosmetic one is state, because rules set it.
+        forces: Single<'r, [Forces; 2]> = (),
         emitter_slots: Slots<'r> = capacities.emitters,
         emitters: Stream<'r, Emitter> = capacities.emitters,
         simulated: Store<'r> = capacities.particles,
@@ -124,14 +125,14 @@ impl Particles<'_> {
     ///
     /// The cosmetic pool takes what fits and never reports that it is full, since rules must not learn of that.
     pub fn burst(&mut self, spray: &Spray, count: u32) -> Result<(), Error> {
-        let nozzle = Nozzle::new(spray, self.header.tick_rate)?;
+        let params = EmitParams::new(spray, self.header.tick_rate)?;
         match spray.pool {
             Pool::Simulated if count as usize > self.simulated.room() => {
                 return Err(Error::Full { capacity: Capacity::Particles, limit: self.simulated.capacity() as u64 });
             }
-            Pool::Simulated => _ = self.simulated.emit(&nozzle, count.into()),
+            Pool::Simulated => _ = self.simulated.emit(&params, count.into()),
             Pool::Cosmetic if self.is_replaying() => {}
-            Pool::Cosmetic => self.unsaved.dropped += self.cosmetic.emit(&nozzle, count.into()),
+            Pool::Cosmetic => self.unsaved.dropped += self.cosmetic.emit(&params, count.into()),
         }
         self.raise_marks();
         Ok(())
@@ -139,7 +140,7 @@ impl Particles<'_> {
 
     /// Slows a pool's particles: with nothing else acting, their speed falls by a factor of e in `1 / drag` seconds.
     pub fn set_drag(&mut self, pool: Pool, drag: f32) -> Result<(), Error> {
-        self.header.media[pool as usize].drag = Self::validate_drag(drag)?;
+        self.forces[pool as usize].drag = Self::validate_drag(drag)?;
         Ok(())
     }
 
@@ -151,13 +152,13 @@ impl Particles<'_> {
 
     /// Scales the world's gravity for one pool. It starts at 1.
     pub fn set_gravity_scale(&mut self, pool: Pool, scale: f32) -> Result<(), Error> {
-        self.header.media[pool as usize].gravity_scale = check::range("gravity_scale", scale, -1e3, 1e3)?;
+        self.forces[pool as usize].set_gravity_scale(check::range("gravity_scale", scale, -1e3, 1e3)?);
         Ok(())
     }
 
     /// Replaces the planes that a pool's particles bounce off.
     pub fn set_planes(&mut self, pool: Pool, planes: &[Plane]) -> Result<(), Error> {
-        self.header.media[pool as usize].set_planes(planes)
+        self.forces[pool as usize].set_planes(planes)
     }
 
     /// Removes all of a pool's particles.
@@ -180,10 +181,6 @@ impl Particles<'_> {
         self.emitter_slots.find(id.0).ok_or(Error::StaleHandle { what: "emitter" })
     }
 
-    pub(crate) fn forget_future(&mut self) {
-        self.unsaved.fresh_tick = self.header.ticks;
-    }
-
     fn is_replaying(&self) -> bool {
         self.header.ticks < self.unsaved.fresh_tick
     }
@@ -195,19 +192,6 @@ impl Particles<'_> {
         marks.emitters_mark = marks.emitters_mark.max(self.emitters.len() as u32);
     }
 
-    pub(crate) fn report_marks(&self, marks: &mut Capacities) {
-        marks.particles = self.unsaved.particles_mark;
-        marks.cosmetic_particles = self.unsaved.cosmetic_mark;
-        marks.emitters = self.unsaved.emitters_mark;
-    }
-
-    pub(crate) fn start(&mut self, settings: &Settings, seeds: &mut Random) {
-        self.header.tick_rate = settings.tick_rate;
-        self.header.media.iter_mut().for_each(|medium| medium.gravity_scale = 1.0);
-        self.simulated.seed(seeds.bits());
-        self.cosmetic.seed(seeds.bits());
-    }
-
     pub(crate) fn step(&mut self, gravity: Vec3, team: &ThreadTeam<'_>, dropped: &mut Dropped) {
         let (tick_rate, fresh) = (self.header.tick_rate, !self.is_replaying());
         self.simulated.retire(team.simd);
@@ -217,8 +201,8 @@ impl Particles<'_> {
         for emitter in self.emitters.iter_mut() {
             let count = emitter.due(tick_rate);
             match emitter.pool() {
-                Pool::Simulated => dropped.particles += self.simulated.emit(&emitter.nozzle, count),
-                Pool::Cosmetic if fresh => self.unsaved.dropped += self.cosmetic.emit(&emitter.nozzle, count),
+                Pool::Simulated => dropped.particles += self.simulated.emit(&emitter.params, count),
+                Pool::Cosmetic if fresh => self.unsaved.dropped += self.cosmetic.emit(&emitter.params, count),
                 Pool::Cosmetic => {}
             }
         }
@@ -227,7 +211,7 @@ impl Particles<'_> {
         self.simulated.count_tick();
         self.header.ticks += 1;
         if fresh {
-            self.cosmetic.integrate(&self.header.media[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
+            self.cosmetic.integrate(&self.forces[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
             self.cosmetic.count_tick();
             self.unsaved.fresh_tick = self.header.ticks;
         }
@@ -235,7 +219,25 @@ impl Particles<'_> {
     }
 
     pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, team: &ThreadTeam<'_>) {
-        let step = self.header.media[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
+        let step = self.forces[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
         self.simulated.integrate(&step, team);
+    }
+}
+
+impl Subsystem for Particles<'_> {
+    fn start(&mut self, settings: &Settings, mut seeds: Random) {
+        self.header.tick_rate = settings.tick_rate;
+        self.simulated.seed(seeds.bits());
+        self.cosmetic.seed(seeds.bits());
+    }
+
+    fn usage(&self, usage: &mut Capacities) {
+        usage.particles = self.unsaved.particles_mark;
+        usage.cosmetic_particles = self.unsaved.cosmetic_mark;
+        usage.emitters = self.unsaved.emitters_mark;
+    }
+
+    fn forget_future(&mut self) {
+        self.unsaved.fresh_tick = self.header.ticks;
     }
 }

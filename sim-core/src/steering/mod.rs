@@ -7,7 +7,7 @@
 mod behaviours;
 mod flock;
 mod grid;
-mod lane;
+mod kernel;
 mod obstacles;
 mod step;
 mod walking;
@@ -19,10 +19,11 @@ pub use self::obstacles::Obstacle;
 pub(crate) use self::step::{scratch_bytes, step};
 use crate::lanes::Lanes;
 use crate::memory::columns::Columns;
-use crate::memory::roster::Roster;
+use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::{Handle, Slots, id};
 use crate::memory::state::{Table, state, streams};
 use crate::memory::stream::Stream;
+use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error, Random, check};
 
 id! {
@@ -47,7 +48,7 @@ streams! {
         flock: Columns<'r, 1>,
         /// Its own target and a one, or all zeroes.
         target: Columns<'r, 4>,
-        /// The way that it wanders, and its generator.
+        /// The direction that it wanders in, and its generator.
         wander: Columns<'r, 4>,
     }
 }
@@ -73,7 +74,7 @@ state! {
     pub struct Agents<'r>(capacities: &Capacities) {
         slots: Slots<'r> = capacities.agents,
         rows: Rows<'r> = capacities.agents,
-        flocks: Roster<'r, flock::Record> = capacities.flocks,
+        flocks: SlotMap<'r, flock::Record> = capacities.flocks,
         /// In order of z.
         obstacles: Stream<'r, Obstacle> = capacities.obstacles,
     }
@@ -183,11 +184,6 @@ impl Agents<'_> {
         }
     }
 
-    pub(crate) fn usage(&self, usage: &mut Capacities) {
-        (usage.agents, usage.flocks) = (self.len() as u32, self.flocks.records.len() as u32);
-        usage.obstacles = self.obstacles.len() as u32;
-    }
-
     fn row_of(&self, agent: AgentId) -> Result<usize, Error> {
         self.slots.find(agent.0).ok_or(Error::StaleHandle { what: "agent" })
     }
@@ -209,5 +205,12 @@ impl Agents<'_> {
         self.rows.flock.set(row, [agent.flock.0.slot as f32]);
         self.rows.target.set(row, agent.target.map_or([0.0; 4], |Vec3 { x, y, z }| [x, y, z, 1.0]));
         self.flock_of(row).members += 1;
+    }
+}
+
+impl Subsystem for Agents<'_> {
+    fn usage(&self, usage: &mut Capacities) {
+        (usage.agents, usage.flocks) = (self.len() as u32, self.flocks.records.len() as u32);
+        usage.obstacles = self.obstacles.len() as u32;
     }
 }

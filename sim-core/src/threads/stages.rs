@@ -7,7 +7,7 @@ use core::ops::Range;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::shares::MAX_SHARES;
-use super::sync::{AtomicBool, AtomicU32, OnDrop, spin, wait_until};
+use crate::sync::{AtomicBool, AtomicU32, OnDrop, spin, wait_until};
 
 /// An item that changes threads costs several times its work in cache misses, so it is worth this wait first.
 const SPINS_BEFORE_TAKING: u32 = if cfg!(loom) { 0 } else { 128 };
@@ -85,7 +85,7 @@ impl<'a> Stages<'a> {
     }
 
     /// Calls `work` with runs of items until none is left.
-    pub fn work_off(&self, thread: usize, order: Order, work: &dyn Fn(Range<usize>)) {
+    pub fn run_until_done(&self, thread: usize, order: Order, work: &dyn Fn(Range<usize>)) {
         let unwinding = OnDrop(|| self.panicked.store(true, Relaxed));
         let (own, stages) = (thread % self.shares, self.cuts.windows(self.shares + 1).step_by(self.shares));
         let everyone = (own..self.shares).chain(0..own);

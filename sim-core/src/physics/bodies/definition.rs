@@ -14,6 +14,8 @@ use crate::{Error, check};
 #[repr(transparent)]
 pub struct BodyId(pub(in crate::physics) Handle);
 
+impl crate::plain::Plain for BodyId {}
+
 impl BodyId {
     /// A number below [`Capacities::bodies`](crate::Capacities::bodies) that no other living body has, to index arrays
     /// of your own. It is reused after the body is removed.

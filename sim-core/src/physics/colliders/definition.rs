@@ -14,6 +14,8 @@ use crate::{Error, check};
 #[repr(transparent)]
 pub struct ColliderId(pub(in crate::physics) Handle);
 
+impl crate::plain::Plain for ColliderId {}
+
 impl ColliderId {
     /// A number that no other living collider has, to index arrays of your own. It is below the sum of
     /// [`Capacities::bodies`](crate::Capacities::bodies) and [`colliders`](crate::Capacities::colliders), and is reused.

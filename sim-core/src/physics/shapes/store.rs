@@ -6,7 +6,8 @@ use twox_hash::XxHash3_64;
 
 use super::compound::Compound;
 use super::{Convex, Hull, MassProperties, PackedShape, Shape, ShapeKind, Surface, compound, height_field, mesh};
-use crate::lanes::{Backend, Simd};
+use crate::lanes::Simd;
+use crate::memory::Backend;
 use crate::memory::heap::{ContentId, Heap, Kind};
 use crate::memory::layout::{Carver, Reader};
 use crate::memory::slots::id;
