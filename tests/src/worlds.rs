@@ -13,7 +13,10 @@ pub const GRAVITY: f32 = 9.81;
 /// A world with room for a few of everything.
 pub fn world(settings: Settings) -> World<'static> {
     let capacities = Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_joints(48).with_characters(2);
-    world_with(capacities.with_colliders(40).with_ignored_pairs(2).with_shapes(24).with_shape_bytes(ShapeBytes::mesh(5000)), settings)
+    world_with(
+        capacities.with_colliders(40).with_ignored_pairs(2).with_shapes(24).with_shape_bytes(ShapeBytes::mesh(5000)),
+        settings,
+    )
 }
 
 /// A world whose region lasts for the rest of the process.

@@ -161,7 +161,7 @@ impl<'a> Channel<'a> {
 
     fn validate(&self, rig: &RigDef<'_>) -> Result<(), Error> {
         if self.times.is_empty() {
-            return Err(Error::Unsupported { reason: "a channel has no keys" });
+            return Err(Error::EmptyChannel);
         }
         let (found, needed) = (self.values.len(), self.entries() * self.components());
         if found != needed {
@@ -170,7 +170,7 @@ impl<'a> Channel<'a> {
         check::all_within("a key's time", self.times, MOST)?;
         check::all_within("a key's value", self.values, MOST)?;
         if !self.times.is_sorted() {
-            return Err(Error::Unsupported { reason: "a channel's keys are not in order of time" });
+            return Err(Error::KeysOutOfOrder);
         }
         if self.property == Property::MorphWeights {
             let last = (self.target as usize).saturating_add(self.components() - 1);
@@ -209,7 +209,7 @@ impl<'a> RigDef<'a> {
     pub fn validate(&self) -> Result<(), Error> {
         for (index, node) in self.nodes.iter().enumerate() {
             if node.parent.is_some_and(|parent| parent as usize >= index) {
-                return Err(Error::Unsupported { reason: "each node must come after its parent" });
+                return Err(Error::NodeBeforeParent);
             }
             check::vector_within("a node's translation", node.translation, MOST)?;
             check::vector_within("a node's scale", node.scale, MOST)?;

@@ -94,7 +94,7 @@ impl Simd {
                 "portable" => Error::SimdUnavailable { name: "portable" },
                 "avx2" => Error::SimdUnavailable { name: "avx2" },
                 "avx512" => Error::SimdUnavailable { name: "avx512" },
-                _ => Error::Unsupported { reason: "the back ends are auto, scalar, portable, avx2 and avx512" },
+                _ => Error::UnknownBackEnd,
             }),
         }
     }

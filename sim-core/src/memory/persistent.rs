@@ -123,7 +123,7 @@ impl<'r> Persistent<'r> {
     /// Stores the game's root value and sets the `initialized` flag.
     pub fn initialize<T: Pod>(&mut self, root: T) -> Result<Stored<T>, Error> {
         if self.is_initialized() {
-            return Err(Error::Unsupported { reason: "the game is already initialized" });
+            return Err(Error::AlreadyInitialized);
         }
         let root = self.alloc(root)?;
         *self.header = GameHeader { initialized: 1, root: root.0 };
@@ -135,10 +135,10 @@ impl<'r> Persistent<'r> {
     pub fn root<T: Pod>(&self) -> Result<Stored<T>, Error> {
         let root = self.header.root;
         if !self.is_initialized() {
-            return Err(Error::Unsupported { reason: "the game has no root until it is initialized" });
+            return Err(Error::NotInitialized);
         }
         if root.bytes as usize != size_of::<T>() || !(root.offset as usize).is_multiple_of(align_of::<T>()) {
-            return Err(Error::Unsupported { reason: "the game was initialized with a root of another type" });
+            return Err(Error::RootOfAnotherType);
         }
         Ok(Stored(root, PhantomData))
     }

@@ -23,14 +23,19 @@ pub(crate) struct Slot {
     pub target: u32,
 }
 
+/// A new salt from an old one.
+#[inline]
+pub fn mix(salt: u32, contents: &impl Pod) -> u32 {
+    XxHash3_64::oneshot_with_seed(salt.into(), bytemuck::bytes_of(contents)) as u32
+}
+
 impl Slot {
-    /// One that has never been used. Its generation starts from `salt`, into which `contents` are mixed first.
+    /// One that has never been used. Its generation starts from a `salt`, into which its contents have been [`mix`]ed.
     ///
     /// So a handle depends on all that its world has made, and another level's world refuses it. A count of worlds would
     /// do that too, but would differ between machines.
-    pub fn salted(salt: &mut u32, contents: &[u8]) -> Self {
-        *salt = XxHash3_64::oneshot_with_seed((*salt).into(), contents) as u32;
-        Self { generation: *salt & !1, target: 0 }
+    pub fn salted(salt: u32) -> Self {
+        Self { generation: salt & !1, target: 0 }
     }
 
     /// Goes from free to in use, or back.
@@ -102,8 +107,10 @@ impl Slots<'_> {
     /// A handle to `row`, which is to hold `contents`. The caller has checked that there is room for another row.
     pub fn insert(&mut self, row: usize, contents: &impl Pod) -> Handle {
         let reused = self.free.pop(|slot| self.table[slot].target);
-        let slot =
-            reused.unwrap_or_else(|| self.table.push(Slot::salted(&mut self.salt, bytemuck::bytes_of(contents))));
+        let slot = reused.unwrap_or_else(|| {
+            *self.salt = mix(*self.salt, contents);
+            self.table.push(Slot::salted(*self.salt))
+        });
         Handle { slot, generation: self.table[slot as usize].turn_over(row as u32) }
     }
 

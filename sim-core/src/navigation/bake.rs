@@ -93,7 +93,7 @@ impl Navigation<'_> {
     pub fn bake(&mut self, physics: &Physics<'_>, walker: &WalkDef) -> Result<WalkGraphId, Error> {
         walker.validate()?;
         let area = walker.area.or_else(|| physics.static_bounds(walker.mask));
-        let area = area.ok_or(Error::Unsupported { reason: "there is no static body to bake a walk graph from" })?;
+        let area = area.ok_or(Error::NothingToBake)?;
         self.bake_terrain(&Solids::new(physics, walker, area), walker, area)
     }
 

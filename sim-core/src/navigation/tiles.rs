@@ -32,9 +32,7 @@ impl<'a> Tiles<'a> {
     fn new(map: &'a TilemapView<'a>, space: &'a TileSpace, radius: f32) -> Result<Self, Error> {
         space.validate(map)?;
         if space.upright {
-            return Err(Error::Unsupported {
-                reason: "only a map that lies flat has a walk graph, not an upright one",
-            });
+            return Err(Error::UprightMap);
         }
         Ok(Self { map, space, radius })
     }

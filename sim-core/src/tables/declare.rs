@@ -28,6 +28,8 @@ pub trait Row: Copy + Send + Sync + 'static {
     fn read(columns: &Self::Columns<'_>, row: usize) -> Self;
     #[doc(hidden)]
     fn write(self, columns: &mut Self::ColumnsMut<'_>, row: usize);
+    #[doc(hidden)]
+    fn mixed_into(&self, salt: u32) -> u32;
 }
 
 /// What a [`kernel!`](crate::kernel) returns, for [`Table::run`](super::Table::run).
@@ -129,6 +131,12 @@ macro_rules! table {
                 #[inline(always)]
                 fn write(self, columns: &mut __ColumnsMut<'_>, row: usize) {
                     $($crate::tables::Field::write(self.$field, &mut columns.$field, row);)+
+                }
+
+                #[inline]
+                fn mixed_into(&self, mut salt: u32) -> u32 {
+                    $(salt = $crate::tables::plumbing::mix(salt, &self.$field);)+
+                    salt
                 }
             }
         };

@@ -1,7 +1,5 @@
 //! Creating and removing rows from within a loop over them.
 
-use bytemuck::Zeroable;
-
 use super::storage::Bookkeeping;
 use super::table::id_in;
 use super::{Id, Row};
@@ -25,7 +23,8 @@ impl<R: Row> Later<'_, R> {
             return Err(Error::TableFull { table: R::NAME, rows: header.capacity });
         }
         let slot = header.free.pop(|slot| slots[slot].target).unwrap_or_else(|| {
-            slots[header.slots as usize] = Slot::zeroed();
+            let salt = slots[..header.slots as usize].last().map_or(0, |last| last.generation);
+            slots[header.slots as usize] = Slot::salted(row.mixed_into(salt));
             header.slots += 1;
             header.slots - 1
         });

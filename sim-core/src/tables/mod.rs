@@ -27,5 +27,6 @@ pub use crate::plain::Plain;
 pub mod plumbing {
     pub use super::declare::key_of;
     pub use super::field::{Cursor, lanes_of, set_lanes};
+    pub use crate::memory::slots::mix;
     pub use crate::threads::split::Split;
 }

@@ -66,8 +66,7 @@ macro_rules! row_sets {
 
             fn open<'a>(tables: &'a mut Tables<'_>) -> Result<Self::Tables<'a>, Error> {
                 let (places, simd) = ([$(tables.place_of::<$row>()?),*], tables.simd);
-                let twice = Error::Unsupported { reason: "the same table cannot be opened twice at once" };
-                let [$($bytes),*] = tables.bytes.get_disjoint_mut(places).or(Err(twice))?;
+                let [$($bytes),*] = tables.bytes.get_disjoint_mut(places).or(Err(Error::TableOpenTwice))?;
                 Ok(($(Table::new($bytes, simd),)*))
             }
         }

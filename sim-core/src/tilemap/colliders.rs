@@ -62,8 +62,7 @@ impl TileSpace {
 
     pub(crate) fn validate(&self, map: &TilemapView<'_>) -> Result<(), Error> {
         if map.grid.is_staggered() {
-            let reason = "a staggered or hexagonal map has no square cells to make colliders or a walk graph of";
-            return Err(Error::Unsupported { reason });
+            return Err(Error::CellsNotSquare);
         }
         check::range("cell", self.cell, 0.01, 100.0)?;
         check::range("thickness", self.thickness, 0.01, 1e3)?;
@@ -158,7 +157,7 @@ impl Tilemaps<'_> {
         let view = self.get(map)?;
         space.validate(&view)?;
         if self.solids.iter().any(|it| it.map == view.slot) {
-            return Err(Error::Unsupported { reason: "the tilemap already has colliders" });
+            return Err(Error::MapHasColliders);
         }
         physics.check_room_for(view.collider_count())?;
         view.chunk_places().try_for_each(|chunk| view.create_colliders(chunk, space, physics))?;

@@ -30,7 +30,7 @@ impl Tilemaps<'_> {
         check::index("layer", layer, map.layers.len())?;
         let ([first, end], made) = (map.layers[layer].bounds, map.layers[layer].items);
         if map.layers[layer].kind != LayerKind::TILES || !first.cmplt(end).all() {
-            return Err(Error::Unsupported { reason: "only a layer that has cells can be edited" });
+            return Err(Error::LayerHasNoCells);
         }
         if Edit::find(&self.edits, slot, layer).is_some() {
             return Ok(());
@@ -55,14 +55,13 @@ impl Tilemaps<'_> {
     /// Returns what was there.
     fn replace(&mut self, map: TilemapId, layer: usize, at: IVec2, cell: Cell) -> Result<Cell, Error> {
         let view = self.get(map)?;
-        let reason = "the layer is not editable: call Tilemaps::make_editable first";
-        let span = Edit::find(&self.edits, view.slot, layer).ok_or(Error::Unsupported { reason })?.chunks;
+        let span = Edit::find(&self.edits, view.slot, layer).ok_or(Error::LayerNotEditable)?.chunks;
         let [first, end] = view.layers[layer].bounds;
         check::range("a cell's x", at.x as f32, first.x as f32, (end.x - 1) as f32)?;
         check::range("a cell's y", at.y as f32, first.y as f32, (end.y - 1) as f32)?;
         view.check_cell(cell)?;
         let (chunks, (place, [row, column])) = (&mut self.chunks[span.range()], Chunk::locate(at));
-        let index = Chunk::find(chunks, place).ok_or(Error::Unsupported { reason: "the cell is outside its layer" })?;
+        let index = Chunk::find(chunks, place).ok_or(Error::CellOutsideLayer)?;
         Ok(core::mem::replace(&mut chunks[index].cells[row][column], cell))
     }
 

@@ -36,6 +36,11 @@ impl Capacities {
         for &capacity in Capacity::ALL {
             capacity.check(self.get(capacity).into())?;
         }
+        // They share the leaves of the broad phase's trees.
+        let most = Capacity::Bodies.limit() as usize;
+        if self.bodies as usize + self.colliders as usize > most {
+            return Err(Error::TooMany { what: "bodies and colliders together", of: "a world", most });
+        }
         match World::region_bytes(self) {
             bytes if bytes > Self::MAX_REGION_BYTES => Err(Error::RegionTooLarge { bytes }),
             _ => Ok(()),

@@ -138,8 +138,7 @@ impl<'r> World<'r> {
     /// It keeps its [back end](Self::set_simd), if this CPU has that, and [`set_panic_on_drop`](Self::set_panic_on_drop).
     pub fn resume(region: &'r mut [u8]) -> Result<Self, Error> {
         let manifest = region.get(MANIFEST_OFFSET..).and_then(Manifest::read);
-        let reason = "the region holds no world from this simulation revision: start one with World::new";
-        let capacities = manifest.ok_or(Error::Unsupported { reason })?.capacities;
+        let capacities = manifest.ok_or(Error::NoWorld)?.capacities;
         check_region(region, &capacities)?;
         Ok(Self::carve(region, &capacities))
     }

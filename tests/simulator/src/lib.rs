@@ -13,7 +13,8 @@ pub fn any_point(random: &mut Random, half: f32) -> Vec3 {
 /// A sphere, a capsule, a box, a cylinder or a cone, whose sizes are from `least` to `most`.
 pub fn any_primitive(random: &mut Random, least: f32, most: f32) -> Shape {
     let [x, y, z] = [(); 3].map(|()| random.range(least, most));
-    [Shape::sphere(x), Shape::capsule(x, y), Shape::cuboid(x, y, z), Shape::cylinder(x, y), Shape::cone(x, y)][random.below(5) as usize]
+    [Shape::sphere(x), Shape::capsule(x, y), Shape::cuboid(x, y, z), Shape::cylinder(x, y), Shape::cone(x, y)]
+        [random.below(5) as usize]
 }
 
 /// A rotation of any angle about any axis.

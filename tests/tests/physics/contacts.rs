@@ -41,7 +41,9 @@ impl Sample {
             Kind::Box => {
                 (BodyDef::dynamic(Shape::Box { half_extents: size }), SharedShape::cuboid(size.x, size.y, size.z))
             }
-            Kind::Cylinder => (BodyDef::dynamic(Shape::cylinder(size.x, size.y)), SharedShape::cylinder(size.y, size.x)),
+            Kind::Cylinder => {
+                (BodyDef::dynamic(Shape::cylinder(size.x, size.y)), SharedShape::cylinder(size.y, size.x))
+            }
             Kind::Cone => (BodyDef::dynamic(Shape::cone(size.x, size.y)), SharedShape::cone(size.y, size.x)),
             Kind::Triangle => {
                 let corners = [(); 3].map(|()| random.direction() * random.range(0.3, 2.0));

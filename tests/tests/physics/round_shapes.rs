@@ -42,11 +42,21 @@ fn a_sliding_barrel_rolls_at_two_thirds_of_its_speed_and_keeps_it_on_every_floor
             for _ in 0..360 {
                 run(&mut world, 1);
                 let body = world.physics.body(id).unwrap();
-                let context = format!("{radius} by {half} at {speed} on floor {sort}, tick {}: {body:?}", world.ticks());
+                let context =
+                    format!("{radius} by {half} at {speed} on floor {sort}, tick {}: {body:?}", world.ticks());
                 assert!(body.velocity.distance(Vec3::X * speed * 2.0 / 3.0) < 0.01 * speed, "{context}");
-                assert!((body.position.y - radius).abs() < 0.002 && (body.spin.z * radius + body.velocity.x).abs() < 0.01 * speed, "{context}");
+                assert!(
+                    (body.position.y - radius).abs() < 0.002
+                        && (body.spin.z * radius + body.velocity.x).abs() < 0.01 * speed,
+                    "{context}"
+                );
             }
-            near("the way that it rolled", world.physics.body(id).unwrap().position.x - start, 4.0 * speed, 0.04 * speed);
+            near(
+                "the way that it rolled",
+                world.physics.body(id).unwrap().position.x - start,
+                4.0 * speed,
+                0.04 * speed,
+            );
         }
     });
 }
@@ -66,7 +76,12 @@ fn fifteen_poker_chips_stack_and_sleep() {
         run(&mut world, 180);
         for (index, body) in chips.iter().map(|&chip| world.physics.body(chip).unwrap()).enumerate() {
             assert!(body.asleep && body.position.with_y(0.0).length() < 0.003, "chip {index}: {body:?}");
-            near("a chip's height", body.position.y, half * (2 * index + 1) as f32, 0.02 * 2.0 * half * (index + 1) as f32);
+            near(
+                "a chip's height",
+                body.position.y,
+                half * (2 * index + 1) as f32,
+                0.02 * 2.0 * half * (index + 1) as f32,
+            );
         }
     });
 }
@@ -79,8 +94,10 @@ fn a_pile_of_logs_between_two_walls_sleeps_at_its_true_height() {
         world.physics.create(&BodyDef::fixed(Shape::cuboid(0.1, 1.0, 3.0)).at(vec3(side * 0.9, 0.0, 0.0))).unwrap();
     }
     let places = (0..4).flat_map(|layer| (0..4 - layer).map(move |at| (layer as f32, at as f32)));
-    let places: Vec<_> = places.map(|(layer, at)| vec3(2.0 * at + layer - 3.0, 1.0 + layer * 3_f32.sqrt(), 0.0) * radius).collect();
-    let logs: Vec<_> = places.iter().map(|&place| world.physics.create(&barrel(radius, 1.0).at(place)).unwrap()).collect();
+    let places: Vec<_> =
+        places.map(|(layer, at)| vec3(2.0 * at + layer - 3.0, 1.0 + layer * 3_f32.sqrt(), 0.0) * radius).collect();
+    let logs: Vec<_> =
+        places.iter().map(|&place| world.physics.create(&barrel(radius, 1.0).at(place)).unwrap()).collect();
     run(&mut world, 120);
     for (log, place) in logs.into_iter().map(|log| world.physics.body(log).unwrap()).zip(places) {
         assert!(log.asleep && log.position.distance(place) < 0.004, "{log:?} is not at {place}");
@@ -98,8 +115,12 @@ fn dropped_cylinders_and_cones_come_to_rest_on_a_face_or_a_side() {
         let id = world.physics.create(&body.with_rolling_resistance(0.05)).unwrap();
         run(&mut world, 900);
         let body = world.physics.body(id).unwrap();
-        let heights = if is_cone { [0.5 * half, 1.5 * half * radius / radius.hypot(2.0 * half)] } else { [half, radius] };
-        assert!(body.asleep && heights.iter().any(|height| (body.centre_of_mass.y - height).abs() < 0.003), "{shape:?}: {body:?}");
+        let heights =
+            if is_cone { [0.5 * half, 1.5 * half * radius / radius.hypot(2.0 * half)] } else { [half, radius] };
+        assert!(
+            body.asleep && heights.iter().any(|height| (body.centre_of_mass.y - height).abs() < 0.003),
+            "{shape:?}: {body:?}"
+        );
     });
 }
 
@@ -122,14 +143,21 @@ fn slowing(shape: Shape, radius: f32, inertia: f32, resistance: f32, heading: Qu
     let mut world = world(Settings::default());
     world.physics.create(&ground().at(Vec3::Y * if is_on_a_board { -1.02 } else { -1.0 })).unwrap();
     if is_on_a_board {
-        world.physics.create(&BodyDef::dynamic(Shape::cuboid(9.0, 0.01, 9.0)).at(Vec3::Y * -0.01).with_mass(1.0)).unwrap();
+        world
+            .physics
+            .create(&BodyDef::dynamic(Shape::cuboid(9.0, 0.01, 9.0)).at(Vec3::Y * -0.01).with_mass(1.0))
+            .unwrap();
     }
-    let body = BodyDef::dynamic(shape).at(Vec3::Y * radius).with_rotation(heading * turn(Vec3::X, 90.0)).with_mass(1000.0);
+    let body =
+        BodyDef::dynamic(shape).at(Vec3::Y * radius).with_rotation(heading * turn(Vec3::X, 90.0)).with_mass(1000.0);
     let body = body.with_velocity(heading * Vec3::X * 2.0).with_spin(heading * Vec3::NEG_Z * 2.0 / radius);
     let id = world.physics.create(&body.with_rolling_resistance(resistance)).unwrap();
     run(&mut world, 60);
     let (body, loss) = (world.physics.body(id).unwrap(), resistance * GRAVITY / (1.0 + inertia));
-    assert!(body.velocity.distance(heading * Vec3::X * (2.0 - loss)) < 0.02 * loss + 0.002, "{shape:?} should lose {loss}: {body:?}");
+    assert!(
+        body.velocity.distance(heading * Vec3::X * (2.0 - loss)) < 0.02 * loss + 0.002,
+        "{shape:?} should lose {loss}: {body:?}"
+    );
     run(&mut world, (60.0 * 2.0 / loss) as u32);
     assert!(world.physics.body(id).unwrap().asleep, "{shape:?}");
 }
@@ -148,13 +176,21 @@ fn rolling_resistance_slows_a_ball_at_five_sevenths_and_a_barrel_at_two_thirds_o
 fn a_ball_stays_on_a_slope_that_is_less_than_the_larger_resistance() {
     for (slope, stays) in [(0.08_f32, true), (0.12, false)] {
         let (mut world, tilt) = (world(Settings::default().with_sleep(false)), Quat::from_rotation_z(slope.atan()));
-        world.physics.create(&ground().at(tilt * Vec3::NEG_Y).with_rotation(tilt).with_rolling_resistance(0.1)).unwrap();
+        world
+            .physics
+            .create(&ground().at(tilt * Vec3::NEG_Y).with_rotation(tilt).with_rolling_resistance(0.1))
+            .unwrap();
         let ball = BodyDef::dynamic(Shape::sphere(0.2)).at(tilt * Vec3::Y * 0.2).with_rolling_resistance(0.01);
         let id = world.physics.create(&ball).unwrap();
         run(&mut world, 300);
         let way = world.physics.body(id).unwrap().position.distance(ball.position);
         let rolled = 0.5 * 5.0 / 7.0 * GRAVITY * (slope - 0.1) / slope.hypot(1.0) * 25.0;
-        near("the way that it rolled", way, if stays { 0.0 } else { rolled }, if stays { 0.002 } else { 0.05 * rolled });
+        near(
+            "the way that it rolled",
+            way,
+            if stays { 0.0 } else { rolled },
+            if stays { 0.002 } else { 0.05 * rolled },
+        );
     }
 }
 
@@ -162,7 +198,9 @@ fn a_ball_stays_on_a_slope_that_is_less_than_the_larger_resistance() {
 fn spinning_resistance_stops_a_ball_that_spins_on_the_spot() {
     let ball = BodyDef::dynamic(Shape::sphere(0.25)).at(Vec3::Y * 0.25).with_spin(Vec3::Y * 10.0);
     let cases = [(ball, 0.0), (ball.with_spinning_resistance(0.04), 0.04), (ball.with_rolling_resistance(0.02), 0.02)];
-    for (ball, resistance) in cases.into_iter().chain([(ball.with_rolling_resistance(0.1).with_spinning_resistance(0.0), 0.0)]) {
+    for (ball, resistance) in
+        cases.into_iter().chain([(ball.with_rolling_resistance(0.1).with_spinning_resistance(0.0), 0.0)])
+    {
         let mut world = world_with(Capacities::for_bodies(2), Settings::default());
         let [_, id] = [ground(), ball].map(|body| world.physics.create(&body).unwrap());
         run(&mut world, 60);

@@ -15,6 +15,8 @@ use crate::physics::shapes::{Convex, Feature, Geometry, MAX_FEATURE_CORNERS};
 const MAX_CUT_CORNERS: usize = 2 * MAX_FEATURE_CORNERS + 8;
 /// The outline is taken to be this much larger, so that an edge that lies along it is not lost to rounding.
 const BORDER_METRES: f32 = 5e-5;
+/// And by this share of a barrel's radius, over which its side has risen by only 0.02% of that.
+const CURVED_BORDER_SHARE: f32 = 0.02;
 
 /// Most faces have so few corners that this holds any cut, and it is much quicker to clear.
 const FEW_CUT_CORNERS: usize = 12;
@@ -35,10 +37,13 @@ pub(super) fn points_along(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, 
         let other = [start, end].map(|end| pose.point_out(end));
         return alongside([from, to], other, normal, radii, a.thickness() + b.thickness());
     }
+    let is_side = |shape: &Geometry<'_>, side: &Feature<'_>| side.len() == 2 && shape.is_curved();
+    let rolling = [(a, &sides[0]), (b, &sides[1])].into_iter().find(|(shape, side)| is_side(shape, side));
+    let border = BORDER_METRES + rolling.map_or(0.0, |(shape, _)| CURVED_BORDER_SHARE * shape.rolling_radius());
     if sides[0].len() + sides[1].len() + 2 <= FEW_CUT_CORNERS {
-        clip::<FEW_CUT_CORNERS>(&sides, pose, normal, radii)
+        clip::<FEW_CUT_CORNERS>(&sides, pose, normal, radii, border)
     } else {
-        clip::<MAX_CUT_CORNERS>(&sides, pose, normal, radii)
+        clip::<MAX_CUT_CORNERS>(&sides, pose, normal, radii, border)
     }
 }
 
@@ -58,7 +63,13 @@ fn alongside([from, to]: [Vec3; 2], [start, end]: [Vec3; 2], normal: Vec3, radii
     points
 }
 
-fn clip<const ROOM: usize>([a, b]: &[Feature<'_>; 2], pose: Pose<f32>, normal: Vec3, radii: f32) -> [Point<f32>; 4] {
+fn clip<const ROOM: usize>(
+    [a, b]: &[Feature<'_>; 2],
+    pose: Pose<f32>,
+    normal: Vec3,
+    radii: f32,
+    border: f32,
+) -> [Point<f32>; 4] {
     let (mut of_a, mut of_b) = (Polygon::<ROOM>::of(a), Polygon::<ROOM>::of(b));
     of_b.corners[..of_b.count].iter_mut().for_each(|corner| *corner = pose.point_out(*corner));
     of_b.normal = pose.turn(of_b.normal);
@@ -69,7 +80,7 @@ fn clip<const ROOM: usize>([a, b]: &[Feature<'_>; 2], pose: Pose<f32>, normal: V
         return [Point::unused(); 4];
     }
     for (from, to) in edges(&outline.corners[..outline.count]) {
-        cut.keep_behind(from, (to - from).cross(normal * 1.0.flipped_by(squareness)).normalize_or_zero());
+        cut.keep_behind(from, (to - from).cross(normal * 1.0.flipped_by(squareness)).normalize_or_zero(), border);
     }
 
     let along = Vec3s::<f32>::splat(normal);
@@ -107,10 +118,10 @@ impl<const ROOM: usize> Polygon<ROOM> {
 
     /// Cuts away what is in front of a plane (Sutherland and Hodgman).
     #[inline(always)]
-    fn keep_behind(&mut self, point: Vec3, outward: Vec3) {
+    fn keep_behind(&mut self, point: Vec3, outward: Vec3, border: f32) {
         let (corners, count) = (self.corners, core::mem::take(&mut self.count));
         for (from, to) in edges(&corners[..count]) {
-            let [start, end] = [from, to].map(|corner| (corner - point).dot(outward) - BORDER_METRES);
+            let [start, end] = [from, to].map(|corner| (corner - point).dot(outward) - border);
             self.push(from, start <= 0.0);
             self.push(from + (to - from) * (start / (start - end)), (start <= 0.0) != (end <= 0.0));
         }

@@ -164,7 +164,7 @@ fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Ax
     let nearest = Cores::new(a, b, pose).nearest(f64::from(far) + f64::from(a.radius() + b.radius()));
     let separation = nearest.distance as f32 - a.radius() - b.radius();
     let mut axis = Axis { normal: Vec3s::splat(nearest.normal.as_vec3()), separation };
-    if separation < far && [a, b].into_iter().any(|it| it.rolling_radius() > it.radius()) {
+    if separation < far && (a.is_curved() || b.is_curved()) {
         snap_to_face(a, b, pose, &mut axis);
     }
     (axis, Vec3s::splat(nearest.on_a.as_vec3()))
@@ -173,7 +173,9 @@ fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Ax
 /// A search only comes near the normal of a curved core. A flat face's own is exact, so a barrel on a floor rolls true.
 fn snap_to_face(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, axis: &mut Axis<f32>) {
     let found = Vec3::from(axis.normal);
-    let tolerance = 2e-6 + 3e-7 * pose.origin().abs().element_sum();
+    // The last term covers an edge that a barrel has only just rolled past.
+    let tolerance =
+        2e-6 + 3e-7 * pose.origin().abs().element_sum() + 1.5e-4 * Lanes::max(a.rolling_radius(), b.rolling_radius());
     for face in [a.feature(found).normal(), pose.turn(b.feature(pose.unturn(-found)).normal())] {
         if face.dot(found).abs() > SNAP_COSINE {
             let normal = face * 1.0.flipped_by(face.dot(found));

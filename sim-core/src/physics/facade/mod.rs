@@ -94,10 +94,6 @@ impl<'r> Physics<'r> {
         *self.space.bodies.slots.salt = (settings.seed ^ settings.seed >> 32) as u32;
     }
 
-    pub(crate) fn simd(&self) -> Simd {
-        self.space.shapes.simd()
-    }
-
     pub(crate) fn set_simd(&mut self, simd: Simd) {
         self.space.shapes.backend.0 = simd;
     }

@@ -17,6 +17,8 @@ use crate::{Error, check};
 #[repr(transparent)]
 pub struct JointId(pub(super) Handle);
 
+impl crate::plain::Plain for JointId {}
+
 /// What a joint leaves free. Its position is measured along that, and limits, springs and motors act on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

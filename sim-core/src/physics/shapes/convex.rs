@@ -43,6 +43,11 @@ pub trait Convex {
     fn rolling_radius(&self) -> f32 {
         self.radius()
     }
+
+    /// Whether its core curves, which it does about y.
+    fn is_curved(&self) -> bool {
+        self.rolling_radius() > self.radius()
+    }
 }
 
 /// A convex shape that a few numbers describe.

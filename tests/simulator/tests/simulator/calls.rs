@@ -1,7 +1,9 @@
 //! One random call, made on both worlds.
 
 use sim_core::glam::{Vec2, Vec3};
-use sim_core::physics::{BodyId, ColliderId, HeightFieldDef, Hit, JointAxis, JointId, Material, MeshDef, Physics, QueryFilter, Ray, ShapeId};
+use sim_core::physics::{
+    BodyId, ColliderId, HeightFieldDef, Hit, JointAxis, JointId, Material, MeshDef, Physics, QueryFilter, Ray, ShapeId,
+};
 use sim_core::{Error, Random, World, internals};
 
 use crate::Tally;
@@ -108,7 +110,9 @@ pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
             1 => physics.set_motor(it.joints[place], Some(it.motor())),
             2 => physics.set_spring(it.joints[place], Some(it.spring())),
             3 => physics.set_limits(it.joints[place], Some(it.limits())),
-            4 => physics.joint_axis(it.joints[place], it.pick(&JointAxis::ALL)).map(|axis| assert!(axis.position.is_finite())),
+            4 => physics
+                .joint_axis(it.joints[place], it.pick(&JointAxis::ALL))
+                .map(|axis| assert!(axis.position.is_finite())),
             _ => physics.set_joint_axis(it.joints[place], it.pick(&JointAxis::ALL), &it.axis()),
         },
         23 => physics.create_character(&it.character()).map(|character| it.character = character),
@@ -129,9 +133,13 @@ fn on_colliders(it: &mut Caller, physics: &mut Physics<'_>, body: BodyId) -> Res
     let collider = own.filter(|_| !it.one_in(20)).unwrap_or(it.stale_collider);
     match it.random.below(12) {
         0..4 => physics.add_collider(body, &it.collider()).map(drop),
-        4 | 5 => physics.create_with_colliders(&it.body(), &[(); 3].map(|()| it.collider())[it.random.below(3) as usize..]).map(drop),
+        4 | 5 => physics
+            .create_with_colliders(&it.body(), &[(); 3].map(|()| it.collider())[it.random.below(3) as usize..])
+            .map(drop),
         6 => physics.remove_collider(collider).map(|()| it.stale_collider = collider),
-        7 => physics.detach_collider(collider).map(|piece| assert_eq!(physics.collider(collider).map(|it| it.body), Ok(piece))),
+        7 => physics
+            .detach_collider(collider)
+            .map(|piece| assert_eq!(physics.collider(collider).map(|it| it.body), Ok(piece))),
         8 => physics.move_collider(collider, it.vector(1.0), it.rotation()),
         9 => physics.redefine_collider(collider, &it.altered_collider(physics.collider_definition(collider)?)),
         _ => {

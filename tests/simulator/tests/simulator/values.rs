@@ -1,7 +1,10 @@
 //! Arguments that are mostly sensible, sometimes extreme, and sometimes wrong.
 
 use sim_core::glam::{BVec3, Quat, Vec3};
-use sim_core::physics::{AxisDef, BodyDef, BodyKind, CharacterDef, ColliderDef, JointDef, JointFrame, JointKind, Motor, PlacedShape, Shape, Spring};
+use sim_core::physics::{
+    AxisDef, BodyDef, BodyKind, CharacterDef, ColliderDef, JointDef, JointFrame, JointKind, Motor, PlacedShape, Shape,
+    Spring,
+};
 use simulator::{any_point, any_primitive, any_rotation};
 
 use crate::calls::Caller;
@@ -88,7 +91,8 @@ impl Caller {
 
     pub fn collider(&mut self) -> ColliderDef {
         let collider = ColliderDef::new(self.shape());
-        let collider = if self.one_in(5) { collider } else { collider.at(self.vector(1.0)).with_rotation(self.rotation()) };
+        let collider =
+            if self.one_in(5) { collider } else { collider.at(self.vector(1.0)).with_rotation(self.rotation()) };
         (0..self.random.below(3)).fold(collider, |collider, _| self.altered_collider(collider))
     }
 

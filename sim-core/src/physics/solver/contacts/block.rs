@@ -56,6 +56,8 @@ pub struct ContactBlock {
     pub resistances: [Block; 2],
     /// About the tangents.
     pub rolling_impulses: [Block; 2],
+    /// Along the tangents: the axis about which a cylinder or a cone tips over, which is not resisted. Else zero.
+    pub tipping: [Block; 2],
 }
 
 impl ContactBlock {

@@ -6,7 +6,7 @@
 //!
 //! The same bound is added to that of the twist. Few contacts resist, so the rows' arms are not kept in the block.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::block::ContactBlock;
 use super::prepare::Inputs;
@@ -19,6 +19,9 @@ use crate::physics::solver::members::indices;
 use crate::physics::solver::motion::{Response, Responses, Twists};
 use crate::physics::solver::sub_step::SubStep;
 use crate::physics::space::Space;
+
+/// A cylinder whose axis is this near to the normal stands on its end, and has nothing to roll on.
+const STANDING_SINE: f32 = 0.01;
 
 /// The rows of one contact in each lane.
 pub struct Rows<L> {
@@ -58,6 +61,9 @@ impl<L: Lanes> Rows<L> {
         let before: [L; 2] = [block.rolling_impulses[0].get(lane), block.rolling_impulses[1].get(lane)];
         let first = before[0] - (u[1].dot(b.angular) - u[0].dot(a.angular)) * mass;
         let second = before[1] - (v[1].dot(b.angular) - v[0].dot(a.angular)) * mass;
+        let tipping: [L; 2] = [block.tipping[0].get(lane), block.tipping[1].get(lane)];
+        let unresisted = first * tipping[0] + second * tipping[1];
+        let (first, second) = (first - tipping[0] * unresisted, second - tipping[1] * unresisted);
         let size = (first * first + second * second).sqrt().max(L::splat(1e-30));
         let share = (load * block.resistances[0].get::<L>(lane) / size).min(L::splat(1.0));
         block.rolling_impulses[0].set(lane, first * share);
@@ -70,13 +76,17 @@ impl<L: Lanes> Rows<L> {
 pub fn prepare(inputs: &Inputs<'_>, block: &mut ContactBlock) {
     for (lane, contact) in block.members.constraints.into_iter().enumerate() {
         let link = inputs.links.get(contact as usize).filter(|link| link.marks & link_marks::RESISTS != 0);
-        [block.resistances[0].0[lane], block.resistances[1].0[lane]] =
-            link.map_or([0.0; 2], |link| resistances(inputs.view.space, link));
+        let ([rolling, spinning], axis) = link.map_or(([0.0; 2], None), |link| resistances(inputs.view.space, link));
+        let across = axis.map(|axis| Vec2::from(block.tangent_directions::<f32>(lane).map(|it| axis.dot(it.into()))));
+        let stands = across.is_some_and(|across| across.length() < STANDING_SINE);
+        [block.resistances[0].0[lane], block.resistances[1].0[lane]] = [if stands { 0.0 } else { rolling }, spinning];
+        [block.tipping[0].0[lane], block.tipping[1].0[lane]] =
+            across.unwrap_or_default().perp().normalize_or_zero().into();
         let impulse =
             |tangent: Vec3s<f32>| link.map_or(0.0, |_| inputs.rolling_impulses[contact as usize].dot(tangent.into()));
         let impulses = if link.is_some() { block.tangent_directions(lane).map(impulse) } else { [0.0; 2] };
         [block.rolling_impulses[0].0[lane], block.rolling_impulses[1].0[lane]] =
-            impulses.map(|it| it * inputs.step.scale);
+            impulses.map(|it| if stands { 0.0 } else { it * inputs.step.scale });
     }
 }
 
@@ -92,19 +102,22 @@ pub fn remember(blocks: &[ContactBlock], impulses: &mut [Vec3], step: SubStep) {
     }
 }
 
-/// Each is the larger of the two, times the radius of what rolls.
-fn resistances(space: &Space<'_>, link: &Link) -> [f32; 2] {
+/// Each is the larger of the two, times the radius of what rolls. With them is its axis, if it rolls about only one.
+fn resistances(space: &Space<'_>, link: &Link) -> ([f32; 2], Option<Vec3>) {
     let colliders = [link.a, link.b].map(|key| space.collider(key));
     let smallest = |radius: fn(ColliderView<'_>) -> f32| {
-        colliders.into_iter().filter(|it| it.is_dynamic()).map(radius).filter(|&radius| radius > 0.0).reduce(Lanes::min)
+        let rolling = colliders.into_iter().filter(|it| it.is_dynamic()).map(|it| (radius(it), it));
+        rolling.filter(|it| it.0 > 0.0).reduce(|first, second| if second.0 < first.0 { second } else { first })
     };
     let round = smallest(|it| it.shape().geometry().map_or(0.0, |geometry| geometry.rolling_radius()));
+    let curved = round.filter(|(_, it)| it.shape().geometry().is_some_and(|geometry| geometry.is_curved()));
     // A hull or a compound may be all but round. A box does not roll.
     let nearly_round = || smallest(|it| if it.shape().kind() == ShapeKind::Box { 0.0 } else { it.shape().thickness });
-    let ([a, b], radius) = (colliders.map(ColliderView::properties), round.or_else(nearly_round).unwrap_or(0.0));
-    [
+    let ([a, b], radius) =
+        (colliders.map(ColliderView::properties), round.or_else(nearly_round).map_or(0.0, |it| it.0));
+    let larger = [
         Lanes::max(a.rolling_resistance, b.rolling_resistance),
         Lanes::max(a.spinning_resistance(), b.spinning_resistance()),
-    ]
-    .map(|it| it * radius)
+    ];
+    (larger.map(|it| it * radius), curved.map(|(_, it)| it.pose().turn(Vec3::Y)))
 }
