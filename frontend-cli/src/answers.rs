@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use sim_assets::scene::{Question, Stage};
-use sim_core::physics::{self, BodyId, BodyKind};
+use sim_core::physics::{self, BodyId, BodyKind, ColliderId, JointAxis};
 use sim_core::{Error, World};
 
-/// The name of each body and character that has one.
-pub struct Names(HashMap<BodyId, String>);
+/// The name of each body, character and collider that has one.
+pub struct Names(HashMap<BodyId, String>, HashMap<ColliderId, String>);
 
 impl Names {
     pub fn new(world: &World<'_>, stage: &Stage) -> Self {
@@ -16,11 +16,15 @@ impl Names {
         names.extend(
             stage.bodies(world).chain(stage.characters()).filter_map(|(id, name)| Some((id, name?.to_owned()))),
         );
-        Self(names)
+        Self(names, stage.colliders(world).map(|(id, name)| (id, name.to_owned())).collect())
     }
 
     pub fn of(&self, body: BodyId) -> Option<&str> {
         self.0.get(&body).map(String::as_str)
+    }
+
+    pub fn of_collider(&self, collider: ColliderId) -> Option<&str> {
+        self.1.get(&collider).map(String::as_str)
     }
 }
 
@@ -54,6 +58,9 @@ pub struct Character {
 pub struct Joint {
     pub name: Option<String>,
     pub position: f32,
+    /// Of a general joint.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub positions: Option<Vec<f32>>,
     pub force: f32,
     pub torque: f32,
 }
@@ -69,6 +76,7 @@ pub struct Answers {
 #[derive(Serialize)]
 pub struct Hit {
     pub name: Option<String>,
+    pub collider: Option<String>,
     pub distance: f32,
     pub point: [f32; 3],
     pub normal: [f32; 3],
@@ -107,7 +115,9 @@ impl States {
         });
         let joints = living(stage.joints(), |id, name| {
             let physics::Joint { position, force, torque, .. } = physics.joint(id).ok()?;
-            Some(Joint { name, position, force, torque })
+            let positions =
+                JointAxis::ALL.into_iter().map(|axis| Some(physics.joint_axis(id, axis).ok()?.position)).collect();
+            Some(Joint { name, position, positions, force, torque })
         });
         Self { bodies, characters, joints }
     }
@@ -119,8 +129,17 @@ impl Answers {
         let mut room = vec![BodyId::default(); physics.ids().len()];
         let name = |body| names.of(body).map(str::to_owned);
         let describe = |hit: Option<physics::Hit>| {
-            let physics::Hit { body, distance, point, normal, part, material, .. } = hit?;
-            Some(Hit { name: name(body), distance, point: point.into(), normal: (normal + 0.0).into(), part, material })
+            let physics::Hit { body, collider, distance, point, normal, part, material, .. } = hit?;
+            let collider = names.of_collider(collider).map(str::to_owned);
+            Some(Hit {
+                name: name(body),
+                collider,
+                distance,
+                point: point.into(),
+                normal: (normal + 0.0).into(),
+                part,
+                material,
+            })
         };
         for (question, filter) in stage.questions() {
             match *question {

@@ -106,11 +106,15 @@ fn things(out: &mut impl Write, report: &Report) -> io::Result<()> {
         }
     }
     for line in report.events.iter().flat_map(|log| log.lines()) {
-        write!(out, "  tick {:<7} {} {}", line.tick, line.kind, line.a.unwrap_or("(unnamed)"))?;
+        let name = |body: Option<&str>, collider: Option<&str>| match (body.unwrap_or("(unnamed)"), collider) {
+            (body, Some(collider)) if body != collider => format!("{body}'s {collider}"),
+            (body, _) => body.to_owned(),
+        };
+        write!(out, "  tick {:<7} {} {}", line.tick, line.kind, name(line.a, line.collider_a))?;
         if !matches!(line.kind, "sleep" | "wake") {
-            write!(out, ", {}", line.b.unwrap_or("(unnamed)"))?;
+            write!(out, ", {}", name(line.b, line.collider_b))?;
         }
-        line.blow.map_or(Ok(()), |blow| write!(out, " at {:.2} m/s", blow.speed))?;
+        line.impact.map_or(Ok(()), |it| write!(out, " at {:.2} m/s, with {:.3} N s", it.speed, it.impulse))?;
         writeln!(out)?;
     }
     Ok(())

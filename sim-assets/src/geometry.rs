@@ -1,4 +1,4 @@
-//! Meshes to draw that come from no file: boxes, balls, capsules, and the look of any collider.
+//! Meshes to draw that come from no file: boxes, balls, capsules, cylinders, cones, and the look of any collider.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -9,7 +9,7 @@ use sim_core::physics::{Physics, Shape, ShapePart};
 
 use crate::model::Primitive;
 
-/// Around a ball or a capsule.
+/// Around a round shape.
 const SEGMENTS: u32 = 24;
 /// From a pole to the equator.
 const RINGS: u32 = 6;
@@ -65,6 +65,41 @@ impl Geometry {
         all
     }
 
+    /// A cylinder along y with flat ends.
+    pub fn cylinder(radius: f32, half_height: f32) -> Self {
+        Self::frustum([radius; 2], half_height)
+    }
+
+    /// A cone along y, with its tip up.
+    pub fn cone(radius: f32, half_height: f32) -> Self {
+        Self::frustum([0.0, radius], half_height)
+    }
+
+    /// The radii are of the top and the base.
+    fn frustum(radii @ [top, base]: [f32; 2], half_height: f32) -> Self {
+        let (mut all, heights) = (Self::default(), [half_height, -half_height]);
+        let outward = |segment: u32| {
+            let (sine, cosine) = libm::sincosf(segment as f32 / SEGMENTS as f32 * TAU);
+            vec3(-sine, 0.0, -cosine)
+        };
+        for segment in 0..=SEGMENTS {
+            let (out, u, at) = (outward(segment), segment as f32 / SEGMENTS as f32, 2 * segment);
+            let normal = (out * 2.0 * half_height + Vec3::Y * (base - top)).normalize_or(out);
+            for end in 0..2 {
+                let position = out * radii[end] + Vec3::Y * heights[end];
+                all.add_vertex(position, normal, Vec3::Y.cross(out), Vec2::new(u, end as f32));
+            }
+            all.triangles.extend((segment > 0 && top > 0.0).then(|| [at - 2, at + 1, at]));
+            all.triangles.extend((segment > 0).then(|| [at - 2, at - 1, at + 1]));
+        }
+        for (radius, height) in radii.into_iter().zip(heights).filter(|end| end.0 > 0.0) {
+            let around = (0..SEGMENTS).map(|it| outward(if height > 0.0 { it } else { SEGMENTS - it }));
+            let rim: Vec<_> = around.map(|out| out * radius + Vec3::Y * height).collect();
+            all.add_polygon(&rim, Vec3::Y * height.signum());
+        }
+        all
+    }
+
     /// What a collider looks like. The triangles of a mesh or a height field need a two-sided material.
     pub fn of_shape(physics: &Physics<'_>, shape: Shape) -> Result<Self, sim_core::Error> {
         let mut all = Self::default();
@@ -75,6 +110,8 @@ impl Geometry {
                     Shape::Box { half_extents: half } => Self::cuboid(half.x, half.y, half.z),
                     Shape::Sphere { radius } => Self::sphere(radius),
                     Shape::Capsule { radius, half_length } => Self::capsule(radius, half_length),
+                    Shape::Cylinder { radius, half_height } => Self::cylinder(radius, half_height),
+                    Shape::Cone { radius, half_height } => Self::cone(radius, half_height),
                     _ => Self::default(),
                 };
                 all.add(&part, Transform::new(placed.position, placed.rotation, Vec3::ONE));

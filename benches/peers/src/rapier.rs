@@ -43,6 +43,8 @@ fn shape(primitive: Shape, stored: Option<&Content>) -> Option<SharedShape> {
         }
         (Shape::Sphere { radius }, None) => Some(SharedShape::ball(radius)),
         (Shape::Capsule { radius, half_length }, None) => Some(SharedShape::capsule_y(half_length, radius)),
+        (Shape::Cylinder { radius, half_height }, None) => Some(SharedShape::cylinder(half_height, radius)),
+        (Shape::Cone { radius, half_height }, None) => Some(SharedShape::cone(half_height, radius)),
         (Shape::Box { half_extents: half }, None) => Some(SharedShape::cuboid(half.x, half.y, half.z)),
         _ => None,
     }

@@ -1,4 +1,4 @@
-//! A scene file or a replay, running. Each body looks like its collider.
+//! A scene file or a replay, running. Each body looks like its colliders.
 
 use std::collections::HashMap;
 use std::fmt::{self, Formatter};
@@ -9,14 +9,14 @@ use sim_assets::model::{Material, TextureUse};
 use sim_assets::replay::Replay;
 use sim_assets::scene::{Scene, Stage};
 use sim_assets::{Model, Texture};
-use sim_core::glam::Vec3;
+use sim_core::glam::{Quat, Vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, BodyKind};
+use sim_core::physics::{BodyId, BodyKind};
 use sim_core::render::{Drawable, Environment, MaterialId, RenderQueue};
 use sim_core::{Capacities, Error, OwnedWorld, Transform, World};
 
-use crate::bodies::{Form, bounds, form_of, geometry, hides};
+use crate::bodies::{Form, Solid, bounds, form_of, geometry, hides};
 use crate::keyframes::Keyframes;
 use crate::lights::Lights;
 use crate::model_shapes::ModelShapes;
@@ -71,9 +71,10 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     let (most, level_model) =
         (stage.growths().last().map_or(*world.capacities(), |it| it.1), level.as_ref().map(|it| &it.2));
     let (parts, lights) = level_model.map_or((0, 0), |it| (it.parts().len() as u32, it.lights().len() as u32));
-    assets.limits = assets.limits.with_instances(most.bodies + parts).with_lights(lights);
+    let colliders = most.bodies + most.colliders;
+    assets.limits = assets.limits.with_instances(colliders + parts).with_lights(lights);
     let models =
-        if script.replay.is_some() { ModelShapes::default() } else { ModelShapes::load(&stage, most.bodies, assets)? };
+        if script.replay.is_some() { ModelShapes::default() } else { ModelShapes::load(&stage, colliders, assets)? };
 
     let chequers =
         Texture::from_fn([64, 64], true, |x, y| if (x < 32) == (y < 32) { [255; 4] } else { [232, 232, 232, 255] });
@@ -114,19 +115,15 @@ fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<O
 }
 
 impl Running {
-    fn bodies<'a>(&self, world: &'a World<'_>) -> impl Iterator<Item = (BodyId, BodyDef)> + use<'a> {
+    fn solids<'a, 'r>(&self, world: &'a World<'r>) -> impl Iterator<Item = Solid> + use<'a, 'r> {
         let level = self.level.as_ref().map(|level| level.0);
-        world
-            .physics
-            .ids()
-            .filter(move |&body| Some(body) != level)
-            .flat_map(|body| world.physics.definition(body).map(|it| (body, it)))
+        Solid::all(world).filter(move |solid| Some(solid.body) != level)
     }
 
-    fn look_of(&self, body: &BodyDef) -> Option<(Drawable, Vec3)> {
+    fn look_of(&self, solid: &Solid) -> Option<(Drawable, Vec3)> {
         [true, false]
             .into_iter()
-            .map(|as_slab| form_of(body, as_slab))
+            .map(|as_slab| form_of(solid, as_slab))
             .find_map(|(form, scale)| Some((*self.meshes.get(&form)?, scale)))
     }
 
@@ -208,8 +205,8 @@ impl Subject for Running {
         self.check(world);
         self.change_world(world, assets)?;
         self.remember(world)?;
-        for (_, body) in self.bodies(world) {
-            let form = form_of(&body, self.meshes.len() < MOST_SLABS).0;
+        for solid in self.solids(world) {
+            let form = form_of(&solid, self.meshes.len() < MOST_SLABS).0;
             if !self.meshes.contains_key(&form) {
                 let mesh = assets.content.add_mesh(&geometry(world, form)?.primitive())?;
                 self.meshes.insert(form, assets.content.drawable(mesh, self.materials[0])?);
@@ -222,7 +219,7 @@ impl Subject for Running {
     fn tick(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         self.check(world);
         self.stage.apply_events(world)?;
-        self.lacks_mesh = self.bodies(world).any(|(_, body)| self.look_of(&body).is_none());
+        self.lacks_mesh = self.solids(world).any(|solid| self.look_of(&solid).is_none());
         Ok(())
     }
 
@@ -233,26 +230,31 @@ impl Subject for Running {
             drawn.draw(queue, Transform::IDENTITY);
             lights.shine(queue, Transform::IDENTITY, sun, |it| [it.position.into(), it.direction.into()]);
         }
-        for (id, body) in self.bodies(world) {
-            if !body.sensor && self.models.draw(queue, id, body.shape)? {
+        for solid in self.solids(world) {
+            let (place, collider) = (solid.transform(queue.transform_of(solid.body)?), &solid.definition);
+            if !collider.sensor && self.models.draw(queue, place, collider.shape) {
                 continue;
             }
             let (Some((mut look, scale)), [red, green, blue]) =
-                (self.look_of(&body), MOVING[id.index() % MOVING.len()])
+                (self.look_of(&solid), MOVING[solid.id.index() % MOVING.len()])
             else {
                 continue;
             };
-            match body.kind {
-                _ if body.sensor => look = look.with_tint(SENSOR).with_blended(true).with_casts_shadow(false),
+            match solid.kind {
+                _ if collider.sensor => look = look.with_tint(SENSOR).with_blended(true).with_casts_shadow(false),
                 BodyKind::Static
-                    if orbit.marks().filter(|&it| hides(&body, queue.camera().position, it)).count() > 1 =>
+                    if orbit
+                        .marks()
+                        .filter(|&it| hides(collider.shape, &place, queue.camera().position, it))
+                        .count()
+                        > 1 =>
                 {
                     look = look.with_tint(IN_THE_WAY).with_blended(true).with_casts_shadow(false);
                 }
                 BodyKind::Static => (look.tint, look.material) = (STATIC, self.materials[1]),
                 _ => look.tint = [red, green, blue, 255],
             }
-            queue.scaled_body(&look, id, scale)?;
+            queue.mesh(&look, place * Transform::new(Vec3::ZERO, Quat::IDENTITY, scale));
         }
         [Pool::Simulated, Pool::Cosmetic].into_iter().for_each(|pool| queue.particles(pool));
         Ok(())

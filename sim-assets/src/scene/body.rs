@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use sim_core::glam::{BVec3, Vec3};
-use sim_core::physics::{BodyDef, BodyKind};
+use sim_core::physics::{BodyDef, BodyKind, Shape};
 
+use super::collider::{self, Colliders, SceneCollider};
 use super::shape::{self, Content, Materials, SharedShape};
 use super::value::{Fault, Field, Table, Value, fields, keys};
 use super::{Late, Name, Order};
@@ -22,6 +23,8 @@ pub(super) const FIELDS: &[Field<BodyDef>] = fields![
     density: Value::number,
     friction: Value::number,
     restitution: Value::number,
+    rolling_resistance: Value::number,
+    spinning_resistance: |it| it.number().map(Some),
     mass: |it| it.number().map(Some),
     centre_of_mass: |it| it.vector().map(Some),
     inertia: |it| it.vector().map(Some),
@@ -44,6 +47,7 @@ pub(super) struct Lattice {
     pub name: Option<Arc<str>>,
     pub first: BodyDef,
     pub shared: Option<SharedShape>,
+    pub colliders: Option<Colliders>,
     count: [u64; 3],
     step: Vec3,
 }
@@ -80,17 +84,31 @@ fn axes(value: Value<'_>) -> Result<BVec3, Fault> {
 impl Lattice {
     pub fn level(mesh: Arc<TriangleMesh>) -> Self {
         let (shape, shared) = SharedShape::figure(Content::Mesh(mesh, Materials::default()));
-        Self { name: None, first: BodyDef::fixed(shape), shared, count: [1; 3], step: Vec3::ZERO }
+        Self { name: None, first: BodyDef::fixed(shape), shared, colliders: None, count: [1; 3], step: Vec3::ZERO }
     }
 
     pub fn read(whole: Value<'_>) -> Result<Self, Fault> {
-        let table = whole.table(&keys(FIELDS, &["name", "shape", "repeat"]))?;
-        let (shape, shared) = shape::read(table.require("shape")?)?;
+        let table = whole.table(&keys(FIELDS, &["name", "shape", "colliders", "breaking_impulse", "repeat"]))?;
+        let (list, strength) = (table.get("colliders"), table.get("breaking_impulse"));
+        let (shape, shared) = match (list, table.get("shape"), strength) {
+            (Some(_), Some(shape), _) => {
+                return Err(shape.fault("a body has `shape` or `colliders`, not both: list this among the colliders"));
+            }
+            (None, _, Some(strength)) => {
+                return Err(strength.fault("`breaking_impulse` is for a body with `colliders`"));
+            }
+            (Some(_), None, _) => (Shape::Empty, None),
+            (None, ..) => shape::read(table.require("shape")?)?,
+        };
         let mut first = BodyDef::dynamic(shape);
         fill(table, &mut first, shared.as_ref().is_some_and(SharedShape::is_surface))?;
+        let strength = strength.map(collider::breaking_impulse).transpose()?;
+        let colliders = list.map(|list| collider::read_all(list, &first, strength)).transpose()?;
         first.density *= whole.models.fill_of(shared.as_ref());
 
-        let mut lattice = Self { name: None, first, shared, count: [1; 3], step: Vec3::ZERO };
+        let mut lattice = Self { name: None, first, shared, colliders, count: [1; 3], step: Vec3::ZERO };
+        // Only an impact that is listed can break anything.
+        lattice.first.events |= lattice.colliders().iter().any(|it| it.breaking_impulse.is_some());
         if let Some(value) = table.get("repeat") {
             let repeat = value.table(&["count", "step"])?;
             lattice.count = repeat.get("count").map_or(Ok([1; 3]), |it| it.array(|count| count.whole(u64::MAX)))?;
@@ -105,6 +123,14 @@ impl Lattice {
             }
         }
         Ok(lattice)
+    }
+
+    pub fn colliders(&self) -> &[SceneCollider] {
+        self.colliders.as_ref().map_or(&[], |it| &it.0)
+    }
+
+    pub fn has_surface(&self) -> bool {
+        self.shared.as_ref().is_some_and(SharedShape::is_surface) || self.colliders().iter().any(|it| it.is_surface())
     }
 
     pub fn len(&self) -> u64 {
@@ -124,6 +150,9 @@ impl Lattice {
             }
             if let Some(shared) = &self.shared {
                 builder.add(shared.clone());
+            }
+            if let Some(colliders) = &self.colliders {
+                builder.add(colliders.clone());
             }
             if is_late {
                 builder.add(Late);

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use sim_core::glam::Vec3;
-use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef, JointId, Physics};
+use sim_core::physics::{
+    BodyDef, BodyId, CharacterDef, ColliderDef, ColliderId, JointAxis, JointDef, JointId, Physics,
+};
 use sim_core::{Capacity, Error};
 
 use super::names::{Bearer, Names};
 use super::shape::{self, Figure};
 use super::value::{Fault, Patch, Table, Value, keys};
-use super::{body, character, joint};
+use super::{body, character, collider, joint};
 
-const ACTIONS: [&str; 4] = ["remove", "add", "change", "capacities"];
+const ACTIONS: [&str; 5] = ["remove", "add", "detach", "change", "capacities"];
 
 #[derive(Clone)]
 pub(super) struct Event {
@@ -23,6 +25,7 @@ pub(super) struct Event {
 pub(super) enum Action {
     Remove(Arc<str>),
     Add(Arc<str>),
+    Detach(Arc<str>),
     Change(Arc<str>, Box<Change>),
     Grow(Vec<(Capacity, u32)>),
 }
@@ -31,15 +34,23 @@ pub(super) enum Action {
 pub(super) enum Change {
     Body { patch: Patch<BodyDef>, figure: Option<Figure>, impulse: Option<Vec3> },
     Character { patch: Patch<CharacterDef>, walk: Option<Vec3>, jump: Option<Vec3> },
-    Joint(Patch<JointDef>),
+    Joint(Box<Patch<JointDef>>),
+    Collider { patch: Patch<ColliderDef>, figure: Option<Figure> },
 }
 
-pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<Event, Fault> {
+/// By tick, then in file order. They are read in that order too, since a collider's name becomes a body's.
+pub(super) fn read_all(mut tables: Vec<Value<'_>>, names: &mut Names) -> Result<Vec<Event>, Fault> {
+    tables.sort_by_cached_key(|table| table.peek("tick").and_then(|tick| tick.whole(u64::MAX).ok()));
+    tables.into_iter().map(|whole| read(whole, names)).collect()
+}
+
+fn read(whole: Value<'_>, names: &mut Names) -> Result<Event, Fault> {
     let known = |more: &[&'static str]| whole.table(&[&["tick"], &ACTIONS[..], more].concat());
     let given: Vec<_> = ACTIONS.into_iter().filter_map(|key| Some((key, whole.peek(key)?))).collect();
     let (table, action) = match given[..] {
         [("remove", name)] => (known(&[])?, Action::Remove(names.find(name)?.0)),
         [("add", name)] => (known(&[])?, Action::Add(names.find(name)?.0)),
+        [("detach", name)] => (known(&[])?, Action::Detach(names.detach(name)?)),
         [("capacities", table)] => (known(&[])?, Action::Grow(super::read::capacities(table)?)),
         [(_, name)] => {
             let (name, bearer) = names.find(name)?;
@@ -47,13 +58,14 @@ pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<Event, Fault> {
                 Bearer::Body(..) => keys(body::FIELDS, &["shape", "impulse"]),
                 Bearer::Character(_) => keys(character::FIELDS, &["walk", "jump"]),
                 Bearer::Joint(joint) => keys(joint::drives(joint.kind), &[]),
+                Bearer::Collider(..) => keys(collider::FIELDS, &["shape"]),
             })?;
             (table, Action::Change(name, Box::new(read_change(table, bearer.clone())?)))
         }
         [] => {
-            return Err(known(&[])
-                .err()
-                .unwrap_or_else(|| whole.fault("this `event` needs `remove`, `add`, `change` or `capacities`")));
+            return Err(known(&[]).err().unwrap_or_else(|| {
+                whole.fault("this `event` needs `remove`, `add`, `detach`, `change` or `capacities`")
+            }));
         }
         [_, (key, second), ..] => {
             return Err(second.fault(format!("an event does one thing: put `{key}` in an event of its own")));
@@ -85,8 +97,17 @@ fn read_change(table: Table<'_>, bearer: Bearer) -> Result<Change, Fault> {
         }
         Bearer::Joint(mut joint) => {
             let fields = joint::drives(joint.kind);
-            table.fill(&mut joint, fields, JointDef::validate)?;
-            Change::Joint(table.patch(joint, fields))
+            table.fill(&mut *joint, fields, JointDef::validate)?;
+            Change::Joint(Box::new(table.patch(*joint, fields)))
+        }
+        Bearer::Collider(mut collider, was_surface) => {
+            let figure = table.get("shape").map(shape::read).transpose()?;
+            if !was_surface && figure.iter().flat_map(|it| &it.1).any(|it| it.is_surface()) {
+                return Err(table.require("shape")?.fault("a solid collider cannot become a mesh or a height field"));
+            }
+            collider.shape = figure.as_ref().map_or(collider.shape, |figure| figure.0);
+            table.fill(&mut collider, collider::FIELDS, ColliderDef::validate)?;
+            Change::Collider { patch: table.patch(collider, collider::FIELDS), figure }
         }
     })
 }
@@ -112,9 +133,31 @@ impl Change {
         }
     }
 
+    pub fn apply_to_collider(&self, physics: &mut Physics<'_>, collider: ColliderId) -> Result<(), Error> {
+        let (Self::Collider { patch, figure }, Ok(before)) = (self, physics.collider_definition(collider)) else {
+            return Ok(());
+        };
+        let shape = figure.as_ref().map_or(before.shape, |figure| figure.0);
+        physics.redefine_collider(collider, &patch.applied_to(before).with_shape(shape))
+    }
+
+    /// The shape that it gives.
+    pub fn figure(&self) -> Option<&Figure> {
+        let (Self::Body { figure, .. } | Self::Collider { figure, .. }) = self else { return None };
+        figure.as_ref()
+    }
+
     pub fn apply_to_joint(&self, physics: &mut Physics<'_>, joint: JointId) -> Result<(), Error> {
         let Self::Joint(patch) = self else { return Ok(()) };
-        let given = patch.applied_to(JointDef::fixed(BodyId::default(), BodyId::default(), Vec3::ZERO));
+        let blank = JointDef::fixed(BodyId::default(), BodyId::default(), Vec3::ZERO);
+        let given = patch.applied_to(blank);
+        for axis in JointAxis::ALL {
+            let Ok(before) = physics.joint_axis(joint, axis).map(|it| it.definition) else { break };
+            let after = patch.applied_to(blank.with_joint_axis(axis, before)).axes[axis as usize];
+            if after != before {
+                physics.set_joint_axis(joint, axis, &after)?;
+            }
+        }
         given.limits.map_or(Ok(()), |limits| physics.set_limits(joint, Some(limits)))?;
         given.motor.map_or(Ok(()), |motor| physics.set_motor(joint, Some(motor)))?;
         given.spring.map_or(Ok(()), |spring| physics.set_spring(joint, Some(spring)))

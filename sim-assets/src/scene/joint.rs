@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use sim_core::glam::Vec3;
-use sim_core::physics::{BodyId, JointDef, JointKind, Motor, Spring};
+use sim_core::physics::{AxisDef, BodyId, JointDef, JointFrame, JointKind, Motor, Spring};
 
 use super::names::Names;
+use super::shape::rotation;
 use super::value::{Fault, Field, Table, Value, fields, keys};
 
 const KINDS: &[(&str, JointKind)] = &[
@@ -14,7 +15,21 @@ const KINDS: &[(&str, JointKind)] = &[
     ("slider", JointKind::Slider),
     ("fixed", JointKind::Fixed),
     ("distance", JointKind::Distance),
+    ("general", JointKind::General),
 ];
+
+const AXES: &[Field<JointDef>] = &[
+    axis_field::<0>("x"),
+    axis_field::<1>("y"),
+    axis_field::<2>("z"),
+    axis_field::<3>("angular_x"),
+    axis_field::<4>("angular_y"),
+    axis_field::<5>("angular_z"),
+];
+
+const FRAMES: [&str; 2] = ["frame_a", "frame_b"];
+/// Frames take the place of these.
+const IN_THE_WORLD: [&str; 5] = ["anchor", "anchor_a", "anchor_b", "axis", "twist_axis"];
 
 const COMMON: &[Field<JointDef>] = fields![
     breaking_force: |it| it.number().map(Some),
@@ -32,6 +47,7 @@ pub(super) fn drives(kind: JointKind) -> &'static [Field<JointDef>] {
         JointKind::Hinge | JointKind::Slider => fields![limits: range, motor: motor, spring: spring],
         JointKind::Ball => fields![limits as "twist": range, motor as "twist_motor": motor, spring: spring],
         JointKind::Distance => fields![limits as "range": range, motor as "winch": motor, spring: spring],
+        JointKind::General => AXES,
         _ => &[],
     }
 }
@@ -52,7 +68,7 @@ fn own_keys(kind: JointKind) -> Vec<&'static str> {
 
 pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between), Fault> {
     let of_any_kind: Vec<_> = KINDS.iter().flat_map(|kind| own_keys(kind.1)).collect();
-    let table = whole.table(&[&keys(COMMON, &["name", "kind", "a", "b"])[..], &of_any_kind].concat())?;
+    let table = whole.table(&[&keys(COMMON, &["name", "kind", "a", "b"])[..], &FRAMES, &of_any_kind].concat())?;
     let kind_value = table.require("kind")?;
     let (kind, own) = (kind_value.choice(KINDS)?, own_keys(kind_value.choice(KINDS)?));
     if let Some((key, value)) =
@@ -66,14 +82,22 @@ pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between
     }
     let between = between(table, names, "joint")?;
     let mut joint = JointDef::new(kind, BodyId::default(), BodyId::default(), Vec3::ZERO);
-    let anchors = if kind == JointKind::Distance { ["anchor_a", "anchor_b"] } else { ["anchor"; 2] };
-    for (side, key) in anchors.into_iter().enumerate() {
-        let value = table.require(key)?;
-        value.check(JointDef::ball(joint.a, joint.b, value.vector()?).validate())?;
-        joint.anchors[side] = value.vector()?;
-    }
-    if own.contains(&"axis") {
-        table.require("axis")?;
+    if FRAMES.into_iter().any(|key| table.get(key).is_some()) {
+        if let Some((key, value)) = IN_THE_WORLD.into_iter().find_map(|key| Some((key, table.get(key)?))) {
+            return Err(value.fault(format!("a joint with frames takes no `{key}`: they say where it is")));
+        }
+        let [a, b] = FRAMES.map(|key| frame(table.require(key)?));
+        joint.frames = Some([a?, b?]);
+    } else {
+        let anchors = if kind == JointKind::Distance { ["anchor_a", "anchor_b"] } else { ["anchor"; 2] };
+        for (side, key) in anchors.into_iter().enumerate() {
+            let value = table.require(key)?;
+            value.check(JointDef::ball(joint.a, joint.b, value.vector()?).validate())?;
+            joint.anchors[side] = value.vector()?;
+        }
+        if own.contains(&"axis") {
+            table.require("axis")?;
+        }
     }
     [fixtures(kind), drives(kind), COMMON]
         .into_iter()
@@ -90,6 +114,27 @@ pub(super) fn between(table: Table<'_>, names: &Names, what: &str) -> Result<Bet
             .fault(format!("the {what} is from `{a}` to itself: name two different bodies")));
     }
     Ok(Between([a, b]))
+}
+
+fn frame(value: Value<'_>) -> Result<JointFrame, Fault> {
+    let validate = |it: &JointFrame| JointDef::general(BodyId::default(), BodyId::default(), [*it; 2]).validate();
+    value.record(JointFrame::at(Vec3::ZERO), fields![position: Value::vector, rotation: rotation], validate)
+}
+
+const fn axis_field<const AXIS: usize>(key: &'static str) -> Field<JointDef> {
+    Field {
+        key,
+        read: |joint, value| axis(value).map(|it| joint.axes[AXIS] = it),
+        copy: |to, from| to.axes[AXIS] = from.axes[AXIS],
+    }
+}
+
+/// A word, or a table for a free axis with limits, a motor or a spring.
+fn axis(value: Value<'_>) -> Result<AxisDef, Fault> {
+    if value.string().is_ok() {
+        return value.choice(&[("locked", AxisDef::LOCKED), ("free", AxisDef::FREE)]);
+    }
+    value.record(AxisDef::FREE, fields![limits: range, motor: motor, spring: spring], |_| Ok(()))
 }
 
 fn range(value: Value<'_>) -> Result<Option<[f32; 2]>, Fault> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sim_core::particles::Spray;
 use sim_core::physics::{BodyDef, CharacterDef, JointDef};
 
-use super::{Between, Emitter, Name, Scene, SharedShape};
+use super::{Between, Colliders, Emitter, Name, Scene, SceneCollider, SharedShape};
 
 /// A body as its scene describes it.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct SceneBody {
     pub definition: BodyDef,
     /// Several may share one.
     pub name: Option<Arc<str>>,
+    /// Those that it has in place of a shape.
+    pub colliders: Arc<[SceneCollider]>,
     /// What takes the place of its shape.
     #[doc(hidden)]
     pub shared: Option<SharedShape>,
@@ -24,7 +26,9 @@ pub struct SceneBody {
 impl Scene {
     /// Its bodies, with those that an event adds. A level comes first.
     pub fn bodies(&self) -> Vec<SceneBody> {
-        self.list::<(&BodyDef, Option<&Name>, Option<&SharedShape>), _>(|(&definition, name, shared)| SceneBody {
+        type Parts<'a> = (&'a BodyDef, Option<&'a Name>, Option<&'a SharedShape>, Option<&'a Colliders>);
+        self.list::<Parts<'_>, _>(|(&definition, name, shared, colliders)| SceneBody {
+            colliders: colliders.map_or_else(Arc::default, |it| Arc::clone(&it.0)),
             definition,
             name: name.map(|name| Arc::clone(&name.0)),
             shared: shared.cloned(),

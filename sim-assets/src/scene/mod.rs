@@ -4,7 +4,7 @@
 //
 // | Entity | Components |
 // |---|---|
-// | A body | `Order`, `BodyDef`, and maybe `Name`, `SharedShape` and `Late` |
+// | A body | `Order`, `BodyDef`, and maybe `Name`, `SharedShape` or `Colliders`, and `Late` |
 // | A character | `Order`, `CharacterDef`, and maybe `Walk` and `Name` |
 // | A joint | `Order`, `JointDef`, `Between`, and maybe `Name` |
 // | An ignored pair | `Order`, `Between` |
@@ -12,6 +12,7 @@
 
 mod body;
 mod character;
+mod collider;
 mod event;
 mod joint;
 mod listing;
@@ -25,6 +26,7 @@ mod shape;
 mod sizing;
 mod stage;
 mod value;
+mod wreckage;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -34,6 +36,8 @@ use sim_core::particles::{Plane, Spray};
 use sim_core::{Capacity, Settings};
 
 use self::character::Walk;
+use self::collider::Colliders;
+pub use self::collider::SceneCollider;
 use self::joint::Between;
 pub use self::listing::SceneBody;
 pub use self::model::ModelShape;

@@ -3,24 +3,36 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sim_core::physics::{BodyDef, CharacterDef, JointDef};
+use sim_core::physics::{BodyDef, CharacterDef, ColliderDef, JointDef};
 
+use super::SceneCollider;
 use super::value::{Fault, Value, unknown};
 
-/// The first thing that has a name.
+/// The first thing that has a name. A collider counts only if nothing else has it.
 #[derive(Clone)]
 pub(super) enum Bearer {
     /// And whether its shape is a mesh or a height field.
     Body(BodyDef, bool),
     Character(CharacterDef),
-    Joint(JointDef),
+    Joint(Box<JointDef>),
+    /// The same.
+    Collider(ColliderDef, bool),
 }
 
 struct Entry {
     first: Bearer,
+    /// Apart from colliders.
     count: u64,
+    /// If any colliders have it, whether one of them is a mesh or a height field.
+    colliders: Option<bool>,
     /// Whether an event adds it, so that it is absent at the start.
     is_late: bool,
+}
+
+impl Entry {
+    fn new(first: Bearer) -> Self {
+        Self { first, count: 0, colliders: None, is_late: false }
+    }
 }
 
 #[derive(Default)]
@@ -31,9 +43,37 @@ impl Names {
     pub fn add(&mut self, table: Value<'_>, bearer: Bearer, count: u64) -> Result<Option<Arc<str>>, Fault> {
         let Some(value) = table.peek("name") else { return Ok(None) };
         let name: Arc<str> = value.string()?.into();
-        let entry = self.0.entry(Arc::clone(&name)).or_insert(Entry { first: bearer, count: 0, is_late: false });
+        let entry = self.0.entry(Arc::clone(&name)).or_insert_with(|| Entry::new(bearer.clone()));
+        if matches!(entry.first, Bearer::Collider(..)) {
+            entry.first = bearer;
+        }
         entry.count = entry.count.saturating_add(count);
         Ok(Some(name))
+    }
+
+    pub fn add_collider(&mut self, collider: &SceneCollider) {
+        let (Some(name), is_surface) = (&collider.name, collider.is_surface()) else { return };
+        let first = || Entry::new(Bearer::Collider(collider.definition, is_surface));
+        *self.0.entry(Arc::clone(name)).or_insert_with(first).colliders.get_or_insert_default() |= is_surface;
+    }
+
+    /// From here on, the name is that of bodies.
+    pub fn detach(&mut self, value: Value<'_>) -> Result<Arc<str>, Fault> {
+        let (name, _) = self.find(value)?;
+        let entry = self.0.get_mut(&name).expect("it was just found");
+        match entry.colliders {
+            None => {
+                return Err(value.fault(format!("`detach` must name one of a body's `colliders`, and `{name}` is none")));
+            }
+            Some(true) => {
+                return Err(value.fault(format!("`{name}` cannot be detached: {}", sim_core::Error::DynamicMesh)));
+            }
+            Some(false) => {}
+        }
+        if let Bearer::Collider(collider, _) = entry.first {
+            entry.first = Bearer::Body(BodyDef::dynamic(collider.shape).with_mass(1.0), false);
+        }
+        Ok(name)
     }
 
     pub fn find(&self, value: Value<'_>) -> Result<(Arc<str>, &Bearer), Fault> {
@@ -61,6 +101,7 @@ impl Names {
         let (name, _) = self.find(value)?;
         let cause = match self.0[&name] {
             Entry { first: Bearer::Joint(_), .. } => "is a joint".to_owned(),
+            Entry { first: Bearer::Collider(..), .. } => "is a collider: name its body".to_owned(),
             Entry { is_late: true, .. } => "is added later, by an event".to_owned(),
             Entry { count: 1, .. } => return Ok(name),
             Entry { count, .. } => format!("is the name of {count} bodies, through `repeat` or by sharing it"),

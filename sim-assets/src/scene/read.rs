@@ -11,7 +11,7 @@ use super::body::Lattice;
 use super::model::{Models, Supply};
 use super::names::{Bearer, Names};
 use super::value::{Fault, Field, Table, Value, fields, keys};
-use super::{Name, Order, Scene, SharedShape, Source, VERSION, character, event, joint, particles, query};
+use super::{Name, Order, Scene, Source, VERSION, character, event, joint, particles, query};
 use crate::{Error, TriangleMesh};
 
 type LevelLoader<'a> = &'a dyn Fn(&Path) -> Result<TriangleMesh, Error>;
@@ -87,8 +87,7 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>, models: &Mod
     let mut names = Names::default();
     let mut lattices = lattices(root, &mut names)?;
     spawn_characters_and_joints(root, &mut names, &mut scene.entities)?;
-    scene.events = root.each("event")?.into_iter().map(|whole| event::read(whole, &names)).collect::<Result<_, _>>()?;
-    scene.events.sort_by_key(|event| event.tick);
+    scene.events = event::read_all(root.each("event")?, &mut names)?;
     scene.queries = query::read_all(root)?;
     for (order, emitter) in (0..).zip(particles::emitters(root, scene.settings.tick_rate)?) {
         scene.entities.spawn((Order(order), emitter));
@@ -113,13 +112,15 @@ pub(super) fn capacities(table: Value<'_>) -> Result<Vec<(Capacity, u32)>, Fault
 
 /// Bodies are counted before any is spawned, so that an absurd scene takes no memory.
 fn lattices(root: Table<'_>, names: &mut Names) -> Result<Vec<Lattice>, Fault> {
-    let (mut lattices, mut bodies) = (Vec::new(), u64::from(root.get("level").is_some()));
+    let (mut lattices, mut bodies, mut colliders) = (Vec::new(), u64::from(root.get("level").is_some()), 0_u64);
     for table in root.each("body")? {
         let mut lattice = Lattice::read(table)?;
         bodies = bodies.saturating_add(lattice.len());
         table.peek("repeat").unwrap_or(table).check(Capacity::Bodies.check(bodies))?;
-        let is_surface = lattice.shared.as_ref().is_some_and(SharedShape::is_surface);
-        lattice.name = names.add(table, Bearer::Body(lattice.first, is_surface), lattice.len())?;
+        colliders = colliders.saturating_add(lattice.len() * lattice.colliders().len() as u64);
+        table.peek("repeat").unwrap_or(table).check(Capacity::Colliders.check(colliders))?;
+        lattice.name = names.add(table, Bearer::Body(lattice.first, lattice.has_surface()), lattice.len())?;
+        lattice.colliders().iter().for_each(|collider| names.add_collider(collider));
         lattices.push(lattice);
     }
     Ok(lattices)
@@ -142,7 +143,7 @@ fn spawn_characters_and_joints(root: Table<'_>, names: &mut Names, entities: &mu
         spawn(builder.add(joint::between(whole.table(&["a", "b"])?, names, "ignored pair")?), None);
     }
     for (whole, (definition, between)) in joints {
-        spawn(builder.add(definition).add(between), names.add(whole, Bearer::Joint(definition), 1)?);
+        spawn(builder.add(definition).add(between), names.add(whole, Bearer::Joint(Box::new(definition)), 1)?);
     }
     Ok(())
 }

@@ -1,24 +1,25 @@
-//! Bakes a scene's entities into a world's streams.
+//! Turns a scene's entities into a world's streams.
 
 use std::sync::Arc;
 
 use sim_core::World;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef};
+use sim_core::physics::{BodyDef, BodyId, CharacterDef, ColliderDef, JointDef};
 
 use super::event::{Action, Change};
-use super::shape::Shelf;
-use super::stage::Place;
-use super::{Between, Emitter, Late, ModelShape, Name, Order, Question, Scene, SharedShape, Stage, Walk};
+use super::shape::ShapeCache;
+use super::stage::{LateBody, Place};
+use super::wreckage::{Tracked, Wreckage};
+use super::{Between, Colliders, Emitter, Late, ModelShape, Name, Order, Question, Scene, SharedShape, Stage, Walk};
 use crate::Error;
 
-type Baked = Result<(), sim_core::Error>;
+type Built = Result<(), sim_core::Error>;
 
-struct Bakery<'a, 'r> {
+struct Builder<'a, 'r> {
     scene: &'a Scene,
     world: World<'r>,
     stage: Stage,
-    shelf: Shelf,
+    shapes: ShapeCache,
 }
 
 impl Scene {
@@ -27,13 +28,19 @@ impl Scene {
         let in_file = |cause| Error::new(&self.source.path, cause);
         let world = World::new(region, &self.capacities()?, &self.settings).map_err(in_file)?;
         let stage = Stage { growths: self.growths()?, ..Stage::default() };
-        let mut bakery = Bakery { scene: self, world, stage, shelf: Shelf::default() };
-        let steps =
-            [Bakery::particles, Bakery::bodies, Bakery::characters, Bakery::joints, Bakery::events, Bakery::questions];
-        steps.into_iter().try_for_each(|step| step(&mut bakery)).map_err(in_file)?;
-        let stored = |model: &ModelShape| Some((bakery.shelf.find(&model.shared)?, model.clone()));
-        bakery.stage.models = self.source.models.iter().filter_map(stored).collect();
-        Ok((bakery.world, bakery.stage))
+        let mut builder = Builder { scene: self, world, stage, shapes: ShapeCache::default() };
+        let steps = [
+            Builder::particles,
+            Builder::bodies,
+            Builder::characters,
+            Builder::joints,
+            Builder::events,
+            Builder::questions,
+        ];
+        steps.into_iter().try_for_each(|step| step(&mut builder)).map_err(in_file)?;
+        let stored = |model: &ModelShape| Some((builder.shapes.find(&model.shared)?, model.clone()));
+        builder.stage.models = self.source.models.iter().filter_map(stored).collect();
+        Ok((builder.world, builder.stage))
     }
 
     /// Calls `each` with the entities that have the components `Q`, in [`Order`], until it fails.
@@ -48,8 +55,8 @@ impl Scene {
     }
 }
 
-impl Bakery<'_, '_> {
-    fn particles(&mut self) -> Baked {
+impl Builder<'_, '_> {
+    fn particles(&mut self) -> Built {
         let particles = &mut self.world.particles;
         for pool in [Pool::Simulated, Pool::Cosmetic] {
             particles.set_drag(pool, self.scene.particle_drag)?;
@@ -58,16 +65,22 @@ impl Bakery<'_, '_> {
         self.scene.in_order::<&Emitter, _>(|it| particles.add_emitter(&it.spray, it.rate).map(drop))
     }
 
-    fn bodies(&mut self) -> Baked {
-        type Parts<'a> = (&'a BodyDef, Option<&'a Name>, Option<&'a SharedShape>, Option<&'a Late>);
-        self.scene.in_order::<Parts<'_>, sim_core::Error>(|(definition, name, shared, late)| {
+    fn bodies(&mut self) -> Built {
+        let room = self.scene.wreckage_room();
+        self.stage.wreckage = (room.tracked > 0).then(|| Wreckage::new(&mut self.world, room)).transpose()?;
+        type Parts<'a> =
+            (&'a BodyDef, Option<&'a Name>, Option<&'a SharedShape>, Option<&'a Colliders>, Option<&'a Late>);
+        self.scene.in_order::<Parts<'_>, sim_core::Error>(|(definition, name, shared, colliders, late)| {
             let mut definition = *definition;
-            definition.shape = self.shelf.resolve(&mut self.world.physics, definition.shape, shared)?;
+            definition.shape = self.shapes.resolve(&mut self.world.physics, definition.shape, shared)?;
+            let (colliders, tracked) = colliders.map_or(Ok(Default::default()), |it| self.colliders(it))?;
             let place = if late.is_some() {
-                self.stage.late_bodies.push(definition);
+                self.stage.late_bodies.push(LateBody { definition, colliders, tracked });
                 Place::Late(self.stage.late_bodies.len() - 1)
             } else {
-                Place::Known(self.world.physics.create_at_start(&definition, &[])?)
+                let body = self.world.physics.create_at_start(&definition, &colliders)?;
+                self.stage.wreckage.iter().try_for_each(|it| it.track(&mut self.world, body, &tracked))?;
+                Place::Known(body)
             };
             let name = self.enter(name, place);
             self.stage.bodies.push((place, name));
@@ -80,7 +93,26 @@ impl Bakery<'_, '_> {
         Ok(())
     }
 
-    fn characters(&mut self) -> Baked {
+    /// Their definitions, and the place of each that is tracked.
+    fn colliders(
+        &mut self,
+        Colliders(all): &Colliders,
+    ) -> Result<(Vec<ColliderDef>, Vec<Option<u32>>), sim_core::Error> {
+        let each = all.iter().map(|collider| {
+            let definition = collider.definition;
+            let shape = self.shapes.resolve(&mut self.world.physics, definition.shape, collider.shared.as_ref())?;
+            let place = self.stage.wreckage.as_mut().filter(|_| collider.is_tracked()).map(|wreckage| {
+                let (place, name) = (wreckage.tracked.len(), collider.name.clone());
+                name.iter().for_each(|it| self.stage.groups.entry(Arc::clone(it)).or_default().colliders.push(place));
+                wreckage.tracked.push(Tracked { name, breaking_impulse: collider.breaking_impulse });
+                place as u32
+            });
+            Ok((definition.with_shape(shape), place))
+        });
+        each.collect()
+    }
+
+    fn characters(&mut self) -> Built {
         self.scene.in_order::<(&CharacterDef, Option<&Walk>, Option<&Name>), _>(|(definition, walk, name)| {
             let character = self.world.physics.create_character(definition)?;
             let name = self.enter(name, Place::Known(character));
@@ -89,7 +121,7 @@ impl Bakery<'_, '_> {
         })
     }
 
-    fn joints(&mut self) -> Baked {
+    fn joints(&mut self) -> Built {
         self.scene.in_order::<(&Between, Option<&JointDef>, Option<&Name>), _>(|(between, definition, name)| {
             let [a, b] =
                 between.0.each_ref().map(|name| self.stage.named(&self.world, name).next().unwrap_or_default());
@@ -102,24 +134,25 @@ impl Bakery<'_, '_> {
         })
     }
 
-    fn events(&mut self) -> Baked {
+    fn events(&mut self) -> Built {
         self.stage.events.clone_from(&self.scene.events);
         for event in &mut self.stage.events {
             if let Action::Change(_, change) = &mut event.action
-                && let Change::Body { figure: Some((shape, shared)), .. } = &mut **change
+                && let Change::Body { figure: Some((shape, shared)), .. }
+                | Change::Collider { figure: Some((shape, shared)), .. } = &mut **change
             {
-                *shape = self.shelf.resolve(&mut self.world.physics, *shape, shared.as_ref())?;
+                *shape = self.shapes.resolve(&mut self.world.physics, *shape, shared.as_ref())?;
             }
         }
         Ok(())
     }
 
-    fn questions(&mut self) -> Baked {
+    fn questions(&mut self) -> Built {
         for query in &self.scene.queries {
             let mut question = query.question;
             if let Question::Cast(placed, ..) | Question::Overlap(placed) | Question::Closest(placed, _) = &mut question
             {
-                *placed = self.shelf.place(&mut self.world.physics, *placed, query.shared.as_ref())?;
+                *placed = self.shapes.place(&mut self.world.physics, *placed, query.shared.as_ref())?;
             }
             self.stage.questions.push((question, query.filter));
         }

@@ -9,7 +9,8 @@ use sim_core::physics::{HeightFieldDef, Material, MeshDef, Physics, PlacedShape,
 use super::value::{Fault, Field, Table, Value, fields};
 use crate::TriangleMesh;
 
-const SHAPES: [&str; 8] = ["box", "sphere", "capsule", "hull", "mesh", "height_field", "compound", "model"];
+const SHAPES: [&str; 10] =
+    ["box", "sphere", "capsule", "cylinder", "cone", "hull", "mesh", "height_field", "compound", "model"];
 const POSE: &[Field<PlacedShape>] = fields![position: Value::vector, rotation: rotation];
 const MATERIAL: &[Field<Material>] = fields![friction: Value::number, restitution: Value::number];
 
@@ -76,9 +77,9 @@ impl SharedShape {
 
 /// The shapes that have been stored so far.
 #[derive(Default)]
-pub(super) struct Shelf(HashMap<*const Content, ShapeId>);
+pub(super) struct ShapeCache(HashMap<*const Content, ShapeId>);
 
-impl Shelf {
+impl ShapeCache {
     pub fn find(&self, SharedShape(content): &SharedShape) -> Option<ShapeId> {
         self.0.get(&Arc::as_ptr(content)).copied()
     }
@@ -130,12 +131,15 @@ pub(super) fn read(value: Value<'_>) -> Result<Figure, Fault> {
     }
     let table = value.table(&SHAPES)?;
     let given: Vec<_> = SHAPES.into_iter().filter_map(|name| Some((name, table.get(name)?))).collect();
+    let round = |sizes: Value<'_>, shape: fn(f32, f32) -> Shape| {
+        sizes.array(Value::number).map(|[radius, half]| (shape(radius, half), None))
+    };
     let figure = match given[..] {
         [("box", half)] => (Shape::Box { half_extents: half.vector()? }, None),
         [("sphere", radius)] => (Shape::sphere(radius.number()?), None),
-        [("capsule", sizes)] => {
-            sizes.array(Value::number).map(|[radius, half]| (Shape::capsule(radius, half), None))?
-        }
+        [("capsule", sizes)] => round(sizes, Shape::capsule)?,
+        [("cylinder", sizes)] => round(sizes, Shape::cylinder)?,
+        [("cone", sizes)] => round(sizes, Shape::cone)?,
         [("hull", list)] => {
             let points = list.all(Value::vector)?;
             list.check(Physics::validate_hull(&points))?;

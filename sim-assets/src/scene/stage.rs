@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use sim_core::memory::StoredSlice;
-use sim_core::physics::{BodyDef, BodyId, JointId, QueryFilter, ShapeId};
+use sim_core::physics::{BodyDef, BodyId, ColliderDef, ColliderId, JointId, QueryFilter, ShapeId};
 use sim_core::{Capacities, Error, World};
 
 use super::event::{Action, Event};
+use super::wreckage::Wreckage;
 use super::{ModelShape, Question};
 
 /// Where a body's handle is.
@@ -18,11 +19,22 @@ pub(super) enum Place {
     Late(usize),
 }
 
+/// A body that an event adds.
+#[derive(Clone)]
+pub(super) struct LateBody {
+    pub definition: BodyDef,
+    pub colliders: Vec<ColliderDef>,
+    /// For each collider, its place in the [`Wreckage`].
+    pub tracked: Vec<Option<u32>>,
+}
+
 /// What has one name.
 #[derive(Clone, Default)]
 pub(super) struct Group {
     pub bodies: Vec<Place>,
     pub joints: Vec<JointId>,
+    /// Places in the [`Wreckage`].
+    pub colliders: Vec<usize>,
 }
 
 /// What became of a scene's entities, and its events. It never changes, so it needs no snapshot.
@@ -32,7 +44,8 @@ pub struct Stage {
     pub(super) characters: Vec<(BodyId, Option<Arc<str>>)>,
     pub(super) joints: Vec<(JointId, Option<Arc<str>>)>,
     pub(super) groups: HashMap<Arc<str>, Group>,
-    pub(super) late_bodies: Vec<BodyDef>,
+    pub(super) late_bodies: Vec<LateBody>,
+    pub(super) wreckage: Option<Wreckage>,
     pub(super) late_handles: Option<StoredSlice<BodyId>>,
     /// By tick, then in file order.
     pub(super) events: Vec<Event>,
@@ -42,10 +55,27 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// Every body of the scene and its name, in file order. A level comes first. The handle of one that is gone, or not
-    /// yet added, is stale.
+    /// Every body of the scene and its name, in file order. A level comes first, and detached colliders last, as they came
+    /// off. The handle of one that is gone, or not yet added, is stale.
     pub fn bodies<'a>(&'a self, world: &'a World<'_>) -> impl ExactSizeIterator<Item = (BodyId, Option<&'a str>)> {
-        self.bodies.iter().map(|(place, name)| (self.handle(world, *place), name.as_deref()))
+        let pieces = self.wreckage.as_ref().map_or(&[][..], |it| it.pieces(world));
+        (0..self.bodies.len() + pieces.len()).map(move |index| match self.bodies.get(index) {
+            Some((place, name)) => (self.handle(world, *place), name.as_deref()),
+            None => {
+                let piece = pieces[index - self.bodies.len()];
+                (piece.body, self.wreckage.as_ref().and_then(|it| it.tracked[piece.tracked as usize].name.as_deref()))
+            }
+        })
+    }
+
+    /// The colliders that have names, attached or not. One may come twice, and the handle of one that is gone is stale.
+    pub fn colliders<'a>(&'a self, world: &'a World<'_>) -> impl Iterator<Item = (ColliderId, &'a str)> {
+        self.wreckage.iter().flat_map(move |wreckage| {
+            let listed = (0..wreckage.tracked.len()).map(|place| (wreckage.collider(world, place), place));
+            let all = listed.chain(wreckage.pieces(world).iter().map(|it| (it.collider, it.tracked as usize)));
+            let living = all.filter(|it| it.0 != ColliderId::default());
+            living.filter_map(|(collider, place)| Some((collider, wreckage.tracked[place].name.as_deref()?)))
+        })
     }
 
     /// The same for characters.
@@ -58,9 +88,17 @@ impl Stage {
         self.joints.iter().map(|(id, name)| (*id, name.as_deref()))
     }
 
-    /// The bodies and characters called `name`.
+    /// The bodies and characters called `name`, with the detached colliders of that name.
     pub fn named(&self, world: &World<'_>, name: &str) -> impl Iterator<Item = BodyId> {
-        self.groups.get(name).into_iter().flat_map(|group| &group.bodies).map(|place| self.handle(world, *place))
+        self.groups.get(name).into_iter().flat_map(move |group| {
+            let pieces =
+                self.wreckage.iter().flat_map(move |it| group.colliders.iter().map(move |&at| it.piece(world, at)));
+            group
+                .bodies
+                .iter()
+                .map(|place| self.handle(world, *place))
+                .chain(pieces.filter(|&it| it != BodyId::default()))
+        })
     }
 
     /// The stored shapes that are models, so that a program can draw those in their place.
@@ -86,16 +124,19 @@ impl Stage {
         (*due == tick).then_some(capacities)
     }
 
-    /// Applies the other events that come just before the world's next tick. It does not allocate. An event for
-    /// something that is gone does nothing.
+    /// Breaks off what the last tick hit too hard, and applies the other events that come just before the next one. It does
+    /// not allocate. An event for something that is gone does nothing.
     pub fn apply_events(&self, world: &mut World<'_>) -> Result<(), Error> {
+        self.wreckage.iter().try_for_each(|it| it.break_what_was_hit(world))?;
         let now = world.ticks();
         let due = self.events[self.events.partition_point(|event| event.tick < now)..].iter();
         due.take_while(|event| event.tick == now).try_for_each(|event| self.apply(world, &event.action))
     }
 
     fn apply(&self, world: &mut World<'_>, action: &Action) -> Result<(), Error> {
-        let (Action::Remove(name) | Action::Add(name) | Action::Change(name, _)) = action else { return Ok(()) };
+        let (Action::Remove(name) | Action::Add(name) | Action::Detach(name) | Action::Change(name, _)) = action else {
+            return Ok(());
+        };
         let Some(group) = self.groups.get(name) else { return Ok(()) };
         for &place in &group.bodies {
             let body = self.handle(world, place);
@@ -103,7 +144,25 @@ impl Stage {
                 (Action::Remove(_), true, ..) => world.physics.remove(body)?,
                 (Action::Change(_, change), true, ..) => change.apply_to_body(&mut world.physics, body)?,
                 (Action::Add(_), false, Place::Late(index), Some(handles)) => {
-                    world.game[handles][index] = world.physics.create(&self.late_bodies[index])?;
+                    let LateBody { definition, colliders, tracked } = &self.late_bodies[index];
+                    let body = world.physics.create_with_colliders(definition, colliders)?;
+                    world.game[handles][index] = body;
+                    self.wreckage.iter().try_for_each(|it| it.track(world, body, tracked))?;
+                }
+                _ => {}
+            }
+        }
+        for (wreckage, &place) in self.wreckage.iter().cycle().zip(&group.colliders) {
+            let (collider, piece) = (wreckage.collider(world, place), wreckage.piece(world, place));
+            match (action, world.physics.contains(piece)) {
+                (Action::Detach(_), _) => wreckage.detach(world, place)?,
+                (Action::Remove(_), true) => world.physics.remove(piece)?,
+                (Action::Remove(_), false) if world.physics.collider(collider).is_ok() => {
+                    world.physics.remove_collider(collider)?;
+                }
+                (Action::Change(_, change), is_detached) => {
+                    change.apply_to_collider(&mut world.physics, collider)?;
+                    is_detached.then(|| change.apply_to_body(&mut world.physics, piece)).transpose()?;
                 }
                 _ => {}
             }

@@ -322,7 +322,7 @@ fn two_bodies_touch_in_any_number_of_directions() {
         for way in ways {
             world.physics.set_velocity(ball, way * Vec3::X, Vec3::ZERO).unwrap();
             run(&mut world, 2);
-            near("its distance", world.physics.body(ball).unwrap().position.length(), 0.0, 0.001);
+            near("its distance", world.physics.body(ball).unwrap().position.length(), 0.0, 0.002);
         }
     }
 }

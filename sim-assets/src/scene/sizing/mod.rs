@@ -1,30 +1,26 @@
 //! The capacities that follow from a scene.
 
+mod colliders;
+mod contacts;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use sim_core::glam::Vec3;
-use sim_core::lanes::Lanes;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, JointDef, Shape};
+use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef, Shape};
 use sim_core::{Capacities, Capacity};
 
+use self::contacts::contacts_and_pairs;
 use super::event::{Action, Change};
 use super::shape::Figure;
 use super::value::Patch;
-use super::{Between, Content, Emitter, Late, Name, Scene, SharedShape};
+use super::{Between, Emitter, Late, Name, Scene, SharedShape};
 use crate::Error;
-
-/// How far past its surface a body finds contacts.
-const SKIN_METRES: f32 = 0.02;
 
 /// A body has one form at a time, so after this many changes only those of a new sort add room.
 const MOST_SIZED_CHANGES: usize = 4;
 
-/// Bodies that are added at one place on different ticks push each other away, so they count as this many to a cell.
-const MOST_MET_LATER: u64 = 1;
-
-/// One form of a body.
+/// One form of a body, or one of its colliders.
 struct Described {
     body: BodyDef,
     /// What takes the place of its shape.
@@ -91,12 +87,14 @@ impl Scene {
         let (bodies, characters) = (self.describe_bodies(), self.count::<CharacterDef>());
         let (all, late, joints) =
             (self.count::<BodyDef>() + characters, self.count::<Late>(), self.count::<JointDef>());
+        let (wreckage, colliders) = (self.wreckage_room(), self.count_colliders());
         let (contacts, pairs) = contacts_and_pairs(&bodies);
         let (shapes, shape_bytes) = self.stored_shapes(&bodies);
         // One touch for each contact, and one for each body in each sensor.
         let sensors = bodies.iter().filter(|it| it.body.sensor).count() as u64;
-        let touches = (sensors * all).min(16 * all + 4096).max(if bodies.iter().any(|it| it.body.events) {
-            contacts.max(all)
+        let solids = all + colliders;
+        let touches = (sensors * solids).min(16 * solids + 4096).max(if bodies.iter().any(|it| it.body.events) {
+            contacts.max(all + wreckage.pieces)
         } else {
             0
         });
@@ -104,13 +102,14 @@ impl Scene {
         let guess = |capacity: Capacity, count: u64| (capacity, count.min(capacity.limit().into()), 0);
         let exact = |capacity, count| (capacity, count, count);
         Ok(vec![
-            (Capacity::Bodies, all, all - late),
+            (Capacity::Bodies, all + wreckage.pieces, all - late),
+            exact(Capacity::Colliders, colliders),
             exact(Capacity::Joints, joints),
             exact(Capacity::Characters, characters),
             exact(Capacity::IgnoredPairs, self.count::<Between>() - joints),
             exact(Capacity::Shapes, shapes),
             exact(Capacity::Emitters, emitters),
-            exact(Capacity::GameBytes, late * size_of::<BodyId>() as u64),
+            exact(Capacity::GameBytes, late * size_of::<BodyId>() as u64 + wreckage.game_bytes()),
             (Capacity::ShapeBytes, shape_bytes, 0),
             guess(Capacity::Contacts, contacts),
             guess(Capacity::Pairs, pairs),
@@ -141,6 +140,7 @@ impl Scene {
             bodies.push(Described { body, shared: None, form: 0, tick: 0 });
         }
         self.add_changed(&mut bodies, tick_of);
+        bodies.extend(self.describe_colliders(tick_of));
         bodies
     }
 
@@ -186,68 +186,16 @@ impl Scene {
     /// How many there are, and their bytes.
     fn stored_shapes(&self, bodies: &[Described]) -> (u64, u64) {
         let (mut seen, mut bytes) = (HashSet::new(), 0);
-        let (later, asked) =
-            (self.body_changes().filter_map(|it| Some(&it.2?.1)), self.queries.iter().map(|it| &it.shared));
+        let later = self.events.iter().filter_map(|event| match &event.action {
+            Action::Change(_, change) => Some(&change.figure()?.1),
+            _ => None,
+        });
+        let asked = self.queries.iter().map(|it| &it.shared);
         for shape in bodies.iter().map(|it| &it.shared).chain(later).chain(asked).flatten() {
             if !seen.contains(&Arc::as_ptr(&shape.0)) {
                 shape.visit(&mut |it| bytes += if seen.insert(Arc::as_ptr(&it.0)) { u64::from(it.bytes()) } else { 0 });
             }
         }
         (seen.len() as u64, bytes)
-    }
-}
-
-/// A generous guess: a dense heap, with more for bodies that are tiny, thin, long, or that start inside each other.
-fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
-    /// Small scenes get room for everything to touch everything.
-    const SPARE: u64 = 4096;
-    let heap = Capacities::for_bodies(1);
-    let (mut contacts, mut pairs, mut dynamic, mut stored) = (SPARE, SPARE, 0, 0);
-    let mut cells = HashMap::<_, u64>::new();
-    for Described { body, shared, form, tick } in bodies {
-        stored += u64::from(shared.is_some());
-        let Some(half) = half_extents(body.shape, shared.as_ref()) else {
-            (contacts, pairs) = (contacts + 6, pairs + 8);
-            continue;
-        };
-        let (thickness, reach) = (half.min_element(), half.max_element());
-        // Bodies of about one size that share a cell of that size overlap, as do those in the cells around. A
-        // body never meets its own other forms.
-        let size = f32::from_bits(thickness.to_bits() & 0x7F80_0000);
-        let cell = (*form, size.to_bits(), (body.position / size).to_array().map(|it| Lanes::floor(it) as i64));
-        let [at_once, ever] =
-            [Some(*tick), None].map(|tick| *cells.entry((cell, tick)).and_modify(|others| *others += 1).or_default());
-        let crowd = at_once + (ever - at_once).min(MOST_MET_LATER);
-        (contacts, pairs) = (contacts + crowd * 32, pairs + crowd * 64);
-        if body.kind != BodyKind::Dynamic {
-            (contacts, pairs) = (contacts + 4, pairs + 8);
-            continue;
-        }
-        let tiny = Lanes::min(((half + SKIN_METRES) / half).element_product(), 64.0);
-        let long = Lanes::min(reach / thickness, 16.0);
-        contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(long)) as u64 * if shared.is_some() { 2 } else { 1 };
-        pairs += (heap.pairs as f32 * tiny * long) as u64;
-        dynamic += 1;
-    }
-    let possible = dynamic * (bodies.len() as u64).saturating_sub(1) - dynamic * dynamic.saturating_sub(1) / 2;
-    (contacts.min(possible + 5 * possible.min(bodies.len() as u64 * stored)), pairs.min(possible))
-}
-
-/// Roughly. Triangles have none.
-fn half_extents(shape: Shape, shared: Option<&SharedShape>) -> Option<Vec3> {
-    let of_corners = |corners: &mut dyn Iterator<Item = Vec3>| {
-        let (least, most) = corners.fold((Vec3::MAX, Vec3::MIN), |(least, most), it| (least.min(it), most.max(it)));
-        Some(((most - least) * 0.5).max(Vec3::splat(1e-4)))
-    };
-    match (shape, shared.map(|shared| &*shared.0)) {
-        (_, Some(Content::Hull(points))) => of_corners(&mut points.iter().copied()),
-        (_, Some(Content::Compound(parts))) => of_corners(&mut parts.iter().flat_map(|(part, inner)| {
-            let half = half_extents(part.shape, inner.as_ref()).unwrap_or_default();
-            [part.position - half, part.position + half]
-        })),
-        (Shape::Sphere { radius }, None) => Some(Vec3::splat(radius)),
-        (Shape::Capsule { radius, half_length }, None) => Some(Vec3::new(radius, radius + half_length, radius)),
-        (Shape::Box { half_extents }, None) => Some(half_extents),
-        _ => None,
     }
 }
