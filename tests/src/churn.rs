@@ -5,7 +5,7 @@ use sim_core::glam::{Vec3, vec3};
 use sim_core::particles::{EmitterId, Plane, Pool, Spray};
 use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, JointDef, Shape, ShapeBytes, ShapeId};
 use sim_core::threads::Executor;
-use sim_core::{Capacities, Random, Settings, TickReport, World};
+use sim_core::{Capacities, OwnedWorld, Random, Settings, TickReport, World};
 
 use crate::{any_compound, any_rotation, any_stone, grid_mesh, world_with};
 
@@ -36,7 +36,7 @@ impl Churn {
         .with_frame_bytes(256);
 
     /// A world with the game's content and nothing else.
-    pub fn load(capacities: Capacities, seed: u64) -> (World<'static>, Self) {
+    pub fn load(capacities: Capacities, seed: u64) -> (OwnedWorld, Self) {
         let mut world = world_with(capacities, Settings::default().with_seed(seed));
         let terraces = |x: f32, z: f32| ((x.abs() + z.abs()) as u32).saturating_sub(7) as f32 * 0.5;
         let mesh = grid_mesh([16, 16], 1.5, terraces);

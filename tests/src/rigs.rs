@@ -2,12 +2,12 @@
 
 use sim_core::glam::{Quat, Vec3};
 use sim_core::physics::{BodyDef, BodyId, JointDef, JointId, JointKind, Physics, Shape, ShapeBytes};
-use sim_core::{Capacities, Random, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Random, Settings, World};
 
 use crate::{run, world_with};
 
 /// With room for a hundred thin things that all come near each other.
-pub fn roomy_world(settings: Settings) -> World<'static> {
+pub fn roomy_world(settings: Settings) -> OwnedWorld {
     let capacities = Capacities::for_bodies(320).with_joints(256).with_characters(2).with_ignored_pairs(8);
     world_with(capacities.with_shapes(2).with_shape_bytes(ShapeBytes::mesh(512)), settings)
 }

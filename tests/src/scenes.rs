@@ -4,8 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use sim_assets::scene::{Scene, Stage};
-use sim_core::World;
-use sim_core::memory::HeapRegion;
+use sim_core::OwnedWorld;
 
 /// The root of the repository.
 pub fn repository() -> &'static Path {
@@ -60,6 +59,6 @@ pub fn benchmark_text(name: &str) -> Option<String> {
 }
 
 /// Realises a scene in a region that lasts for the rest of the process.
-pub fn play(scene: &Scene) -> (World<'static>, Stage) {
-    scene.realise(HeapRegion::new(&scene.capacities().unwrap()).unwrap().leak()).unwrap()
+pub fn play(scene: &Scene) -> (OwnedWorld, Stage) {
+    scene.realise_owned().unwrap()
 }

@@ -16,7 +16,7 @@ use sim_core::steering::{Flock, FlockId, Obstacle};
 use sim_core::tables::Id;
 use sim_core::threads::Executor;
 use sim_core::tilemap::{TileSpace, TilemapId};
-use sim_core::{Capacities, Error, Random, Settings, TickReport, World, kernel, table};
+use sim_core::{Capacities, Error, OwnedWorld, Random, Settings, TickReport, World, kernel, table};
 
 use crate::{FLOOR, WALL, sketched_map, world_with};
 
@@ -82,7 +82,7 @@ impl Town {
     pub const KNIGHT: &str = "game/kaykit-adventurers/Knight.glb";
 
     /// Its knights are `model`, or else have the rig of `figure`. `room` multiplies every capacity.
-    pub fn load(size: TownSize, model: Option<&Model>, figure: &RigDef<'_>, room: u32) -> (World<'static>, Self) {
+    pub fn load(size: TownSize, model: Option<&Model>, figure: &RigDef<'_>, room: u32) -> (OwnedWorld, Self) {
         let parts = model.map_or(
             vec![
                 ModelPart::new(Drawable::new(MeshId::new(2), MaterialId::new(0), Vec3::ZERO, 1.0), 0)
@@ -97,12 +97,7 @@ impl Town {
         }
     }
 
-    fn start(
-        size: TownSize,
-        rig: &RigDef<'_>,
-        parts: Vec<ModelPart>,
-        room: u32,
-    ) -> Result<(World<'static>, Self), Error> {
+    fn start(size: TownSize, rig: &RigDef<'_>, parts: Vec<ModelPart>, room: u32) -> Result<(OwnedWorld, Self), Error> {
         let cells = ((size.agents as f32 / 2.0).sqrt() as usize).max(6);
         let cell = |x: usize, y: usize| {
             if [x, y].iter().any(|it| [0, cells - 1].contains(it)) || (x % 9 < 4 && y % 9 == 4) { '#' } else { '.' }
@@ -133,7 +128,8 @@ impl Town {
         capacities = capacities.with_tilemaps(1).with_tilemap_bytes(map.len() as u32).with_editable_chunks(25);
         capacities = capacities.with_frame_bytes(rig.pose_bytes()).with_draw_bytes(limits.bytes());
         sim_core::Capacity::ALL.iter().for_each(|&it| capacities.set(it, capacities.get(it) * room));
-        let mut world = world_with(capacities, Settings::default());
+        let mut owned = world_with(capacities, Settings::default());
+        let world = &mut *owned;
 
         let (map, space) = (world.tilemaps.add(&map)?, TileSpace::default().with_cell(2.0));
         world.tilemaps.make_editable(map, 0)?;

@@ -2,16 +2,15 @@
 
 use sim_assets::TriangleMesh;
 use sim_core::glam::{Quat, Vec3, vec3};
-use sim_core::memory::HeapRegion;
 use sim_core::physics::ShapeBytes;
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Dropped, Random, Settings, World};
+use sim_core::{Capacities, Dropped, OwnedWorld, Random, Settings, World};
 
 /// The default, in m/s².
 pub const GRAVITY: f32 = 9.81;
 
 /// A world with room for a few of everything.
-pub fn world(settings: Settings) -> World<'static> {
+pub fn world(settings: Settings) -> OwnedWorld {
     let capacities = Capacities::for_bodies(64).with_contacts(128).with_pairs(256).with_joints(48).with_characters(2);
     world_with(
         capacities.with_colliders(40).with_ignored_pairs(2).with_shapes(24).with_shape_bytes(ShapeBytes::mesh(5000)),
@@ -19,9 +18,9 @@ pub fn world(settings: Settings) -> World<'static> {
     )
 }
 
-/// A world whose region lasts for the rest of the process.
-pub fn world_with(capacities: Capacities, settings: Settings) -> World<'static> {
-    World::new(HeapRegion::new(&capacities).unwrap().leak(), &capacities, &settings).unwrap()
+/// A world with these capacities.
+pub fn world_with(capacities: Capacities, settings: Settings) -> OwnedWorld {
+    OwnedWorld::new(&capacities, &settings).unwrap()
 }
 
 /// Runs some ticks, none of which may drop anything.

@@ -6,9 +6,8 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 use sim_assets::replay::Replay;
 use sim_assets::scene::Stage;
-use sim_core::memory::HeapRegion;
 use sim_core::threads::Serial;
-use sim_core::{Difference, World};
+use sim_core::{Difference, OwnedWorld, World};
 
 use crate::Failure;
 use crate::answers::Names;
@@ -77,12 +76,12 @@ pub fn find(sides: [(&Replay, &str); 2], ticks: u64, shows_progress: bool) -> Re
     Ok(Findings { elements, only_in: [1, -1].map(with_sign) })
 }
 
-fn simulate(replay: &Replay, ticks: u64, shows_progress: bool) -> Result<(World<'static>, Stage), Failure> {
+fn simulate(replay: &Replay, ticks: u64, shows_progress: bool) -> Result<(OwnedWorld, Stage), Failure> {
     let (scene, mut progress) = (replay.scene()?, Progress::new("tick", shows_progress));
-    let (mut world, stage) = scene.realise(HeapRegion::new(&scene.capacities()?)?.leak())?;
+    let (mut world, stage) = scene.realise_owned()?;
     for tick in 0..ticks {
         if let Some(capacities) = stage.growth_at(tick) {
-            world = world.grow(HeapRegion::new(capacities)?.leak(), capacities)?;
+            world.grow(capacities)?;
         }
         stage.apply_events(&mut world)?;
         world.tick(&Serial);

@@ -110,8 +110,8 @@ pub fn geometry(world: &World<'_>, form: Form) -> Result<Geometry, Error> {
 /// Whether a box that does not hold `point` lies between it and `eye`.
 pub fn hides(shape: Shape, place: &Transform, eye: Vec3, point: Vec3) -> bool {
     let Shape::Box { half_extents } = shape else { return false };
-    let back = Transform::new(Vec3::ZERO, Quat::conjugate(place.rotation), Vec3::ONE);
-    let [from, to] = [eye, point].map(|it| back.vector(it - place.position));
+    let back = Transform::new(Vec3::ZERO, Quat::conjugate(place.rotation()), Vec3::ONE);
+    let [from, to] = [eye, point].map(|it| back.vector(it - place.translation()));
     let [a, b] = [-half_extents, half_extents].map(|side| (side - from) / (to - from));
     let (enters, leaves) = (a.min(b).max_element(), a.max(b).min_element());
     enters < leaves && (0.0..1.0).contains(&leaves)

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use sim_core::glam::{BVec3, Vec3};
+use sim_core::glam::BVec3;
 use sim_core::physics::{BodyDef, BodyKind, Shape};
 
 use super::collider::{self, Colliders, SceneCollider};
+use super::repeat::Repeat;
 use super::shape::{self, Content, Materials, SharedShape};
 use super::value::{Fault, Field, Table, Value, fields, keys};
 use super::{Late, Name, Order};
@@ -48,8 +49,7 @@ pub(super) struct Lattice {
     pub first: BodyDef,
     pub shared: Option<SharedShape>,
     pub colliders: Option<Colliders>,
-    count: [u64; 3],
-    step: Vec3,
+    repeat: Repeat,
 }
 
 /// Reads a body's keys, apart from its shape.
@@ -84,7 +84,7 @@ fn axes(value: Value<'_>) -> Result<BVec3, Fault> {
 impl Lattice {
     pub fn level(mesh: Arc<TriangleMesh>) -> Self {
         let (shape, shared) = SharedShape::figure(Content::Mesh(mesh, Materials::default()));
-        Self { name: None, first: BodyDef::fixed(shape), shared, colliders: None, count: [1; 3], step: Vec3::ZERO }
+        Self { name: None, first: BodyDef::fixed(shape), shared, colliders: None, repeat: Repeat::ONCE }
     }
 
     pub fn read(whole: Value<'_>) -> Result<Self, Fault> {
@@ -106,22 +106,10 @@ impl Lattice {
         let colliders = list.map(|list| collider::read_all(list, &first, strength)).transpose()?;
         first.density *= whole.models.fill_of(shared.as_ref());
 
-        let mut lattice = Self { name: None, first, shared, colliders, count: [1; 3], step: Vec3::ZERO };
+        let repeat = Repeat::read(table, |offset| first.at(first.position + offset).validate())?;
+        let mut lattice = Self { name: None, first, shared, colliders, repeat };
         // Only an impact that is listed can break anything.
         lattice.first.events |= lattice.colliders().iter().any(|it| it.breaking_impulse.is_some());
-        if let Some(value) = table.get("repeat") {
-            let repeat = value.table(&["count", "step"])?;
-            lattice.count = repeat.get("count").map_or(Ok([1; 3]), |it| it.array(|count| count.whole(u64::MAX)))?;
-            lattice.step = repeat.get("step").map_or(Ok(Vec3::ZERO), Value::vector)?;
-            if !lattice.step.is_finite() {
-                return Err(value.fault(format!("step must be finite, not {}", lattice.step)));
-            }
-            // Too many copies is the greater fault, and the caller reports it.
-            if lattice.len() <= sim_core::Capacity::Bodies.limit().into() {
-                let last = lattice.copy(lattice.count.map(|count| count.saturating_sub(1)));
-                value.check(last.validate().map_err(|cause| format!("the last copy's {cause}")))?;
-            }
-        }
         Ok(lattice)
     }
 
@@ -134,17 +122,13 @@ impl Lattice {
     }
 
     pub fn len(&self) -> u64 {
-        self.count.into_iter().fold(1, u64::saturating_mul)
+        self.repeat.len()
     }
 
     pub fn spawn(&self, entities: &mut hecs::World, is_late: bool) {
-        let (mut builder, [across, up, _]) = (hecs::EntityBuilder::new(), self.count);
-        for index in 0..self.len() {
-            builder.add(Order(entities.len())).add(self.copy([
-                index % across,
-                index / across % up,
-                index / across / up,
-            ]));
+        let mut builder = hecs::EntityBuilder::new();
+        for offset in self.repeat.offsets() {
+            builder.add(Order(entities.len())).add(self.first.at(self.first.position + offset));
             if let Some(name) = &self.name {
                 builder.add(Name(Arc::clone(name)));
             }
@@ -159,9 +143,5 @@ impl Lattice {
             }
             entities.spawn(builder.build());
         }
-    }
-
-    fn copy(&self, place: [u64; 3]) -> BodyDef {
-        self.first.at(self.first.position + self.step * Vec3::from_array(place.map(|steps| steps as f32)))
     }
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use sim_core::Capacity;
 use sim_core::physics::{BodyDef, BodyKind, ColliderDef};
 
+use super::repeat::Repeat;
 use super::shape::{self, SharedShape};
 use super::value::{Fault, Field, Value, fields, keys};
 
@@ -58,8 +60,9 @@ pub(super) fn breaking_impulse(value: Value<'_>) -> Result<f32, Fault> {
 
 /// What each leaves out comes from `body`, and from `strength`, which is the body's `breaking_impulse`.
 pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -> Result<Colliders, Fault> {
-    let known = keys(FIELDS, &["name", "shape", "breaking_impulse"]);
-    let colliders = list.all(|whole| {
+    let known = keys(FIELDS, &["name", "shape", "breaking_impulse", "repeat"]);
+    let mut colliders = Vec::new();
+    for whole in list.list()? {
         let table = whole.table(&known)?;
         let (shape, shared) = shape::read(table.require("shape")?)?;
         let mut collider = SceneCollider {
@@ -73,8 +76,12 @@ pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -
         if collider.is_surface() && (body.kind == BodyKind::Dynamic || collider.breaking_impulse.is_some()) {
             return Err(table.require("shape")?.fault(sim_core::Error::DynamicMesh));
         }
-        Ok(collider)
-    })?;
+        let copy = |offset| collider.definition.at(collider.definition.position + offset);
+        let repeat = Repeat::read(table, |offset| copy(offset).validate())?;
+        let count = repeat.len().saturating_add(colliders.len() as u64);
+        table.get("repeat").unwrap_or(whole).check(Capacity::Colliders.check(count))?;
+        colliders.extend(repeat.offsets().map(|offset| SceneCollider { definition: copy(offset), ..collider.clone() }));
+    }
     if colliders.is_empty() {
         return Err(list.fault("`colliders` is empty: a body needs at least one"));
     }

@@ -22,6 +22,7 @@ mod particles;
 mod query;
 mod read;
 mod realise;
+mod repeat;
 mod shape;
 mod sizing;
 mod stage;

@@ -63,7 +63,9 @@ impl Names {
         let entry = self.0.get_mut(&name).expect("it was just found");
         match entry.colliders {
             None => {
-                return Err(value.fault(format!("`detach` must name one of a body's `colliders`, and `{name}` is none")));
+                return Err(
+                    value.fault(format!("`detach` must name one of a body's `colliders`, and `{name}` is none"))
+                );
             }
             Some(true) => {
                 return Err(value.fault(format!("`{name}` cannot be detached: {}", sim_core::Error::DynamicMesh)));

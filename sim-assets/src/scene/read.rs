@@ -117,7 +117,7 @@ fn lattices(root: Table<'_>, names: &mut Names) -> Result<Vec<Lattice>, Fault> {
         let mut lattice = Lattice::read(table)?;
         bodies = bodies.saturating_add(lattice.len());
         table.peek("repeat").unwrap_or(table).check(Capacity::Bodies.check(bodies))?;
-        colliders = colliders.saturating_add(lattice.len() * lattice.colliders().len() as u64);
+        colliders = colliders.saturating_add(lattice.len().max(1) * lattice.colliders().len() as u64);
         table.peek("repeat").unwrap_or(table).check(Capacity::Colliders.check(colliders))?;
         lattice.name = names.add(table, Bearer::Body(lattice.first, lattice.has_surface()), lattice.len())?;
         lattice.colliders().iter().for_each(|collider| names.add_collider(collider));

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use sim_core::World;
+use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyDef, BodyId, CharacterDef, ColliderDef, JointDef};
+use sim_core::{OwnedWorld, World};
 
 use super::event::{Action, Change};
 use super::shape::ShapeCache;
@@ -41,6 +42,14 @@ impl Scene {
         let stored = |model: &ModelShape| Some((builder.shapes.find(&model.shared)?, model.clone()));
         builder.stage.models = self.source.models.iter().filter_map(stored).collect();
         Ok((builder.world, builder.stage))
+    }
+
+    /// The same, in a region of its own.
+    pub fn realise_owned(&self) -> Result<(OwnedWorld, Stage), Error> {
+        let in_file = |cause| Error::new(&self.source.path, cause);
+        let mut region = HeapRegion::new(&self.capacities()?).map_err(in_file)?;
+        let (_, stage) = self.realise(&mut region)?;
+        Ok((OwnedWorld::resume(region).map_err(in_file)?, stage))
     }
 
     /// Calls `each` with the entities that have the components `Q`, in [`Order`], until it fails.

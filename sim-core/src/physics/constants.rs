@@ -87,7 +87,7 @@ pub const MOST_IMPULSE: f32 = 1e15;
 pub const JOINT_CLOSING_METRES_PER_SECOND: f32 = 1.5;
 pub const JOINT_CLOSING_PER_SECOND: f32 = 10.0;
 /// ...and by any solver no faster than this, in metres or radians a second.
-pub const JOINT_MENDING_PER_SECOND: f32 = 30.0;
+pub const JOINT_CORRECTION_PER_SECOND: f32 = 30.0;
 
 /// The speed cap of dynamic bodies.
 pub const MAX_METRES_PER_SECOND: f32 = 1000.0;

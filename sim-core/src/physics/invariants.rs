@@ -25,7 +25,7 @@ pub(crate) fn check_invariants(physics: &Physics<'_>) {
     assert_eq!(
         colliders().filter_map(|it| it.key.attached()).count(),
         space.colliders.attached_count(),
-        "a mount is lost"
+        "a attachment is lost"
     );
     assert_eq!(colliders().filter(|it| it.is(SENSOR)).count(), space.colliders.sensors.len(), "a sensor is not listed");
     check_pairs(space, contacts);

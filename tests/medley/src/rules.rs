@@ -5,7 +5,7 @@ use sim_core::audio::{Bus, Cue, SoundId};
 use sim_core::glam::{IVec2, Quat, Vec3, vec3};
 use sim_core::input::{Axis, Button, Gatherer};
 use sim_core::navigation::Search;
-use sim_core::physics::{BodyDef, BodyKind, PlacedShape, QueryFilter, Ray};
+use sim_core::physics::{BodyDef, BodyKind, ColliderDef, PlacedShape, QueryFilter, Ray};
 use sim_core::render::{Camera, Drawable, MaterialId, MeshId, RenderQueue};
 use sim_core::steering::Obstacle;
 use sim_core::threads::Executor;
@@ -28,6 +28,7 @@ kernel! {
 pub fn tick(world: &mut World<'_>, cast: &Cast, executor: &impl Executor) -> Result<(), Error> {
     let feet = walk(world, cast)?;
     stir(world, cast)?;
+    wreck(world, cast)?;
     chase(world, cast, feet)?;
     let (tick, hand) = (world.ticks(), world.animation.attachment(cast.animator, 1, &world.frame)?.translation());
     world.animation.play(cast.animator, &Play::looped(ClipId::new((tick / 70 % 2) as u32)).with_speed(1.3), 0.3)?;
@@ -80,10 +81,25 @@ fn stir(world: &mut World<'_>, cast: &Cast) -> Result<(), Error> {
     }
     let chosen = world.physics.ids().nth(random.below(100) as usize).filter(|_| tick % 25 == 0);
     let is_loose = |&id: &_| world.physics.body(id).is_ok_and(|it| it.kind == BodyKind::Dynamic && it.position.y < 1.0);
-    if let Some(body) = chosen.filter(is_loose) {
+    if let Some(body) = chosen.filter(is_loose).filter(|&body| body != cast.cart) {
         world.physics.remove(body)?;
-        let shot = BodyDef::dynamic(cast.shapes[random.below(5) as usize]).at(MIDDLE + Vec3::Y * 6.0).with_bullet(true);
+        let shot = BodyDef::dynamic(cast.shapes[random.below(7) as usize]).at(MIDDLE + Vec3::Y * 6.0).with_bullet(true);
         world.physics.create(&shot.with_velocity((random.direction() * 0.4 - Vec3::Y) * 60.0).with_events(true))?;
+    }
+    Ok(())
+}
+
+/// Impacts on the cart go half through. Now and then a part falls off it, and it gets a new one.
+fn wreck(world: &mut World<'_>, cast: &Cast) -> Result<(), Error> {
+    let (tick, physics) = (world.ticks(), &mut world.physics);
+    if let Some(&impact) = physics.events().impacts.iter().find(|it| [it.a, it.b].contains(&cast.cart)) {
+        physics.break_through(&impact, impact.impulse / 2.0)?;
+    }
+    let part = physics.colliders(cast.cart)?.nth(2).filter(|_| tick % 90 == 45);
+    if let Some(part) = part {
+        let place = physics.collider_definition(part)?.position;
+        physics.detach_collider(part)?;
+        physics.add_collider(cast.cart, &ColliderDef::new(cast.shapes[tick as usize % 7]).at(-place + Vec3::Y * 0.3))?;
     }
     Ok(())
 }
@@ -104,7 +120,7 @@ fn chase(world: &mut World<'_>, cast: &Cast, feet: Vec3) -> Result<(), Error> {
 
 fn ask(world: &mut World<'_>, cast: &Cast, feet: Vec3) -> Result<(), Error> {
     let (from, way, solid) = (feet + Vec3::Y * 2.5, Random::new(world.ticks()).direction(), &QueryFilter::SOLID);
-    let probe = PlacedShape::new(cast.shapes[world.ticks() as usize % 5]).at(from);
+    let probe = PlacedShape::new(cast.shapes[world.ticks() as usize % 7]).at(from);
     let hits = [
         world.physics.cast_ray(&Ray::new(from, way, 30.0), solid)?,
         world.physics.cast_shape(&probe, way, 30.0, solid)?,

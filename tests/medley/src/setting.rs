@@ -6,7 +6,7 @@ use sim_core::glam::{IVec2, UVec2, Vec2, Vec3, vec3};
 use sim_core::navigation::{FlowFieldId, WalkDef, WalkGraphId};
 use sim_core::particles::{Plane, Pool, Spray};
 use sim_core::physics::{
-    BodyDef, BodyId, CharacterDef, HeightFieldDef, JointDef, MeshDef, Motor, PlacedShape, Shape, Spring,
+    AxisDef, BodyDef, BodyId, CharacterDef, ColliderDef, HeightFieldDef, JointAxis, JointDef, JointFrame, MeshDef, Motor, PlacedShape, Shape, Spring,
 };
 use sim_core::render::DrawLimits;
 use sim_core::steering::{Flock, FlockId};
@@ -18,11 +18,13 @@ pub const MIDDLE: Vec3 = vec3(8.0, 0.0, 8.0);
 pub const MOTES: u32 = 100;
 pub const DRAW_LIMITS: DrawLimits = DrawLimits::new().with_instances(400);
 const LOOSE_BODIES: u32 = 120;
+pub const CART_PARTS: u32 = 6;
 const AGENTS: u32 = 70;
 
 /// Each is used.
 pub const CAPACITIES: Capacities = Capacities::for_bodies(LOOSE_BODIES + 100)
-    .with_joints(8)
+    .with_colliders(CART_PARTS + 2)
+    .with_joints(9)
     .with_characters(1)
     .with_ignored_pairs(1)
     .with_shapes(8)
@@ -61,7 +63,8 @@ table! {
 pub struct Cast {
     pub walker: BodyId,
     pub paddle: BodyId,
-    pub shapes: [Shape; 5],
+    pub cart: BodyId,
+    pub shapes: [Shape; 7],
     pub map: TilemapId,
     pub graph: WalkGraphId,
     pub field: FlowFieldId,
@@ -99,7 +102,7 @@ pub fn build(world: &mut World<'_>) -> Result<Cast, Error> {
     let walker = world.physics.create_character(&CharacterDef::default().at(vec3(3.0, 0.3, 3.0)))?;
     let paddle = world.physics.create(&BodyDef::kinematic(Shape::cuboid(1.5, 0.4, 0.1)).at(vec3(11.0, 0.5, 5.0)))?;
     world.physics.set_ignored(walker, paddle, true)?;
-    Ok(Cast { walker, paddle, shapes, map, graph, field, flocks, animator: figure(world)? })
+    Ok(Cast { walker, paddle, cart: cart(world, &shapes)?, shapes, map, graph, field, flocks, animator: figure(world)? })
 }
 
 /// A height field, a ramp of triangles, a sensor, and walls of tiles.
@@ -134,21 +137,36 @@ fn yard(world: &mut World<'_>, random: &mut Random) -> Result<TilemapId, Error> 
     world.add_tile_colliders(map, &TileSpace::default()).map(|()| map)
 }
 
-fn loose_bodies(world: &mut World<'_>, random: &mut Random) -> Result<[Shape; 5], Error> {
+fn loose_bodies(world: &mut World<'_>, random: &mut Random) -> Result<[Shape; 7], Error> {
     let stone = world.physics.add_hull(&core::array::from_fn::<_, 12, _>(|_| random.direction() * 0.4))?;
     let parts =
         [PlacedShape::new(Shape::sphere(0.2)).at(Vec3::X * 0.3), PlacedShape::new(Shape::cuboid(0.3, 0.1, 0.2))];
     let lump = world.physics.add_compound(&parts)?;
+    let (barrel, cone) = (Shape::cylinder(0.2, 0.25), Shape::cone(0.25, 0.25));
     let shapes =
-        [Shape::cuboid(0.3, 0.2, 0.25), Shape::sphere(0.25), Shape::capsule(0.15, 0.2), stone.into(), lump.into()];
+        [Shape::cuboid(0.3, 0.2, 0.25), Shape::sphere(0.25), Shape::capsule(0.15, 0.2), stone.into(), lump.into(), barrel, cone];
     for (index, shape) in (0..LOOSE_BODIES).zip(shapes.into_iter().cycle()) {
         let place = vec3((index % 6) as f32 + 5.5, (index / 36) as f32 + 2.0, (index / 6 % 6) as f32 + 5.5);
         let body = BodyDef::dynamic(shape).at(place).with_spin(random.direction() * 3.0).with_events(index % 4 == 0);
+        let body = body.with_rolling_resistance(if index % 3 == 0 { 0.05 } else { 0.0 });
         world
             .physics
-            .create(&body.with_restitution(if index % 7 == 0 { 0.6 } else { 0.0 }).with_angular_damping(0.5))?;
+            .create(&body.with_restitution(if index % 8 == 0 { 0.6 } else { 0.0 }).with_angular_damping(0.5))?;
     }
     Ok(shapes)
+}
+
+/// A body of several colliders, with a sensor, and a wheel on a general joint.
+fn cart(world: &mut World<'_>, shapes: &[Shape; 7]) -> Result<BodyId, Error> {
+    let (place, horn) = (vec3(11.0, 1.0, 11.0), ColliderDef::new(Shape::sphere(1.0)).with_sensor(true));
+    let part = |index: usize| ColliderDef::new(shapes[index]).at(Vec3::X * (0.4 * index as f32 - 1.0));
+    let parts: [_; CART_PARTS as usize] = core::array::from_fn(|index| if index == 0 { horn } else { part(index) });
+    let cart = world.physics.create_with_colliders(&BodyDef::dynamic(shapes[0]).at(place).with_events(true), &parts)?;
+    let wheel = world.physics.create(&BodyDef::dynamic(shapes[5]).at(place + Vec3::Z))?;
+    let strut = JointDef::general(cart, wheel, [JointFrame::at(Vec3::Z), JointFrame::at(Vec3::ZERO)])
+        .with_joint_axis(JointAxis::Y, AxisDef::limited(-0.1, 0.1).with_spring(Spring::new(20.0, 1.0)))
+        .with_joint_axis(JointAxis::AngularY, AxisDef::FREE.with_motor(Motor::new(3.0, 0.05)));
+    world.physics.add_joint(&strut).map(|_| cart)
 }
 
 /// An arm with a joint of each kind.

@@ -5,7 +5,7 @@ use sim_assets::{Error, Map};
 use sim_core::glam::{IVec2, Vec2};
 use sim_core::render::{Camera, DrawLimits, ImageId, MapView, RenderQueue, Sprite};
 use sim_core::tilemap::{Cell, LayerKind, ObjectShape, Tilemap, TilemapId};
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings, World};
 use tests::*;
 
 const CSV: &str = r#"<data encoding="csv">1,2,0,2147483651,4,0</data>"#;
@@ -15,7 +15,7 @@ fn import(changes: &[[&str; 2]]) -> Result<Map, Error> {
     Map::load(&write_map(tempfile::tempdir().unwrap().path(), changes))
 }
 
-fn in_world(map: &Map) -> (World<'static>, TilemapId) {
+fn in_world(map: &Map) -> (OwnedWorld, TilemapId) {
     let capacities = Capacities::new().with_tilemaps(1).with_tilemap_bytes(map.encoded().len() as u32);
     let mut world = world_with(capacities.with_draw_bytes(LIMITS.bytes()), Settings::default());
     let id = world.tilemaps.add(map.encoded()).unwrap();

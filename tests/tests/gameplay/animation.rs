@@ -7,10 +7,10 @@ use sim_core::animation::{
 };
 use sim_core::glam::{Quat, Vec3};
 use sim_core::lanes::{Lanes, Quats};
-use sim_core::{Capacities, Random, Settings, Transform, World, internals};
+use sim_core::{Capacities, OwnedWorld, Random, Settings, Transform, World, internals};
 use tests::*;
 
-fn stage(rig: &RigDef<'_>) -> (World<'static>, AnimatorId) {
+fn stage(rig: &RigDef<'_>) -> (OwnedWorld, AnimatorId) {
     let capacities = Capacities::new().with_rigs(1).with_rig_bytes(rig.bytes().unwrap()).with_animators(1);
     let mut world = world_with(capacities.with_frame_bytes(1 << 18), Settings::default());
     let rig = world.animation.add_rig(rig).unwrap();

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use sim_core::audio::{Bus, Command, Cue, Mixer, Sound, SoundId};
 use sim_core::glam::{Vec3, vec3};
 use sim_core::memory::SpscRing;
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings};
 use tests::*;
 
 const RATE: u32 = 48_000;
@@ -16,7 +16,7 @@ const LEVEL: SoundId = SoundId::new(1);
 const SONG: SoundId = SoundId::new(2);
 
 struct Studio<const VOICES: usize = 8> {
-    world: World<'static>,
+    world: OwnedWorld,
     ring: SpscRing<Command, 8>,
     mixer: Mixer<'static, VOICES>,
 }

@@ -4,14 +4,14 @@ use sim_core::navigation::{Search, WalkDef, WalkGraphId};
 use sim_core::physics::{BodyDef, CharacterDef, Shape, ShapeBytes};
 use sim_core::steering::Flock;
 use sim_core::tilemap::TileSpace;
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings, World};
 use tests::*;
 
 const DOWNSTAIRS: Vec3 = vec3(6.0, 0.0, 5.0);
 const UPSTAIRS: Vec3 = vec3(6.0, 3.0, 5.0);
 const SEALED: Vec3 = vec3(-6.0, 0.0, 6.0);
 
-fn empty(graph_bytes: u32) -> World<'static> {
+fn empty(graph_bytes: u32) -> OwnedWorld {
     let capacities =
         Capacities::for_bodies(64).with_characters(1).with_shapes(40).with_shape_bytes(ShapeBytes::mesh(70_000));
     let capacities = capacities
@@ -24,7 +24,7 @@ fn empty(graph_bytes: u32) -> World<'static> {
 }
 
 /// A floor with a storey over part of it, a stair up to that, a sealed room, and a fence that is too high to step over.
-fn house(as_meshes: bool, rise: f32, tread: f32) -> (World<'static>, WalkGraphId) {
+fn house(as_meshes: bool, rise: f32, tread: f32) -> (OwnedWorld, WalkGraphId) {
     let (mut world, steps) = (empty(1 << 20), (3.0 / rise).round() as u32);
     let mut solids =
         vec![[vec3(-12.0, -1.0, -10.0), vec3(10.0, 0.0, 10.0)], [vec3(2.0, 2.8, -10.0), vec3(10.0, 3.0, 10.0)]];

@@ -3,7 +3,7 @@ use sim_core::animation::{ClipId, Play};
 use sim_core::glam::{Quat, Vec2, Vec3, vec3};
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::render::{ImageId, MaterialId, MeshId, *};
-use sim_core::{Capacities, Settings, Transform, World, internals};
+use sim_core::{Capacities, OwnedWorld, Settings, Transform, World, internals};
 use tests::*;
 
 const LIMITS: DrawLimits =
@@ -11,7 +11,7 @@ const LIMITS: DrawLimits =
 const CAMERA: Camera = Camera::new(200, 100);
 const BALL: Drawable = Drawable::new(MeshId::new(0), MaterialId::new(0), Vec3::ZERO, 1.0);
 
-fn stage(pose_bytes: u32) -> World<'static> {
+fn stage(pose_bytes: u32) -> OwnedWorld {
     let capacities = Capacities::for_bodies(1).with_rigs(1).with_rig_bytes(1 << 16).with_animators(1);
     world_with(capacities.with_draw_bytes(LIMITS.bytes() + pose_bytes), Settings::default())
 }

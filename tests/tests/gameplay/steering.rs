@@ -2,10 +2,10 @@ use benches::steering::Crowd;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::lanes::{Lanes, Simd};
 use sim_core::steering::{AgentId, Flock, Obstacle};
-use sim_core::{Capacities, Random, Settings, World, internals};
+use sim_core::{Capacities, OwnedWorld, Random, Settings, World, internals};
 use tests::*;
 
-fn crowd(flock: Flock, positions: &[Vec3]) -> (World<'static>, Vec<AgentId>) {
+fn crowd(flock: Flock, positions: &[Vec3]) -> (OwnedWorld, Vec<AgentId>) {
     let mut world =
         world_with(Capacities::new().with_agents(2000).with_flocks(4).with_obstacles(60), Settings::default());
     let flock = world.agents.add_flock(&flock).unwrap();

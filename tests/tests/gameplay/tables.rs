@@ -4,7 +4,7 @@ use sim_core::glam::{Quat, Vec2, Vec3};
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::tables::{Id, Plain};
 use sim_core::threads::{Serial, WorkerThreads};
-use sim_core::{Capacities, Settings, World, internals, kernel, table};
+use sim_core::{Capacities, OwnedWorld, Settings, internals, kernel, table};
 use tests::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -48,7 +48,7 @@ fn ship(serial: u64) -> Ship {
     }
 }
 
-fn fleet(rows: u32, ships: u64) -> World<'static> {
+fn fleet(rows: u32, ships: u64) -> OwnedWorld {
     let mut world =
         world_with(Capacities::for_bodies(2).with_table::<Ship>(rows).with_table::<Coin>(9), Settings::default());
     let mut table = world.tables.reserve::<Ship>(rows).unwrap();

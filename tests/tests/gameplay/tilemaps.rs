@@ -1,10 +1,10 @@
 use sim_core::glam::{IVec2, Vec2, Vec3, vec3};
 use sim_core::physics::QueryFilter;
 use sim_core::tilemap::{Cell, Grid, Orientation, TileSpace, TilemapId};
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings, World};
 use tests::*;
 
-fn with_map(bodies: u32, first: IVec2, rows: &[impl AsRef<str>]) -> (World<'static>, TilemapId) {
+fn with_map(bodies: u32, first: IVec2, rows: &[impl AsRef<str>]) -> (OwnedWorld, TilemapId) {
     let encoded = sketched_map(first, rows);
     let capacities = Capacities::for_bodies(bodies)
         .with_tilemaps(1)

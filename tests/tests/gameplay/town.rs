@@ -10,7 +10,7 @@ use tests::*;
 const TICKS: usize = 70;
 const SMALL: TownSize = TownSize { agents: 600, knights: 10, bodies: 40 };
 
-fn load(size: TownSize, knight: Option<&Model>, room: u32) -> (sim_core::World<'static>, Town) {
+fn load(size: TownSize, knight: Option<&Model>, room: u32) -> (sim_core::OwnedWorld, Town) {
     benches::poses::with_figure(|figure| Town::load(size, knight, figure, room))
 }
 

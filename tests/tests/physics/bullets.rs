@@ -7,7 +7,7 @@ use tests::{any_compound, any_primitive, any_rotation, any_stone, grid_mesh, run
 
 use crate::near;
 
-fn space() -> sim_core::World<'static> {
+fn space() -> sim_core::OwnedWorld {
     world(Settings::default().with_gravity(Vec3::ZERO))
 }
 

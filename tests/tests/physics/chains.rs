@@ -2,7 +2,7 @@
 
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, JointDef, JointKind, Shape};
-use sim_core::{Random, World};
+use sim_core::{OwnedWorld, Random};
 use tests::*;
 
 use crate::near;
@@ -10,7 +10,7 @@ use crate::near;
 const KINDS: [JointKind; 3] = [JointKind::Ball, JointKind::Hinge, JointKind::Distance];
 
 struct Sample {
-    world: World<'static>,
+    world: OwnedWorld,
     chain: Chain,
     link: f32,
     name: String,

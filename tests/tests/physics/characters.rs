@@ -3,7 +3,7 @@
 use sim_assets::scene::Scene;
 use sim_core::glam::{BVec3, Quat, Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, Character, CharacterDef, PlacedShape, QueryFilter, Shape};
-use sim_core::{Random, Settings, World};
+use sim_core::{OwnedWorld, Random, Settings, World};
 use tests::{
     GRAVITY, benchmark_text, box_mesh, corners, grid_mesh, ground, height_field, play, run, samples, turn, world,
 };
@@ -12,7 +12,7 @@ use crate::near;
 
 /// A character on open ground. Everything is built along +x, and turned to some heading.
 struct Walker {
-    world: World<'static>,
+    world: OwnedWorld,
     id: BodyId,
     definition: CharacterDef,
     heading: Quat,

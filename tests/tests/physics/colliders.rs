@@ -5,14 +5,14 @@ use sim_core::physics::{
     BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, JointDef, Physics, PlacedShape, QueryFilter, Ray, Shape,
     ShapeBytes,
 };
-use sim_core::{Capacities, Capacity, Error, Random, Settings, World};
+use sim_core::{Capacities, Capacity, Error, OwnedWorld, Random, Settings};
 use tests::{GRAVITY, any_point, any_primitive, any_rotation, ground, run, samples, snapshot, turn, world, world_with};
 
 use crate::near;
 
 const CUBE: Shape = Shape::cuboid(0.5, 0.5, 0.5);
 
-fn weightless() -> World<'static> {
+fn weightless() -> OwnedWorld {
     world(Settings::default().with_gravity(Vec3::ZERO))
 }
 

@@ -3,7 +3,7 @@
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, JointKind, Physics, Shape};
 use sim_core::threads::{Executor, Serial, WorkerThreads};
-use sim_core::{Capacities, Effort, Settings, World, internals};
+use sim_core::{Capacities, Effort, OwnedWorld, Settings, World, internals};
 use tests::*;
 
 fn swings(physics: &mut Physics<'_>, count: u32) -> Vec<Chain> {
@@ -20,7 +20,7 @@ fn column(physics: &mut Physics<'_>, foot: Vec3, half: Vec3, masses: &[f32]) -> 
     layers.map(|body| physics.create(&body).unwrap()).collect()
 }
 
-fn yard(settings: Settings) -> World<'static> {
+fn yard(settings: Settings) -> OwnedWorld {
     let mut world = world_with(Capacities::for_bodies(3000).with_joints(3000), settings.with_sleep(false));
     world.physics.create(&ground()).unwrap();
     world
@@ -67,7 +67,7 @@ fn the_budget_is_never_passed_and_the_report_says_when_it_ran_out() {
 }
 
 /// Something for every kind of effort: direct solves whole and in part, and more sub-steps.
-fn hard_yard(budget: u32) -> World<'static> {
+fn hard_yard(budget: u32) -> OwnedWorld {
     let mut world = yard(Settings::default().with_solver_budget(budget));
     let physics = &mut world.physics;
     swings(physics, 3);

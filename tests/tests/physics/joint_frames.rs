@@ -6,7 +6,7 @@ use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::physics::{
     AxisDef, BodyDef, BodyId, JointAxis, JointDef, JointFrame, JointId, JointKind, Motor, Shape, Spring,
 };
-use sim_core::{Error, Random, Settings, World};
+use sim_core::{Error, OwnedWorld, Random, Settings, World};
 use tests::{GRAVITY, any_point, any_rotation, ground, run, samples, turn, world};
 
 use crate::near;
@@ -14,7 +14,7 @@ use crate::near;
 const ORIGINS: [JointFrame; 2] = [JointFrame::at(Vec3::ZERO); 2];
 const BLOCK: BodyDef = BodyDef::dynamic(Shape::cuboid(0.3, 0.2, 0.4)).with_mass(2.0);
 
-fn held(gravity: f32, block: BodyDef) -> (World<'static>, [BodyId; 2]) {
+fn held(gravity: f32, block: BodyDef) -> (OwnedWorld, [BodyId; 2]) {
     let mut world = world(Settings::default().with_gravity(Vec3::NEG_Y * gravity).with_sleep(false));
     let bodies = [BodyDef::fixed(Shape::sphere(0.1)), block].map(|it| world.physics.create(&it).unwrap());
     (world, bodies)
@@ -74,7 +74,7 @@ fn a_joint_pulls_its_frames_together_and_gives_them_back() {
 }
 
 /// A block of 2 tonnes on a light link calls for the direct solver.
-fn general(random: &mut Random, axes: &[(JointAxis, AxisDef)], is_heavy: bool) -> (World<'static>, JointId, BodyId) {
+fn general(random: &mut Random, axes: &[(JointAxis, AxisDef)], is_heavy: bool) -> (OwnedWorld, JointId, BodyId) {
     let (frames, block) = posed(random, Vec3::ZERO, Quat::IDENTITY);
     let (mut world, [mut a, b]) = held(GRAVITY, block.with_mass(if is_heavy { 2000.0 } else { 2.0 }));
     if is_heavy {

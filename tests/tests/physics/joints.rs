@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use sim_assets::scene::Scene;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, JointDef, JointId, JointKind, Motor, Shape, Spring};
-use sim_core::{Settings, World};
+use sim_core::{OwnedWorld, Settings, World};
 use tests::{GRAVITY, any_point, any_rotation, play, run, samples, turn, world};
 
 use crate::near;
@@ -13,7 +13,7 @@ use crate::near;
 const CUBE: BodyDef = BodyDef::dynamic(Shape::cuboid(0.5, 0.5, 0.5));
 
 /// A world that never sleeps, with a static post and one more body.
-fn rig(gravity: f32, body: &BodyDef) -> (World<'static>, BodyId, BodyId) {
+fn rig(gravity: f32, body: &BodyDef) -> (OwnedWorld, BodyId, BodyId) {
     let mut world = world(Settings::default().with_sleep(false).with_gravity(Vec3::NEG_Y * gravity));
     let [post, body] = [&BodyDef::fixed(Shape::sphere(0.02)), body].map(|it| world.physics.create(it).unwrap());
     (world, post, body)

@@ -2,12 +2,12 @@
 
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef, JointKind, Motor, Shape, Spring};
-use sim_core::{Settings, World};
+use sim_core::{OwnedWorld, Settings};
 use tests::*;
 
 use crate::near;
 
-fn hooked(settings: Settings, body: &BodyDef) -> (World<'static>, BodyId, BodyId) {
+fn hooked(settings: Settings, body: &BodyDef) -> (OwnedWorld, BodyId, BodyId) {
     let mut world = roomy_world(settings.with_sleep(false));
     let [hook, body] =
         [&BodyDef::fixed(Shape::sphere(0.01)).with_mask(0), body].map(|it| world.physics.create(it).unwrap());

@@ -1,12 +1,12 @@
 use sim_core::glam::{Vec3, vec3};
 use sim_core::particles::{Plane, Pool, Spray};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings, World};
 use tests::*;
 
 use crate::near;
 
-fn particle_world(capacity: u32) -> World<'static> {
+fn particle_world(capacity: u32) -> OwnedWorld {
     let capacities = Capacities::new().with_particles(capacity).with_cosmetic_particles(capacity).with_emitters(4);
     world_with(capacities, Settings::default())
 }

@@ -4,7 +4,7 @@ use parry3d::math::Pose;
 use parry3d::query::{self, ShapeCastOptions};
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, BodyKind, Hit, Material, PlacedShape, QueryFilter, Ray, Shape};
-use sim_core::{Error, Random, Settings, World};
+use sim_core::{Error, OwnedWorld, Random, Settings, World};
 use tests::{any_point, any_rotation, grid_mesh, ground, run, samples, world};
 
 use crate::near;
@@ -15,7 +15,7 @@ const MILLIMETRE: f32 = 1e-3;
 
 /// One body of every sort, in every tree, and parry3d's copy of it.
 struct Yard {
-    world: World<'static>,
+    world: OwnedWorld,
     bodies: Vec<(BodyId, Twin, Pose)>,
 }
 

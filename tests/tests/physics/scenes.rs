@@ -1,6 +1,6 @@
 //! The benchmark scenes end as they do on rapier3d and Box3D.
 
-use sim_core::World;
+use sim_core::OwnedWorld;
 use sim_core::glam::Vec3;
 use sim_core::particles::Pool;
 use sim_core::physics::{Body, BodyKind};
@@ -8,7 +8,7 @@ use tests::*;
 
 use crate::near;
 
-fn finish(name: &str) -> Option<(World<'static>, Vec<Body>)> {
+fn finish(name: &str) -> Option<(OwnedWorld, Vec<Body>)> {
     let scene = benchmark_scene(name)?;
     let (mut world, stage) = play(&scene);
     run(&mut world, scene.ticks as u32);

@@ -1,6 +1,6 @@
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, BodyKind, Shape};
-use sim_core::{Settings, World};
+use sim_core::{OwnedWorld, Settings, World};
 use tests::*;
 
 use crate::near;
@@ -10,7 +10,7 @@ fn cube(x: f32, y: f32) -> BodyDef {
 }
 
 /// A stack of two at x = 0 and a lone cube at x = 5, all asleep.
-fn sleepers() -> (World<'static>, [BodyId; 3]) {
+fn sleepers() -> (OwnedWorld, [BodyId; 3]) {
     let mut world = world(Settings::default());
     world.physics.create(&ground()).unwrap();
     let ids = [cube(0.0, 0.5), cube(0.0, 1.5), cube(5.0, 0.5)].map(|body| world.physics.create(&body).unwrap());

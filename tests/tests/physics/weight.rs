@@ -2,7 +2,7 @@
 
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef, Shape};
-use sim_core::{Settings, World};
+use sim_core::{OwnedWorld, Settings, World};
 use tests::*;
 
 use crate::near;
@@ -13,7 +13,7 @@ fn slab(half: Vec3, at: Vec3, mass: f32) -> BodyDef {
     BodyDef::dynamic(Shape::cuboid(half.x, half.y, half.z)).at(at).with_mass(mass)
 }
 
-fn on_ground(settings: Settings) -> World<'static> {
+fn on_ground(settings: Settings) -> OwnedWorld {
     let mut world = roomy_world(settings);
     world.physics.create(&ground()).unwrap();
     world

@@ -12,7 +12,7 @@ use sim_core::input::{Axis, Button, Gatherer, Input};
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::render::{DrawLimits, Drawable, MaterialId, MeshId, RenderQueue};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Error, Random, Settings, World};
+use sim_core::{Capacities, Error, OwnedWorld, Random, Settings, World};
 use tests::*;
 
 const TICKS: u64 = 100;
@@ -68,7 +68,7 @@ fn open() -> Option<(Desktop, Assets, Drawable)> {
     Some((desktop, assets, cube))
 }
 
-fn stack(capacities: Capacities) -> World<'static> {
+fn stack(capacities: Capacities) -> OwnedWorld {
     let mut world = world_with(capacities, Settings::default());
     world.physics.create(&ground()).unwrap();
     (0..11).for_each(|at| {

@@ -7,7 +7,7 @@ use sim_assets::Geometry;
 use sim_assets::model::Material;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::render::{Camera, DrawLimits, Drawable, Environment, RenderQueue, Sky, Sun, ToneMapping};
-use sim_core::{Capacities, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings};
 use tests::*;
 
 pub const LIMITS: DrawLimits = DrawLimits::new()
@@ -27,7 +27,7 @@ static IDLE: Mutex<Vec<Renderer>> = Mutex::new(Vec::new());
 
 pub struct Studio {
     pub gpu: &'static Gpu,
-    pub world: World<'static>,
+    pub world: OwnedWorld,
     pub content: Content,
     pub quality: Quality,
     pub camera: Camera,

@@ -5,11 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use sim_core::glam::vec3;
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::{Serial, WorkerThreads};
-use sim_core::{Capacities, Settings, World, internals};
+use sim_core::{Capacities, OwnedWorld, Settings, internals};
 use tests::*;
 
 /// Enough sliding boxes for every pass to be shared.
-fn crowd() -> World<'static> {
+fn crowd() -> OwnedWorld {
     let mut world = world_with(Capacities::for_bodies(1100), Settings::default());
     world.physics.create(&ground()).unwrap();
     for index in 0..1024 {

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use sim_core::Transform;
+use sim_core::glam::Vec3;
 use sim_core::physics::{BodyDef, BodyKind, CharacterDef, ColliderDef, Shape};
 
 use super::Described;
@@ -69,7 +71,7 @@ impl Scene {
             let (tick, [dynamic, sensor, events]) = (tick_of(name), effect_on(name.map(|name| &*name.0)));
             all.extend(colliders.iter().map(|collider| {
                 let (own, [_, own_sensor, own_events]) = (collider.definition, effect_on(collider.name.as_deref()));
-                let mut body = body.at(body.position + body.rotation.normalize() * own.position);
+                let mut body = body.at(Transform::new(body.position, body.rotation, Vec3::ONE).point(own.position));
                 body.kind = if dynamic || may_detach(collider) { BodyKind::Dynamic } else { body.kind };
                 (body.shape, body.sensor) = (own.shape, own.sensor || sensor || own_sensor);
                 body.events |= events || own_events;

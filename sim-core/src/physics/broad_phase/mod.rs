@@ -8,7 +8,7 @@ mod review;
 mod search;
 
 pub(super) use self::bounds::refresh_bounds;
-pub(super) use self::movers::{DISTRICT_ROWS, Entry};
+pub(super) use self::movers::{Entry, PARTITION_ROWS};
 use super::collide::Routine;
 use super::colliders::{self, flags};
 use super::contacts::{Contacts, Pair};

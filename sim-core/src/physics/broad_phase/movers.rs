@@ -33,12 +33,12 @@ impl Leaf for Entry {
 }
 
 /// The rows of awake bodies are in runs of this many, each of which is one branch of the tree, and so one place.
-pub const DISTRICT_ROWS: usize = 512;
+pub const PARTITION_ROWS: usize = 512;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<Entry>(colliders::most(capacities) as u64)
         + bytes_of::<u32>(capacities.bodies as u64)
-        + bytes_of::<u32>(capacities.bodies.div_ceil(DISTRICT_ROWS as u32) as u64)
+        + bytes_of::<u32>(capacities.bodies.div_ceil(PARTITION_ROWS as u32) as u64)
 }
 
 /// The colliders that must look for pairs.
@@ -79,11 +79,11 @@ pub(super) fn rebuild(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadT
     }
     let entries = &mut entries[..count];
     let mut span = count.next_power_of_two();
-    while span > DISTRICT_ROWS {
+    while span > PARTITION_ROWS {
         team.for_each(&mut *entries, count, span, |_, group| PackedTree::part(group, span / 2));
         span /= 2;
     }
-    team.for_each(&mut *entries, count, DISTRICT_ROWS, |_, district| PackedTree::sort(district));
+    team.for_each(&mut *entries, count, PARTITION_ROWS, |_, partition| PackedTree::sort(partition));
 
     let Space { bodies, colliders, movers, .. } = space;
     let key_of = |entry: &Entry| {
@@ -103,19 +103,19 @@ pub(super) fn rebuild(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadT
         }
     }
     places.iter_mut().filter(|place| **place == NONE).zip(next).for_each(|(place, next)| *place = next);
-    move_into_districts(space, places, scratch);
+    move_into_partitions(space, places, scratch);
 }
 
-/// Only the rows that are in the wrong district move.
-fn move_into_districts(space: &mut Space<'_>, places: &mut [u32], scratch: &Arena<'_>) {
-    let district_of = |places: &[u32], row: usize| places[row] as usize / DISTRICT_ROWS;
-    // In each district, the rows before this one belong there.
-    let unchecked = scratch.scratch::<u32>(places.len().div_ceil(DISTRICT_ROWS));
-    (0..).step_by(DISTRICT_ROWS).zip(&mut *unchecked).for_each(|(first, row)| *row = first);
+/// Only the rows that are in the wrong partition move.
+fn move_into_partitions(space: &mut Space<'_>, places: &mut [u32], scratch: &Arena<'_>) {
+    let partition_of = |places: &[u32], row: usize| places[row] as usize / PARTITION_ROWS;
+    // In each partition, the rows before this one belong there.
+    let unchecked = scratch.scratch::<u32>(places.len().div_ceil(PARTITION_ROWS));
+    (0..).step_by(PARTITION_ROWS).zip(&mut *unchecked).for_each(|(first, row)| *row = first);
     for row in 0..places.len() {
-        while district_of(places, row) != row / DISTRICT_ROWS {
-            let home = district_of(places, row);
-            while district_of(places, unchecked[home] as usize) == home {
+        while partition_of(places, row) != row / PARTITION_ROWS {
+            let home = partition_of(places, row);
+            while partition_of(places, unchecked[home] as usize) == home {
                 unchecked[home] += 1;
             }
             places.swap(row, space.swap_rows(row, unchecked[home] as usize));

@@ -14,13 +14,13 @@ const STEP_SLACK_METRES: f32 = 0.003;
 const PAST_EDGE_METRES: f32 = 0.01;
 
 #[derive(Clone, Copy)]
-pub struct Footing<'a> {
+pub struct GroundProbe<'a> {
     pub record: &'a Record,
     /// The height of the point that it stands on, or of its feet in the air.
     pub floor: f32,
 }
 
-impl Footing<'_> {
+impl GroundProbe<'_> {
     /// The highest that it can step to.
     pub fn top(&self) -> f32 {
         self.floor + self.record.step_height + STEP_SLACK_METRES

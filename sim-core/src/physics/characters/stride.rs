@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Record;
 use super::capsule::{Capsule, MAX_SLIDES, Touch, along_all};
-use super::ground::{Footing, inward};
+use super::ground::{GroundProbe, inward};
 use crate::lanes::Lanes;
 use crate::physics::bodies::BodyId;
 use crate::physics::colliders::Key;
@@ -49,10 +49,10 @@ pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outc
     }
     capsule.free(record.least_up);
 
-    let footing = Footing { record: before, floor: capsule.feet().y + record.floor - CHARACTER_SKIN_METRES };
+    let probe = GroundProbe { record: before, floor: capsule.feet().y + record.floor - CHARACTER_SKIN_METRES };
     let (walls, landing) = match ground {
-        Some(_) => walk(&mut capsule, &footing, record.walk * seconds),
-        None => fly(&mut capsule, &footing, &mut record, gravity, seconds),
+        Some(_) => walk(&mut capsule, &probe, record.walk * seconds),
+        None => fly(&mut capsule, &probe, &mut record, gravity, seconds),
     };
     record.leave_ground();
     if let Some(touch) = landing {
@@ -69,9 +69,9 @@ pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outc
 }
 
 /// Moves along the ground, up a step if one is in the way, and down to where the ground has gone.
-fn walk(capsule: &mut Capsule<'_>, footing: &Footing<'_>, stride: Vec3) -> (Walls, Option<Touch>) {
-    let (start, record) = (*capsule, footing.record);
-    let walls = move_level(capsule, footing, stride);
+fn walk(capsule: &mut Capsule<'_>, probe: &GroundProbe<'_>, stride: Vec3) -> (Walls, Option<Touch>) {
+    let (start, record) = (*capsule, probe.record);
+    let walls = move_level(capsule, probe, stride);
     // As far as the ground can fall away under it: by a step, or by a slope and the curve of its foot.
     let slope = Lanes::min(Lanes::sqrt(1.0 - record.least_up * record.least_up) / record.least_up, 4.0);
     let drop =
@@ -80,14 +80,14 @@ fn walk(capsule: &mut Capsule<'_>, footing: &Footing<'_>, stride: Vec3) -> (Wall
     if let Some(wall) = walls[0] {
         let way = |capsule: &Capsule<'_>| (capsule.centre - start.centre).dot(stride.normalize_or_zero());
         // No higher than it must first, for a sill under a lintel.
-        let lowest = (wall.normal.y > 0.01 && wall.point.y < footing.top()).then_some(wall.point.y);
-        for height in [lowest, Some(footing.top())].into_iter().flatten() {
+        let lowest = (wall.normal.y > 0.01 && wall.point.y < probe.top()).then_some(wall.point.y);
+        for height in [lowest, Some(probe.top())].into_iter().flatten() {
             let mut raised = start;
             raised.advance(Vec3::Y * Lanes::max(height + CHARACTER_SKIN_METRES - start.feet().y, 0.0));
-            let (lift, higher_walls) = (raised.centre.y - start.centre.y, move_level(&mut raised, footing, stride));
+            let (lift, higher_walls) = (raised.centre.y - start.centre.y, move_level(&mut raised, probe, stride));
             if way(&raised) > way(capsule) + LEAST_GAIN_METRES
-                && let Some(touch) = settle(&mut raised, footing, lift + drop, drop)
-                && touch.point.y <= footing.top()
+                && let Some(touch) = settle(&mut raised, probe, lift + drop, drop)
+                && touch.point.y <= probe.top()
                 && way(&raised) > way(capsule) + LEAST_GAIN_METRES
             {
                 *capsule = raised;
@@ -97,14 +97,14 @@ fn walk(capsule: &mut Capsule<'_>, footing: &Footing<'_>, stride: Vec3) -> (Wall
         }
     }
     let risen = capsule.centre.y - start.centre.y;
-    (walls, settle(capsule, footing, risen + drop, drop))
+    (walls, settle(capsule, probe, risen + drop, drop))
 }
 
 /// Moves down by up to `depth` to ground that is at most `drop` below the last. Finding none, it stays where it is.
-fn settle(capsule: &mut Capsule<'_>, footing: &Footing<'_>, depth: f32, drop: f32) -> Option<Touch> {
+fn settle(capsule: &mut Capsule<'_>, probe: &GroundProbe<'_>, depth: f32, drop: f32) -> Option<Touch> {
     let mut lowered = *capsule;
-    let (touch, is_held) = lowered.slide(Vec3::NEG_Y * depth, |capsule, touch| footing.holds(capsule, touch))?;
-    (is_held && touch.point.y >= footing.floor - drop).then(|| {
+    let (touch, is_held) = lowered.slide(Vec3::NEG_Y * depth, |capsule, touch| probe.holds(capsule, touch))?;
+    (is_held && touch.point.y >= probe.floor - drop).then(|| {
         *capsule = lowered;
         touch
     })
@@ -112,19 +112,19 @@ fn settle(capsule: &mut Capsule<'_>, footing: &Footing<'_>, depth: f32, drop: f3
 
 fn fly(
     capsule: &mut Capsule<'_>,
-    footing: &Footing<'_>,
+    probe: &GroundProbe<'_>,
     record: &mut Record,
     gravity: f32,
     seconds: f32,
 ) -> (Walls, Option<Touch>) {
-    let walls = move_level(capsule, footing, (record.walk + record.drift.with_y(0.0)) * seconds);
+    let walls = move_level(capsule, probe, (record.walk + record.drift.with_y(0.0)) * seconds);
     for wall in walls.iter().flatten() {
         record.drift -= inward(wall) * Lanes::max(record.drift.dot(inward(wall)), 0.0);
     }
     let rise = (record.drift.y + 0.5 * gravity * seconds) * seconds;
     record.drift.y = (record.drift.y + gravity * seconds).within(MAX_METRES_PER_SECOND);
     let stops_at =
-        |_: &Capsule<'_>, touch: &Touch| if rise > 0.0 { touch.normal.y < CEILING_Y } else { footing.is_gentle(touch) };
+        |_: &Capsule<'_>, touch: &Touch| if rise > 0.0 { touch.normal.y < CEILING_Y } else { probe.is_gentle(touch) };
     let held = capsule.slide(Vec3::Y * rise, stops_at).filter(|&(_, is_held)| is_held).map(|(touch, _)| touch);
     if held.is_some() {
         record.drift.y = 0.0;
@@ -133,7 +133,7 @@ fn fly(
 }
 
 /// Moves by a level `wanted`. Gentle slopes lift it, and all else is an upright wall that it keeps all its way along.
-fn move_level(capsule: &mut Capsule<'_>, footing: &Footing<'_>, mut wanted: Vec3) -> Walls {
+fn move_level(capsule: &mut Capsule<'_>, probe: &GroundProbe<'_>, mut wanted: Vec3) -> Walls {
     let (mut walls, mut normals, mut count, mut slope) = ([None; MAX_SLIDES], [Vec3::ZERO; MAX_SLIDES], 0, Vec3::Y);
     for _ in 0..MAX_SLIDES {
         let level = if count == 0 { wanted } else { along_all(wanted, &normals[..count]) };
@@ -144,7 +144,7 @@ fn move_level(capsule: &mut Capsule<'_>, footing: &Footing<'_>, mut wanted: Vec3
             break;
         };
         wanted *= left;
-        if footing.is_ramp(capsule, &touch) {
+        if probe.is_ramp(capsule, &touch) {
             slope = touch.normal;
         } else {
             (walls[count], normals[count], count) = (Some(touch), -inward(&touch), count + 1);

@@ -10,7 +10,7 @@ use crate::physics::shapes::MassProperties;
 /// Where an attached collider is.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Mount {
+pub struct Attachment {
     /// The slot of its body.
     pub body: u32,
     /// In its body's list. In a free one, `next` is the next free one.
@@ -20,7 +20,7 @@ pub struct Mount {
     pub rotation: [f32; 4],
 }
 
-impl Mount {
+impl Attachment {
     /// In its body's frame.
     #[inline]
     pub fn pose(&self) -> Pose<f32> {

@@ -11,7 +11,7 @@ mod view;
 
 use bytemuck::{Pod, Zeroable};
 
-pub(super) use self::assembly::{Assembly, Moments, Mount};
+pub(super) use self::assembly::{Assembly, Attachment, Moments};
 pub use self::definition::{Collider, ColliderDef, ColliderId};
 pub(super) use self::record::{Filter, Fixture, Properties, Record, flags};
 pub(super) use self::view::ColliderView;
@@ -72,7 +72,7 @@ state! {
         /// By body row.
         pub own: ColliderRows<'r> = capacities.bodies,
         pub attached: ColliderRows<'r> = capacities.colliders,
-        mounts: Stream<'r, Mount> = capacities.colliders,
+        attachments: Stream<'r, Attachment> = capacities.colliders,
         free_mounts: Single<'r, FreeList> = (),
         assemblies: Stream<'r, Assembly> = if capacities.colliders < capacities.bodies { capacities.colliders } else { capacities.bodies },
         free_assemblies: Single<'r, FreeList> = (),
@@ -112,7 +112,7 @@ impl<'r> Colliders<'r> {
 
     #[inline(always)]
     pub fn body_slot(&self, key: Key) -> u32 {
-        key.attached().map_or(key.0, |index| self.mounts[index].body)
+        key.attached().map_or(key.0, |index| self.attachments[index].body)
     }
 
     /// The rows that hold a collider of the body in `row`, and its index there.
@@ -125,13 +125,13 @@ impl<'r> Colliders<'r> {
     }
 
     pub fn attached_count(&self) -> usize {
-        self.mounts.len() - self.free_mounts.count()
+        self.attachments.len() - self.free_mounts.count()
     }
 
     /// An error unless `count` more can be attached.
     pub fn check_room(&self, count: usize) -> Result<(), Error> {
-        let full = Error::Full { capacity: Capacity::Colliders, limit: self.mounts.capacity() as u64 };
-        (count <= self.mounts.capacity() - self.attached_count()).then_some(()).ok_or(full)
+        let full = Error::Full { capacity: Capacity::Colliders, limit: self.attachments.capacity() as u64 };
+        (count <= self.attachments.capacity() - self.attached_count()).then_some(()).ok_or(full)
     }
 
     #[inline(always)]
@@ -146,7 +146,7 @@ impl<'r> Colliders<'r> {
 
     #[inline]
     pub fn next_key(&self, key: Key) -> Option<Key> {
-        Key::in_pool(self.mounts[key.attached()?].next)
+        Key::in_pool(self.attachments[key.attached()?].next)
     }
 
     pub fn assembly_mut(&mut self, row: usize) -> Option<&mut Assembly> {
@@ -178,7 +178,7 @@ impl<'r> Colliders<'r> {
 
     /// For a body that has no sole collider. The caller has checked that there is room.
     pub fn attach(&mut self, (row, body): (usize, u32), collider: ColliderId, record: &Record, pose: Pose<f32>) -> Key {
-        let index = self.free_mounts.pop(|index| self.mounts[index].next).unwrap_or(self.mounts.len() as u32);
+        let index = self.free_mounts.pop(|index| self.attachments[index].next).unwrap_or(self.attachments.len() as u32);
         if self.assembly_index(row).is_none() {
             let free = self.free_assemblies.pop(|index| self.assemblies[index].first);
             self.own.slot[row] = free.unwrap_or(self.assemblies.len() as u32);
@@ -186,19 +186,19 @@ impl<'r> Colliders<'r> {
             self.assemblies.put(self.own.slot[row], empty);
         }
         let previous = core::mem::replace(&mut self.assemblies[self.own.slot[row] as usize].last, index);
-        self.mounts.get_mut(previous as usize).into_iter().for_each(|mount| mount.next = index);
-        self.mounts.put(
+        self.attachments.get_mut(previous as usize).into_iter().for_each(|attachment| attachment.next = index);
+        self.attachments.put(
             index,
-            Mount { body, previous, next: NONE, position: pose.origin(), rotation: pose.rotation.to_row() },
+            Attachment { body, previous, next: NONE, position: pose.origin(), rotation: pose.rotation.to_row() },
         );
-        self.attached.set_len(self.mounts.len());
+        self.attached.set_len(self.attachments.len());
         self.attached.clear(index as usize);
         self.attached.write(index as usize, record);
         self.bind(Key(index | Key::ATTACHED), row, collider)
     }
 
     pub fn move_attached(&mut self, index: usize, pose: Pose<f32>) {
-        (self.mounts[index].position, self.mounts[index].rotation) = (pose.origin(), pose.rotation.to_row());
+        (self.attachments[index].position, self.attachments[index].rotation) = (pose.origin(), pose.rotation.to_row());
     }
 
     fn bind(&mut self, key: Key, row: usize, collider: ColliderId) -> Key {
@@ -214,11 +214,13 @@ impl<'r> Colliders<'r> {
             self.own.fixture[row].shape = super::shapes::PackedShape::EMPTY;
             return self.own.clear(row);
         };
-        let (Mount { previous, next, .. }, place) = (self.mounts[index], self.own.slot[row]);
+        let (Attachment { previous, next, .. }, place) = (self.attachments[index], self.own.slot[row]);
         let assembly = &mut self.assemblies[place as usize];
-        *self.mounts.get_mut(previous as usize).map_or(&mut assembly.first, |mount| &mut mount.next) = next;
-        *self.mounts.get_mut(next as usize).map_or(&mut assembly.last, |mount| &mut mount.previous) = previous;
-        self.mounts[index].next = self.free_mounts.push(index as u32);
+        *self.attachments.get_mut(previous as usize).map_or(&mut assembly.first, |attachment| &mut attachment.next) =
+            next;
+        *self.attachments.get_mut(next as usize).map_or(&mut assembly.last, |attachment| &mut attachment.previous) =
+            previous;
+        self.attachments[index].next = self.free_mounts.push(index as u32);
         if assembly.first == NONE {
             (assembly.first, self.own.slot[row]) = (self.free_assemblies.push(place), NONE);
         }

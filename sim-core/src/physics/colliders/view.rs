@@ -1,6 +1,6 @@
 //! One collider, wherever it is kept.
 
-use super::{Assembly, ColliderId, ColliderRows, Colliders, Filter, Fixture, Key, Mount, Properties, Record};
+use super::{Assembly, Attachment, ColliderId, ColliderRows, Colliders, Filter, Fixture, Key, Properties, Record};
 use crate::physics::bodies::Bodies;
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::PackedShape;
@@ -102,7 +102,7 @@ impl<'a> ColliderView<'a> {
 
     /// In its body's frame.
     pub fn local_pose(self) -> Pose<f32> {
-        self.mount().map_or(Pose::IDENTITY, Mount::pose)
+        self.attachment().map_or(Pose::IDENTITY, Attachment::pose)
     }
 
     /// In the world.
@@ -114,7 +114,7 @@ impl<'a> ColliderView<'a> {
     /// With its body at `body`.
     #[inline(always)]
     pub fn pose_with(self, body: Pose<f32>) -> Pose<f32> {
-        self.mount().map_or(body, |mount| body.then(mount.pose()))
+        self.attachment().map_or(body, |attachment| body.then(attachment.pose()))
     }
 
     #[inline(always)]
@@ -123,7 +123,7 @@ impl<'a> ColliderView<'a> {
     }
 
     #[inline(always)]
-    fn mount(self) -> Option<&'a Mount> {
-        self.key.attached().map(|index| &self.colliders.mounts[index])
+    fn attachment(self) -> Option<&'a Attachment> {
+        self.key.attached().map(|index| &self.colliders.attachments[index])
     }
 }

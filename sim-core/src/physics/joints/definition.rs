@@ -249,7 +249,7 @@ impl JointDef {
             motor: self.motor,
             spring: self.spring,
         };
-        match (self.kind, own.is_restrained()) {
+        match (self.kind, own.is_limited_or_driven()) {
             (JointKind::Fixed, true) => return Err(Error::FixedJointCannotMove),
             (JointKind::General, true) => return Err(Error::GeneralJointHasAxes),
             (JointKind::General, false) => {

@@ -4,9 +4,9 @@ use core::f32::consts::{PI, TAU};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::record::{Drive, Record, Restraints, RowLayout};
+use super::record::{AxisSettings, Drive, Record, RowLayout};
 use super::{Motor, Spring};
-use crate::lanes::Quats;
+use crate::lanes::{Lanes, Quats};
 use crate::physics::constants::MAX_LOAD;
 use crate::settings::builders;
 use crate::{Error, check};
@@ -72,12 +72,12 @@ impl AxisDef {
         with_spring(spring: Spring),
     }
 
-    pub(super) fn is_restrained(&self) -> bool {
+    pub(super) fn is_limited_or_driven(&self) -> bool {
         self.limits.is_some() || self.motor.is_some() || self.spring.is_some()
     }
 
     pub(in crate::physics) fn validate(&self, axis: JointAxis) -> Result<(), Error> {
-        if self.locked && self.is_restrained() {
+        if self.locked && self.is_limited_or_driven() {
             return Err(Error::LockedAxisCannotMove);
         }
         let most = if axis as usize >= 3 { PI } else { check::MAX_MAGNITUDE };
@@ -108,7 +108,7 @@ impl AxisDef {
     fn reach(&self) -> f32 {
         let unlimited =
             if self.motor.is_some() { 3.0 } else { 2.0 } * TAU - if self.spring.is_some() { TAU } else { 0.0 };
-        if self.locked { -1.0 } else { self.limits.map_or(unlimited, |[lower, upper]| lower.abs().max(upper.abs())) }
+        if self.locked { -1.0 } else { self.limits.map_or(unlimited, |[lower, upper]| Lanes::max(lower.abs(), upper.abs())) }
     }
 }
 
@@ -126,7 +126,7 @@ pub struct AxisState {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct GeneralRows {
-    pub restraints: [Restraints; 6],
+    pub settings: [AxisSettings; 6],
     pub drives: [Drive; 6],
     /// Of its joint.
     pub(super) slot: u32,
@@ -142,7 +142,7 @@ impl Record {
     pub(super) fn axis(&self, rows: &GeneralRows, axis: JointAxis) -> AxisDef {
         match usize::from(self.layout.rows[self.rolled(axis)]).checked_sub(self.layout.locked()) {
             None => AxisDef::LOCKED,
-            Some(free) => rows.restraints[free].definition(),
+            Some(free) => rows.settings[free].definition(),
         }
     }
 
@@ -162,27 +162,27 @@ impl Record {
         self.frames.map(|frame| (0..self.roll).fold(Quats::from_row(frame), |frame, _| frame * THIRD_TURN.conjugate()))
     }
 
-    /// Lays its rows out: the locked ones, and then those with restraints. `positions` are by rolled axis.
+    /// Lays its rows out: the locked ones, and then those with settings. `positions` are by rolled axis.
     pub(super) fn set_axes(&mut self, rows: &mut GeneralRows, axes: &[AxisDef; 6], positions: [f32; 6]) {
-        let restraints = JointAxis::ALL.map(|axis| Restraints::new(&axes[axis as usize], positions[self.rolled(axis)]));
+        let settings = JointAxis::ALL.map(|axis| AxisSettings::new(&axes[axis as usize], positions[self.rolled(axis)]));
         let class = |axis: JointAxis| {
-            if axes[axis as usize].locked { 0 } else { 2 - u8::from(restraints[axis as usize].is_any()) }
+            if axes[axis as usize].locked { 0 } else { 2 - u8::from(settings[axis as usize].is_any()) }
         };
         let mut order = JointAxis::ALL;
         order.sort_unstable_by_key(|&axis| (class(axis), self.rolled(axis)));
         let below = |limit: u8| order.into_iter().filter(|&axis| class(axis) < limit).count() as u8;
         let mut layout = RowLayout { counts: [below(1), below(2)], rows: [0; 6] };
-        rows.restraints = [Restraints::NONE; 6];
+        rows.settings = [AxisSettings::NONE; 6];
         for (row, axis) in order.into_iter().enumerate() {
             layout.rows[self.rolled(axis)] = row as u8;
             if let Some(free) = row.checked_sub(layout.locked()) {
-                rows.restraints[free] = restraints[axis as usize];
+                rows.settings[free] = settings[axis as usize];
             }
         }
         if core::mem::replace(&mut self.layout, layout) != layout {
             (self.impulses, rows.drives) = Zeroable::zeroed();
         }
-        self.roles = rows.restraints.map(|it| it.roles());
+        self.roles = rows.settings.map(|it| it.roles());
     }
 }
 

@@ -11,7 +11,7 @@ pub use self::definition::{BrokenJoint, Joint, JointDef, JointFrame, JointId, Jo
 pub(super) use self::general::GeneralRows;
 pub use self::general::{AxisDef, AxisState, JointAxis};
 pub(super) use self::record::{
-    Drive, DriveLanes, ImpulseLanes, KINDS, Record, RestraintLanes, Restraints, RowLayout, roles,
+    AxisSettingLanes, AxisSettings, Drive, DriveLanes, ImpulseLanes, KINDS, Record, RowLayout, roles,
 };
 use super::bodies::Bodies;
 use super::editing::Editor;
@@ -71,7 +71,7 @@ impl Joints<'_> {
             frames: frames.map(Quats::to_row),
             layout: RowLayout::of(joint.kind),
             general: NONE,
-            restraints: Restraints::NONE,
+            settings: AxisSettings::NONE,
             strength: [joint.breaking_force, joint.breaking_torque].map(|most| most.unwrap_or(f32::MAX)),
             ..Record::zeroed()
         };
@@ -83,9 +83,9 @@ impl Joints<'_> {
             let is_rod = joint.kind == JointKind::Distance && joint.motor.is_none() && joint.spring.is_none();
             let limits = joint.limits.or(is_rod.then_some([record.position; 2]));
             let axis = AxisDef { locked: false, limits, motor: joint.motor, spring: joint.spring };
-            record.restraints = Restraints {
-                cone: joint.cone.unwrap_or(Restraints::NONE.cone),
-                ..Restraints::new(&axis, record.position)
+            record.settings = AxisSettings {
+                cone: joint.cone.unwrap_or(AxisSettings::NONE.cone),
+                ..AxisSettings::new(&axis, record.position)
             };
         }
         self.list.push(record);
@@ -134,7 +134,7 @@ impl Joints<'_> {
         let record = &self.list[index];
         let ([a, b], [force, torque], rotations) =
             (record.bodies.map(|slot| bodies.id_in(slot)), record.load, record.unrolled_frames());
-        let AxisDef { limits, motor, spring, .. } = record.restraints.definition();
+        let AxisDef { limits, motor, spring, .. } = record.settings.definition();
         Joint {
             kind: record.kind(),
             a,
@@ -161,10 +161,10 @@ impl Joints<'_> {
         change(&mut given);
         let plain = JointDef::new(record.kind(), Zeroable::zeroed(), Zeroable::zeroed(), Vec3::ZERO);
         JointDef { limits: given.limits, motor: given.motor, spring: given.spring, ..plain }.validate()?;
-        let mut axis = record.restraints.definition();
+        let mut axis = record.settings.definition();
         change(&mut axis);
-        let restraints = Restraints { cone: record.restraints.cone, ..Restraints::new(&axis, record.position) };
-        if core::mem::replace(&mut record.restraints, restraints) != restraints {
+        let settings = AxisSettings { cone: record.settings.cone, ..AxisSettings::new(&axis, record.position) };
+        if core::mem::replace(&mut record.settings, settings) != settings {
             editor.wake_dynamic(record.bodies);
         }
         Ok(())

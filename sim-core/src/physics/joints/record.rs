@@ -38,7 +38,7 @@ macro_rules! with_lanes {
 
 with_lanes! {
     /// What acts on the motions that a joint leaves free.
-    Restraints, RestraintLanes {
+    AxisSettings, AxisSettingLanes {
         motor_speed,
         motor_force,
         stiffness,
@@ -156,9 +156,9 @@ pub struct Record {
     pub(super) roles: [u8; 6],
     pub(super) roll: u8,
     pub(super) padding: u8,
-    /// The index of its [`GeneralRows`](super::GeneralRows), which stand in for the restraints and the drives.
+    /// The index of its [`GeneralRows`](super::GeneralRows), which stand in for the settings and the drives.
     pub general: u32,
-    pub restraints: Restraints,
+    pub settings: AxisSettings,
     /// Of the last sub-step, scaled to the base rate of sub-steps.
     pub impulses: Impulses,
     pub drives: [Drive; 3],
@@ -177,7 +177,7 @@ pub struct Record {
     pub(super) strength: [f32; 2],
 }
 
-impl Restraints {
+impl AxisSettings {
     pub const NONE: Self = Self {
         motor_speed: 0.0,
         motor_force: 0.0,
@@ -244,7 +244,7 @@ impl Record {
     }
 
     pub fn is_driven(&self) -> bool {
-        self.restraints.motor().is_some_and(|motor| motor.speed != 0.0)
+        self.settings.motor().is_some_and(|motor| motor.speed != 0.0)
             || self.roles.iter().any(|it| it & roles::RUNNING != 0)
     }
 
@@ -256,13 +256,13 @@ impl Record {
     pub fn roles(&self, free: usize) -> u8 {
         match self.kind() {
             JointKind::General => self.roles[free],
-            _ => self.acting_restraints().roles() & if free == 0 { u8::MAX } else { roles::SPRING | roles::MOTOR },
+            _ => self.acting_settings().roles() & if free == 0 { u8::MAX } else { roles::SPRING | roles::MOTOR },
         }
     }
 
     /// Whether it is a ball or a hinge with limits, and with no motor or spring.
     pub fn is_limb(&self) -> bool {
-        let it = &self.restraints;
+        let it = &self.settings;
         matches!(self.kind(), JointKind::Ball | JointKind::Hinge)
             && (it.limits().is_some() || it.has_cone())
             && it.motor().is_none()
@@ -271,9 +271,9 @@ impl Record {
 
     /// With the friction of settling, which is a motor with no speed.
     #[inline(always)]
-    pub fn acting_restraints(&self) -> Restraints {
+    pub fn acting_settings(&self) -> AxisSettings {
         let is_settling = self.settling_torque > 0.0 && self.is_limb();
-        if is_settling { Restraints { motor_force: self.settling_torque, ..self.restraints } } else { self.restraints }
+        if is_settling { AxisSettings { motor_force: self.settling_torque, ..self.settings } } else { self.settings }
     }
 
     /// The size of the force among its impulses, but for a spring's or a motor's.

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::due::Due;
-use super::{Stage, slack};
+use super::{Staging, slack};
 use crate::memory::NONE;
 use crate::physics::colliders::flags::RESISTS;
 use crate::physics::contacts::{ColourMasks, Contacts, Manifold};
@@ -20,34 +20,34 @@ const PAIRS_PER_CHUNK: usize = 256;
 /// What is staged for a pair beside its manifolds.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Note {
+pub struct PairUpdate {
     pub rotations: [[f32; 4]; 2],
     pub slack_metres: f32,
 }
 
 /// For pairs of at most one contact. Marks as `changed` those that begin or cease to touch, which need a [`commit`].
-pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], stage: &mut Stage<'_>, team: &ThreadTeam<'_>) {
+pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], staging: &mut Staging<'_>, team: &ThreadTeam<'_>) {
     let records = bytemuck::cast_slice::<_, [u32; 2]>(due);
     let of_pairs = Distinct::ascending(records, Due::PAIR).expect("pairs are listed in order");
     let of_contacts =
-        Distinct::check(records, Due::CONTACT, &mut stage.contact_marks[..contacts.links.len().div_ceil(32)]);
+        Distinct::check(records, Due::CONTACT, &mut staging.contact_marks[..contacts.links.len().div_ceil(32)]);
     let of_contacts = of_contacts.expect("two pairs share a contact: the state is corrupt");
     let state = (
         (of_pairs.pick(&mut contacts.pairs), of_contacts.pick(&mut contacts.links)),
         (of_contacts.pick(&mut contacts.manifolds), of_contacts.pick(&mut contacts.rotations)),
     );
-    let staged = ((due, &*stage.manifolds), (&*stage.notes, &mut *stage.changed));
+    let staged = ((due, &*staging.manifolds), (&*staging.updates, &mut *staging.changed));
     team.for_runs((state, staged), due.len(), PAIRS_PER_CHUNK, |_, _, (state, staged)| {
         let ((mut pairs, mut links), (mut manifolds, mut rotations)) = state;
-        let ((due, found), (notes, changed)) = staged;
-        for (at, ((due, found), note)) in due.iter().zip(found).zip(notes).enumerate() {
+        let ((due, found), (updates, changed)) = staged;
+        for (at, ((due, found), update)) in due.iter().zip(found).zip(updates).enumerate() {
             let touches = found.points() > 0;
             changed[at] = u8::from(touches != (due.contact != NONE));
-            pairs.get_mut(at).into_iter().for_each(|pair| pair.slack_metres = note.slack_metres);
+            pairs.get_mut(at).into_iter().for_each(|pair| pair.slack_metres = update.slack_metres);
             if touches {
                 links.get_mut(at).into_iter().for_each(|link| link.describe(found));
                 manifolds.get_mut(at).into_iter().for_each(|it| *it = *found);
-                rotations.get_mut(at).into_iter().for_each(|it| *it = note.rotations);
+                rotations.get_mut(at).into_iter().for_each(|it| *it = update.rotations);
             }
         }
     });
@@ -55,15 +55,21 @@ pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], stage: &mut Stage<'_>, te
 
 /// The first manifold with no points ends those that were `found`. Returns how many there was no room for.
 #[inline]
-pub fn commit(space: &mut Space<'_>, contacts: &mut Contacts<'_>, due: Due, found: &[Manifold], note: &Note) -> u64 {
+pub fn commit(
+    space: &mut Space<'_>,
+    contacts: &mut Contacts<'_>,
+    due: Due,
+    found: &[Manifold],
+    update: &PairUpdate,
+) -> u64 {
     let index = due.pair as usize;
     let found = &found[..found.iter().take_while(|manifold| manifold.points() > 0).count()];
-    contacts.pairs[index].slack_metres = note.slack_metres;
+    contacts.pairs[index].slack_metres = update.slack_metres;
 
     // Old contacts are reused in order, with their colours.
     let (mut last, mut next, mut kept) = (NONE, due.contact, 0);
     while next != NONE && kept < found.len() {
-        contacts.fill(next, &found[kept], note.rotations);
+        contacts.fill(next, &found[kept], update.rotations);
         (last, next, kept) = (next, contacts.links[next as usize].next, kept + 1);
     }
     if next == NONE && kept == found.len() {
@@ -81,7 +87,7 @@ pub fn commit(space: &mut Space<'_>, contacts: &mut Contacts<'_>, due: Due, foun
             contacts.pairs[index].slack_metres = slack::SPENT;
             break;
         };
-        contacts.fill(contact, manifold, note.rotations);
+        contacts.fill(contact, manifold, update.rotations);
         *contacts.link_after(index, last) = contact;
         (last, kept) = (contact, kept + 1);
     }

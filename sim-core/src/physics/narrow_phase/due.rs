@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::slack::Spender;
+use super::slack::SlackMeter;
 use crate::Capacities;
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
@@ -48,11 +48,11 @@ pub fn list<'a>(
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> [&'a [Due]; Routine::ALL.len()] {
-    let (spender, pairs) = Spender::new(space, contacts, tick_seconds);
+    let (meter, pairs) = SlackMeter::new(space, contacts, tick_seconds);
     let count = pairs.len().div_ceil(PAIRS_PER_CHUNK);
     let listings = scratch.scratch::<Listing>(count);
     team.for_each((Chunks(pairs, PAIRS_PER_CHUNK), &mut *listings), count, 1, |chunk, (Chunks(pairs, _), listing)| {
-        spender.spend(pairs);
+        meter.spend(pairs);
         listing[0].fill(pairs, chunk * PAIRS_PER_CHUNK);
     });
 

@@ -1,7 +1,7 @@
 //! Collides the pairs that no wide kernel serves, piece by piece, into one contact for each direction.
 
 use super::clusters::{Cluster, Clusters, MOST_CLUSTERS, USUAL_CLUSTERS};
-use super::commit::Note;
+use super::commit::PairUpdate;
 use super::due::Due;
 use super::mesh::{Patches, Probe};
 use super::seams::without_ghost;
@@ -22,23 +22,23 @@ struct Buffers<'a> {
     patches: Patches,
 }
 
-/// Fills `manifolds` and `notes` for as many of the `due` pairs as they hold, but for those that it marks as `crowded`.
+/// Fills `manifolds` and `updates` for as many of the `due` pairs as they hold, but for those that it marks as `crowded`.
 pub fn collide(
     inputs: &Inputs<'_>,
     due: &[Due],
     manifolds: &mut [[Manifold; USUAL_CLUSTERS]],
-    notes: &mut [Note],
+    updates: &mut [PairUpdate],
     crowded: &mut [u8],
 ) {
     let [whole, part] = &mut [[Cluster::empty(); USUAL_CLUSTERS]; 2];
     let mut buffers = Buffers::new(whole, part);
-    for (((&due, manifolds), note), crowded) in due.iter().zip(manifolds).zip(notes).zip(crowded) {
-        *note = buffers.collide(inputs, due, manifolds);
+    for (((&due, manifolds), update), crowded) in due.iter().zip(manifolds).zip(updates).zip(crowded) {
+        *update = buffers.collide(inputs, due, manifolds);
         *crowded = buffers.whole.is_crowded.into();
     }
 }
 
-pub fn collide_crowded(inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold; MOST_CLUSTERS]) -> Note {
+pub fn collide_crowded(inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold; MOST_CLUSTERS]) -> PairUpdate {
     let [whole, part] = &mut [[Cluster::empty(); MOST_CLUSTERS]; 2];
     Buffers::new(whole, part).collide(inputs, due, manifolds)
 }
@@ -48,7 +48,7 @@ impl<'a> Buffers<'a> {
         Self { whole: Clusters::new(whole), part: Clusters::new(part), patches: [[Patch::empty(); BLOCK_LANES]; 2] }
     }
 
-    fn collide(&mut self, inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold]) -> Note {
+    fn collide(&mut self, inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold]) -> PairUpdate {
         let (space, pair) = (inputs.space, &inputs.contacts.pairs[due.pair as usize]);
         let colliders @ [a, b] = [space.collider(pair.a), space.collider(pair.b)];
         let of_b = space.shapes.surface_of(b.shape());
@@ -62,7 +62,7 @@ impl<'a> Buffers<'a> {
         let materials = if let Some(surface) = &of_b { surface.materials } else { &[] };
         write_manifolds(inputs, pair, colliders, &mut self.whole, materials, manifolds);
         let slack_metres = slack::granted(separation, Lanes::min(a.shape().thickness, b.shape().thickness));
-        Note { rotations: colliders.map(|it| space.bodies.rotation.get(it.row)), slack_metres }
+        PairUpdate { rotations: colliders.map(|it| space.bodies.rotation.get(it.row)), slack_metres }
     }
 
     /// For two convex shapes. Returns no more than their separation.

@@ -14,7 +14,7 @@ mod slack;
 mod wide;
 
 use self::clusters::{MOST_CLUSTERS, USUAL_CLUSTERS};
-use self::commit::{Note, commit, renew};
+use self::commit::{PairUpdate, commit, renew};
 use self::due::Due;
 use super::collide::Routine;
 use super::contacts::{Contacts, Manifold};
@@ -41,7 +41,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let staged = staged_manifolds(capacities.pairs as u64);
     due::scratch_bytes(capacities)
         + bytes_of::<Manifold>(staged)
-        + bytes_of::<Note>(staged)
+        + bytes_of::<PairUpdate>(staged)
         + bytes_of::<u8>(staged)
         + bytes_of::<u32>(capacities.contacts.div_ceil(32) as u64)
 }
@@ -56,20 +56,21 @@ pub(super) fn update_contacts(
 ) -> u64 {
     let buckets = due::list(space, contacts, parameters.tick_seconds, scratch, team);
     let staged = staged_manifolds(contacts.pairs.len() as u64) as usize;
-    let mut stage = Stage {
+    let mut staging = Staging {
         parameters: *parameters,
         manifolds: scratch.scratch(staged),
-        notes: scratch.scratch(staged),
+        updates: scratch.scratch(staged),
         changed: scratch.scratch(staged),
         contact_marks: scratch.scratch(contacts.links.capacity().div_ceil(32)),
     };
     let mut dropped = 0;
     for (routine, bucket) in Routine::ALL.into_iter().zip(buckets).filter(|(_, bucket)| !bucket.is_empty()) {
         dropped += match routine {
-            Routine::General => {
-                bucket.chunks(staged / USUAL_CLUSTERS).map(|due| stage.general(space, contacts, due, team)).sum::<u64>()
-            }
-            _ => bucket.chunks(staged).map(|due| stage.wide(space, contacts, routine, due, team)).sum(),
+            Routine::General => bucket
+                .chunks(staged / USUAL_CLUSTERS)
+                .map(|due| staging.general(space, contacts, due, team))
+                .sum::<u64>(),
+            _ => bucket.chunks(staged).map(|due| staging.wide(space, contacts, routine, due, team)).sum(),
         };
     }
     dropped
@@ -82,15 +83,15 @@ struct Inputs<'a> {
     parameters: &'a Parameters,
 }
 
-struct Stage<'a> {
+struct Staging<'a> {
     parameters: Parameters,
     manifolds: &'a mut [Manifold],
-    notes: &'a mut [Note],
+    updates: &'a mut [PairUpdate],
     changed: &'a mut [u8],
     contact_marks: &'a mut [u32],
 }
 
-impl Stage<'_> {
+impl Staging<'_> {
     fn wide(
         &mut self,
         space: &mut Space<'_>,
@@ -100,13 +101,13 @@ impl Stage<'_> {
         team: &ThreadTeam<'_>,
     ) -> u64 {
         let (inputs, simd) = (&Inputs { space, contacts, parameters: &self.parameters }, team.simd);
-        let (out, rows) = ((&mut *self.manifolds, &mut *self.notes), due.len().next_multiple_of(BLOCK_LANES));
-        team.for_runs(out, rows, WIDE_PAIRS_PER_CHUNK, |first, _, (manifolds, notes)| {
-            dispatch!(simd, wide::collide(inputs, routine, &due[first..], manifolds, notes));
+        let (out, rows) = ((&mut *self.manifolds, &mut *self.updates), due.len().next_multiple_of(BLOCK_LANES));
+        team.for_runs(out, rows, WIDE_PAIRS_PER_CHUNK, |first, _, (manifolds, updates)| {
+            dispatch!(simd, wide::collide(inputs, routine, &due[first..], manifolds, updates));
         });
         renew(contacts, due, self, team);
         let changed = (0..due.len()).filter(|&at| self.changed[at] != 0);
-        changed.map(|at| commit(space, contacts, due[at], &self.manifolds[at..=at], &self.notes[at])).sum()
+        changed.map(|at| commit(space, contacts, due[at], &self.manifolds[at..=at], &self.updates[at])).sum()
     }
 
     fn general(
@@ -118,12 +119,12 @@ impl Stage<'_> {
     ) -> u64 {
         let (inputs, manifolds) =
             (&Inputs { space, contacts, parameters: &self.parameters }, self.manifolds.as_chunks_mut().0);
-        let out = ((&mut *manifolds, &mut *self.notes), &mut *self.changed);
-        team.for_runs(out, due.len(), GENERAL_PAIRS_PER_CHUNK, |first, _, ((manifolds, notes), crowded)| {
-            general::collide(inputs, &due[first..], manifolds, notes, crowded);
+        let out = ((&mut *manifolds, &mut *self.updates), &mut *self.changed);
+        team.for_runs(out, due.len(), GENERAL_PAIRS_PER_CHUNK, |first, _, ((manifolds, updates), crowded)| {
+            general::collide(inputs, &due[first..], manifolds, updates, crowded);
         });
         let commit_one = |at: usize| match self.changed[at] {
-            0 => commit(space, contacts, due[at], &manifolds[at], &self.notes[at]),
+            0 => commit(space, contacts, due[at], &manifolds[at], &self.updates[at]),
             _ => commit_crowded(space, contacts, &self.parameters, due[at]),
         };
         (0..due.len()).map(commit_one).sum()
@@ -134,6 +135,6 @@ impl Stage<'_> {
 #[inline(never)]
 fn commit_crowded(space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters, due: Due) -> u64 {
     let mut manifolds = [Manifold::EMPTY; MOST_CLUSTERS];
-    let note = general::collide_crowded(&Inputs { space, contacts, parameters }, due, &mut manifolds);
-    commit(space, contacts, due, &manifolds, &note)
+    let update = general::collide_crowded(&Inputs { space, contacts, parameters }, due, &mut manifolds);
+    commit(space, contacts, due, &manifolds, &update)
 }

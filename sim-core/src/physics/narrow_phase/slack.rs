@@ -24,7 +24,7 @@ pub fn granted<L: Lanes>(separation: L, thickness: L) -> L {
 }
 
 /// What it takes to tell how far pairs have moved.
-pub struct Spender<'a, 'r> {
+pub struct SlackMeter<'a, 'r> {
     space: &'a Space<'r>,
     manifolds: &'a [Manifold],
     rotations: &'a [[[f32; 4]; 2]],
@@ -32,7 +32,7 @@ pub struct Spender<'a, 'r> {
     has_joints: bool,
 }
 
-impl<'a, 'r> Spender<'a, 'r> {
+impl<'a, 'r> SlackMeter<'a, 'r> {
     pub fn new(space: &'a Space<'r>, contacts: &'a mut Contacts<'_>, seconds: f32) -> (Self, &'a mut [Pair]) {
         let (manifolds, rotations) = (&*contacts.manifolds, &*contacts.rotations);
         let has_joints = *space.exclusions.joints > 0;

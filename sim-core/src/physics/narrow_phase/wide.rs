@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::commit::Note;
+use super::commit::PairUpdate;
 use super::due::Due;
 use super::{Inputs, general, rules, seams, slack};
 use crate::lanes::{BLOCK_LANES, Lanes, prefetch};
@@ -14,18 +14,18 @@ use crate::physics::geometry::Pose;
 use crate::physics::shapes::ShapeKind;
 use crate::physics::space::Space;
 
-/// Fills `manifolds` and `notes`, which are whole blocks, for as many of the `due` pairs as they hold.
+/// Fills `manifolds` and `updates`, which are whole blocks, for as many of the `due` pairs as they hold.
 #[inline(always)]
 pub fn collide<L: Lanes>(
     inputs: &Inputs<'_>,
     routine: Routine,
     due: &[Due],
     manifolds: &mut [Manifold],
-    notes: &mut [Note],
+    updates: &mut [PairUpdate],
 ) {
     let (space, bodies, contacts) = (inputs.space, &inputs.space.bodies, inputs.contacts);
-    let out = manifolds.chunks_exact_mut(L::WIDTH).zip(notes.chunks_exact_mut(L::WIDTH));
-    for (vector, (manifolds, notes)) in (0..due.len().div_ceil(L::WIDTH)).zip(out) {
+    let out = manifolds.chunks_exact_mut(L::WIDTH).zip(updates.chunks_exact_mut(L::WIDTH));
+    for (vector, (manifolds, updates)) in (0..due.len().div_ceil(L::WIDTH)).zip(out) {
         let (due, later) = due[vector * L::WIDTH..].split_at(L::WIDTH.min(due.len() - vector * L::WIDTH));
         for next in later.iter().take(L::WIDTH) {
             contacts.manifolds.get(next.contact as usize).into_iter().for_each(prefetch);
@@ -63,7 +63,7 @@ pub fn collide<L: Lanes>(
             [a_body.rotation.to_row(), b_body.rotation.to_row()],
             #[inline(always)]
             |lane, rotations| {
-                notes[lane] = Note { rotations, slack_metres: slacks[lane] };
+                updates[lane] = PairUpdate { rotations, slack_metres: slacks[lane] };
             },
         );
         for (lane, (due, manifold)) in due.iter().zip(manifolds).enumerate() {

@@ -18,14 +18,14 @@ use crate::threads::team::ThreadTeam;
 const PAIRS_PER_CHUNK: usize = 1024;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let Capacities { pairs, contacts, joints, bodies, .. } = *capacities;
-    bytes_of::<Entry>(room(pairs as usize, contacts as usize, joints as usize) as u64)
-        + bytes_of::<Tally>(pairs.div_ceil(PAIRS_PER_CHUNK as u32) as u64)
-        + bytes_of::<u32>(if joints == 0 { 0 } else { bodies as u64 })
+    let Capacities { contacts, joints, bodies, .. } = *capacities;
+    bytes_of::<Entry>(contacts as u64 + joints as u64) + bytes_of::<u32>(if joints == 0 { 0 } else { bodies as u64 })
 }
 
-const fn room(pairs: usize, contacts: usize, joints: usize) -> usize {
-    (if pairs > contacts { pairs } else { contacts }).saturating_add(joints)
+/// What it needs beyond that, and gives back before it returns.
+pub(super) const fn passing_bytes(capacities: &Capacities) -> u64 {
+    bytes_of::<Entry>(capacities.pairs as u64)
+        + bytes_of::<Tally>(capacities.pairs.div_ceil(PAIRS_PER_CHUNK as u32) as u64)
 }
 
 /// What was listed of one chunk of pairs.
@@ -45,8 +45,8 @@ pub(super) fn list<'a>(
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> (&'a mut [Entry], u32) {
-    let entries = scratch.scratch::<Entry>(room(contacts.pairs.len(), contacts.links.len(), joints.len()));
-    let contact_count = Lister { view, demands, contacts }.list(entries, scratch, team);
+    let entries = scratch.scratch::<Entry>(contacts.links.len() + joints.len());
+    let contact_count = scratch.scoped(|scratch| Lister { view, demands, contacts }.list(entries, scratch, team));
     let joint_count = list_joints(view, demands, joints, &mut entries[contact_count..], scratch);
     (&mut entries[..contact_count + joint_count], contact_count as u32)
 }
@@ -61,15 +61,15 @@ impl Lister<'_> {
     /// The threads list each pair's first contact, and one thread closes the gaps and adds the others.
     fn list(&self, entries: &mut [Entry], scratch: &Arena<'_>, team: &ThreadTeam<'_>) -> usize {
         let (pairs, chunks) = (&*self.contacts.pairs, self.contacts.pairs.len().div_ceil(PAIRS_PER_CHUNK));
-        let tallies = scratch.scratch::<Tally>(chunks);
-        let out = (Chunks(&mut entries[..pairs.len()], PAIRS_PER_CHUNK), &mut *tallies);
+        let (tallies, firsts) = (scratch.scratch::<Tally>(chunks), scratch.scratch::<Entry>(pairs.len()));
+        let out = (Chunks(&mut *firsts, PAIRS_PER_CHUNK), &mut *tallies);
         team.for_each(out, chunks, 1, |chunk, (Chunks(entries, _), tally)| {
             tally[0] = self.list_firsts(&pairs[chunk * PAIRS_PER_CHUNK..][..entries.len()], entries);
         });
 
         let (mut count, mut all_marks) = (0, 0);
         for (first, tally) in (0..).step_by(PAIRS_PER_CHUNK).zip(tallies) {
-            entries.copy_within(first..first + tally.count as usize, count);
+            entries[count..][..tally.count as usize].copy_from_slice(&firsts[first..][..tally.count as usize]);
             (count, all_marks) = (count + tally.count as usize, all_marks | tally.marks as u8);
         }
         for first in 0..if all_marks & marks::FOLLOWED == 0 { 0 } else { count } {

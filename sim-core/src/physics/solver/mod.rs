@@ -36,13 +36,14 @@ use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Effort};
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
+    let solving =
+        promotion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities) + direct::scratch_bytes(capacities);
+    let listing = listing::passing_bytes(capacities);
     riders::scratch_bytes(capacities)
         + listing::scratch_bytes(capacities)
         + effort::scratch_bytes(capacities)
         + motion::scratch_bytes(capacities)
-        + promotion::scratch_bytes(capacities)
-        + schedule::scratch_bytes(capacities)
-        + direct::scratch_bytes(capacities)
+        + if solving > listing { solving } else { listing }
 }
 
 pub(super) struct Solved<'a> {

@@ -6,7 +6,7 @@
 
 mod calls;
 mod crowd;
-mod ledger;
+mod event_check;
 mod values;
 
 use alloc_guard::process_allocations;
@@ -15,7 +15,7 @@ use sim_core::threads::{Executor, Serial, WorkerThreads};
 use sim_core::{Capacities, Capacity, Random, Settings, World, internals};
 
 use self::calls::Caller;
-use self::ledger::Ledger;
+use self::event_check::EventCheck;
 
 #[global_allocator]
 static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
@@ -26,7 +26,7 @@ const EPISODE_TICKS: u64 = 400;
 #[derive(Clone, Copy)]
 struct Player {
     caller: Caller,
-    ledger: Ledger,
+    event_check: EventCheck,
 }
 
 #[derive(Debug, Default)]
@@ -90,7 +90,7 @@ fn episode(seed: u64, executor: &impl Executor, tally: &mut Tally) {
     let mut worlds = [&mut a, &mut b].map(|region| World::new(region, &small, &settings).unwrap());
     worlds[0].set_simd(sim_core::lanes::Simd::SCALAR);
     worlds[1].set_simd(internals::testable_back_ends().take(1 + seed as usize % 5).last().unwrap());
-    let mut player = Player { caller: Caller::new(random.bits()), ledger: Ledger::new() };
+    let mut player = Player { caller: Caller::new(random.bits()), event_check: EventCheck::new() };
 
     let (before, mut spare) = (process_allocations(), Some([&mut grown_a, &mut grown_b]));
     while worlds[0].ticks() < EPISODE_TICKS {
@@ -136,7 +136,7 @@ impl Player {
                 differences(worlds)
             );
             internals::check_invariants(&worlds[0]);
-            self.ledger.check(&worlds[0].physics.events());
+            self.event_check.check(&worlds[0].physics.events());
             tally.dropped += report.dropped.total();
         }
         worlds[0].hash()

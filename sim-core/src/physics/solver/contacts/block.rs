@@ -56,7 +56,7 @@ pub struct ContactBlock {
     pub resistances: [Block; 2],
     /// About the tangents.
     pub rolling_impulses: [Block; 2],
-    /// Along the tangents: the axis about which a cylinder or a cone tips over, which is not resisted. Else zero.
+    /// Along the tangents: the axis about which a cylinder or a cone tips over, which is hardly resisted. Else zero.
     pub tipping: [Block; 2],
 }
 

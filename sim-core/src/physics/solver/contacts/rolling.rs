@@ -23,6 +23,10 @@ use crate::physics::space::Space;
 /// A cylinder whose axis is this near to the normal stands on its end, and has nothing to roll on.
 const STANDING_SINE: f32 = 0.01;
 
+/// Of the resistance, what is left against tipping over. With more, a barrel can sleep balanced on its rim. With none, the
+/// two rows would be one.
+const TIPPING_SHARE: f32 = 0.01;
+
 /// The rows of one contact in each lane.
 pub struct Rows<L> {
     /// For each tangent, the scaled torque of a unit impulse on A and on B.
@@ -33,8 +37,11 @@ pub struct Rows<L> {
 impl<L: Lanes> Rows<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(block: &ContactBlock, lane: usize, responses: &[Response]) -> Self {
-        let (tangents, mut rows) =
-            (block.tangent_directions::<L>(lane), Self { arms: [[Vec3s::zero(); 2]; 2], weights: [L::zero(); 2] });
+        let [first, second] = block.tangent_directions::<L>(lane);
+        let shares: [L; 2] = [block.tipping[0].get(lane), block.tipping[1].get(lane)];
+        let unresisted = (first * shares[0] + second * shares[1]) * L::splat(1.0 - TIPPING_SHARE);
+        let tangents = [first - unresisted * shares[0], second - unresisted * shares[1]];
+        let mut rows = Self { arms: [[Vec3s::zero(); 2]; 2], weights: [L::zero(); 2] };
         for side in 0..2 {
             let bodies = indices::<L>(&block.members.rows[side], lane);
             let Responses { basis, weight, .. } = Responses::<L>::gather(|lane| &responses[readable(bodies[lane])]);
@@ -61,9 +68,6 @@ impl<L: Lanes> Rows<L> {
         let before: [L; 2] = [block.rolling_impulses[0].get(lane), block.rolling_impulses[1].get(lane)];
         let first = before[0] - (u[1].dot(b.angular) - u[0].dot(a.angular)) * mass;
         let second = before[1] - (v[1].dot(b.angular) - v[0].dot(a.angular)) * mass;
-        let tipping: [L; 2] = [block.tipping[0].get(lane), block.tipping[1].get(lane)];
-        let unresisted = first * tipping[0] + second * tipping[1];
-        let (first, second) = (first - tipping[0] * unresisted, second - tipping[1] * unresisted);
         let size = (first * first + second * second).sqrt().max(L::splat(1e-30));
         let share = (load * block.resistances[0].get::<L>(lane) / size).min(L::splat(1.0));
         block.rolling_impulses[0].set(lane, first * share);

@@ -14,11 +14,11 @@ impl Problem<'_> {
     /// Returns whether it has settled, and only then changes the impulses.
     pub fn try_active_set(&mut self) -> bool {
         for count in 0..MAX_STEPS {
-            if count > 0 && !self.account.affords(2) {
+            if count > 0 && !self.budget.affords(2) {
                 break;
             }
             for group in groups(self.rows) {
-                self.account.is_factorised &= u32::from(group[0].state != state::SLIDING);
+                self.budget.is_factorised &= u32::from(group[0].state != state::SLIDING);
                 linearise(group);
             }
             self.find_step();
@@ -49,7 +49,7 @@ impl Problem<'_> {
             let impulse = row.clamped(row.would - row.weight * row.slope);
             row.impulse = if impulse.abs() < row.impulse.abs() { impulse } else { row.impulse };
         }
-        self.account.is_factorised = 0;
+        self.budget.is_factorised = 0;
     }
 
     /// Sets each row's state from its trial impulse, and returns whether that calls for another step.
@@ -63,7 +63,7 @@ impl Problem<'_> {
             }
             has_changed |= group[0].state != before;
         }
-        self.account.is_factorised &= u32::from(!has_changed);
+        self.budget.is_factorised &= u32::from(!has_changed);
         has_changed || is_turning
     }
 }

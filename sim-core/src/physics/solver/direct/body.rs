@@ -10,7 +10,7 @@ use crate::physics::solver::motion::{Response, Responses, Twist};
 
 /// Positions are rounded by about this share of their size.
 const ROUNDING: f32 = 1.5e-7;
-/// An overlap or a gap of less than this share of a body's half thickness counts as touching, and as nothing to mend.
+/// An overlap or a gap of less than this share of a body's half thickness counts as touching, and as nothing to correct.
 const SLOP_SHARE: f32 = 4e-4;
 
 /// Its vectors are scaled so that its own mass and inertia are one.
@@ -36,7 +36,7 @@ pub struct Body {
     /// The geometric stiffness times the square of the sub-step, as an inertia. See [`super::tension`].
     pub tension: f64,
     /// The part of that which it has been lent, and the part of that which has momentum.
-    pub lent: f64,
+    pub added_inertia: f64,
     pub kept: f64,
     pub slop_metres: f64,
 }
@@ -84,8 +84,8 @@ impl Body {
     #[inline(always)]
     pub fn mass_times(&self, vector: &Vector) -> Vector {
         let mut product = *vector;
-        if self.lent > 0.0 {
-            add_scaled(&mut product, &self.inertia_times(self.lent, vector), 1.0);
+        if self.added_inertia > 0.0 {
+            add_scaled(&mut product, &self.inertia_times(self.added_inertia, vector), 1.0);
         }
         product
     }
@@ -94,7 +94,7 @@ impl Body {
     pub fn mass_matrix(&self) -> Block {
         let mut block = Block::zeroed();
         for axis in 0..3 {
-            block[3 + axis][3..].copy_from_slice(&self.metric[axis].map(|value| self.lent * value));
+            block[3 + axis][3..].copy_from_slice(&self.metric[axis].map(|value| self.added_inertia * value));
             (block[axis][axis], block[3 + axis][3 + axis]) = (1.0, block[3 + axis][3 + axis] + 1.0);
         }
         block

@@ -1,6 +1,6 @@
 //! Coulomb's law: a contact's friction is bounded by its normal impulses.
 
-use super::problem::Account;
+use super::problem::WorkBudget;
 use super::rows::{Kind, Row, groups, length, state};
 
 /// A bound that changes by less than this share, or by less than is worth that speed, has settled.
@@ -30,7 +30,7 @@ pub fn for_each_bound(rows: &mut [Row], mut each: impl FnMut(&mut [Row], f64)) {
 }
 
 /// From the normal impulses as they are. Returns whether that changes any friction by enough to matter.
-pub fn update(rows: &mut [Row], account: &mut Account) -> bool {
+pub fn update(rows: &mut [Row], budget: &mut WorkBudget) -> bool {
     let mut has_changed = false;
     for_each_bound(rows, |group, bound| {
         let row = &group[0];
@@ -41,7 +41,7 @@ pub fn update(rows: &mut [Row], account: &mut Account) -> bool {
             (true, false) => guess(group, false),
             (true, true) => row.state,
         };
-        account.is_factorised &= u32::from(state == row.state);
+        budget.is_factorised &= u32::from(state == row.state);
         set(group, bound, state);
     });
     has_changed

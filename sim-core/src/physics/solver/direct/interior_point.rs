@@ -45,7 +45,7 @@ fn bounds_of(row: &Row) -> Bounds {
 impl Problem<'_> {
     /// Returns whether it has got near enough, and only then changes the impulses.
     pub fn follow_central_path(&mut self, friction: Friction) -> bool {
-        if !self.account.affords(LIKELY_STEPS + 1) {
+        if !self.budget.affords(LIKELY_STEPS + 1) {
             return false;
         }
         self.rows.iter_mut().for_each(|row| row.before = [row.impulse, row.upper]);
@@ -62,7 +62,7 @@ impl Problem<'_> {
                 f64::MAX,
             );
             groups(self.rows).for_each(|group| linearise(group, product));
-            self.account.is_factorised = 0;
+            self.budget.is_factorised = 0;
             self.find_step();
             fraction =
                 groups(self.rows).fold(1.0, |most, group| clamp(STEP_SHARE * find_changes(group, product), 0.0, most));
@@ -75,11 +75,11 @@ impl Problem<'_> {
             if friction == Friction::Coulomb {
                 friction::for_each_bound(self.rows, rebound);
             }
-            if error(self, infeasibility) < TOLERANCE_METRES_PER_SECOND || !self.account.affords(2) {
+            if error(self, infeasibility) < TOLERANCE_METRES_PER_SECOND || !self.budget.affords(2) {
                 break;
             }
         }
-        self.account.is_factorised = 0;
+        self.budget.is_factorised = 0;
         let is_near = error(self, infeasibility) < LOOSE_METRES_PER_SECOND * clamp(speed, 1.0, f64::MAX);
         for group in groups(self.rows) {
             match is_near {

@@ -20,7 +20,7 @@ use bytemuck::Zeroable;
 use self::body::Body;
 use self::matrix::{Block, Matrix, Vector};
 pub(super) use self::pattern::{Pattern, Patterns, pattern_bytes};
-use self::problem::{Account, Problem};
+use self::problem::{Problem, WorkBudget};
 use self::rows::{Kind, Role, Row, roles_of};
 use self::sources::{Rigidity, Sources};
 use self::system::{Header, System};
@@ -201,13 +201,13 @@ impl<'a> Systems<'a> {
             let rider_mass = riders[first_rider..last_rider].iter().map(|rider| f64::from(rider.mass)).sum();
             *header = Header::zeroed();
             header.rigidity = rigidity(view, &awake_rows[own.start as usize..own.end as usize], rider_mass);
-            header.account = Account {
+            header.budget = WorkBudget {
                 factor_work: pattern.factor_work(),
                 step_work: pattern.step_work(),
                 allowance: pattern.allowance,
                 promised: pattern.solves(step.count) * pattern.steps_per_solve(),
                 steps_per_solve: pattern.steps_per_solve(),
-                ..Account::zeroed()
+                ..WorkBudget::zeroed()
             };
             (header.pattern, header.first_body, header.rows) = (*pattern, first_body, (end - first_row) as u32);
             header.has_joints = entries.iter().any(Entry::is_joint).into();
@@ -224,7 +224,7 @@ impl<'a> Systems<'a> {
     }
 
     pub fn work(&self) -> Work {
-        let accounts = || self.storage.headers.iter().map(|header| header.account);
+        let accounts = || self.storage.headers.iter().map(|header| header.budget);
         Work { spent: accounts().map(|it| it.spent).sum(), ran_out: accounts().any(|it| it.ran_out != 0) }
     }
 
@@ -259,7 +259,7 @@ impl<'a> Systems<'a> {
                 system.begin_sub_step();
             }
             system.solve();
-            system.mend();
+            system.correct_positions();
         });
         self.store_impulses(schedule, riders);
     }
@@ -313,7 +313,7 @@ impl<'a> Systems<'a> {
                     rows,
                     matrix,
                     step: steps,
-                    account: &mut header.account,
+                    budget: &mut header.budget,
                     mass: header.rigidity[0] / RIGIDITY,
                 },
                 rigidity: header.rigidity,

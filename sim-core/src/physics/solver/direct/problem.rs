@@ -14,7 +14,7 @@ use super::rows::{Row, groups};
 /// What a system may still do, and what it has done.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Account {
+pub struct WorkBudget {
     pub factor_work: u32,
     pub step_work: u32,
     pub allowance: u32,
@@ -28,7 +28,7 @@ pub struct Account {
     pub is_factorised: u32,
 }
 
-impl Account {
+impl WorkBudget {
     /// Whether there is room for this many steps, beyond those that are promised.
     pub fn affords(&self, steps: u32) -> bool {
         let needed = u64::from(self.promised + steps) * u64::from(self.factor_work + self.step_work);
@@ -41,7 +41,7 @@ pub struct Problem<'a> {
     pub rows: &'a mut [Row],
     pub matrix: Matrix<'a>,
     pub step: &'a mut [Vector],
-    pub account: &'a mut Account,
+    pub budget: &'a mut WorkBudget,
     /// Of all its bodies.
     pub mass: f64,
 }
@@ -67,14 +67,14 @@ impl Problem<'_> {
             return true;
         }
         self.restart();
-        self.account.ran_out = 1;
+        self.budget.ran_out = 1;
         false
     }
 
     fn restart(&mut self) {
         self.bodies.iter_mut().for_each(|body| body.velocity = body.start);
         self.measure();
-        self.account.is_factorised = 0;
+        self.budget.is_factorised = 0;
     }
 
     pub fn measure(&mut self) {
@@ -86,10 +86,10 @@ impl Problem<'_> {
 
     /// From each row's `weight`, and the impulse that it `would` have if its speed stayed as it is. Leaves each row's slope.
     pub fn find_step(&mut self) {
-        if self.account.is_factorised == 0 {
+        if self.budget.is_factorised == 0 {
             self.assemble();
             self.matrix.factorise();
-            (self.account.is_factorised, self.account.spent) = (1, self.account.spent + self.account.factor_work);
+            (self.budget.is_factorised, self.budget.spent) = (1, self.budget.spent + self.budget.factor_work);
         }
         for (step, body) in self.step.iter_mut().zip(&*self.bodies) {
             *step = body.momentum;
@@ -99,7 +99,7 @@ impl Problem<'_> {
         self.matrix.solve(self.step);
         let step = &*self.step;
         self.rows.iter_mut().for_each(|row| row.slope = row.times(|body| step.get(body)));
-        self.account.spent += self.account.step_work;
+        self.budget.spent += self.budget.step_work;
     }
 
     pub fn take_step(&mut self, fraction: f64) {

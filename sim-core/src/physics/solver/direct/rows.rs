@@ -38,7 +38,7 @@ pub enum Kind {
     BothLimits,
     Cone,
     /// Across a rod, for its [tension](super::tension).
-    Sway,
+    Transverse,
 }
 
 impl Role {
@@ -49,7 +49,7 @@ impl Role {
     #[inline(always)]
     pub fn kind(self) -> Kind {
         use Kind::*;
-        [Rider, Normal, Tangent, Twist, Locked, Spring, Motor, LowerLimit, UpperLimit, BothLimits, Cone, Sway]
+        [Rider, Normal, Tangent, Twist, Locked, Spring, Motor, LowerLimit, UpperLimit, BothLimits, Cone, Transverse]
             [usize::from(self.kind)]
     }
 
@@ -69,7 +69,7 @@ impl Role {
     }
 
     pub fn is_bounded(self) -> bool {
-        !matches!(self.kind(), Kind::Locked | Kind::Spring | Kind::BothLimits | Kind::Sway)
+        !matches!(self.kind(), Kind::Locked | Kind::Spring | Kind::BothLimits | Kind::Transverse)
     }
 }
 
@@ -99,10 +99,11 @@ pub fn roles_of(entry: &Entry, joints: &[Record], mut each: impl FnMut(Role)) {
     for (mask, bits, kind) in wanted {
         (0..free).filter(|&row| all[row] & mask == bits).for_each(|row| each(Role::new(kind, row)));
     }
-    if record.restraints.has_cone() {
+    if record.settings.has_cone() {
         each(Role::new(Kind::Cone, 0));
     }
-    (0..if record.kind() == JointKind::Distance { 2 } else { 0 }).for_each(|row| each(Role::new(Kind::Sway, row)));
+    (0..if record.kind() == JointKind::Distance { 2 } else { 0 })
+        .for_each(|row| each(Role::new(Kind::Transverse, row)));
 }
 
 /// Where a row's impulse is against its bounds.
@@ -121,14 +122,14 @@ pub struct Row {
     /// For each of its bodies, in their scaled units.
     pub jacobian: [Vector; 2],
     pub target: f64,
-    /// What is added to the target to mend an error.
-    pub mending: f64,
+    /// What is added to the target to correct an error.
+    pub bias: f64,
     pub stiffness: f64,
     pub centre: f64,
     pub lower: f64,
     pub upper: f64,
     pub impulse: f64,
-    /// The impulse and the state, while a solve for mending has others. Afterwards, the impulse that the solve added.
+    /// The impulse and the state, while a solve for correction has others. Afterwards, the impulse that the solve added.
     pub saved_impulse: f64,
     /// J v - target
     pub residual: f64,

@@ -6,7 +6,7 @@ use super::body::Body;
 use super::matrix::dot;
 use super::rows::{Kind, Row};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
-use crate::physics::constants::{JOINT_MENDING_PER_SECOND, MOST_IMPULSE, PUSH_OUT_METRES_PER_SECOND};
+use crate::physics::constants::{JOINT_CORRECTION_PER_SECOND, MOST_IMPULSE, PUSH_OUT_METRES_PER_SECOND};
 use crate::physics::solver::contacts::{self, ContactBlock, rolling};
 use crate::physics::solver::entry::readable;
 use crate::physics::solver::joints::JointBlock;
@@ -15,7 +15,7 @@ use crate::physics::solver::motion::{Response, Twist};
 use crate::physics::solver::riders::Rider;
 
 /// The share of an overlap or of a joint's error that one sub-step takes away. It makes no momentum, so it can be large.
-const MENDING_SHARE: f64 = 0.8;
+const CORRECTION_SHARE: f64 = 0.8;
 /// A row is no stiffer than this many times its lighter body, which leaves the factors five good digits.
 const MOST_STIFFNESS_RATIO: f64 = 1e11;
 
@@ -68,7 +68,7 @@ impl Sources<'_> {
     pub fn fill(&self, row: &mut Row, bodies: &[Body], rigidity: Rigidity, aim: Aim) {
         let slop = row.bodies.iter().filter_map(|&body| bodies.get(body as usize)).map(|body| body.slop_metres);
         let slop = slop.fold(f64::MAX, |least, slop| if slop < least { slop } else { least });
-        (row.mending, row.closing) = (0.0, 0.0);
+        (row.bias, row.closing) = (0.0, 0.0);
         match row.role.kind() {
             Kind::Rider => self.fill_rider(row, bodies),
             Kind::Normal | Kind::Tangent | Kind::Twist => self.fill_contact(row, bodies, rigidity, slop),
@@ -119,7 +119,7 @@ impl Sources<'_> {
         let (first, lent) = (
             match kind {
                 Kind::Locked => 0,
-                Kind::Sway => 1,
+                Kind::Transverse => 1,
                 _ => block.layout(lane).locked(),
             },
             row.stiffness,
@@ -145,15 +145,15 @@ impl Sources<'_> {
             row.arms = [first, 1 - first].map(|side| vector(&block.sides[side].arm, lane).length());
         }
 
-        let (restraints, of) = (block.restraints(index), |values: &Block| f64::from(values.0[lane]));
-        let (below, above) = (position - of(&restraints.lower_limit), of(&restraints.upper_limit) - position);
+        let (settings, of) = (block.settings(index), |values: &Block| f64::from(values.0[lane]));
+        let (below, above) = (position - of(&settings.lower_limit), of(&settings.upper_limit) - position);
         let slop = if jacobian.direction == Vec3::ZERO { 1e-5 } else { 0.1 * slop + 1e-6 };
         (row.lower, row.upper) = ((-MOST_IMPULSE).into(), MOST_IMPULSE.into());
         match kind {
             Kind::Spring => {
-                let stretch = position - if block.has_target(index) { of(&restraints.rest) } else { 0.0 };
-                let (stiffness, ahead) = (of(&restraints.stiffness), if aim == Aim::Move { seconds } else { 0.0 });
-                let drag = (of(&restraints.damping) + stiffness * ahead) * seconds + f64::MIN_POSITIVE;
+                let stretch = position - if block.has_target(index) { of(&settings.rest) } else { 0.0 };
+                let (stiffness, ahead) = (of(&settings.stiffness), if aim == Aim::Move { seconds } else { 0.0 });
+                let drag = (of(&settings.damping) + stiffness * ahead) * seconds + f64::MIN_POSITIVE;
                 let share = if drag > row.stiffness { row.stiffness / drag } else { 1.0 };
                 (row.stiffness, row.centre) = (drag * share, -stiffness * stretch * seconds * share);
             }
@@ -162,20 +162,20 @@ impl Sources<'_> {
                     true => clamp(speed, -at_least_zero(below) / seconds, at_least_zero(above) / seconds),
                     false => speed,
                 };
-                let speed = within(if block.has_target(index) { of(&restraints.motor_speed) } else { 0.0 });
+                let speed = within(if block.has_target(index) { of(&settings.motor_speed) } else { 0.0 });
                 row.target += speed;
-                row.mending = within(speed + self.mending(of(&block.drives[index].motor_error), slop)) - speed;
-                row.upper = of(&restraints.motor_force) * seconds;
+                row.bias = within(speed + self.bias(of(&block.drives[index].motor_error), slop)) - speed;
+                row.upper = of(&settings.motor_force) * seconds;
                 row.lower = -row.upper;
             }
-            Kind::LowerLimit => self.keep_above(row, below, slop, JOINT_MENDING_PER_SECOND),
-            Kind::UpperLimit => self.keep_above(row, above, slop, JOINT_MENDING_PER_SECOND),
+            Kind::LowerLimit => self.keep_above(row, below, slop, JOINT_CORRECTION_PER_SECOND),
+            Kind::UpperLimit => self.keep_above(row, above, slop, JOINT_CORRECTION_PER_SECOND),
             Kind::Cone => {
-                self.keep_above(row, of(&restraints.cone) - of(&block.swing_angle), slop, JOINT_MENDING_PER_SECOND)
+                self.keep_above(row, of(&settings.cone) - of(&block.swing_angle), slop, JOINT_CORRECTION_PER_SECOND)
             }
-            Kind::Sway => (row.stiffness, row.bending) = (lent, block.rows[0].offset.0[lane].recip_above(1e-4)),
-            Kind::BothLimits => row.mending = self.mending(below, slop),
-            _ => row.mending = self.mending(position, slop),
+            Kind::Transverse => (row.stiffness, row.bending) = (lent, block.rows[0].offset.0[lane].recip_above(1e-4)),
+            Kind::BothLimits => row.bias = self.bias(below, slop),
+            _ => row.bias = self.bias(position, slop),
         }
     }
 
@@ -205,20 +205,20 @@ impl Sources<'_> {
         row.stiffness = if wanted * coupling > MOST_STIFFNESS_RATIO { MOST_STIFFNESS_RATIO / coupling } else { wanted };
     }
 
-    /// C = room >= 0. A gap may close in this sub-step, and an overlap is mended.
+    /// C = room >= 0. A gap may close in this sub-step, and an overlap is corrected.
     fn keep_above(&self, row: &mut Row, room: f64, slop: f64, most_speed: f32) {
         (row.lower, row.upper) = (0.0, MOST_IMPULSE.into());
         if room > slop {
             row.closing = (room / self.seconds) as f32;
             row.target -= room / self.seconds;
         } else {
-            row.mending = clamp(self.mending(room, slop), 0.0, most_speed.into());
+            row.bias = clamp(self.bias(room, slop), 0.0, most_speed.into());
         }
     }
 
-    fn mending(&self, error: f64, slop: f64) -> f64 {
-        let most = f64::from(JOINT_MENDING_PER_SECOND);
-        if error.abs() > slop { clamp(-error * MENDING_SHARE / self.seconds, -most, most) } else { 0.0 }
+    fn bias(&self, error: f64, slop: f64) -> f64 {
+        let most = f64::from(JOINT_CORRECTION_PER_SECOND);
+        if error.abs() > slop { clamp(-error * CORRECTION_SHARE / self.seconds, -most, most) } else { 0.0 }
     }
 
     /// Of the last tick.
@@ -239,7 +239,7 @@ impl Sources<'_> {
             Kind::LowerLimit => Lanes::max(limit(), 0.0),
             Kind::UpperLimit => Lanes::max(-limit(), 0.0),
             Kind::Cone => -self.joints[block].impulses.cone.0[lane],
-            Kind::Sway => 0.0,
+            Kind::Transverse => 0.0,
         };
         impulse.into()
     }
@@ -273,7 +273,7 @@ pub fn store_impulse(row: &Row, contacts: &mut [ContactBlock], joints: &mut [Joi
             *kept = if kind == Kind::UpperLimit { *kept - impulse } else { impulse };
         }
         Kind::Cone => joints[block].impulses.cone.0[lane] = -impulse,
-        Kind::Sway => {}
+        Kind::Transverse => {}
     }
 }
 

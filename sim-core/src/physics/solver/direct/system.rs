@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::matrix::add_scaled;
-use super::problem::{Account, Friction, Problem};
+use super::problem::{Friction, Problem, WorkBudget};
 use super::rows::{Kind, Row, state};
 use super::sources::{Aim, Rigidity, Sources, clamp};
 use super::{friction, tension};
@@ -20,13 +20,13 @@ const MAX_ROUNDS: u32 = 6;
 /// A joint that is apart by this many times its slop is torn.
 const TORN_SLOPS: f64 = 4.0;
 /// Mending turns no body by more than this in a sub-step.
-const MOST_MENDING_RADIANS: f64 = 0.3;
+const MOST_CORRECTION_RADIANS: f64 = 0.3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Header {
     pub rigidity: Rigidity,
-    pub account: Account,
+    pub budget: WorkBudget,
     /// Its first row in the batch.
     pub first_body: u32,
     pub rows: u32,
@@ -76,8 +76,8 @@ impl System<'_> {
         self.write_velocities();
     }
 
-    /// Finds the further speeds that mend overlap and joints, after the sub-step's last solve.
-    pub fn mend(&mut self) {
+    /// Finds the further speeds that correct overlap and joints, after the sub-step's last solve.
+    pub fn correct_positions(&mut self) {
         tension::end_sub_step(self.problem.bodies, self.problem.rows);
         self.corrections.fill(Twist::zeroed());
         self.find_corrections();
@@ -85,7 +85,7 @@ impl System<'_> {
 
     fn find_corrections(&mut self) {
         if let Some(share) =
-            self.solve_with_mending(PUSH_OUT_METRES_PER_SECOND.into(), MOST_MENDING_RADIANS / self.sources.seconds)
+            self.solve_with_bias(PUSH_OUT_METRES_PER_SECOND.into(), MOST_CORRECTION_RADIANS / self.sources.seconds)
         {
             for (correction, (body, step)) in
                 self.corrections.iter_mut().zip(self.problem.bodies.iter().zip(&*self.problem.step))
@@ -101,18 +101,18 @@ impl System<'_> {
         self.fill_rows(Aim::Rest);
         let problem = &mut self.problem;
         centre_springs(problem.rows);
-        tension::hold_sways(problem.bodies, problem.rows);
+        tension::hold_transverse_rows(problem.bodies, problem.rows);
         problem.step.iter_mut().zip(&*problem.bodies).for_each(|(step, body)| *step = body.mass_times(&body.velocity));
         problem.rows.iter().for_each(|row| row.apply(-row.impulse, problem.step));
         problem.bodies.iter_mut().zip(&*problem.step).for_each(|(body, momentum)| body.momentum = *momentum);
         self.settle(Aim::Rest);
-        self.mend_snap();
+        self.correct_snap();
 
         for row in self.problem.rows.iter_mut() {
             let rebound = if row.role.is(Kind::Normal) { self.sources.rebound(row) } else { None };
-            (row.mending, row.saved_impulse) = (rebound.map_or(0.0, |speed| speed + f64::from(row.closing)), 0.0);
+            (row.bias, row.saved_impulse) = (rebound.map_or(0.0, |speed| speed + f64::from(row.closing)), 0.0);
         }
-        if let Some(share) = self.solve_with_mending(0.0, f64::MAX) {
+        if let Some(share) = self.solve_with_bias(0.0, f64::MAX) {
             let Problem { bodies, step, .. } = &mut self.problem;
             bodies.iter_mut().zip(&**step).for_each(|(body, step)| add_scaled(&mut body.velocity, step, share));
             self.problem.rows.iter_mut().for_each(|row| row.saved_impulse *= share);
@@ -120,27 +120,25 @@ impl System<'_> {
         self.write_velocities();
     }
 
-    /// A chain that snaps taut in the last sub-step has no next one to mend it.
-    fn mend_snap(&mut self) {
+    /// A chain that snaps taut in the last sub-step has no next one to correct it.
+    fn correct_snap(&mut self) {
         self.corrections.fill(Twist::zeroed());
-        let Problem { rows, bodies, account, .. } = &mut self.problem;
+        let Problem { rows, bodies, budget, .. } = &mut self.problem;
         let is_torn = |row: &Row| {
             let slop = bodies[row.bodies[0] as usize].slop_metres;
-            row.role.is_of_a_joint()
-                && row.is_force != 0
-                && row.mending.abs() * self.sources.seconds > TORN_SLOPS * slop
+            row.role.is_of_a_joint() && row.is_force != 0 && row.bias.abs() * self.sources.seconds > TORN_SLOPS * slop
         };
-        if self.has_joints && account.affords(2 * account.steps_per_solve) && rows.iter().any(is_torn) {
-            account.promised += account.steps_per_solve;
+        if self.has_joints && budget.affords(2 * budget.steps_per_solve) && rows.iter().any(is_torn) {
+            budget.promised += budget.steps_per_solve;
             self.find_corrections();
-            self.problem.rows.iter_mut().for_each(|row| row.target -= row.mending);
+            self.problem.rows.iter_mut().for_each(|row| row.target -= row.bias);
         }
     }
 
     /// Solves until the bounds of friction and the lent inertia agree with the impulses.
     fn settle(&mut self, aim: Aim) {
         let (problem, lends) = (&mut self.problem, self.has_joints && aim == Aim::Move);
-        problem.account.promised -= problem.account.steps_per_solve;
+        problem.budget.promised -= problem.budget.steps_per_solve;
         for round in 1..=MAX_ROUNDS {
             if !problem.minimise(Friction::Coulomb) {
                 if round == 1 && aim == Aim::Move {
@@ -152,38 +150,38 @@ impl System<'_> {
             if has_snapped {
                 // The links no longer swing as they did.
                 problem.rows.iter_mut().for_each(|row| row.target += f64::from(core::mem::take(&mut row.curvature)));
-                problem.account.is_factorised = 0;
+                problem.budget.is_factorised = 0;
             }
-            let has_changed = friction::update(problem.rows, problem.account);
-            if !(has_snapped || has_changed) || !problem.account.affords(2) {
+            let has_changed = friction::update(problem.rows, problem.budget);
+            if !(has_snapped || has_changed) || !problem.budget.affords(2) {
                 break;
             }
         }
         problem.rows.iter_mut().for_each(|row| row.was_hit |= u16::from(row.impulse > 0.0));
     }
 
-    /// Solves again with each row's mending added to its target, and leaves only the change of velocity, in the problem's
-    /// step. Returns the share of that which keeps every body's change within bounds, unless nothing needs mending.
+    /// Solves again with each row's bias added to its target, and leaves only the change of velocity, in the problem's
+    /// step. Returns the share of that which keeps every body's change within bounds, unless nothing needs correction.
     ///
     /// Rows that all but contradict each other, as in a wedge, could otherwise ask for any speed.
-    fn solve_with_mending(&mut self, least_speed: f64, most_spin: f64) -> Option<f64> {
+    fn solve_with_bias(&mut self, least_speed: f64, most_spin: f64) -> Option<f64> {
         let problem = &mut self.problem;
-        problem.account.promised -= problem.account.steps_per_solve;
-        let greatest = problem.rows.iter().fold(0.0, |most, row| clamp(row.mending.abs(), most, f64::MAX));
+        problem.budget.promised -= problem.budget.steps_per_solve;
+        let greatest = problem.rows.iter().fold(0.0, |most, row| clamp(row.bias.abs(), most, f64::MAX));
         if greatest == 0.0 {
             return None;
         }
         for row in problem.rows.iter_mut() {
-            row.target += row.mending;
+            row.target += row.bias;
             (row.saved_impulse, row.saved_state) = (row.impulse, row.state);
-            if row.mending > 0.0 && row.lower == 0.0 && row.upper > 0.0 && row.state != state::ACTIVE {
-                (row.state, problem.account.is_factorised) = (state::ACTIVE, 0);
+            if row.bias > 0.0 && row.lower == 0.0 && row.upper > 0.0 && row.state != state::ACTIVE {
+                (row.state, problem.budget.is_factorised) = (state::ACTIVE, 0);
             }
         }
         problem.bodies.iter_mut().for_each(|body| body.applied = body.velocity);
         problem.minimise(Friction::Fixed);
         for row in problem.rows.iter_mut() {
-            problem.account.is_factorised &= u32::from(row.state == row.saved_state);
+            problem.budget.is_factorised &= u32::from(row.state == row.saved_state);
             (row.impulse, row.state, row.saved_impulse) =
                 (row.saved_impulse, row.saved_state, row.impulse - row.saved_impulse);
         }
@@ -203,7 +201,7 @@ impl System<'_> {
         let problem = &mut self.problem;
         if self.has_joints || *self.has_begun == 0 {
             problem.bodies.iter_mut().zip(self.responses).for_each(|(body, response)| body.follow(response));
-            problem.account.is_factorised = 0;
+            problem.budget.is_factorised = 0;
         }
         problem.rows.iter_mut().for_each(|row| self.sources.fill(row, problem.bodies, self.rigidity, aim));
     }
@@ -234,7 +232,7 @@ impl System<'_> {
 }
 
 fn centre_springs(rows: &mut [Row]) {
-    for row in rows.iter_mut().filter(|row| !matches!(row.role.kind(), Kind::Spring | Kind::Rider | Kind::Sway)) {
+    for row in rows.iter_mut().filter(|row| !matches!(row.role.kind(), Kind::Spring | Kind::Rider | Kind::Transverse)) {
         let most = clamp(row.stiffness * MOST_SPRING_BACK_METRES_PER_SECOND, 0.0, MOST_IMPULSE.into());
         row.centre = clamp(row.impulse * CARRIED_SHARE, -most, most);
     }

@@ -18,7 +18,7 @@ const NEXT_TO_NOTHING: f64 = 1e-30;
 pub fn lend(bodies: &mut [Body], rows: &mut [Row], seconds: f64) {
     measure(bodies, rows, seconds);
     for body in bodies {
-        [body.lent, body.kept] = [shortfall(body.tension, body.swing_inertia); 2];
+        [body.added_inertia, body.kept] = [shortfall(body.tension, body.swing_inertia); 2];
     }
     for row in sways(rows) {
         [row.stiffness, row.kept] = [shortfall(row.tension, 1.0 / row.coupling()) + NEXT_TO_NOTHING; 2];
@@ -29,11 +29,12 @@ pub fn lend(bodies: &mut [Body], rows: &mut [Row], seconds: f64) {
 /// snap makes no energy.
 pub fn lend_more(bodies: &mut [Body], rows: &mut [Row], seconds: f64) -> bool {
     measure(bodies, rows, seconds);
-    let has_snapped = bodies.iter().any(|body| body.tension > SNAP_RATIO * (body.swing_inertia + body.lent))
+    let has_snapped = bodies.iter().any(|body| body.tension > SNAP_RATIO * (body.swing_inertia + body.added_inertia))
         || sways(rows).any(|row| row.tension > SNAP_RATIO * (1.0 / row.coupling() + row.stiffness));
     if has_snapped {
         for body in bodies.iter_mut() {
-            body.lent = clamp(shortfall(SNAP_RATIO * body.tension, body.swing_inertia), body.lent, f64::MAX);
+            body.added_inertia =
+                clamp(shortfall(SNAP_RATIO * body.tension, body.swing_inertia), body.added_inertia, f64::MAX);
         }
         for row in sways(rows) {
             row.stiffness = clamp(shortfall(SNAP_RATIO * row.tension, 1.0 / row.coupling()), row.stiffness, f64::MAX);
@@ -59,14 +60,14 @@ pub fn free_momentum(bodies: &mut [Body], rows: &mut [Row]) {
 
 pub fn end_sub_step(bodies: &mut [Body], rows: &mut [Row]) {
     for body in bodies {
-        body.kept = body.lent;
+        body.kept = body.added_inertia;
         body.smooth = core::array::from_fn(|index| 0.5 * (body.smooth[index] + body.velocity[index]));
     }
     sways(rows).for_each(|row| row.kept = row.stiffness);
 }
 
 /// For the solve that ends the tick, in which a sway resists any change of its speed.
-pub fn hold_sways(bodies: &[Body], rows: &mut [Row]) {
+pub fn hold_transverse_rows(bodies: &[Body], rows: &mut [Row]) {
     for row in sways(rows) {
         row.centre =
             row.impulse + row.stiffness * (row.times(|body| bodies.get(body).map(|it| &it.velocity)) - row.target);
@@ -74,7 +75,7 @@ pub fn hold_sways(bodies: &[Body], rows: &mut [Row]) {
 }
 
 fn sways(rows: &mut [Row]) -> impl Iterator<Item = &mut Row> {
-    rows.iter_mut().filter(|row| row.role.is(Kind::Sway))
+    rows.iter_mut().filter(|row| row.role.is(Kind::Transverse))
 }
 
 /// Leaves each body's tension, and each sway's. A rod's sways follow its other rows.
@@ -82,7 +83,7 @@ fn measure(bodies: &mut [Body], rows: &mut [Row], seconds: f64) {
     bodies.iter_mut().for_each(|body| body.tension = 0.0);
     let (mut place, mut pull) = (u32::MAX, 0.0);
     for row in rows.iter_mut().filter(|row| row.role.is_of_a_joint()) {
-        if row.role.is(Kind::Sway) {
+        if row.role.is(Kind::Transverse) {
             row.tension = if row.place == place { pull * f64::from(row.bending) } else { 0.0 };
             continue;
         }

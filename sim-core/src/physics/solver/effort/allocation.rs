@@ -135,7 +135,7 @@ impl<'a, 'p> Allocator<'a, 'p> {
     }
 
     /// Leaves what others have `claimed` before it takes more than its least. So the same islands are served on each tick,
-    /// and none is pumped by being stretched and mended in turn.
+    /// and none is pumped by being stretched and corrected in turn.
     fn solve_directly(&mut self, island: &mut Island, entries: &mut [Entry], claimed: u64, scratch: &Arena<'_>) {
         let Some(pattern) = self.analyse(entries, island.first, false, scratch) else { return };
         // Contacts keep their rows through the tick, so an exact solve of them needs no sub-steps.

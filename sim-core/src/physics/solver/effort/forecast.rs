@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::heft::{self, Heft, JOINTED_MASS_RATIO};
+use super::load::{self, BodyLoad, JOINTED_MASS_RATIO};
 use crate::lanes::Lanes;
 use crate::memory::Arena;
 use crate::physics::constants::{CONTACT_SAG, JOINT_SAG, MAX_SUB_STEPS, STANDARD_GRAVITY, SUB_STEPS};
@@ -46,7 +46,7 @@ pub struct Demands<'a> {
     view: &'a BodyView<'a>,
     joints: &'a Adjacency<'a>,
     /// By awake row.
-    hefts: &'a [Heft],
+    body_loads: &'a [BodyLoad],
     /// The length of a base sub-step.
     seconds: f32,
 }
@@ -59,19 +59,19 @@ impl<'a> Demands<'a> {
         riders: &[Rider],
         scratch: &'a Arena<'_>,
     ) -> Self {
-        let hefts = heft::list(view, joints, riders, scratch);
-        Self { view, joints: graph, hefts, seconds: view.tick_seconds / SUB_STEPS as f32 }
+        let body_loads = load::list(view, joints, riders, scratch);
+        Self { view, joints: graph, body_loads, seconds: view.tick_seconds / SUB_STEPS as f32 }
     }
 
     #[inline(always)]
-    fn heft(&self, row: usize) -> Heft {
-        *self.hefts.get(row).unwrap_or(&Heft::IMMOVABLE)
+    fn body_load(&self, row: usize) -> BodyLoad {
+        *self.body_loads.get(row).unwrap_or(&BodyLoad::IMMOVABLE)
     }
 
     /// Most contacts need nothing even at the worst that their bodies could do, and are not looked at further.
     #[inline(always)]
     pub fn of_contact(&self, rows: [usize; 2], link: &Link, manifold: &Manifold) -> Demand {
-        let [a, b] = [self.heft(rows[0]), self.heft(rows[1])];
+        let [a, b] = [self.body_load(rows[0]), self.body_load(rows[1])];
         let (load, light) = (
             Lanes::max(link.sustained_load, Lanes::max(a.weight, b.weight)),
             Lanes::max(a.inverse_mass, b.inverse_mass),
@@ -94,9 +94,9 @@ impl<'a> Demands<'a> {
 
     #[inline(never)]
     fn look_at_contact(&self, rows: [usize; 2], link: &Link, manifold: &Manifold) -> Demand {
-        let (hefts, normal) = (rows.map(|row| self.heft(row)), Vec3::from(manifold.normal_and_friction().0));
-        let side = usize::from(hefts[1].inverse_mass > hefts[0].inverse_mass);
-        let (light, other, bodies) = (hefts[side], hefts[1 - side], self.view.bodies);
+        let (body_loads, normal) = (rows.map(|row| self.body_load(row)), Vec3::from(manifold.normal_and_friction().0));
+        let side = usize::from(body_loads[1].inverse_mass > body_loads[0].inverse_mass);
+        let (light, other, bodies) = (body_loads[side], body_loads[1 - side], self.view.bodies);
         let (mut load, mut mass) = (Lanes::max(link.sustained_load, light.weight), light.assembly_mass);
         // A light body that nothing holds from behind just gives way.
         let is_held = |row: usize| bodies.colours[row].count_ones() > 1 || self.joints.degree(bodies.slot[row]) > 0;
@@ -143,7 +143,7 @@ impl<'a> Demands<'a> {
 
     /// Also brings its sustained load up to date.
     pub fn of_joint(&self, rows: [usize; 2], record: &mut Record) -> Demand {
-        let ([a, b], link) = (rows.map(|row| self.heft(row)), link_metres(self.view, rows, record));
+        let ([a, b], link) = (rows.map(|row| self.body_load(row)), link_metres(self.view, rows, record));
         let (light, heavy) = (Lanes::max(a.inverse_mass, b.inverse_mass), Lanes::min(a.inverse_mass, b.inverse_mass));
         // What hangs from the world takes few blows, and bears all of its own weight.
         let (weight, is_anchored) = (STANDARD_GRAVITY / light, (a.is_anchored | b.is_anchored) != 0);
@@ -156,9 +156,9 @@ impl<'a> Demands<'a> {
         let is_unequal = light * Lanes::max(a.assembly_mass, b.assembly_mass) >= JOINTED_MASS_RATIO;
         let force = Lanes::max(force, if is_unequal || is_anchored { Lanes::max(a.weight, b.weight) } else { 0.0 });
         let stretch = force * (light + heavy) * self.compliance(JOINT_SAG) / (STRETCH_SHARE * link);
-        let agility: f32 = rows.into_iter().map(|row| self.view.inverse_bending_inertia(row)).sum();
+        let inverse_inertia_trace: f32 = rows.into_iter().map(|row| self.view.inverse_bending_inertia(row)).sum();
         let bend = if record.is_limb() && !is_anchored && !is_unequal { LIMB_BEND_RADIANS } else { BEND_RADIANS };
-        let by_load = Lanes::max(stretch, torque * agility * self.compliance(JOINT_SAG) / bend);
+        let by_load = Lanes::max(stretch, torque * inverse_inertia_trace * self.compliance(JOINT_SAG) / bend);
         let is_violent = joint_sub_steps(self.view, rows, record, link) > SUB_STEPS as f32;
         // A slack chain that snaps taut is torn by about as far as its links move in a sub-step.
         let may_snap = Lanes::max(a.velocity.length(), b.velocity.length()) * self.seconds > STRETCH_SHARE * link;

@@ -4,8 +4,8 @@
 
 mod allocation;
 mod forecast;
-mod heft;
 mod islands;
+mod load;
 
 use self::allocation::Allocator;
 pub(super) use self::forecast::Demands;
@@ -26,7 +26,7 @@ const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     crate::memory::layout::bytes_of::<u32>(capacities.bodies as u64)
-        + heft::scratch_bytes(capacities)
+        + load::scratch_bytes(capacities)
         + islands::scratch_bytes(capacities)
         + direct::pattern_bytes(capacities)
 }

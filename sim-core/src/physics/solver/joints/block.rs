@@ -5,7 +5,9 @@ use bytemuck::{Pod, Zeroable};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Mat3s, Quats, Vec3s};
 use crate::physics::constants::FADE_PER_TICK;
 use crate::physics::joints::JointKind;
-use crate::physics::joints::{Drive, DriveLanes, GeneralRows, ImpulseLanes, KINDS, Record, RestraintLanes, RowLayout};
+use crate::physics::joints::{
+    AxisSettingLanes, Drive, DriveLanes, GeneralRows, ImpulseLanes, KINDS, Record, RowLayout,
+};
 use crate::physics::solver::members::Members;
 use crate::physics::solver::sub_step::SubStep;
 
@@ -64,9 +66,9 @@ pub struct JointBlock {
     /// Of the impulses, over the sub-steps.
     pub force_sum: [Block; 3],
     pub torque_sum: [Block; 3],
-    /// These two are by free row. Only a general joint has more than the first restraints.
+    /// These two are by free row. Only a general joint has more than the first settings.
     pub drives: [DriveLanes; 6],
-    pub all_restraints: [RestraintLanes; 6],
+    pub all_settings: [AxisSettingLanes; 6],
 }
 
 impl JointBlock {
@@ -88,8 +90,8 @@ impl JointBlock {
     }
 
     #[inline(always)]
-    pub fn restraints(&self, free: usize) -> &RestraintLanes {
-        &self.all_restraints[if self.kind() == JointKind::General { free } else { 0 }]
+    pub fn settings(&self, free: usize) -> &AxisSettingLanes {
+        &self.all_settings[if self.kind() == JointKind::General { free } else { 0 }]
     }
 
     /// Whether a free row has limits, a speed and a rest position. A ball's swings have only its twist's strengths.
@@ -134,7 +136,7 @@ impl JointBlock {
             (None, offset) => offset,
             _ if row >= count => 0.0,
             (Some(free), position) => {
-                let RestraintLanes { lower_limit, upper_limit, .. } = self.restraints(free);
+                let AxisSettingLanes { lower_limit, upper_limit, .. } = self.settings(free);
                 Lanes::max(Lanes::max(lower_limit.0[lane] - position, position - upper_limit.0[lane]), 0.0)
             }
         };
@@ -193,7 +195,7 @@ impl Side {
 
     /// The trace of its inverse inertia.
     #[inline(always)]
-    pub fn agility<L: Lanes>(&self, lane: usize) -> L {
+    pub fn inverse_inertia_trace<L: Lanes>(&self, lane: usize) -> L {
         let Mat3s { x, y, z } = self.basis::<L>(lane);
         (x.length_squared() + y.length_squared() + z.length_squared()) * self.weight.get::<L>(lane)
     }

@@ -15,7 +15,7 @@ pub fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
     // Along a locked axis, all that is left of a row is rounding.
     let (of_force, of_torque) = (
         inverse_mass.x.max(inverse_mass.y).max(inverse_mass.z) * 1e-3,
-        (a.agility::<L>(lane) + b.agility::<L>(lane)) * 1e-8,
+        (a.inverse_inertia_trace::<L>(lane) + b.inverse_inertia_trace::<L>(lane)) * 1e-8,
     );
     let mut least = [L::zero(); 6];
     for (index, row) in block.rows[..count].iter().enumerate() {

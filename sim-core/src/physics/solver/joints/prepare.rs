@@ -7,7 +7,7 @@ use super::block::JointBlock;
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
 use crate::physics::bodies::Extra;
 use crate::physics::constants::{
-    JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_MENDING_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
+    JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_CORRECTION_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
 };
 use crate::physics::joints::JointKind;
 use crate::physics::joints::{GeneralRows, Record};
@@ -34,7 +34,7 @@ pub fn prepare<L: Lanes>(
         let joints = block.members.constraints;
         let records = joints.map(|joint| records.get(joint as usize).unwrap_or(&records[joints[0] as usize]));
         block.layouts = records.map(|record| record.layout);
-        if block.kind() == JointKind::Ball && !records.iter().any(|record| record.restraints.is_any()) {
+        if block.kind() == JointKind::Ball && !records.iter().any(|record| record.settings.is_any()) {
             block.layouts.iter_mut().for_each(|layout| layout.counts[1] = layout.counts[0]);
         }
         block.members.is_mixed = block.layouts.iter().any(|&layout| layout != block.layouts[0]).into();
@@ -42,7 +42,7 @@ pub fn prepare<L: Lanes>(
         block.position.0 = records.map(|record| record.position);
         for (lane, entry) in entries.iter().enumerate() {
             let (share, speed) = match entry.demand.is(Demand::STIFF) {
-                true => (TAUT_JOINT_CLOSING_SHARE, JOINT_MENDING_PER_SECOND),
+                true => (TAUT_JOINT_CLOSING_SHARE, JOINT_CORRECTION_PER_SECOND),
                 false => (JOINT_CLOSING_SHARE, JOINT_CLOSING_METRES_PER_SECOND),
             };
             (block.closing_rate.0[lane], block.closing_speed.0[lane]) = (share / step.seconds, speed);
@@ -60,13 +60,13 @@ pub fn prepare<L: Lanes>(
                     of_general(lane).map_or_else(|| &records[lane].drives[row], |it| &it.drives[row])
                 });
                 if block.has_target(row) {
-                    gather_into::<L, _>(&mut block.all_restraints[row], lane, [1.0; 4], |lane| {
-                        of_general(lane).map_or(&records[lane].restraints, |it| &it.restraints[row])
+                    gather_into::<L, _>(&mut block.all_settings[row], lane, [1.0; 4], |lane| {
+                        of_general(lane).map_or(&records[lane].settings, |it| &it.settings[row])
                     });
                 }
             }
             for (offset, record) in records.iter().enumerate().filter(|(_, record)| record.settling_torque > 0.0) {
-                block.all_restraints[0].motor_force.0[lane + offset] = record.acting_restraints().motor_force;
+                block.all_settings[0].motor_force.0[lane + offset] = record.acting_settings().motor_force;
             }
             Vec3s::<L>::zero().set(&mut block.force_sum, lane);
             Vec3s::<L>::zero().set(&mut block.torque_sum, lane);

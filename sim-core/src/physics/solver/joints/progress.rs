@@ -39,11 +39,11 @@ impl<L: Lanes> Before<L> {
 pub fn track_motors<L: Lanes>(block: &mut JointBlock, lane: usize, before: &Before<L>, seconds: f32) {
     let ((locked, count), layout) = (block.counts(lane), block.layout(lane));
     for free in 0..count - locked {
-        let (row, restraints, was) = (locked + free, block.restraints(free), before.offsets[free]);
+        let (row, settings, was) = (locked + free, block.settings(free), before.offsets[free]);
         let mut gain = block.rows[row].offset.get::<L>(lane) - was;
         if block.has_target(free) {
-            let (lower, upper) = (restraints.lower_limit.get::<L>(lane), restraints.upper_limit.get::<L>(lane));
-            let due = (restraints.motor_speed.get::<L>(lane) * seconds)
+            let (lower, upper) = (settings.lower_limit.get::<L>(lane), settings.upper_limit.get::<L>(lane));
+            let due = (settings.motor_speed.get::<L>(lane) * seconds)
                 .max((lower - was).min(L::zero()))
                 .min((upper - was).max(L::zero()));
             if row == layout.torque_rows()[0] {
@@ -55,7 +55,7 @@ pub fn track_motors<L: Lanes>(block: &mut JointBlock, lane: usize, before: &Befo
                 gain -= (gain * (1.0 / TAU) + 0.5).floor() * TAU;
             }
         }
-        let most = restraints.motor_force.get::<L>(lane) * (seconds * SLIPPING_SHARE);
+        let most = settings.motor_force.get::<L>(lane) * (seconds * SLIPPING_SHARE);
         let drive = &mut block.drives[free];
         let holds = drive.motor_impulse.get::<L>(lane).abs().lt(most);
         drive.motor_error.set(lane, L::select(holds, drive.motor_error.get::<L>(lane) + gain, L::zero()));

@@ -49,7 +49,7 @@ impl<L: Lanes> End<L> {
     /// The mean velocity of the arm's end over a sub-step, less its velocity now. These are Padé forms of the terms of
     /// Rodrigues' formula, which stay bounded at any spin.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn swerve(&self, seconds: f32) -> Vec3s<L> {
+    fn curvature_velocity(&self, seconds: f32) -> Vec3s<L> {
         let (square, along) = (self.spin.length_squared() * (seconds * seconds), self.spin.cross(self.arm));
         let sine = L::splat(1.0) / ((square * (7.0 / 360.0) + 1.0 / 6.0) * square + 1.0);
         let versine = L::splat(0.5 * seconds) / ((square * (1.0 / 240.0) + 1.0 / 12.0) * square + 1.0);
@@ -72,8 +72,8 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
         let across = (b.arm_velocity() - a.arm_velocity()).cross(direction).length_squared() * seconds;
         let across = across.min(length * length * (0.5 / seconds));
         let bend = across * ((length * length - across * seconds).sqrt() + length).recip_above(1e-9);
-        let swerve = b.swerve(seconds) - a.swerve(seconds) + direction * bend;
-        block.rows[0].set_force(lane, [&a, &b], direction, length, swerve);
+        let curvature_velocity = b.curvature_velocity(seconds) - a.curvature_velocity(seconds) + direction * bend;
+        block.rows[0].set_force(lane, [&a, &b], direction, length, curvature_velocity);
         if block.members.direct != 0 {
             let across = direction.perpendicular();
             block.rows[1].set_force(lane, [&a, &b], across, L::zero(), Vec3s::zero());
@@ -83,19 +83,19 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
     }
 
     let mut axes = Mat3s::from_rotation(Quats::splat(Quat::IDENTITY));
-    let mut swerve = Vec3s::zero();
+    let mut curvature_velocity = Vec3s::zero();
     if layout.slides() {
         // A is pushed where B's anchor has slid to, and the Coriolis term follows that.
         (axes, a.arm) = (Mat3s::from_rotation(a.frame), a.arm + gap);
-        swerve = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
+        curvature_velocity = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
     } else {
         // Half way, or at the anchor of a body that cannot give way.
         let to_point = gap * (a.weight * (-b.weight * 0.5 + 1.0));
         (a.arm, b.arm) = (a.arm + to_point, b.arm + (to_point - gap));
     }
-    swerve += b.swerve(seconds) - a.swerve(seconds);
+    curvature_velocity += b.curvature_velocity(seconds) - a.curvature_velocity(seconds);
     for (row, direction) in layout.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
-        block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), swerve);
+        block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), curvature_velocity);
     }
 
     let turn = Turn::new(a.frame, b.frame, kind == JointKind::General);
@@ -176,10 +176,10 @@ impl Row {
         [a, b]: [&End<L>; 2],
         direction: Vec3s<L>,
         offset: L,
-        swerve: Vec3s<L>,
+        curvature_velocity: Vec3s<L>,
     ) {
         let arms = [a.basis.transposed_mul(a.arm.cross(direction)), b.basis.transposed_mul(b.arm.cross(direction))];
-        self.set(lane, direction, arms, offset, swerve.dot(direction));
+        self.set(lane, direction, arms, offset, curvature_velocity.dot(direction));
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::block::{JointBlock, Side};
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{
-    JOINT_CLOSING_PER_SECOND, JOINT_GIVE, JOINT_MENDING_PER_SECOND, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
+    JOINT_CLOSING_PER_SECOND, JOINT_CORRECTION_PER_SECOND, JOINT_GIVE, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
     MOST_IMPULSE,
 };
 use crate::physics::joints::JointKind;
@@ -72,7 +72,7 @@ fn capped<L: Lanes>(motion: Twists<L>, side: &Side, lane: usize) -> Twists<L> {
 struct Step<'a, L> {
     block: &'a mut JointBlock,
     lane: usize,
-    /// Whether it mends errors of position, and applies springs.
+    /// Whether it corrects errors of position, and applies springs.
     is_pushing: bool,
     seconds: f32,
     /// For a free row, as it will be once the locked rows are solved.
@@ -92,7 +92,7 @@ impl<'a, L: Lanes> Step<'a, L> {
                 speed += row.curvature.get(lane);
             }
             if index < locked {
-                speed += step.mending(index, row.offset.get(lane));
+                speed += step.bias(index, row.offset.get(lane));
             }
             for pivot in 0..index.min(locked) {
                 speed -= step.factor(index, pivot) * step.speeds[pivot];
@@ -139,10 +139,10 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// F = -k (C - rest) - c C', by an implicit step, which no stiffness can make unstable.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn apply_spring(&mut self, row: usize, free: usize) {
-        let (lane, seconds, coupling, restraints) =
-            (self.lane, self.seconds, self.factor(row, row), self.block.restraints(free));
-        let (stiffness, damping) = (restraints.stiffness.get::<L>(lane), restraints.damping.get::<L>(lane));
-        let rest = if self.block.has_target(free) { restraints.rest.get(lane) } else { L::zero() };
+        let (lane, seconds, coupling, settings) =
+            (self.lane, self.seconds, self.factor(row, row), self.block.settings(free));
+        let (stiffness, damping) = (settings.stiffness.get::<L>(lane), settings.damping.get::<L>(lane));
+        let rest = if self.block.has_target(free) { settings.rest.get(lane) } else { L::zero() };
         let (before, stretch) = (self.block.drives[free].spring_impulse.get::<L>(lane), self.offset(row) - rest);
         let drag = (damping + stiffness * seconds) * seconds;
         let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
@@ -153,19 +153,17 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// C' = speed, with a bounded force.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn apply_motor(&mut self, row: usize, free: usize) {
-        let (lane, restraints) = (self.lane, self.block.restraints(free));
-        let mut speed = -self.mending(row, self.block.drives[free].motor_error.get(lane));
+        let (lane, settings) = (self.lane, self.block.settings(free));
+        let mut speed = -self.bias(row, self.block.drives[free].motor_error.get(lane));
         if self.block.has_target(free) {
             // A motor slows for a limit by itself. If it pressed on it, a strong one would force its way through.
             let (below, above) = self.room(row, free);
-            speed = (speed + restraints.motor_speed.get::<L>(lane))
+            speed = (speed + settings.motor_speed.get::<L>(lane))
                 .max(-self.allowed(row, below))
                 .min(self.allowed(row, above));
         }
-        let (before, most) = (
-            self.block.drives[free].motor_impulse.get::<L>(lane),
-            restraints.motor_force.get::<L>(lane) * self.seconds,
-        );
+        let (before, most) =
+            (self.block.drives[free].motor_impulse.get::<L>(lane), settings.motor_force.get::<L>(lane) * self.seconds);
         let wanted = (before + (speed - self.speeds[row]) * self.factor(row, row).recip_above(1e-30)) * self.firmness();
         let impulse = self.change(row, before, wanted.within(most));
         self.block.drives[free].motor_impulse.set(lane, impulse);
@@ -174,14 +172,14 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// To the lower limit, and to the upper.
     #[inline(always)]
     fn room(&self, row: usize, free: usize) -> (L, L) {
-        let (position, restraints) = (self.offset(row), self.block.restraints(free));
-        (position - restraints.lower_limit.get::<L>(self.lane), restraints.upper_limit.get::<L>(self.lane) - position)
+        let (position, settings) = (self.offset(row), self.block.settings(free));
+        (position - settings.lower_limit.get::<L>(self.lane), settings.upper_limit.get::<L>(self.lane) - position)
     }
 
     /// How fast `room` may close. If there is none, it must open.
     #[inline(always)]
     fn allowed(&self, row: usize, room: L) -> L {
-        L::select(room.gt(L::zero()), room * (1.0 / self.seconds), self.mending(row, room))
+        L::select(room.gt(L::zero()), room * (1.0 / self.seconds), self.bias(row, room))
     }
 
     /// lower <= C <= upper. One impulse serves both.
@@ -203,7 +201,7 @@ impl<'a, L: Lanes> Step<'a, L> {
         let coupling = self.factor(first, first) * y * y
             + self.factor(second, first) * y * z * 2.0
             + self.factor(second, second) * z * z;
-        let room = self.block.restraints(0).cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
+        let room = self.block.settings(0).cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
         let (speed, before) =
             (self.speeds[first] * y + self.speeds[second] * z, self.block.impulses.cone.get::<L>(lane));
         let impulse = -self.stop(first, room, -speed, coupling.recip_above(1e-30), -before);
@@ -221,11 +219,11 @@ impl<'a, L: Lanes> Step<'a, L> {
 
     /// The speed at which an error is taken away.
     #[inline(always)]
-    fn mending(&self, row: usize, error: L) -> L {
+    fn bias(&self, row: usize, error: L) -> L {
         if !self.is_pushing {
             return L::zero();
         }
-        let mut most = L::splat(JOINT_MENDING_PER_SECOND);
+        let mut most = L::splat(JOINT_CORRECTION_PER_SECOND);
         if self.block.layout(self.lane).is_force(row) {
             most = most.min(self.block.closing_speed.get::<L>(self.lane) + error.abs() * JOINT_CLOSING_PER_SECOND);
         }

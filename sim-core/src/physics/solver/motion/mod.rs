@@ -43,7 +43,7 @@ pub(super) struct Motions<'a> {
     pub responses: &'a mut [Response],
     /// Empty unless some joint is awake.
     pub attitudes: &'a mut [Attitude],
-    /// Speeds that mend overlap and joints in this sub-step. They move the bodies, but add no momentum. Empty unless the
+    /// Speeds that correct overlap and joints in this sub-step. They move the bodies, but add no momentum. Empty unless the
     /// batch has a direct solver.
     pub corrections: &'a mut [Twist],
     /// What gravity and forces add in a sub-step.

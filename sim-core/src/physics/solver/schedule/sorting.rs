@@ -8,7 +8,7 @@ use crate::lanes::BLOCK_LANES;
 use crate::memory::columns::padded;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
-use crate::physics::broad_phase::DISTRICT_ROWS;
+use crate::physics::broad_phase::PARTITION_ROWS;
 use crate::physics::contacts::COLOURS;
 use crate::physics::joints::KINDS;
 use crate::physics::solver::entry::Entry;
@@ -18,8 +18,8 @@ use crate::threads::split::Chunks;
 use crate::threads::stages::Cuts;
 use crate::threads::team::ThreadTeam;
 
-/// Beyond this, neighbouring districts count as one.
-const MAX_DISTRICTS: usize = 16;
+/// Beyond this, neighbouring partitions count as one.
+const MAX_PARTITIONS: usize = 16;
 const MAX_SEGMENTS: usize = 8;
 const LEAST_SEGMENT_ENTRIES: usize = 2048;
 
@@ -32,23 +32,24 @@ const fn segments(entries: usize) -> usize {
     if entries / LEAST_SEGMENT_ENTRIES < MAX_SEGMENTS { entries / LEAST_SEGMENT_ENTRIES + 1 } else { MAX_SEGMENTS }
 }
 
-/// First the contacts of each colour, by district and points, and then the joints of each colour, by kind.
+/// First the contacts of each colour, by partition and points, and then the joints of each colour, by kind.
 #[derive(Clone, Copy)]
 struct Buckets {
-    districts: usize,
-    /// From a row to its district.
+    partitions: usize,
+    /// From a row to its partition.
     shift: u32,
 }
 
 impl Buckets {
     const fn new(rows: usize) -> Self {
-        let span = rows.div_ceil(MAX_DISTRICTS).next_power_of_two();
-        let districts = if rows / DISTRICT_ROWS < MAX_DISTRICTS { rows / DISTRICT_ROWS + 1 } else { MAX_DISTRICTS };
-        Self { districts, shift: if span > DISTRICT_ROWS { span.ilog2() } else { DISTRICT_ROWS.ilog2() } }
+        let span = rows.div_ceil(MAX_PARTITIONS).next_power_of_two();
+        let partitions =
+            if rows / PARTITION_ROWS < MAX_PARTITIONS { rows / PARTITION_ROWS + 1 } else { MAX_PARTITIONS };
+        Self { partitions, shift: if span > PARTITION_ROWS { span.ilog2() } else { PARTITION_ROWS.ilog2() } }
     }
 
     const fn of_contacts(self, colour: usize) -> usize {
-        colour * self.districts * 4
+        colour * self.partitions * 4
     }
 
     const fn of_joints(self, colour: usize) -> usize {
@@ -66,9 +67,10 @@ impl Buckets {
         if entry.is_joint() {
             return self.of_joints(colour) + form;
         }
-        // Up in one district and down in the next, so that few blocks have unlike contacts.
-        let (district, fewer) = (entry.dynamic_row() >> self.shift, form.wrapping_neg() % 4);
-        self.of_contacts(colour) + if entry.colour == DIRECT { 0 } else { district * 4 + (fewer ^ (district % 2 * 3)) }
+        // Up in one partition and down in the next, so that few blocks have unlike contacts.
+        let (partition, fewer) = (entry.dynamic_row() >> self.shift, form.wrapping_neg() % 4);
+        self.of_contacts(colour)
+            + if entry.colour == DIRECT { 0 } else { partition * 4 + (fewer ^ (partition % 2 * 3)) }
     }
 }
 
@@ -169,15 +171,15 @@ impl Layout<'_> {
     }
 }
 
-/// Threads' shares part between districts where they can.
+/// Threads' shares part between partitions where they can.
 fn add_stages(cuts: &mut Cuts<'_>, colours: &[Colour], buckets: Buckets, places: &[u32]) {
     for (index, colour) in
         colours[..COLOURS].iter().enumerate().filter(|(_, it)| it.contacts.len() + it.joints.len() > 0)
     {
-        let (mut seams, districts) = ([0; MAX_DISTRICTS], places[buckets.of_contacts(index)..].iter().step_by(4));
-        for (seam, place) in seams[..buckets.districts].iter_mut().zip(districts) {
+        let (mut seams, partitions) = ([0; MAX_PARTITIONS], places[buckets.of_contacts(index)..].iter().step_by(4));
+        for (seam, place) in seams[..buckets.partitions].iter_mut().zip(partitions) {
             *seam = (place + BLOCK_LANES as u32 / 2) / BLOCK_LANES as u32 + colour.joints.start as u32;
         }
-        cuts.add_stage((colour.contacts.end + colour.joints.end) as u32, &seams[..buckets.districts]);
+        cuts.add_stage((colour.contacts.end + colour.joints.end) as u32, &seams[..buckets.partitions]);
     }
 }

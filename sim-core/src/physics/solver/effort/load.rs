@@ -17,13 +17,13 @@ pub const JOINTED_MASS_RATIO: f32 = 20.0;
 
 pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let jointed = if capacities.joints == 0 { 0 } else { capacities.bodies as u64 };
-    bytes_of::<Heft>(capacities.bodies as u64) + bytes_of::<u32>(jointed) + bytes_of::<[f32; 2]>(jointed)
+    bytes_of::<BodyLoad>(capacities.bodies as u64) + bytes_of::<u32>(jointed) + bytes_of::<[f32; 2]>(jointed)
 }
 
 /// All but the thickness is zero unless the body is dynamic.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Heft {
+pub struct BodyLoad {
     pub inverse_mass: f32,
     /// The whole of it, and not the half.
     pub thickness: f32,
@@ -36,7 +36,7 @@ pub struct Heft {
     pub is_anchored: u32,
 }
 
-impl Heft {
+impl BodyLoad {
     pub const IMMOVABLE: Self = Self {
         inverse_mass: 0.0,
         thickness: f32::MAX,
@@ -48,13 +48,13 @@ impl Heft {
 }
 
 /// By awake row.
-pub fn list<'a>(view: &BodyView<'_>, joints: &[Record], riders: &[Rider], scratch: &'a Arena<'_>) -> &'a [Heft] {
-    let (hefts, bodies, gravity) = (scratch.scratch::<Heft>(view.awake), view.bodies, view.gravity.length());
+pub fn list<'a>(view: &BodyView<'_>, joints: &[Record], riders: &[Rider], scratch: &'a Arena<'_>) -> &'a [BodyLoad] {
+    let (body_loads, bodies, gravity) = (scratch.scratch::<BodyLoad>(view.awake), view.bodies, view.gravity.length());
     let ([inverse_masses], [x, y, z]) = (bodies.inverse_mass.columns(view.awake), bodies.force.columns(view.awake));
-    for (row, (heft, collider)) in hefts.iter_mut().zip(view.space.colliders.own.fixture.iter()).enumerate() {
+    for (row, (body_load, collider)) in body_loads.iter_mut().zip(view.space.colliders.own.fixture.iter()).enumerate() {
         let (inverse_mass, force) = (inverse_masses[row], x[row].abs() + y[row].abs() + z[row].abs());
         let (thickness, mass) = (2.0 * collider.shape.thickness, 1.0 / inverse_mass);
-        let dynamic = Heft {
+        let dynamic = BodyLoad {
             inverse_mass,
             thickness,
             assembly_mass: mass,
@@ -62,53 +62,62 @@ pub fn list<'a>(view: &BodyView<'_>, joints: &[Record], riders: &[Rider], scratc
             is_anchored: 0,
             velocity: Vec3::from_array(bodies.velocity.get(row)),
         };
-        *heft = if inverse_mass > 0.0 { dynamic } else { Heft::IMMOVABLE };
+        *body_load = if inverse_mass > 0.0 { dynamic } else { BodyLoad::IMMOVABLE };
     }
-    riders.iter().for_each(|rider| hefts[rider.row as usize].weight += rider.weight());
+    riders.iter().for_each(|rider| body_loads[rider.row as usize].weight += rider.weight());
     if !joints.is_empty() {
-        sum_assemblies(view, joints, hefts, scratch);
+        sum_assemblies(view, joints, body_loads, scratch);
     }
-    hefts
+    body_loads
 }
 
-fn sum_assemblies(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], scratch: &Arena<'_>) {
+fn sum_assemblies(view: &BodyView<'_>, joints: &[Record], body_loads: &mut [BodyLoad], scratch: &Arena<'_>) {
     let (parents, sums) = (scratch.scratch(view.awake), scratch.scratch::<[f32; 2]>(view.awake));
-    mark_anchored(view, joints, hefts, UnionFind::new(parents));
+    mark_anchored(view, joints, body_loads, UnionFind::new(parents));
     let mut assemblies = UnionFind::new(parents);
     for joint in joints {
         let [a, b] = joint.bodies.map(|slot| view.bodies.row(slot));
-        let [of_a, of_b] = [a, b].map(|row| hefts.get(row).map_or(0.0, |heft| heft.inverse_mass));
+        let [of_a, of_b] = [a, b].map(|row| body_loads.get(row).map_or(0.0, |body_load| body_load.inverse_mass));
         let (light, heavy) = (Lanes::max(of_a, of_b), Lanes::min(of_a, of_b));
-        if heavy > 0.0 && (hefts[a].is_anchored != 0 || joint.is_weld() || light >= heavy * JOINTED_MASS_RATIO) {
+        if heavy > 0.0 && (body_loads[a].is_anchored != 0 || joint.is_weld() || light >= heavy * JOINTED_MASS_RATIO) {
             assemblies.join(a, b);
         }
     }
     sums.fill([0.0; 2]);
     let roots = assemblies.roots();
-    for (row, (heft, &root)) in hefts.iter().zip(roots).enumerate() {
-        let spin = if heft.is_anchored == 0 { Vec3::ZERO } else { Vec3::from_array(view.bodies.spin.get(row)) };
+    for (row, (body_load, &root)) in body_loads.iter().zip(roots).enumerate() {
+        let spin = if body_load.is_anchored == 0 { Vec3::ZERO } else { Vec3::from_array(view.bodies.spin.get(row)) };
         let [mass, weight] = &mut sums[root as usize];
         (*mass, *weight) = (
-            *mass + heft.assembly_mass,
-            *weight + heft.weight + heft.assembly_mass * spin.cross(heft.velocity).length(),
+            *mass + body_load.assembly_mass,
+            *weight + body_load.weight + body_load.assembly_mass * spin.cross(body_load.velocity).length(),
         );
     }
-    hefts.iter_mut().zip(roots).for_each(|(heft, &root)| [heft.assembly_mass, heft.weight] = sums[root as usize]);
+    body_loads
+        .iter_mut()
+        .zip(roots)
+        .for_each(|(body_load, &root)| [body_load.assembly_mass, body_load.weight] = sums[root as usize]);
 }
 
-fn mark_anchored(view: &BodyView<'_>, joints: &[Record], hefts: &mut [Heft], mut articulations: UnionFind<'_>) {
+fn mark_anchored(
+    view: &BodyView<'_>,
+    joints: &[Record],
+    body_loads: &mut [BodyLoad],
+    mut articulations: UnionFind<'_>,
+) {
     let mut has_anchors = false;
     for joint in joints {
         let [a, b] = joint.bodies.map(|slot| view.bodies.row(slot));
-        match [a, b].map(|row| hefts.get(row).is_some_and(|heft| heft.inverse_mass > 0.0)) {
+        match [a, b].map(|row| body_loads.get(row).is_some_and(|body_load| body_load.inverse_mass > 0.0)) {
             [true, true] => articulations.join(a, b),
             [false, false] => {}
-            [is_a, _] => (hefts[if is_a { a } else { b }].is_anchored, has_anchors) = (1, true),
+            [is_a, _] => (body_loads[if is_a { a } else { b }].is_anchored, has_anchors) = (1, true),
         }
     }
     if has_anchors {
         let roots = articulations.roots();
-        (0..hefts.len()).for_each(|row| hefts[roots[row] as usize].is_anchored |= hefts[row].is_anchored);
-        (0..hefts.len()).for_each(|row| hefts[row].is_anchored = hefts[roots[row] as usize].is_anchored);
+        (0..body_loads.len())
+            .for_each(|row| body_loads[roots[row] as usize].is_anchored |= body_loads[row].is_anchored);
+        (0..body_loads.len()).for_each(|row| body_loads[row].is_anchored = body_loads[roots[row] as usize].is_anchored);
     }
 }

@@ -10,13 +10,13 @@ struct Open<T> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Ledger {
+pub struct EventCheck {
     contacts: Open<sim_core::physics::Contact>,
     visits: Open<sim_core::physics::Visit>,
     sleepers: Open<BodyId>,
 }
 
-impl Ledger {
+impl EventCheck {
     pub fn new() -> Self {
         Self {
             contacts: Open { items: [None; ROOM] },
@@ -43,7 +43,7 @@ impl<T: Copy + Ord> Open<T> {
         }
         for &item in begun {
             assert!(!self.items.contains(&Some(item)) && !ended.contains(&item), "something began twice");
-            *self.items.iter_mut().find(|it| it.is_none()).expect("the ledger has room") = Some(item);
+            *self.items.iter_mut().find(|it| it.is_none()).expect("the list has room") = Some(item);
         }
         self.items.iter().flatten().count()
     }
