@@ -22,8 +22,8 @@ impl Edit {
 }
 
 impl Tilemaps<'_> {
-    /// Makes a layer of tiles state, so that [`World::set_tile`] can change it anywhere within its bounds. It takes one
-    /// of the [`editable_chunks`](crate::Capacities::editable_chunks) for each 16 × 16 cells of those.
+    /// Makes a layer of tiles state, so that [`World::set_tile`](crate::World::set_tile) can change it anywhere within
+    /// its bounds. It takes one of the [`editable_chunks`](crate::Capacities::editable_chunks) for each 16 × 16 cells of those.
     pub fn make_editable(&mut self, map: TilemapId, layer: usize) -> Result<(), Error> {
         let slot = self.maps.heap.find(map.0, MAPS)?;
         let map = Tilemap::open(self.maps.heap.get(slot));
