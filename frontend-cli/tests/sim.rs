@@ -94,6 +94,40 @@ fn a_replay_plays_from_anywhere_once_its_scene_and_level_are_gone() {
 }
 
 #[test]
+fn a_wall_of_500_colliders_is_shot_apart_with_one_hash_and_no_allocation() {
+    let (folder, wall) = (folder(), DEMO.replace("demo.toml", "wall.toml"));
+    let run = |more: &[&str]| report(folder.path(), &[&["run", &wall, "--ticks", "140", "--bodies"], more].concat());
+    let plain = run(&[]);
+    let bricks = plain["bodies"].as_array().unwrap().iter().filter(|it| it["name"] == "brick").count();
+    assert!(plain["high_water"]["colliders"] == 500 && bricks > 40, "{bricks}");
+    for more in
+        [&["--rollback", "8"][..], &["--simd", "scalar", "--threads", "2"], &["--simd", "portable", "--threads", "5"]]
+    {
+        let other = run(more);
+        assert_eq!(json!([other["hash"], other["allocations"], other["dropped"]]), json!([plain["hash"], 0, 0]));
+    }
+}
+
+#[test]
+fn events_and_hits_name_colliders_and_an_impact_has_its_impulse() {
+    let (folder, scene) = (
+        folder(),
+        "ticks = 30\ngravity = [0, 0, 0]\n\
+        [[body]]\nname = 'hut'\nkind = 'static'\ncolliders = [{ name = 'roof', shape.box = [2, 1, 2] }]\n\
+        [[body]]\nname = 'ball'\nshape.sphere = 0.5\nmass = 2\nrestitution = 0.5\nevents = true\n\
+        position = [0, 2, 0]\nvelocity = [0, -4, 0]\n[[ray]]\norigin = [1.5, 9, 0]\ndirection = [0, -1, 0]",
+    );
+    std::fs::write(folder.path().join("hut.toml"), scene).unwrap();
+    let report = report(folder.path(), &["run", "hut.toml", "--events"]);
+    let impact = report["events"].as_array().unwrap().iter().find(|it| it["kind"] == "impact").unwrap();
+    assert_eq!(
+        json!([impact["collider_a"], impact["collider_b"], report["rays"][0]["collider"]]),
+        json!(["roof", null, "roof"])
+    );
+    assert!((impact["impulse"].as_f64().unwrap() - 12.0).abs() < 0.1, "{impact}");
+}
+
+#[test]
 fn drops_warn_but_succeed() {
     let folder = folder();
     std::fs::write(folder.path().join("scene.toml"), format!("{ON_LEVEL}\n[capacities]\nparticles = 80")).unwrap();

@@ -181,7 +181,7 @@ impl Town {
         let rig = world.animation.rig(rig)?;
         let (clips, hand) =
             (["Walking_A", "Running_A"].map(|name| rig.clip(name).unwrap()), rig.node("handslot.r").unwrap_or(20));
-        Ok((world, Self { map, graph, field, flocks, clips, hand, parts, limits }))
+        Ok((owned, Self { map, graph, field, flocks, clips, hand, parts, limits }))
     }
 
     /// One tick, with the input that a scripted player gives at that tick.

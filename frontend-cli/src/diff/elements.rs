@@ -7,7 +7,7 @@ use serde::Serialize;
 use sim_assets::replay::Replay;
 use sim_assets::scene::Stage;
 use sim_core::threads::Serial;
-use sim_core::{Difference, OwnedWorld, World};
+use sim_core::{Difference, OwnedWorld};
 
 use crate::Failure;
 use crate::answers::Names;

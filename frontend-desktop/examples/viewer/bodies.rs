@@ -33,7 +33,7 @@ pub struct Solid {
 }
 
 impl Solid {
-    pub fn all<'a>(world: &'a World<'_>) -> impl Iterator<Item = Self> {
+    pub fn all(world: &World<'_>) -> impl Iterator<Item = Self> {
         let physics = &world.physics;
         physics.ids().filter_map(|body| Some((body, physics.body(body).ok()?.kind))).flat_map(move |(body, kind)| {
             let describe =

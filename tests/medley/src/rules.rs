@@ -99,7 +99,8 @@ fn wreck(world: &mut World<'_>, cast: &Cast) -> Result<(), Error> {
     if let Some(part) = part {
         let place = physics.collider_definition(part)?.position;
         physics.detach_collider(part)?;
-        physics.add_collider(cast.cart, &ColliderDef::new(cast.shapes[tick as usize % 7]).at(-place + Vec3::Y * 0.3))?;
+        physics
+            .add_collider(cast.cart, &ColliderDef::new(cast.shapes[tick as usize % 7]).at(-place + Vec3::Y * 0.3))?;
     }
     Ok(())
 }

@@ -6,7 +6,8 @@ use sim_core::glam::{IVec2, UVec2, Vec2, Vec3, vec3};
 use sim_core::navigation::{FlowFieldId, WalkDef, WalkGraphId};
 use sim_core::particles::{Plane, Pool, Spray};
 use sim_core::physics::{
-    AxisDef, BodyDef, BodyId, CharacterDef, ColliderDef, HeightFieldDef, JointAxis, JointDef, JointFrame, MeshDef, Motor, PlacedShape, Shape, Spring,
+    AxisDef, BodyDef, BodyId, CharacterDef, ColliderDef, HeightFieldDef, JointAxis, JointDef, JointFrame, MeshDef,
+    Motor, PlacedShape, Shape, Spring,
 };
 use sim_core::render::DrawLimits;
 use sim_core::steering::{Flock, FlockId};
@@ -102,7 +103,17 @@ pub fn build(world: &mut World<'_>) -> Result<Cast, Error> {
     let walker = world.physics.create_character(&CharacterDef::default().at(vec3(3.0, 0.3, 3.0)))?;
     let paddle = world.physics.create(&BodyDef::kinematic(Shape::cuboid(1.5, 0.4, 0.1)).at(vec3(11.0, 0.5, 5.0)))?;
     world.physics.set_ignored(walker, paddle, true)?;
-    Ok(Cast { walker, paddle, cart: cart(world, &shapes)?, shapes, map, graph, field, flocks, animator: figure(world)? })
+    Ok(Cast {
+        walker,
+        paddle,
+        cart: cart(world, &shapes)?,
+        shapes,
+        map,
+        graph,
+        field,
+        flocks,
+        animator: figure(world)?,
+    })
 }
 
 /// A height field, a ramp of triangles, a sensor, and walls of tiles.
@@ -143,8 +154,15 @@ fn loose_bodies(world: &mut World<'_>, random: &mut Random) -> Result<[Shape; 7]
         [PlacedShape::new(Shape::sphere(0.2)).at(Vec3::X * 0.3), PlacedShape::new(Shape::cuboid(0.3, 0.1, 0.2))];
     let lump = world.physics.add_compound(&parts)?;
     let (barrel, cone) = (Shape::cylinder(0.2, 0.25), Shape::cone(0.25, 0.25));
-    let shapes =
-        [Shape::cuboid(0.3, 0.2, 0.25), Shape::sphere(0.25), Shape::capsule(0.15, 0.2), stone.into(), lump.into(), barrel, cone];
+    let shapes = [
+        Shape::cuboid(0.3, 0.2, 0.25),
+        Shape::sphere(0.25),
+        Shape::capsule(0.15, 0.2),
+        stone.into(),
+        lump.into(),
+        barrel,
+        cone,
+    ];
     for (index, shape) in (0..LOOSE_BODIES).zip(shapes.into_iter().cycle()) {
         let place = vec3((index % 6) as f32 + 5.5, (index / 36) as f32 + 2.0, (index / 6 % 6) as f32 + 5.5);
         let body = BodyDef::dynamic(shape).at(place).with_spin(random.direction() * 3.0).with_events(index % 4 == 0);

@@ -9,6 +9,7 @@ mod manual;
 mod maps;
 mod models;
 mod replays;
+mod scene_colliders;
 mod scenes;
 mod snippets;
 mod sounds;

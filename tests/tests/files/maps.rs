@@ -5,7 +5,7 @@ use sim_assets::{Error, Map};
 use sim_core::glam::{IVec2, Vec2};
 use sim_core::render::{Camera, DrawLimits, ImageId, MapView, RenderQueue, Sprite};
 use sim_core::tilemap::{Cell, LayerKind, ObjectShape, Tilemap, TilemapId};
-use sim_core::{Capacities, OwnedWorld, Settings, World};
+use sim_core::{Capacities, OwnedWorld, Settings};
 use tests::*;
 
 const CSV: &str = r#"<data encoding="csv">1,2,0,2147483651,4,0</data>"#;
@@ -23,7 +23,7 @@ fn in_world(map: &Map) -> (OwnedWorld, TilemapId) {
 }
 
 /// What is drawn of the rectangle from `corner` on.
-fn sprites((world, map): &mut (World<'_>, TilemapId), corner: Vec2, (width, height): (u32, u32)) -> Vec<Sprite> {
+fn sprites((world, map): &mut (OwnedWorld, TilemapId), corner: Vec2, (width, height): (u32, u32)) -> Vec<Sprite> {
     world.draw.rewind();
     let mut queue = RenderQueue::new(world, &LIMITS, &Camera::new(width, height), 1.0).unwrap();
     queue

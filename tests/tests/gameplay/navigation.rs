@@ -41,8 +41,21 @@ fn house(as_meshes: bool, rise: f32, tread: f32) -> (OwnedWorld, WalkGraphId) {
         let shape = if as_meshes { box_mesh(&mut world.physics, half_extents) } else { Shape::Box { half_extents } };
         world.physics.create(&BodyDef::fixed(shape).at((least + most) / 2.0)).unwrap();
     }
-    let graph = world.navigation.bake(&world.physics, &WalkDef::default()).unwrap();
+    let graph = bake(&mut world, &WalkDef::default()).unwrap();
     (world, graph)
+}
+
+fn bake(world: &mut World<'_>, walker: &WalkDef) -> Result<WalkGraphId, sim_core::Error> {
+    world.navigation.bake(&world.physics, walker)
+}
+
+fn bake_tiles(
+    world: &mut World<'_>,
+    map: sim_core::tilemap::TilemapId,
+    space: &TileSpace,
+    walker: &WalkDef,
+) -> Result<WalkGraphId, sim_core::Error> {
+    world.navigation.bake_tilemap(&world.tilemaps.get(map)?, space, walker)
 }
 
 fn path(world: &mut World<'_>, graph: WalkGraphId, from: Vec3, to: Vec3, search: &Search<'_>) -> Option<Vec<Vec3>> {
@@ -102,10 +115,7 @@ fn what_is_too_tall_or_too_steep_is_no_way_up() {
             .physics
             .create(&BodyDef::fixed(Shape::cuboid(5.0, 0.1, 2.0)).with_rotation(turn(Vec3::Z, degrees)))
             .unwrap();
-        let (graph, end) = (
-            world.navigation.bake(&world.physics, &WalkDef::default()).unwrap(),
-            turn(Vec3::Z, degrees) * Vec3::X * 3.0,
-        );
+        let (graph, end) = (bake(&mut world, &WalkDef::default()).unwrap(), turn(Vec3::Z, degrees) * Vec3::X * 3.0);
         assert_eq!(path(&mut world, graph, -end, end, &Search::default().with_snap(0.5)).is_some(), is_walkable);
     }
 }
@@ -143,7 +153,7 @@ fn paths_through_mazes_are_as_short_as_a_search_of_every_cell_finds() {
         let map = world.tilemaps.add(&sketched_map(IVec2::splat(-15), &rows)).unwrap();
         let (space, walker) =
             (TileSpace::default().at(vec3(15.0, 0.0, 15.0)), WalkDef::default().with_cell(1.0).with_radius(0.5));
-        let graph = world.navigation.bake_tilemap(&world.tilemaps.get(map).unwrap(), &space, &walker).unwrap();
+        let graph = bake_tiles(&mut world, map, &space, &walker).unwrap();
         let cells: Vec<_> = (0..900).map(|at| [at % 30, at / 30]).filter(|&cell| is_open(cell)).collect();
         let (goal, mut costs) = (cells[cells.len() / 2], [[f32::INFINITY; 30]; 30]);
         costs[goal[1] as usize][goal[0] as usize] = 0.0;
@@ -192,11 +202,8 @@ fn a_search_heeds_what_is_closed_its_reach_and_its_buffer() {
     says(world.navigation.find_path(graph, Vec3::NAN, UPSTAIRS, &Search::default(), &mut []), "must be finite");
     let stopped = world.navigation.graph(graph).unwrap().slide(SEALED, SEALED + vec3(99.0, 0.0, 1.0)).unwrap();
     assert!((-4.6..-4.2).contains(&stopped.x) && stopped.z == SEALED.z + 1.0 && world.hash() == before, "{stopped}");
-    says(
-        world.navigation.bake(&world.physics, &WalkDef::default().with_cell(0.05)),
-        "raise Capacities::walk_graph_bytes",
-    );
-    says(world.navigation.bake(&world.physics, &WalkDef::default().with_cell(2.0)), "at least half a cell");
+    says(bake(&mut world, &WalkDef::default().with_cell(0.05)), "raise Capacities::walk_graph_bytes");
+    says(bake(&mut world, &WalkDef::default().with_cell(2.0)), "at least half a cell");
     says(empty(64).navigation.bake(&empty(64).physics, &WalkDef::default()), "no static body");
 }
 
@@ -207,7 +214,7 @@ fn a_character_can_walk_the_paths_of_a_real_level() {
         (empty(16 << 20), TriangleMesh::load(&data.join("game/level-resoforge-arena/arena.glb")).unwrap());
     let shape = world.physics.add_mesh(&level.definition()).unwrap();
     world.physics.create(&BodyDef::fixed(shape.into())).unwrap();
-    let graph = world.navigation.bake(&world.physics, &WalkDef::default()).unwrap();
+    let graph = bake(&mut world, &WalkDef::default()).unwrap();
     let mut places: Vec<_> = world.navigation.graph(graph).unwrap().places().collect();
     places.sort_by_key(|place| place.1);
     let (main, random) =
@@ -223,7 +230,7 @@ fn a_character_can_walk_the_paths_of_a_real_level() {
 
 #[test]
 fn agents_come_down_to_the_floor_and_pass_a_door_only_while_it_is_open() {
-    let (mut world, space) = (empty(1 << 16), TileSpace::default());
+    let (world, space) = (&mut *empty(1 << 16), TileSpace::default());
     let map = world.tilemaps.add(&sketched_map(IVec2::ZERO, &["....#...."; 3])).unwrap();
     let graph = world
         .navigation
@@ -243,7 +250,7 @@ fn agents_come_down_to_the_floor_and_pass_a_door_only_while_it_is_open() {
         let view = world.tilemaps.get(map).unwrap();
         let is_shut = |place: Vec3| view.solid(space.to_cells(place).floor().as_ivec2()).is_some();
         world.navigation.aim_field(field, &[goal], &Search::default().with_closed(&is_shut)).unwrap();
-        run(&mut world, 240);
+        run(world, 240);
         assert_eq!(
             (world.agents.within(goal, 1.5).count(), world.agents.streams().position[1]),
             (arrivals, &[0.0; 6][..])
@@ -293,7 +300,7 @@ fn cracks_between_planks_are_walked_over_but_a_gap_is_not() {
             let middle = if plank == 0 { half } else { 1.125 + (0.4 + gap) * (plank as f32 - 0.5) };
             world.physics.create(&BodyDef::fixed(Shape::cuboid(half, 0.05, 2.0)).at(vec3(middle, -0.05, 0.0))).unwrap();
         }
-        let graph = world.navigation.bake(&world.physics, &WalkDef::default()).unwrap();
+        let graph = bake(&mut world, &WalkDef::default()).unwrap();
         let mut has_path = |search| world.navigation.has_path(graph, vec3(0.4, 0.0, 0.0), Vec3::X * 8.0, &search);
         assert_eq!(
             [Search::default(), Search::default().with_reach(5.0)].map(&mut has_path),

@@ -4,13 +4,13 @@ use sim_assets::Model;
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
-use sim_core::{Capacities, Capacity, internals};
+use sim_core::{Capacities, Capacity, OwnedWorld, World, internals};
 use tests::*;
 
 const TICKS: usize = 70;
 const SMALL: TownSize = TownSize { agents: 600, knights: 10, bodies: 40 };
 
-fn load(size: TownSize, knight: Option<&Model>, room: u32) -> (sim_core::OwnedWorld, Town) {
+fn load(size: TownSize, knight: Option<&Model>, room: u32) -> (OwnedWorld, Town) {
     benches::poses::with_figure(|figure| Town::load(size, knight, figure, room))
 }
 
@@ -64,7 +64,9 @@ fn a_town_carries_on_in_a_world_that_was_overwritten_or_larger() {
         let mut other = load(SMALL, None, 1).0;
         internals::scribble(&mut other, [0xFF, 0x3F][round % 2]);
         other.restore(&snapshot(&world)).unwrap();
-        let mut grown = world.grow(HeapRegion::new(roomy.capacities()).unwrap().leak(), roomy.capacities()).unwrap();
+        let mut region = HeapRegion::new(roomy.capacities()).unwrap();
+        World::grow(&world, &mut region, roomy.capacities()).unwrap();
+        let mut grown = OwnedWorld::resume(region).unwrap();
         for _ in 0..25 {
             let hashes =
                 [&mut world, &mut other, &mut roomy, &mut grown].map(|it| (town.tick(it, &Serial), it.hash()).1);

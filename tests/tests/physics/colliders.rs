@@ -104,7 +104,8 @@ fn a_tiny_collider_is_exact_after_a_huge_one_has_gone() {
     );
     let [id, twin] = [&[pebble, planet][..], &[pebble]]
         .map(|it| world.physics.create_with_colliders(&BodyDef::dynamic(Shape::Empty), it).unwrap());
-    world.physics.remove_collider(colliders(&world.physics, id)[1]).unwrap();
+    let planet = colliders(&world.physics, id)[1];
+    world.physics.remove_collider(planet).unwrap();
     assert_same_mass(&world.physics, [id, twin]);
 }
 

@@ -88,12 +88,12 @@ fn a_world_that_grows_continues_bit_for_bit_with_the_same_handles() {
         if tick % 97 == 50 {
             let mut larger = *moved.capacities();
             Capacity::ALL.iter().for_each(|&capacity| larger.set(capacity, larger.get(capacity) + 19));
-            moved = moved.grow(HeapRegion::new(&larger).unwrap().leak(), &larger).unwrap();
+            moved.grow(&larger).unwrap();
         }
         assert_eq!(game.tick(&mut moved, &Serial), game.tick(&mut stayed, &Serial));
         assert_eq!((moved.hash(), Churn::handles(&moved)), (stayed.hash(), Churn::handles(&stayed)));
     }
-    let mut region = HeapRegion::new(&Churn::CAPACITIES).unwrap();
+    let (mut region, moved) = (HeapRegion::new(&Churn::CAPACITIES).unwrap(), &*moved);
     assert!(
         moved
             .grow(&mut region, &Churn::CAPACITIES)

@@ -108,7 +108,11 @@ impl AxisDef {
     fn reach(&self) -> f32 {
         let unlimited =
             if self.motor.is_some() { 3.0 } else { 2.0 } * TAU - if self.spring.is_some() { TAU } else { 0.0 };
-        if self.locked { -1.0 } else { self.limits.map_or(unlimited, |[lower, upper]| Lanes::max(lower.abs(), upper.abs())) }
+        if self.locked {
+            -1.0
+        } else {
+            self.limits.map_or(unlimited, |[lower, upper]| Lanes::max(lower.abs(), upper.abs()))
+        }
     }
 }
 

@@ -32,7 +32,7 @@ fn animation() -> Outcome {
 #[test]
 fn steering_doors() -> Outcome {
     let capacities = room_for_a_map().with_walk_graphs(1).with_walk_graph_bytes(1 << 16).with_flow_fields(1);
-    let mut world = world_with(capacities, Settings::default());
+    let world = &mut *world_with(capacities, Settings::default());
     let map = world.tilemaps.add(&sketched_map(IVec2::ZERO, &["....#...."; 3]))?;
     let (doors, space, walker, goal) = (0, TileSpace::default(), WalkDef::default(), vec3(8.0, 0.0, 1.5));
 

@@ -38,6 +38,7 @@ fn embedding_rollback() -> Outcome {
 #[test]
 fn streaming_growth() -> Outcome {
     let (world, larger) = (world_with(Capacities::new(), Settings::default()), Capacities::for_bodies(1));
+    let world = &*world;
 
     let mut larger_region = HeapRegion::new(&larger)?;
     let mut world = world.grow(&mut larger_region, &larger)?;
