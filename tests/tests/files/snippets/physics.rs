@@ -1,6 +1,6 @@
 use sim_assets::{Decomposition, Model};
 use sim_core::glam::Vec3;
-use sim_core::physics::{BodyDef, CharacterDef, JointDef, Shape, Spring};
+use sim_core::physics::{BodyDef, AxisDef, CharacterDef, ColliderDef, JointAxis, JointDef, JointFrame, Motor, Shape, Spring};
 use sim_core::{Capacities, Settings};
 use tests::{grid_mesh, run, world, world_with, write_model};
 
@@ -19,6 +19,35 @@ fn characters() -> Outcome {
 
     run(&mut world, 10);
     assert!(world.physics.character(hero)?.position.x > 0.0);
+    Ok(())
+}
+
+#[test]
+fn colliders() -> Outcome {
+    let physics = &mut world(Settings::default()).physics;
+    let ship = physics.create(&BodyDef::dynamic(Shape::cuboid(2.0, 0.5, 1.0)))?;
+
+    let mast = ColliderDef::new(Shape::cylinder(0.1, 2.0)).at(Vec3::Y * 2.5).with_density(500.0);
+    let mast = physics.add_collider(ship, &mast)?;
+    let wreckage = physics.detach_collider(mast)?;
+
+    assert_eq!(physics.collider(mast)?.body, wreckage);
+    Ok(())
+}
+
+#[test]
+fn joints_by_frames() -> Outcome {
+    let physics = &mut world(Settings::default()).physics;
+    let chassis = physics.create(&BodyDef::dynamic(Shape::cuboid(2.0, 0.3, 0.7)))?;
+    let wheel = physics.create(&BodyDef::dynamic(Shape::sphere(0.3)))?;
+
+    let frames = [JointFrame::at(Vec3::new(1.3, -0.3, 0.8)), JointFrame::at(Vec3::ZERO)];
+    let strut = JointDef::general(chassis, wheel, frames)
+        .with_joint_axis(JointAxis::Y, AxisDef::limited(-0.1, 0.2).with_spring(Spring::new(4e4, 3e3).with_rest(0.0)))
+        .with_joint_axis(JointAxis::AngularZ, AxisDef::FREE.with_motor(Motor::new(-30.0, 500.0)));
+
+    let strut = physics.add_joint(&strut)?;
+    assert!(physics.joint_axis(strut, JointAxis::X)?.definition.locked);
     Ok(())
 }
 
