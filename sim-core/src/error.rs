@@ -62,8 +62,8 @@ with_sentences! {
         ReversedLimits { what: &'static str, lower: f32, upper: f32 },
         /// A query found `found` results, and the buffer has `room` for fewer. It holds the first of them.
         TooManyResults { found: usize, room: usize },
-        /// A `what` cannot be removed while some `by` have it.
-        InUse { what: &'static str, by: &'static str },
+        /// A `what` cannot be removed while others have it. `cure` says what to do first.
+        InUse { what: &'static str, cure: &'static str },
         /// What `of` names may have no more than `most` of `what`.
         TooMany { what: &'static str, of: &'static str, most: usize },
         /// For a game's own rules, to say `reason`. Nothing in this crate returns it.
@@ -214,7 +214,7 @@ impl fmt::Display for Error {
             Self::SimdUnavailable { name } => {
                 write!(out, "this CPU does not support the {name} back end, or its feature is off")
             }
-            Self::InUse { what, by } => write!(out, "the {what} is in use: remove the {by} that have it first"),
+            Self::InUse { what, cure } => write!(out, "the {what} is in use: {cure} first"),
             Self::TooMany { what, of, most } => {
                 write!(out, "{of} has at most {} {what}: split it", Grouped(most as u64))
             }

@@ -83,7 +83,7 @@ impl Animation<'_> {
 
     /// Frees a rig that no animator has.
     pub fn remove_rig(&mut self, rig: RigId) -> Result<(), Error> {
-        self.rigs.remove(rig.0, RIGS, "animators")
+        self.rigs.remove(rig.0, RIGS, "remove its animators")
     }
 }
 

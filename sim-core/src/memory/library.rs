@@ -59,11 +59,11 @@ impl Library<'_> {
         self.uses.release(slot);
     }
 
-    /// Frees an item, or refuses if some `users` have it.
-    pub fn remove(&mut self, id: ContentId, kind: Kind, users: &'static str) -> Result<(), Error> {
+    /// Frees an item, or refuses with `cure` if it is in use.
+    pub fn remove(&mut self, id: ContentId, kind: Kind, cure: &'static str) -> Result<(), Error> {
         let slot = self.heap.find(id, kind)?;
         if self.uses.is_held(slot) {
-            return Err(Error::InUse { what: kind.name, by: users });
+            return Err(Error::InUse { what: kind.name, cure });
         }
         self.heap.remove(slot);
         Ok(())

@@ -79,7 +79,7 @@ impl Navigation<'_> {
 
     /// Frees a graph that has no flow field. Like baking, this is not for rules that may be rolled back.
     pub fn remove_graph(&mut self, graph: WalkGraphId) -> Result<(), Error> {
-        self.graphs.remove(graph.0, GRAPHS, "flow fields")
+        self.graphs.remove(graph.0, GRAPHS, "remove its flow fields")
     }
 }
 

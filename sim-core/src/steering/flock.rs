@@ -231,7 +231,7 @@ impl Agents<'_> {
     /// Removes a flock that has no agents.
     pub fn remove_flock(&mut self, flock: FlockId) -> Result<(), Error> {
         if self.flocks.get(flock.0, "flock")?.members > 0 {
-            return Err(Error::InUse { what: "flock", by: "agents" });
+            return Err(Error::InUse { what: "flock", cure: "remove its agents" });
         }
         self.flocks.remove(flock.0, "flock").map(drop)
     }

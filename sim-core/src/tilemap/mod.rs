@@ -85,7 +85,7 @@ impl Tilemaps<'_> {
 
     /// Frees a map that has no editable layer and no colliders.
     pub fn remove(&mut self, map: TilemapId) -> Result<(), Error> {
-        self.maps.remove(map.0, MAPS, "edits and colliders (World::reset_tilemap)")
+        self.maps.remove(map.0, MAPS, "call World::reset_tilemap")
     }
 
     fn view(&self, slot: u32) -> TilemapView<'_> {

@@ -84,7 +84,7 @@ fn a_shot_breaks_a_pane_only_if_its_impulse_is_enough_and_the_frame_takes_no_mor
             "gravity = [0, 0, 0]\n[[body]]\nname = 'window'\ndensity = 1000\ncolliders = [\n\
              {{ shape.box = [0.5, 1, 1], position = [0, -2, 0], repeat = {{ count = [1, 2, 1], step = [0, 4, 0] }} }},\n\
              {{ name = 'pane', shape.box = [0.05, 0.5, 0.5], density = 20, breaking_impulse = 50 }}]\n\
-             [[body]]\nname = 'shot'\nshape.sphere = 0.2\nmass = 10\nposition = [-1, 0, 0]\nvelocity = [{speed}, 0, 0]"
+             [[body]]\nname = 'shot'\nshape.sphere = 0.2\nmass = 10\nbullet = true\nposition = [-1, 0, 0]\nvelocity = [{speed}, 0, 0]"
         ));
         advance(&mut world, &stage, 30);
         let bodies = listed(&world, &stage);

@@ -49,7 +49,12 @@ fn ten_thousand_agents_and_two_hundred_knights_among_two_thousand_bodies_give_on
 #[test]
 fn a_change_of_the_towns_bits_raises_the_simulation_revision() {
     // Add a line for each revision that changes it, and never edit an old one.
-    const PINNED: &[(u32, u64)] = &[(3, 0x6064_aa2b_314a_85f4), (5, 0xef97_839b_6a3b_92b7), (6, 0x33ba_d9bd_deea_192d)];
+    const PINNED: &[(u32, u64)] = &[
+        (3, 0x6064_aa2b_314a_85f4),
+        (5, 0xef97_839b_6a3b_92b7),
+        (6, 0x33ba_d9bd_deea_192d),
+        (7, 0x62a2_ca09_e602_41b1),
+    ];
     let (hash, (revision, pinned)) = (hashes(SMALL, None, Simd::SCALAR, &Serial)[TICKS - 1], PINNED[PINNED.len() - 1]);
     assert!(
         hash == pinned && revision <= sim_core::SIMULATION_REVISION,

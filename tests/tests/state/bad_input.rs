@@ -152,7 +152,8 @@ fn a_bad_region_is_refused_and_left_untouched() {
     says(HeapRegion::new(&Capacities::for_bodies(4_000_000_000)), "4,000,000,000 is beyond the limit of 1,048,576");
     let mut huge = Capacities::new();
     Capacity::ALL.iter().for_each(|&capacity| huge.set(capacity, capacity.limit()));
-    says(huge.validate(), "bytes, beyond the limit of 17,179,869,184");
+    says(huge.validate(), "at most 1,048,576 bodies and colliders together");
+    says(huge.with_colliders(0).validate(), "bytes, beyond the limit of 17,179,869,184");
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn pairs_that_share_a_contact_are_a_panic_and_no_race() {
 #[test]
 fn contacts_of_one_colour_on_one_body_are_a_panic_and_no_race() {
     let (workers, mut world) = (WorkerThreads::new(3).unwrap(), crowd());
-    internals::rewrite_stream(&mut world, "physics.slots.table", |_, words| {
+    internals::rewrite_stream(&mut world, "physics.bodies.slots.table", |_, words| {
         // Every box's slot leads to the first box's row.
         words.as_chunks_mut::<2>().0[1..1025].iter_mut().for_each(|slot| slot[1] = 0);
     });

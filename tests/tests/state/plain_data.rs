@@ -1,11 +1,13 @@
 use std::collections::HashSet;
 
 use sim_core::audio::Cue;
-use sim_core::glam::Vec3;
+use sim_core::glam::{Vec3, vec3};
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::particles::{Pool, Spray};
-use sim_core::physics::{BodyDef, CharacterDef, JointDef, Shape, ShapeBytes};
+use sim_core::physics::{
+    AxisDef, BodyDef, CharacterDef, ColliderDef, JointAxis, JointDef, JointFrame, Shape, ShapeBytes,
+};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, OwnedWorld, Settings, World, internals};
 use tests::*;
@@ -72,6 +74,13 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     world.physics.add_joint(&JointDef::fixed(floor, ball, Vec3::Y).with_breaking_force(0.0)).unwrap();
     world.physics.create_character(&CharacterDef::default().at(Vec3::X * 9.0)).unwrap();
     world.physics.set_ignored(floor, apart, true).unwrap();
+    let wheel = BodyDef::dynamic(Shape::sphere(0.5)).at(vec3(-9.0, 0.5, 0.0)).with_rolling_resistance(0.1);
+    let wheel = world.physics.create(&wheel).unwrap();
+    let spare = [1.0, 2.0].map(|y| world.physics.add_collider(wheel, &ColliderDef::new(CUBE).at(Vec3::Y * y)).unwrap());
+    world.physics.remove_collider(spare[1]).unwrap();
+    let frames = [JointFrame::at(vec3(-9.0, 1.0, 0.0)), JointFrame::at(Vec3::ZERO)];
+    let strut = JointDef::general(apart, wheel, frames).with_joint_axis(JointAxis::Y, AxisDef::FREE);
+    world.physics.add_joint(&strut).unwrap();
     for tick in 0..91 {
         if tick == 90 {
             world.physics.remove(ball).unwrap();

@@ -164,7 +164,7 @@ fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Ax
     let nearest = Cores::new(a, b, pose).nearest(f64::from(far) + f64::from(a.radius() + b.radius()));
     let separation = nearest.distance as f32 - a.radius() - b.radius();
     let mut axis = Axis { normal: Vec3s::splat(nearest.normal.as_vec3()), separation };
-    if separation < far && (a.is_curved() || b.is_curved()) {
+    if separation < Lanes::min(far, SPECULATIVE_METRES) && (a.is_curved() || b.is_curved()) {
         snap_to_face(a, b, pose, &mut axis);
     }
     (axis, Vec3s::splat(nearest.on_a.as_vec3()))

@@ -53,10 +53,10 @@ impl Physics<'_> {
     pub fn remove_shape(&mut self, shape: ShapeId) -> Result<(), Error> {
         let slot = self.space.shapes.find(shape)?;
         if self.space.shape_uses.is_held(slot) {
-            return Err(Error::InUse { what: "shape", by: "bodies" });
+            return Err(Error::InUse { what: "shape", cure: "remove the bodies that have it" });
         }
         if self.space.shapes.entry(slot).compounds > 0 {
-            return Err(Error::InUse { what: "hull", by: "compounds" });
+            return Err(Error::InUse { what: "hull", cure: "remove the compounds that have it" });
         }
         self.space.shapes.remove(slot);
         Ok(())

@@ -1,6 +1,8 @@
 use sim_assets::{Decomposition, Model};
 use sim_core::glam::Vec3;
-use sim_core::physics::{BodyDef, AxisDef, CharacterDef, ColliderDef, JointAxis, JointDef, JointFrame, Motor, Shape, Spring};
+use sim_core::physics::{
+    AxisDef, BodyDef, CharacterDef, ColliderDef, JointAxis, JointDef, JointFrame, Motor, Shape, Spring,
+};
 use sim_core::{Capacities, Settings};
 use tests::{grid_mesh, run, world, world_with, write_model};
 

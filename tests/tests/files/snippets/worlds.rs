@@ -2,7 +2,7 @@ use sim_core::glam::vec3;
 use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::Serial;
-use sim_core::{Capacities, Settings, SnapshotRing, World};
+use sim_core::{Capacities, OwnedWorld, Settings, SnapshotRing};
 use tests::world_with;
 
 use super::Outcome;
@@ -10,8 +10,7 @@ use super::Outcome;
 #[test]
 fn readme() -> Outcome {
     let capacities = Capacities::for_bodies(1000);
-    let mut region = HeapRegion::new(&capacities)?;
-    let mut world = World::new(&mut region, &capacities, &Settings::default())?;
+    let mut world = OwnedWorld::new(&capacities, &Settings::default())?;
 
     world.physics.create(&BodyDef::fixed(Shape::cuboid(50.0, 1.0, 50.0)))?;
     let ball = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(vec3(0.0, 5.0, 0.0)))?;
