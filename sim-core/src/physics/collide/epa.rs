@@ -29,7 +29,10 @@ pub(super) fn overlap(cores: &Cores<'_>, mut simplex: Simplex, on_a: DVec3) -> N
     if let Err(normal) = fill_out(cores, &mut simplex) {
         return Nearest { normal, distance: 0.0, on_a };
     }
-    let mut polytope = Polytope::new(simplex.vertices);
+    // Made in place: to return it from a function would copy 7 KB.
+    let mut polytope =
+        Polytope { vertices: [Vertex::default(); MAX_VERTICES], faces: [Face::default(); MAX_FACES], face_count: 0 };
+    polytope.start(simplex.vertices);
     let (mut normal, mut depth) = (DVec3::Y, f64::MAX);
     for index in 4..MAX_VERTICES {
         let face = polytope.nearest_face();
@@ -68,16 +71,13 @@ fn fill_out(cores: &Cores<'_>, simplex: &mut Simplex) -> Result<(), DVec3> {
 }
 
 impl Polytope {
-    fn new(mut corners: [Vertex; 4]) -> Self {
+    fn start(&mut self, mut corners: [Vertex; 4]) {
         let [a, b, c, d] = corners.map(|vertex| vertex.difference);
         if (b - a).cross(c - a).dot(d - a) > 0.0 {
             corners.swap(1, 2);
         }
-        let mut polytope =
-            Self { vertices: [Vertex::default(); MAX_VERTICES], faces: [Face::default(); MAX_FACES], face_count: 0 };
-        polytope.vertices[..4].copy_from_slice(&corners);
-        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]].into_iter().for_each(|corners| polytope.add(corners));
-        polytope
+        self.vertices[..4].copy_from_slice(&corners);
+        [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]].into_iter().for_each(|corners| self.add(corners));
     }
 
     fn add(&mut self, corners: [u8; 3]) {
