@@ -52,6 +52,7 @@ pub struct Character {
     pub position: [f32; 3],
     pub velocity: [f32; 3],
     pub grounded: bool,
+    pub crushed: bool,
 }
 
 #[derive(Serialize)]
@@ -110,8 +111,14 @@ impl States {
             })
         });
         let characters = living(stage.characters(), |id, name| {
-            let physics::Character { position, velocity, grounded, .. } = physics.character(id).ok()?;
-            Some(Character { name, position: position.into(), velocity: velocity.into(), grounded })
+            let physics::Character { position, velocity, grounded, crushed_by, .. } = physics.character(id).ok()?;
+            Some(Character {
+                name,
+                position: position.into(),
+                velocity: velocity.into(),
+                grounded,
+                crushed: crushed_by.is_some(),
+            })
         });
         let joints = living(stage.joints(), |id, name| {
             let physics::Joint { position, force, torque, .. } = physics.joint(id).ok()?;

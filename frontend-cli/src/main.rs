@@ -9,6 +9,7 @@ mod memory;
 mod progress;
 mod report;
 mod rollback;
+mod room;
 mod run;
 mod summary;
 mod timing;
@@ -113,9 +114,16 @@ fn decompose(asset: &mut Asset, max_hulls: u32) -> Result<(), Failure> {
 fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
     let outputs = [(plan.record, FileKind::REPLAY), (options.trace.as_deref(), Trace::KIND)];
     files::check_outputs(&outputs, plan.scene.files())?;
-    let report = run::run(plan, options)?;
+    let (report, path) = (run::run(plan, options)?, plan.path.display());
+    for capacity in std::collections::BTreeSet::from_iter(report.grown.iter().map(|it| it.capacity)) {
+        let last = report.grown.iter().rfind(|it| it.capacity == capacity).expect("it is among them");
+        eprintln!(
+            "warning: {path}: the world grew at tick {}: set `{capacity} = {}` in [capacities] to start with room",
+            last.tick, last.to
+        );
+    }
     for (capacity, count) in report.dropped.by_capacity() {
-        let (path, now) = (plan.path.display(), report.capacities.0.get(capacity));
+        let now = report.capacities.0.get(capacity);
         eprintln!("warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now})");
     }
     if let Some(left_out) = report.events.as_ref().map(|log| log.0.left_out).filter(|&count| count > 0) {

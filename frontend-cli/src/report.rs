@@ -11,6 +11,7 @@ use sim_core::{Capacities, Capacity, Dropped, Error, World};
 
 use crate::answers::{Answers, Names, States};
 use crate::event_log::NamedLog;
+use crate::room::Growth;
 use crate::run::Tally;
 use crate::timing::Overrun;
 
@@ -26,6 +27,7 @@ pub struct Report {
     pub allocations: u64,
     #[serde(serialize_with = "total")]
     pub dropped: Dropped,
+    pub grown: Vec<Growth>,
     pub particles: usize,
     pub body_count: usize,
     pub awake: usize,
@@ -64,6 +66,7 @@ impl Report {
             hash: world.hash(),
             allocations: tally.allocations,
             dropped: tally.dropped,
+            grown: tally.grown,
             particles: world.particles.streams(Pool::Simulated).len() + world.particles.streams(Pool::Cosmetic).len(),
             body_count: world.physics.ids().len(),
             awake: world.physics.streams().awake,

@@ -1,6 +1,6 @@
 //! The sync test: going back and running the same ticks again must give the same hashes.
 
-use sim_core::{Capacities, World};
+use sim_core::World;
 
 /// The last few states, in a ring of buffers that are taken once.
 pub struct SyncTest {
@@ -18,17 +18,17 @@ pub struct Mismatch {
 }
 
 impl SyncTest {
-    pub fn new(depth: u16, world: &World<'_>, largest: &Capacities) -> Self {
-        // Zeroed pages that no snapshot reaches cost nothing.
-        let states = (0..=depth).map(|_| (0, vec![0; largest.max_snapshot_bytes()])).collect();
-        let mut test = Self { depth: depth.into(), earliest: 0, states };
-        test.remember(world);
+    pub fn new(depth: u16, world: &World<'_>) -> Self {
+        let mut test = Self { depth: depth.into(), earliest: 0, states: vec![(0, Vec::new()); usize::from(depth) + 1] };
+        test.restart(world);
         test
     }
 
     /// For a world that has grown, and so refuses earlier snapshots.
     pub fn restart(&mut self, world: &World<'_>) {
         self.earliest = world.ticks();
+        // Zeroed pages that no snapshot reaches cost nothing.
+        self.states.fill_with(|| (0, vec![0; world.capacities().max_snapshot_bytes()]));
         self.remember(world);
     }
 
@@ -61,9 +61,9 @@ impl SyncTest {
 
 #[cfg(test)]
 mod tests {
-    use sim_core::Settings;
     use sim_core::memory::HeapRegion;
     use sim_core::threads::Serial;
+    use sim_core::{Capacities, Settings};
 
     use super::*;
 
@@ -71,7 +71,7 @@ mod tests {
     fn a_rule_that_reads_something_outside_the_state_is_caught() {
         let mut region = HeapRegion::new(&Capacities::new()).unwrap();
         let mut world = World::new(&mut region, &Capacities::new(), &Settings::default()).unwrap();
-        let (mut test, mut is_first_time) = (SyncTest::new(3, &world, &Capacities::new()), true);
+        let (mut test, mut is_first_time) = (SyncTest::new(3, &world), true);
         let mut tick = |world: &mut World<'_>| {
             if world.ticks() == 5 && std::mem::take(&mut is_first_time) {
                 world.random().bits();

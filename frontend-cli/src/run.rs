@@ -8,15 +8,15 @@ use sim_assets::effort::EffortTally;
 use sim_assets::replay::{Recorder, Replay};
 use sim_assets::scene::{Scene, Stage};
 use sim_core::lanes::Simd;
-use sim_core::memory::HeapRegion;
 use sim_core::threads::{Executor, RayonExecutor, Serial};
-use sim_core::{Capacities, Dropped, World};
+use sim_core::{Capacity, Dropped, World};
 
 use crate::arguments::Options;
 use crate::event_log::EventLog;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::rollback::{Mismatch, SyncTest};
+use crate::room::{Growth, Room};
 use crate::timing::TickTimes;
 use crate::trace::Trace;
 use crate::{Failure, memory};
@@ -35,6 +35,7 @@ pub struct Plan<'a> {
 pub struct Tally {
     pub times: TickTimes,
     pub dropped: Dropped,
+    pub grown: Vec<Growth>,
     pub effort: EffortTally,
     pub allocations: u64,
     pub threads: usize,
@@ -45,11 +46,14 @@ enum Stop {
     OutOfSync(Mismatch),
     PartedFromReplay,
     EventRefused(sim_core::Error),
+    /// The tick is to be run again, with room for these.
+    OutOfRoom(Dropped),
 }
 
 struct Loop<'a> {
     plan: &'a Plan<'a>,
     stage: Stage,
+    room: Room<'a>,
     sync_test: Option<SyncTest>,
     recorder: Option<Recorder>,
     trace: Option<Trace>,
@@ -69,45 +73,50 @@ pub fn run(plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
 
 fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Result<Report, Failure> {
     let in_file = |cause: sim_core::Error| sim_assets::Error::new(plan.path, cause);
-    let (simd, grown) = (Simd::named(&options.simd)?, plan.scene.growths()?.pop().map(|growth| growth.1));
-    let largest = grown.map_or_else(|| plan.scene.capacities(), Ok)?;
+    let simd = Simd::named(&options.simd)?;
     memory::is_for(plan.path, "the world: use fewer bodies, or lower its [capacities]");
-    // However often the world grows, it goes out to the spare region and back.
-    let mut region = HeapRegion::new(&largest).map_err(in_file)?;
-    let mut spare = HeapRegion::new(&grown.unwrap_or(Capacities::new())).map_err(in_file)?;
-    let (mut world, stage) = plan.scene.realise(&mut region)?;
+    let (mut world, stage) = plan.scene.realise_owned()?;
     world.set_simd(simd);
-    let (mut game, guard) = (Loop::new(plan, options, &world, stage, &largest)?, Guard::new(Policy::default()));
+    let (mut game, guard) = (Loop::new(plan, options, &world, stage)?, Guard::new(Policy::default()));
 
     // The whole process is counted, so that nothing a worker does between ticks is missed either.
-    let before = process_allocations();
-    let mut outcome = game.check_replay(&world);
+    let (before, mut of_growing) = (process_allocations(), 0);
+    let (mut outcome, mut grown_at) = (game.check_replay(&world), None);
     while outcome.is_ok() && world.ticks() < plan.ticks {
-        if let Some(capacities) = game.stage.growth_at(world.ticks()) {
-            let moved = world.grow(&mut spare, capacities).map_err(in_file)?;
-            world = moved.grow(&mut region, capacities).map_err(in_file)?;
+        if let Some(mut larger) =
+            game.stage.growth_at(world.ticks()).copied().filter(|_| grown_at != Some(world.ticks()))
+        {
+            let start = process_allocations();
+            Capacity::ALL.iter().for_each(|&it| larger.set(it, larger.get(it).max(world.capacities().get(it))));
+            world.grow(&larger).map_err(in_file)?;
+            game.room.restart(&world);
             game.sync_test.iter_mut().for_each(|test| test.restart(&world));
+            (of_growing, grown_at) = (of_growing + process_allocations() - start, Some(world.ticks()));
         }
         outcome = guard.watch(|| game.frame(&mut world, &guard.executor(executor)));
+        if let Err(Stop::OutOfRoom(dropped)) = outcome {
+            let (start, larger) = (process_allocations(), game.room.wanted(world.capacities(), &dropped));
+            game.room
+                .grow(&mut world, &larger.expect("it was wanted just now"), &game.stage, executor)
+                .map_err(in_file)?;
+            game.sync_test.iter_mut().for_each(|test| test.restart(&world));
+            (outcome, of_growing) = (Ok(()), of_growing + process_allocations() - start);
+        }
     }
-    (game.tally.allocations, game.tally.threads) = (process_allocations() - before, executor.threads());
+    (game.tally.allocations, game.tally.threads) = (process_allocations() - before - of_growing, executor.threads());
+    game.tally.grown = std::mem::take(&mut game.room.growths);
     game.finish(&mut world, outcome, options)
 }
 
 impl<'a> Loop<'a> {
-    fn new(
-        plan: &'a Plan<'a>,
-        options: &Options,
-        world: &World<'_>,
-        stage: Stage,
-        largest: &Capacities,
-    ) -> Result<Self, Failure> {
+    fn new(plan: &'a Plan<'a>, options: &Options, world: &World<'_>, stage: Stage) -> Result<Self, Failure> {
         memory::is_for(plan.path, &format!("the snapshots of --rollback {}: go back fewer ticks", plan.rollback));
-        let sync_test = (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, world, largest));
+        let sync_test = (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, world));
         memory::is_for(plan.path, "what is recorded and reported");
         Ok(Self {
             plan,
             stage,
+            room: Room::new(plan.scene, world),
             sync_test,
             recorder: plan.record.map(|path| Recorder::create(path, plan.scene, world, 0)).transpose()?,
             trace: options.trace.as_deref().map(Trace::create).transpose()?,
@@ -115,6 +124,7 @@ impl<'a> Loop<'a> {
             tally: Tally {
                 times: TickTimes::new(),
                 dropped: Dropped::default(),
+                grown: Vec::new(),
                 effort: EffortTally::default(),
                 allocations: 0,
                 threads: 1,
@@ -136,6 +146,7 @@ impl<'a> Loop<'a> {
                 format!("tick {tick} gave hash {first:016x}, but {second:016x} after a rollback")
             }
             Err(Stop::EventRefused(cause)) => format!("an event at tick {} failed: {cause}", world.ticks()),
+            Err(Stop::OutOfRoom(_)) => unreachable!("the loop has grown the world"),
             Err(Stop::PartedFromReplay) => {
                 let divergence = self.plan.replay.and_then(|replay| replay.divergence(world));
                 divergence.expect("the replay has just failed to match").to_string()
@@ -148,6 +159,10 @@ impl<'a> Loop<'a> {
         let stage = &self.stage;
         let ticked = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
         let (report, times) = ticked.map_err(Stop::EventRefused)?;
+        if self.room.wanted(world.capacities(), &report.dropped).is_some() {
+            return Err(Stop::OutOfRoom(report.dropped));
+        }
+        self.room.remember(world);
         self.tally.dropped += report.dropped;
         self.tally.effort.add(report.effort);
         self.trace.iter_mut().for_each(|trace| trace.record(world.ticks() - 1, &times, &report));

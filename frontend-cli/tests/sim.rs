@@ -100,6 +100,8 @@ fn a_wall_of_500_colliders_is_shot_apart_with_one_hash_and_no_allocation() {
     let plain = run(&[]);
     let bricks = plain["bodies"].as_array().unwrap().iter().filter(|it| it["name"] == "brick").count();
     assert!(plain["high_water"]["colliders"] == 500 && bricks > 40, "{bricks}");
+    let shots = Vec::from_iter(plain["bodies"].as_array().unwrap().iter().filter(|it| it["name"] == "first shot"));
+    assert!(shots.len() == 4 && shots.iter().all(|it| it["position"][2].as_f64() < Some(-5.0)), "{shots:?}");
     for more in
         [&["--rollback", "8"][..], &["--simd", "scalar", "--threads", "2"], &["--simd", "portable", "--threads", "5"]]
     {
@@ -125,6 +127,25 @@ fn events_and_hits_name_colliders_and_an_impact_has_its_impulse() {
         json!(["roof", null, "roof"])
     );
     assert!((impact["impulse"].as_f64().unwrap() - 12.0).abs() < 0.1, "{impact}");
+}
+
+#[test]
+fn a_world_that_runs_out_of_room_grows_and_ends_as_one_that_had_enough() {
+    // They are far apart when their room is guessed, and are then put at one point.
+    let scene = "ticks = 75\ngravity = [0, 0, 0]\n[[body]]\nname = 'all'\nshape.sphere = 0.5\n\
+        repeat = { count = [150, 1, 1], step = [3, 0, 0] }\n[[event]]\ntick = 70\nchange = 'all'\nposition = [0, 0, 0]\n";
+    let folder = folder();
+    std::fs::write(folder.path().join("tight.toml"), scene).unwrap();
+    std::fs::write(folder.path().join("roomy.toml"), format!("{scene}[capacities]\ncontacts = 20000\npairs = 20000"))
+        .unwrap();
+    let (code, out, errors) =
+        sim(folder.path(), &["run", "tight.toml", "--json", "--rollback", "3", "--record", "a.replay"]);
+    let (tight, roomy) = (serde_json::from_str::<Value>(&out).unwrap(), report(folder.path(), &["run", "roomy.toml"]));
+    assert!(code == 0 && errors.contains("grew at tick 70: set `contacts = "), "{errors}");
+    let figures =
+        json!([tight["hash"], tight["dropped"], tight["allocations"], tight["grown"][0]["tick"], roomy["grown"]]);
+    assert_eq!(figures, json!([roomy["hash"], 0, 0, 70, []]));
+    assert_eq!(sim(folder.path(), &["replay", "a.replay"]).0, 0);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Two shots at a thin door that is free to move. Only the bullet hits it.
+//! A shot at a thin door that is free to move. It hits, with no flag to set.
 
 use sim_core::glam::{Vec3, vec3};
 use sim_core::physics::{BodyDef, Shape};
@@ -11,11 +11,9 @@ fn main() -> Result<(), Error> {
     world.physics.create(&BodyDef::fixed(Shape::cuboid(100.0, 1.0, 100.0)).at(vec3(0.0, -1.0, 0.0)))?;
     world.physics.create(&BodyDef::dynamic(Shape::cuboid(0.02, 1.0, 1.0)).at(vec3(12.0, 1.0, 0.0)).with_mass(20.0))?;
 
-    for bullet in [false, true] {
-        let shot = BodyDef::dynamic(Shape::sphere(0.02)).at(Vec3::Y).with_velocity(Vec3::X * 300.0).with_mass(0.01);
-        let shot = world.physics.create(&shot.with_bullet(bullet))?;
-        (0..10).for_each(|_| _ = world.tick(&Serial));
-        println!("with bullet = {bullet}, it gets to x = {:.2}", world.physics.body(shot)?.position.x);
-    }
+    let shot = BodyDef::dynamic(Shape::sphere(0.02)).at(Vec3::Y).with_velocity(Vec3::X * 300.0).with_mass(0.01);
+    let shot = world.physics.create(&shot)?;
+    (0..10).for_each(|_| _ = world.tick(&Serial));
+    println!("it gets to x = {:.2}", world.physics.body(shot)?.position.x);
     Ok(())
 }

@@ -122,7 +122,7 @@ fn meddle(game: Churn, world: &mut World<'_>, body: BodyId, random: &mut Random)
         .with_velocity(vec3(0.0, if random.below(8) == 0 { -40.0 } else { 0.0 }, 0.0))
         .with_restitution(if random.below(5) == 0 { 0.5 } else { 0.0 });
     let other = physics.ids().next().unwrap();
-    let body = physics.create(&definition.with_events(random.below(2) == 0).with_bullet(random.below(8) == 0)).unwrap();
+    let body = physics.create(&definition.with_events(random.below(2) == 0)).unwrap();
     if random.below(8) == 0 {
         // There may be no room for it.
         _ = physics.add_joint(

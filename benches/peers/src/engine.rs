@@ -109,7 +109,7 @@ fn check_body(body: &BodyDef, stored: Option<&Content>) -> Given<()> {
     (given.sensor, given.events) = (body.sensor, body.events);
     let has_materials = matches!(stored, Some(Content::Mesh(_, it) | Content::HeightField(.., it)) if !it.1.is_empty());
     refuse([
-        (given != *body, "damping, a locked axis, a bullet, or a one-way or moving surface"),
+        (given != *body, "damping, a locked axis, or a one-way or moving surface"),
         (has_materials, "materials for triangles"),
     ])
 }

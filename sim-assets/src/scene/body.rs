@@ -37,7 +37,6 @@ pub(super) const FIELDS: &[Field<BodyDef>] = fields![
     layer: Value::bits,
     mask: Value::bits,
     sensor: Value::boolean,
-    bullet: Value::boolean,
     events: Value::boolean,
     one_way: |it| it.vector().map(Some),
     surface_velocity: Value::vector,
@@ -54,6 +53,8 @@ pub(super) struct Lattice {
 
 /// Reads a body's keys, apart from its shape.
 pub(super) fn fill(table: Table<'_>, body: &mut BodyDef, is_surface: bool) -> Result<(), Fault> {
+    // Version 1 has this key. Every body is swept now.
+    table.get("bullet").map(Value::boolean).transpose()?;
     // As if static until the end, because a dynamic body's mass depends on more than one key.
     table.fill(body, FIELDS, |body| {
         let mut body = *body;
@@ -88,7 +89,8 @@ impl Lattice {
     }
 
     pub fn read(whole: Value<'_>) -> Result<Self, Fault> {
-        let table = whole.table(&keys(FIELDS, &["name", "shape", "colliders", "breaking_impulse", "repeat"]))?;
+        let table =
+            whole.table(&keys(FIELDS, &["name", "shape", "bullet", "colliders", "breaking_impulse", "repeat"]))?;
         let (list, strength) = (table.get("colliders"), table.get("breaking_impulse"));
         let (shape, shared) = match (list, table.get("shape"), strength) {
             (Some(_), Some(shape), _) => {

@@ -73,8 +73,13 @@ pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -
         };
         table.fill(&mut collider.definition, FIELDS, ColliderDef::validate)?;
         collider.definition.density *= whole.models.fill_of(collider.shared.as_ref());
-        if collider.is_surface() && (body.kind == BodyKind::Dynamic || collider.breaking_impulse.is_some()) {
+        if collider.is_surface() && body.kind == BodyKind::Dynamic {
             return Err(table.require("shape")?.fault(sim_core::Error::DynamicMesh));
+        }
+        if collider.is_surface() && collider.breaking_impulse.is_some() {
+            return Err(table
+                .require("shape")?
+                .fault("a mesh or height field cannot come off, so it takes no `breaking_impulse`"));
         }
         let copy = |offset| collider.definition.at(collider.definition.position + offset);
         let repeat = Repeat::read(table, |offset| copy(offset).validate())?;
@@ -84,6 +89,12 @@ pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -
     }
     if colliders.is_empty() {
         return Err(list.fault("`colliders` is empty: a body needs at least one"));
+    }
+    let has_mass = |it: &SceneCollider| !it.definition.sensor && it.definition.density > 0.0;
+    if body.kind == BodyKind::Dynamic && body.mass.is_none() && !colliders.iter().any(has_mass) {
+        return Err(
+            list.fault("each of these colliders is a sensor or has no density, so their dynamic body needs a `mass`")
+        );
     }
     Ok(Colliders(colliders.into()))
 }

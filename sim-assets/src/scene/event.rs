@@ -54,8 +54,15 @@ fn read(whole: Value<'_>, names: &mut Names) -> Result<Event, Fault> {
         [("capacities", table)] => (known(&[])?, Action::Grow(super::read::capacities(table)?)),
         [(_, name)] => {
             let (name, bearer) = names.find(name)?;
+            let of_body =
+                keys(body::FIELDS, &["impulse"]).into_iter().filter(|key| !keys(collider::FIELDS, &[]).contains(key));
+            if let (Bearer::Collider(..), Some(value)) = (bearer, of_body.filter_map(|key| whole.peek(key)).next()) {
+                return Err(
+                    value.fault(format!("`{name}` is a collider, so it has no `{}` until it is detached", value.key()))
+                );
+            }
             let table = known(&match bearer {
-                Bearer::Body(..) => keys(body::FIELDS, &["shape", "impulse"]),
+                Bearer::Body(..) => keys(body::FIELDS, &["shape", "impulse", "bullet"]),
                 Bearer::Character(_) => keys(character::FIELDS, &["walk", "jump"]),
                 Bearer::Joint(joint) => keys(joint::drives(joint.kind), &[]),
                 Bearer::Collider(..) => keys(collider::FIELDS, &["shape"]),

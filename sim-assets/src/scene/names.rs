@@ -83,7 +83,11 @@ impl Names {
         let (name, entry) = self.0.get_key_value(name).ok_or_else(|| {
             // In order, so that the same one of several that are as near is suggested each time.
             let known = std::collections::BTreeSet::from_iter(self.0.keys().map(|it| &**it));
-            value.fault(unknown("body name", name, known.into_iter()))
+            value.fault(unknown(
+                if value.key() == "detach" { "collider name" } else { "body name" },
+                name,
+                known.into_iter(),
+            ))
         })?;
         Ok((Arc::clone(name), &entry.first))
     }

@@ -35,6 +35,10 @@ impl<'a> Value<'a> {
         Self { key: "scene", value, models }
     }
 
+    pub fn key(self) -> &'a str {
+        self.key
+    }
+
     pub fn fault(self, cause: impl Display) -> Fault {
         Fault { offset: self.value.span().start, cause: cause.to_string() }
     }

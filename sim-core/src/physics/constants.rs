@@ -68,8 +68,9 @@ pub const DEEP_SHARE: f32 = 0.03;
 /// The share of a deep overlap that one tick takes away.
 pub const DEEP_PUSH_OUT_SHARE: f32 = 0.5;
 
-/// Slower impacts do not bounce, so that bouncing ends.
-pub const BOUNCE_METRES_PER_SECOND: f32 = 1.0;
+/// The least restitution of a foreseen contact. It does not bounce, but its impact is solved like a bounce: at its time, with
+/// all its points together, and with no warm start to apply it twice.
+pub const PLASTIC_RESTITUTION: f32 = 1e-6;
 
 /// The share of a joint's error that one sub-step takes away...
 pub const JOINT_CLOSING_SHARE: f32 = 0.3;
@@ -127,6 +128,10 @@ pub const BOUNDS_LEAD_METRES: f32 = 0.25;
 
 /// A body that moves further than this in a tick, or than half its half thickness, is swept against static geometry.
 pub const SWEEP_METRES: f32 = 0.04;
+
+/// A body with this many contacts is in a heap, where it may go this share of its half thickness into another unswept.
+pub const HEAP_CONTACTS: u32 = 3;
+pub const JOSTLING_SHARE: f32 = 0.75;
 
 /// A body that lands on a one-way platform is found no deeper than this, since a faster one is swept. Deeper, it is passing
 /// through.

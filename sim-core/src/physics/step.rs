@@ -22,23 +22,27 @@ pub(crate) fn step(
     space.shrink_envelopes();
     characters.ride(space, contacts, &joints.graph, parameters);
     joints.wake_followers(&mut Editor::new(space, contacts));
+    broad_phase::stretch_bounds(space, parameters);
     dropped.pairs = broad_phase::update_pairs(space, contacts, fresh(scratch), team);
     let pairs = contacts.pair_count();
     finished(Phase::BroadPhase);
 
     dropped.contacts = narrow_phase::update_contacts(space, contacts, parameters, fresh(scratch), team);
-    events.list_impacts(space, contacts, parameters, fresh(scratch), dropped);
+    let shared = fresh(scratch);
+    let (forecasts, unplaced) = continuous::foresee_impacts(space, contacts, parameters, shared, team);
+    dropped.contacts += unplaced;
+    shared.scoped(|scratch| events.list_impacts(space, contacts, parameters, scratch, dropped));
     finished(Phase::NarrowPhase);
 
-    let (shared, meter) = (fresh(scratch), &mut |space: &Space<'_>, keys, impulse, normal| {
-        events.add_impulse(space, keys, impulse, normal)
-    });
+    let meter = &mut |space: &Space<'_>, keys, impulse, normal| events.add_impulse(space, keys, impulse, normal);
+    characters.take_blows(space, contacts, parameters, forecasts, meter);
     let solved = solver::solve(space, (contacts, joints, characters), parameters, meter, shared, team);
     (report.solved_contacts, report.effort) = (solved.contacts, solved.effort);
     let impacts = events.finish_impacts(&space.bodies);
     finished(Phase::Solver);
 
-    continuous::stop_fast_bodies(space, parameters, solved.start_rotations, shared, team);
+    let foresight = (forecasts, dropped.pairs + dropped.contacts == 0);
+    continuous::stop_fast_bodies(space, &joints.graph, parameters, solved.start_rotations, foresight, shared, team);
     broad_phase::refresh_bounds(space, fresh(scratch), team);
     finished(Phase::Continuous);
 
@@ -74,7 +78,10 @@ pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         larger(broad_phase::scratch_bytes(capacities), narrow_phase::scratch_bytes(capacities)),
         larger(
             solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities),
-            larger(sleep::scratch_bytes(capacities), events::scratch_bytes(capacities)),
+            larger(
+                sleep::scratch_bytes(capacities),
+                events::scratch_bytes(capacities) + continuous::foresight_bytes(capacities),
+            ),
         ),
     )
 }

@@ -71,7 +71,7 @@ fn walk(world: &mut World<'_>, cast: &Cast) -> Result<Vec3, Error> {
     Ok(character.position)
 }
 
-/// It swings the paddle, opens and shuts a gate, and now and then fires a body back in as a bullet.
+/// It swings the paddle, opens and shuts a gate, and now and then fires a body back in at speed.
 fn stir(world: &mut World<'_>, cast: &Cast) -> Result<(), Error> {
     let (tick, random) = (world.ticks(), &mut Random::new(world.random().bits()));
     let turn = Quat::from_xyzw(0.0, (tick % 200) as f32 * 0.02 - 2.0, 0.0, 1.0);
@@ -83,7 +83,7 @@ fn stir(world: &mut World<'_>, cast: &Cast) -> Result<(), Error> {
     let is_loose = |&id: &_| world.physics.body(id).is_ok_and(|it| it.kind == BodyKind::Dynamic && it.position.y < 1.0);
     if let Some(body) = chosen.filter(is_loose).filter(|&body| body != cast.cart) {
         world.physics.remove(body)?;
-        let shot = BodyDef::dynamic(cast.shapes[random.below(7) as usize]).at(MIDDLE + Vec3::Y * 6.0).with_bullet(true);
+        let shot = BodyDef::dynamic(cast.shapes[random.below(7) as usize]).at(MIDDLE + Vec3::Y * 6.0);
         world.physics.create(&shot.with_velocity((random.direction() * 0.4 - Vec3::Y) * 60.0).with_events(true))?;
     }
     Ok(())

@@ -24,7 +24,7 @@ fn body_joint_and_character_keys_reach_the_world() {
     let [c, hero] = ["c", "hero"].map(|name| stage.named(&world, name).next().unwrap());
     let (body, character) = (world.physics.definition(c).unwrap(), world.physics.character_definition(hero).unwrap());
     assert_eq!((body.mass, body.locked_turning, body.layer), (Some(5.0), BVec3::new(true, false, true), 6));
-    assert_eq!((body.bullet, body.one_way, body.linear_damping), (true, Some(Vec3::Y), 0.5));
+    assert_eq!((body.one_way, body.linear_damping), (Some(Vec3::Y), 0.5));
     assert!(world.physics.body(c).unwrap().centre_of_mass.distance(vec3(4.25, 0.25, 0.25)) < 1e-5);
     assert_eq!(
         (character.height, character.max_slope, world.physics.character(hero).unwrap().walk),

@@ -84,7 +84,7 @@ fn a_shot_breaks_a_pane_only_if_its_impulse_is_enough_and_the_frame_takes_no_mor
             "gravity = [0, 0, 0]\n[[body]]\nname = 'window'\ndensity = 1000\ncolliders = [\n\
              {{ shape.box = [0.5, 1, 1], position = [0, -2, 0], repeat = {{ count = [1, 2, 1], step = [0, 4, 0] }} }},\n\
              {{ name = 'pane', shape.box = [0.05, 0.5, 0.5], density = 20, breaking_impulse = 50 }}]\n\
-             [[body]]\nname = 'shot'\nshape.sphere = 0.2\nmass = 10\nbullet = true\nposition = [-1, 0, 0]\nvelocity = [{speed}, 0, 0]"
+             [[body]]\nname = 'shot'\nshape.sphere = 0.2\nmass = 10\nposition = [-1, 0, 0]\nvelocity = [{speed}, 0, 0]"
         ));
         advance(&mut world, &stage, 30);
         let bodies = listed(&world, &stage);
@@ -92,6 +92,24 @@ fn a_shot_breaks_a_pane_only_if_its_impulse_is_enough_and_the_frame_takes_no_mor
         assert_eq!(bodies.len(), 2 + usize::from(breaks));
         assert!((momenta.iter().sum::<f32>() - 10.0 * speed).abs() < 0.1, "{momenta:?}");
         assert!((momenta[0] - if breaks { 50.0 } else { 40.0 }).abs() < 0.5, "{momenta:?}");
+    }
+}
+
+#[test]
+fn a_shot_goes_through_layers_that_touch_or_do_not_and_shares_its_momentum_with_them() {
+    for (half, step, density) in [(0.1, 0.2, 1800.0), (0.005, 0.1, 8.0)] {
+        let (mut world, stage) = load(&format!(
+            "gravity = [0, 0, 0]\n[[body]]\nkind = 'static'\ndensity = {density}\nbreaking_impulse = 20\n\
+             colliders = [{{ name = 'layer', shape.box = [{half}, 0.1, 0.2], repeat = {{ count = [3, 1, 1], step = [{step}, 0, 0] }} }}]\n\
+             [[body]]\nname = 'shot'\nshape.sphere = 0.1\nmass = 200\nposition = [-1, 0, 0]\nvelocity = [30, 0, 0]"
+        ));
+        advance(&mut world, &stage, 20);
+        let bodies = listed(&world, &stage);
+        let common = (200.0 * 30.0 - 3.0 * 20.0) / bodies.iter().map(|it| it.1.mass).sum::<f32>();
+        assert!(
+            bodies.len() == 4 && bodies.iter().all(|it| (it.1.velocity.x - common).abs() < 1.0),
+            "{common}: {bodies:?}"
+        );
     }
 }
 
@@ -132,6 +150,10 @@ fn a_fault_names_its_line_and_cause() {
     let event = |keys: &str| format!("{SHIP}[[event]]\ntick = 1\n{keys}");
     for (text, message) in [
         (format!("{SHIP}shape.sphere = 1"), ":12: a body has `shape` or `colliders`, not both"),
+        (
+            "[[body]]\ncolliders = [{ shape.sphere = 1, sensor = true }]".into(),
+            ":2: each of these colliders is a sensor",
+        ),
         ("[[body]]\ncolliders = []".into(), ":2: `colliders` is empty"),
         ("[[body]]\ncolliders = [{ density = 1 }]".into(), ":2: this `colliders` needs `shape`"),
         ("[[body]]\ncolliders = [{ shape.sphere = 1, frition = 1 }]".into(), "did you mean `friction`?"),
@@ -149,7 +171,7 @@ fn a_fault_names_its_line_and_cause() {
         ),
         (event("detach = 'ship'"), ":14: `detach` must name one of a body's `colliders`"),
         (event("detach = 'mats'"), "did you mean `mast`?"),
-        (event("change = 'mast'\nvelocity = [1, 0, 0]"), ":15: unknown key `velocity`"),
+        (event("change = 'mast'\nvelocity = [1, 0, 0]"), ":15: `mast` is a collider, so it has no `velocity` until"),
         (event("add = 'mast'"), "`add` must name a body"),
         (format!("{SHIP}[[ignore]]\na = 'ship'\nb = 'mast'"), "`mast` is a collider: name its body"),
         (format!("{PAIR}kind = 'hinge'\nframe_a = {{}}"), "needs `frame_b`"),

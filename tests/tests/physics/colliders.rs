@@ -258,7 +258,7 @@ fn an_impact_gives_the_whole_change_of_momentum() {
             BodyDef::dynamic([Shape::sphere(0.5), CUBE][random.below(2) as usize]).at(Vec3::X * random.range(1.1, 1.5));
         let shot =
             shot.with_mass(mass).with_velocity(Vec3::NEG_X * speed).with_restitution(restitution).with_events(true);
-        let (shot, mut impulses) = (world.physics.create(&shot.with_bullet(true)).unwrap(), Vec::new());
+        let (shot, mut impulses) = (world.physics.create(&shot).unwrap(), Vec::new());
         for _ in 0..rate as u32 {
             run(&mut world, 1);
             impulses.extend(world.physics.events().impacts.iter().map(|it| it.impulse));
@@ -284,10 +284,7 @@ fn an_impact_that_breaks_through_keeps_the_momentum_that_was_not_spent() {
             .at(vec3(0.0, 0.0, 1.0) - velocity * 0.1)
             .with_velocity(velocity)
             .with_mass(5.0);
-        let ball = world
-            .physics
-            .create(&ball.with_restitution(random.range(0.0, 0.6)).with_bullet(true).with_events(true))
-            .unwrap();
+        let ball = world.physics.create(&ball.with_restitution(random.range(0.0, 0.6)).with_events(true)).unwrap();
         let before = momentum(&world.physics)[0];
         let impact =
             (0..30).find_map(|_| (run(&mut world, 1), world.physics.events().impacts.first().copied()).1).unwrap();

@@ -1,7 +1,6 @@
 //! The physics against textbook results and against parry3d, over seeded sizes, speeds and angles.
 #![allow(clippy::disallowed_methods, reason = "expected values may use any arithmetic")]
 
-mod bullets;
 mod chains;
 mod characters;
 mod colliders;
@@ -11,11 +10,13 @@ mod events;
 mod fast_bodies;
 mod filters;
 mod free_motion;
+mod impacts;
 mod joint_frames;
 mod joints;
 mod kinematic;
 mod machines;
 mod meshes;
+mod moving_targets;
 mod oracle;
 mod overrides;
 mod particles;
@@ -27,6 +28,7 @@ mod scenes;
 mod seams;
 mod shapes;
 mod sleep;
+mod throws;
 mod weight;
 
 #[track_caller]

@@ -95,13 +95,7 @@ fn a_definition_reads_back_as_it_was_given() {
     let mut world = world(Settings::default());
     let plain = BodyDef::dynamic(Shape::capsule(0.2, 0.4)).at(Vec3::ONE).with_friction(0.1).with_density(3.0);
     let fancy = plain.with_mass(2.0).with_inertia(Vec3::ONE).with_centre_of_mass(Vec3::ZERO).with_linear_damping(0.5);
-    let fancy = fancy
-        .with_layer(4)
-        .with_mask(5)
-        .with_bullet(true)
-        .with_events(true)
-        .with_one_way(Vec3::Y)
-        .with_gravity_scale(0.0);
+    let fancy = fancy.with_layer(4).with_mask(5).with_events(true).with_one_way(Vec3::Y).with_gravity_scale(0.0);
     let id = world.physics.create(&plain).unwrap();
     for definition in
         [fancy, plain, fancy.with_locked_turning(BVec3::TRUE).with_sensor(true).with_surface_velocity(Vec3::X)]

@@ -85,13 +85,15 @@ fn a_body_rebounds_to_restitution_squared_of_its_drop() {
 }
 
 #[test]
-fn a_slow_impact_does_not_bounce() {
+fn a_ball_bounces_however_slowly_it_lands_and_yet_comes_to_rest() {
     let mut world = world(Settings::default());
     world.physics.create(&ground()).unwrap();
-    let id =
-        world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y * 0.53).with_restitution(1.0)).unwrap();
-    run(&mut world, 8);
-    near("speed", world.physics.body(id).unwrap().velocity.y, 0.0, 0.01);
+    let ball = BodyDef::dynamic(Shape::sphere(0.5)).at(Vec3::Y * 0.53).with_restitution(0.9);
+    let id = world.physics.create(&ball).unwrap();
+    run(&mut world, 9);
+    near("its height at the top of the bounce", world.physics.body(id).unwrap().position.y, 0.5 + 0.03 * 0.81, 0.003);
+    run(&mut world, 120);
+    assert!(world.physics.body(id).unwrap().asleep);
 }
 
 #[test]

@@ -76,7 +76,9 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     world.physics.set_ignored(floor, apart, true).unwrap();
     let wheel = BodyDef::dynamic(Shape::sphere(0.5)).at(vec3(-9.0, 0.5, 0.0)).with_rolling_resistance(0.1);
     let wheel = world.physics.create(&wheel).unwrap();
-    let spare = [1.0, 2.0].map(|y| world.physics.add_collider(wheel, &ColliderDef::new(Shape::cuboid(0.5, 0.5, 0.5)).at(Vec3::Y * y)).unwrap());
+    let spare = [1.0, 2.0].map(|y| {
+        world.physics.add_collider(wheel, &ColliderDef::new(Shape::cuboid(0.5, 0.5, 0.5)).at(Vec3::Y * y)).unwrap()
+    });
     world.physics.remove_collider(spare[1]).unwrap();
     let frames = [JointFrame::at(vec3(-9.0, 1.0, 0.0)), JointFrame::at(Vec3::ZERO)];
     let strut = JointDef::general(apart, wheel, frames).with_joint_axis(JointAxis::Y, AxisDef::FREE);

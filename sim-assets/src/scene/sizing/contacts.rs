@@ -44,13 +44,25 @@ pub(super) fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
         }
         let tiny = Lanes::min(((half + SKIN_METRES) / half).element_product(), 64.0);
         let long = Lanes::min(reach / thickness, 16.0);
-        contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(long)) as u64 * if shared.is_some() { 2 } else { 1 };
+        // Planks that lie across each other, or the arms of a compound, reach more neighbours still.
+        let slender = Lanes::min(reach / thinnest(body.shape, shared.as_ref()), 64.0);
+        contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(slender)) as u64 * if shared.is_some() { 2 } else { 1 };
         pairs += (heap.pairs as f32 * tiny * long) as u64;
         dynamic += 1;
     }
     let possible = dynamic * (bodies.len() as u64).saturating_sub(1) - dynamic * dynamic.saturating_sub(1) / 2;
     // Each direction in which two stored shapes touch is a contact.
     (contacts.min(possible + 63 * possible.min(bodies.len() as u64 * stored)), pairs.min(possible))
+}
+
+/// The least half extent of any of its parts.
+fn thinnest(shape: Shape, shared: Option<&SharedShape>) -> f32 {
+    match shared.map(|shared| &*shared.0) {
+        Some(Content::Compound(parts)) => {
+            parts.iter().map(|(part, inner)| thinnest(part.shape, inner.as_ref())).fold(f32::MAX, Lanes::min)
+        }
+        _ => half_extents(shape, shared).map_or(f32::MAX, Vec3::min_element),
+    }
 }
 
 /// Roughly. Triangles have none.

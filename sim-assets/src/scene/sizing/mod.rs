@@ -37,6 +37,13 @@ impl Scene {
         self.size().map_err(|cause| Error::new(&self.source.path, cause))
     }
 
+    /// Whether the scene gives this capacity itself, at the start or in an event. It is then a limit, and not a guess.
+    pub fn sets(&self, capacity: Capacity) -> bool {
+        let raised =
+            self.events.iter().filter_map(|it| if let Action::Grow(raised) = &it.action { Some(raised) } else { None });
+        raised.flatten().chain(&self.capacity_overrides).any(|given| given.0 == capacity)
+    }
+
     /// The capacities after each event that raises them.
     #[doc(hidden)]
     pub fn growths(&self) -> Result<Vec<(u64, Capacities)>, Error> {

@@ -99,8 +99,6 @@ pub struct BodyDef {
     pub mask: u32,
     /// A sensor stops nothing. It reports the bodies that enter and leave it, apart from static ones and other sensors.
     pub sensor: bool,
-    /// Every fast dynamic body is swept against static bodies. A bullet is swept against moving ones too.
-    pub bullet: bool,
     /// Whether its contacts, impacts, sleeping and waking are [events](crate::physics::Physics::events).
     pub events: bool,
     /// A direction in the body's frame. It is solid only to what lands on it from that side.
@@ -135,7 +133,6 @@ impl BodyDef {
             layer: 1,
             mask: u32::MAX,
             sensor: false,
-            bullet: false,
             events: false,
             one_way: None,
             surface_velocity: Vec3::ZERO,
@@ -174,7 +171,6 @@ impl BodyDef {
         with_layer(layer: u32),
         with_mask(mask: u32),
         with_sensor(sensor: bool),
-        with_bullet(bullet: bool),
         with_events(events: bool),
         with_surface_velocity(surface_velocity: Vec3),
     }

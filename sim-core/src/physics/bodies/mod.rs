@@ -70,7 +70,6 @@ pub(super) const DIPPED: u8 = 16;
 
 /// The bits of [`Class::traits`].
 pub(super) mod traits {
-    pub const BULLET: u8 = 1;
     /// Its contacts, impacts and sleep are events.
     pub const WATCHED: u8 = 1 << 1;
     pub const ONE_WAY: u8 = 1 << 2;
@@ -88,8 +87,7 @@ pub(super) struct Class {
 
 impl Class {
     pub fn of(body: &BodyDef) -> Self {
-        let flags =
-            [(body.bullet, traits::BULLET), (body.events, traits::WATCHED), (body.one_way.is_some(), traits::ONE_WAY)];
+        let flags = [(body.events, traits::WATCHED), (body.one_way.is_some(), traits::ONE_WAY)];
         Self { kind: body.kind as u8, traits: flags.into_iter().map(|(flag, bit)| u8::from(flag) * bit).sum() }
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! Bounds are loose, and only a collider whose bounds changed looks for new pairs, so a heap at rest costs nothing here.
 
+mod ahead;
 mod bounds;
 mod movers;
 mod review;
 mod search;
 
+pub(super) use self::ahead::stretch_bounds;
 pub(super) use self::bounds::refresh_bounds;
 pub(super) use self::movers::{Entry, PARTITION_ROWS};
 use super::collide::Routine;

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::crowd::Crowd;
 use crate::lanes::Lanes;
 use crate::physics::bodies::{BodyKind, traits};
 use crate::physics::collide::Axis;
@@ -26,7 +27,10 @@ pub struct Capsule<'a> {
     pub centre: Vec3,
     /// A body that it passes through for now.
     pub passing: Option<usize>,
-    is_escaping: bool,
+    /// The one collider that it is to heed.
+    pub only: Option<Key>,
+    pub crowd: Option<&'a Crowd>,
+    pub is_escaping: bool,
 }
 
 /// Where the capsule touches something.
@@ -43,11 +47,16 @@ pub struct Touch {
 
 impl<'a> Capsule<'a> {
     pub fn new(space: &'a Space<'a>, row: usize, centre: Vec3) -> Self {
-        Self { space, row, centre, passing: None, is_escaping: false }
+        Self { space, row, centre, passing: None, only: None, crowd: None, is_escaping: false }
     }
 
     pub fn radius(&self) -> f32 {
         self.space.own(self.row).shape().radius
+    }
+
+    /// With its skin.
+    pub fn bounds(&self) -> Aabb {
+        self.piece().bounds().grown(SKIN)
     }
 
     pub fn feet(&self) -> Vec3 {
@@ -96,8 +105,9 @@ impl<'a> Capsule<'a> {
         last.map(|touch| (touch, true))
     }
 
-    /// Gets out of what it overlaps, without going into anything else. It leaves a walkable surface straight up.
-    pub fn free(&mut self, least_up: f32) {
+    /// Gets out of what it overlaps, without going into anything else. It leaves a walkable surface straight up. Returns the
+    /// row of a body that it is still buried in.
+    pub fn free(&mut self, least_up: f32) -> Option<usize> {
         let start = self.centre;
         self.is_escaping = true;
         for _ in 0..MAX_SLIDES {
@@ -109,10 +119,11 @@ impl<'a> Capsule<'a> {
             }
         }
         self.is_escaping = false;
-        let is_static = |row: usize| self.space.bodies.kind(row) == BodyKind::Static;
-        if self.deepest().is_some_and(|(row, _, separation)| separation < -BURIED_METRES && is_static(row)) {
-            self.centre = self.open_space_near(start).unwrap_or(self.centre);
-        }
+        let (buried_in, ..) = self.deepest().filter(|&(_, _, separation)| separation < -BURIED_METRES)?;
+        let is_static = self.space.bodies.kind(buried_in) == BodyKind::Static;
+        let open_space = is_static.then(|| self.open_space_near(start)).flatten();
+        self.centre = open_space.unwrap_or(self.centre);
+        open_space.is_none().then_some(buried_in)
     }
 
     /// The first hit of a ray on what the capsule collides with.
@@ -158,7 +169,9 @@ impl<'a> Capsule<'a> {
     }
 
     fn collides_with(&self, other: ColliderView<'_>) -> bool {
-        Some(other.row) != self.passing && self.space.may_collide(self.space.own(self.row), other)
+        Some(other.row) != self.passing
+            && (self.crowd.is_none() || !self.space.bodies.is(other.row, traits::CHARACTER))
+            && self.space.may_collide(self.space.own(self.row), other)
     }
 
     fn piece(&self) -> Piece<'a> {
@@ -166,11 +179,18 @@ impl<'a> Capsule<'a> {
     }
 
     fn each_piece(&self, region: Aabb, visit: &mut dyn FnMut(ColliderView<'_>, &Piece<'_>)) {
-        self.space.all_within(region, &mut |other| {
+        let (space, visit) = (self.space, &mut |other: ColliderView<'_>| {
             if self.collides_with(other) {
                 self.space.shapes.pieces(other.shape(), other.pose(), Some(region), &mut |piece| visit(other, piece));
             }
         });
+        match (self.only, self.crowd.and_then(|crowd| crowd.neighbours(&region))) {
+            (Some(key), _) => visit(space.collider(key)),
+            (_, Some(keys)) => {
+                space.statics_within(region).chain(keys.iter().map(|&key| space.collider(key))).for_each(visit)
+            }
+            _ => space.all_within(region, visit),
+        }
     }
 }
 

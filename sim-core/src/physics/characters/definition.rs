@@ -126,4 +126,6 @@ pub struct Character {
     pub turned: f32,
     /// A body that it walked into in the last tick.
     pub blocked_by: Option<BodyId>,
+    /// A kinematic or a heavier body that pinned it in the last tick, or came down on it, or one that it cannot get out of.
+    pub crushed_by: Option<BodyId>,
 }

@@ -1,9 +1,11 @@
 //! Characters: kinematic capsules that find their own way among the other bodies, after those have moved.
 //!
-//! The solver sees a character move only as its ground does, unless something is jointed to it. Walking pushes dynamic bodies by forces of a bounded
+//! The solver sees a character move only as its ground does and as it has been knocked, unless something is jointed to it. Walking pushes dynamic bodies by forces of a bounded
 //! size, so a character cannot crush them.
 
+mod blows;
 mod capsule;
+mod crowd;
 mod definition;
 mod ground;
 mod stride;
@@ -53,6 +55,12 @@ pub(super) struct Record {
     /// The height of the point that it stands on, above its feet.
     floor: f32,
     blocked_by: BodyId,
+    crushed_by: BodyId,
+    /// What it still has of the velocity that heavy bodies gave it.
+    knockback: Vec3,
+    /// How far that and kinematic bodies move it in this tick, and the last body to hit it.
+    push: Vec3,
+    pusher: BodyId,
     turned: f32,
     /// Its centre at the start of the tick, in the world and in its ground's frame.
     start: [Vec3; 2],
@@ -82,21 +90,22 @@ impl Record {
             position: feet(space, row),
             velocity: space.bodies.velocity_of(row),
             walk: self.walk,
-            drift: self.drift,
+            drift: self.drift + self.knockback,
             grounded: self.ground != BodyId::default(),
             ground: living(self.ground),
             ground_normal: self.ground_normal,
             turned: self.turned,
             blocked_by: living(self.blocked_by),
+            crushed_by: living(self.crushed_by),
         }
     }
 
     pub fn jump(&mut self, velocity: Vec3) {
-        self.launch(if self.ground == BodyId::default() { velocity } else { self.drift + velocity });
+        self.launch(if self.ground == BodyId::default() { velocity } else { self.drift + self.knockback + velocity });
     }
 
     pub fn launch(&mut self, drift: Vec3) {
-        self.drift = drift;
+        (self.drift, self.knockback) = (drift, Vec3::ZERO);
         self.leave_ground();
     }
 
@@ -138,6 +147,10 @@ impl Characters<'_> {
             let (centre, feet, mut velocity, mut carried) =
                 (bodies.pose(row).origin(), feet(space, row), Vec3::ZERO, Vec3::ZERO);
             (record.start, record.turned) = ([centre; 2], 0.0);
+            (record.push, record.crushed_by) = (record.knockback * seconds, BodyId::default());
+            if record.push == Vec3::ZERO {
+                record.pusher = BodyId::default();
+            }
             if let Ok(ground) = bodies.find(record.ground) {
                 let pose = bodies.pose(ground);
                 let belt = pose.turn(bodies.extra(ground).surface_velocity);
@@ -150,6 +163,8 @@ impl Characters<'_> {
                 // What is jointed to it must move in this tick too, so its stride is foreseen.
                 let stride = stride::take(space, parameters, record).centre - centre - carried;
                 velocity = (velocity + stride / seconds).clamp_length_max(MAX_METRES_PER_SECOND);
+            } else {
+                velocity += record.knockback;
             }
             let row = if velocity == Vec3::ZERO { row } else { wake(space, contacts, row) };
             space.bodies.velocity.set(row, velocity.to_array());

@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::Record;
 use super::capsule::{Capsule, MAX_SLIDES, Touch, along_all};
+use super::crowd::Crowd;
 use super::ground::{GroundProbe, inward};
 use crate::lanes::Lanes;
 use crate::physics::bodies::BodyId;
@@ -14,6 +15,8 @@ use crate::physics::space::Space;
 
 /// A surface whose normal points further down than this ends a jump.
 const CEILING_Y: f32 = -0.3;
+/// Of a character that has been knocked along the ground.
+const SKID_FRICTION: f32 = 0.8;
 /// A step up must gain this much way over not stepping.
 const LEAST_GAIN_METRES: f32 = 1e-4;
 
@@ -38,7 +41,8 @@ type Walls = [Option<Touch>; MAX_SLIDES];
 
 pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outcome {
     let (mut record, row, seconds) = (*before, space.bodies.row(before.slot), parameters.tick_seconds);
-    let mut capsule = Capsule::new(space, row, record.start[0]);
+    let crowd = Crowd::around(space, row, record.start[0], seconds);
+    let mut capsule = Capsule { crowd: crowd.as_ref(), ..Capsule::new(space, row, record.start[0]) };
     let gravity = parameters.gravity.y * space.bodies.extra(row).gravity_scale();
     let ground = space.bodies.find(record.ground).ok().filter(|_| gravity <= 0.0);
     if let Some(ground) = ground.filter(|_| record.drift != Vec3::ZERO || record.turned != 0.0) {
@@ -47,17 +51,26 @@ pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outc
         capsule.slide(carried, |_, _| false);
         capsule.passing = None;
     }
-    capsule.free(record.least_up);
+    if record.push != Vec3::ZERO {
+        for wall in be_pushed(&mut capsule, before, record.push).iter().flatten() {
+            record.knockback -= inward(wall) * Lanes::max(record.knockback.dot(inward(wall)), 0.0);
+        }
+    }
+    if let Some(row) = capsule.free(record.least_up) {
+        record.crushed_by = space.bodies.id(row);
+    }
+    let escape = crowd.as_ref().map_or(Vec3::ZERO, |crowd| crowd.escape);
 
     let probe = GroundProbe { record: before, floor: capsule.feet().y + record.floor - CHARACTER_SKIN_METRES };
     let (walls, landing) = match ground {
-        Some(_) => walk(&mut capsule, &probe, record.walk * seconds),
-        None => fly(&mut capsule, &probe, &mut record, gravity, seconds),
+        Some(_) => walk(&mut capsule, &probe, record.walk * seconds + escape),
+        None => fly(&mut capsule, &probe, &mut record, escape, gravity, seconds),
     };
     record.leave_ground();
     if let Some(touch) = landing {
         (record.ground, record.ground_normal) = (space.bodies.id(touch.row), touch.normal);
         record.floor = touch.point.y - capsule.feet().y + CHARACTER_SKIN_METRES;
+        record.knockback = record.knockback.move_towards(Vec3::ZERO, SKID_FRICTION * -gravity * seconds);
         record.drift = if ground.is_some() { record.drift } else { Vec3::ZERO };
     }
     record.blocked_by = walls[0].map_or(BodyId::default(), |wall| space.bodies.id(wall.row));
@@ -66,6 +79,26 @@ pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outc
         Some(Push { key: wall.key, point: wall.point, direction: inward(&wall) })
     });
     Outcome { record, centre: capsule.centre, pushes, foothold: landing.map_or(Vec3::ZERO, |touch| touch.point) }
+}
+
+/// How far it would get, if it were pushed by `push`.
+pub fn room_for(space: &Space<'_>, record: &Record, push: Vec3) -> Vec3 {
+    let mut capsule = Capsule::new(space, space.bodies.row(record.slot), record.start[0]);
+    be_pushed(&mut capsule, record, push);
+    capsule.centre - record.start[0]
+}
+
+/// It passes through what pushes it, which may be where it is by now.
+fn be_pushed(capsule: &mut Capsule<'_>, record: &Record, push: Vec3) -> Walls {
+    let probe = GroundProbe { record, floor: capsule.feet().y + record.floor - CHARACTER_SKIN_METRES };
+    capsule.passing = capsule.space.bodies.find(record.pusher).ok();
+    let walls = if record.ground == BodyId::default() {
+        move_level(capsule, &probe, push)
+    } else {
+        walk(capsule, &probe, push).0
+    };
+    capsule.passing = None;
+    walls
 }
 
 /// Moves along the ground, up a step if one is in the way, and down to where the ground has gone.
@@ -114,10 +147,11 @@ fn fly(
     capsule: &mut Capsule<'_>,
     probe: &GroundProbe<'_>,
     record: &mut Record,
+    escape: Vec3,
     gravity: f32,
     seconds: f32,
 ) -> (Walls, Option<Touch>) {
-    let walls = move_level(capsule, probe, (record.walk + record.drift.with_y(0.0)) * seconds);
+    let walls = move_level(capsule, probe, (record.walk + record.drift.with_y(0.0)) * seconds + escape);
     for wall in walls.iter().flatten() {
         record.drift -= inward(wall) * Lanes::max(record.drift.dot(inward(wall)), 0.0);
     }

@@ -70,6 +70,8 @@ pub mod flags {
     pub const SENSOR: u8 = 1 << 1;
     /// It resists rolling or spinning.
     pub const RESISTS: u8 = 1 << 2;
+    /// In a body's own row: its colliders' bounds reach further ahead than they may stay.
+    pub const STRETCHED: u8 = 1 << 3;
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -57,7 +57,12 @@ impl Manifold {
 
     #[inline(always)]
     pub fn is_bouncy(&self) -> bool {
-        self.0[1][3] > 0.0
+        self.restitution() > 0.0
+    }
+
+    #[inline(always)]
+    pub fn restitution(&self) -> f32 {
+        self.0[1][3]
     }
 
     #[inline(always)]

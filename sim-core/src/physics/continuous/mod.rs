@@ -1,26 +1,31 @@
-//! Stops fast bodies where they first meet static geometry, by conservative advancement (Mirtich), and bullets where
-//! they meet any body.
+//! Continuous collision, by conservative advancement (Mirtich).
 //!
-//! A body that is stopped keeps its velocity and loses the rest of the tick. The next tick finds the contact.
+//! Before the solver, each fast pair is swept and given [the contact of its impact](speculative). That serves unless the solver
+//! sends a body off its forecast path, so afterwards such bodies are swept again, as a net.
+//!
+//! A body that the net stops keeps its velocity and loses the rest of the tick. The next tick finds the contact.
 //!
 //! A body that spins violently against a surface would be stopped on every tick, and hang there. After a few such stalls
 //! it turns freely, and only a small ball at its centre is swept. No sweep lets that ball through.
 
-mod bullets;
+mod approach;
+mod deflected;
 mod path;
+mod speculative;
 mod sweep;
 
 use glam::Vec3;
 
+pub(super) use self::speculative::foresee_impacts;
 use self::sweep::{Hit, Sweep};
 use super::bodies::{ARRIVING, DIPPED, STALL, STALLS, traits};
 use super::colliders::ColliderView;
 use super::colliders::flags::SENSOR;
-use super::constants::{PUSH_OUT_METRES_PER_SECOND, SWEEP_METRES};
+use super::constants::{JOSTLING_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_METRES, SWEEP_METRES};
 use super::geometry::{Aabb, Pose};
 use super::parameters::Parameters;
 use super::shapes::ShapeKind;
-use super::space::Space;
+use super::space::{Adjacency, Forecasts, Space};
 use crate::Capacities;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::layout::bytes_of;
@@ -33,20 +38,32 @@ const STALL_FRACTION: f32 = 0.3;
 /// More than any pair's slack, so that a stopped body's contacts are all found again.
 const JUMP_METRES: f32 = 1e7;
 
+/// Marks of a row: it may have to be stopped, and it is to be swept against what moves.
+const CONCERNED: u8 = 1;
+const DEFLECTED: u8 = 2;
+
 /// Of a body's whole shape, and of the ball at its centre.
 type Hits = [Hit; 2];
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<Hits>(capacities.bodies as u64)
         + bytes_of::<u8>(capacities.bodies as u64)
-        + bullets::scratch_bytes(capacities)
+        + deflected::scratch_bytes(capacities)
+        + bytes_of::<super::space::Forecast>(capacities.bodies as u64)
 }
 
-/// Also stops the kinematic bodies that have reached their targets.
+/// What [`foresee_impacts`] takes. It keeps only the forecasts.
+pub(super) const fn foresight_bytes(capacities: &Capacities) -> u64 {
+    speculative::scratch_bytes(capacities)
+}
+
+/// `is_all_foreseen` is false if some pair or contact found no room. Also stops the kinematic bodies that have reached their targets.
 pub(super) fn stop_fast_bodies(
     space: &mut Space<'_>,
+    joints: &Adjacency<'_>,
     parameters: &Parameters,
     start_rotations: &[[f32; 4]],
+    (forecasts, is_all_foreseen): (Forecasts<'_>, bool),
     scratch: &Arena<'_>,
     team: &ThreadTeam<'_>,
 ) {
@@ -55,19 +72,32 @@ pub(super) fn stop_fast_bodies(
     let concerned = scratch.scratch::<u8>(awake);
     team.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
         for (row, (hits, concerned)) in (first..).zip(hits.iter_mut().zip(concerned)) {
-            let found = sweep_statics(world, row, start_rotations[row]);
-            let is_marked =
-                world.bodies.flags[row] & (STALLS | DIPPED | ARRIVING) != 0 || world.bodies.is(row, traits::BULLET);
-            *concerned = u8::from(is_marked || found.iter().any(|hit| hit.fraction < 1.0));
+            let (bodies, travel, forecast) = (&world.bodies, world.bodies.travel[row], forecasts.of(row));
+            let astray =
+                (travel.shift - forecast.shift).length() + Lanes::max(travel.turn_metres - forecast.turn_metres, 0.0);
+            // A turn is foreseen only roughly, and a contact follows it only to first order.
+            let astray = astray + forecast.turn_metres;
+            let is_astray = astray > safe_metres(world.own(row).shape().thickness);
+            let is_jointed = joints.degree(bodies.slot[row]) > 0;
+            let is_marked = bodies.flags[row] & (STALLS | DIPPED | ARRIVING) != 0;
+            let flew_as_foreseen = is_all_foreseen && !is_astray && !is_marked && bodies.colours[row] == 0;
+            let found = if flew_as_foreseen {
+                [Hit::NONE; 2]
+            } else {
+                sweep_statics(world, row, start_rotations[row], is_jointed)
+            };
+            // To stop a jointed body would tear it from its joints.
+            let is_deflected =
+                astray > unswept_metres(world.own(row).shape().thickness) && bodies.is_dynamic(row) && !is_jointed;
+            *concerned = (u8::from(is_marked || found.iter().any(|hit| hit.fraction < 1.0)) * CONCERNED)
+                | (u8::from(is_deflected) * DEFLECTED);
             if *concerned != 0 {
                 *hits = found;
             }
         }
     });
-    let mut all_traits = 0;
-    for row in (0..awake).filter(|&row| concerned[row] != 0) {
+    for row in (0..awake).filter(|&row| concerned[row] & CONCERNED != 0) {
         let [Hit { fraction: shape, .. }, Hit { fraction: centre, normal }] = hits[row];
-        all_traits |= space.bodies.class[row].traits;
         let flags = &mut space.bodies.flags[row];
         let (stalled, out_of_patience) = (shape < STALL_FRACTION, *flags & STALLS == STALLS);
         *flags = if stalled { *flags + if out_of_patience { 0 } else { STALL } } else { *flags & !STALLS };
@@ -91,8 +121,8 @@ pub(super) fn stop_fast_bodies(
             space.bodies.spin.set(row, [0.0; 3]);
         }
     }
-    if all_traits & traits::BULLET != 0 {
-        bullets::stop_at_moving_bodies(space, parameters, start_rotations, scratch);
+    if concerned.iter().any(|marks| marks & DEFLECTED != 0) {
+        deflected::stop_at_moving_bodies(space, parameters, start_rotations, concerned, scratch);
     }
 }
 
@@ -102,8 +132,14 @@ fn safe_metres(thickness: f32) -> f32 {
     Lanes::min(SWEEP_METRES, 0.5 * thickness)
 }
 
+/// A body may go this far into one that moves with no sweep, which the solver can still undo.
 #[inline(always)]
-fn sweep_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4]) -> Hits {
+fn unswept_metres(thickness: f32) -> f32 {
+    Lanes::max(SPECULATIVE_METRES, JOSTLING_SHARE * thickness)
+}
+
+#[inline(always)]
+fn sweep_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4], is_jointed: bool) -> Hits {
     let (bodies, shape, travel) = (&space.bodies, space.own(row).shape(), space.bodies.travel[row]);
     let is_slow = travel.shift.length() + travel.turn_metres < safe_metres(shape.thickness);
     if (is_slow && bodies.flags[row] & DIPPED == 0) || !bodies.is_dynamic(row) {
@@ -116,14 +152,21 @@ fn sweep_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4]) -> Hit
             return [Hit::NONE; 2];
         }
     }
-    sweep_near_statics(space, row, start_rotation, is_slow)
+    sweep_near_statics(space, row, start_rotation, is_slow, is_jointed)
 }
 
-fn sweep_near_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4], is_slow: bool) -> Hits {
+fn sweep_near_statics(
+    space: &Space<'_>,
+    row: usize,
+    start_rotation: [f32; 4],
+    is_slow: bool,
+    is_jointed: bool,
+) -> Hits {
     let (bodies, sweep) = (&space.bodies, Sweep::new(space, row, start_rotation));
     let Some(first) = solids(space, row).next().map(|first| sweep.of_part(first)) else { return [Hit::NONE; 2] };
     let of_centre = |is_wanted: bool| if is_wanted { first.inner_ball().first_static_hit() } else { Hit::NONE };
-    if is_slow {
+    if is_slow || is_jointed && first.has_solid_centre() {
+        // A jointed body is stopped only as a last resort.
         // Wedged in a corner, it can be pushed through one wall by the others, a little at a time.
         return [Hit::NONE, of_centre(first.has_solid_centre())];
     }

@@ -62,6 +62,8 @@ pub struct Path {
     roll: Quats<f32>,
     /// Zero for a body that is round about that axis, whose roll moves no part of its surface.
     roll_rate: f32,
+    /// The most that the body may sink into an obstacle before that is a hit.
+    pub sinking: f32,
 }
 
 /// The axis of a turn, as long as the fastest rate at which [`part_of`] takes it.
@@ -83,7 +85,7 @@ fn most_sinking(thickness: f32) -> f32 {
 impl Path {
     /// It meets nothing that one slab this wide parts it from at both ends.
     pub fn safe_clearance(&self, body: &PackedShape) -> f32 {
-        self.bulge(body) - 0.5 * most_sinking(body.thickness)
+        self.bulge(body) - 0.5 * self.sinking
     }
 
     #[inline]
@@ -93,7 +95,15 @@ impl Path {
         let roll = Quats { xyz: turn.xyz * long_axis, w: turn.w };
         let roll = if roll.dot(roll) > 1e-12 { roll.normalized() } else { Quats::splat(Quat::IDENTITY) };
         let roll_rate = if is_round_about_y { 0.0 } else { rate_of(roll).length() };
-        Self { start, end, long_axis, swing: turn * roll.conjugate(), roll, roll_rate }
+        Self {
+            start,
+            end,
+            long_axis,
+            swing: turn * roll.conjugate(),
+            roll,
+            roll_rate,
+            sinking: most_sinking(body.thickness),
+        }
     }
 
     #[inline]
@@ -179,7 +189,7 @@ impl Path {
             if advance == 0 {
                 // It may sink a little deeper than it is, but not at all once its centre nears the surface.
                 let depth = separation.min(L::zero());
-                let most = L::splat(most_sinking(thickness));
+                let most = L::splat(self.sinking);
                 let allowance = (depth + 0.75 * thickness).min(most).max(L::zero());
                 (target, tolerance) = (depth - allowance, allowance * 0.25);
             }

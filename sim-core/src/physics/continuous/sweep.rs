@@ -49,9 +49,20 @@ pub struct Sweep<'a> {
 }
 
 impl<'a> Sweep<'a> {
-    /// Of a whole body. Only if that has a sole collider can it hit anything: see [`of_part`](Self::of_part).
+    /// Of a whole body, over the tick that has been solved. Only if that has a sole collider can it hit anything: see [`of_part`](Self::of_part).
     pub fn new(space: &'a Space<'a>, row: usize, start_rotation: [f32; 4]) -> Self {
-        let (bodies, collider, centre) = (&space.bodies, space.own(row), space.bodies.extra(row).centre);
+        let end = space.centre_pose(row);
+        Self::between(
+            space,
+            row,
+            Pose::new(end.origin() - space.bodies.travel[row].shift, Quats::from_row(start_rotation)),
+            end,
+        )
+    }
+
+    /// The same, for any two poses of its centre.
+    pub fn between(space: &'a Space<'a>, row: usize, start: Pose<f32>, end: Pose<f32>) -> Self {
+        let (collider, centre) = (space.own(row), space.bodies.extra(row).centre);
         let shape = *collider.shape();
         let is_own_envelope = shape.kind().core().is_some() && centre == Vec3::ZERO;
         let half = || shape.half + shape.radius + (space.envelope_middle(row) - centre).abs();
@@ -60,8 +71,6 @@ impl<'a> Sweep<'a> {
         let is_round_about_y = !is_own_envelope
             && centre.with_y(0.0) == Vec3::ZERO
             && shape.geometry().is_some_and(|it| it.rolling_radius() > 0.0);
-        let end = Pose::new(bodies.centre(row), bodies.pose(row).rotation);
-        let start = Pose::new(end.origin() - bodies.travel[row].shift, Quats::from_row(start_rotation));
         let path = Path::new(start, end, &envelope, is_round_about_y);
         Self { space, collider, path, shape, pose: Pose::at(-centre), envelope, is_own_envelope, is_round_about_y }
     }
@@ -77,16 +86,18 @@ impl<'a> Sweep<'a> {
         Self { collider, shape, pose, envelope, ..*self }
     }
 
-    /// Whether the [inner ball](Self::inner_ball) is sure to be inside the shape.
+    /// Whether the middle of the [inner ball](Self::inner_ball) is sure to be inside the shape.
     pub fn has_solid_centre(&self) -> bool {
         let is_convex = self.collider.key.attached().is_none() && self.shape.kind() < ShapeKind::Compound;
-        self.is_own_envelope || is_convex && self.space.shapes.piece(&self.shape, self.pose).middle() == Vec3::ZERO
+        self.is_own_envelope || is_convex && self.space.bodies.extra(self.collider.row).given.centre().is_none()
     }
 
     /// A small ball at the body's centre, on the same path.
     pub fn inner_ball(&self) -> Self {
         let ball = PackedShape::ball(0.5 * self.shape.thickness);
-        Self { shape: ball, envelope: ball, pose: Pose::IDENTITY, is_own_envelope: true, ..*self }
+        let mut path = self.path;
+        path.sinking = Lanes::min(path.sinking, 0.25 * ball.thickness);
+        Self { path, shape: ball, envelope: ball, pose: Pose::IDENTITY, is_own_envelope: true, ..*self }
     }
 
     /// Of the shape, before the tick.
@@ -106,7 +117,9 @@ impl<'a> Sweep<'a> {
             self.space.own(self.collider.row).shape(),
         );
         let long = if self.collider.key.attached().is_some() { whole } else { &self.envelope };
-        Self { path: Path::new(start, end, long, self.is_round_about_y), ..*self }
+        let mut path = Path::new(start, end, long, self.is_round_about_y);
+        path.sinking = self.path.sinking;
+        Self { path, ..*self }
     }
 
     /// No less than the distance that any of its points moves.

@@ -1,6 +1,6 @@
 //! Makes a body of one collider, keeping the momentum of the whole.
 
-use glam::Vec3;
+use glam::{DMat3, Vec3};
 
 use super::Editor;
 use crate::physics::bodies::{BodyDef, BodyId, BodyKind, Extra};
@@ -33,7 +33,6 @@ impl Editor<'_, '_> {
             linear_damping: parent.linear_damping,
             angular_damping: parent.angular_damping,
             gravity_scale: parent.gravity_scale,
-            bullet: parent.bullet,
             events: parent.events,
             ..BodyDef::dynamic(parent.shape)
         };
@@ -58,14 +57,29 @@ impl Editor<'_, '_> {
         Ok(body)
     }
 
-    /// Gives the heavier of two bodies what they lack of a momentum, and of an angular momentum about a point.
+    /// Gives a body and its piece what they lack of a momentum, and of an angular momentum about a point. A light piece keeps
+    /// its motion, and a heavy one shares the change, as if they were still one.
     fn restore_momentum(&mut self, slots: [u32; 2], [linear, angular]: [Vec3; 2], about: Vec3) {
         let bodies = &mut self.space.bodies;
-        let [a, b] = slots.map(|slot| bodies.row(slot));
-        let ([of_a, of_b], row) =
-            ([a, b].map(|row| bodies.momentum(row, about)), if bodies.mass(a) > bodies.mass(b) { a } else { b });
-        let impulse = linear - of_a[0] - of_b[0];
-        bodies.add_impulse(row, impulse, angular - of_a[1] - of_b[1] - (bodies.centre(row) - about).cross(impulse));
+        let rows @ [body, piece] = slots.map(|slot| bodies.row(slot));
+        let [of_body, of_piece] = rows.map(|row| bodies.momentum(row, about));
+        let takers = &rows[..if bodies.mass(body) > bodies.mass(piece) { 1 } else { 2 }];
+        let mass: f32 = takers.iter().map(|&row| bodies.mass(row)).sum();
+        let centre =
+            about + takers.iter().map(|&row| (bodies.centre(row) - about) * (bodies.mass(row) / mass)).sum::<Vec3>();
+        let inertia = takers.iter().fold(DMat3::ZERO, |sum, &row| {
+            let arm = (bodies.centre(row) - centre).as_dvec3();
+            let shifted =
+                DMat3::IDENTITY * arm.length_squared() - DMat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z);
+            sum + bodies.inertia(row).as_dmat3() + shifted * f64::from(bodies.mass(row))
+        });
+        let impulse = linear - of_body[0] - of_piece[0];
+        let torque = angular - of_body[1] - of_piece[1] - (centre - about).cross(impulse);
+        let spin = (inertia.inverse() * torque.as_dvec3()).as_vec3();
+        for &row in takers.iter().filter(|_| spin.is_finite()) {
+            let change = impulse / mass + spin.cross(bodies.centre(row) - centre);
+            bodies.add_impulse(row, change * bodies.mass(row), bodies.inertia(row) * spin);
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::contacts::{manifolds, watched};
+use super::debris::{refund_to_all_behind, spread_blows};
 use super::{Contact, EventLists};
 use crate::lanes::Lanes;
 use crate::memory::Arena;
@@ -18,6 +19,9 @@ use crate::{Dropped, Error};
 
 /// The solver starts to slow a point that will meet the surface within this many ticks.
 const IMPACT_LEAD_TICKS: f32 = 1.5;
+
+/// An impulse that would change a body's speed by more than this many closing speeds was not all its own.
+const MOST_OWN_SPEEDS: f32 = 2.1;
 
 /// Two colliders that met at speed.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -44,6 +48,8 @@ pub struct Impact {
     applied: Vec3,
     /// To the point, from each body's centre as that was then.
     arms: [Vec3; 2],
+    /// Zero, unless it is [passed on](pass_on). It then counts only if its impulse is greater than this.
+    least_impulse: f32,
 }
 
 impl Impact {
@@ -77,20 +83,43 @@ impl EventLists<'_> {
         let earlier = scratch.scratch::<Contact>(self.impacts.len());
         earlier.iter_mut().zip(&*self.impacts).for_each(|(pair, impact)| *pair = impact.pair());
         self.impacts.set_len(0);
-        for index in 0..if space.bodies.watched.is_empty() { 0 } else { contacts.pairs.len() } {
-            let pair = contacts.pairs[index];
-            let impact =
-                watched(space, &pair).and_then(|names| hardest_impact(space, contacts, parameters, &pair, names));
-            // One meeting may be spread over two ticks.
-            let Some(impact) = impact.filter(|it| earlier.binary_search(&it.pair()).is_err()) else { continue };
+        let pairs = if space.bodies.watched.is_empty() { 0 } else { contacts.pairs.len() };
+        let blows = scratch.scratch::<f32>(if pairs == 0 || space.colliders.attached_count() == 0 {
+            0
+        } else {
+            space.bodies.len()
+        });
+        blows.fill(0.0);
+        let mut list = |contacts: &mut Contacts<'_>, pair: &Pair, impact: Impact| {
             if self.impacts.room() == 0 {
-                dropped.events += 1;
-                continue;
+                return dropped.events += 1;
             }
             self.impacts.push(impact);
             let mut contact = pair.contact;
             while let Some(link) = contacts.links.get_mut(contact as usize) {
                 (link.marks, contact) = (link.marks | link_marks::MEASURED, link.next);
+            }
+        };
+        for index in 0..pairs {
+            let pair = contacts.pairs[index];
+            let found =
+                watched(space, &pair).and_then(|names| hardest_impact(space, contacts, parameters, &pair, names));
+            let Some(impact) = found else { continue };
+            for key in [pair.a, pair.b].into_iter().filter(|key| key.attached().is_none()) {
+                blows.get_mut(space.row(key)).into_iter().for_each(|it| *it = Lanes::max(*it, impact.speed));
+            }
+            // One meeting may be spread over two ticks.
+            if earlier.binary_search(&impact.pair()).is_err() {
+                list(contacts, &pair, impact);
+            }
+        }
+        if blows.iter().any(|&speed| speed > 0.0) {
+            spread_blows(space, contacts, blows);
+            for index in 0..pairs {
+                let pair = contacts.pairs[index];
+                if let Some(impact) = pass_on(space, contacts, parameters, &pair, blows) {
+                    list(contacts, &pair, impact);
+                }
             }
         }
         self.impacts.sort_unstable_by_key(Impact::pair);
@@ -109,7 +138,7 @@ impl EventLists<'_> {
     /// After the solver. A pair that it had no need to slow has not met yet. Returns how many were listed.
     pub fn finish_impacts(&mut self, bodies: &Bodies<'_>) -> u32 {
         let listed = self.impacts.len() as u32;
-        self.impacts.retain(|impact| impact.impulse > 0.0);
+        self.impacts.retain(|impact| impact.impulse > impact.least_impulse);
         self.impacts.iter_mut().for_each(|impact| impact.impulse += impact.impulse_to_come(bodies));
         listed
     }
@@ -138,12 +167,54 @@ impl EventLists<'_> {
         {
             if let Some(row) = space.bodies.find(body).ok().filter(|&row| space.bodies.is_dynamic(row)) {
                 let row = wake(space, contacts, row);
-                space.bodies.add_impulse(row, change, arm.cross(change));
+                let is_its_own = change.length() <= MOST_OWN_SPEEDS * impact.speed * space.bodies.mass(row);
+                if space.colliders.has_sole(row) && !(is_its_own && impact.least_impulse == 0.0) {
+                    refund_to_all_behind(space, contacts, row, [impact.a, impact.b], change);
+                } else {
+                    space.bodies.add_impulse(row, change, arm.cross(change));
+                }
             }
         }
         (impact.applied, impact.impulse) = (kept, spent);
         Ok(())
     }
+}
+
+/// A loose body that is struck passes the blow on to the colliders of an assembly that it rests against, or is wedged between.
+/// Without an impact there, no game could break through a wall of two bricks.
+fn pass_on(
+    space: &Space<'_>,
+    contacts: &Contacts<'_>,
+    parameters: &Parameters,
+    pair: &Pair,
+    blows: &[f32],
+) -> Option<Impact> {
+    let link = contacts.links.get(pair.contact as usize).filter(|link| link.marks & link_marks::MEASURED == 0)?;
+    let rows = [pair.a, pair.b].map(|key| space.row(key));
+    let is_debris = |side: usize| [pair.b, pair.a][side].attached().is_some() && space.bodies.is_dynamic(rows[side]);
+    let debris = rows[(0..2).find(|&side| is_debris(side) && blows[rows[side]] > 0.0)?];
+    let (Contact { a, b, collider_a, collider_b }, manifold) =
+        (watched(space, pair)?, manifolds(contacts, pair).next()?);
+    let point = space.bodies.pose(rows[0]).origin() + Vec3::from(manifold.anchor[0]);
+    let normal = Vec3::from(manifold.normal) * if space.bodies.id(rows[0]) == a { 1.0 } else { -1.0 };
+    let arms = [a, b].map(|body| point - space.bodies.centre(space.bodies.row(body.slot())));
+    let least_impulse = space.bodies.mass(debris) * parameters.impact_speed
+        + 2.0 * link.sustained_load * parameters.tick_seconds
+        + 1e-20;
+    let speed = blows[debris];
+    Some(Impact {
+        a,
+        b,
+        collider_a,
+        collider_b,
+        point,
+        normal,
+        speed,
+        impulse: 0.0,
+        applied: Vec3::ZERO,
+        arms,
+        least_impulse,
+    })
 }
 
 fn hardest_impact(
@@ -156,22 +227,28 @@ fn hardest_impact(
     let (bodies, [first, second]) = (&space.bodies, [pair.a, pair.b].map(|key| space.row(key)));
     let mut hardest: Option<Impact> = None;
     for manifold in manifolds(contacts, pair) {
-        let (normal, origin) = (Vec3::from(manifold.normal), bodies.pose(first).origin());
-        let points = manifold.anchor.map(|anchor| origin + Vec3::from(anchor));
+        let (normal, rows) = (Vec3::from(manifold.normal), [first, second]);
+        // A foreseen contact's anchors are as they will be at the impact, when the bodies are elsewhere.
+        let centres = rows.map(|row| bodies.centre(row) - bodies.pose(row).origin());
+        let arms =
+            manifold.anchor.map(|it| [Vec3::from(it) - centres[0], Vec3::from(it + manifold.offset) - centres[1]]);
         let speeds = [0, 1, 2, 3].map(|index| {
-            let speed =
-                (bodies.velocity_at(first, points[index]) - bodies.velocity_at(second, points[index])).dot(normal);
+            let [a, b] =
+                [0, 1].map(|side| bodies.velocity_of(rows[side]) + bodies.spin_of(rows[side]).cross(arms[index][side]));
+            let speed = (a - b).dot(normal);
             if manifold.separation[index] < speed * parameters.tick_seconds * IMPACT_LEAD_TICKS { speed } else { 0.0 }
         });
         let speed = speeds.into_iter().fold(0.0, Lanes::max);
         if speed >= parameters.impact_speed && hardest.is_none_or(|other| speed > other.speed) {
             // A face that lands flat has its impact in the middle.
-            let hard = || (0..4).filter(|&index| speeds[index] > 0.99 * speed).map(|index| points[index]);
-            let (point, Contact { a, b, collider_a, collider_b }) =
-                (hard().sum::<Vec3>() / hard().count() as f32, names);
-            let (normal, rows) =
-                if bodies.id(first) == a { (normal, [first, second]) } else { (-normal, [second, first]) };
-            let arms = rows.map(|row| point - bodies.centre(row));
+            let hard = || (0..4).filter(|&index| speeds[index] > 0.99 * speed);
+            let arms = [0, 1].map(|side| hard().map(|index| arms[index][side]).sum::<Vec3>() / hard().count() as f32);
+            let gap = hard().map(|index| manifold.separation[index]).fold(f32::MAX, Lanes::min);
+            let point = bodies.centre(first)
+                + bodies.velocity_of(first) * (Lanes::max(gap, 0.0) * speed.recip_above(0.0))
+                + arms[0];
+            let Contact { a, b, collider_a, collider_b } = names;
+            let (normal, arms) = if bodies.id(first) == a { (normal, arms) } else { (-normal, [arms[1], arms[0]]) };
             hardest = Some(Impact {
                 a,
                 b,
@@ -183,6 +260,7 @@ fn hardest_impact(
                 impulse: 0.0,
                 applied: Vec3::ZERO,
                 arms,
+                least_impulse: 0.0,
             });
         }
     }

@@ -1,6 +1,7 @@
 //! What happened in the last tick, as lists. They are state, so a restored game reads the same events.
 
 mod contacts;
+mod debris;
 mod impacts;
 mod sensors;
 mod tracker;
@@ -118,6 +119,7 @@ state! {
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let Capacities { bodies, touches, events, .. } = *capacities;
     bytes_of::<Contact>(events as u64)
+        + bytes_of::<f32>(bodies as u64)
         + Tracker::<Visit>::scratch_bytes(touches, events)
         + Tracker::<BodyId>::scratch_bytes(bodies, events)
 }

@@ -1,5 +1,7 @@
 //! Which colliders are in which sensors. Sensors have no pairs: each looks around itself at the end of every tick.
 
+use glam::Vec3;
+
 use super::Visit;
 use super::tracker::{Observations, Tracker};
 use crate::memory::Arena;
@@ -29,26 +31,39 @@ pub fn find_visits<'a>(
         );
     };
     for sensor in space.colliders.sensors.iter().map(|&key| space.collider(key)) {
-        space.moving_within(*sensor.bounds(), &mut |other| {
-            if senses(sensor, other) && Posed::of(other).overlaps(&Posed::of(sensor), shapes) {
+        space.moving_within(sensor.bounds().swept(-shift_of(space, sensor.row)), &mut |other| {
+            if senses(sensor, other)
+                && (Posed::of(other).overlaps(&Posed::of(sensor), shapes) || crossed(space, sensor, other))
+            {
                 see(sensor, other);
             }
         });
     }
-    // A body that moves further than it is thick may have crossed a sensor between two looks.
+    // Bounds hold the path that was forecast, but a body may have been sent another way.
     let fast = (0..bodies.awake()).filter(|&row| bodies.travel[row].shift.length() > space.own(row).shape().thickness);
     for other in fast.flat_map(|row| space.colliders_of(row)) {
-        let (end, shift) = (Posed::of(other), bodies.travel[other.row].shift);
-        let start = Posed { pose: end.pose.shifted(-shift), ..end };
-        space.all_within(start.bounds(shapes).swept(shift), &mut |sensor| {
-            if senses(sensor, other) && !end.overlaps(&Posed::of(sensor), shapes) {
-                let mut reach = 1.0;
-                start.cast(&Posed::of(sensor), shapes, (shift, &mut reach), &mut |_, _, _| ());
-                if reach > 0.0 && reach < 1.0 {
-                    see(sensor, other);
-                }
+        space.all_within(space.tight_bounds(other).swept(-bodies.travel[other.row].shift), &mut |sensor| {
+            if senses(sensor, other)
+                && !sensor.bounds().swept(-shift_of(space, sensor.row)).overlaps(other.bounds())
+                && crossed(space, sensor, other)
+            {
+                see(sensor, other);
             }
         });
     }
     observations
+}
+
+fn shift_of(space: &Space<'_>, row: usize) -> Vec3 {
+    if row < space.bodies.awake() { space.bodies.travel[row].shift } else { Vec3::ZERO }
+}
+
+/// Whether they met between two looks, as they may if they moved further against each other than one of them is thick.
+fn crossed(space: &Space<'_>, sensor: ColliderView<'_>, other: ColliderView<'_>) -> bool {
+    let (shift, end, mut reach) = (shift_of(space, other.row) - shift_of(space, sensor.row), Posed::of(other), 1.0);
+    if shift.length() > other.shape().thickness {
+        let start = Posed { pose: end.pose.shifted(-shift), ..end };
+        start.cast(&Posed::of(sensor), &space.shapes, (shift, &mut reach), &mut |_, _, _| ());
+    }
+    reach > 0.0 && reach < 1.0
 }

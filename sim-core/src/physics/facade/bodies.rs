@@ -140,9 +140,8 @@ impl Physics<'_> {
     pub fn definition(&self, body: BodyId) -> Result<BodyDef, Error> {
         let (bodies, row) = (&self.space.bodies, self.space.bodies.find(body)?);
         let Body { kind, position, rotation, velocity, spin, .. } = self.body(body)?;
-        let (bullet, events) = (bodies.is(row, traits::BULLET), bodies.is(row, traits::WATCHED));
-        let mut definition =
-            BodyDef { position, rotation, velocity, spin, bullet, events, ..BodyDef::new(kind, Shape::Empty) };
+        let events = bodies.is(row, traits::WATCHED);
+        let mut definition = BodyDef { position, rotation, velocity, spin, events, ..BodyDef::new(kind, Shape::Empty) };
         self.space.own(row).record().definition(&self.space.shapes).describe(&mut definition);
         bodies.extra(row).describe(&mut definition);
         Ok(definition)

@@ -13,17 +13,20 @@ mod seams;
 mod slack;
 mod wide;
 
-use self::clusters::{MOST_CLUSTERS, USUAL_CLUSTERS};
+use bytemuck::Zeroable;
+
+use self::clusters::MOST_CLUSTERS;
+pub(super) use self::clusters::USUAL_CLUSTERS;
 use self::commit::{PairUpdate, commit, renew};
 use self::due::Due;
 use super::collide::Routine;
-use super::contacts::{Contacts, Manifold};
+use super::contacts::{Contacts, Manifold, Pair};
 use super::parameters::Parameters;
 use super::space::Space;
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, dispatch};
-use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
+use crate::memory::{Arena, NONE};
 use crate::threads::team::ThreadTeam;
 
 /// Small enough to stay in cache until it is committed.
@@ -73,7 +76,29 @@ pub(super) fn update_contacts(
             _ => bucket.chunks(staged).map(|due| staging.wide(space, contacts, routine, due, team)).sum(),
         };
     }
+    if dropped > 0 {
+        make_room_on_the_ground(space, contacts, parameters);
+    }
     dropped
+}
+
+/// Contacts with static and kinematic bodies take the places of those between dynamic ones, so that nothing leaves the level.
+#[cold]
+fn make_room_on_the_ground(space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters) {
+    let is_loose =
+        |space: &Space<'_>, pair: &Pair| [pair.a, pair.b].iter().all(|&key| space.collider(key).is_dynamic());
+    let mut victims = 0..contacts.pairs.len();
+    for index in victims.clone() {
+        if contacts.pairs[index].slack_metres != slack::SPENT || is_loose(space, &contacts.pairs[index]) {
+            continue;
+        }
+        let found = collide_pair(space, contacts, parameters, index);
+        while replace_contacts(space, contacts, index, &found) > 0 {
+            let can_give = |&at: &usize| contacts.pairs[at].contact != NONE && is_loose(space, &contacts.pairs[at]);
+            let Some(victim) = victims.find(can_give) else { return };
+            replace_contacts(space, contacts, victim, &[]);
+        }
+    }
 }
 
 /// What colliding a pair reads.
@@ -129,6 +154,37 @@ impl Staging<'_> {
         };
         (0..due.len()).map(commit_one).sum()
     }
+}
+
+/// One pair's manifolds, with its bodies where they are now. They end at the first that has no points.
+pub(super) fn collide_pair(
+    space: &Space<'_>,
+    contacts: &Contacts<'_>,
+    parameters: &Parameters,
+    pair: usize,
+) -> [Manifold; USUAL_CLUSTERS] {
+    let (due, mut found) = (Due { pair: pair as u32, contact: NONE }, [[Manifold::EMPTY; USUAL_CLUSTERS]]);
+    general::collide(
+        &Inputs { space, contacts, parameters },
+        &[due],
+        &mut found,
+        &mut [PairUpdate::zeroed()],
+        &mut [0],
+    );
+    found[0]
+}
+
+/// Gives a pair these contacts for one tick. Returns how many found no room.
+pub(super) fn replace_contacts(
+    space: &mut Space<'_>,
+    contacts: &mut Contacts<'_>,
+    pair: usize,
+    found: &[Manifold],
+) -> u64 {
+    let Pair { a, b, contact, .. } = contacts.pairs[pair];
+    let rotations = [a, b].map(|key| space.bodies.rotation.get(space.row(key)));
+    let update = PairUpdate { rotations, slack_metres: slack::SPENT };
+    commit(space, contacts, Due { pair: pair as u32, contact }, found, &update)
 }
 
 /// The few pairs that touch in more directions than are staged are collided again, alone.

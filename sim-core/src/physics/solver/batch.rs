@@ -4,7 +4,7 @@
 //! moves the bodies, and solves again rigidly to take back the speed that the springs added.
 
 use super::body_view::BodyView;
-use super::contacts::{self, ImpulseMeter, Springs};
+use super::contacts::{self, BounceMeter, ImpulseMeter, Springs};
 use super::demand::Demand;
 use super::direct::{Planned, Systems, Work};
 use super::entry::{Entry, marks};
@@ -59,10 +59,23 @@ impl Batch<'_, '_> {
         let joints = entries.iter().rev().take_while(|entry| entry.is_joint());
         let is_taut = step.is_promoted || joints.into_iter().any(|entry| entry.demand.is(Demand::STIFF));
 
-        let mut run =
-            Run { step, is_taut, springs: Springs::new(step.seconds), schedule, direct, riders, motions, team };
+        let bounce_rounds = scratch.scratch(if schedule.has(marks::BOUNCY) { motions.velocities.len() } else { 0 });
+        let mut run = Run {
+            step,
+            is_taut,
+            bounce_rounds,
+            springs: Springs::new(step.seconds),
+            schedule,
+            direct,
+            riders,
+            motions,
+            team,
+        };
         for left in (0..step.count).rev() {
-            run.sub_step(left + 1 == step.count);
+            run.sub_step(left + 1 == step.count, &mut |contact, impulse, normal| {
+                let link = &constraints.contacts.links[contact as usize];
+                (constraints.meter)(view.space, [link.a, link.b], impulse, normal);
+            });
             if left == 0 {
                 run.end();
             }
@@ -115,6 +128,7 @@ struct Run<'a, 'm> {
     /// Whether some joints may bear a great load.
     is_taut: bool,
     springs: Springs,
+    bounce_rounds: &'a mut [u8],
     schedule: Schedule<'a>,
     direct: Systems<'a>,
     riders: &'a mut [Rider],
@@ -123,10 +137,13 @@ struct Run<'a, 'm> {
 }
 
 impl Run<'_, '_> {
-    fn sub_step(&mut self, is_first: bool) {
+    fn sub_step(&mut self, is_first: bool, meter: BounceMeter<'_>) {
         let (step, team) = (self.step, self.team);
         self.motions.accelerate(team);
         self.riders.iter_mut().for_each(|rider| rider.accelerate(step));
+        if self.schedule.has(marks::BOUNCY) {
+            contacts::bounce(self.schedule.iterated_contacts(), self.motions, self.bounce_rounds, step, meter);
+        }
         if is_first {
             self.iterate(Pass::WarmStart);
         }
@@ -154,9 +171,6 @@ impl Run<'_, '_> {
             joints::measure(self.schedule.joints, self.motions, self.step);
             self.measure_direct_contacts();
         }
-        if self.schedule.has(marks::BOUNCY) {
-            self.iterate(Pass::Bounce);
-        }
     }
 
     /// One Gauss-Seidel pass over all that the direct solver does not have.
@@ -166,7 +180,6 @@ impl Run<'_, '_> {
             match pass {
                 Pass::WarmStart => rider.warm_start(self.motions),
                 Pass::Push | Pass::Relax => rider.solve(self.motions),
-                Pass::Bounce => {}
             }
         }
         if !self.schedule.iterates() {
@@ -180,7 +193,7 @@ impl Run<'_, '_> {
                 Blocks::Contacts(_, blocks) if with_contacts => {
                     dispatch!(simd, contacts::apply(pass, springs, bodies, blocks));
                 }
-                Blocks::Joints(_, blocks) if pass != Pass::Bounce => {
+                Blocks::Joints(_, blocks) => {
                     dispatch!(simd, joints::apply(pass, seconds, bodies, blocks));
                 }
                 _ => {}

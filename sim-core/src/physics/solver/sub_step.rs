@@ -32,6 +32,4 @@ pub enum Pass {
     Push,
     /// Solves rigidly after a move, to take back the speed that the springs added.
     Relax,
-    /// Applies restitution.
-    Bounce,
 }

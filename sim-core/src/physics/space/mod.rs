@@ -2,11 +2,13 @@
 
 mod adjacency;
 mod filter;
+mod forecast;
 mod mass;
 mod trees;
 
 pub(super) use self::adjacency::{Adjacency, Room};
 pub(super) use self::filter::Exclusions;
+pub(super) use self::forecast::{Forecast, Forecasts};
 pub(super) use self::trees::{LEAST_MARGIN_METRES, loosen};
 use super::bodies::Bodies;
 use super::colliders::{self, ColliderId, ColliderView, Colliders, Key};

@@ -70,7 +70,7 @@ impl Caller {
 
     pub fn altered(&mut self, body: BodyDef) -> BodyDef {
         match self.random.below(17) {
-            0 => body.with_velocity(self.vector(60.0)).with_bullet(self.one_in(2)),
+            0 => body.with_velocity(self.vector(60.0)),
             1 => body.with_spin(self.vector(20.0)),
             2 => body.with_density(self.number(0.1, 100.0)),
             3 => body.with_friction(self.number(0.0, 2.0)).with_restitution(self.number(0.0, 1.0)),

@@ -41,10 +41,12 @@ pub struct ContactBlock {
     pub twist: Row,
     pub twist_mass: Block,
     pub points: [PointRow; 4],
-    /// The rest is filled only in a bouncy block. The square of the speed that each point rebounds with.
+    /// The rest is filled only in a bouncy block.
+    pub restitution: Block,
+    /// For the direct solver, which bounces at the end of the tick: the square of the speed that each point rebounds with.
     pub rebound: [Block; 4],
-    /// Each point's greatest impulse, which tells whether it was really hit. After the bounce, the impulse of that.
-    pub peak: [Block; 4],
+    /// The impulse of that bounce.
+    pub bounces: [Block; 4],
     /// How fast gravity closes the gap.
     pub pull: Block,
     /// The rest is filled only in a block with extras. One along the axes on which each body may move, else zero.

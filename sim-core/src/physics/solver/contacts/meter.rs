@@ -16,7 +16,7 @@ pub fn meter(blocks: &[ContactBlock], links: &[Link], space: &Space<'_>, is_last
     for block in blocks.iter().filter(|block| block.members.measured != 0) {
         for lane in (0..block.members.count as usize).filter(|lane| block.members.measured >> lane & 1 == 1) {
             let points = block.members.points();
-            let bounces = &block.peak[..if is_last && block.members.bouncy != 0 { points } else { 0 }];
+            let bounces = &block.bounces[..if is_last && block.members.bouncy != 0 { points } else { 0 }];
             let normal = block.points[..points]
                 .iter()
                 .map(|it| &it.row.impulse)

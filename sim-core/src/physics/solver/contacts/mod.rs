@@ -10,6 +10,7 @@
 //! Friction has the same rows along two tangents at the middle of the points, and `J = [0, -n, 0, n]` against twisting.
 
 mod block;
+mod bounce;
 mod extras;
 mod meter;
 mod prepare;
@@ -20,6 +21,7 @@ mod solve;
 mod writer;
 
 pub(super) use self::block::{ContactBlock, Row};
+pub(super) use self::bounce::{BounceMeter, bounce};
 pub(in crate::physics) use self::meter::ImpulseMeter;
 pub(super) use self::meter::meter;
 pub(super) use self::prepare::{Inputs, prepare};

@@ -3,13 +3,12 @@
 use glam::Vec3;
 
 use super::block::ContactBlock;
+use super::bounce::outlasts;
 use super::extras::ContactExtras;
 use super::rolling;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
 use crate::physics::collide::UNUSED;
-use crate::physics::constants::{
-    BOUNCE_METRES_PER_SECOND, CONTACT_SAG, DEEP_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_METRES,
-};
+use crate::physics::constants::{CONTACT_SAG, DEEP_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_METRES, SUB_STEPS};
 use crate::physics::contacts::{Link, Manifold, Manifolds};
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::entry::Entry;
@@ -143,12 +142,14 @@ impl<L: Lanes> Contact<L> {
         }
     }
 
-    /// The points' mean, in which those that do not touch yet count for little.
+    /// The points' mean, in which those that will touch later count for little.
     #[inline(always)]
     fn middle(&self, points: usize) -> Vec3s<L> {
-        let (mut sum, mut total) = (Vec3s::zero(), L::zero());
+        let ([s0, s1, s2, s3], mut sum, mut total) = (self.manifold.separation, Vec3s::zero(), L::zero());
+        let gap = s0.min(s1).min(s2.min(s3)).max(L::zero());
         for (&anchor, &separation) in self.manifold.anchor.iter().zip(&self.manifold.separation).take(points) {
-            let nearness = (separation * (-4.0 / SPECULATIVE_METRES) + 1.25).max(L::splat(1e-3)).min(L::splat(1.0));
+            let nearness =
+                ((separation - gap) * (-4.0 / SPECULATIVE_METRES) + 1.25).max(L::splat(1e-3)).min(L::splat(1.0));
             let weight = L::select(separation.lt(L::splat(UNUSED * 0.5)), nearness, L::zero());
             // From the first point, so that a single point is its own middle exactly.
             sum += (anchor - self.manifold.anchor[0]) * weight;
@@ -191,15 +192,18 @@ impl<L: Lanes> Contact<L> {
         let gravity = Vec3s::splat(inputs.view.gravity);
         let pull = manifold.normal.dot(gravity) * (self.a.weight * a_gain - self.b.weight * b_gain);
         block.pull.set(lane, pull);
+        block.restitution.set(lane, manifold.restitution);
         for index in 0..block.members.points() {
             let turning = block.points[index].row.turning(lane, a.angular, b.angular);
             let approach = (a.linear - b.linear).dot(manifold.normal) - turning;
             // The speed at the moment of touching, which is a little before or after the start of the tick.
             let squared = approach * approach + pull * manifold.separation[index] * 2.0;
-            let bounces = approach.gt(L::splat(BOUNCE_METRES_PER_SECOND));
+            let load =
+                manifold.impulse[index] * block.points[index].mass.get::<L>(lane).recip_above(0.0) * SUB_STEPS as f32;
+            let bounces = outlasts(approach * manifold.restitution, load.max(pull.abs() * inputs.view.tick_seconds));
             let rebound = squared * manifold.restitution * manifold.restitution;
             block.rebound[index].set(lane, L::select(bounces, rebound, L::zero()));
-            block.peak[index].set(lane, L::zero());
+            block.bounces[index].set(lane, L::zero());
         }
     }
 }

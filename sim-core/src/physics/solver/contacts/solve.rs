@@ -12,9 +12,6 @@ use crate::physics::solver::motion::{Twist, Twists};
 use crate::physics::solver::shared_bodies::SharedBodies;
 use crate::physics::solver::sub_step::Pass;
 
-/// A flat landing needs a few rounds for its points to share the rebound evenly.
-const BOUNCE_ROUNDS: usize = 8;
-
 /// A damped spring as an implicit step sees it (Catto, "Soft Constraints").
 #[derive(Clone, Copy)]
 struct Spring {
@@ -48,9 +45,6 @@ impl Springs {
 #[inline(always)]
 pub fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &SharedBodies<'_>, mut blocks: &mut [ContactBlock]) {
     while let Some(block) = blocks.split_off_first_mut() {
-        if pass == Pass::Bounce && block.members.bouncy == 0 {
-            continue;
-        }
         // Two ahead, since main memory takes about a block's time to answer. That one has most likely as many points,
         // and to ask it would be a cache miss.
         let ahead = blocks.get(1).map_or(&[][..], |ahead| ahead.bytes_for(block.members.points()));
@@ -84,15 +78,13 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
                 measure::<L>(bodies.displacements, block, lane);
                 pair.relax(springs, block, lane);
             }
-            Pass::Bounce => pair.bounce(block, lane),
         }
-        if EXTRA && block.members.resists != 0 && pass != Pass::Bounce {
+        if EXTRA && block.members.resists != 0 {
             pair.resist_rolling(pass, bodies, block, lane);
         }
         prefetch(ahead.next().unwrap_or_default());
         if matches!(pass, Pass::Push | Pass::Relax) {
             pair.solve_friction(block, lane);
-            note_peaks::<L>(block, lane);
         }
         prefetch(ahead.next().unwrap_or_default());
         pair.store(bodies, block, lane);
@@ -110,7 +102,7 @@ pub fn measure_all<L: Lanes>(blocks: &mut [ContactBlock], displacements: &[Twist
 
 /// Updates the separations from how far the bodies have moved, to first order.
 #[inline(always)]
-fn measure<L: Lanes>(displacements: &[Twist], block: &mut ContactBlock, lane: usize) {
+pub(super) fn measure<L: Lanes>(displacements: &[Twist], block: &mut ContactBlock, lane: usize) {
     let [a, b] = block.members.twists::<L>(
         lane,
         #[inline(always)]
@@ -120,15 +112,6 @@ fn measure<L: Lanes>(displacements: &[Twist], block: &mut ContactBlock, lane: us
     for point in &mut block.points[..block.members.points()] {
         let change = parted + point.row.turning(lane, a.angular, b.angular);
         point.separation.set(lane, point.start_separation.get::<L>(lane) + change);
-    }
-}
-
-#[inline(always)]
-fn note_peaks<L: Lanes>(block: &mut ContactBlock, lane: usize) {
-    if block.members.bouncy != 0 {
-        for (point, peak) in block.points[..block.members.points()].iter().zip(&mut block.peak) {
-            peak.set(lane, peak.get::<L>(lane).max(point.row.impulse.get(lane)));
-        }
     }
 }
 
@@ -259,7 +242,14 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
         for point in block.points[..block.members.points()].iter_mut().rev() {
             let gap = point.separation.get::<L>(lane).max(L::zero());
             let speed = self.parting + gap * springs.per_second + self.turning(&point.row, lane);
-            let wanted = point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed;
+            let before = point.row.impulse.get::<L>(lane);
+            let mut wanted = before - point.mass.get::<L>(lane) * speed;
+            if block.members.bouncy != 0 {
+                // It must still have its speed when it bounces.
+                let is_coming =
+                    block.restitution.get::<L>(lane).gt(L::zero()) & gap.gt(L::zero()) & before.le(L::zero());
+                wanted = L::select(is_coming, L::zero(), wanted);
+            }
             self.set_normal_impulse(&mut point.row, lane, wanted);
         }
     }
@@ -318,28 +308,5 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
         block.tangents[0].impulse.set(lane, impulses[0]);
         block.tangents[1].impulse.set(lane, impulses[1]);
         self.apply_friction_impulse(block, lane, tangents, [impulses[0] - before[0], impulses[1] - before[1]]);
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn bounce(&mut self, block: &mut ContactBlock, lane: usize) {
-        let points = block.members.points();
-        let (mut targets, mut hit, mut added) = ([L::zero(); 4], [L::first(0); 4], [L::zero(); 4]);
-        for index in 0..points {
-            let (rebound, peak) = (block.rebound[index].get::<L>(lane), block.peak[index].get::<L>(lane));
-            hit[index] = rebound.gt(L::zero()) & peak.gt(L::zero());
-            targets[index] = block.rebound_speed(index, lane);
-        }
-        for _ in 0..if points == 1 { 1 } else { BOUNCE_ROUNDS } {
-            for (index, point) in block.points[..points].iter().enumerate() {
-                let shortfall = targets[index] - self.parting - self.turning(&point.row, lane);
-                let wanted = (added[index] + point.mass.get::<L>(lane) * shortfall).max(L::zero());
-                let impulse = L::select(hit[index], wanted, L::zero());
-                self.apply_normal_impulse(&point.row, lane, impulse - added[index]);
-                added[index] = impulse;
-            }
-        }
-        for (peak, added) in block.peak[..points].iter_mut().zip(added) {
-            peak.set(lane, added);
-        }
     }
 }

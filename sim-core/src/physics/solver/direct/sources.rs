@@ -258,7 +258,7 @@ pub fn store_impulse(row: &Row, contacts: &mut [ContactBlock], joints: &mut [Joi
     match row.role.kind() {
         Kind::Rider => riders[row.place as usize].impulse = impulse,
         Kind::Normal => {
-            (contacts[block].points[index].row.impulse.0[lane], contacts[block].peak[index].0[lane]) =
+            (contacts[block].points[index].row.impulse.0[lane], contacts[block].bounces[index].0[lane]) =
                 (impulse, row.saved_impulse as f32);
         }
         Kind::Tangent if index < 2 => contacts[block].tangents[index].impulse.0[lane] = impulse,

@@ -8,7 +8,9 @@ use glam::Vec3;
 use super::load::{self, BodyLoad, JOINTED_MASS_RATIO};
 use crate::lanes::Lanes;
 use crate::memory::Arena;
-use crate::physics::constants::{CONTACT_SAG, JOINT_SAG, MAX_SUB_STEPS, STANDARD_GRAVITY, SUB_STEPS};
+use crate::physics::constants::{
+    CONTACT_SAG, JOINT_SAG, MAX_SUB_STEPS, PLASTIC_RESTITUTION, STANDARD_GRAVITY, SUB_STEPS,
+};
 use crate::physics::contacts::{Link, Manifold, link_marks};
 use crate::physics::joints::JointKind;
 use crate::physics::joints::Record;
@@ -123,7 +125,11 @@ impl<'a> Demands<'a> {
             .with(Demand::STIFF, demand != Demand::NONE && layers * keeping > STIFF_LOAD_RATIO)
             .with(Demand::TALL, layers * layers * strain * (keeping * keeping * keeping) > BUCKLING_NUMBER)
             .with(Demand::IMPACT, blow > UNEQUAL_METRES_PER_SECOND || dent > OVERLAP_SHARE)
-            .with(Demand::PASSING, approach > PASSING_METRES_PER_SECOND || is_sunk);
+            // Only the iterated contacts pass a bounce on.
+            .with(
+                Demand::PASSING,
+                approach > PASSING_METRES_PER_SECOND && manifold.restitution() <= PLASTIC_RESTITUTION || is_sunk,
+            );
         if is_limb { demand.of_limb() } else { demand }
     }
 

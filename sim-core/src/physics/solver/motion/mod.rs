@@ -26,7 +26,11 @@ const FLOATS_PER_CHUNK: usize = 8 * BODIES_PER_CHUNK;
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let rows = padded(capacities.bodies as usize) as u64 + 1;
     let jointed = if capacities.joints == 0 { 0 } else { bytes_of::<Attitude>(rows) + 2 * bytes_of::<f32>(rows) };
-    4 * bytes_of::<Twist>(rows) + bytes_of::<Response>(rows) + bytes_of::<[f32; 4]>(rows) + jointed
+    4 * bytes_of::<Twist>(rows)
+        + bytes_of::<Response>(rows)
+        + bytes_of::<[f32; 4]>(rows)
+        + bytes_of::<u8>(rows)
+        + jointed
 }
 
 /// What [`Motions::subset`] takes.

@@ -102,8 +102,8 @@ impl<'a> Schedule<'a> {
     }
 
     /// All but the direct solver's.
-    pub fn iterated_contacts(&self) -> &[ContactBlock] {
-        &self.contacts[..self.sorted.colours[usize::from(DIRECT)].contacts.start]
+    pub fn iterated_contacts(&mut self) -> &mut [ContactBlock] {
+        &mut self.contacts[..self.sorted.colours[usize::from(DIRECT)].contacts.start]
     }
 
     /// Whether the passes have anything to apply.

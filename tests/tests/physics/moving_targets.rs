@@ -1,4 +1,4 @@
-//! Bullets, against bodies that move.
+//! Fast bodies, against bodies that move.
 
 use sim_core::Settings;
 use sim_core::glam::{Vec3, vec3};
@@ -37,10 +37,7 @@ fn a_bullet_does_not_pass_through_a_plate_of_any_kind_however_either_moves() {
         if plate_speed == 0.0 {
             run(&mut world, 40);
         }
-        let bullet = BodyDef::dynamic(shape)
-            .with_bullet(true)
-            .with_rotation(any_rotation(random))
-            .with_velocity(vec3(speed, 1.0, 2.0));
+        let bullet = BodyDef::dynamic(shape).with_rotation(any_rotation(random)).with_velocity(vec3(speed, 1.0, 2.0));
         let bullet = world.physics.create(&bullet).unwrap();
         run(&mut world, 90);
         let [bullet, plate] = [bullet, plate].map(|id| world.physics.body(id).unwrap());
@@ -51,13 +48,10 @@ fn a_bullet_does_not_pass_through_a_plate_of_any_kind_however_either_moves() {
 #[test]
 fn bullets_meet_head_on_and_hand_over_their_momentum() {
     samples(40, |random| {
-        let (mut world, speeds, is_bullet) =
-            (space(), [random.range(30.0, 300.0), random.range(-300.0, 0.0)], random.below(2) == 0);
+        let (mut world, speeds) = (space(), [random.range(30.0, 300.0), random.range(-300.0, 0.0)]);
         let ball = BodyDef::dynamic(Shape::sphere(random.range(0.03, 0.2)));
-        let balls = [
-            ball.with_bullet(true).with_velocity(Vec3::X * speeds[0]),
-            ball.with_bullet(is_bullet).at(Vec3::X * 9.0).with_velocity(Vec3::X * speeds[1]),
-        ];
+        let balls =
+            [ball.with_velocity(Vec3::X * speeds[0]), ball.at(Vec3::X * 9.0).with_velocity(Vec3::X * speeds[1])];
         let ids = balls.map(|it| world.physics.create(&it).unwrap());
         run(&mut world, 30);
         let [first, second] = ids.map(|id| world.physics.body(id).unwrap());
@@ -79,7 +73,7 @@ fn a_moving_plate_does_not_carry_a_bullet_through_a_wall() {
                 .with_velocity(Vec3::X * 240.0),
         )
         .unwrap();
-    let bullet = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.1)).with_bullet(true)).unwrap();
+    let bullet = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.1))).unwrap();
     run(&mut world, 5);
     assert!((0.5..1.0).contains(&world.physics.body(bullet).unwrap().position.x));
 }

@@ -1,0 +1,66 @@
+//! Parts characters that have been put into each other.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::lanes::Lanes;
+use crate::physics::bodies::traits;
+use crate::physics::colliders::Key;
+use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, PUSH_OUT_METRES_PER_SECOND};
+use crate::physics::geometry::Aabb;
+use crate::physics::space::Space;
+
+/// Turns by this between slots, so that those at one point all go different ways.
+const GOLDEN_RADIANS: f32 = 2.399_963;
+/// No more are needed to tell the way out.
+const MOST_OVERLAPS: u32 = 64;
+const MOST_NEIGHBOURS: usize = 16;
+
+/// What is around a character that overlaps others. Until it is clear, it passes through them all.
+pub struct Crowd {
+    /// How far to move in this tick.
+    pub escape: Vec3,
+    /// All else in this region that is not static, so that its sweeps need not look through the crowd again.
+    region: Aabb,
+    neighbours: [Key; MOST_NEIGHBOURS],
+    count: usize,
+}
+
+impl Crowd {
+    pub fn around(space: &Space<'_>, row: usize, centre: Vec3, seconds: f32) -> Option<Self> {
+        let (own, mut away, mut overlaps) = (space.own(row), Vec2::ZERO, 0);
+        let (radius, half_length) = (own.shape().radius, own.shape().half.y);
+        let region = Aabb::around(centre, Vec3::new(2.5 * radius, 2.0 * (half_length + radius), 2.5 * radius));
+        let (mut neighbours, mut count) = ([own.key; MOST_NEIGHBOURS], 0);
+        space.moving_within(region, &mut |other| {
+            if overlaps == MOST_OVERLAPS && space.bodies.is(other.row, traits::CHARACTER) {
+                return;
+            }
+            if !space.bodies.is(other.row, traits::CHARACTER) {
+                neighbours.get_mut(count).into_iter().for_each(|place| *place = other.key);
+                count += 1;
+                return;
+            }
+            let (apart, shape) = (centre - Vec3::from_array(space.bodies.position.get(other.row)), other.shape());
+            let (above, reach) = (Lanes::max(apart.y.abs() - half_length - shape.half.y, 0.0), radius + shape.radius);
+            let distance = Lanes::sqrt(apart.xz().length_squared());
+            if distance * distance + above * above < (reach - SKIN) * (reach - SKIN) && space.may_collide(own, other) {
+                away += apart.xz() * ((reach + 2.0 * SKIN - distance) * distance.recip_above(1e-6));
+                overlaps += 1;
+            }
+        });
+        (overlaps > 0).then(|| {
+            if away.length() < SKIN {
+                away = Vec2::from(libm::sincosf(GOLDEN_RADIANS * (space.bodies.slot[row] % 4096) as f32)) * radius;
+            }
+            // A larger crowd has further to go.
+            let most = Lanes::min(PUSH_OUT_METRES_PER_SECOND * seconds * Lanes::sqrt(overlaps as f32), radius);
+            let escape = away.clamp_length_max(most);
+            Self { escape: Vec3::new(escape.x, 0.0, escape.y), region, neighbours, count }
+        })
+    }
+
+    /// `None` unless it knows all that there are in `region`.
+    pub fn neighbours(&self, region: &Aabb) -> Option<&[Key]> {
+        self.neighbours.get(..self.count).filter(|_| self.region.contains(region))
+    }
+}
