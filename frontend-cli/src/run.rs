@@ -110,13 +110,14 @@ fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Resul
 
 impl<'a> Loop<'a> {
     fn new(plan: &'a Plan<'a>, options: &Options, world: &World<'_>, stage: Stage) -> Result<Self, Failure> {
+        let room = Room::new(plan.scene, world);
         memory::is_for(plan.path, &format!("the snapshots of --rollback {}: go back fewer ticks", plan.rollback));
         let sync_test = (plan.rollback > 0).then(|| SyncTest::new(plan.rollback, world));
         memory::is_for(plan.path, "what is recorded and reported");
         Ok(Self {
             plan,
             stage,
-            room: Room::new(plan.scene, world),
+            room,
             sync_test,
             recorder: plan.record.map(|path| Recorder::create(path, plan.scene, world, 0)).transpose()?,
             trace: options.trace.as_deref().map(Trace::create).transpose()?,

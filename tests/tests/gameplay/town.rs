@@ -53,7 +53,7 @@ fn a_change_of_the_towns_bits_raises_the_simulation_revision() {
         (3, 0x6064_aa2b_314a_85f4),
         (5, 0xef97_839b_6a3b_92b7),
         (6, 0x33ba_d9bd_deea_192d),
-        (7, 0x62a2_ca09_e602_41b1),
+        (7, 0x09c5_b6ca_be9a_070e),
     ];
     let (hash, (revision, pinned)) = (hashes(SMALL, None, Simd::SCALAR, &Serial)[TICKS - 1], PINNED[PINNED.len() - 1]);
     assert!(

@@ -86,6 +86,8 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     for tick in 0..91 {
         if tick == 90 {
             world.physics.remove(ball).unwrap();
+            world.physics.remove_collider(spare[0]).unwrap();
+            flip_every_bit(&mut world, &mut changed);
         }
         run(&mut world, 1);
         let events = world.physics.events();
