@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 use sim_assets::scene::{Scene, Stage};
+use sim_core::memory::HeapRegion;
 use sim_core::threads::Executor;
-use sim_core::{Capacities, Capacity, Dropped, Error, OwnedWorld, World};
+use sim_core::{Capacities, Capacity, Dropped, Error, World};
 
 /// A snapshot of every tick would push the world out of the cache, and so spoil the timings.
 const CHECKPOINT_TICKS: u64 = 64;
@@ -31,7 +32,10 @@ impl<'a> Room<'a> {
 
     /// For a world that has grown, and so refuses earlier snapshots.
     pub fn restart(&mut self, world: &World<'_>) {
-        self.checkpoint = vec![0; world.capacities().max_snapshot_bytes()];
+        let bytes = world.capacities().max_snapshot_bytes();
+        if self.checkpoint.len() < bytes {
+            self.checkpoint = vec![0; bytes + bytes / 8];
+        }
         world.save(&mut self.checkpoint).expect("the buffer holds any snapshot");
     }
 
@@ -52,24 +56,45 @@ impl<'a> Room<'a> {
         Some(larger).filter(|larger| larger != now && larger.validate().is_ok())
     }
 
-    /// Leaves the world larger, and as it was before its last tick.
-    pub fn grow(
+    /// Takes the world back to just before its last tick, which is to be run again with `larger` capacities.
+    pub fn go_back(
         &mut self,
-        world: &mut OwnedWorld,
+        world: &mut World<'_>,
         larger: &Capacities,
         stage: &Stage,
         executor: &impl Executor,
     ) -> Result<(), Error> {
         let (tick, before) = (world.ticks() - 1, *world.capacities());
+        let raised = Capacity::ALL.iter().filter(|&&it| larger.get(it) != before.get(it));
+        self.growths.extend(raised.map(|&it| Growth { tick, capacity: it.name(), to: larger.get(it) }));
         world.restore(&self.checkpoint)?;
         while world.ticks() < tick {
             stage.apply_events(world)?;
             world.tick(executor);
         }
-        world.grow(larger)?;
-        let raised = Capacity::ALL.iter().filter(|&&it| larger.get(it) != before.get(it));
-        self.growths.extend(raised.map(|&it| Growth { tick, capacity: it.name(), to: larger.get(it) }));
-        self.restart(world);
+        Ok(())
+    }
+}
+
+/// However often a world grows, it goes to and fro between two regions. A new one for each would fragment the heap.
+pub struct Regions {
+    pub current: HeapRegion,
+    spare: HeapRegion,
+}
+
+impl Regions {
+    /// With room for all the growth that the scene asks for.
+    pub fn new(start: &Capacities, largest: Option<&Capacities>) -> Result<Self, Error> {
+        let spare = HeapRegion::new(largest.unwrap_or(&Capacities::new()))?;
+        Ok(Self { current: HeapRegion::new(largest.unwrap_or(start))?, spare })
+    }
+
+    pub fn grow(&mut self, larger: &Capacities) -> Result<(), Error> {
+        if self.spare.len() < larger.region_bytes() {
+            self.spare = HeapRegion::new(larger)?;
+        }
+        World::resume(&mut self.current)?.grow(&mut self.spare, larger)?;
+        std::mem::swap(&mut self.current, &mut self.spare);
         Ok(())
     }
 }

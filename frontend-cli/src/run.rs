@@ -9,14 +9,14 @@ use sim_assets::replay::{Recorder, Replay};
 use sim_assets::scene::{Scene, Stage};
 use sim_core::lanes::Simd;
 use sim_core::threads::{Executor, RayonExecutor, Serial};
-use sim_core::{Capacity, Dropped, World};
+use sim_core::{Capacities, Capacity, Dropped, World};
 
 use crate::arguments::Options;
 use crate::event_log::EventLog;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::rollback::{Mismatch, SyncTest};
-use crate::room::{Growth, Room};
+use crate::room::{Growth, Regions, Room};
 use crate::timing::TickTimes;
 use crate::trace::Trace;
 use crate::{Failure, memory};
@@ -75,36 +75,39 @@ fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Resul
     let in_file = |cause: sim_core::Error| sim_assets::Error::new(plan.path, cause);
     let simd = Simd::named(&options.simd)?;
     memory::is_for(plan.path, "the world: use fewer bodies, or lower its [capacities]");
-    let (mut world, stage) = plan.scene.realise_owned()?;
+    let largest = plan.scene.growths()?.pop().map(|growth| growth.1);
+    let mut regions = Regions::new(&plan.scene.capacities()?, largest.as_ref()).map_err(in_file)?;
+    let (mut world, stage) = plan.scene.realise(&mut regions.current)?;
     world.set_simd(simd);
     let (mut game, guard) = (Loop::new(plan, options, &world, stage)?, Guard::new(Policy::default()));
 
+    memory::is_for(plan.path, "the world, as it grew");
     // The whole process is counted, so that nothing a worker does between ticks is missed either.
     let (before, mut of_growing) = (process_allocations(), 0);
-    let (mut outcome, mut grown_at) = (game.check_replay(&world), None);
-    while outcome.is_ok() && world.ticks() < plan.ticks {
-        if let Some(mut larger) =
-            game.stage.growth_at(world.ticks()).copied().filter(|_| grown_at != Some(world.ticks()))
-        {
-            let start = process_allocations();
-            Capacity::ALL.iter().for_each(|&it| larger.set(it, larger.get(it).max(world.capacities().get(it))));
-            world.grow(&larger).map_err(in_file)?;
+    let mut outcome = game.check_replay(&world);
+    while world.ticks() < plan.ticks || matches!(outcome, Err(Stop::OutOfRoom(_))) {
+        let start = process_allocations();
+        let larger = match outcome {
+            Ok(()) => game.asked_growth(&world),
+            Err(Stop::OutOfRoom(dropped)) => {
+                let larger = game.room.wanted(world.capacities(), &dropped).expect("it was wanted just now");
+                game.room.go_back(&mut world, &larger, &game.stage, executor).map_err(in_file)?;
+                Some(larger)
+            }
+            Err(_) => break,
+        };
+        if let Some(larger) = larger {
+            regions.grow(&larger).map_err(in_file)?;
+            world = World::resume(&mut regions.current).map_err(in_file)?;
             game.room.restart(&world);
             game.sync_test.iter_mut().for_each(|test| test.restart(&world));
-            (of_growing, grown_at) = (of_growing + process_allocations() - start, Some(world.ticks()));
+            of_growing += process_allocations() - start;
         }
         outcome = guard.watch(|| game.frame(&mut world, &guard.executor(executor)));
-        if let Err(Stop::OutOfRoom(dropped)) = outcome {
-            let (start, larger) = (process_allocations(), game.room.wanted(world.capacities(), &dropped));
-            game.room
-                .grow(&mut world, &larger.expect("it was wanted just now"), &game.stage, executor)
-                .map_err(in_file)?;
-            game.sync_test.iter_mut().for_each(|test| test.restart(&world));
-            (outcome, of_growing) = (Ok(()), of_growing + process_allocations() - start);
-        }
     }
     (game.tally.allocations, game.tally.threads) = (process_allocations() - before - of_growing, executor.threads());
     game.tally.grown = std::mem::take(&mut game.room.growths);
+    memory::is_for(plan.path, "what is recorded and reported");
     game.finish(&mut world, outcome, options)
 }
 
@@ -132,6 +135,13 @@ impl<'a> Loop<'a> {
                 events: options.events.then(EventLog::new),
             },
         })
+    }
+
+    /// What the scene's events raise just before the next tick. The world may have grown past some of it already.
+    fn asked_growth(&self, world: &World<'_>) -> Option<Capacities> {
+        let mut larger = *self.stage.growth_at(world.ticks())?;
+        Capacity::ALL.iter().for_each(|&it| larger.set(it, larger.get(it).max(world.capacities().get(it))));
+        Some(larger)
     }
 
     fn finish(self, world: &mut World<'_>, outcome: Result<(), Stop>, options: &Options) -> Result<Report, Failure> {

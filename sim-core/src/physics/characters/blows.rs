@@ -11,7 +11,7 @@ use crate::physics::bodies::{BodyId, traits};
 use crate::physics::colliders::Key;
 use crate::physics::contacts::Contacts;
 use crate::physics::parameters::Parameters;
-use crate::physics::space::{Forecasts, Space};
+use crate::physics::space::{Forecasts, ImpulseMeter, Space};
 use crate::physics::waking::wake;
 
 /// A kinematic body that moves less than this share of a character's radius in a tick is left to push by its overlap.
@@ -37,7 +37,7 @@ impl Characters<'_> {
         contacts: &mut Contacts<'_>,
         parameters: &Parameters,
         forecasts: Forecasts<'_>,
-        meter: &mut dyn FnMut(&Space<'_>, [Key; 2], Vec3, f32),
+        meter: ImpulseMeter<'_>,
     ) {
         let seconds = parameters.tick_seconds;
         for record in self.list.iter_mut().filter(|_| !forecasts.0.is_empty()) {

@@ -4,7 +4,7 @@
 //! moves the bodies, and solves again rigidly to take back the speed that the springs added.
 
 use super::body_view::BodyView;
-use super::contacts::{self, BounceMeter, ImpulseMeter, Springs};
+use super::contacts::{self, BounceMeter, Springs};
 use super::demand::Demand;
 use super::direct::{Planned, Systems, Work};
 use super::entry::{Entry, marks};
@@ -18,6 +18,7 @@ use crate::lanes::dispatch;
 use crate::memory::Arena;
 use crate::physics::contacts::Contacts;
 use crate::physics::joints::{GeneralRows, Record};
+use crate::physics::space::ImpulseMeter;
 use crate::threads::team::ThreadTeam;
 
 /// The state that constraints are made from, and written back to.

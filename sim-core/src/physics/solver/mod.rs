@@ -22,7 +22,6 @@ mod sub_step;
 
 use self::batch::{Batch, Constraints};
 use self::body_view::BodyView;
-pub(super) use self::contacts::ImpulseMeter;
 use self::effort::{Demands, Plan};
 use self::motion::Motions;
 use self::sub_step::SubStep;
@@ -30,7 +29,7 @@ use super::characters::Characters;
 use super::contacts::Contacts;
 use super::joints::Joints;
 use super::parameters::Parameters;
-use super::space::Space;
+use super::space::{ImpulseMeter, Space};
 use crate::memory::Arena;
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Effort};

@@ -99,3 +99,6 @@ impl Space<'_> {
         to
     }
 }
+
+/// Is told of two colliders, an impulse on the second, and the part of that which is along the normal.
+pub type ImpulseMeter<'a> = &'a mut dyn FnMut(&Space<'_>, [Key; 2], glam::Vec3, f32);

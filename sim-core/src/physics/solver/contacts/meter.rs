@@ -1,15 +1,9 @@
 //! Reads the impulses of the contacts that are part of an impact.
 
-use glam::Vec3;
-
 use super::block::ContactBlock;
 use crate::lanes::Vec3s;
-use crate::physics::colliders::Key;
 use crate::physics::contacts::Link;
-use crate::physics::space::Space;
-
-/// Is told of two colliders, an impulse on the second, and the part of that which is along the normal.
-pub type ImpulseMeter<'a> = &'a mut dyn FnMut(&Space<'_>, [Key; 2], Vec3, f32);
+use crate::physics::space::{ImpulseMeter, Space};
 
 /// After each sub-step. The last has the bounce too.
 pub fn meter(blocks: &[ContactBlock], links: &[Link], space: &Space<'_>, is_last: bool, report: ImpulseMeter<'_>) {

@@ -22,7 +22,6 @@ mod writer;
 
 pub(super) use self::block::{ContactBlock, Row};
 pub(super) use self::bounce::{BounceMeter, bounce};
-pub(in crate::physics) use self::meter::ImpulseMeter;
 pub(super) use self::meter::meter;
 pub(super) use self::prepare::{Inputs, prepare};
 pub(super) use self::remember::remember;
