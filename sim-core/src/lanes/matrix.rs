@@ -16,6 +16,11 @@ pub struct Mat3s<L> {
 }
 
 impl<L: Lanes> Mat3s<L> {
+    #[inline(always)]
+    pub(crate) fn splat(Mat3s { x, y, z }: Mat3s<f32>) -> Self {
+        Self { x: Vec3s::splat(x.into()), y: Vec3s::splat(y.into()), z: Vec3s::splat(z.into()) }
+    }
+
     /// The matrix of a unit quaternion.
     #[inline(always)]
     pub fn from_rotation(rotation: Quats<L>) -> Self {

@@ -82,6 +82,13 @@ pub trait Lanes:
     /// One truth value for each lane.
     type Mask: Mask;
 
+    /// Runs `kernel` compiled for these lanes' instructions, so that kernels can share a routine that is not inlined.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn enter<R>(kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+
     /// `value` in every lane.
     fn splat(value: f32) -> Self;
 
@@ -238,6 +245,16 @@ pub trait Mask: sealed::Sealed + Copy + BitAnd<Output = Self> + BitOr<Output = S
     fn any(self) -> bool {
         self.bits() != 0
     }
+}
+
+/// The lanes that are set in a mask's [`bits`](Mask::bits), in order.
+#[inline(always)]
+pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let lane = bits.trailing_zeros() as usize;
+        bits &= bits.wrapping_sub(1);
+        (lane < BLOCK_LANES).then_some(lane)
+    })
 }
 
 /// Gives a wrapper around a library's vector, and one around its mask, the operators that the traits ask for.

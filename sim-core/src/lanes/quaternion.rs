@@ -46,6 +46,14 @@ impl<L: Lanes> Quats<L> {
         Self { xyz: angles * (tangent.min(L::splat(1e6)) * 0.5), w: L::splat(1.0) }.normalized()
     }
 
+    /// The turn about `angles` by its length, which is accurate up to a half turn.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(crate) fn from_turn(angles: Vec3s<L>) -> Self {
+        let quarter = Self::from_small_turn(angles * L::splat(0.25));
+        let half = quarter * quarter;
+        half * half
+    }
+
     /// The inverse of a unit quaternion.
     #[inline(always)]
     pub fn conjugate(self) -> Self {

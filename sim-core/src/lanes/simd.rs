@@ -48,7 +48,7 @@ macro_rules! dispatch {
         }
     };
     (@enter $lanes:ident, $($function:ident)::+($($argument:expr),*)) => {
-        $crate::lanes::x86::$lanes::enter(
+        <$crate::lanes::x86::$lanes as $crate::lanes::Lanes>::enter(
             #[inline(always)]
             || $($function)::+::<$crate::lanes::x86::$lanes>($($argument),*),
         )

@@ -28,12 +28,6 @@ macro_rules! back_end {
                 // SAFETY: see the module's documentation.
                 unsafe { $level::assume_supported() }
             }
-
-            /// Runs `kernel` compiled for this back end's instructions.
-            #[inline(always)]
-            pub(crate) fn enter<R>(kernel: impl FnOnce() -> R) -> R {
-                Self::level().vectorize(kernel)
-            }
         }
 
         impl core::ops::Neg for $lanes {
@@ -55,6 +49,11 @@ macro_rules! back_end {
         impl Lanes for $lanes {
             const WIDTH: usize = $width;
             type Mask = $mask;
+
+            #[inline(always)]
+            fn enter<R>(kernel: impl FnOnce() -> R) -> R {
+                Self::level().vectorize(kernel)
+            }
 
             #[inline(always)]
             fn splat(value: f32) -> Self {

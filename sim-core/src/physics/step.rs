@@ -3,9 +3,10 @@
 use super::constants::TICKS_PER_SLEEP_CHECK;
 use super::editing::Editor;
 use super::facade::Physics;
-use super::space::Space;
+use super::space::{Forecasts, Space};
 use super::{broad_phase, continuous, events, narrow_phase, sleep, solver};
 use crate::memory::Arena;
+use crate::memory::layout::bytes_of;
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Phase, TickReport};
 
@@ -22,15 +23,18 @@ pub(crate) fn step(
     space.shrink_envelopes();
     characters.ride(space, contacts, &joints.graph, parameters);
     joints.wake_followers(&mut Editor::new(space, contacts));
-    broad_phase::stretch_bounds(space, parameters);
-    dropped.pairs = broad_phase::update_pairs(space, contacts, fresh(scratch), team);
+    let shared = fresh(scratch);
+    let forecasts = broad_phase::look_ahead(space, parameters, shared, team);
+    dropped.pairs = shared.scoped(|scratch| broad_phase::update_pairs(space, contacts, scratch, team));
     let pairs = contacts.pair_count();
     finished(Phase::BroadPhase);
 
-    dropped.contacts = narrow_phase::update_contacts(space, contacts, parameters, fresh(scratch), team);
-    let shared = fresh(scratch);
-    let (forecasts, unplaced) = continuous::foresee_impacts(space, contacts, parameters, shared, team);
-    dropped.contacts += unplaced;
+    dropped.contacts = shared.scoped(|scratch| {
+        let (foresight, room) = ((&**parameters, forecasts), scratch.scratch(contacts.pairs.len()));
+        let (threats, dropped) =
+            scratch.scoped(|scratch| narrow_phase::update_contacts(space, contacts, foresight, room, scratch, team));
+        dropped + continuous::foresee_impacts(space, contacts, foresight, threats, scratch, team)
+    });
     shared.scoped(|scratch| events.list_impacts(space, contacts, parameters, scratch, dropped));
     finished(Phase::NarrowPhase);
 
@@ -74,16 +78,12 @@ pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     const fn larger(a: u64, b: u64) -> u64 {
         if a > b { a } else { b }
     }
-    larger(
-        larger(broad_phase::scratch_bytes(capacities), narrow_phase::scratch_bytes(capacities)),
-        larger(
-            solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities),
-            larger(
-                sleep::scratch_bytes(capacities),
-                events::scratch_bytes(capacities) + continuous::foresight_bytes(capacities),
-            ),
-        ),
-    )
+    let colliding = bytes_of::<u32>(capacities.pairs as u64)
+        + larger(narrow_phase::scratch_bytes(capacities), continuous::foresight_bytes(capacities));
+    let solving = solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities);
+    let ending = larger(sleep::scratch_bytes(capacities), events::scratch_bytes(capacities));
+    Forecasts::scratch_bytes(capacities)
+        + larger(larger(broad_phase::scratch_bytes(capacities), colliding), larger(solving, ending))
 }
 
 #[cfg(feature = "internals")]
@@ -102,7 +102,9 @@ pub(crate) fn find_contacts_alone(
 ) {
     let Physics { parameters, space, contacts, .. } = physics;
     broad_phase::update_pairs(space, contacts, fresh(scratch), team);
-    narrow_phase::update_contacts(space, contacts, parameters, fresh(scratch), team);
+    let scratch = fresh(scratch);
+    let threats = scratch.scratch(contacts.pairs.len());
+    narrow_phase::update_contacts(space, contacts, (parameters, Forecasts(&[])), threats, scratch, team);
     for pair in contacts.pairs.iter() {
         for contact in contacts.chain(pair.contact) {
             let manifold = contacts.manifolds[contact as usize].unpack();

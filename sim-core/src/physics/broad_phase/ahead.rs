@@ -1,44 +1,114 @@
 //! Stretches the bounds of fast colliders over the whole of the coming tick, so that all which they may meet is paired.
 
+use super::bounds::Placed;
+use super::movers;
+use crate::lanes::{Lanes, Mask, Vec3s, dispatch, set_lanes};
+use crate::memory::Arena;
+use crate::memory::columns::padded;
+use crate::physics::colliders::ColliderView;
 use crate::physics::colliders::flags::{MOVED, STRETCHED};
 use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_MARGIN_METRES};
+use crate::physics::geometry::Aabb;
 use crate::physics::parameters::Parameters;
-use crate::physics::space::{Forecast, LEAST_MARGIN_METRES, Space, loosen};
+use crate::physics::space::{Forecast, Forecasts, LEAST_MARGIN_METRES, Space, loosen};
+use crate::threads::team::ThreadTeam;
 
-pub fn stretch_bounds(space: &mut Space<'_>, parameters: &Parameters) {
-    for row in 0..space.bodies.awake() {
-        let was_stretched = space.colliders.own.flags[row] & STRETCHED != 0;
-        if was_stretched || !space.is_slow(row, parameters.tick_seconds) {
-            stretch(space, row, &space.forecast(row, parameters), was_stretched);
+const BODIES_PER_CHUNK: usize = 256;
+
+/// Marks of a row: it is not slow, and its bounds may have to change.
+const FAST: u8 = 1;
+const DOUBTFUL: u8 = 2;
+
+/// Awake rows stay where they are from here until the bodies have moved.
+pub fn look_ahead<'a>(
+    space: &mut Space<'_>,
+    parameters: &Parameters,
+    scratch: &'a Arena<'_>,
+    team: &ThreadTeam<'_>,
+) -> Forecasts<'a> {
+    if space.movers.is_due(0) {
+        scratch.scoped(|scratch| movers::rebuild(space, scratch, team));
+    }
+    let (awake, simd) = (space.bodies.awake(), team.simd);
+    let list = scratch.scratch::<Forecast>(padded(awake));
+    let any_is_fast = scratch.scoped(|scratch| {
+        let (marks, seen) = (scratch.scratch::<u8>(padded(awake)), &*space);
+        team.for_each((&mut *list, &mut *marks), padded(awake), BODIES_PER_CHUNK, |first, (list, marks)| {
+            dispatch!(simd, forecast_rows(seen, parameters, first, list, marks));
+        });
+        for row in (0..awake).filter(|&row| marks[row] & DOUBTFUL != 0) {
+            stretch(space, row, &list[row]);
+        }
+        marks[..awake].iter().fold(0, |all, marks| all | marks) & FAST != 0
+    });
+    Forecasts(if any_is_fast { &list[..awake] } else { &[] })
+}
+
+#[inline(always)]
+fn forecast_rows<L: Lanes>(
+    space: &Space<'_>,
+    parameters: &Parameters,
+    first: usize,
+    list: &mut [Forecast],
+    marks: &mut [u8],
+) {
+    let (own, placed) = (&space.colliders.own, Placed::new(&space.bodies, &space.colliders.own.fixture, &space.shapes));
+    let live = marks.len().min(space.bodies.awake() - first);
+    let marks = &mut marks[..live];
+    let vectors = list.chunks_exact_mut(L::WIDTH).zip(marks.chunks_mut(L::WIDTH));
+    for (row, (list, marks)) in (first..).step_by(L::WIDTH).zip(vectors) {
+        let fast = space.forecast::<L>(row, parameters, list).bits();
+        for (marks, flags) in marks.iter_mut().zip(&own.flags[row..]) {
+            *marks = u8::from(flags & STRETCHED != 0) * DOUBTFUL;
+        }
+        if fast != 0 {
+            let (shift, turn_metres) = Vec3s::from_row(L::gather(|lane| list[lane].rows()[0]));
+            let outside = placed.may_leave(row, &own.bounds[row..][..marks.len()], shift, turn_metres);
+            for lane in set_lanes(fast) {
+                let is_sole = space.colliders.has_sole(row + lane);
+                let must_change = !is_sole || outside >> lane & 1 == 1 && leaves_bounds(space, row + lane, &list[lane]);
+                marks[lane] |= FAST | (u8::from(must_change) * DOUBTFUL);
+            }
         }
     }
 }
 
-fn stretch(space: &mut Space<'_>, row: usize, forecast: &Forecast, was_stretched: bool) {
+/// For a sole collider that the lanes cannot vouch for.
+#[inline(never)]
+fn leaves_bounds(space: &Space<'_>, row: usize, forecast: &Forecast) -> bool {
+    let collider = space.own(row);
+    !collider.shape().kind().is_stored()
+        || !collider.bounds().contains(&needed(space, collider, space.tight_bounds(collider), forecast))
+}
+
+#[inline(always)]
+fn needed(space: &Space<'_>, collider: ColliderView<'_>, tight: Aabb, forecast: &Forecast) -> Aabb {
+    let mut turned = tight.grown(forecast.turn_metres);
+    if forecast.turn_metres > BOUNDS_MARGIN_METRES {
+        // However it turns, it stays as near to the centre.
+        let centre = space.bodies.centre(collider.row);
+        let reach = (tight.min - centre).abs().max((tight.max - centre).abs()).length();
+        (turned.min, turned.max) = (turned.min.max(centre - reach), turned.max.min(centre + reach));
+    }
+    turned.swept(forecast.shift).grown(LEAST_MARGIN_METRES)
+}
+
+fn stretch(space: &mut Space<'_>, row: usize, forecast: &Forecast) {
     let is_stretched = forecast.shift.abs().max_element() + forecast.turn_metres > BOUNDS_LEAD_METRES;
     let flags = &mut space.colliders.own.flags[row];
+    let was_stretched = *flags & STRETCHED != 0;
     *flags = *flags & !STRETCHED | (u8::from(is_stretched) * STRETCHED);
     space.for_each_key(row, |space, key| {
         let collider = space.collider(key);
         let tight = space.tight_bounds(collider);
-        let mut turned = tight.grown(forecast.turn_metres);
-        if forecast.turn_metres > BOUNDS_MARGIN_METRES {
-            // However it turns, it stays as near to the centre.
-            let centre = space.bodies.centre(row);
-            let reach = (tight.min - centre).abs().max((tight.max - centre).abs()).length();
-            (turned.min, turned.max) = (turned.min.max(centre - reach), turned.max.min(centre + reach));
-        }
-        let needed = turned.swept(forecast.shift).grown(LEAST_MARGIN_METRES);
+        let needed = needed(space, collider, tight, forecast);
         if was_stretched || !collider.bounds().contains(&needed) {
-            let (bounds, leaf) = (
-                loosen(
-                    if is_stretched { tight } else { tight.swept(forecast.shift) },
-                    collider.shape(),
-                    forecast.shift,
-                )
-                .union(needed.grown(LEAST_MARGIN_METRES)),
-                collider.leaf(),
+            let loose = loosen(
+                if is_stretched { tight } else { tight.swept(forecast.shift) },
+                collider.shape(),
+                forecast.shift,
             );
+            let (bounds, leaf) = (loose.union(needed.grown(LEAST_MARGIN_METRES)), collider.leaf());
             let (rows, index) = space.colliders.place_mut(key, row);
             (rows.bounds[index], rows.flags[index]) = (bounds, rows.flags[index] | MOVED);
             space.movers.update(leaf, bounds);

@@ -1,9 +1,9 @@
 //! Keeps each awake collider inside its loose bounds.
 
-use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
+use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch, set_lanes};
 use crate::memory::Arena;
 use crate::memory::columns::padded;
-use crate::physics::bodies::Travel;
+use crate::physics::bodies::{Bodies, Travel};
 use crate::physics::colliders::{Fixture, flags::MOVED};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{ShapeKind, Shapes};
@@ -14,13 +14,7 @@ const BODIES_PER_CHUNK: usize = 256;
 
 pub fn refresh_bounds(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadTeam<'_>) {
     let (awake, simd, bodies, own) = (space.bodies.awake(), team.simd, &space.bodies, &mut space.colliders.own);
-    let placed = &Placed {
-        position: bodies.position.columns(padded(awake)),
-        rotation: bodies.rotation.columns(padded(awake)),
-        colliders: &own.fixture,
-        travel: &bodies.travel,
-        shapes: &space.shapes,
-    };
+    let placed = &Placed::new(bodies, &own.fixture, &space.shapes);
     let streams = (&mut own.bounds[..awake], &mut own.flags[..awake]);
     team.for_each(streams, awake, BODIES_PER_CHUNK, |first, (bounds, flags)| {
         dispatch!(simd, Placed::refresh(placed, first, bounds, flags));
@@ -34,7 +28,7 @@ pub fn refresh_bounds(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadT
 }
 
 /// The sole colliders.
-struct Placed<'a, 'r> {
+pub(super) struct Placed<'a, 'r> {
     position: [&'a [f32]; 3],
     rotation: [&'a [f32]; 4],
     colliders: &'a [Fixture],
@@ -42,7 +36,14 @@ struct Placed<'a, 'r> {
     shapes: &'a Shapes<'r>,
 }
 
-impl Placed<'_, '_> {
+impl<'a, 'r> Placed<'a, 'r> {
+    #[inline(always)]
+    pub fn new(bodies: &'a Bodies<'_>, colliders: &'a [Fixture], shapes: &'a Shapes<'r>) -> Self {
+        let rows = padded(bodies.awake());
+        let (position, rotation) = (bodies.position.columns(rows), bodies.rotation.columns(rows));
+        Self { position, rotation, colliders, travel: &bodies.travel, shapes }
+    }
+
     #[inline(always)]
     fn pose<L: Lanes>(&self, row: usize) -> Pose<L> {
         let [x, y, z, w] = self.rotation;
@@ -50,28 +51,30 @@ impl Placed<'_, '_> {
         Pose { position: Vec3s::load(&self.position, row), rotation }
     }
 
-    /// Lanes pick out the bodies that may have left their bounds, which are few.
+    /// Of a vector of rows, those that may leave their `bounds` if they shift and turn by so much. They are few.
+    #[inline(always)]
+    pub fn may_leave<L: Lanes>(&self, row: usize, bounds: &[Aabb], shift: Vec3s<L>, turn_metres: L) -> u32 {
+        let (colliders, last) = (&self.colliders[row..][..bounds.len()], bounds.len() - 1);
+        let (half, radius) = Vec3s::from_row(L::gather(|lane| colliders[lane.min(last)].core_row()));
+        let [x, y, z, _] =
+            L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_chunks().0[0]);
+        let [_, to_x, to_y, to_z] =
+            L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_rchunks().1[0]);
+        let Pose { position, rotation } = self.pose::<L>(row);
+        let (reach, radius) = (Mat3s::from_rotation(rotation).abs() * half, radius + turn_metres);
+        let inside = holds([x, to_x], position.x, shift.x, reach.x, radius)
+            & holds([y, to_y], position.y, shift.y, reach.y, radius)
+            & holds([z, to_z], position.z, shift.z, reach.z, radius);
+        let stored =
+            (0..).zip(colliders).fold(0, |all, (lane, it)| all | u32::from(it.shape.kind().is_stored()) << lane);
+        (!inside & L::first(last + 1)).bits() | stored
+    }
+
     #[inline(always)]
     fn refresh<L: Lanes>(&self, first: usize, bounds: &mut [Aabb], flags: &mut [u8]) {
         let vectors = bounds.chunks_mut(L::WIDTH).zip(flags.chunks_mut(L::WIDTH));
         for (row, (bounds, flags)) in (first..).step_by(L::WIDTH).zip(vectors) {
-            let (colliders, last) = (&self.colliders[row..][..bounds.len()], bounds.len() - 1);
-            let (half, radius) = Vec3s::from_row(L::gather(|lane| colliders[lane.min(last)].core_row()));
-            let [x, y, z, _] =
-                L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_chunks().0[0]);
-            let [_, to_x, to_y, to_z] =
-                L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_rchunks().1[0]);
-            let Pose { position, rotation } = self.pose::<L>(row);
-            let reach = Mat3s::from_rotation(rotation).abs() * half;
-            let inside = holds([x, to_x], position.x, reach.x, radius)
-                & holds([y, to_y], position.y, reach.y, radius)
-                & holds([z, to_z], position.z, reach.z, radius);
-            let stored =
-                (0..).zip(colliders).fold(0, |all, (lane, it)| all | u32::from(it.shape.kind().is_stored()) << lane);
-            let mut doubtful = (!inside & L::first(last + 1)).bits() | stored;
-            while doubtful != 0 {
-                let lane = doubtful.trailing_zeros() as usize;
-                doubtful &= doubtful - 1;
+            for lane in set_lanes(self.may_leave(row, bounds, Vec3s::zero(), L::zero())) {
                 self.refresh_one(row + lane, &mut bounds[lane], &mut flags[lane]);
             }
         }
@@ -93,6 +96,7 @@ impl Placed<'_, '_> {
 
 /// On one axis. These are the same sums as for one body, so that they round alike.
 #[inline(always)]
-fn holds<L: Lanes>([least, most]: [L; 2], at: L, reach: L, radius: L) -> L::Mask {
-    least.le(at - reach - radius - LEAST_MARGIN_METRES) & (at + reach + radius + LEAST_MARGIN_METRES).le(most)
+fn holds<L: Lanes>([least, most]: [L; 2], at: L, shift: L, reach: L, radius: L) -> L::Mask {
+    least.le(at - reach - radius + shift.min(L::zero()) - LEAST_MARGIN_METRES)
+        & (at + reach + radius + shift.max(L::zero()) + LEAST_MARGIN_METRES).le(most)
 }

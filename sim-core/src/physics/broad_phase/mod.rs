@@ -8,7 +8,7 @@ mod movers;
 mod review;
 mod search;
 
-pub(super) use self::ahead::stretch_bounds;
+pub(super) use self::ahead::look_ahead;
 pub(super) use self::bounds::refresh_bounds;
 pub(super) use self::movers::{Entry, PARTITION_ROWS};
 use super::collide::Routine;
@@ -17,12 +17,14 @@ use super::contacts::{Contacts, Pair};
 use super::geometry::Aabb;
 use super::space::Space;
 use crate::Capacities;
+use crate::memory::columns::padded;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::threads::team::ThreadTeam;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<u32>(colliders::most(capacities) as u64)
+        + bytes_of::<u8>(padded(capacities.bodies as usize) as u64)
         + movers::scratch_bytes(capacities)
         + review::scratch_bytes(capacities)
         + search::scratch_bytes(capacities)
@@ -35,9 +37,6 @@ pub(super) fn update_pairs(
     scratch: &Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> u64 {
-    if space.movers.is_due(0) {
-        movers::rebuild(space, scratch, team);
-    }
     let moved = movers::moved(space, scratch);
     if moved.is_empty() && contacts.stale.is_empty() {
         return 0;
@@ -48,10 +47,9 @@ pub(super) fn update_pairs(
     }
     let (found, dropped) = search::find_new_pairs(space, contacts, moved, unforeseen, scratch, team);
     for &[a, b] in found {
-        let kind = |key| space.collider(key).shape().kind();
-        let [a, b] = if kind(a) <= kind(b) { [a, b] } else { [b, a] };
-        let routine = Routine::of(kind(a), kind(b)) as u32;
-        contacts.pairs.push(Pair { a, b, contact: NONE, slack_metres: 0.0, routine });
+        let shape = |key| space.collider(key).shape();
+        let [a, b] = if shape(a).kind() <= shape(b).kind() { [a, b] } else { [b, a] };
+        contacts.pairs.push(Pair::new([a, b], NONE, Routine::of(&space.shapes, shape(a), shape(b)) as u8));
     }
     for &key in moved {
         let row = space.row(key);

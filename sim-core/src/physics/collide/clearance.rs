@@ -1,33 +1,101 @@
-//! Shows a convex piece to be clear of triangles, one in each lane, so that few are left to be collided one at a time.
+//! A convex piece that is no rounded box against triangles, one in each lane. Most are shown to be clear, and the rest are gathered.
 
-use super::Triangles;
-use crate::lanes::{Lanes, Mat3s, Vec3s};
+use bytemuck::Zeroable;
+use glam::{Quat, Vec3};
+
+use super::polytopes::{Polytope, Polytopes, Roughness};
+use super::wide::SHALLOW_SHARE;
+use super::{Axis, Triangles};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, set_lanes};
+use crate::physics::constants::SPECULATIVE_METRES;
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::{Convex, Geometry};
-
-/// With more, this would cost more than it saves.
-const MAX_CORNERS: usize = 64;
+use crate::physics::shapes::{Batches, Convex, Geometry, Hull, Triangle};
 
 impl<L: Lanes> Triangles<L> {
-    /// The width of a slab that parts each triangle from the piece at all of its `poses`. It may be far too small.
+    /// The width of a slab that parts each triangle from the piece at all of its `poses`. It may be far too small, and is not
+    /// worked out any further once it is `enough` in all the lanes that are `present`.
     #[inline(always)]
-    pub fn clearance(&self, piece: &Geometry<'_>, poses: &[Pose<f32>]) -> L {
+    fn clearance(&self, piece: &Geometry<'_>, poses: &[(Vec3, Mat3s<f32>)], (present, enough): (L::Mask, f32)) -> L {
         let mut best = L::splat(f32::MIN);
-        let is_costly = matches!(piece, Geometry::Hull(hull) if hull.corner_count() > MAX_CORNERS);
-        for turn in 0..if is_costly { 0 } else { poses.len() + 1 } {
-            let seen = self.seen_from(Vec3s::splat(poses[turn % poses.len()].point_out(piece.middle())));
+        let is_costly = matches!(piece, Geometry::Hull(hull) if !hull.is_small());
+        for turn in 0..if is_costly { 0 } else { 2 } {
+            let (origin, axes) = poses[turn % poses.len()];
+            let seen = self.seen_from(Vec3s::splat(origin + Vec3::from(axes * Vec3s::splat(piece.middle()))));
             let normal = if turn == 0 { seen.toward_face() } else { seen.nearest_to_origin().axis }.normal;
             let mut least = L::splat(f32::MAX);
-            for pose in poses {
-                let [a, b, c] = self.seen_from(Vec3s::splat(pose.origin())).corners;
-                let Mat3s { x, y, z } = Mat3s::from_rotation(pose.rotation);
-                let axes = Mat3s { x: Vec3s::splat(x.into()), y: Vec3s::splat(y.into()), z: Vec3s::splat(z.into()) };
-                least = least.min(
-                    normal.dot(a).min(normal.dot(b)).min(normal.dot(c)) - piece.extent(axes.transposed_mul(normal)),
-                );
+            for &(origin, axes) in poses {
+                let [a, b, c] = self.seen_from(Vec3s::splat(origin)).corners;
+                let extent = piece.extent(Mat3s::splat(axes).transposed_mul(normal));
+                least = least.min(normal.dot(a).min(normal.dot(b)).min(normal.dot(c)) - extent);
             }
             best = best.max(least);
+            if !(present & best.le(L::splat(enough))).any() {
+                break;
+            }
         }
         best
+    }
+}
+
+/// The triangles that are not clear of a piece, a vector at a time.
+pub struct Candidates {
+    triangles: [Triangle; 2 * BLOCK_LANES],
+    count: usize,
+    /// How many of them the last vector had.
+    taken: usize,
+}
+
+impl Candidates {
+    pub fn new() -> Self {
+        Self { triangles: Zeroable::zeroed(), count: 0, taken: 0 }
+    }
+
+    /// The next that may be within `margin` of the piece at one of its `poses`, or between them. It is empty at the end.
+    #[inline(always)]
+    pub fn next<L: Lanes>(
+        &mut self,
+        batches: &mut Batches<'_>,
+        (piece, poses): (&Geometry<'_>, &[(Vec3, Mat3s<f32>)]),
+        margin: f32,
+    ) -> &[Triangle] {
+        self.triangles.copy_within(self.taken..self.count, 0);
+        self.count -= self.taken;
+        while self.count < L::WIDTH {
+            let Some((triangles, present)) = Triangles::<L>::next_of(batches) else { break };
+            let near = present & triangles.clearance(piece, poses, (present, margin)).le(L::splat(margin));
+            for lane in set_lanes(near.bits()) {
+                (self.triangles[self.count], self.count) = (*batches.triangle(lane), self.count + 1);
+            }
+        }
+        self.taken = self.count.min(L::WIDTH);
+        &self.triangles[..self.taken]
+    }
+}
+
+impl<L: Lanes> Triangles<L> {
+    /// For triangles in a small hull's frame: the axis and the hull's nearest point, and whether those are sure to be the best.
+    /// Beyond the speculative distance, the axis gives only this `share` of the distance.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn nearest_to_hull(&self, hull: &Hull<'_>, share: f32, open: L::Mask) -> (Axis<L>, Vec3s<L>, L::Mask) {
+        let (axes, size) = (Mat3s::from_rotation(Quats::splat(Quat::IDENTITY)), hull.summary.bounds.half().length());
+        let polytopes = Polytopes {
+            a: Polytope::Hull(hull),
+            b: &self.corners,
+            axes,
+            position: Vec3s::zero(),
+            size: L::splat(size),
+        };
+        let hint = self.seen_from(Vec3s::splat(hull.middle())).toward_face().normal;
+        let nearest = polytopes.nearest(&hint, &Roughness { beyond: L::splat(SPECULATIVE_METRES), share }, &open);
+        let is_shallow = nearest.axis.separation.gt(L::splat(-SHALLOW_SHARE * hull.thickness()));
+        (nearest.axis, nearest.on_a, nearest.is_settled & is_shallow)
+    }
+}
+
+impl Pose<f32> {
+    /// As [`Candidates`] takes it.
+    #[inline(always)]
+    pub fn with_axes(self) -> (Vec3, Mat3s<f32>) {
+        (self.origin(), Mat3s::from_rotation(self.rotation))
     }
 }

@@ -1,5 +1,5 @@
-//! Collision between two shapes. Boxes, capsules, spheres and triangles go one pair in each lane, with no branch on any
-//! lane's data. Any other convex shapes go one pair at a time, through [`pieces`].
+//! Collision between two shapes. Boxes, capsules, spheres, small hulls and triangles go one pair in each lane. Any other
+//! convex shapes go one pair at a time, through [`pieces`].
 //!
 //! Everything is in the frame of shape A. Each routine first finds the [`Axis`] along which the shapes are furthest
 //! apart or overlap least, which is all that a sweep needs, and then the [`Patch`] of points along that axis.
@@ -10,20 +10,27 @@ mod clip;
 mod epa;
 mod face;
 mod gjk;
+mod outlines;
 mod pieces;
+mod polytopes;
+mod queue;
 mod reduce;
 mod round;
 mod routine;
 mod simplex;
 mod triangle;
+mod wide;
 
+pub(super) use self::clearance::Candidates;
 pub(super) use self::pieces::ClosestPoints;
+pub(super) use self::queue::{PartPair, PartQueue};
 pub(super) use self::reduce::{reduce, worth};
 pub(super) use self::routine::Routine;
 pub(super) use self::triangle::Triangles;
+pub(super) use self::wide::{ROUGH_SHARE, WidePairs};
 use super::constants::SPECULATIVE_METRES;
 use super::geometry::Pose;
-use crate::lanes::{Lanes, Mat3s, Vec3s};
+use crate::lanes::{BLOCK_LANES, Lanes, Mat3s, Vec3s};
 
 /// The separation of a point that is not in use. To the solver, it is just a point that is very far from touching.
 pub(super) const UNUSED: f32 = 1e9;
@@ -68,7 +75,7 @@ struct Segment<L> {
 
 /// The patch between two convex shapes, with B at `pose`.
 #[inline(always)]
-pub(super) fn convex_patch<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: RoundedBox<L>, pose: Pose<L>) -> Patch<L> {
+fn convex_patch<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: RoundedBox<L>, pose: Pose<L>) -> Patch<L> {
     let (axes, radii) = (Mat3s::from_rotation(pose.rotation), a.radius + b.radius);
     let segment = Segment { centre: pose.position, direction: axes.y, half: b.half.y };
     match routine {
@@ -77,13 +84,13 @@ pub(super) fn convex_patch<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: Roun
         Routine::BoxSphere => Patch::single(boxes::nearest_to_sphere(a.half, pose.position, radii)),
         Routine::CapsuleCapsule => round::capsule_patch(a.half.y, segment, radii),
         Routine::RoundSphere => Patch::single(round::nearest_to_sphere(a.half.y, pose.position, radii)),
-        Routine::General => unreachable!("such a pair is collided piece by piece"),
+        Routine::CoreHull | Routine::HullHull | Routine::General => unreachable!("such a pair is not of two cores"),
     }
 }
 
 /// The axis of [`convex_patch`], without its points.
 #[inline(always)]
-pub(super) fn convex_axis<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: RoundedBox<L>, pose: Pose<L>) -> Axis<L> {
+fn convex_axis<L: Lanes>(routine: Routine, a: RoundedBox<L>, b: RoundedBox<L>, pose: Pose<L>) -> Axis<L> {
     match routine {
         Routine::BoxBox => boxes::box_axis(a.half, b.half, pose.position, Mat3s::from_rotation(pose.rotation)),
         _ => convex_patch(routine, a, b, pose).axis,
@@ -100,12 +107,6 @@ impl<L: Lanes> RoundedBox<L> {
     #[inline(always)]
     pub fn splat([x, y, z, radius]: [f32; 4]) -> Self {
         Self::from_row([L::splat(x), L::splat(y), L::splat(z), L::splat(radius)])
-    }
-
-    /// From the centre to the nearest surface.
-    #[inline(always)]
-    pub fn thickness(self) -> L {
-        self.half.x.min(self.half.y).min(self.half.z) + self.radius
     }
 
     /// The furthest that a small turn, about the shape's own axes, moves any point of its core.
@@ -197,6 +198,19 @@ impl<L: Lanes> Patch<L> {
                 out[lane].points[index] = Point { at, separation };
             });
         }
+    }
+
+    /// The reverse.
+    #[inline(always)]
+    fn gather(patches: &[Patch<f32>; BLOCK_LANES]) -> Self {
+        let (normal, separation) =
+            Vec3s::from_row(L::gather(|lane| patches[lane].axis.normal.to_row(patches[lane].axis.separation)));
+        let mut patch = Self { axis: Axis { normal, separation }, ..Self::empty() };
+        for (index, point) in patch.points.iter_mut().enumerate() {
+            let row = L::gather(|lane| patches[lane].points[index].at.to_row(patches[lane].points[index].separation));
+            (point.at, point.separation) = Vec3s::from_row(row);
+        }
+        patch
     }
 
     #[inline(always)]

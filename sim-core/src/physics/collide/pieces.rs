@@ -138,12 +138,7 @@ impl Piece<'_> {
     pub fn patch_at(&self, other: &Piece<'_>, (axis, on_a): (Axis<f32>, Vec3s<f32>)) -> Patch<f32> {
         let pose = other.pose.relative_to(self.pose);
         let points = clip::points_along(&self.geometry, &other.geometry, pose, axis.normal.into());
-        if points.iter().any(|point| point.separation <= axis.separation + 5.0 * AXIS_BIAS_METRES) {
-            let deepest =
-                |point: Point<f32>| Point { separation: Lanes::max(point.separation, axis.separation), ..point };
-            return Patch { axis, points: points.map(deepest) };
-        }
-        Patch { axis, points: [Point { at: on_a, separation: axis.separation }, points[0], points[1], points[2]] }
+        Patch::including(axis, on_a, points)
     }
 
     /// The contact with the part of the other's face that is turned against `normal`, in this piece's frame.
@@ -209,7 +204,7 @@ impl Patch<f32> {
     }
 
     /// As the other shape has it, in whose frame this one is at `pose`.
-    fn reversed(&self, pose: Pose<f32>, radii: f32) -> Self {
+    pub fn reversed(&self, pose: Pose<f32>, radii: f32) -> Self {
         let Self { axis, points } = self.placed(pose, radii);
         let across = |point: Point<f32>| Point { at: point.at + axis.normal * point.separation, ..point };
         let points = points.map(|point| if point.is_used() { across(point) } else { point });

@@ -1,6 +1,6 @@
 //! The one table that says how each pair of shapes is collided.
 
-use crate::physics::shapes::{Core, ShapeKind};
+use crate::physics::shapes::{Core, PackedShape, ShapeKind, Shapes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Routine {
@@ -10,18 +10,35 @@ pub enum Routine {
     CapsuleCapsule,
     /// A sphere against a capsule or another sphere.
     RoundSphere,
+    /// A box, a capsule or a sphere against a small hull.
+    CoreHull,
+    HullHull,
     /// Piece by piece, through support functions. The others are wide.
     General,
 }
 
 impl Routine {
-    pub const ALL: [Self; 6] =
-        [Self::BoxBox, Self::BoxCapsule, Self::BoxSphere, Self::CapsuleCapsule, Self::RoundSphere, Self::General];
+    pub const ALL: [Self; 8] = [
+        Self::BoxBox,
+        Self::BoxCapsule,
+        Self::BoxSphere,
+        Self::CapsuleCapsule,
+        Self::RoundSphere,
+        Self::CoreHull,
+        Self::HullHull,
+        Self::General,
+    ];
 
-    /// For kinds that are in order.
-    #[inline]
-    pub fn of(a: ShapeKind, b: ShapeKind) -> Self {
-        a.core().zip(b.core()).map_or(Self::General, |(a, b)| Self::of_cores(a, b))
+    /// For shapes whose kinds are in order.
+    #[inline(always)]
+    pub fn of(shapes: &Shapes<'_>, a: &PackedShape, b: &PackedShape) -> Self {
+        let is_small_hull = |it: &PackedShape| it.kind() == ShapeKind::Hull && shapes.hull(it.slot()).is_small();
+        match (a.kind().core(), b.kind().core()) {
+            (Some(a), Some(b)) => Self::of_cores(a, b),
+            (Some(_), None) if is_small_hull(b) => Self::CoreHull,
+            _ if is_small_hull(a) && is_small_hull(b) => Self::HullHull,
+            _ => Self::General,
+        }
     }
 
     #[inline]
@@ -34,5 +51,10 @@ impl Routine {
             (Core::Segment | Core::Point, Core::Point) => Self::RoundSphere,
             (Core::Segment | Core::Point, Core::Box) | (Core::Point, Core::Segment) => Self::General,
         }
+    }
+
+    #[inline(always)]
+    pub fn has_hull(self) -> bool {
+        matches!(self, Self::CoreHull | Self::HullHull)
     }
 }

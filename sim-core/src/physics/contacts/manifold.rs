@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Lanes, Mask, Vec3s};
-use crate::physics::collide::{Patch, UNUSED};
+use crate::physics::collide::{Axis, Patch, Point, UNUSED};
 use crate::physics::geometry::Pose;
 
 /// One manifold, as rows for a gather: two cache lines.
@@ -73,6 +73,18 @@ impl Manifold {
     #[inline(always)]
     pub fn unpack(&self) -> Manifolds<f32> {
         Manifolds::gather(|_| self)
+    }
+}
+
+impl Manifolds<f32> {
+    /// The reverse of [`new`](Self::new), for an A that is at `a` from its body's origin.
+    pub fn patch(&self, a: Pose<f32>, radius: f32) -> Patch<f32> {
+        let normal = a.rotation.conjugate().rotate(self.normal);
+        let points = core::array::from_fn(|index| {
+            let (midway, separation) = (Vec3s::splat(a.point_in(self.anchor[index].into())), self.separation[index]);
+            Point { at: midway - normal * (radius + separation * 0.5), separation }
+        });
+        Patch { axis: Axis { normal, separation: self.separation.into_iter().fold(UNUSED, Lanes::min) }, points }
     }
 }
 

@@ -30,7 +30,24 @@ pub(super) struct Pair {
     pub contact: u32,
     /// How far the bodies may move against each other before the narrow phase must look at them again.
     pub slack_metres: f32,
-    pub routine: u32,
+    /// If a plane parts them, its normal from A to B, in [`AXIS_STEPS`]. Only motion along that uses up slack. Else zero.
+    pub axis: [i8; 3],
+    pub routine: u8,
+}
+
+pub(super) const AXIS_STEPS: f32 = 127.0;
+
+impl Pair {
+    /// It is due.
+    pub fn new([a, b]: [Key; 2], contact: u32, routine: u8) -> Self {
+        Self { a, b, contact, slack_metres: 0.0, axis: [0; 3], routine }
+    }
+
+    /// The axis in steps, and the slack.
+    #[inline(always)]
+    pub fn slack_row(&self) -> [f32; 4] {
+        [self.axis[0].into(), self.axis[1].into(), self.axis[2].into(), self.slack_metres]
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -117,7 +134,7 @@ impl Contacts<'_> {
     pub fn allocate(&mut self, pair: &Pair, resists: bool, masks: &mut ColourMasks<'_>) -> Option<u32> {
         let reused = self.header.free.pop(|contact| self.links[contact].next);
         let contact = reused.or((self.links.room() > 0).then_some(self.links.len() as u32))?;
-        let (colour, routine) = (masks.take(), pair.routine as u8);
+        let (colour, routine) = (masks.take(), pair.routine);
         self.links.put(
             contact,
             Link {
@@ -185,7 +202,7 @@ impl Contacts<'_> {
                 |&contact: &u32| (self.links[contact as usize].a, self.links[contact as usize].b) == (a, b);
             let last = self.chain(first).take_while(of_this_pair).last().expect("the first is of this pair");
             self.header.parked_pairs -= 1;
-            self.pairs.push(Pair { a, b, contact: first, slack_metres: 0.0, routine: routine.into() });
+            self.pairs.push(Pair::new([a, b], first, routine));
             first = core::mem::replace(&mut self.links[last as usize].next, NONE);
         }
     }

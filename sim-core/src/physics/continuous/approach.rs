@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
+use super::advancement::Course;
 use super::sweep::Sweep;
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::{PLASTIC_RESTITUTION, SUB_STEPS, SWEEP_OVERLAP_METRES};
+use crate::physics::constants::{PLASTIC_RESTITUTION, SOLVER_LEAD_TICKS, SWEEP_OVERLAP_METRES};
 use crate::physics::contacts::{Contacts, Manifolds, Pair};
 use crate::physics::geometry::Pose;
 use crate::physics::space::{Forecast, Forecasts, Space};
@@ -21,11 +22,9 @@ const SLIDING_SINKING_SHARE: f32 = 0.015;
 const LEAST_SINKING_METRES: f32 = 5e-5;
 /// A path is straight only in a frame that turns little, so a sweep is cut into stretches of this much turn.
 const FRAME_RADIANS: f32 = 0.3;
-/// The solver's last pass looks one sub-step into the next tick.
-pub const SOLVER_LEAD_TICKS: f32 = 1.0 + 1.0 / SUB_STEPS as f32;
 
 /// Of those that can be moved, since ground may be any thickness.
-fn least_thickness(colliders: [ColliderView<'_>; 2]) -> f32 {
+pub fn least_thickness(colliders: [ColliderView<'_>; 2]) -> f32 {
     colliders.iter().filter(|it| it.is_dynamic()).map(|it| it.shape().thickness).fold(f32::MAX, Lanes::min)
 }
 
@@ -34,27 +33,28 @@ pub fn touches(colliders: [ColliderView<'_>; 2], gap: f32) -> bool {
 }
 
 /// A pair's two bodies, part of the way through the tick.
-pub struct Approach {
-    rows: [usize; 2],
+#[derive(Clone, Copy)]
+pub struct Approach<'a> {
+    pub colliders: [ColliderView<'a>; 2],
     /// From each origin to its centre, in its own frame.
     centres: [Vec3; 2],
     /// Of each centre, at the start of the tick and at `fraction`.
     starts: [Pose<f32>; 2],
     poses: [Pose<f32>; 2],
     motions: [Forecast; 2],
-    fraction: f32,
-    sinking: f32,
+    pub fraction: f32,
+    pub sinking: f32,
     sliding_sinking: f32,
 }
 
-impl Approach {
-    pub fn new(space: &Space<'_>, forecasts: Forecasts<'_>, colliders: [ColliderView<'_>; 2], gap: f32) -> Self {
+impl<'a> Approach<'a> {
+    pub fn new(space: &Space<'_>, forecasts: Forecasts<'_>, colliders: [ColliderView<'a>; 2], gap: f32) -> Self {
         let (rows, thickness) = (colliders.map(|it| it.row), least_thickness(colliders));
         let allowed = |share: f32| (share * thickness).clamp(LEAST_SINKING_METRES, SWEEP_OVERLAP_METRES);
         let sliding_sinking = allowed(SLIDING_SINKING_SHARE) - Lanes::min(gap, 0.0);
         let starts = rows.map(|row| space.centre_pose(row));
         Self {
-            rows,
+            colliders,
             centres: rows.map(|row| space.bodies.extra(row).centre),
             starts,
             poses: starts,
@@ -65,9 +65,24 @@ impl Approach {
         }
     }
 
-    /// The fraction of the tick at which they next meet.
-    pub fn time_of_impact(&self, space: &Space<'_>, colliders: [ColliderView<'_>; 2]) -> Option<f32> {
-        let angles = self.motions.map(|it| if it.turn_metres > 0.0 { it.turn.length() } else { 0.0 });
+    /// What is left of the tick for each collider.
+    pub fn courses(&self) -> [Course; 2] {
+        [0, 1].map(|side| {
+            let (centre, motion, left) = (self.poses[side], &self.motions[side], 1.0 - self.fraction);
+            let body = Pose::new(-centre.turn(self.centres[side]), centre.rotation);
+            Course {
+                centre: centre.origin() - self.poses[0].origin(),
+                pose: self.colliders[side].pose_with(body),
+                shift: motion.shift * left,
+                turn: motion.visible_turn() * left,
+                turn_metres: motion.turn_metres * left,
+            }
+        })
+    }
+
+    /// The fraction of the tick at which they next meet, for any shapes and any turn.
+    pub fn time_of_impact(&self, space: &Space<'_>) -> Option<f32> {
+        let (colliders, angles) = (self.colliders, self.motions.map(|it| it.visible_turn().length()));
         let is_b_the_frame = colliders[1].shape().kind().is_surface()
             || if angles[0] == angles[1] { colliders[0].is_dynamic() } else { angles[1] < angles[0] };
         let (own, frame) = if is_b_the_frame { (0, 1) } else { (1, 0) };
@@ -76,7 +91,7 @@ impl Approach {
         let at = |side: usize, stretch: f32| self.motions[side].apply(self.poses[side], left * stretch / stretches);
         let frame_at = |stretch: f32| other.pose_with(at(frame, stretch).then(Pose::at(-self.centres[frame])));
         (0..stretches as u32).map(|it| it as f32).find_map(|stretch| {
-            let whole = Sweep::between(space, self.rows[own], at(own, stretch), at(own, stretch + 1.0));
+            let whole = Sweep::between(space, colliders[own].row, at(own, stretch), at(own, stretch + 1.0));
             let mut seen = whole.of_part(colliders[own]).relative_to(frame_at(stretch), frame_at(stretch + 1.0));
             seen.path.sinking = self.sinking;
             let hit = seen.first_hit(other, seen.bounds()).fraction;
@@ -102,19 +117,9 @@ impl Approach {
         (self.poses[0].origin() - self.starts[0].origin()) - (self.poses[1].origin() - self.starts[1].origin())
     }
 
-    /// Colliding reads the bodies' rows, so they are moved for as long as it takes.
-    pub fn with_bodies_there<T>(&self, space: &mut Space<'_>, work: impl FnOnce(&Space<'_>) -> T) -> T {
-        let saved = self.rows.map(|row| space.bodies.pose(row));
-        let place = |space: &mut Space<'_>, poses: [Pose<f32>; 2]| {
-            for (row, pose) in self.rows.into_iter().zip(poses) {
-                space.bodies.position.set(row, pose.origin().to_array());
-                space.bodies.rotation.set(row, pose.rotation.to_row());
-            }
-        };
-        place(space, [0, 1].map(|side| self.poses[side].then(Pose::at(-self.centres[side]))));
-        let result = work(space);
-        place(space, saved);
-        result
+    /// Of the bodies' origins.
+    pub fn body_poses(&self) -> [Pose<f32>; 2] {
+        [0, 1].map(|side| self.poses[side].shifted(-self.poses[side].turn(self.centres[side])))
     }
 
     /// How far the turning of a whole tick closes a point's gap.

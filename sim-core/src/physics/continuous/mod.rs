@@ -8,6 +8,7 @@
 //! A body that spins violently against a surface would be stopped on every tick, and hang there. After a few such stalls
 //! it turns freely, and only a small ball at its centre is swept. No sweep lets that ball through.
 
+mod advancement;
 mod approach;
 mod deflected;
 mod path;
@@ -49,10 +50,9 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<Hits>(capacities.bodies as u64)
         + bytes_of::<u8>(capacities.bodies as u64)
         + deflected::scratch_bytes(capacities)
-        + bytes_of::<super::space::Forecast>(capacities.bodies as u64)
 }
 
-/// What [`foresee_impacts`] takes. It keeps only the forecasts.
+/// What [`foresee_impacts`] takes.
 pub(super) const fn foresight_bytes(capacities: &Capacities) -> u64 {
     speculative::scratch_bytes(capacities)
 }

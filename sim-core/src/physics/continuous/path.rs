@@ -3,17 +3,17 @@
 use glam::{Quat, Vec3};
 
 use crate::lanes::{Lanes, Mask, Quats, Vec3s};
-use crate::physics::collide::{Axis, RoundedBox, Triangles};
+use crate::physics::collide::{Axis, ROUGH_SHARE, RoundedBox, Triangles};
 use crate::physics::constants::{SPECULATIVE_METRES, SWEEP_OVERLAP_METRES};
 use crate::physics::geometry::{Aabb, Pose};
-use crate::physics::shapes::{Core, PackedShape, Piece};
+use crate::physics::shapes::{Convex, Core, Hull, PackedShape, Piece};
 
 /// A sweep that has not settled by then stops where it has got to, which is safe.
 const MAX_ADVANCES: usize = 48;
 
 pub trait Obstacle<L: Lanes> {
-    /// The axis from a body at `pose`, in the frame that the pose is given in.
-    fn axis_from(&self, body: &PackedShape, pose: Pose<L>) -> Axis<L>;
+    /// The axis from a body at `pose`, in the frame that the pose is given in, for the `open` lanes.
+    fn axis_from(&self, body: &PackedShape, pose: Pose<L>, open: L::Mask) -> Axis<L>;
 
     /// How far apart they are along a given normal.
     fn separation_along(&self, body: &PackedShape, pose: Pose<f32>, normal: Vec3s<L>) -> L;
@@ -21,7 +21,7 @@ pub trait Obstacle<L: Lanes> {
 
 impl<L: Lanes> Obstacle<L> for Triangles<L> {
     #[inline(always)]
-    fn axis_from(&self, body: &PackedShape, pose: Pose<L>) -> Axis<L> {
+    fn axis_from(&self, body: &PackedShape, pose: Pose<L>, _: L::Mask) -> Axis<L> {
         let axis = self
             .relative_to(pose)
             .nearest(body.kind().core().unwrap_or(Core::Box), RoundedBox::splat(body.core_row()))
@@ -38,9 +38,26 @@ impl<L: Lanes> Obstacle<L> for Triangles<L> {
     }
 }
 
+/// A small hull at its place in the body, and triangles.
+impl<L: Lanes> Obstacle<L> for (&Hull<'_>, Pose<f32>, Triangles<L>) {
+    #[inline(always)]
+    fn axis_from(&self, _: &PackedShape, pose: Pose<L>, open: L::Mask) -> Axis<L> {
+        let pose = pose.then(Pose::splat(self.1));
+        let (axis, ..) = self.2.relative_to(pose).nearest_to_hull(self.0, ROUGH_SHARE, open);
+        Axis { normal: pose.rotation.rotate(axis.normal), ..axis }
+    }
+
+    #[inline(always)]
+    fn separation_along(&self, _: &PackedShape, pose: Pose<f32>, normal: Vec3s<L>) -> L {
+        let pose = Pose::<L>::splat(pose.then(self.1));
+        let [a, b, c] = self.2.seen_from(pose.position).corners;
+        normal.dot(a).min(normal.dot(b)).min(normal.dot(c)) - self.0.extent(pose.rotation.conjugate().rotate(normal))
+    }
+}
+
 /// One of the body's pieces, at its place in the body, and a piece of the obstacle.
 impl Obstacle<f32> for (&Piece<'_>, &Piece<'_>) {
-    fn axis_from(&self, _: &PackedShape, pose: Pose<f32>) -> Axis<f32> {
+    fn axis_from(&self, _: &PackedShape, pose: Pose<f32>, _: bool) -> Axis<f32> {
         self.0.at(pose.then(self.0.pose)).rough_axis(self.1, SPECULATIVE_METRES)
     }
 
@@ -185,7 +202,7 @@ impl Path {
         let mut toward = Vec3s::zero();
         for advance in 0..MAX_ADVANCES {
             let pose = if advance == 0 { Pose::splat(self.start) } else { self.at(fraction) };
-            let Axis { normal, separation } = obstacle.axis_from(body, pose);
+            let Axis { normal, separation } = obstacle.axis_from(body, pose, open);
             if advance == 0 {
                 // It may sink a little deeper than it is, but not at all once its centre nears the surface.
                 let depth = separation.min(L::zero());

@@ -3,145 +3,147 @@
 //! The ordinary solver then stops both bodies in the right sub-step, and through their joints. What only passes close by has no
 //! contact at all. The method is Ross Nordby's, from Bepu Physics.
 
+use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::approach::{Approach, SOLVER_LEAD_TICKS, touches};
-use super::unswept_metres;
+use super::advancement::times_of_impact;
+use super::approach::{Approach, touches};
 use crate::Capacities;
 use crate::lanes::Lanes;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::collide::UNUSED;
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::{HEAP_CONTACTS, REUSE_METRES, SPECULATIVE_METRES, SWEEP_METRES};
+use crate::physics::constants::{SOLVER_LEAD_TICKS, SPECULATIVE_METRES};
 use crate::physics::contacts::{Contacts, Manifold, Pair};
-use crate::physics::narrow_phase::{collide_pair, replace_contacts};
+use crate::physics::narrow_phase::{Buffers, Inputs, MOST_MEETINGS, Meeting, USUAL_CLUSTERS, replace_contacts};
 use crate::physics::parameters::Parameters;
 use crate::physics::shapes::ShapeKind;
-use crate::physics::space::{Forecast, Forecasts, Space};
+use crate::physics::space::{Forecasts, Space};
 use crate::threads::team::ThreadTeam;
 
-const PAIRS_PER_CHUNK: usize = 256;
 /// A normal serves for as long as the pair has moved sideways by less than this share of its half thicknesses: about 1°.
 const SIDEWAYS_SHARE: f32 = 0.02;
 /// The most impacts that are foreseen for one pair in a tick, and the most contacts that it may then have.
 const MOST_IMPACTS: usize = 5;
 const MOST_CONTACTS: usize = 16;
+const MAX_STAGED_PAIRS: u64 = 256;
+const PAIRS_PER_CHUNK: usize = MOST_MEETINGS;
 
-/// What a pair needs, where it is no fraction of the tick at which it hits.
-const NOTHING: f32 = -1.0;
-const NO_CONTACT: f32 = -2.0;
+/// What a pair is to have in place of its contacts.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Foreseen {
+    /// Or `NONE`, if it keeps them.
+    count: u32,
+    manifolds: [Manifold; MOST_CONTACTS],
+}
+
+const fn staged(pairs: u64) -> u64 {
+    if pairs / 16 < MAX_STAGED_PAIRS { pairs / 16 + 1 } else { MAX_STAGED_PAIRS }
+}
 
 pub(in crate::physics) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Forecast>(capacities.bodies as u64) + bytes_of::<f32>(capacities.pairs as u64)
+    bytes_of::<Foreseen>(staged(capacities.pairs as u64))
 }
 
-/// Also returns how many contacts found no room.
-pub(in crate::physics) fn foresee_impacts<'a>(
+/// `threats` are the pairs that may hit. Returns how many contacts found no room.
+pub(in crate::physics) fn foresee_impacts(
     space: &mut Space<'_>,
     contacts: &mut Contacts<'_>,
-    parameters: &Parameters,
-    scratch: &'a Arena<'_>,
+    (parameters, forecasts): (&Parameters, Forecasts<'_>),
+    threats: &[u32],
+    scratch: &Arena<'_>,
     team: &ThreadTeam<'_>,
-) -> (Forecasts<'a>, u64) {
-    let (list, mut any_is_fast) = (scratch.scratch::<Forecast>(space.bodies.awake()), false);
-    for (row, forecast) in list.iter_mut().enumerate() {
-        let is_slow = space.is_slow(row, parameters.tick_seconds);
-        *forecast = if is_slow { Forecast::STILL } else { space.forecast(row, parameters) };
-        any_is_fast |= !is_slow;
-    }
-    let (forecasts, count) = if any_is_fast { (Forecasts(list), contacts.pairs.len()) } else { (Forecasts(&[]), 0) };
-    let dropped = scratch.scoped(|scratch| {
-        let (needs, (seen, known)) = (scratch.scratch::<f32>(count), (&*space, &*contacts));
-        team.for_each((&known.pairs[..count], &mut *needs), count, PAIRS_PER_CHUNK, |_, (pairs, needs)| {
-            pairs.iter().zip(needs).for_each(|(pair, need)| *need = need_of(seen, known, forecasts, pair));
+) -> u64 {
+    let (staging, mut dropped) = (scratch.scratch::<Foreseen>(staged(contacts.pairs.capacity() as u64) as usize), 0);
+    for threats in threats.chunks(staging.len()) {
+        let inputs = &Inputs { space, contacts, parameters, forecasts };
+        team.for_runs((threats, &mut *staging), threats.len(), PAIRS_PER_CHUNK, |_, _, (threats, out)| {
+            let mut buffers = None;
+            for (threats, out) in threats.chunks(MOST_MEETINGS).zip(out.chunks_mut(MOST_MEETINGS)) {
+                foresee(inputs, threats, &mut buffers, out);
+            }
         });
-        let mut dropped = 0;
-        for (index, &need) in needs.iter().enumerate().filter(|it| *it.1 != NOTHING) {
-            dropped += match need {
-                NO_CONTACT => replace_contacts(space, contacts, index, &[]),
-                _ => add_contacts(space, contacts, parameters, forecasts, index, need),
-            };
+        for (&pair, found) in threats.iter().zip(&*staging).filter(|it| it.1.count != NONE) {
+            dropped += replace_contacts(space, contacts, pair as usize, &found.manifolds[..found.count as usize]);
         }
-        dropped
-    });
-    (forecasts, dropped)
+    }
+    dropped
 }
 
-#[inline(always)]
-fn need_of(space: &Space<'_>, contacts: &Contacts<'_>, forecasts: Forecasts<'_>, pair: &Pair) -> f32 {
-    let rows = [pair.a, pair.b].map(|key| space.row(key));
-    let [a, b] = rows.map(|row| forecasts.of(row));
-    let known_gap = if pair.contact == NONE { pair.slack_metres + (SPECULATIVE_METRES - REUSE_METRES) } else { 0.0 };
-    let (room, squared) =
-        (Lanes::max(known_gap, 0.0) - a.turn_metres - b.turn_metres, a.shift.distance_squared(b.shift));
-    if squared <= room * room.abs() {
-        return NOTHING;
+/// Sweeps some pairs together, makes the contacts of those that hit, and sweeps on with those that may hit again.
+fn foresee(inputs: &Inputs<'_>, threats: &[u32], buffers: &mut Option<Buffers<USUAL_CLUSTERS>>, out: &mut [Foreseen]) {
+    let (space, contacts) = (inputs.space, inputs.contacts);
+    let pair_of = |index: usize| &contacts.pairs[threats[index] as usize];
+    out.iter_mut().for_each(|it| it.count = NONE);
+    let mut wanted = (0..threats.len()).filter_map(|index| Some((index, start(inputs, pair_of(index))?)));
+    let Some(first) = wanted.next() else { return };
+    let (mut approaches, mut owners, mut count) =
+        ([first.1.0; MOST_MEETINGS], [(first.0, first.1.1); MOST_MEETINGS], 1);
+    for (index, (approach, would_act)) in wanted {
+        (approaches[count], owners[count], count) = (approach, (index, would_act), count + 1);
     }
-    let travel = Lanes::sqrt(squared) + a.turn_metres + b.turn_metres;
-    if is_jostling(space, pair, rows, travel) {
-        NOTHING
-    } else {
-        need_of_near(space, contacts, forecasts, pair, travel)
+
+    for impact in 0..MOST_IMPACTS {
+        let (mut fractions, mut befores, mut hits) = ([None; MOST_MEETINGS], [Vec3::ZERO; MOST_MEETINGS], 0);
+        times_of_impact(space, &approaches[..count], &mut fractions);
+        for (at, fraction) in fractions.into_iter().enumerate().take(count) {
+            let (index, would_act) = owners[at];
+            if let Some(fraction) = fraction {
+                (approaches[hits], owners[hits], befores[hits]) = (approaches[at], owners[at], approaches[at].moved());
+                approaches[hits].advance_to(fraction);
+                hits += 1;
+            } else if impact == 0 && would_act && !approaches[at].is_near_by_turning(contacts, pair_of(index)) {
+                // It only passes close by.
+                out[index].count = 0;
+            }
+        }
+        if hits == 0 {
+            return;
+        }
+        let meeting = |at: usize| Meeting::with_bodies_at(space, pair_of(owners[at].0), approaches[at].body_poses());
+        let mut meetings = [meeting(0); MOST_MEETINGS];
+        (1..hits).for_each(|at| meetings[at] = meeting(at));
+        count = 0;
+        buffers.get_or_insert_with(Buffers::new).collide(inputs, &meetings[..hits], &mut |at, found| {
+            let (approach, index) = (&mut approaches[at], owners[at].0);
+            if out[index].add(contacts, pair_of(index), approach, found.manifolds, befores[at]) {
+                (approaches[count], owners[count], count) = (approaches[at], owners[at], count + 1);
+            }
+        });
     }
 }
 
-#[inline(never)]
-fn need_of_near(space: &Space<'_>, contacts: &Contacts<'_>, forecasts: Forecasts<'_>, pair: &Pair, travel: f32) -> f32 {
+fn is_convex(colliders: [ColliderView<'_>; 2]) -> bool {
+    colliders[1].shape().kind() < ShapeKind::Compound
+}
+
+/// Unless the pair's contacts will serve. Also says whether one of those would act, with a normal that is out of date by then.
+fn start<'a>(inputs: &Inputs<'a>, pair: &Pair) -> Option<(Approach<'a>, bool)> {
+    let Inputs { space, contacts, forecasts, .. } = *inputs;
     let (colliders, gap) = ([pair.a, pair.b].map(|key| space.collider(key)), least_gap(contacts, pair));
-    let (is_convex, motions) =
-        (colliders[1].shape().kind() < ShapeKind::Compound, colliders.map(|it| forecasts.of(it.row)));
-    let mut would_act = false;
+    let [a, b] = colliders.map(|it| forecasts.of(it.row));
+    let (shift, turning, mut would_act) = (a.shift - b.shift, a.turn_metres + b.turn_metres, false);
+    let is_short = shift.length() + turning <= SPECULATIVE_METRES;
     if touches(colliders, gap) {
         // One plane parts two convex shapes wherever they slide.
-        if is_convex || travel <= SPECULATIVE_METRES {
-            return NOTHING;
+        if is_convex(colliders) || is_short {
+            return None;
         }
     } else if pair.contact != NONE {
         let size = colliders.iter().map(|it| it.shape().thickness).fold(f32::MAX, Lanes::min) * 2.0;
-        let turning = motions[0].turn_metres + motions[1].turn_metres;
-        for contact in contacts.chain(pair.contact) {
-            let manifold = contacts.manifolds[contact as usize].unpack();
-            let (normal, shift) = (Vec3::from(manifold.normal), motions[0].shift - motions[1].shift);
-            let closing = normal.dot(shift) + turning;
-            let gap = manifold.separation.into_iter().fold(UNUSED, Lanes::min);
+        for manifold in contacts.chain(pair.contact).map(|contact| &contacts.manifolds[contact as usize]) {
+            let normal = Vec3::from(manifold.normal_and_friction().0);
+            let (closing, gap) = (normal.dot(shift) + turning, manifold.least_separation());
             let sideways = (shift.reject_from_normalized(normal).length() + turning) * gap;
             would_act |= closing * SOLVER_LEAD_TICKS > gap && sideways > SIDEWAYS_SHARE * size * closing;
         }
-        if !would_act && if is_convex { turning } else { travel } <= SPECULATIVE_METRES {
-            return NOTHING;
+        if !would_act && if is_convex(colliders) { turning <= SPECULATIVE_METRES } else { is_short } {
+            return None;
         }
     }
-    if is_convex && pair.contact == NONE && stays_apart(space, colliders, motions) {
-        return NOTHING;
-    }
-    let approach = Approach::new(space, forecasts, colliders, gap);
-    match approach.time_of_impact(space, colliders) {
-        Some(fraction) => fraction,
-        None if would_act && !approach.is_near_by_turning(contacts, pair) => NO_CONTACT,
-        None => NOTHING,
-    }
-}
-
-/// In a heap, or for a body that only rocks, an impact that does not bounce and cannot go deep is not worth a sweep.
-#[inline(always)]
-fn is_jostling(space: &Space<'_>, pair: &Pair, rows: [usize; 2], travel: f32) -> bool {
-    let [a, b] = rows.map(|row| space.bodies.colours[row].count_ones());
-    let is_shallow = |it: ColliderView<'_>| {
-        it.fixture().restitution == 0.0
-            && travel < if it.is_dynamic() { unswept_metres(it.shape().thickness) } else { SWEEP_METRES }
-    };
-    (a.max(b) >= HEAP_CONTACTS || a.min(b) >= 2 || a.max(b) >= 1 && travel < REUSE_METRES)
-        && is_shallow(space.collider(pair.a))
-        && is_shallow(space.collider(pair.b))
-}
-
-/// Whether the plane that parts two convex colliders now will do so for the whole tick.
-fn stays_apart(space: &Space<'_>, colliders: [ColliderView<'_>; 2], [of_a, of_b]: [&Forecast; 2]) -> bool {
-    let [a, b] = colliders.map(|it| space.shapes.piece(it.shape(), it.pose()));
-    let axis = a.rough_axis(&b, SPECULATIVE_METRES);
-    Lanes::max((of_a.shift - of_b.shift).dot(axis.normal.into()), 0.0) + of_a.turn_metres + of_b.turn_metres
-        < axis.separation
+    Some((Approach::new(space, forecasts, colliders, gap), would_act))
 }
 
 /// A contact that bears a load has none.
@@ -156,45 +158,40 @@ fn least_gap(contacts: &Contacts<'_>, pair: &Pair) -> f32 {
     contacts.chain(pair.contact).map(gap_of).fold(UNUSED, Lanes::min)
 }
 
-/// Sweeps on from the first impact, at `fraction` of the tick, and makes the contacts of each.
-fn add_contacts(
-    space: &mut Space<'_>,
-    contacts: &mut Contacts<'_>,
-    parameters: &Parameters,
-    forecasts: Forecasts<'_>,
-    index: usize,
-    mut fraction: f32,
-) -> u64 {
-    let pair = contacts.pairs[index];
-    let (colliders, gap) = ([pair.a, pair.b].map(|key| space.collider(key)), least_gap(contacts, &pair));
-    let (mut approach, mut found) = (Approach::new(space, forecasts, colliders, gap), [Manifold::EMPTY; MOST_CONTACTS]);
-    let is_convex = colliders[1].shape().kind() < ShapeKind::Compound;
-    // What two dynamic bodies do after they meet depends on too much to foresee.
-    let slider =
-        colliders.iter().position(|it| it.is_dynamic()).filter(|_| !colliders.iter().all(|it| it.is_dynamic()));
-    let kept = if touches(colliders, gap) { contacts.chain(pair.contact).count() } else { 0 };
-    if kept >= MOST_CONTACTS {
-        return 0;
-    }
-    found.iter_mut().zip(contacts.chain(pair.contact)).for_each(|(place, it)| *place = contacts.manifolds[it as usize]);
-
-    let mut count = kept;
-    for _ in 0..MOST_IMPACTS {
-        let (before, earlier) = (approach.moved(), count);
-        approach.advance_to(fraction);
-        let manifolds = approach.with_bodies_there(space, |space| collide_pair(space, contacts, parameters, index));
-        for manifold in manifolds.iter().take_while(|it| it.points() > 0).take(MOST_CONTACTS - count) {
+impl Foreseen {
+    /// Adds the manifolds that were `found` at an impact, and turns the path along them. Returns whether to sweep on.
+    fn add(
+        &mut self,
+        contacts: &Contacts<'_>,
+        pair: &Pair,
+        approach: &mut Approach<'_>,
+        found: &[Manifold],
+        before: Vec3,
+    ) -> bool {
+        let (colliders, mut count) = (approach.colliders, self.count as usize);
+        if self.count == NONE {
+            count = 0;
+            let is_touching = touches(colliders, least_gap(contacts, pair));
+            for contact in contacts.chain(pair.contact).take(if is_touching { MOST_CONTACTS } else { 0 }) {
+                (self.manifolds[count], count) = (contacts.manifolds[contact as usize], count + 1);
+            }
+        }
+        let earlier = count;
+        for manifold in found.iter().take_while(|it| it.points() > 0).take(MOST_CONTACTS - count) {
             if let Some(foreseen) = approach.seen_from_start(manifold.unpack(), before) {
-                foreseen.scatter(&mut found[count..]);
+                foreseen.scatter(&mut self.manifolds[count..]);
                 count += 1;
             }
         }
-        if count > earlier {
-            let Some(slider) = slider.filter(|_| !is_convex) else { break };
-            found[earlier..count].iter().for_each(|manifold| approach.deflect(slider, &manifold.unpack()));
+        if count == earlier {
+            return count < MOST_CONTACTS;
         }
-        let Some(next) = approach.time_of_impact(space, [pair.a, pair.b].map(|key| space.collider(key))) else { break };
-        fraction = next;
+        self.count = count as u32;
+        // What two dynamic bodies do after they meet depends on too much to foresee.
+        let Some(ground) = colliders.iter().position(|it| !it.is_dynamic()).filter(|_| !is_convex(colliders)) else {
+            return false;
+        };
+        self.manifolds[earlier..count].iter().for_each(|manifold| approach.deflect(1 - ground, &manifold.unpack()));
+        true
     }
-    if count == kept { 0 } else { replace_contacts(space, contacts, index, &found[..count]) }
 }

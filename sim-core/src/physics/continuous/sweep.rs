@@ -6,11 +6,11 @@ use glam::Vec3;
 use super::path::Path;
 use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
 use crate::physics::bodies::traits::ONE_WAY;
-use crate::physics::collide::Triangles;
+use crate::physics::collide::{Candidates, Triangles};
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::LANDING_METRES;
 use crate::physics::geometry::{Aabb, Pose};
-use crate::physics::shapes::{Convex, PackedShape, Piece, ShapeKind, Surface};
+use crate::physics::shapes::{Convex, Geometry, PackedShape, Piece, ShapeKind, Surface};
 use crate::physics::space::Space;
 
 /// The fraction of its path that a shape may travel, and the normal toward what it meets there.
@@ -28,6 +28,13 @@ impl Hit {
     pub fn offer(&mut self, fraction: f32, normal: Vec3) {
         if fraction < self.fraction {
             *self = Self { normal, fraction };
+        }
+    }
+
+    #[inline(always)]
+    fn offer_lanes<L: Lanes>(&mut self, (fractions, normals): (L, Vec3s<L>)) {
+        if fractions.lt(L::splat(self.fraction)).any() {
+            L::scatter(normals.to_row(fractions), |_, row| self.offer(row[3], Vec3s::from_row(row).0.into()));
         }
     }
 }
@@ -155,7 +162,10 @@ impl<'a> Sweep<'a> {
         shapes.pieces(&self.shape, self.pose, None, &mut |own| {
             let at = |pose: Pose<f32>| own.at(pose.then(own.pose));
             let of_piece = || {
-                at(self.path.start).bounds().union(at(self.path.end).bounds()).grown(self.path.bulge(&self.envelope))
+                at(self.path.start)
+                    .tight_bounds()
+                    .union(at(self.path.end).tight_bounds())
+                    .grown(self.path.bulge(&self.envelope))
             };
             let region = if self.is_own_envelope { bounds } else { of_piece() };
             if let (Some(surface), None) = (&surface, own.geometry.core()) {
@@ -182,13 +192,18 @@ impl<'a> Sweep<'a> {
 
     #[inline(always)]
     fn sweep_over<L: Lanes>(&self, own: &Piece<'_>, surface: &Surface<'_>, region: Aabb, first: &mut Hit) {
-        let (poses, safe) =
-            ([self.path.start.then(own.pose), self.path.end.then(own.pose)], self.path.safe_clearance(&self.envelope));
-        let mut batches = surface.batches::<L>(region);
-        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
-            let near = (present & triangles.clearance(&own.geometry, &poses).le(L::splat(safe))).bits();
-            for lane in (0..L::WIDTH).filter(|lane| near >> lane & 1 == 1) {
-                self.sweep_piece(own, &Piece::triangle(*batches.triangle(lane), Pose::IDENTITY), first);
+        let poses = [self.path.start, self.path.end].map(|it| it.then(own.pose).with_axes());
+        let (mut batches, mut candidates) = (surface.batches::<L>(region), Candidates::new());
+        let safe = self.path.safe_clearance(&self.envelope);
+        while let near @ [_, ..] = candidates.next::<L>(&mut batches, (&own.geometry, &poses), safe) {
+            if let Geometry::Hull(hull) = &own.geometry
+                && hull.is_small()
+            {
+                let obstacle = (hull, own.pose, Triangles::<L>::gather(|lane| &near[lane.min(near.len() - 1)]));
+                first.offer_lanes(self.path.first_hit::<L>(&self.envelope, &obstacle, L::first(near.len()), 1.0));
+            } else {
+                near.iter()
+                    .for_each(|triangle| self.sweep_piece(own, &Piece::triangle(*triangle, Pose::IDENTITY), first));
             }
         }
     }
@@ -203,8 +218,7 @@ impl<'a> Sweep<'a> {
     fn first_triangle_hit<L: Lanes>(&self, surface: &Surface<'_>, bounds: Aabb) -> Hit {
         let (mut batches, mut first) = (surface.batches::<L>(bounds), Hit::NONE);
         while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
-            let (fractions, normals) = self.path.first_hit::<L>(&self.shape, &triangles, present, 1.0);
-            L::scatter(normals.to_row(fractions), |_, row| first.offer(row[3], Vec3s::from_row(row).0.into()));
+            first.offer_lanes(self.path.first_hit::<L>(&self.shape, &triangles, present, 1.0));
         }
         first
     }

@@ -31,6 +31,24 @@ impl<L: Lanes> Pose<L> {
         Self { position: undo.rotate(self.position - frame.position), rotation: undo * self.rotation }
     }
 
+    /// From the rows of a position and a rotation.
+    #[inline(always)]
+    pub fn from_rows([position, rotation]: [[L; 4]; 2]) -> Self {
+        Self { position: Vec3s::from_row(position).0, rotation: Quats::from_row(rotation) }
+    }
+
+    #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        let position = Vec3s::select(mask, yes.position, no.position);
+        Self { position, rotation: Quats::select(mask, yes.rotation, no.rotation) }
+    }
+
+    /// A pose that is given in this one's frame, as seen from outside.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub fn then(self, inner: Self) -> Self {
+        Self { position: self.transform(inner.position), rotation: self.rotation * inner.rotation }
+    }
+
     #[inline(always)]
     pub fn transform(self, point: Vec3s<L>) -> Vec3s<L> {
         self.position + self.rotation.rotate(point)
@@ -69,10 +87,9 @@ impl Pose<f32> {
         Self::new(self.origin() + shift, self.rotation)
     }
 
-    /// A pose that is given in this one's frame, as seen from outside.
-    #[inline]
-    pub fn then(self, inner: Self) -> Self {
-        Self { position: self.transform(inner.position), rotation: self.rotation * inner.rotation }
+    #[inline(always)]
+    pub fn to_rows(self) -> [[f32; 4]; 2] {
+        [self.position.to_row(0.0), self.rotation.to_row()]
     }
 
     /// Takes a direction out of this frame.

@@ -9,7 +9,7 @@ use super::due::Due;
 use super::{Staging, slack};
 use crate::memory::NONE;
 use crate::physics::colliders::flags::RESISTS;
-use crate::physics::contacts::{ColourMasks, Contacts, Manifold};
+use crate::physics::contacts::{ColourMasks, Contacts, Manifold, Pair};
 use crate::physics::space::Space;
 use crate::physics::waking::wake;
 use crate::threads::scattered::Distinct;
@@ -22,7 +22,22 @@ const PAIRS_PER_CHUNK: usize = 256;
 #[repr(C)]
 pub struct PairUpdate {
     pub rotations: [[f32; 4]; 2],
-    pub slack_metres: f32,
+    /// The pair's axis in steps, and its slack.
+    pub slack_row: [f32; 4],
+}
+
+impl PairUpdate {
+    /// For contacts that serve for one tick.
+    pub fn spent(space: &Space<'_>, pair: &Pair) -> Self {
+        let rotations = [pair.a, pair.b].map(|key| space.bodies.rotation.get(space.row(key)));
+        Self { rotations, slack_row: [0.0, 0.0, 0.0, slack::SPENT] }
+    }
+
+    #[inline(always)]
+    fn grant(&self, pair: &mut Pair) {
+        let [x, y, z, slack_metres] = self.slack_row;
+        (pair.axis, pair.slack_metres) = ([x as i8, y as i8, z as i8], slack_metres);
+    }
 }
 
 /// For pairs of at most one contact. Marks as `changed` those that begin or cease to touch, which need a [`commit`].
@@ -43,7 +58,7 @@ pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], staging: &mut Staging<'_>
         for (at, ((due, found), update)) in due.iter().zip(found).zip(updates).enumerate() {
             let touches = found.points() > 0;
             changed[at] = u8::from(touches != (due.contact != NONE));
-            pairs.get_mut(at).into_iter().for_each(|pair| pair.slack_metres = update.slack_metres);
+            pairs.get_mut(at).into_iter().for_each(|pair| update.grant(pair));
             if touches {
                 links.get_mut(at).into_iter().for_each(|link| link.describe(found));
                 manifolds.get_mut(at).into_iter().for_each(|it| *it = *found);
@@ -64,7 +79,7 @@ pub fn commit(
 ) -> u64 {
     let index = due.pair as usize;
     let found = &found[..found.iter().take_while(|manifold| manifold.points() > 0).count()];
-    contacts.pairs[index].slack_metres = update.slack_metres;
+    update.grant(&mut contacts.pairs[index]);
 
     // Old contacts are reused in order, with their colours.
     let (mut last, mut next, mut kept) = (NONE, due.contact, 0);

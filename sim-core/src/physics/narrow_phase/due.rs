@@ -4,11 +4,12 @@ use bytemuck::{Pod, Zeroable};
 
 use super::slack::SlackMeter;
 use crate::Capacities;
+use crate::lanes::{Lanes, dispatch};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::physics::collide::Routine;
 use crate::physics::contacts::{Contacts, Pair};
-use crate::physics::space::Space;
+use crate::physics::space::{Forecasts, Space};
 use crate::threads::split::Chunks;
 use crate::threads::team::ThreadTeam;
 
@@ -44,16 +45,15 @@ pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
 pub fn list<'a>(
     space: &Space<'_>,
     contacts: &mut Contacts<'_>,
-    tick_seconds: f32,
+    (forecasts, tick_seconds): (Forecasts<'_>, f32),
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> [&'a [Due]; Routine::ALL.len()] {
-    let (meter, pairs) = SlackMeter::new(space, contacts, tick_seconds);
-    let count = pairs.len().div_ceil(PAIRS_PER_CHUNK);
+    let (meter, pairs) = SlackMeter::new(space, contacts, forecasts, tick_seconds);
+    let (count, simd) = (pairs.len().div_ceil(PAIRS_PER_CHUNK), team.simd);
     let listings = scratch.scratch::<Listing>(count);
     team.for_each((Chunks(pairs, PAIRS_PER_CHUNK), &mut *listings), count, 1, |chunk, (Chunks(pairs, _), listing)| {
-        meter.spend(pairs);
-        listing[0].fill(pairs, chunk * PAIRS_PER_CHUNK);
+        dispatch!(simd, Listing::fill(&mut listing[0], &meter, pairs, chunk * PAIRS_PER_CHUNK));
     });
 
     let mut room = scratch.scratch::<Due>(listings.iter().map(|it| it.starts[Routine::ALL.len()] as usize).sum());
@@ -69,13 +69,18 @@ pub fn list<'a>(
 }
 
 impl Listing {
-    fn fill(&mut self, pairs: &[Pair], first: usize) {
+    #[inline(always)]
+    fn fill<L: Lanes>(&mut self, meter: &SlackMeter<'_, '_>, pairs: &mut [Pair], first: usize) {
         let (mut lists, mut counts) = ([[0_u16; PAIRS_PER_CHUNK]; Routine::ALL.len()], [0; Routine::ALL.len()]);
-        for (index, pair) in (0..).zip(pairs) {
-            let routine = pair.routine as usize;
-            lists[routine][counts[routine] % PAIRS_PER_CHUNK] = index;
-            counts[routine] += usize::from(pair.slack_metres <= 0.0);
-        }
+        meter.spend::<L>(
+            pairs,
+            #[inline(always)]
+            |index, pair| {
+                let routine = usize::from(pair.routine) % Routine::ALL.len();
+                lists[routine][counts[routine] % PAIRS_PER_CHUNK] = index as u16;
+                counts[routine] += 1;
+            },
+        );
         self.starts[0] = 0;
         for (routine, (list, count)) in lists.iter().zip(counts).enumerate() {
             for (due, &index) in self.due[self.starts[routine] as usize..].iter_mut().zip(&list[..count]) {

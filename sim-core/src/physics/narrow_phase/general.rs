@@ -1,160 +1,195 @@
-//! Collides the pairs that no wide kernel serves, piece by piece, into one contact for each direction.
+//! Collides any pairs, piece by piece, into one contact for each direction.
+//!
+//! The parts of several pairs are queued together, so that they fill the lanes.
 
-use super::clusters::{Cluster, Clusters, MOST_CLUSTERS, USUAL_CLUSTERS};
-use super::commit::PairUpdate;
-use super::due::Due;
+use super::clusters::{Cluster, Clusters};
+use super::meeting::{Meeting, manifold_of};
 use super::mesh::{Patches, Probe};
 use super::seams::without_ghost;
-use super::{Inputs, rules, slack};
-use crate::lanes::{BLOCK_LANES, Lanes};
-use crate::physics::collide::Patch;
-use crate::physics::colliders::ColliderView;
+use super::{Inputs, parts, rules};
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
+use crate::physics::collide::{Axis, PartPair, PartQueue, Patch, Routine};
 use crate::physics::constants::SPECULATIVE_METRES;
-use crate::physics::contacts::{Manifold, Manifolds, Pair};
+use crate::physics::contacts::Manifold;
+use crate::physics::geometry::Pose;
 use crate::physics::shapes::{Convex, Material, ShapeKind, Surface};
-use crate::physics::space::Space;
 
-struct Buffers<'a> {
-    /// The pair's patches, in A's frame.
+/// The most pairs that are collided together.
+pub const MOST_MEETINGS: usize = 32;
+
+/// How one pair's meeting came out.
+pub struct Found<'a> {
+    /// The first with no points ends them.
+    pub manifolds: &'a mut [Manifold],
+    /// In A's frame. The normal is zero unless both are convex.
+    pub axis: Axis<f32>,
+    /// Whether some were left out, for want of room.
+    pub is_crowded: bool,
+}
+
+/// Room for pairs that touch in up to this many directions.
+pub struct Buffers<const CLUSTERS: usize> {
+    clusters: [[Cluster; CLUSTERS]; 2],
+    manifolds: [Manifold; CLUSTERS],
+    of_triangles: Patches,
+    of_parts: [Patch<f32>; PartQueue::ROOM],
+}
+
+impl<const CLUSTERS: usize> Buffers<CLUSTERS> {
+    pub fn new() -> Self {
+        Self {
+            clusters: [[Cluster::empty(); CLUSTERS]; 2],
+            manifolds: [Manifold::EMPTY; CLUSTERS],
+            of_triangles: [[Patch::empty(); BLOCK_LANES]; 2],
+            of_parts: [Patch::empty(); PartQueue::ROOM],
+        }
+    }
+
+    /// Calls `found` for each meeting, in order.
+    pub fn collide(&mut self, inputs: &Inputs<'_>, meetings: &[Meeting<'_>], found: &mut dyn FnMut(usize, Found<'_>)) {
+        let Self { clusters: [whole, part], manifolds, of_triangles, of_parts } = self;
+        let (whole, part, poses) = (Clusters::new(whole), Clusters::new(part), [Pose::IDENTITY; MOST_MEETINGS]);
+        let axis = Axis { normal: Vec3s::zero(), separation: f32::MAX };
+        Batch { inputs, meetings, poses, current: 0, axis, whole, part, manifolds, of_triangles, of_parts, found }
+            .run();
+    }
+}
+
+struct Batch<'a> {
+    inputs: &'a Inputs<'a>,
+    meetings: &'a [Meeting<'a>],
+    /// Of each B, in A's frame.
+    poses: [Pose<f32>; MOST_MEETINGS],
+    /// The meeting whose patches are being gathered, and the least of their axes.
+    current: usize,
+    axis: Axis<f32>,
+    /// Those patches, in A's frame.
     whole: Clusters<'a>,
     /// Those of one part of a compound, in its own.
     part: Clusters<'a>,
-    patches: Patches,
+    manifolds: &'a mut [Manifold],
+    of_triangles: &'a mut Patches,
+    of_parts: &'a mut [Patch<f32>],
+    found: &'a mut dyn FnMut(usize, Found<'_>),
 }
 
-/// Fills `manifolds` and `updates` for as many of the `due` pairs as they hold, but for those that it marks as `crowded`.
-pub fn collide(
-    inputs: &Inputs<'_>,
-    due: &[Due],
-    manifolds: &mut [[Manifold; USUAL_CLUSTERS]],
-    updates: &mut [PairUpdate],
-    crowded: &mut [u8],
-) {
-    let [whole, part] = &mut [[Cluster::empty(); USUAL_CLUSTERS]; 2];
-    let mut buffers = Buffers::new(whole, part);
-    for (((&due, manifolds), update), crowded) in due.iter().zip(manifolds).zip(updates).zip(crowded) {
-        *update = buffers.collide(inputs, due, manifolds);
-        *crowded = buffers.whole.is_crowded.into();
-    }
-}
-
-pub fn collide_crowded(inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold; MOST_CLUSTERS]) -> PairUpdate {
-    let [whole, part] = &mut [[Cluster::empty(); MOST_CLUSTERS]; 2];
-    Buffers::new(whole, part).collide(inputs, due, manifolds)
-}
-
-impl<'a> Buffers<'a> {
-    fn new(whole: &'a mut [Cluster], part: &'a mut [Cluster]) -> Self {
-        Self { whole: Clusters::new(whole), part: Clusters::new(part), patches: [[Patch::empty(); BLOCK_LANES]; 2] }
+impl Batch<'_> {
+    fn run(&mut self) {
+        let (shapes, mut queue) = (&self.inputs.space.shapes, PartQueue::new());
+        for (owner, &Meeting { colliders: [a, b], poses, margin, .. }) in self.meetings.iter().enumerate() {
+            if !b.shape().kind().is_surface() {
+                self.poses[owner] = poses[1].relative_to(poses[0]);
+                shapes.near_parts([a.shape(), b.shape()], self.poses[owner], (glam::Vec3::ZERO, margin), |parts| {
+                    if queue.push(PartPair::new(shapes, parts, owner)) {
+                        self.drain(&mut queue);
+                    }
+                });
+            }
+        }
+        self.drain(&mut queue);
+        self.finish_before(self.meetings.len());
     }
 
-    fn collide(&mut self, inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold]) -> PairUpdate {
-        let (space, pair) = (inputs.space, &inputs.contacts.pairs[due.pair as usize]);
-        let colliders @ [a, b] = [space.collider(pair.a), space.collider(pair.b)];
-        let of_b = space.shapes.surface_of(b.shape());
-        self.whole.clear();
-        let separation = if b.shape().kind() < ShapeKind::Compound {
-            self.find_patch(space, colliders)
-        } else {
-            self.find_patches(space, colliders, of_b.as_ref());
-            0.0
+    #[inline(never)]
+    fn drain(&mut self, queue: &mut PartQueue<'_>) {
+        let shapes = &self.inputs.space.shapes;
+        if queue.places_of(Routine::General).len() < queue.pairs().len() {
+            dispatch!(shapes.simd(), parts::collide(shapes, queue, &self.poses, self.of_parts));
+        }
+        for (place, pair) in queue.pairs().iter().enumerate() {
+            self.finish_before(pair.owner.into());
+            let known = &self.of_parts[place];
+            if pair.routine == Routine::General || known.points[0].is_used() {
+                self.add(pair, place);
+            } else if known.axis.separation < self.axis.separation {
+                self.axis = known.axis;
+            }
+        }
+        queue.clear();
+    }
+
+    fn add(&mut self, pair: &PartPair<'_>, place: usize) {
+        let (space, Meeting { colliders, poses, .. }) = (self.inputs.space, &self.meetings[self.current]);
+        let parts = if pair.is_swapped { [pair.parts[1], pair.parts[0]] } else { pair.parts };
+        let (a, b) = (&parts[0].piece(poses[0], &space.shapes), &parts[1].piece(poses[1], &space.shapes));
+        let patch = match (pair.routine, pair.is_swapped) {
+            (Routine::General, _) => a.patch(b),
+            (_, true) => {
+                self.of_parts[place].reversed(b.pose.relative_to(a.pose), parts[0].shape.radius + parts[1].shape.radius)
+            }
+            (_, false) => self.of_parts[place],
         };
-        let materials = if let Some(surface) = &of_b { surface.materials } else { &[] };
-        write_manifolds(inputs, pair, colliders, &mut self.whole, materials, manifolds);
-        let slack_metres = slack::granted(separation, Lanes::min(a.shape().thickness, b.shape().thickness));
-        PairUpdate { rotations: colliders.map(|it| space.bodies.rotation.get(it.row)), slack_metres }
+        if patch.axis.separation < self.axis.separation {
+            self.axis = patch.axis;
+        }
+        let mut patch = without_ghost(space, *colliders, [a, b], &patch).unwrap_or(patch);
+        if colliders[0].shape().kind() == ShapeKind::Compound {
+            // The points of a compound's patches are on its surface, since its parts have different radii.
+            patch = patch.placed(parts[0].pose(), parts[0].shape.radius);
+        }
+        self.whole.add(&patch, true, 0);
     }
 
-    /// For two convex shapes. Returns no more than their separation.
-    fn find_patch(&mut self, space: &Space<'_>, colliders @ [a, b]: [ColliderView<'_>; 2]) -> f32 {
-        let (a, b) = (&space.shapes.piece(a.shape(), a.pose()), &space.shapes.piece(b.shape(), b.pose()));
-        let patch = a.patch(b);
-        self.whole.add(without_ghost(space, colliders, [a, b], &patch).as_ref().unwrap_or(&patch), true, 0);
-        patch.axis.separation
+    #[inline(always)]
+    fn finish_before(&mut self, owner: usize) {
+        while self.current < owner {
+            self.finish();
+        }
     }
 
-    fn find_patches(&mut self, space: &Space<'_>, colliders: [ColliderView<'_>; 2], of_b: Option<&Surface<'_>>) {
-        let (shapes, [a, b]) = (&space.shapes, colliders.map(ColliderView::shape));
-        let (a_pose, b_pose, is_compound) = (colliders[0].pose(), colliders[1].pose(), a.kind() == ShapeKind::Compound);
+    fn finish(&mut self) {
+        let meeting = &self.meetings[self.current];
+        let (of_b, mut axis) = (meeting.colliders[1].shape(), self.axis);
+        let surface = self.inputs.space.shapes.surface_of(of_b);
+        if let Some(surface) = &surface {
+            axis.separation = self.collide_with_surface(meeting, surface);
+        }
+        if of_b.kind() >= ShapeKind::Compound {
+            axis = Axis { normal: Vec3s::zero(), separation: Lanes::min(axis.separation, meeting.margin) };
+        }
+        self.write_manifolds(meeting, surface.as_ref().map_or(&[], |it| it.materials));
+        (self.found)(self.current, Found { manifolds: self.manifolds, axis, is_crowded: self.whole.is_crowded });
+        self.whole.clear();
+        (self.current, self.axis.separation) = (self.current + 1, f32::MAX);
+    }
+
+    /// Returns a distance that they are apart by, or else zero.
+    fn collide_with_surface(&mut self, meeting: &Meeting<'_>, surface: &Surface<'_>) -> f32 {
+        let (space, [a, b]) = (self.inputs.space, meeting.colliders.map(|it| it.shape()));
+        let (shapes, [a_pose, b_pose]) = (&space.shapes, meeting.poses);
+        if meeting.margin > SPECULATIVE_METRES {
+            let near = shapes.bounds(a, a_pose.relative_to(b_pose)).grown(meeting.margin);
+            if !shapes.has_leaf_in(&surface.tree, near) {
+                return meeting.margin;
+            }
+        }
         let near_b = || shapes.bounds(b, b_pose.relative_to(a_pose)).grown(SPECULATIVE_METRES);
         shapes.pieces_in(a, a_pose, near_b, &mut |piece| {
-            // The points of a compound's patches are on its surface, since its parts have different radii.
-            let in_a = |patch: &Patch<f32>| match is_compound {
-                true => patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()),
-                false => *patch,
-            };
-            match of_b {
-                Some(surface) if !is_compound => {
-                    Probe::new(space, colliders, piece, surface).find_patches(&mut self.whole, &mut self.patches);
-                }
-                Some(surface) => {
-                    self.part.clear();
-                    Probe::new(space, colliders, piece, surface).find_patches(&mut self.part, &mut self.patches);
-                    self.part.finish().for_each(|(patch, material)| self.whole.add(&in_a(&patch), true, material));
-                    self.whole.is_crowded |= self.part.is_crowded;
-                }
-                None => {
-                    let near_piece = || piece.at(piece.pose.relative_to(b_pose)).bounds().grown(SPECULATIVE_METRES);
-                    shapes.pieces_in(b, b_pose, near_piece, &mut |other| {
-                        let patch = piece.patch(other);
-                        if patch.points[0].is_used() {
-                            let true_patch = without_ghost(space, colliders, [piece, other], &patch);
-                            self.whole.add(&in_a(true_patch.as_ref().unwrap_or(&patch)), true, 0);
-                        }
-                    });
-                }
+            let probe = Probe::new(space, meeting.colliders, piece, surface);
+            if a.kind() != ShapeKind::Compound {
+                return probe.find_patches(&mut self.whole, self.of_triangles);
             }
+            self.part.clear();
+            probe.find_patches(&mut self.part, self.of_triangles);
+            for (patch, material) in self.part.finish() {
+                self.whole.add(&patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()), true, material);
+            }
+            self.whole.is_crowded |= self.part.is_crowded;
         });
+        0.0
     }
-}
 
-/// From a patch in the frame of A, and B's surface row.
-pub fn manifold_of(
-    space: &Space<'_>,
-    [a, b]: [ColliderView<'_>; 2],
-    patch: &Patch<f32>,
-    of_b: [f32; 4],
-) -> Manifolds<f32> {
-    let (a_body, b_origin) = (space.bodies.pose(a.row), space.bodies.pose(b.row).position);
-    let a_pose = a.pose_with(a_body);
-    let mut manifold = Manifolds::new(patch, a_pose, a.shape().radius, b_origin, [a.fixture().surface_row(), of_b]);
-    manifold.rebase(a_pose.position, [a_body.position, b_origin]);
-    manifold
-}
-
-/// Turns patches into manifolds, each old contact passing its impulses to the one that is most like it.
-fn write_manifolds(
-    inputs: &Inputs<'_>,
-    pair: &Pair,
-    colliders @ [a, b]: [ColliderView<'_>; 2],
-    clusters: &mut Clusters<'_>,
-    materials: &[Material],
-    out: &mut [Manifold],
-) {
-    let (contacts, mut count) = (inputs.contacts, 0);
-    for (patch, material) in clusters.finish() {
-        let material = materials.get(usize::from(material));
-        let of_b = material.map_or(b.fixture().surface_row(), |it| [0.0, 0.0, it.friction, it.restitution]);
-        manifold_of(inputs.space, colliders, &patch, of_b).scatter(&mut out[count..]);
-        count += usize::from(patch.points[0].is_used() && rules::allow(inputs, pair, colliders, &out[count]));
-    }
-    if let Some(end) = out.get_mut(count) {
-        *end = Manifold::EMPTY;
-    }
-    if count == 0 {
-        return;
-    }
-    let (a, b) = (a.shape(), b.shape());
-    let b_is_smaller = !b.kind().is_surface() && b.half.length() < a.half.length() + a.radius;
-    for old in contacts.chain(pair.contact).map(|contact| contacts.manifolds[contact as usize].unpack()) {
-        let likeness = |index: &usize| {
-            let (normal, friction) = out[*index].normal_and_friction();
-            normal.dot(old.normal) + if friction == old.friction { 0.01 } else { 0.0 }
-        };
-        if let Some(heir) = (0..count).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            let mut manifold = out[heir].unpack();
-            manifold.inherit(&old, b_is_smaller);
-            manifold.scatter(&mut out[heir..]);
+    fn write_manifolds(&mut self, &Meeting { pair, colliders, bodies, .. }: &Meeting<'_>, materials: &[Material]) {
+        let (out, mut count) = (&mut *self.manifolds, 0);
+        for (patch, material) in self.whole.finish() {
+            let material = materials.get(usize::from(material));
+            let of_b =
+                material.map_or(colliders[1].fixture().surface_row(), |it| [0.0, 0.0, it.friction, it.restitution]);
+            manifold_of(colliders[0], bodies, &patch, of_b).scatter(&mut out[count..]);
+            count += usize::from(patch.points[0].is_used() && rules::allow(self.inputs, pair, colliders, &out[count]));
+        }
+        if let Some(end) = out.get_mut(count) {
+            *end = Manifold::EMPTY;
         }
     }
 }

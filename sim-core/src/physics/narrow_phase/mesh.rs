@@ -8,13 +8,13 @@ use glam::Vec3;
 
 use super::clusters::Clusters;
 use super::seams::{self, Touch};
-use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::BodyKind;
-use crate::physics::collide::{Patch, RoundedBox, Triangles};
+use crate::physics::collide::{Axis, Candidates, Patch, RoundedBox, Triangles};
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{SEAM_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
-use crate::physics::shapes::{Convex, Core, Piece, Surface, Triangle};
+use crate::physics::shapes::{Convex, Core, Geometry, Piece, Surface, Triangle};
 use crate::physics::space::Space;
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
@@ -53,7 +53,8 @@ impl<'a> Probe<'a> {
 
     /// Adds patches in the piece's frame.
     pub fn find_patches(&self, clusters: &mut Clusters<'_>, patches: &mut Patches) {
-        let (simd, near) = (self.space.shapes.simd(), self.piece.geometry.bounds(self.pose).grown(SPECULATIVE_METRES));
+        let (simd, near) =
+            (self.space.shapes.simd(), self.piece.at(self.pose).tight_bounds().grown(SPECULATIVE_METRES));
         match self.piece.geometry.core() {
             Some(core) => dispatch!(simd, Self::of_rounded_box(self, core, near, clusters, patches)),
             None => dispatch!(simd, Self::of_any(self, near, clusters)),
@@ -97,21 +98,39 @@ impl<'a> Probe<'a> {
 
     #[inline(always)]
     fn of_any<L: Lanes>(&self, near: Aabb, clusters: &mut Clusters<'_>) {
-        let placed = self.piece.at(self.pose);
-        let mut batches = self.surface.batches::<L>(near);
-        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
-            let near =
-                (present & triangles.clearance(&placed.geometry, &[self.pose]).lt(L::splat(SPECULATIVE_METRES))).bits();
-            for lane in (0..L::WIDTH).filter(|lane| near >> lane & 1 == 1) {
-                self.add_for_any(&placed, batches.triangle(lane), clusters);
+        let (placed, poses) = (self.piece.at(self.pose), [self.pose.with_axes()]);
+        let (mut batches, mut candidates) = (self.surface.batches::<L>(near), Candidates::new());
+        while let near @ [_, ..] = candidates.next::<L>(&mut batches, (&placed.geometry, &poses), SPECULATIVE_METRES) {
+            let (mut rows, mut known, mut apart) = ([[[0.0; 4]; 2]; BLOCK_LANES], 0, 0);
+            if let Geometry::Hull(hull) = &placed.geometry
+                && hull.is_small()
+            {
+                let triangles = Triangles::<L>::gather(|lane| &near[lane.min(near.len() - 1)]);
+                let (axis, on_a, is_sure) =
+                    triangles.relative_to(Pose::splat(self.pose)).nearest_to_hull(hull, 0.0, L::first(near.len()));
+                L::scatter_twice([axis.normal.to_row(axis.separation), on_a.to_row(L::zero())], |lane, it| {
+                    rows[lane] = it
+                });
+                (known, apart) = (is_sure.bits(), axis.separation.ge(L::splat(SPECULATIVE_METRES)).bits());
+            }
+            for lane in set_lanes(L::first(near.len()).bits() & !apart) {
+                let [(normal, separation), (on_a, _)] = rows[lane].map(Vec3s::from_row);
+                let approach = (known >> lane & 1 == 1).then_some((Axis { normal, separation }, on_a));
+                self.add_for_any(&placed, &near[lane], approach, clusters);
             }
         }
     }
 
     #[inline(never)]
-    fn add_for_any(&self, piece: &Piece<'_>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
+    fn add_for_any(
+        &self,
+        piece: &Piece<'_>,
+        triangle: &Triangle,
+        approach: Option<(Axis<f32>, Vec3s<f32>)>,
+        clusters: &mut Clusters<'_>,
+    ) {
         let (ground, corner) = (Piece::triangle(*triangle, Pose::IDENTITY), triangle.corners()[0]);
-        let approach @ (axis, _) = piece.approach(&ground);
+        let approach @ (axis, _) = approach.unwrap_or_else(|| piece.approach(&ground));
         if axis.separation >= SPECULATIVE_METRES {
             return;
         }

@@ -7,22 +7,27 @@ mod clusters;
 mod commit;
 mod due;
 mod general;
+mod meeting;
 mod mesh;
+mod parts;
+mod renewal;
 mod rules;
 mod seams;
 mod slack;
+mod threats;
 mod wide;
-
-use bytemuck::Zeroable;
 
 use self::clusters::MOST_CLUSTERS;
 pub(super) use self::clusters::USUAL_CLUSTERS;
 use self::commit::{PairUpdate, commit, renew};
 use self::due::Due;
+pub(super) use self::general::{Buffers, MOST_MEETINGS};
+pub(super) use self::meeting::Meeting;
+use self::renewal::{CROWDED, THREATENED};
 use super::collide::Routine;
 use super::contacts::{Contacts, Manifold, Pair};
 use super::parameters::Parameters;
-use super::space::Space;
+use super::space::{Forecasts, Space};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, dispatch};
 use crate::memory::layout::bytes_of;
@@ -33,7 +38,7 @@ use crate::threads::team::ThreadTeam;
 const MAX_STAGED_MANIFOLDS: u64 = 2048;
 
 const WIDE_PAIRS_PER_CHUNK: usize = 2 * BLOCK_LANES;
-const GENERAL_PAIRS_PER_CHUNK: usize = 8;
+const GENERAL_PAIRS_PER_CHUNK: usize = 16;
 
 const fn staged_manifolds(pairs: u64) -> u64 {
     let wanted = (pairs * USUAL_CLUSTERS as u64).next_multiple_of(BLOCK_LANES as u64);
@@ -45,41 +50,46 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     due::scratch_bytes(capacities)
         + bytes_of::<Manifold>(staged)
         + bytes_of::<PairUpdate>(staged)
-        + bytes_of::<u8>(staged)
+        + 2 * bytes_of::<u8>(staged)
         + bytes_of::<u32>(capacities.contacts.div_ceil(32) as u64)
 }
 
-/// Returns how many contacts found no room.
-pub(super) fn update_contacts(
+/// Fills `threats` with the pairs that may hit in the coming tick. Returns those, and how many contacts found no room.
+pub(super) fn update_contacts<'t>(
     space: &mut Space<'_>,
     contacts: &mut Contacts<'_>,
-    parameters: &Parameters,
+    (parameters, forecasts): (&Parameters, Forecasts<'_>),
+    threats: &'t mut [u32],
     scratch: &Arena<'_>,
     team: &ThreadTeam<'_>,
-) -> u64 {
-    let buckets = due::list(space, contacts, parameters.tick_seconds, scratch, team);
+) -> (&'t [u32], u64) {
+    let buckets = due::list(space, contacts, (forecasts, parameters.tick_seconds), scratch, team);
     let staged = staged_manifolds(contacts.pairs.len() as u64) as usize;
     let mut staging = Staging {
-        parameters: *parameters,
+        parameters,
+        forecasts,
         manifolds: scratch.scratch(staged),
         updates: scratch.scratch(staged),
         changed: scratch.scratch(staged),
+        marks: scratch.scratch(staged),
         contact_marks: scratch.scratch(contacts.links.capacity().div_ceil(32)),
     };
-    let mut dropped = 0;
+    let (mut dropped, mut count) = (0, 0);
     for (routine, bucket) in Routine::ALL.into_iter().zip(buckets).filter(|(_, bucket)| !bucket.is_empty()) {
-        dropped += match routine {
-            Routine::General => bucket
-                .chunks(staged / USUAL_CLUSTERS)
-                .map(|due| staging.general(space, contacts, due, team))
-                .sum::<u64>(),
-            _ => bucket.chunks(staged).map(|due| staging.wide(space, contacts, routine, due, team)).sum(),
-        };
+        for due in bucket.chunks(if routine == Routine::General { staged / USUAL_CLUSTERS } else { staged }) {
+            dropped += match routine {
+                Routine::General => staging.general(space, contacts, due, team),
+                _ => staging.wide(space, contacts, routine, due, team),
+            };
+            for (due, marks) in due.iter().zip(&*staging.marks) {
+                (threats[count], count) = (due.pair, count + usize::from(marks & THREATENED));
+            }
+        }
     }
     if dropped > 0 {
         make_room_on_the_ground(space, contacts, parameters);
     }
-    dropped
+    (&threats[..count], dropped)
 }
 
 /// Contacts with static and kinematic bodies take the places of those between dynamic ones, so that nothing leaves the level.
@@ -92,7 +102,8 @@ fn make_room_on_the_ground(space: &mut Space<'_>, contacts: &mut Contacts<'_>, p
         if contacts.pairs[index].slack_metres != slack::SPENT || is_loose(space, &contacts.pairs[index]) {
             continue;
         }
-        let found = collide_pair(space, contacts, parameters, index);
+        let (due, mut found) = (Due { pair: index as u32, contact: NONE }, [Manifold::EMPTY; MOST_CLUSTERS]);
+        renewal::collide_alone(&Inputs { space, contacts, parameters, forecasts: Forecasts(&[]) }, due, &mut found);
         while replace_contacts(space, contacts, index, &found) > 0 {
             let can_give = |&at: &usize| contacts.pairs[at].contact != NONE && is_loose(space, &contacts.pairs[at]);
             let Some(victim) = victims.find(can_give) else { return };
@@ -102,17 +113,20 @@ fn make_room_on_the_ground(space: &mut Space<'_>, contacts: &mut Contacts<'_>, p
 }
 
 /// What colliding a pair reads.
-struct Inputs<'a> {
-    space: &'a Space<'a>,
-    contacts: &'a Contacts<'a>,
-    parameters: &'a Parameters,
+pub(super) struct Inputs<'a> {
+    pub space: &'a Space<'a>,
+    pub contacts: &'a Contacts<'a>,
+    pub parameters: &'a Parameters,
+    pub forecasts: Forecasts<'a>,
 }
 
 struct Staging<'a> {
-    parameters: Parameters,
+    parameters: &'a Parameters,
+    forecasts: Forecasts<'a>,
     manifolds: &'a mut [Manifold],
     updates: &'a mut [PairUpdate],
     changed: &'a mut [u8],
+    marks: &'a mut [u8],
     contact_marks: &'a mut [u32],
 }
 
@@ -125,10 +139,10 @@ impl Staging<'_> {
         due: &[Due],
         team: &ThreadTeam<'_>,
     ) -> u64 {
-        let (inputs, simd) = (&Inputs { space, contacts, parameters: &self.parameters }, team.simd);
-        let (out, rows) = ((&mut *self.manifolds, &mut *self.updates), due.len().next_multiple_of(BLOCK_LANES));
-        team.for_runs(out, rows, WIDE_PAIRS_PER_CHUNK, |first, _, (manifolds, updates)| {
-            dispatch!(simd, wide::collide(inputs, routine, &due[first..], manifolds, updates));
+        let inputs = &Inputs { space, contacts, parameters: self.parameters, forecasts: self.forecasts };
+        let (out, simd) = (((&mut *self.manifolds, &mut *self.updates), &mut *self.marks), team.simd);
+        team.for_runs(out, due.len().next_multiple_of(BLOCK_LANES), WIDE_PAIRS_PER_CHUNK, |first, _, out| {
+            dispatch!(simd, wide::collide(inputs, routine, &due[first..], out));
         });
         renew(contacts, due, self, team);
         let changed = (0..due.len()).filter(|&at| self.changed[at] != 0);
@@ -142,36 +156,17 @@ impl Staging<'_> {
         due: &[Due],
         team: &ThreadTeam<'_>,
     ) -> u64 {
-        let (inputs, manifolds) =
-            (&Inputs { space, contacts, parameters: &self.parameters }, self.manifolds.as_chunks_mut().0);
-        let out = ((&mut *manifolds, &mut *self.updates), &mut *self.changed);
-        team.for_runs(out, due.len(), GENERAL_PAIRS_PER_CHUNK, |first, _, ((manifolds, updates), crowded)| {
-            general::collide(inputs, &due[first..], manifolds, updates, crowded);
+        let (parameters, forecasts, manifolds) = (self.parameters, self.forecasts, self.manifolds.as_chunks_mut().0);
+        let (inputs, out) = (&Inputs { space, contacts, parameters, forecasts }, (&mut *manifolds, &mut *self.updates));
+        team.for_runs((out, &mut *self.marks), due.len(), GENERAL_PAIRS_PER_CHUNK, |first, _, (out, marks)| {
+            renewal::collide(inputs, &due[first..], out.0, out.1, marks);
         });
-        let commit_one = |at: usize| match self.changed[at] {
+        let commit_one = |at: usize| match self.marks[at] & CROWDED {
             0 => commit(space, contacts, due[at], &manifolds[at], &self.updates[at]),
-            _ => commit_crowded(space, contacts, &self.parameters, due[at]),
+            _ => commit_crowded(space, contacts, parameters, due[at]),
         };
         (0..due.len()).map(commit_one).sum()
     }
-}
-
-/// One pair's manifolds, with its bodies where they are now. They end at the first that has no points.
-pub(super) fn collide_pair(
-    space: &Space<'_>,
-    contacts: &Contacts<'_>,
-    parameters: &Parameters,
-    pair: usize,
-) -> [Manifold; USUAL_CLUSTERS] {
-    let (due, mut found) = (Due { pair: pair as u32, contact: NONE }, [[Manifold::EMPTY; USUAL_CLUSTERS]]);
-    general::collide(
-        &Inputs { space, contacts, parameters },
-        &[due],
-        &mut found,
-        &mut [PairUpdate::zeroed()],
-        &mut [0],
-    );
-    found[0]
 }
 
 /// Gives a pair these contacts for one tick. Returns how many found no room.
@@ -181,9 +176,7 @@ pub(super) fn replace_contacts(
     pair: usize,
     found: &[Manifold],
 ) -> u64 {
-    let Pair { a, b, contact, .. } = contacts.pairs[pair];
-    let rotations = [a, b].map(|key| space.bodies.rotation.get(space.row(key)));
-    let update = PairUpdate { rotations, slack_metres: slack::SPENT };
+    let (update, contact) = (PairUpdate::spent(space, &contacts.pairs[pair]), contacts.pairs[pair].contact);
     commit(space, contacts, Due { pair: pair as u32, contact }, found, &update)
 }
 
@@ -191,6 +184,7 @@ pub(super) fn replace_contacts(
 #[inline(never)]
 fn commit_crowded(space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters, due: Due) -> u64 {
     let mut manifolds = [Manifold::EMPTY; MOST_CLUSTERS];
-    let update = general::collide_crowded(&Inputs { space, contacts, parameters }, due, &mut manifolds);
+    let update =
+        renewal::collide_alone(&Inputs { space, contacts, parameters, forecasts: Forecasts(&[]) }, due, &mut manifolds);
     commit(space, contacts, due, &manifolds, &update)
 }

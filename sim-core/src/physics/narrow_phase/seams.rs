@@ -98,10 +98,9 @@ impl<'a> Touch<'a> {
     pub fn true_face(&self) -> Option<Vec3> {
         let (stand_off, cosine) = viewpoint(&self.body.geometry, self.separation);
         let mut best: Option<(Vec3, f32)> = None;
-        self.faces_under_body(self.ground, &mut |normal, point, height| {
-            let is_better = normal.dot(self.normal) < cosine && best.is_none_or(|best| height > best.1);
+        self.faces_under_body(self.ground, cosine, &mut |normal, point, height| {
             // At a corner, another buried side is near too.
-            if is_better
+            if best.is_none_or(|best| height > best.1)
                 && self.is_covered(point, self.normal * stand_off, stand_off * cosine)
                 && !self.is_covered(point, normal * stand_off, stand_off * BURIED_COSINE)
             {
@@ -124,9 +123,8 @@ impl<'a> Touch<'a> {
         let (_, cosine) = viewpoint(&self.body.geometry, self.separation);
         self.any_neighbour(self.point, self.allowance() + self.seam(), &mut |piece| {
             let mut buries = false;
-            self.faces_under_body(piece, &mut |up, point, _| {
-                buries |= up.dot(self.normal) < cosine
-                    && self.ground.height_above(point, -up) > -self.seam()
+            self.faces_under_body(piece, cosine, &mut |up, point, _| {
+                buries |= self.ground.height_above(point, -up) > -self.seam()
                     && piece.height_above(self.point, -self.normal) < -2.0 * self.seam();
             });
             buries
@@ -145,13 +143,15 @@ impl<'a> Touch<'a> {
         SEAM_METRES + self.rounding()
     }
 
-    /// Calls `visit` for each face of `piece` that passes near the touch and that the body is all but clear of: with its
-    /// normal, the nearest point of its plane, and the body's height above that.
-    fn faces_under_body(&self, piece: &Piece<'_>, visit: &mut dyn FnMut(Vec3, Vec3, f32)) {
+    /// Calls `visit` for each face of `piece` that passes near the touch and that the body is all but clear of, unless its
+    /// normal is within the angle with this `cosine` of the touch's: with that normal,
+    /// the nearest point of its plane, and the body's height above that.
+    fn faces_under_body(&self, piece: &Piece<'_>, cosine: f32, visit: &mut dyn FnMut(Vec3, Vec3, f32)) {
         let (local, allowance) = (piece.pose.point_in(self.point), self.allowance());
+        let own = piece.pose.unturn(self.normal);
         let mut offer = |normal: Vec3, offset: f32| {
             let depth = offset - normal.dot(local);
-            if depth.abs() < allowance {
+            if depth.abs() < allowance && normal.dot(own) < cosine {
                 let normal = piece.pose.turn(normal);
                 let point = self.point + normal * depth;
                 let height = self.body.height_above(point, normal);

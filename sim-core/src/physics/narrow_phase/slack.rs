@@ -3,7 +3,7 @@
 //! A pair is granted some slack, which its bodies' motion uses up. Bodies that only quiver get theirs back. That keeps
 //! the contacts of a settled stack as they are, and a slight lean from ever growing into a fall.
 
-use crate::lanes::{Lanes, Quats, Vec3s};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Quats, Vec3s, set_lanes};
 use crate::memory::NONE;
 use crate::physics::bodies::traits;
 use crate::physics::collide::RoundedBox;
@@ -11,11 +11,14 @@ use crate::physics::constants::{
     JOINTED_REUSE_METRES_PER_SECOND, QUIVER_METRES, QUIVER_SHARE, REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE,
     SPECULATIVE_METRES,
 };
-use crate::physics::contacts::{Contacts, Manifold, Pair};
-use crate::physics::space::Space;
+use crate::physics::contacts::{AXIS_STEPS, Contacts, Manifold, Pair};
+use crate::physics::space::{Forecasts, Space};
 
 /// The slack of a pair that must be looked at, however little it has moved.
 pub const SPENT: f32 = f32::MIN;
+
+/// The most by which a stored axis can differ from the true one.
+const AXIS_ERROR: f32 = 0.87 / AXIS_STEPS;
 
 /// The slack of a pair whose shapes are at least `separation` apart, the thinner having `thickness`.
 #[inline(always)]
@@ -23,9 +26,18 @@ pub fn granted<L: Lanes>(separation: L, thickness: L) -> L {
     (separation - SPECULATIVE_METRES).max(L::zero()) + (thickness * REUSE_SHARE).min(L::splat(REUSE_METRES))
 }
 
+/// What a pair stores of a normal along which it is `separation` apart, in steps.
+#[inline(always)]
+pub fn stored_axis<L: Lanes>(normal: Vec3s<L>, separation: L) -> Vec3s<L> {
+    let Vec3s { x, y, z } =
+        normal * L::select(separation.ge(L::splat(SPECULATIVE_METRES)), L::splat(AXIS_STEPS), L::zero());
+    Vec3s::new((x + 0.5).floor(), (y + 0.5).floor(), (z + 0.5).floor())
+}
+
 /// What it takes to tell how far pairs have moved.
 pub struct SlackMeter<'a, 'r> {
     space: &'a Space<'r>,
+    forecasts: Forecasts<'a>,
     manifolds: &'a [Manifold],
     rotations: &'a [[[f32; 4]; 2]],
     seconds: f32,
@@ -33,34 +45,71 @@ pub struct SlackMeter<'a, 'r> {
 }
 
 impl<'a, 'r> SlackMeter<'a, 'r> {
-    pub fn new(space: &'a Space<'r>, contacts: &'a mut Contacts<'_>, seconds: f32) -> (Self, &'a mut [Pair]) {
+    pub fn new(
+        space: &'a Space<'r>,
+        contacts: &'a mut Contacts<'_>,
+        forecasts: Forecasts<'a>,
+        seconds: f32,
+    ) -> (Self, &'a mut [Pair]) {
         let (manifolds, rotations) = (&*contacts.manifolds, &*contacts.rotations);
         let has_joints = *space.exclusions.joints > 0;
-        (Self { space, manifolds, rotations, seconds, has_joints }, &mut contacts.pairs)
+        (Self { space, forecasts, manifolds, rotations, seconds, has_joints }, &mut contacts.pairs)
     }
 
-    /// Takes from each pair's slack the most that its surfaces can have moved against each other in the last tick.
-    pub fn spend(&self, pairs: &mut [Pair]) {
+    /// Takes from each pair's slack the most that its surfaces can have closed in the last tick, and all of it if they may meet
+    /// in the next. Calls `due` with the index and the pair of each that has none left.
+    #[inline(always)]
+    pub fn spend<L: Lanes>(&self, pairs: &mut [Pair], mut due: impl FnMut(usize, &Pair)) {
         let (bodies, travel) = (&self.space.bodies, &*self.space.bodies.travel);
-        let [lively_metres, jointed_metres] =
-            [REUSE_METRES_PER_SECOND, JOINTED_REUSE_METRES_PER_SECOND].map(|it| it * self.seconds);
-        for pair in pairs {
-            let (a, b) = (self.space.row(pair.a), self.space.row(pair.b));
-            let moved = (travel[a].shift - travel[b].shift).length() + travel[a].turn_metres + travel[b].turn_metres;
-            let is_jointed = |row: usize| bodies.is(row, traits::LINKED) && bodies.is_dynamic(row);
-            let lively_metres =
-                if self.has_joints && (is_jointed(a) || is_jointed(b)) { jointed_metres } else { lively_metres };
-            let touching = pair.contact != NONE;
-            pair.slack_metres = Lanes::select(touching & (moved > lively_metres), SPENT, pair.slack_metres - moved);
-            if touching & (pair.slack_metres <= 0.0) & (pair.slack_metres > SPENT) {
-                let contact = pair.contact as usize;
-                pair.slack_metres = left_over(self.space, [a, b], &self.manifolds[contact], self.rotations[contact]);
+        for (first, pairs) in (0..).step_by(L::WIDTH).zip(pairs.chunks_mut(L::WIDTH)) {
+            let (mut rows, mut slack_rows, last) = ([[0; 2]; BLOCK_LANES], [[0.0; 4]; BLOCK_LANES], pairs.len() - 1);
+            // The most that a touching pair may move, and keep its contact.
+            let mut reuse_speeds = [0.0; BLOCK_LANES];
+            for lane in 0..L::WIDTH {
+                let pair = &pairs[lane.min(last)];
+                (rows[lane], slack_rows[lane]) = ([self.space.row(pair.a), self.space.row(pair.b)], pair.slack_row());
+                let is_jointed = |row: usize| bodies.is(row, traits::LINKED) && bodies.is_dynamic(row);
+                let is_jointed = self.has_joints && rows[lane].into_iter().any(is_jointed);
+                let speed = if is_jointed { JOINTED_REUSE_METRES_PER_SECOND } else { REUSE_METRES_PER_SECOND };
+                reuse_speeds[lane] = speed * f32::from(u8::from(pair.contact != NONE));
             }
+            let (axis, slack) = Vec3s::from_row(L::gather(|lane| slack_rows[lane]));
+            let (axis, lively) = (axis * L::splat(1.0 / AXIS_STEPS), L::load(&reuse_speeds) * self.seconds);
+            let touching = lively.gt(L::zero());
+            let a = L::gather(|lane| bytemuck::cast(travel[rows[lane][0]]));
+            let moved = closed(axis, a, L::gather(|lane| bytemuck::cast(travel[rows[lane][1]])));
+            let (slack, mut is_spent) = (slack - moved, touching & moved.gt(lively));
+            if !self.forecasts.0.is_empty() {
+                let a = L::gather(|lane| self.forecasts.of(rows[lane][0]).rows()[0]);
+                let coming = closed(axis, a, L::gather(|lane| self.forecasts.of(rows[lane][1]).rows()[0]));
+                is_spent =
+                    is_spent | coming.gt(L::select(touching, lively, slack + (SPECULATIVE_METRES - REUSE_METRES)));
+            }
+            let (slack, mut slacks) = (L::select(is_spent, L::splat(SPENT), slack), [0.0; BLOCK_LANES]);
+            slack.store(&mut slacks);
+            pairs.iter_mut().zip(slacks).for_each(|(pair, slack)| pair.slack_metres = slack);
+            let mut spent = (L::first(last + 1) & slack.le(L::zero())).bits();
+            for lane in set_lanes(spent & (touching & slack.gt(L::splat(SPENT))).bits()) {
+                let (contact, pair) = (pairs[lane].contact as usize, &mut pairs[lane]);
+                pair.slack_metres =
+                    left_over(self.space, rows[lane], &self.manifolds[contact], self.rotations[contact]);
+                spent ^= u32::from(pair.slack_metres > 0.0) << lane;
+            }
+            set_lanes(spent).for_each(|lane| due(first + lane, &pairs[lane]));
         }
     }
 }
 
+/// From a pair's stored axis, and rows of each body's shift and turn in metres.
+#[inline(always)]
+fn closed<L: Lanes>(axis: Vec3s<L>, a: [L; 4], b: [L; 4]) -> L {
+    let ((of_a, turn_of_a), (of_b, turn_of_b)) = (Vec3s::from_row(a), Vec3s::from_row(b));
+    let doubt = L::select(axis.length_squared().gt(L::zero()), L::splat(AXIS_ERROR), L::splat(1.0));
+    (of_a - of_b).dot(axis) + (of_a - of_b).length() * doubt + turn_of_a + turn_of_b
+}
+
 /// The slack that a touching pair has left, judged by where its bodies are and not by the way that they took.
+#[inline(never)]
 fn left_over(space: &Space<'_>, rows: [usize; 2], manifold: &Manifold, rotations: [[f32; 4]; 2]) -> f32 {
     let bodies = &space.bodies;
     let mut drift = bodies.pose(rows[0]).position - bodies.pose(rows[1]).position - manifold.unpack().offset;

@@ -1,42 +1,45 @@
-//! Collides pairs of boxes, capsules and spheres, one pair in each lane.
+//! Collides pairs of boxes, capsules, spheres and small hulls, one pair in each lane.
 
 use glam::Vec3;
 
 use super::commit::PairUpdate;
 use super::due::Due;
-use super::{Inputs, general, rules, seams, slack};
-use crate::lanes::{BLOCK_LANES, Lanes, prefetch};
-use crate::physics::collide::{RoundedBox, Routine, convex_patch};
+use super::threats::{self, Mover};
+use super::{Inputs, meeting, rules, seams, slack};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
+use crate::physics::collide::{Routine, WidePairs};
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::SUNK_METRES;
+use crate::physics::constants::{SPECULATIVE_METRES, SUNK_METRES};
 use crate::physics::contacts::{Manifold, Manifolds, Pair};
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::ShapeKind;
+use crate::physics::shapes::{Convex, ShapeKind};
 use crate::physics::space::Space;
 
-/// Fills `manifolds` and `updates`, which are whole blocks, for as many of the `due` pairs as they hold.
+/// Fills `manifolds`, `updates` and `threats`, which are whole blocks, for as many of the `due` pairs as they hold.
 #[inline(always)]
 pub fn collide<L: Lanes>(
     inputs: &Inputs<'_>,
     routine: Routine,
     due: &[Due],
-    manifolds: &mut [Manifold],
-    updates: &mut [PairUpdate],
+    ((manifolds, updates), threats): ((&mut [Manifold], &mut [PairUpdate]), &mut [u8]),
 ) {
     let (space, bodies, contacts) = (inputs.space, &inputs.space.bodies, inputs.contacts);
     let out = manifolds.chunks_exact_mut(L::WIDTH).zip(updates.chunks_exact_mut(L::WIDTH));
-    for (vector, (manifolds, updates)) in (0..due.len().div_ceil(L::WIDTH)).zip(out) {
+    let (out, mut pairs) = (out.zip(threats.chunks_exact_mut(L::WIDTH)), WidePairs::<L>::new(&space.shapes));
+    for (vector, ((manifolds, updates), threats)) in (0..due.len().div_ceil(L::WIDTH)).zip(out) {
         let (due, later) = due[vector * L::WIDTH..].split_at(L::WIDTH.min(due.len() - vector * L::WIDTH));
         for next in later.iter().take(L::WIDTH) {
             contacts.manifolds.get(next.contact as usize).into_iter().for_each(prefetch);
         }
         let (mut a_rows, mut b_rows, mut old) = ([0; BLOCK_LANES], [0; BLOCK_LANES], [&Manifold::EMPTY; BLOCK_LANES]);
         let ([mut of_a, mut of_b], mut attached) = ([[&space.colliders.own.fixture[0]; BLOCK_LANES]; 2], 0_u32);
+        let mut of_pair = [&contacts.pairs[0]; BLOCK_LANES];
         for lane in 0..L::WIDTH {
             // Spare lanes repeat the last pair.
             let pair = &contacts.pairs[due[lane.min(due.len() - 1)].pair as usize];
             let (a, b) = (space.collider(pair.a), space.collider(pair.b));
             (a_rows[lane], b_rows[lane], of_a[lane], of_b[lane]) = (a.row, b.row, a.fixture(), b.fixture());
+            (pairs.shapes[0][lane], pairs.shapes[1][lane], of_pair[lane]) = (a.shape(), b.shape(), pair);
             old[lane] = contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
             attached |= u32::from(pair.a.attached().is_some() | pair.b.attached().is_some()) << lane;
         }
@@ -46,26 +49,40 @@ pub fn collide<L: Lanes>(
             let [a, b] = collider_poses(inputs, due);
             (a_pose, b_pose) = (Pose::gather(&a), Pose::gather(&b));
         }
-        let a = RoundedBox::from_row(L::gather(|lane| of_a[lane].core_row()));
-        let b = RoundedBox::from_row(L::gather(|lane| of_b[lane].core_row()));
         let surfaces = [L::gather(|lane| of_a[lane].surface_row()), L::gather(|lane| of_b[lane].surface_row())];
 
-        let patch = convex_patch(routine, a, b, b_pose.relative_to(a_pose));
+        let mut hint = Vec3s::zero();
+        if routine.has_hull() {
+            // One of these is zero.
+            let (normal, _) = Vec3s::from_row(L::gather(|lane| old[lane].0[0]));
+            let (axis, _) = Vec3s::from_row(L::gather(|lane| of_pair[lane].slack_row()));
+            hint = a_pose.rotation.conjugate().rotate(normal + axis);
+        }
+        pairs.load(routine);
+        let patch = pairs.patch(&b_pose.relative_to(a_pose), &hint, &hint.length_squared().le(L::zero()));
+        let ([a, b], separation) = (pairs.cores, patch.axis.separation);
         let mut found = Manifolds::new(&patch, a_pose, a.radius, b_pose.position, surfaces);
         if attached != 0 {
             found.rebase(a_pose.position, [a_body.position, b_body.position]);
         }
         found.inherit(&Manifolds::gather(|lane| old[lane]), b.reach().lt(a.reach()));
         found.scatter(manifolds);
-        let mut slacks = [0.0; BLOCK_LANES];
-        slack::granted(patch.axis.separation, a.thickness().min(b.thickness())).store(&mut slacks);
-        L::scatter_twice(
-            [a_body.rotation.to_row(), b_body.rotation.to_row()],
-            #[inline(always)]
-            |lane, rotations| {
-                updates[lane] = PairUpdate { rotations, slack_metres: slacks[lane] };
-            },
-        );
+        let slack_row = slack::stored_axis(found.normal, separation)
+            .to_row(slack::granted(separation, surfaces[0][0].min(surfaces[1][0])));
+        L::scatter(slack_row, |lane, row| updates[lane].slack_row = row);
+        L::scatter_twice([a_body.rotation.to_row(), b_body.rotation.to_row()], |lane, it| updates[lane].rotations = it);
+
+        let mut may_hit = 0;
+        if !inputs.forecasts.0.is_empty() {
+            let a = Mover::new(L::gather_twice(|lane| inputs.forecasts.of(a_rows[lane]).rows()), surfaces[0]);
+            let b = Mover::new(L::gather_twice(|lane| inputs.forecasts.of(b_rows[lane]).rows()), surfaces[1]);
+            let closing = (a.shift - b.shift).dot(found.normal) + a.turn_metres + b.turn_metres;
+            // One plane parts two convex shapes wherever they slide.
+            let load = (found.impulse[0] + found.impulse[1]) + (found.impulse[2] + found.impulse[3]);
+            let is_free = load.le(L::zero()) | separation.ge(L::splat(SPECULATIVE_METRES));
+            may_hit = (is_free & threats::may_hit(&[a, b], closing, separation)).bits();
+        }
+        (0..).zip(threats).for_each(|(lane, threat)| *threat = (may_hit >> lane & 1) as u8);
         for (lane, (due, manifold)) in due.iter().zip(manifolds).enumerate() {
             let is_plain =
                 |row: usize, thickness: f32| bodies.is_dynamic(row) && !rules::concern(bodies, row, thickness);
@@ -96,8 +113,10 @@ fn amend(inputs: &Inputs<'_>, pair: &Pair, manifold: &mut Manifold) {
     let (space, colliders) = (inputs.space, [inputs.space.collider(pair.a), inputs.space.collider(pair.b)]);
     if seams::ground_side(colliders).is_some_and(|side| is_at_a_border(space, colliders[side], side, manifold)) {
         let [a, b] = colliders.map(|it| space.shapes.piece(it.shape(), it.pose()));
-        if let Some(patch) = seams::without_ghost(space, colliders, [&a, &b], &a.patch(&b)) {
-            let mut found = general::manifold_of(space, colliders, &patch, colliders[1].fixture().surface_row());
+        let bodies = colliders.map(|it| space.bodies.pose(it.row));
+        let own = manifold.unpack().patch(a.pose.shifted(-bodies[0].origin()), a.geometry.radius());
+        if let Some(patch) = seams::without_ghost(space, colliders, [&a, &b], &own) {
+            let mut found = meeting::manifold_of(colliders[0], bodies, &patch, colliders[1].fixture().surface_row());
             let old = inputs.contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
             found.inherit(&old.unpack(), !colliders[0].is_dynamic());
             found.scatter(core::slice::from_mut(manifold));
@@ -108,10 +127,10 @@ fn amend(inputs: &Inputs<'_>, pair: &Pair, manifold: &mut Manifold) {
     }
 }
 
-/// Whether the first point is near an edge of the ground, which is a box.
+/// Whether the first point may be near an edge of the ground.
 fn is_at_a_border(space: &Space<'_>, ground: ColliderView<'_>, side: usize, manifold: &Manifold) -> bool {
     if ground.shape().kind() != ShapeKind::Box {
-        return false;
+        return ground.shape().kind() == ShapeKind::Hull;
     }
     let (manifold, body) = (manifold.unpack(), space.bodies.pose(ground.row));
     let anchor =

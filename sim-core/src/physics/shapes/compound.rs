@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::store::Summary;
 use super::{PackedShape, Piece, Shape, ShapeId, ShapeKind, Shapes};
-use crate::lanes::{Lanes, Quats};
+use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 use crate::memory::layout::{Reader, bytes_of};
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree, Pose};
 use crate::settings::builders;
@@ -66,8 +66,79 @@ pub struct Member {
 }
 
 impl Member {
+    #[inline(always)]
     fn pose(&self) -> Pose<f32> {
         Pose::new(self.position, Quats::from_row(self.rotation))
+    }
+}
+
+/// A convex part of a compound, or a whole convex shape, in the frame of the whole.
+#[derive(Clone, Copy)]
+pub struct Part<'a> {
+    pub shape: &'a PackedShape,
+    member: Option<&'a Member>,
+}
+
+impl<'a> Part<'a> {
+    pub const NONE: Self = Self::whole(&PackedShape::EMPTY);
+
+    pub const fn whole(shape: &'a PackedShape) -> Self {
+        Self { shape, member: None }
+    }
+
+    #[inline(always)]
+    pub fn pose(&self) -> Pose<f32> {
+        self.member.map_or(Pose::IDENTITY, Member::pose)
+    }
+
+    /// With the whole at `pose`.
+    #[inline]
+    pub fn piece<'s>(&self, pose: Pose<f32>, shapes: &'s Shapes<'_>) -> Piece<'s> {
+        let (pose, number) = self.member.map_or((pose, 0), |it| (pose.then(it.pose()), it.number));
+        Piece { number, ..shapes.piece(self.shape, pose) }
+    }
+}
+
+impl Shapes<'_> {
+    /// Calls `visit` with the parts of two shapes that may come within `margin` while A moves by `shift`. That, and the `pose` of
+    /// B, are in A's frame. Neither is a surface.
+    #[inline(always)]
+    pub fn near_parts<'a>(
+        &'a self,
+        [a, b]: [&'a PackedShape; 2],
+        pose: Pose<f32>,
+        (shift, margin): (Vec3, f32),
+        mut visit: impl FnMut([Part<'a>; 2]),
+    ) {
+        if a.kind() != ShapeKind::Compound && b.kind() != ShapeKind::Compound {
+            return visit([Part::whole(a), Part::whole(b)]);
+        }
+        let axes = Mat3s::from_rotation(pose.rotation);
+        let (spread, own) = (axes.abs(), self.own_bounds(b));
+        let b_in_a = Aabb::around(
+            pose.origin() + Vec3::from(axes * Vec3s::splat(own.centre())),
+            (spread * Vec3s::splat(own.half())).into(),
+        );
+        let shift_in_b = axes.transposed_mul(Vec3s::splat(shift)).into();
+        self.parts_in(a, b_in_a.swept(-shift).grown(margin), |of_a, bounds| {
+            let centre = axes.transposed_mul(Vec3s::splat(bounds.centre() - pose.origin()));
+            let in_b = Aabb::around(centre.into(), spread.transposed_mul(Vec3s::splat(bounds.half())).into());
+            self.parts_in(b, in_b.swept(shift_in_b).grown(margin), |of_b, _| visit([of_a, of_b]));
+        });
+    }
+
+    /// With the bounds of each.
+    #[inline(always)]
+    fn parts_in<'a>(&'a self, shape: &'a PackedShape, region: Aabb, mut visit: impl FnMut(Part<'a>, Aabb)) {
+        if shape.kind() == ShapeKind::Compound {
+            let compound = self.compound(shape.slot());
+            compound.leaves_in(region, self, |leaf| {
+                let member = &compound.members[leaf];
+                visit(Part { shape: &member.shape, member: Some(member) }, member.bounds);
+            });
+        } else if self.own_bounds(shape).overlaps(&region) {
+            visit(Part::whole(shape), self.own_bounds(shape));
+        }
     }
 }
 

@@ -7,9 +7,12 @@ use super::quickhull::{Cloud, Facet, MAX_CORNERS};
 use super::store::Summary;
 use super::{Convex, Feature, MassProperties, ShapeId, ShapeKind, Shapes};
 use crate::Error;
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Simd, Vec3s, dispatch, offsets};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Mat3s, Simd, Vec3s, dispatch, offsets};
 use crate::memory::layout::{Carver, Reader, bytes_of};
 use crate::physics::geometry::{Aabb, Line, Pose, RayHit};
+
+/// The wide kernels serve hulls of up to this many corners.
+pub const MAX_SMALL_CORNERS: usize = 64;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -25,7 +28,6 @@ pub struct Face {
 
 #[derive(Clone, Copy)]
 pub struct Hull<'a> {
-    /// The last block is filled up with the first corner.
     corners: &'a [[Block; 3]],
     /// The faces' normals and offsets again, for lanes. The last block is filled up with the first face.
     planes: &'a [[Block; 4]],
@@ -44,10 +46,37 @@ impl<'a> Hull<'a> {
         Self { corners, planes, faces: bytes.slice(faces), outlines: bytes.slice(outlines), summary, simd }
     }
 
-    /// The first face that is turned most toward `direction`, of those that pass within `near` of `corner`.
+    /// The first face at `corner` that is turned most toward `direction`.
+    #[inline(always)]
+    pub fn face_toward<L: Lanes>(&self, direction: Vec3, corner: Vec3) -> &'a Face {
+        let near = 1e-4 * self.summary.bounds.half().max_element() + 1e-6 * corner.abs().max_element();
+        &self.faces[first_best::<L, _>(self.planes, Facing { direction, corner, near })]
+    }
+
+    /// The last block is filled up with the first corner.
+    #[inline(always)]
+    pub fn corner_blocks(&self) -> &'a [[Block; 3]] {
+        self.corners
+    }
+
+    #[inline(always)]
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        (0..self.corner_count()).map(
+            #[inline(always)]
+            |index| self.corner(index),
+        )
+    }
+
+    /// Whether it has so few corners that to visit them all is cheap.
+    #[inline(always)]
+    pub fn is_small(&self) -> bool {
+        self.corner_count() <= MAX_SMALL_CORNERS
+    }
+
+    /// Closer than [`bounds`](Convex::bounds), and slower.
     #[inline]
-    fn face_toward(&self, direction: Vec3, corner: Vec3, near: f32) -> &Face {
-        &self.faces[dispatch!(self.simd, squarest(self.planes, Facing { direction, corner, near }))]
+    pub fn tight_bounds(&self, pose: Pose<f32>) -> Aabb {
+        if self.is_small() { dispatch!(self.simd, bounds_of(self.corners, pose)) } else { self.bounds(pose) }
     }
 
     #[inline(always)]
@@ -55,6 +84,7 @@ impl<'a> Hull<'a> {
         self.summary.counts[0] as usize
     }
 
+    #[inline(always)]
     pub fn outline(&self, face: &Face) -> impl ExactSizeIterator<Item = Vec3> {
         self.outlines[face.first.into()..][..face.count.into()].iter().map(|&corner| self.corner(corner.into()))
     }
@@ -75,17 +105,16 @@ impl Convex for Hull<'_> {
     #[inline(always)]
     fn extent<L: Lanes>(&self, direction: Vec3s<L>) -> L {
         let mut most = L::splat(f32::MIN);
-        for index in 0..self.corner_count() {
-            most = most.max(direction.dot(Vec3s::splat(self.corner(index))));
+        for corner in self.corners() {
+            most = most.max(direction.dot(Vec3s::splat(corner)));
         }
         most
     }
 
     #[inline]
     fn feature(&self, direction: Vec3) -> Feature<'_> {
-        let (corner, size) = (self.support(direction), self.summary.bounds.half().max_element());
-        let near = 1e-4 * size + 1e-6 * corner.abs().max_element();
-        Feature::OfHull(self, self.face_toward(direction, corner, near), corner)
+        let corner = self.support(direction);
+        Feature::OfHull(self, dispatch!(self.simd, Self::face_toward(self, direction, corner)), corner)
     }
 
     fn planes(&self, visit: &mut dyn FnMut(Vec3, f32)) {
@@ -167,8 +196,20 @@ fn furthest<L: Lanes>(corners: &[[Block; 3]], direction: Vec3) -> usize {
 }
 
 #[inline(always)]
-fn squarest<L: Lanes>(planes: &[[Block; 4]], facing: Facing) -> usize {
-    first_best::<L, _>(planes, facing)
+fn bounds_of<L: Lanes>(corners: &[[Block; 3]], pose: Pose<f32>) -> Aabb {
+    let axes = Mat3s::<L>::splat(Mat3s::from_rotation(pose.rotation));
+    let [mut ahead, mut behind] = [[L::splat(f32::MIN); 3]; 2];
+    for block in corners {
+        for lane in offsets::<L>() {
+            let Vec3s { x, y, z } = axes * Vec3s::get(block, lane);
+            ahead = [ahead[0].max(x), ahead[1].max(y), ahead[2].max(z)];
+            behind = [behind[0].max(-x), behind[1].max(-y), behind[2].max(-z)];
+        }
+    }
+    // Adding zero makes −0 and +0 one.
+    let ahead = Vec3::new(ahead[0].greatest(), ahead[1].greatest(), ahead[2].greatest()) + 0.0;
+    let behind = Vec3::new(behind[0].greatest(), behind[1].greatest(), behind[2].greatest()) + 0.0;
+    Aabb { min: pose.origin() - behind, max: pose.origin() + ahead }
 }
 
 const fn bytes(corners: usize, faces: usize, outlines: usize) -> u64 {

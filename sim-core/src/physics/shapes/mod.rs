@@ -23,11 +23,12 @@ mod surface;
 mod table;
 mod triangle;
 
+pub(super) use self::compound::Part;
 pub use self::compound::PlacedShape;
 pub(super) use self::convex::{Convex, Core};
 pub(super) use self::feature::{Feature, MAX_FEATURE_CORNERS};
 pub use self::height_field::HeightFieldDef;
-pub(super) use self::hull::Hull;
+pub(super) use self::hull::{Face, Hull, MAX_SMALL_CORNERS};
 pub(super) use self::mass::MassProperties;
 pub use self::mesh::MeshDef;
 pub(super) use self::piece::Piece;

@@ -47,6 +47,10 @@ impl<'a> Piece<'a> {
         self.geometry.bounds(self.pose)
     }
 
+    pub fn tight_bounds(&self) -> Aabb {
+        if let Geometry::Hull(hull) = &self.geometry { hull.tight_bounds(self.pose) } else { self.bounds() }
+    }
+
     /// How far its lowest point is above the plane through `point`, whose normal is `up`.
     pub fn height_above(&self, point: Vec3, up: Vec3) -> f32 {
         let lowest = self.pose.turn(self.geometry.support(self.pose.unturn(-up)));
@@ -133,6 +137,14 @@ impl Shapes<'_> {
             }
         }
         dispatch!(self.backend.0, search(tree, region, visit));
+    }
+
+    pub fn has_leaf_in(&self, tree: &PackedTree<'_>, region: Aabb) -> bool {
+        #[inline(always)]
+        fn search<L: Lanes>(tree: &PackedTree<'_>, region: Aabb) -> bool {
+            tree.overlapping::<L>(region).next::<L>().is_some()
+        }
+        dispatch!(self.backend.0, search(tree, region))
     }
 
     /// As [`leaves_in`](Self::leaves_in), along a beam.

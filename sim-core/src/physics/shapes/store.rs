@@ -92,14 +92,24 @@ impl Shapes<'_> {
     }
 
     /// The middle of a shape's box, in its own frame.
+    #[inline(always)]
     pub fn middle(&self, shape: &PackedShape) -> Vec3 {
         if shape.kind().is_stored() { self.entry(shape.slot()).summary.bounds.centre() } else { Vec3::ZERO }
+    }
+
+    /// In its own frame.
+    #[inline(always)]
+    pub fn own_bounds(&self, shape: &PackedShape) -> Aabb {
+        Aabb::around(self.middle(shape), shape.half + shape.radius)
     }
 
     #[inline]
     pub fn bounds(&self, shape: &PackedShape, pose: Pose<f32>) -> Aabb {
         if shape.kind().core().is_some() {
             return shape.box_bounds(pose);
+        }
+        if shape.kind() == ShapeKind::Hull {
+            return self.hull(shape.slot()).tight_bounds(pose);
         }
         shape.geometry().map_or_else(|| pose.bounds_out(self.entry(shape.slot()).summary.bounds), |it| it.bounds(pose))
     }

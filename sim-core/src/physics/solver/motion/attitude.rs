@@ -28,7 +28,7 @@ pub fn symmetric_root<L: Lanes>(axes: Mat3s<L>, roots: Vec3s<L>) -> Mat3s<L> {
 pub fn correct([rotation, [.., mode]]: &mut Attitude, response: &Response, correction: &Twist, seconds: f32) {
     if *mode > UNTRACKED {
         let spin = Responses::<f32>::gather(|_| response).basis * Twists::gather(|_| *correction).angular;
-        *rotation = (free_rotation::steady(spin * seconds) * Quats::from_row(*rotation)).normalized().to_row();
+        *rotation = (Quats::from_turn(spin * seconds) * Quats::from_row(*rotation)).normalized().to_row();
     }
 }
 
@@ -58,7 +58,7 @@ pub fn advance<L: Lanes>(part: Turning<'_>, live: usize, seconds: f32) {
             (Responses::<L>::gather(|lane| &responses[lane]), Twists::gather(|lane| velocities[lane]));
         let (spin, tumbling) = (response.basis * velocity.angular, live & mode.gt(L::splat(STEADY)));
 
-        let mut rotation = free_rotation::steady(spin * L::splat(seconds)) * start;
+        let mut rotation = Quats::from_turn(spin * L::splat(seconds)) * start;
         let mut momentum = Vec3s::zero();
         if tumbling.any() {
             let scaled = start.conjugate().rotate(velocity.angular);
@@ -68,7 +68,7 @@ pub fn advance<L: Lanes>(part: Turning<'_>, live: usize, seconds: f32) {
         }
         if let Some(corrections) = part.corrections.get(lanes.clone()) {
             let correction = Twists::<L>::gather(|lane| corrections[lane]).angular;
-            rotation = free_rotation::steady(response.basis * correction * L::splat(seconds)) * rotation;
+            rotation = Quats::from_turn(response.basis * correction * L::splat(seconds)) * rotation;
         }
         let rotation = Quats::select(tracked, rotation.normalized(), start);
         L::scatter_twice([rotation.to_row(), scales], |lane, attitude| attitudes[lane] = attitude);

@@ -82,7 +82,7 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, attitudes: &[Attitude], extras: &
         let shift = capped(moved.linear, speed_cap * seconds, dynamic).flushed();
         let turn = capped(basis * moved.angular, spin_cap * seconds, dynamic);
         let extra = Extras::<L>::of_rows(extras, &part.extra[row..], awake - row);
-        let (rotation, mut principal) = (free_rotation::steady(turn) * start, start);
+        let (rotation, mut principal) = (Quats::from_turn(turn) * start, start);
         if let Some(extra) = &extra {
             (tumbling, principal) = (tumbling & extra.turns_freely(), extra.principal(start));
         }

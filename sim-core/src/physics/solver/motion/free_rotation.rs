@@ -9,14 +9,6 @@ use crate::physics::constants::SUB_STEPS;
 /// The axes in turn, each with its share of a sub-step.
 const SPLITTING: [(usize, f32); 5] = [(0, 0.5), (2, 0.5), (1, 1.0), (2, 0.5), (0, 0.5)];
 
-/// The turn about `angles` by its length, which is accurate up to a half turn.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn steady<L: Lanes>(angles: Vec3s<L>) -> Quats<L> {
-    let quarter = Quats::from_small_turn(angles * L::splat(0.25));
-    let half = quarter * quarter;
-    half * half
-}
-
 /// The rotation and the spin after a tick, for a body that the solver turned by `turn` and left with `spin`.
 ///
 /// The two are advanced apart. They agree for a free body; after an impact they do not, and then each keeps its own
@@ -36,7 +28,7 @@ pub fn tumble<L: Lanes>(
     let mut last = start.conjugate().rotate(spin) * inertia;
 
     let (middle, rates) = split(inverse_inertia);
-    let mut rotation = start * steady(mean * (middle * seconds));
+    let mut rotation = start * Quats::from_turn(mean * (middle * seconds));
     let sub_step = seconds / SUB_STEPS as f32;
     for _ in 0..SUB_STEPS {
         for (axis, share) in SPLITTING {
@@ -59,7 +51,7 @@ pub fn tumble_once<L: Lanes>(
     seconds: f32,
 ) -> Quats<L> {
     let (middle, rates) = split(inverse_inertia);
-    let mut rotation = start * steady(*momentum * (middle * seconds));
+    let mut rotation = start * Quats::from_turn(*momentum * (middle * seconds));
     for (axis, share) in SPLITTING {
         rotation = rotation * turn_about(axis, momentum, rates[axis] * (seconds * share));
     }
