@@ -4,8 +4,8 @@ use glam::Vec3;
 
 use super::face::{Face, axis_last, crossings, largest_axis};
 use super::{Axis, Patch, Point, Segment};
-use crate::lanes::{Lanes, Mat3s, Vec3s};
-use crate::physics::constants::{AXIS_BIAS_METRES, POINT_SPACING_METRES};
+use crate::lanes::{Lanes, Mask, Mat3s, Vec3s};
+use crate::physics::constants::{AXIS_BIAS_METRES, POINT_SPACING_METRES, SPECULATIVE_METRES};
 
 /// Edges at a smaller sine than this give no axis; a face's axis serves for them.
 const PARALLEL_SINE: f32 = 1e-4;
@@ -69,11 +69,20 @@ pub fn box_axis<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, axe
 
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn box_patch<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, axes: Mat3s<L>) -> Patch<L> {
-    patch_along(box_axis(half, other, centre, axes), half, other, centre, axes)
+    let axis = box_axis(half, other, centre, axes);
+    let is_near = axis.separation.lt(L::splat(SPECULATIVE_METRES));
+    if !is_near.any() {
+        return Patch { axis, ..Patch::empty() };
+    }
+    let mut patch = patch_along(axis, half, other, centre, axes);
+    for point in &mut patch.points {
+        *point = point.kept_if(is_near);
+    }
+    patch
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn patch_along<L: Lanes>(
+fn patch_along<L: Lanes>(
     axis: Axis<L>,
     half: Vec3s<L>,
     other: Vec3s<L>,

@@ -1,17 +1,28 @@
-//! A convex piece that is no rounded box against triangles, one in each lane. Most are shown to be clear, and the rest are gathered.
+//! A convex piece against triangles, one in each lane. Most are shown to be clear, and the rest are gathered.
 
 use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
 use super::polytopes::{Polytope, Polytopes, Roughness};
-use super::wide::SHALLOW_SHARE;
-use super::{Axis, Triangles};
+use super::wide::{ROUGH_SHARE, SHALLOW_SHARE};
+use super::{Axis, RoundedBox, Triangles};
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, set_lanes};
 use crate::physics::constants::SPECULATIVE_METRES;
 use crate::physics::geometry::Pose;
 use crate::physics::shapes::{Batches, Convex, Geometry, Hull, Triangle};
 
 impl<L: Lanes> Triangles<L> {
+    /// How far a shape stays from their planes at all of its `poses`.
+    #[inline(always)]
+    pub fn clearance_of_planes(&self, shape: RoundedBox<L>, poses: &[(Vec3, Mat3s<f32>)]) -> L {
+        let (normal, mut least) = (self.seen_from(Vec3s::splat(poses[0].0)).toward_face().normal, L::splat(f32::MAX));
+        for &(origin, axes) in poses {
+            let extent = Mat3s::splat(axes).transposed_mul(normal).abs().dot(shape.half) + shape.radius;
+            least = least.min(normal.dot(self.corners[0] - Vec3s::splat(origin)) - extent);
+        }
+        least
+    }
+
     /// The width of a slab that parts each triangle from the piece at all of its `poses`. It may be far too small, and is not
     /// worked out any further once it is `enough` in all the lanes that are `present`.
     #[inline(always)]
@@ -74,9 +85,9 @@ impl Candidates {
 
 impl<L: Lanes> Triangles<L> {
     /// For triangles in a small hull's frame: the axis and the hull's nearest point, and whether those are sure to be the best.
-    /// Beyond the speculative distance, the axis gives only this `share` of the distance.
+    /// Any axis serves that shows them to be `ample` apart.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn nearest_to_hull(&self, hull: &Hull<'_>, share: f32, open: L::Mask) -> (Axis<L>, Vec3s<L>, L::Mask) {
+    pub fn nearest_to_hull(&self, hull: &Hull<'_>, ample: f32, open: L::Mask) -> (Axis<L>, Vec3s<L>, L::Mask) {
         let (axes, size) = (Mat3s::from_rotation(Quats::splat(Quat::IDENTITY)), hull.summary.bounds.half().length());
         let polytopes = Polytopes {
             a: Polytope::Hull(hull),
@@ -86,7 +97,7 @@ impl<L: Lanes> Triangles<L> {
             size: L::splat(size),
         };
         let hint = self.seen_from(Vec3s::splat(hull.middle())).toward_face().normal;
-        let nearest = polytopes.nearest(&hint, &Roughness { beyond: L::splat(SPECULATIVE_METRES), share }, &open);
+        let nearest = polytopes.nearest(&hint, &Roughness { ample: L::splat(ample), beyond: L::splat(SPECULATIVE_METRES), share: ROUGH_SHARE }, &open);
         let is_shallow = nearest.axis.separation.gt(L::splat(-SHALLOW_SHARE * hull.thickness()));
         (nearest.axis, nearest.on_a, nearest.is_settled & is_shallow)
     }

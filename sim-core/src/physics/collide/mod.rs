@@ -27,7 +27,7 @@ pub(super) use self::queue::{PartPair, PartQueue};
 pub(super) use self::reduce::{reduce, worth};
 pub(super) use self::routine::Routine;
 pub(super) use self::triangle::Triangles;
-pub(super) use self::wide::{ROUGH_SHARE, WidePairs};
+pub(super) use self::wide::WidePairs;
 use super::constants::SPECULATIVE_METRES;
 use super::geometry::Pose;
 use crate::lanes::{BLOCK_LANES, Lanes, Mat3s, Vec3s};

@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::gjk::Cores;
-use super::{Axis, Patch, Point, RoundedBox, Routine, Triangles, boxes, clip, convex_axis, convex_patch};
-use crate::lanes::{Lanes, Mat3s, Vec3s};
+use super::{Axis, Patch, Point, RoundedBox, Routine, Triangles, clip, convex_axis, convex_patch};
+use crate::lanes::{Lanes, Vec3s};
 use crate::physics::constants::{AXIS_BIAS_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::Pose;
 use crate::physics::shapes::{Convex, Geometry, Piece, Triangle};
@@ -109,19 +109,7 @@ impl Piece<'_> {
             if a > b {
                 return other.patch(self).reversed(pose, cores[0].radius + cores[1].radius);
             }
-            let routine = Routine::of_cores(a, b);
-            let parted = (routine == Routine::BoxBox).then(|| convex_axis(routine, cores[0], cores[1], pose));
-            return match parted {
-                Some(axis) if axis.separation >= SPECULATIVE_METRES => Patch { axis, ..Patch::empty() },
-                Some(axis) => boxes::patch_along(
-                    axis,
-                    cores[0].half,
-                    cores[1].half,
-                    pose.position,
-                    Mat3s::from_rotation(pose.rotation),
-                ),
-                None => convex_patch(routine, cores[0], cores[1], pose),
-            };
+            return convex_patch(Routine::of_cores(a, b), cores[0], cores[1], pose);
         }
         match nearest(&self.geometry, &other.geometry, pose, SPECULATIVE_METRES) {
             (axis, _) if axis.separation >= SPECULATIVE_METRES => Patch { axis, ..Patch::empty() },

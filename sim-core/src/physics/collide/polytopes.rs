@@ -31,9 +31,11 @@ pub struct Polytopes<'a, L> {
     pub size: L,
 }
 
-/// When an axis that parts them is good enough: if it shows them to be this far apart, and gives this share of their distance.
+/// When an axis that parts them is good enough: if it shows them to be `ample` apart, or `beyond` that and this share of their
+/// distance.
 #[derive(Clone, Copy)]
 pub struct Roughness<L> {
+    pub ample: L,
     pub beyond: L,
     pub share: f32,
 }
@@ -137,13 +139,16 @@ impl<L: Lanes> Polytopes<'_, L> {
     fn search(&self, hint: Vec3s<L>, rough: Roughness<L>, mut open: L::Mask) -> Nearest<L> {
         let first = self.support(hint);
         let (mut triangle, mut best) = ([first; 3], Axis { normal: hint, separation: hint.dot(first.difference) });
+        if !(open & best.separation.le(rough.ample)).any() {
+            return Nearest { axis: best, on_a: first.on_a, corners: [first.on_a; 2], is_settled: open };
+        }
         let mut steps = 0;
         let foot = loop {
             let target = best.normal * best.separation.min(L::zero());
             let foot = Foot::of(&triangle, target);
             let extent = triangle[0].on_a.abs() + triangle[0].on_b.abs() + self.position.abs();
             let tolerance = self.size * 4e-6 + best.normal.abs().dot(extent) * 3e-7;
-            let is_rough = best.separation.gt(rough.beyond.max(foot.distance * rough.share));
+            let is_rough = best.separation.gt(rough.beyond.max(foot.distance * rough.share).min(rough.ample));
             open = open & !is_rough & (foot.distance - best.separation.max(L::zero())).gt(tolerance);
             if !open.any() || steps == MAX_STEPS {
                 break foot;

@@ -13,7 +13,10 @@ use crate::physics::shapes::{MAX_SMALL_CORNERS, PackedShape, Shapes};
 /// An overlap of more than this share of the thinner half thickness may have a better way out than the one that was found.
 pub(super) const SHALLOW_SHARE: f32 = 0.25;
 /// The axis between shapes that are far apart gives at least this share of their distance.
-pub const ROUGH_SHARE: f32 = 0.75;
+pub(super) const ROUGH_SHARE: f32 = 0.75;
+
+/// Or for contacts, this share of their size.
+const AMPLE_SHARE: f32 = 0.05;
 
 pub struct WidePairs<'a, L> {
     store: &'a Shapes<'a>,
@@ -92,15 +95,15 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn axis(&self, pose: &Pose<L>, hint: Vec3s<L>, open: L::Mask) -> Axis<L> {
         if self.routine.has_hull() {
-            self.nearest(pose, hint, open).axis
+            self.nearest(pose, hint, f32::MAX, open).axis
         } else {
             convex_axis(self.routine, self.cores[0], self.cores[1], *pose)
         }
     }
 
-    /// The axis is between the surfaces.
+    /// The axis is between the surfaces. Any will do that parts them by the `ample` share of the smaller one's size.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn nearest(&self, pose: &Pose<L>, hint: Vec3s<L>, open: L::Mask) -> Nearest<L> {
+    fn nearest(&self, pose: &Pose<L>, hint: Vec3s<L>, ample: f32, open: L::Mask) -> Nearest<L> {
         let Polytope::Corners(b) = self.polytope(1) else { unreachable!("B is a hull") };
         let (axes, [of_a, of_b]) = (Mat3s::from_rotation(pose.rotation), self.cores);
         let apart = pose.position + axes * self.middles[1] - self.middles[0];
@@ -112,7 +115,8 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
         }
         let size = of_a.reach().min(of_b.reach());
         let polytopes = Polytopes { a: self.polytope(0), b, axes, position: pose.position, size };
-        let rough = Roughness { beyond: self.radii() + SPECULATIVE_METRES, share: ROUGH_SHARE };
+        let beyond = self.radii() + SPECULATIVE_METRES;
+        let rough = Roughness { ample: beyond + size * ample, beyond, share: ROUGH_SHARE };
         let mut nearest = polytopes.nearest(&start.direction_or(1e-9, Vec3s::splat(Vec3::Y)).0, &rough, &open);
         nearest.axis.separation -= self.radii();
         nearest
@@ -136,7 +140,7 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn hull_patch(&mut self, pose: &Pose<L>, hint: Vec3s<L>, is_new: L::Mask) -> Patch<L> {
-        let nearest = self.nearest(pose, hint, L::first(L::WIDTH));
+        let nearest = self.nearest(pose, hint, AMPLE_SHARE, L::first(L::WIDTH));
         let (axis, [a, b]) = (nearest.axis, &self.shapes);
         let is_near = axis.separation.lt(L::splat(SPECULATIVE_METRES));
         if !is_near.any() {

@@ -7,7 +7,7 @@ use super::sweep::Sweep;
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::{PLASTIC_RESTITUTION, SOLVER_LEAD_TICKS, SWEEP_OVERLAP_METRES};
+use crate::physics::constants::{PLASTIC_RESTITUTION, SOLVER_LEAD_TICKS, SPECULATIVE_METRES, SWEEP_OVERLAP_METRES};
 use crate::physics::contacts::{Contacts, Manifolds, Pair};
 use crate::physics::geometry::Pose;
 use crate::physics::space::{Forecast, Forecasts, Space};
@@ -45,6 +45,8 @@ pub struct Approach<'a> {
     pub fraction: f32,
     pub sinking: f32,
     sliding_sinking: f32,
+    /// Whether it touches, and so has the contacts of the parts that move little.
+    pub keeps_contacts: bool,
 }
 
 impl<'a> Approach<'a> {
@@ -62,6 +64,7 @@ impl<'a> Approach<'a> {
             fraction: 0.0,
             sinking: if touches(colliders, gap) { sliding_sinking } else { allowed(APART_SINKING_SHARE) },
             sliding_sinking,
+            keeps_contacts: touches(colliders, gap),
         }
     }
 
@@ -94,6 +97,7 @@ impl<'a> Approach<'a> {
             let whole = Sweep::between(space, colliders[own].row, at(own, stretch), at(own, stretch + 1.0));
             let mut seen = whole.of_part(colliders[own]).relative_to(frame_at(stretch), frame_at(stretch + 1.0));
             seen.path.sinking = self.sinking;
+            let seen = seen.ignoring_parts_under(if self.keeps_contacts { SPECULATIVE_METRES / stretches } else { 0.0 });
             let hit = seen.first_hit(other, seen.bounds()).fraction;
             (hit < 1.0).then(|| self.fraction + left * (stretch + hit) / stretches)
         })

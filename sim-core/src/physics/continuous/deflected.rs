@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::sweep::{Hit, Sweep};
-use super::{DEFLECTED, STALL_FRACTION, safe_metres, solids, stop, sweep_near_statics, unswept_metres};
+use super::{DEFLECTED, STALL_FRACTION, STRAYED, safe_metres, solids, stop, sweep_near_statics, unswept_metres};
 use crate::Capacities;
 use crate::lanes::Lanes;
 use crate::memory::Arena;
@@ -39,10 +39,10 @@ pub(super) fn stop_at_moving_bodies(
     scratch: &Arena<'_>,
 ) {
     let is_deflected = |row: usize| marks.get(row).is_some_and(|marks| marks & DEFLECTED != 0);
-    let fast = fast_bodies(space, start_rotations, scratch);
-    let tree = PackedTree::build(scratch.scratch(PackedTree::node_count(fast.len())), fast.iter().map(Leaf::bounds));
+    let strays = strays(space, start_rotations, marks, scratch);
+    let tree = PackedTree::build(scratch.scratch(PackedTree::node_count(strays.len())), strays.iter().map(Leaf::bounds));
     for row in 0..start_rotations.len().min(space.bodies.awake()) {
-        let Some(hit) = is_deflected(row).then(|| first_hit(space, row, start_rotations, (tree, fast))).flatten()
+        let Some(hit) = is_deflected(row).then(|| first_hit(space, row, start_rotations, (tree, strays, marks))).flatten()
         else {
             continue;
         };
@@ -58,15 +58,15 @@ pub(super) fn stop_at_moving_bodies(
     }
 }
 
-/// Whether it may have left the bounds that it had before the tick far behind.
 fn is_fast(space: &Space<'_>, row: usize) -> bool {
     let travel = space.bodies.travel[row];
     row < space.bodies.awake() && travel.shift.length() + travel.turn_metres > SWEEP_METRES
 }
 
-fn fast_bodies<'a>(space: &Space<'_>, start_rotations: &[[f32; 4]], scratch: &'a Arena<'_>) -> &'a [Entry] {
+/// The bodies that the tree of awake colliders may not find.
+fn strays<'a>(space: &Space<'_>, start_rotations: &[[f32; 4]], marks: &[u8], scratch: &'a Arena<'_>) -> &'a [Entry] {
     let (entries, mut count) = (scratch.scratch::<Entry>(space.bodies.awake()), 0);
-    for row in (0..space.bodies.awake()).filter(|&row| is_fast(space, row)) {
+    for row in (0..marks.len()).filter(|&row| marks[row] & STRAYED != 0) {
         entries[count] = Entry { bounds: Sweep::new(space, row, start_rotations[row]).bounds(), row: row as u32 };
         count += 1;
     }
@@ -78,7 +78,7 @@ fn first_hit(
     space: &Space<'_>,
     row: usize,
     start_rotations: &[[f32; 4]],
-    (tree, fast): (PackedTree<'_>, &[Entry]),
+    (tree, strays, marks): (PackedTree<'_>, &[Entry], &[u8]),
 ) -> Option<MovingHit> {
     let (bodies, whole, mut first) = (&space.bodies, Sweep::new(space, row, start_rotations[row]), None::<MovingHit>);
     for own in solids(space, row) {
@@ -121,13 +121,13 @@ fn first_hit(
             }
         };
         space.moving_within(part.bounds().grown(SWEEP_METRES), &mut |other| {
-            if !is_fast(space, other.row) {
+            if marks.get(other.row).is_none_or(|marks| marks & STRAYED == 0) {
                 consider(other);
             }
         });
         space
             .shapes
-            .leaves_in(tree, part.bounds(), &mut |leaf| solids(space, fast[leaf].row as usize).for_each(&mut consider));
+            .leaves_in(tree, part.bounds(), &mut |leaf| solids(space, strays[leaf].row as usize).for_each(&mut consider));
     }
     first
 }

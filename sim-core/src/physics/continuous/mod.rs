@@ -30,7 +30,7 @@ use super::space::{Adjacency, Forecasts, Space};
 use crate::Capacities;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::layout::bytes_of;
-use crate::memory::{Arena, NONE};
+use crate::memory::Arena;
 use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 64;
@@ -39,9 +39,10 @@ const STALL_FRACTION: f32 = 0.3;
 /// More than any pair's slack, so that a stopped body's contacts are all found again.
 const JUMP_METRES: f32 = 1e7;
 
-/// Marks of a row: it may have to be stopped, and it is to be swept against what moves.
+/// Marks of a row: it may have to be stopped, it is to be swept against what moves, and it may have left its bounds.
 const CONCERNED: u8 = 1;
 const DEFLECTED: u8 = 2;
+const STRAYED: u8 = 4;
 
 /// Of a body's whole shape, and of the ball at its centre.
 type Hits = [Hit; 2];
@@ -75,6 +76,8 @@ pub(super) fn stop_fast_bodies(
             let (bodies, travel, forecast) = (&world.bodies, world.bodies.travel[row], forecasts.of(row));
             let astray =
                 (travel.shift - forecast.shift).length() + Lanes::max(travel.turn_metres - forecast.turn_metres, 0.0);
+            let leeway = unswept_metres(world.own(row).shape().thickness);
+            let has_strayed = astray > Lanes::max(SWEEP_METRES, 0.5 * leeway);
             // A turn is foreseen only roughly, and a contact follows it only to first order.
             let astray = astray + forecast.turn_metres;
             let is_astray = astray > safe_metres(world.own(row).shape().thickness);
@@ -87,11 +90,11 @@ pub(super) fn stop_fast_bodies(
                 sweep_statics(world, row, start_rotations[row], is_jointed)
             };
             // To stop a jointed body would tear it from its joints.
-            let is_deflected =
-                astray > unswept_metres(world.own(row).shape().thickness) && bodies.is_dynamic(row) && !is_jointed;
+            let is_deflected = astray > leeway && bodies.is_dynamic(row) && !is_jointed;
             *concerned = (u8::from(is_marked || found.iter().any(|hit| hit.fraction < 1.0)) * CONCERNED)
-                | (u8::from(is_deflected) * DEFLECTED);
-            if *concerned != 0 {
+                | (u8::from(is_deflected) * DEFLECTED)
+                | (u8::from(has_strayed) * STRAYED);
+            if *concerned & CONCERNED != 0 {
                 *hits = found;
             }
         }
@@ -145,9 +148,10 @@ fn sweep_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4], is_joi
     if (is_slow && bodies.flags[row] & DIPPED == 0) || !bodies.is_dynamic(row) {
         return [Hit::NONE; 2];
     }
-    if !is_slow && shape.kind() < ShapeKind::Hull && bodies.extra[row] == NONE {
+    if !is_slow {
         // However it turned, it stayed inside this ball.
-        let ball = Aabb::around(bodies.position.get(row).into(), Vec3::splat(shape.half.length() + shape.radius));
+        let reach = (shape.half + (space.envelope_middle(row) - bodies.extra(row).centre).abs()).length() + shape.radius;
+        let ball = Aabb::around(bodies.centre(row), Vec3::splat(reach));
         if space.statics.overlapping(ball.swept(-travel.shift)).next().is_none() {
             return [Hit::NONE; 2];
         }
@@ -175,7 +179,9 @@ fn sweep_near_statics(
     let is_sphere = space.own(row).shape().kind() == ShapeKind::Sphere;
     let may_overlap =
         (bodies.colours[row] != 0 && !is_sphere && first.has_solid_centre()) || bodies.flags[row] & STALLS != 0;
-    [first_static_hit(space, row, &sweep), of_centre(may_overlap)]
+    // The contacts that it has hold back the parts that move little.
+    let least_metres = if bodies.colours[row] == 0 { 0.0 } else { safe_metres(space.own(row).shape().thickness) };
+    [first_static_hit(space, row, &sweep.ignoring_parts_under(least_metres)), of_centre(may_overlap)]
 }
 
 fn solids<'a>(space: &'a Space<'_>, row: usize) -> impl Iterator<Item = ColliderView<'a>> {

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use crate::lanes::{Lanes, Mask, Quats, Vec3s};
-use crate::physics::collide::{Axis, ROUGH_SHARE, RoundedBox, Triangles};
+use crate::physics::collide::{Axis, RoundedBox, Triangles};
 use crate::physics::constants::{SPECULATIVE_METRES, SWEEP_OVERLAP_METRES};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{Convex, Core, Hull, PackedShape, Piece};
@@ -43,7 +43,7 @@ impl<L: Lanes> Obstacle<L> for (&Hull<'_>, Pose<f32>, Triangles<L>) {
     #[inline(always)]
     fn axis_from(&self, _: &PackedShape, pose: Pose<L>, open: L::Mask) -> Axis<L> {
         let pose = pose.then(Pose::splat(self.1));
-        let (axis, ..) = self.2.relative_to(pose).nearest_to_hull(self.0, ROUGH_SHARE, open);
+        let (axis, ..) = self.2.relative_to(pose).nearest_to_hull(self.0, f32::MAX, open);
         Axis { normal: pose.rotation.rotate(axis.normal), ..axis }
     }
 
@@ -172,6 +172,13 @@ impl Path {
 
     pub fn reach(&self, body: &PackedShape) -> f32 {
         (self.end.position - self.start.position).length() + body.half.length() * self.angle()
+    }
+
+    /// The same for one piece, from its poses at both ends.
+    pub fn reach_of(&self, piece: &Piece<'_>, [start, end]: [Pose<f32>; 2]) -> f32 {
+        let (own, angle) = (piece.geometry.bounds(Pose::IDENTITY), self.angle());
+        let bulge = (piece.pose.point_out(own.centre()).length() * 0.125) * angle * angle;
+        start.point_out(own.centre()).distance(end.point_out(own.centre())) + own.half().length() * angle + bulge
     }
 
     #[inline(always)]

@@ -171,8 +171,7 @@ impl Foreseen {
         let (colliders, mut count) = (approach.colliders, self.count as usize);
         if self.count == NONE {
             count = 0;
-            let is_touching = touches(colliders, least_gap(contacts, pair));
-            for contact in contacts.chain(pair.contact).take(if is_touching { MOST_CONTACTS } else { 0 }) {
+            for contact in contacts.chain(pair.contact).take(if approach.keeps_contacts { MOST_CONTACTS } else { 0 }) {
                 (self.manifolds[count], count) = (contacts.manifolds[contact as usize], count + 1);
             }
         }

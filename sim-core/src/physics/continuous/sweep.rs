@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::path::Path;
 use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
 use crate::physics::bodies::traits::ONE_WAY;
-use crate::physics::collide::{Candidates, Triangles};
+use crate::physics::collide::{Candidates, RoundedBox, Triangles};
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::LANDING_METRES;
 use crate::physics::geometry::{Aabb, Pose};
@@ -53,6 +53,8 @@ pub struct Sweep<'a> {
     envelope: PackedShape,
     is_own_envelope: bool,
     is_round_about_y: bool,
+    /// The parts of a compound that move less are not swept.
+    least_metres: f32,
 }
 
 impl<'a> Sweep<'a> {
@@ -79,7 +81,12 @@ impl<'a> Sweep<'a> {
             && centre.with_y(0.0) == Vec3::ZERO
             && shape.geometry().is_some_and(|it| it.rolling_radius() > 0.0);
         let path = Path::new(start, end, &envelope, is_round_about_y);
-        Self { space, collider, path, shape, pose: Pose::at(-centre), envelope, is_own_envelope, is_round_about_y }
+        let pose = Pose::at(-centre);
+        Self { space, collider, path, shape, pose, envelope, is_own_envelope, is_round_about_y, least_metres: 0.0 }
+    }
+
+    pub fn ignoring_parts_under(self, least_metres: f32) -> Self {
+        Self { least_metres, ..self }
     }
 
     /// Of one of the body's colliders, on the same path.
@@ -160,21 +167,22 @@ impl<'a> Sweep<'a> {
         }
         let mut first = Hit::NONE;
         shapes.pieces(&self.shape, self.pose, None, &mut |own| {
-            let at = |pose: Pose<f32>| own.at(pose.then(own.pose));
+            let poses = [self.path.start.then(own.pose), self.path.end.then(own.pose)];
+            if self.shape.kind() == ShapeKind::Compound && self.path.reach_of(own, poses) < self.least_metres {
+                return;
+            }
             let of_piece = || {
-                at(self.path.start)
-                    .tight_bounds()
-                    .union(at(self.path.end).tight_bounds())
-                    .grown(self.path.bulge(&self.envelope))
+                let bulge = self.path.bulge(&self.envelope);
+                own.at(poses[0]).tight_bounds().union(own.at(poses[1]).tight_bounds()).grown(bulge)
             };
             let region = if self.is_own_envelope { bounds } else { of_piece() };
             if let (Some(surface), None) = (&surface, own.geometry.core()) {
-                return dispatch!(shapes.simd(), Self::sweep_over(self, own, surface, region, &mut first));
+                return dispatch!(shapes.simd(), Self::sweep_over(self, (own, poses), surface, region, &mut first));
             }
             shapes.pieces(obstacle, Pose::IDENTITY, Some(region), &mut |piece| {
                 let (fraction, normal) =
                     self.path.first_hit::<f32>(&self.envelope, &(own, piece), true, first.fraction);
-                if !has_rules || self.may_land(other, &at(self.path.start), piece, normal.into()) {
+                if !has_rules || self.may_land(other, &own.at(poses[0]), piece, normal.into()) {
                     first.offer(fraction, normal.into());
                 }
             });
@@ -191,8 +199,8 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline(always)]
-    fn sweep_over<L: Lanes>(&self, own: &Piece<'_>, surface: &Surface<'_>, region: Aabb, first: &mut Hit) {
-        let poses = [self.path.start, self.path.end].map(|it| it.then(own.pose).with_axes());
+    fn sweep_over<L: Lanes>(&self, (own, [start, end]): (&Piece<'_>, [Pose<f32>; 2]), surface: &Surface<'_>, region: Aabb, first: &mut Hit) {
+        let poses = [start.with_axes(), end.with_axes()];
         let (mut batches, mut candidates) = (surface.batches::<L>(region), Candidates::new());
         let safe = self.path.safe_clearance(&self.envelope);
         while let near @ [_, ..] = candidates.next::<L>(&mut batches, (&own.geometry, &poses), safe) {
@@ -217,8 +225,13 @@ impl<'a> Sweep<'a> {
     #[inline(always)]
     fn first_triangle_hit<L: Lanes>(&self, surface: &Surface<'_>, bounds: Aabb) -> Hit {
         let (mut batches, mut first) = (surface.batches::<L>(bounds), Hit::NONE);
+        let (poses, safe) = ([self.path.start.with_axes(), self.path.end.with_axes()], self.path.safe_clearance(&self.shape));
         while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
-            first.offer_lanes(self.path.first_hit::<L>(&self.shape, &triangles, present, 1.0));
+            // Most often it only rolls or slides over them.
+            let near = present & triangles.clearance_of_planes(RoundedBox::splat(self.shape.core_row()), &poses).le(L::splat(safe));
+            if near.any() {
+                first.offer_lanes(self.path.first_hit::<L>(&self.shape, &triangles, near, 1.0));
+            }
         }
         first
     }

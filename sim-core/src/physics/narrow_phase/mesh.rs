@@ -107,7 +107,7 @@ impl<'a> Probe<'a> {
             {
                 let triangles = Triangles::<L>::gather(|lane| &near[lane.min(near.len() - 1)]);
                 let (axis, on_a, is_sure) =
-                    triangles.relative_to(Pose::splat(self.pose)).nearest_to_hull(hull, 0.0, L::first(near.len()));
+                    triangles.relative_to(Pose::splat(self.pose)).nearest_to_hull(hull, SPECULATIVE_METRES, L::first(near.len()));
                 L::scatter_twice([axis.normal.to_row(axis.separation), on_a.to_row(L::zero())], |lane, it| {
                     rows[lane] = it
                 });

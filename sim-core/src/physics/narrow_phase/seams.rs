@@ -98,6 +98,9 @@ impl<'a> Touch<'a> {
     pub fn true_face(&self) -> Option<Vec3> {
         let (stand_off, cosine) = viewpoint(&self.body.geometry, self.separation);
         let mut best: Option<(Vec3, f32)> = None;
+        if self.is_far_from_other_parts() {
+            return None;
+        }
         self.faces_under_body(self.ground, cosine, &mut |normal, point, height| {
             // At a corner, another buried side is near too.
             if best.is_none_or(|best| height > best.1)
@@ -108,6 +111,18 @@ impl<'a> Touch<'a> {
             }
         });
         best.map(|best| best.0)
+    }
+
+    /// For a dynamic compound, whose only neighbours are its own parts.
+    fn is_far_from_other_parts(&self) -> bool {
+        let (ground, shapes) = (self.colliders[1], &self.space.shapes);
+        if !ground.is_dynamic() || ground.key.attached().is_some() || ground.shape().kind() != ShapeKind::Compound {
+            return false;
+        }
+        let region = Aabb::around(ground.pose().point_in(self.point), Vec3::splat(self.allowance() + self.seam()));
+        let mut parts = 0;
+        shapes.compound(ground.shape().slot()).leaves_in(region, shapes, |_| parts += 1);
+        parts == 1
     }
 
     /// Whether a neighbour passes through `point`, and comes within `reach` of the place that is `offset` from there.

@@ -206,10 +206,20 @@ fn bounds_of<L: Lanes>(corners: &[[Block; 3]], pose: Pose<f32>) -> Aabb {
             behind = [behind[0].max(-x), behind[1].max(-y), behind[2].max(-z)];
         }
     }
-    // Adding zero makes −0 and +0 one.
-    let ahead = Vec3::new(ahead[0].greatest(), ahead[1].greatest(), ahead[2].greatest()) + 0.0;
-    let behind = Vec3::new(behind[0].greatest(), behind[1].greatest(), behind[2].greatest()) + 0.0;
+    let [ahead, behind] = [greatest(ahead), greatest(behind)];
     Aabb { min: pose.origin() - behind, max: pose.origin() + ahead }
+}
+
+#[inline(always)]
+fn greatest<L: Lanes>([x, y, z]: [L; 3]) -> Vec3 {
+    let mut most = [f32::MIN; 4];
+    L::scatter(
+        [x, y, z, z],
+        #[inline(always)]
+        |_, row| (0..4).for_each(|axis| most[axis] = Lanes::max(row[axis], most[axis])),
+    );
+    // Adding zero makes −0 and +0 one.
+    Vec3::from_slice(&most) + 0.0
 }
 
 const fn bytes(corners: usize, faces: usize, outlines: usize) -> u64 {

@@ -52,7 +52,7 @@ impl Batch<'_, '_> {
         prepare(&mut schedule, view, constraints, motions, step, team);
         riders.iter_mut().for_each(|rider| rider.prepare(motions, step));
         contacts::push_out::separate(schedule.iterated_contacts(), motions, step);
-        joints::refresh(schedule.joints, motions, step, false, team);
+        joints::refresh(schedule.joints, motions, step, 0, team);
         let (members, places) = ((entries, &*riders, &*constraints.joints), schedule.direct_places());
         let direct =
             direct.map(|planned| Systems::new(planned, view, members, places, step, scratch)).unwrap_or_default();
@@ -73,7 +73,7 @@ impl Batch<'_, '_> {
             team,
         };
         for left in (0..step.count).rev() {
-            run.sub_step(left + 1 == step.count, &mut |contact, impulse, normal| {
+            run.sub_step(step.count - 1 - left, &mut |contact, impulse, normal| {
                 let link = &constraints.contacts.links[contact as usize];
                 (constraints.meter)(view.space, [link.a, link.b], impulse, normal);
             });
@@ -138,14 +138,14 @@ struct Run<'a, 'm> {
 }
 
 impl Run<'_, '_> {
-    fn sub_step(&mut self, is_first: bool, meter: BounceMeter<'_>) {
+    fn sub_step(&mut self, done: u32, meter: BounceMeter<'_>) {
         let (step, team) = (self.step, self.team);
         self.motions.accelerate(team);
         self.riders.iter_mut().for_each(|rider| rider.accelerate(step));
         if self.schedule.has(marks::BOUNCY) {
             contacts::bounce(self.schedule.iterated_contacts(), self.motions, self.bounce_rounds, step, meter);
         }
-        if is_first {
+        if done == 0 {
             self.iterate(Pass::WarmStart);
         }
         // Twice where other constraints act on its bodies: so that they meet them held, and to have the last word.
@@ -154,7 +154,7 @@ impl Run<'_, '_> {
         self.direct.push(&mut self.schedule, self.riders, self.motions, team);
 
         self.motions.advance(step.seconds, team);
-        joints::refresh(self.schedule.joints, self.motions, step, true, team);
+        joints::refresh(self.schedule.joints, self.motions, step, done + 1, team);
         self.measure_direct_contacts();
         self.iterate(Pass::Relax);
     }

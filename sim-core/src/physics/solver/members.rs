@@ -31,7 +31,10 @@ pub struct Members {
     pub is_mixed: u32,
     /// Whether the direct solver has its constraints.
     pub direct: u32,
-    padding: [u32; 7],
+    /// Whether any of its joints has one, or still has its impulse.
+    pub has_springs: u32,
+    pub has_motors: u32,
+    padding: [u32; 5],
 }
 
 impl Members {

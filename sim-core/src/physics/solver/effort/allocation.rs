@@ -9,6 +9,7 @@
 use super::forecast::motion_sub_steps;
 use super::islands::{HardIslands, Island};
 use crate::Effort;
+use crate::lanes::Lanes;
 use crate::memory::Arena;
 use crate::physics::constants::{MAX_SUB_STEPS, SUB_STEPS};
 use crate::physics::joints::Record;
@@ -37,6 +38,8 @@ const FEW_CONSTRAINTS: u32 = 8;
 const CRUSHING_SEVERITY: u8 = 4;
 /// In metres or radians a second.
 const HELD_SPEED: f32 = 0.05;
+/// A new stack falls for this many ticks before its loads are known.
+const HELD_FALL_TICKS: f32 = 4.0;
 /// Beyond these sub-steps, even a dense heap is better solved directly.
 const DENSE_SUB_STEPS: u32 = 64;
 
@@ -157,16 +160,21 @@ impl<'a, 'p> Allocator<'a, 'p> {
         }
     }
 
-    /// Whether it lies still, and would be crushed in the base batch while it waits for its turn.
+    /// Whether it stands on something and at most sinks, and would be crushed in the base batch while it waits for its turn.
     fn may_hold(&self, island: &Island, entries: &[Entry]) -> bool {
-        let (bodies, awake) = (self.view.bodies, self.view.awake);
+        let (bodies, awake, fall) = (self.view.bodies, self.view.awake, self.view.gravity * self.view.tick_seconds);
         let is_still = |row: usize| {
-            let most = if bodies.is_dynamic(row) { HELD_SPEED } else { 0.0 };
-            [bodies.velocity.get(row), bodies.spin.get(row)].as_flattened().iter().all(|speed| speed.abs() <= most)
+            let (velocity, most) = (bodies.velocity_of(row), if bodies.is_dynamic(row) { HELD_SPEED } else { 0.0 });
+            let ticks = velocity.dot(fall) * fall.length_squared().recip_above(0.0);
+            let sinking = fall * if bodies.is_dynamic(row) { ticks.clamp(0.0, HELD_FALL_TICKS) } else { 0.0 };
+            (velocity - sinking).abs().max(bodies.spin_of(row).abs()).max_element() <= most
                 && [bodies.force.get(row), bodies.torque.get(row)] == [[0.0; 3]; 2]
         };
         let mut rows = entries.iter().flat_map(|entry| entry.rows).map(readable).filter(|&row| row < awake);
-        island.joints == 0 && island.demand.severity() >= CRUSHING_SEVERITY && rows.all(is_still)
+        island.joints == 0
+            && (island.demand.severity() >= CRUSHING_SEVERITY || island.demand.is(Demand::TALL))
+            && entries.iter().any(|entry| entry.dynamic_rows().is_none())
+            && rows.all(is_still)
     }
 
     fn ease_passing(&mut self, island: &mut Island, entries: &mut [Entry], scratch: &Arena<'_>) {

@@ -14,6 +14,7 @@ use crate::physics::constants::{
 use crate::physics::contacts::{Link, Manifold, link_marks};
 use crate::physics::joints::JointKind;
 use crate::physics::joints::Record;
+use crate::physics::shapes::PackedShape;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::demand::{Demand, sustain, warm_start_share};
 use crate::physics::solver::riders::Rider;
@@ -136,15 +137,15 @@ impl<'a> Demands<'a> {
     /// The greatest closing speed of the points that will touch in this tick.
     fn approach(&self, rows: [usize; 2], manifold: &Manifold) -> f32 {
         let (bodies, manifold) = (self.view.bodies, manifold.unpack());
-        let at = |row: usize, arm: Vec3| {
-            Vec3::from_array(bodies.velocity.get(row)) + Vec3::from_array(bodies.spin.get(row)).cross(arm)
-        };
-        let speeds = manifold.anchor.into_iter().zip(manifold.separation).map(|(anchor, separation)| {
-            let speed = (at(rows[0], anchor.into()) - at(rows[1], (anchor + manifold.offset).into()))
-                .dot(manifold.normal.into());
-            if separation < 2.0 * speed * self.view.tick_seconds { speed } else { 0.0 }
-        });
-        speeds.fold(0.0, Lanes::max)
+        let (normal, [a, b], mut most) = (Vec3::from(manifold.normal), rows.map(|row| bodies.spin_of(row)), 0.0);
+        let of_origins = (bodies.velocity_of(rows[0]) - bodies.velocity_of(rows[1]) - b.cross(manifold.offset.into())).dot(normal);
+        let by_turning = normal.cross(a - b);
+        for point in 0..4 {
+            let speed = of_origins + by_turning.dot(manifold.anchor[point].into());
+            let will_touch = manifold.separation[point] < 2.0 * speed * self.view.tick_seconds;
+            most = Lanes::max(most, if will_touch { speed } else { 0.0 });
+        }
+        most
     }
 
     /// Also brings its sustained load up to date.
@@ -182,17 +183,16 @@ impl<'a> Demands<'a> {
 }
 
 /// The length of the shorter of a joint's dynamic bodies, as far as its anchor.
+#[inline(always)]
 fn link_metres(view: &BodyView<'_>, rows: [usize; 2], record: &Record) -> f32 {
-    let dynamic = (0..2).filter(|&side| view.inverse_mass(rows[side]) > 0.0);
-    let lengths = dynamic.map(|side| {
-        let (collider, arm) = (view.shape(rows[side]), record.anchors[side] - view.extra(rows[side]).centre);
-        2.0 * Lanes::max(
-            arm.length(),
-            Lanes::max(Lanes::max(collider.half.x, collider.half.y), collider.half.z) + collider.radius,
-        )
-    });
+    let mut shortest = f32::MAX;
+    for (row, anchor) in rows.into_iter().zip(record.anchors) {
+        let (PackedShape { half, radius, .. }, arm) = (view.shape(row), anchor - view.extra(row).centre);
+        let length = 2.0 * Lanes::max(arm.length(), Lanes::max(Lanes::max(half.x, half.y), half.z) + radius);
+        shortest = Lanes::min(shortest, if view.inverse_mass(row) > 0.0 { length } else { f32::MAX });
+    }
     let rod = if record.kind() == JointKind::Distance { record.position } else { 0.0 };
-    Lanes::max(lengths.fold(f32::MAX, Lanes::min), rod)
+    Lanes::max(shortest, rod)
 }
 
 /// The sub-steps that a joint's own motion needs, whatever solves it: by how fast its links swing, and by its last error.

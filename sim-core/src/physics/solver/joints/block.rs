@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Mat3s, Quats, Vec3s};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
 use crate::physics::constants::FADE_PER_TICK;
 use crate::physics::joints::JointKind;
 use crate::physics::joints::{
@@ -18,11 +18,11 @@ pub struct Side {
     /// From its centre to the anchor. This and the frame are against the body's attitude.
     pub arm: [Block; 3],
     pub frame: [Block; 4],
-    /// As it is in this sub-step.
-    pub basis: [[Block; 3]; 3],
     /// Along each of the world's axes.
     pub inverse_mass: [Block; 3],
     pub weight: Block,
+    /// The sum of the squares of its basis, which no turn changes.
+    pub spin_gain: Block,
 }
 
 /// One way in which a joint pushes.
@@ -98,6 +98,12 @@ impl JointBlock {
     #[inline(always)]
     pub fn has_target(&self, free: usize) -> bool {
         free == 0 || self.kind() == JointKind::General
+    }
+
+    /// Whether they are ball joints with nothing else to them, which the passes solve.
+    #[inline(always)]
+    pub fn is_of_points(&self) -> bool {
+        self.members.form == JointKind::Ball as u32 && self.members.direct == 0 && self.layouts[0].counts[1] == 3
     }
 
     /// The whole impulse along each row.
@@ -184,20 +190,10 @@ fn blocks<T: Pod>(lanes: &T) -> &[Block] {
 }
 
 impl Side {
-    #[inline(always)]
-    pub fn basis<L: Lanes>(&self, lane: usize) -> Mat3s<L> {
-        Mat3s {
-            x: Vec3s::get(&self.basis[0], lane),
-            y: Vec3s::get(&self.basis[1], lane),
-            z: Vec3s::get(&self.basis[2], lane),
-        }
-    }
-
     /// The trace of its inverse inertia.
     #[inline(always)]
     pub fn inverse_inertia_trace<L: Lanes>(&self, lane: usize) -> L {
-        let Mat3s { x, y, z } = self.basis::<L>(lane);
-        (x.length_squared() + y.length_squared() + z.length_squared()) * self.weight.get::<L>(lane)
+        self.spin_gain.get::<L>(lane) * self.weight.get::<L>(lane)
     }
 
     #[inline(always)]

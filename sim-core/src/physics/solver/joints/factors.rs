@@ -4,7 +4,9 @@ use super::block::JointBlock;
 use crate::lanes::{Lanes, Vec3s};
 
 /// A row that others all but repeat keeps this share of its own coupling, which is more than the rounding error.
-const LEAST_PIVOT_SHARE: f32 = 2e-6;
+pub(super) const LEAST_PIVOT_SHARE: f32 = 2e-6;
+/// And a force keeps this share of the bodies' inverse mass. Along a locked axis, all that is left of a row is rounding.
+pub(super) const LEAST_MASS_SHARE: f32 = 1e-3;
 
 /// Gaussian elimination of the locked rows. Each leaves its effective mass on the diagonal and its multipliers below.
 /// What is left for the free rows is their coupling while the others hold.
@@ -12,9 +14,8 @@ const LEAST_PIVOT_SHARE: f32 = 2e-6;
 pub fn factorise<L: Lanes>(block: &mut JointBlock, lane: usize) {
     let ((locked, count), [a, b], factors) = (block.counts(lane), &block.sides, &mut block.factors);
     let inverse_mass = Vec3s::<L>::get(&a.inverse_mass, lane) + Vec3s::get(&b.inverse_mass, lane);
-    // Along a locked axis, all that is left of a row is rounding.
     let (of_force, of_torque) = (
-        inverse_mass.x.max(inverse_mass.y).max(inverse_mass.z) * 1e-3,
+        inverse_mass.x.max(inverse_mass.y).max(inverse_mass.z) * LEAST_MASS_SHARE,
         (a.inverse_inertia_trace::<L>(lane) + b.inverse_inertia_trace::<L>(lane)) * 1e-8,
     );
     let mut least = [L::zero(); 6];

@@ -6,6 +6,7 @@
 
 mod block;
 mod factors;
+mod points;
 mod prepare;
 mod progress;
 mod rows;
@@ -21,17 +22,11 @@ use crate::threads::team::ThreadTeam;
 
 const BLOCKS_PER_CHUNK: usize = 2;
 
-/// Works the rows out from where the bodies have got to. `has_moved` is false before the first sub-step.
-pub(super) fn refresh(
-    blocks: &mut [JointBlock],
-    motions: &Motions<'_>,
-    step: SubStep,
-    has_moved: bool,
-    team: &ThreadTeam<'_>,
-) {
+/// Works the rows out from where the bodies have got to after `done` sub-steps.
+pub(super) fn refresh(blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep, done: u32, team: &ThreadTeam<'_>) {
     let (simd, count) = (team.simd, blocks.len());
-    team.for_each(blocks, count, BLOCKS_PER_CHUNK, |_, blocks| {
-        dispatch!(simd, refresh_blocks(blocks, motions, step.seconds, has_moved));
+    team.for_runs(blocks, count, BLOCKS_PER_CHUNK, |_, _, blocks| {
+        dispatch!(simd, refresh_blocks(blocks, motions, step, done));
     });
 }
 
@@ -45,15 +40,20 @@ pub(super) fn measure(blocks: &mut [JointBlock], motions: &Motions<'_>, step: Su
 }
 
 #[inline(never)]
-fn refresh_singly(block: &mut JointBlock, motions: &Motions<'_>, seconds: f32, has_moved: bool) {
-    refresh_blocks::<f32>(core::slice::from_mut(block), motions, seconds, has_moved);
+fn refresh_singly(block: &mut JointBlock, motions: &Motions<'_>, step: SubStep, done: u32) {
+    refresh_blocks::<f32>(core::slice::from_mut(block), motions, step, done);
 }
 
 #[inline(always)]
-fn refresh_blocks<L: Lanes>(blocks: &mut [JointBlock], motions: &Motions<'_>, seconds: f32, has_moved: bool) {
-    for block in blocks {
+fn refresh_blocks<L: Lanes>(mut blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep, done: u32) {
+    let (seconds, has_moved) = (step.seconds, done > 0);
+    while let Some(block) = blocks.split_off_first_mut() {
+        if block.is_of_points() {
+            points::refresh::<L>(block, blocks.first(), motions, step, done);
+            continue;
+        }
         if L::WIDTH > 1 && block.members.is_mixed != 0 {
-            refresh_singly(block, motions, seconds, has_moved);
+            refresh_singly(block, motions, step, done);
             continue;
         }
         for lane in block.members.offsets::<L>() {
@@ -64,7 +64,7 @@ fn refresh_blocks<L: Lanes>(blocks: &mut [JointBlock], motions: &Motions<'_>, se
                 progress::add_load(block, lane, &totals, applied[0]);
             }
             rows::place::<L>(motions, block, lane, seconds);
-            if has_moved {
+            if has_moved && block.members.has_motors != 0 {
                 progress::track_motors(block, lane, &before, seconds);
             }
             if block.members.direct == 0 {

@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use glam::Vec3;
 
 use super::block::JointBlock;
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Mat3s, Quats, Vec3s, prefetch};
 use crate::physics::bodies::Extra;
 use crate::physics::constants::{
     JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_CORRECTION_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
@@ -25,10 +25,13 @@ pub fn prepare<L: Lanes>(
     (records, general): (&[Record], &[GeneralRows]),
     motions: &Motions<'_>,
     step: SubStep,
-    entries: &[[Entry; BLOCK_LANES]],
+    all: &[[Entry; BLOCK_LANES]],
     blocks: &mut [JointBlock],
 ) {
-    for (entries, block) in entries.iter().zip(blocks) {
+    for (index, (entries, block)) in all.iter().zip(blocks).enumerate() {
+        for next in all.get(index + 1).into_iter().flatten() {
+            records.get(next.constraint as usize).into_iter().for_each(prefetch);
+        }
         block.members = Members::of(entries);
         // Spare lanes repeat the first joint, on bodies that cannot move.
         let joints = block.members.constraints;
@@ -70,6 +73,14 @@ pub fn prepare<L: Lanes>(
             }
             Vec3s::<L>::zero().set(&mut block.force_sum, lane);
             Vec3s::<L>::zero().set(&mut block.torque_sum, lane);
+            for row in 0..free {
+                let (settings, drive) = (block.settings(row), &block.drives[row]);
+                let springs = settings.stiffness.get::<L>(lane) + settings.damping.get::<L>(lane);
+                let has_springs = (springs + drive.spring_impulse.get::<L>(lane).abs()).gt(L::zero());
+                let has_motors = (settings.motor_force.get::<L>(lane) + drive.motor_impulse.get::<L>(lane).abs()).gt(L::zero());
+                block.members.has_springs |= has_springs.bits();
+                block.members.has_motors |= has_motors.bits();
+            }
         }
     }
 }
@@ -127,5 +138,7 @@ fn prepare_side<L: Lanes>(
     }
     (movement * response.inverse_mass).set(&mut out.inverse_mass, lane);
     out.weight.set(lane, response.weight);
+    let Mat3s { x, y, z } = response.basis;
+    out.spin_gain.set(lane, x.length_squared() + y.length_squared() + z.length_squared());
     [pose.position, pose.rotation.rotate(centre)]
 }

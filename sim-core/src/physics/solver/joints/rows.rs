@@ -21,35 +21,32 @@ use crate::physics::solver::members::indices;
 use crate::physics::solver::motion::{Motions, Responses, Twists};
 
 /// One body, part of the way through the tick.
-struct End<L> {
+pub(super) struct End<L> {
     shift: Vec3s<L>,
-    arm: Vec3s<L>,
-    frame: Quats<L>,
-    basis: Mat3s<L>,
-    weight: L,
+    pub arm: Vec3s<L>,
+    attitude: Quats<L>,
+    pub basis: Mat3s<L>,
+    pub weight: L,
     velocity: Vec3s<L>,
     spin: Vec3s<L>,
 }
 
 impl<L: Lanes> End<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(motions: &Motions<'_>, block: &mut JointBlock, lane: usize, side: usize) -> Self {
-        let (rows, side) = (indices::<L>(&block.members.rows[side], lane), &mut block.sides[side]);
+    pub fn new(motions: &Motions<'_>, block: &JointBlock, lane: usize, side: usize) -> Self {
+        let (rows, side) = (indices::<L>(&block.members.rows[side], lane), &block.sides[side]);
         let (shift, _) = Vec3s::from_row(L::gather(|lane| motions.displacements[readable(rows[lane])][0]));
         let attitude = Quats::from_row(L::gather(|lane| motions.attitudes[readable(rows[lane])][0]));
         let Responses { basis, weight, .. } = Responses::gather(|lane| &motions.responses[readable(rows[lane])]);
         let Twists { linear, angular } = Twists::<L>::gather(|lane| motions.velocities[readable(rows[lane])]);
-        for (column, values) in side.basis.iter_mut().zip([basis.x, basis.y, basis.z]) {
-            values.set(column, lane);
-        }
-        let (arm, frame) = (attitude.rotate(Vec3s::get(&side.arm, lane)), attitude * side.frame(lane));
-        Self { shift, arm, frame, basis, weight, velocity: linear, spin: basis * angular }
+        let arm = attitude.rotate(Vec3s::get(&side.arm, lane));
+        Self { shift, arm, attitude, basis, weight, velocity: linear, spin: basis * angular }
     }
 
     /// The mean velocity of the arm's end over a sub-step, less its velocity now. These are Padé forms of the terms of
     /// Rodrigues' formula, which stay bounded at any spin.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn curvature_velocity(&self, seconds: f32) -> Vec3s<L> {
+    pub fn curvature_velocity(&self, seconds: f32) -> Vec3s<L> {
         let (square, along) = (self.spin.length_squared() * (seconds * seconds), self.spin.cross(self.arm));
         let sine = L::splat(1.0) / ((square * (7.0 / 360.0) + 1.0 / 6.0) * square + 1.0);
         let versine = L::splat(0.5 * seconds) / ((square * (1.0 / 240.0) + 1.0 / 12.0) * square + 1.0);
@@ -62,10 +59,35 @@ impl<L: Lanes> End<L> {
     }
 }
 
+/// From A's anchor to B's.
+#[inline(always)]
+pub(super) fn gap_between<L: Lanes>(block: &JointBlock, lane: usize, [a, b]: [&End<L>; 2]) -> Vec3s<L> {
+    Vec3s::get(&block.apart, lane) + (b.shift - a.shift) + (b.arm - a.arm)
+}
+
+/// Ends both arms half way, or at the anchor of a body that cannot give way.
+#[inline(always)]
+pub(super) fn join_arms<L: Lanes>(a: &mut End<L>, b: &mut End<L>, gap: Vec3s<L>) {
+    let to_point = gap * (a.weight * (-b.weight * 0.5 + 1.0));
+    (a.arm, b.arm) = (a.arm + to_point, b.arm + (to_point - gap));
+}
+
+#[inline(always)]
+fn frames<L: Lanes>(block: &JointBlock, lane: usize, [a, b]: [&End<L>; 2]) -> [Quats<L>; 2] {
+    [a.attitude * block.sides[0].frame(lane), b.attitude * block.sides[1].frame(lane)]
+}
+
+/// Within a half turn of zero.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) fn twist_between<L: Lanes>(block: &JointBlock, lane: usize, ends: [&End<L>; 2]) -> L {
+    let [a, b] = frames(block, lane, ends);
+    Turn::new(a, b, false).twist
+}
+
 #[cfg_attr(not(unoptimised), inline(always))]
 pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usize, seconds: f32) {
     let (mut a, mut b) = (End::<L>::new(motions, block, lane, 0), End::<L>::new(motions, block, lane, 1));
-    let gap = Vec3s::get(&block.apart, lane) + (b.shift - a.shift) + (b.arm - a.arm);
+    let gap = gap_between(block, lane, [&a, &b]);
     let (kind, layout) = (block.kind(), block.layout(lane));
     if kind == JointKind::Distance {
         let (direction, length) = gap.direction_or(1e-9, Vec3s::splat(Vec3::Y));
@@ -82,23 +104,22 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
         return block.position.set(lane, length);
     }
 
+    let [a_frame, b_frame] = frames(block, lane, [&a, &b]);
     let mut axes = Mat3s::from_rotation(Quats::splat(Quat::IDENTITY));
     let mut curvature_velocity = Vec3s::zero();
     if layout.slides() {
         // A is pushed where B's anchor has slid to, and the Coriolis term follows that.
-        (axes, a.arm) = (Mat3s::from_rotation(a.frame), a.arm + gap);
+        (axes, a.arm) = (Mat3s::from_rotation(a_frame), a.arm + gap);
         curvature_velocity = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
     } else {
-        // Half way, or at the anchor of a body that cannot give way.
-        let to_point = gap * (a.weight * (-b.weight * 0.5 + 1.0));
-        (a.arm, b.arm) = (a.arm + to_point, b.arm + (to_point - gap));
+        join_arms(&mut a, &mut b, gap);
     }
     curvature_velocity += b.curvature_velocity(seconds) - a.curvature_velocity(seconds);
     for (row, direction) in layout.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
         block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), curvature_velocity);
     }
 
-    let turn = Turn::new(a.frame, b.frame, kind == JointKind::General);
+    let turn = Turn::new(a_frame, b_frame, kind == JointKind::General);
     let mut position = turn.twist;
     if matches!(kind, JointKind::Hinge | JointKind::General) {
         position += ((block.position.get::<L>(lane) - turn.twist) * (1.0 / TAU) + 0.5).floor() * TAU;

@@ -2,20 +2,27 @@
 
 use glam::Vec3;
 
-use super::block::{JointBlock, Side};
-use crate::lanes::{Lanes, Vec3s};
+use super::block::JointBlock;
+use super::points;
+use crate::lanes::{Lanes, Mask, Vec3s};
 use crate::physics::constants::{
     JOINT_CLOSING_PER_SECOND, JOINT_CORRECTION_PER_SECOND, JOINT_GIVE, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
     MOST_IMPULSE,
 };
 use crate::physics::joints::JointKind;
-use crate::physics::solver::motion::Twists;
+use crate::physics::solver::entry::readable;
+use crate::physics::solver::members::indices;
+use crate::physics::solver::motion::{Responses, Twists};
 use crate::physics::solver::shared_bodies::SharedBodies;
 use crate::physics::solver::sub_step::Pass;
 
 #[inline(always)]
-pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, blocks: &mut [JointBlock]) {
-    for block in blocks {
+pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, mut blocks: &mut [JointBlock]) {
+    while let Some(block) = blocks.split_off_first_mut() {
+        if block.is_of_points() {
+            points::apply::<L>(pass, bodies, block, blocks.first());
+            continue;
+        }
         if L::WIDTH > 1 && block.members.is_mixed != 0 {
             apply_singly(pass, seconds, bodies, block);
             continue;
@@ -33,11 +40,7 @@ pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, bloc
                 let changes = Step::new(block, lane, &pair, pass == Pass::Push, seconds).solve();
                 push(&mut pair, block, lane, block.effect(lane, &changes));
             }
-            bodies.set_velocities(
-                &block.members,
-                lane,
-                [capped(pair[0], &block.sides[0], lane), capped(pair[1], &block.sides[1], lane)],
-            );
+            store(bodies, block, lane, pair);
         }
     }
 }
@@ -48,24 +51,38 @@ fn apply_singly(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, block: &mut
 }
 
 #[inline(always)]
-fn push<L: Lanes>([a, b]: &mut [Twists<L>; 2], block: &JointBlock, lane: usize, [force, on_a, on_b]: [Vec3s<L>; 3]) {
+pub(super) fn push<L: Lanes>([a, b]: &mut [Twists<L>; 2], block: &JointBlock, lane: usize, [force, on_a, on_b]: [Vec3s<L>; 3]) {
     a.linear -= force * Vec3s::get(&block.sides[0].inverse_mass, lane);
     b.linear += force * Vec3s::get(&block.sides[1].inverse_mass, lane);
     a.angular -= on_a * block.sides[0].weight.get::<L>(lane);
     b.angular += on_b * block.sides[1].weight.get::<L>(lane);
 }
 
+#[inline(always)]
+pub(super) fn store<L: Lanes>(bodies: &SharedBodies<'_>, block: &JointBlock, lane: usize, [a, b]: [Twists<L>; 2]) {
+    bodies.set_velocities(&block.members, lane, [capped(a, bodies, block, lane, 0), capped(b, bodies, block, lane, 1)]);
+}
+
 /// A joint that cannot be met, as against a locked axis, asks for any speed at all. It must not overflow.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn capped<L: Lanes>(motion: Twists<L>, side: &Side, lane: usize) -> Twists<L> {
-    let angular = motion.angular.within(Vec3s::splat(Vec3::splat(MOST_IMPULSE)));
-    let spin = (side.basis(lane) * angular).abs();
-    let most = L::splat(2.0 * MAX_RADIANS_PER_SECOND);
-    let share = most / spin.x.max(spin.y).max(spin.z).max(most);
-    Twists {
-        linear: motion.linear.within(Vec3s::splat(Vec3::splat(2.0 * MAX_METRES_PER_SECOND))),
-        angular: angular * share,
+fn capped<L: Lanes>(motion: Twists<L>, bodies: &SharedBodies<'_>, block: &JointBlock, lane: usize, side: usize) -> Twists<L> {
+    let (mut angular, most) = (motion.angular, L::splat(2.0 * MAX_RADIANS_PER_SECOND));
+    let is_wild = !(angular.length_squared() * block.sides[side].spin_gain.get::<L>(lane)).le(most * most);
+    if is_wild.any() {
+        let rows = indices::<L>(&block.members.rows[side], lane);
+        let basis = Responses::<L>::gather(|lane| &bodies.responses[readable(rows[lane])]).basis;
+        let finite = angular.within(Vec3s::splat(Vec3::splat(MOST_IMPULSE)));
+        let spin = (basis * finite).abs();
+        angular = Vec3s::select(is_wild, finite * (most / spin.x.max(spin.y).max(spin.z).max(most)), angular);
     }
+    Twists { linear: motion.linear.within(Vec3s::splat(Vec3::splat(2.0 * MAX_METRES_PER_SECOND))), angular }
+}
+
+/// The speed at which an error along a force's row is taken away.
+#[inline(always)]
+pub(super) fn closing<L: Lanes>(block: &JointBlock, lane: usize, error: L) -> L {
+    let most = block.closing_speed.get::<L>(lane) + error.abs() * JOINT_CLOSING_PER_SECOND;
+    (error * block.closing_rate.get::<L>(lane)).within(most.min(L::splat(JOINT_CORRECTION_PER_SECOND)))
 }
 
 /// One solve of a joint, in terms of its rows alone.
@@ -107,10 +124,12 @@ impl<'a, L: Lanes> Step<'a, L> {
     fn solve(mut self) -> [L; 6] {
         let ((locked, count), lane) = (self.block.counts(self.lane), self.lane);
         for row in locked..count {
-            if self.is_pushing {
+            if self.is_pushing && self.block.members.has_springs != 0 {
                 self.apply_spring(row, row - locked);
             }
-            self.apply_motor(row, row - locked);
+            if self.block.members.has_motors != 0 {
+                self.apply_motor(row, row - locked);
+            }
         }
         if count > locked && self.block.kind() == JointKind::Ball {
             self.keep_in_cone();
@@ -223,11 +242,10 @@ impl<'a, L: Lanes> Step<'a, L> {
         if !self.is_pushing {
             return L::zero();
         }
-        let mut most = L::splat(JOINT_CORRECTION_PER_SECOND);
         if self.block.layout(self.lane).is_force(row) {
-            most = most.min(self.block.closing_speed.get::<L>(self.lane) + error.abs() * JOINT_CLOSING_PER_SECOND);
+            return closing(self.block, self.lane, error);
         }
-        (error * self.block.closing_rate.get::<L>(self.lane)).within(most)
+        (error * self.block.closing_rate.get::<L>(self.lane)).within(L::splat(JOINT_CORRECTION_PER_SECOND))
     }
 
     #[inline(always)]

@@ -9,6 +9,9 @@ use crate::physics::constants::SUB_STEPS;
 /// The axes in turn, each with its share of a sub-step.
 const SPLITTING: [(usize, f32); 5] = [(0, 0.5), (2, 0.5), (1, 1.0), (2, 0.5), (0, 0.5)];
 
+/// A tick in which the unsteady part of a turn is less than this is taken in one step.
+const MILD_RADIANS: f32 = 0.1;
+
 /// The rotation and the spin after a tick, for a body that the solver turned by `turn` and left with `spin`.
 ///
 /// The two are advanced apart. They agree for a free body; after an impact they do not, and then each keeps its own
@@ -29,10 +32,14 @@ pub fn tumble<L: Lanes>(
 
     let (middle, rates) = split(inverse_inertia);
     let mut rotation = start * Quats::from_turn(mean * (middle * seconds));
-    let sub_step = seconds / SUB_STEPS as f32;
-    for _ in 0..SUB_STEPS {
+    let most = mean.abs().dot(Vec3s::new(rates[0], rates[1], rates[2]).abs())
+        .max(last.abs().dot(Vec3s::new(rates[0], rates[1], rates[2]).abs()));
+    let is_violent = wanted & most.gt(L::splat(MILD_RADIANS / seconds));
+    for step in 0..if is_violent.any() { SUB_STEPS } else { 1 } {
+        let (is_stepped, if_mild) = if step == 0 { (wanted, seconds) } else { (is_violent, 0.0) };
+        let sub_step = L::select(is_violent, L::splat(seconds / SUB_STEPS as f32), L::splat(if_mild));
         for (axis, share) in SPLITTING {
-            if (wanted & rates[axis].abs().gt(L::zero())).any() {
+            if (is_stepped & rates[axis].abs().gt(L::zero())).any() {
                 let rate = rates[axis] * (sub_step * share);
                 rotation = rotation * turn_about(axis, &mut mean, rate);
                 turn_about(axis, &mut last, rate);
