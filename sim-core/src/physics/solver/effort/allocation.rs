@@ -34,8 +34,6 @@ const FRICTION_HEADROOM: u64 = 6;
 const PASSING_DIVISOR: u64 = 25;
 /// A jointed island with more constraints could not be solved directly from that share.
 const FEW_CONSTRAINTS: u32 = 8;
-/// From here on a contact would sink by a tenth of its thinner body.
-const CRUSHING_SEVERITY: u8 = 4;
 /// In metres or radians a second.
 const HELD_SPEED: f32 = 0.05;
 /// A new stack falls for this many ticks before its loads are known.
@@ -172,7 +170,6 @@ impl<'a, 'p> Allocator<'a, 'p> {
         };
         let mut rows = entries.iter().flat_map(|entry| entry.rows).map(readable).filter(|&row| row < awake);
         island.joints == 0
-            && (island.demand.severity() >= CRUSHING_SEVERITY || island.demand.is(Demand::TALL))
             && entries.iter().any(|entry| entry.dynamic_rows().is_none())
             && rows.all(is_still)
     }
