@@ -38,6 +38,11 @@ pub fn foreign<R>(library: Library, call: impl FnOnce() -> R) -> R {
     with_watcher(Watcher { inside: Some(library), ..WATCHER.get() }, call)
 }
 
+/// Has no [`Guard`] count or trap the allocations of a world that grows rather than drop work. Its ticks report those.
+pub fn overlook_growth(world: &mut sim_core::World<'_>) {
+    world.set_growth_scope(|grow| with_guard(None, grow));
+}
+
 pub(crate) fn with_guard<R>(guard: Option<&Guard>, action: impl FnOnce() -> R) -> R {
     with_watcher(Watcher { guard: guard.map_or(ptr::null(), ptr::from_ref), inside: None }, action)
 }

@@ -30,7 +30,7 @@ mod trap;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-pub use allocator::{GuardedAllocator, foreign, process_allocations};
+pub use allocator::{GuardedAllocator, foreign, overlook_growth, process_allocations};
 pub use audit::Audit;
 pub use exhaustion::ExitWhenFull;
 use sim_core::threads::Executor;

@@ -123,8 +123,10 @@ fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
         );
     }
     for (capacity, count) in report.dropped.by_capacity() {
-        let now = report.capacities.0.get(capacity);
-        eprintln!("warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now})");
+        let (now, needed) = (report.capacities.0.get(capacity), report.high_water.0.get(capacity));
+        eprintln!(
+            "warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now}) to {needed} or more"
+        );
     }
     if let Some(left_out) = report.events.as_ref().map(|log| log.0.left_out).filter(|&count| count > 0) {
         eprintln!("warning: {}: the last {left_out} events are not listed: run fewer ticks", plan.path.display());

@@ -48,12 +48,11 @@ impl<'a> Room<'a> {
 
     /// Capacities with room for what was dropped, unless the scene or a limit forbids every one.
     pub fn wanted(&self, now: &Capacities, dropped: &Dropped) -> Option<Capacities> {
-        let mut larger = *now;
-        for (capacity, count) in dropped.by_capacity().filter(|it| !self.scene.sets(it.0)) {
-            let wanted = 2 * (u64::from(now.get(capacity)) + count);
-            larger.set(capacity, wanted.min(capacity.limit().into()) as u32);
-        }
-        Some(larger).filter(|larger| larger != now && larger.validate().is_ok())
+        (dropped.total() > 0).then(|| {
+            let mut limits = Capacities::new();
+            Capacity::ALL.iter().filter(|&&it| !self.scene.sets(it)).for_each(|&it| limits.set(it, it.limit()));
+            dropped.room_within(now, &limits)
+        })?
     }
 
     /// Takes the world back to just before its last tick, which is to be run again with `larger` capacities.

@@ -9,7 +9,7 @@ use sim_assets::replay::{Recorder, Replay};
 use sim_assets::scene::{Scene, Stage};
 use sim_core::lanes::Simd;
 use sim_core::threads::{Executor, RayonExecutor, Serial};
-use sim_core::{Capacities, Capacity, Dropped, World};
+use sim_core::{Capacities, Dropped, World};
 
 use crate::arguments::Options;
 use crate::event_log::EventLog;
@@ -46,8 +46,8 @@ enum Stop {
     OutOfSync(Mismatch),
     PartedFromReplay,
     EventRefused(sim_core::Error),
-    /// The tick is to be run again, with room for these.
-    OutOfRoom(Dropped),
+    /// The tick is to be run again, with these.
+    OutOfRoom(Capacities),
 }
 
 struct Loop<'a> {
@@ -79,6 +79,7 @@ fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Resul
     let mut regions = Regions::new(&plan.scene.capacities()?, largest.as_ref()).map_err(in_file)?;
     let (mut world, stage) = plan.scene.realise(&mut regions.current)?;
     world.set_simd(simd);
+    world.set_panic_on_drop(false);
     let (mut game, guard) = (Loop::new(plan, options, &world, stage)?, Guard::new(Policy::default()));
 
     memory::is_for(plan.path, "the world, as it grew");
@@ -89,8 +90,7 @@ fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Resul
         let start = process_allocations();
         let larger = match outcome {
             Ok(()) => game.asked_growth(&world),
-            Err(Stop::OutOfRoom(dropped)) => {
-                let larger = game.room.wanted(world.capacities(), &dropped).expect("it was wanted just now");
+            Err(Stop::OutOfRoom(larger)) => {
                 game.room.go_back(&mut world, &larger, &game.stage, executor).map_err(in_file)?;
                 Some(larger)
             }
@@ -140,7 +140,7 @@ impl<'a> Loop<'a> {
     /// What the scene's events raise just before the next tick. The world may have grown past some of it already.
     fn asked_growth(&self, world: &World<'_>) -> Option<Capacities> {
         let mut larger = *self.stage.growth_at(world.ticks())?;
-        Capacity::ALL.iter().for_each(|&it| larger.set(it, larger.get(it).max(world.capacities().get(it))));
+        larger.raise_to(world.capacities());
         Some(larger)
     }
 
@@ -170,8 +170,8 @@ impl<'a> Loop<'a> {
         let stage = &self.stage;
         let ticked = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
         let (report, times) = ticked.map_err(Stop::EventRefused)?;
-        if self.room.wanted(world.capacities(), &report.dropped).is_some() {
-            return Err(Stop::OutOfRoom(report.dropped));
+        if let Some(larger) = self.room.wanted(world.capacities(), &report.dropped) {
+            return Err(Stop::OutOfRoom(larger));
         }
         self.room.remember(world);
         self.tally.dropped += report.dropped;

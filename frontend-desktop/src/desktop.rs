@@ -7,10 +7,9 @@ use alloc_guard::{Audit, Guard, Library};
 use render_wgpu::{Gpu, Offscreen, Picture, Quality, Renderer};
 use sim_assets::{Audio, FontAtlas};
 use sim_core::audio::CommandRing;
-use sim_core::memory::HeapRegion;
 use sim_core::render::DrawLimits;
 use sim_core::threads::{WorkerThreads, with_default_float_mode};
-use sim_core::{Capacities, World};
+use sim_core::{Capacities, OwnedWorld, World};
 
 use crate::background::{Background, watch};
 use crate::clock::FixedStep;
@@ -23,7 +22,8 @@ use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Report, Shell, 
 
 /// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
 ///
-/// What was dropped for want of room is said on standard error at the end.
+/// The world is an [`OwnedWorld`], so it grows rather than drop contacts, unless `load` [forbids](World::forbid_growth) that.
+/// What grew, and what was dropped, is said on standard error at the end.
 pub fn run<G: Game>(
     options: &Options,
     capacities: Capacities,
@@ -32,8 +32,7 @@ pub fn run<G: Game>(
     let mut desktop = Desktop::open(options)?;
     let mut assets = desktop.assets()?;
     let capacities = assets.with_room_to_draw(capacities);
-    let mut region = HeapRegion::new(&capacities)?;
-    let mut world = with_default_float_mode(|| World::new(&mut region, &capacities, &options.settings))?;
+    let mut world = with_default_float_mode(|| OwnedWorld::new(&capacities, &options.settings))?;
     let mut game = with_default_float_mode(|| load(&mut world, &mut assets))?;
     let report = desktop.play(&mut world, &assets, &mut game)?;
     report.warn_of_drops(&capacities);
@@ -106,6 +105,7 @@ impl Desktop {
     /// The sound and gamepad threads have ended when it returns, so the region and the assets may then be dropped.
     pub fn play(&mut self, world: &mut World<'_>, assets: &Assets, game: &mut impl Game) -> Result<Report, Error> {
         let (_signals, mut gamepads) = (DeferredSignals::new(), self.gamepads.take());
+        alloc_guard::overlook_growth(world);
         let mut play = Play { world, assets, game, report: Report::default(), finished: None };
         let played = catch_unwind(AssertUnwindSafe(|| self.play_with_threads(&mut play, gamepads.as_mut())));
         self.gamepads = gamepads;
@@ -119,7 +119,10 @@ impl Desktop {
             warn(fault);
         }
         played.unwrap_or_else(|panic| resume_unwind(panic))?;
-        unfinished.map_or(Ok(Report { is_closed: self.shell.window.is_closed, ..play.report }), Err)
+        unfinished.map_or(
+            Ok(Report { is_closed: self.shell.window.is_closed, needed: play.world.high_water_marks(), ..play.report }),
+            Err,
+        )
     }
 
     /// Draws the world as its last tick left it, at the window's size, and reads the picture back.

@@ -1,4 +1,4 @@
-//! One frame: input, ticks, drawing and submission. Nothing here allocates.
+//! One frame: input, ticks, drawing and submission. Nothing here allocates, unless an owned world must grow.
 
 use std::time::{Duration, Instant};
 
@@ -129,7 +129,7 @@ impl Desktop {
 
     fn tick(&mut self, play: &mut Play<'_, '_>, links: &Links<'_>) -> Result<(), Error> {
         let (meters, workers, before) = (&mut self.meters, &self.workers, play.world.ticks());
-        let (Links { guard, audit, .. }, dropped) = (links, &mut play.report.dropped);
+        let (Links { guard, audit, .. }, Report { dropped, grown, .. }) = (links, &mut play.report);
         play.game.advance(play.world, &self.inputs.for_tick(), &mut |world| {
             let mut finished = |phase| meters.finished(phase, audit);
             finished(Phase::Rules);
@@ -138,6 +138,7 @@ impl Desktop {
                 None => world.tick_observed(workers, finished),
             };
             *dropped += report.dropped;
+            *grown += report.grown;
             meters.dropped = *dropped;
             meters.note_effort(report.effort);
             report

@@ -156,6 +156,11 @@ capacities! {
     DrawBytes draw_bytes with_draw_bytes <= 1 << 30,
 }
 
+impl Capacity {
+    /// Those that the physics fills as it ticks, and that an owned world raises by itself.
+    pub const OF_A_TICK: [Self; 4] = [Self::Pairs, Self::Contacts, Self::Events, Self::Touches];
+}
+
 impl Capacities {
     /// The largest region that a world may take: 16 GiB, or what the address space allows.
     pub const MAX_REGION_BYTES: u64 = if usize::BITS >= 64 { 16 << 30 } else { isize::MAX as u64 };
@@ -171,7 +176,7 @@ impl Capacities {
     }
 
     /// Raises each capacity to at least that of `other`.
-    pub(crate) fn raise_to(&mut self, other: &Self) {
+    pub fn raise_to(&mut self, other: &Self) {
         Capacity::ALL.iter().for_each(|&it| self.set(it, self.get(it).max(other.get(it))));
     }
 }

@@ -18,9 +18,12 @@ pub fn world(settings: Settings) -> OwnedWorld {
     )
 }
 
-/// A world with these capacities.
+/// A world with these capacities, and never more.
 pub fn world_with(capacities: Capacities, settings: Settings) -> OwnedWorld {
-    OwnedWorld::new(&capacities, &settings).unwrap()
+    let mut world = OwnedWorld::new(&capacities, &settings).unwrap();
+    world.forbid_growth();
+    world.set_panic_on_drop(false);
+    world
 }
 
 /// Runs some ticks, none of which may drop anything.

@@ -106,6 +106,7 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
             subject.seek(&mut world, goal, &mut |world| {
                 let report = world.tick(&Serial);
                 all.dropped += report.dropped;
+                all.grown += report.grown;
                 report
             })?;
             subject.prepare(&mut world, &mut assets)?;
@@ -120,8 +121,10 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
         let report = desktop.play(&mut world, &assets, &mut viewer)?;
         (all.is_closed, all.dropped_draws) = (report.is_closed, all.dropped_draws + report.dropped_draws);
         all.dropped += report.dropped;
+        all.grown += report.grown;
         viewer.subject.prepare(&mut world, &mut assets)?;
     }
+    all.needed = world.high_water_marks();
     all.warn_of_drops(world.capacities());
     if arguments.dot {
         write!(std::io::stdout(), "{}", desktop.renderer().dot()).map_err(|cause| format!("cannot print: {cause}"))?;

@@ -88,7 +88,7 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
 
     let level = level
         .map(|(body, drawn, model)| (body, drawn, Lights::new(model.lights(), model.bounds().unwrap_or_default())));
-    let world = moved(&world, *world.capacities(), assets)?;
+    let world = moved(&world, *world.capacities(), scene, assets)?;
     let running = Running {
         script,
         stage,
@@ -107,11 +107,12 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     Ok((world, Box::new(running)))
 }
 
-fn moved(world: &World<'_>, capacities: Capacities, assets: &Assets) -> Result<OwnedWorld, Error> {
-    let capacities = assets.with_room_to_draw(capacities);
+fn moved(world: &World<'_>, capacities: Capacities, scene: &Scene, assets: &Assets) -> Result<OwnedWorld, Error> {
+    let mut capacities = assets.with_room_to_draw(capacities);
+    capacities.raise_to(world.capacities());
     let mut region = HeapRegion::new(&capacities)?;
     world.grow(&mut region, &capacities)?;
-    OwnedWorld::resume(region)
+    OwnedWorld::resume(region).map(|mut world| (scene.limit_growth(&mut world), world).1)
 }
 
 impl Running {
@@ -149,7 +150,8 @@ impl Running {
         }
         let known = self.other_worlds.remove(&growths);
         let is_known = known.is_some();
-        let next = known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, assets), Ok)?;
+        let next =
+            known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, &self.script.scene, assets), Ok)?;
         let last = std::mem::replace(world, next);
         self.other_worlds.insert(std::mem::replace(&mut self.growths_done, growths), last);
         if is_known { self.jump(world, ticks) } else { Ok(()) }

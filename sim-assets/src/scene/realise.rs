@@ -44,12 +44,22 @@ impl Scene {
         Ok((builder.world, builder.stage))
     }
 
-    /// The same, in a region of its own.
+    /// The same, in a region of its own, which grows as [far as the scene allows](Self::limit_growth).
     pub fn realise_owned(&self) -> Result<(OwnedWorld, Stage), Error> {
         let in_file = |cause| Error::new(&self.source.path, cause);
         let mut region = HeapRegion::new(&self.capacities()?).map_err(in_file)?;
         let (_, stage) = self.realise(&mut region)?;
-        Ok((OwnedWorld::resume(region).map_err(in_file)?, stage))
+        let mut world = OwnedWorld::resume(region).map_err(in_file)?;
+        self.limit_growth(&mut world);
+        Ok((world, stage))
+    }
+
+    /// Keeps an owned world from raising the capacities that the scene sets. Those are limits, so to drop work there is no panic.
+    pub fn limit_growth(&self, world: &mut World<'_>) {
+        for capacity in sim_core::Capacity::OF_A_TICK.into_iter().filter(|&it| self.sets(it)) {
+            world.limit_growth(capacity, 0);
+            world.set_panic_on_drop(false);
+        }
     }
 
     /// Calls `each` with the entities that have the components `Q`, in [`Order`], until it fails.

@@ -143,6 +143,10 @@ pub const LANDING_METRES: f32 = SWEEP_METRES - SPECULATIVE_METRES + 0.005;
 /// A sweep lets a body sink this much deeper, so that sliding along a surface is not taken for hitting it.
 pub const SWEEP_OVERLAP_METRES: f32 = 0.01;
 
+/// One that foresees an impact lets it sink by this share of the thinner half thickness: if the pair is apart, and if it slides.
+pub const APART_SINKING_SHARE: f32 = 0.002;
+pub const SLIDING_SINKING_SHARE: f32 = 0.015;
+
 /// Two bodies this close have begun to touch, as an event...
 pub const TOUCH_METRES: f32 = 0.003;
 /// ...and have not ceased to until they are this far apart, so that a resting contact does not flicker.

@@ -94,7 +94,7 @@ impl World<'_> {
         let manifest = Manifest::read(snapshot).ok_or(SnapshotFault::Malformed)?;
         for &capacity in Capacity::ALL {
             let (saved, here) = (manifest.capacities.get(capacity), self.capacities().get(capacity));
-            if saved != here {
+            if saved != here && !(saved < here && Capacity::OF_A_TICK.contains(&capacity)) {
                 return Err(SnapshotFault::OtherCapacities { capacity, saved, here });
             }
         }

@@ -1,6 +1,8 @@
 //! A view of the region: the whole game, and its tick.
 
 #[cfg(feature = "std")]
+mod growth;
+#[cfg(feature = "std")]
 pub(crate) mod heap_region;
 mod layout;
 #[cfg(feature = "std")]
@@ -19,6 +21,7 @@ pub(crate) use self::subsystems::Sizes;
 use crate::animation::Animation;
 #[cfg(feature = "audio")]
 use crate::audio::Audio;
+use crate::capacities::saturate_u32;
 use crate::lanes::Simd;
 use crate::memory::state::{Single, State};
 use crate::memory::{Arena, GameHeader, Persistent};
@@ -74,6 +77,8 @@ pub struct World<'r> {
     /// The engine's scratch is apart from the game's, so that neither can starve the other.
     pub(crate) scratch: Arena<'r>,
     preferences: &'r mut Preferences,
+    #[cfg(feature = "std")]
+    owner: Option<&'static mut owned::Owner>,
 }
 
 /// What the game has chosen that changes no result. It is in the region for [`World::resume`], but is not state.
@@ -82,6 +87,7 @@ pub struct World<'r> {
 struct Preferences {
     /// The [code](Simd::code) of the back end, or zero for the widest.
     simd: u32,
+    /// Zero until the game chooses, and then one more than its choice.
     panic_on_drop: u32,
 }
 
@@ -146,7 +152,7 @@ impl<'r> World<'r> {
     /// Moves the world into another region, with capacities that are each at least as large. Handles, hashes and
     /// content carry over, and the game continues bit for bit. This world is left as it was, so it can be dropped.
     ///
-    /// Snapshots name their capacities, so the new world refuses those that were saved before.
+    /// The new world refuses the snapshots that were saved before, unless only [those that a tick fills](Capacity::OF_A_TICK) grew.
     pub fn grow<'n>(&self, region: &'n mut [u8], capacities: &Capacities) -> Result<World<'n>, Error> {
         for &capacity in Capacity::ALL {
             let (now, requested) = (self.capacities().get(capacity), capacities.get(capacity));
@@ -169,7 +175,31 @@ impl<'r> World<'r> {
 
     /// [`tick`](Self::tick), calling `finished` as each phase ends. The core has no clock, so this is how to time them.
     pub fn tick_observed(&mut self, executor: &dyn Executor, mut finished: impl FnMut(Phase) + Send) -> TickReport {
-        with_default_float_mode(|| self.advance(executor, &mut finished))
+        let report = with_default_float_mode(|| {
+            #[cfg(feature = "std")]
+            if let Some(owner) = self.owner.take() {
+                let report = self.advance_growing(owner, executor, &mut finished);
+                self.owner = Some(owner);
+                return report;
+            }
+            self.advance(executor, &mut finished)
+        });
+        self.check_drops(&report);
+        report
+    }
+
+    fn check_drops(&self, report: &TickReport) {
+        let is_fatal = |capacity: Capacity| match self.preferences.panic_on_drop {
+            0 => cfg!(debug_assertions) && Capacity::OF_A_TICK.contains(&capacity) && report.grown.total() == 0,
+            choice => choice > 1,
+        };
+        if let Some((capacity, count)) = report.dropped.by_capacity().find(|it| is_fatal(it.0)) {
+            let (limit, needed) = (self.capacities().get(capacity).into(), self.high_water_marks().get(capacity));
+            let (tick, full) = (self.clock.ticks - 1, Error::Full { capacity, limit });
+            panic!(
+                "tick {tick} dropped {count} {capacity}, and needed {needed}: {full}, or call set_panic_on_drop(false)"
+            );
+        }
     }
 
     fn advance(&mut self, executor: &dyn Executor, finished: &mut (dyn FnMut(Phase) + Send)) -> TickReport {
@@ -193,11 +223,12 @@ impl<'r> World<'r> {
         self.audio.step();
         self.clock.ticks += 1;
         self.frame.rewind();
-        if let Some((capacity, count)) =
-            report.dropped.by_capacity().next().filter(|_| self.preferences.panic_on_drop != 0)
-        {
-            let full = Error::Full { capacity, limit: self.capacities().get(capacity).into() };
-            panic!("tick {} dropped {count} {capacity}: {full}", self.clock.ticks - 1);
+        if report.dropped.total() > 0 {
+            let used = self.marks_with_usage();
+            for (capacity, count) in report.dropped.by_capacity() {
+                let needed = saturate_u32(u64::from(self.capacities().get(capacity)) + count);
+                self.marks.set(capacity, used.get(capacity).max(needed));
+            }
         }
         report
     }
@@ -217,8 +248,8 @@ impl<'r> World<'r> {
         &self.manifest.capacities
     }
 
-    /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and dropped work is not
-    /// counted. The two arenas' marks start again on [`resume`](Self::resume).
+    /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and what a tick dropped
+    /// counts too, so a mark above its capacity says how much was needed. The two arenas' marks start again on [`resume`](Self::resume).
     pub fn high_water_marks(&self) -> Capacities {
         self.marks_with_usage()
             .with_table_bytes(self.tables.used())
@@ -250,9 +281,10 @@ impl<'r> World<'r> {
         self.subsystems_mut().into_iter().for_each(|it| it.set_simd(simd));
     }
 
-    /// Makes a tick that drops work panic once it has finished, naming the capacity to raise. For development.
+    /// Makes a tick that drops work panic once it has finished, naming the capacity to raise. Until this is called, a
+    /// build with debug assertions does so for all but particles, and any other build does not.
     pub fn set_panic_on_drop(&mut self, panic: bool) {
-        self.preferences.panic_on_drop = panic.into();
+        self.preferences.panic_on_drop = 1 + u32::from(panic);
     }
 }
 

@@ -1,21 +1,23 @@
 //! A world that owns its region.
 //!
 //! Its `World<'static>` lies about the lifetime. That is sound because no call on a world or on one of its parts returns
-//! a borrow for the region's lifetime, and because the region is freed only if every part is still here.
+//! a borrow for the region's lifetime, and because the region is freed only if every part is still in the world.
 #![allow(unsafe_code)]
 
 use core::fmt;
 use core::mem::{ManuallyDrop, MaybeUninit};
 use core::ops::{Deref, DerefMut};
+use std::boxed::Box;
 use std::vec::Vec;
 
+use super::growth::Growth;
 use super::heap_region::HeapRegion;
 use super::{World, subsystems};
 use crate::lanes::Block;
 use crate::memory::state::{State, StreamName};
 use crate::memory::{Arena, Persistent};
 use crate::tables::Tables;
-use crate::{Capacities, Error, Settings};
+use crate::{Capacities, Capacity, Error, Settings};
 
 /// A [`World`] with a region of its own on the heap. It has no lifetime, so it is easy to keep in a struct, and it is
 /// `Send` and `Sync`, so several threads can query it at once.
@@ -37,6 +39,9 @@ use crate::{Capacities, Error, Settings};
 /// # Ok::<(), sim_core::Error>(())
 /// ```
 ///
+/// A tick that runs out of `pairs`, `contacts`, `events` or `touches` moves it to a larger region and is run again. That
+/// allocates, and [`TickReport::grown`](crate::TickReport::grown) says so. See [`World::forbid_growth`].
+///
 /// It dereferences to a `World`, and the borrow checker sees that as a borrow of the whole. To use two fields at once,
 /// one of them mutably, begin with `let world = &mut *world;`.
 ///
@@ -48,9 +53,14 @@ use crate::{Capacities, Error, Settings};
 pub struct OwnedWorld {
     /// Always initialised. The wrapper tells the compiler not to assume that its references outlast a drop.
     world: MaybeUninit<World<'static>>,
+}
+
+/// What an owned world has on the heap. The world holds it, so that it can grow in a tick, however that is reached.
+pub(super) struct Owner {
     /// Never read or written through this.
     region: ManuallyDrop<Vec<Block>>,
     addresses: Addresses,
+    pub growth: Growth,
 }
 
 // SAFETY: all of a world is `Sync` but its arenas, and `deref` lends it only if those are atomic.
@@ -91,36 +101,65 @@ fn arenas<'a, 'r>(world: &'a World<'r>) -> [&'a Arena<'r>; 3] {
     [&world.scratch, &world.frame, &world.draw]
 }
 
+/// `make` keeps no borrow of the bytes but the world that it returns.
+fn open(
+    region: HeapRegion,
+    make: impl FnOnce(&'static mut [u8]) -> Result<World<'static>, Error>,
+) -> Result<(World<'static>, ManuallyDrop<Vec<Block>>), Error> {
+    let mut region = region.0;
+    // SAFETY: blocks are plain bytes, and moving a vector leaves them in place. See the module for the lifetime.
+    let bytes =
+        unsafe { core::slice::from_raw_parts_mut(region.as_mut_ptr().cast(), region.len() * size_of::<Block>()) };
+    let mut world = make(bytes)?;
+    [&mut world.scratch, &mut world.frame, &mut world.draw].into_iter().for_each(Arena::make_atomic);
+    Ok((world, ManuallyDrop::new(region)))
+}
+
+impl Owner {
+    /// For the world that it has been taken out of.
+    pub fn grow(&mut self, world: &mut World<'_>, capacities: &Capacities) -> Result<(), Error> {
+        let (larger, region) = open(HeapRegion::new(capacities)?, |bytes| world.grow(bytes, capacities))?;
+        let had_every_part = Addresses::of(world) == self.addresses;
+        *world = larger;
+        let old = core::mem::replace(&mut self.region, region);
+        if had_every_part {
+            drop(ManuallyDrop::into_inner(old));
+        }
+        self.addresses = Addresses::of(world);
+        self.growth.make_room_for(capacities);
+        Ok(())
+    }
+}
+
 impl OwnedWorld {
-    /// Starts an empty world. This is its only allocation, unless it grows.
+    /// Starts an empty world. It allocates nothing more, unless it grows.
     pub fn new(capacities: &Capacities, settings: &Settings) -> Result<Self, Error> {
         settings.validate()?;
-        Self::open(HeapRegion::new(capacities)?, |bytes| World::new(bytes, capacities, settings))
+        open(HeapRegion::new(capacities)?, |bytes| World::new(bytes, capacities, settings)).map(Self::own)
     }
 
     /// Takes over a region that holds a world, such as one that a scene was realised in. See [`World::resume`].
     pub fn resume(region: HeapRegion) -> Result<Self, Error> {
-        Self::open(region, World::resume)
+        open(region, World::resume).map(Self::own)
     }
 
-    /// Moves to a region with capacities that are each at least as large, and frees the old one. See [`World::grow`].
+    /// Moves to a region with capacities that are each at least as large, and frees the old one. See [`World::grow`]. Those that
+    /// grow by themselves may be given smaller, and stay as they are.
     pub fn grow(&mut self, capacities: &Capacities) -> Result<(), Error> {
-        *self = Self::open(HeapRegion::new(capacities)?, |bytes| self.view().grow(bytes, capacities))?;
-        Ok(())
+        let (world, mut capacities) = (&mut **self, *capacities);
+        Capacity::OF_A_TICK
+            .iter()
+            .for_each(|&it| capacities.set(it, capacities.get(it).max(world.capacities().get(it))));
+        let owner = world.owner.take().expect("a borrowed world was moved into an OwnedWorld: put its own back");
+        let grown = owner.grow(world, &capacities);
+        world.owner = Some(owner);
+        grown
     }
 
-    /// `make` keeps no borrow of the bytes but the world that it returns.
-    fn open(
-        region: HeapRegion,
-        make: impl FnOnce(&'static mut [u8]) -> Result<World<'static>, Error>,
-    ) -> Result<Self, Error> {
-        let mut region = region.0;
-        // SAFETY: blocks are plain bytes, and moving a vector leaves them in place. See the module for the lifetime.
-        let bytes =
-            unsafe { core::slice::from_raw_parts_mut(region.as_mut_ptr().cast(), region.len() * size_of::<Block>()) };
-        let mut world = make(bytes)?;
-        [&mut world.scratch, &mut world.frame, &mut world.draw].into_iter().for_each(Arena::make_atomic);
-        Ok(Self { addresses: Addresses::of(&world), world: MaybeUninit::new(world), region: ManuallyDrop::new(region) })
+    fn own((mut world, region): (World<'static>, ManuallyDrop<Vec<Block>>)) -> Self {
+        let (addresses, growth) = (Addresses::of(&world), Growth::new(world.capacities()));
+        world.owner = Some(Box::leak(Box::new(Owner { region, addresses, growth })));
+        Self { world: MaybeUninit::new(world) }
     }
 
     #[inline]
@@ -130,7 +169,7 @@ impl OwnedWorld {
     }
 
     fn has_every_part(&self) -> bool {
-        Addresses::of(self.view()) == self.addresses
+        self.view().owner.as_ref().is_some_and(|owner| owner.addresses == Addresses::of(self.view()))
     }
 }
 
@@ -155,9 +194,13 @@ impl DerefMut for OwnedWorld {
 
 impl Drop for OwnedWorld {
     fn drop(&mut self) {
-        if self.has_every_part() {
-            // SAFETY: all that points into the region is in `self.world`, which is not used again.
-            unsafe { ManuallyDrop::drop(&mut self.region) };
+        let has_every_part = self.has_every_part();
+        let Some(owner) = self.deref_mut().owner.take() else { return };
+        // SAFETY: it was leaked from a box, and only this world had it.
+        let owner = unsafe { Box::from_raw(owner) };
+        if has_every_part {
+            // All that points into the region is in `self.world`, which is not used again.
+            drop(ManuallyDrop::into_inner(owner.region));
         }
     }
 }
@@ -203,8 +246,7 @@ mod tests {
 
     #[test]
     fn a_part_that_is_moved_out_keeps_its_region_alive() {
-        let swaps: [fn(&mut World<'static>, &mut World<'static>); 6] = [
-            |a, b| swap(a, b),
+        let swaps: [fn(&mut World<'static>, &mut World<'static>); 5] = [
             |a, b| swap(&mut a.physics, &mut b.physics),
             |a, b| swap(&mut a.game, &mut b.game),
             |a, b| swap(&mut a.tables, &mut b.tables),

@@ -64,6 +64,8 @@ macro_rules! subsystems {
                 Self {
                     $($(#[cfg(feature = $feature)])? $field: $type::carve(carver, capacities),)*
                     game, manifest, clock, tables, marks, preferences, scratch, frame, draw,
+                    #[cfg(feature = "std")]
+                    owner: None,
                 }
             }
 

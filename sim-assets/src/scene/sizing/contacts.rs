@@ -47,7 +47,9 @@ pub(super) fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
         // Planks that lie across each other, or the arms of a compound, reach more neighbours still.
         let slender = Lanes::min(reach / thinnest(body.shape, shared.as_ref()), 64.0);
         contacts += (heap.contacts as f32 * tiny * Lanes::sqrt(slender)) as u64 * if shared.is_some() { 2 } else { 1 };
-        pairs += (heap.pairs as f32 * tiny * long) as u64;
+        // So do the bounds of a compound whose arms are thin, while it falls.
+        pairs +=
+            (heap.pairs as f32 * tiny * if shared.is_some() { Lanes::max(long, 0.5 * slender) } else { long }) as u64;
         dynamic += 1;
     }
     let possible = dynamic * (bodies.len() as u64).saturating_sub(1) - dynamic * dynamic.saturating_sub(1) / 2;

@@ -70,7 +70,7 @@ fn judge(space: &Space<'_>, contacts: &Contacts<'_>, pairs: &[Pair], verdicts: &
     }
 }
 
-fn release_contacts(space: &mut Space<'_>, contacts: &mut Contacts<'_>, pair: Pair) {
+pub(super) fn release_contacts(space: &mut Space<'_>, contacts: &mut Contacts<'_>, pair: Pair) {
     if pair.contact != NONE {
         let rows = [pair.a, pair.b].map(|key| (!contacts.stale.contains(key)).then(|| space.row(key)));
         let mut masks = ColourMasks::new(&mut space.bodies, rows);

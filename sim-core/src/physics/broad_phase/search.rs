@@ -23,6 +23,26 @@ struct Chunk {
     keys: [[Key; 2]; PAIRS_PER_CHUNK],
 }
 
+/// Which pairs to look for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wanted {
+    All,
+    /// With a static or a kinematic body.
+    Grounded,
+    Loose,
+}
+
+impl Wanted {
+    #[inline(always)]
+    pub fn includes(self, is_one_dynamic: bool, is_other_dynamic: bool) -> bool {
+        if is_one_dynamic & is_other_dynamic {
+            self != Self::Grounded
+        } else {
+            (is_one_dynamic | is_other_dynamic) & (self != Self::Loose)
+        }
+    }
+}
+
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let (colliders, pairs) = (colliders::most(capacities) as u64, capacities.pairs as u64);
     bytes_of::<u32>(KnownPairs::table_len(pairs))
@@ -36,11 +56,11 @@ pub(super) fn find_new_pairs<'a>(
     space: &Space<'_>,
     contacts: &Contacts<'_>,
     moved: &[Key],
-    known: &[u32],
+    (known, wanted): (&[u32], Wanted),
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> (&'a [[Key; 2]], u64) {
-    let search = &Search { space, known: KnownPairs::new(&contacts.pairs, known, scratch) };
+    let search = &Search { space, wanted, known: KnownPairs::new(&contacts.pairs, known, scratch) };
 
     let (simd, count) = (team.simd, moved.len().div_ceil(COLLIDERS_PER_CHUNK));
     let keys_of =
@@ -50,7 +70,10 @@ pub(super) fn find_new_pairs<'a>(
         chunk[0].count = search.run(simd, keys_of(index), &mut chunk[0].keys) as u64;
     });
 
-    let (all, mut total) = (scratch.scratch(contacts.room_for_pairs()), 0);
+    let (all, mut total) = (
+        scratch.scratch(if wanted == Wanted::Grounded { contacts.pairs.capacity() } else { contacts.room_for_pairs() }),
+        0,
+    );
     for (index, chunk) in chunks.iter().enumerate() {
         let room = all.get_mut(total..).unwrap_or_default();
         match chunk.keys.get(..chunk.count as usize) {
@@ -64,6 +87,7 @@ pub(super) fn find_new_pairs<'a>(
 
 struct Search<'a, 'r> {
     space: &'a Space<'r>,
+    wanted: Wanted,
     known: KnownPairs<'a>,
 }
 
@@ -82,7 +106,7 @@ impl Search<'_, '_> {
             let mut consider = |other: ColliderView<'_>| {
                 if !searched.overlaps(other.searched())
                     && !self.known.contains(key, other.key)
-                    && (is_dynamic || other.is_dynamic())
+                    && self.wanted.includes(is_dynamic, other.is_dynamic())
                     && space.may_collide(own, other)
                 {
                     found.get_mut(count).into_iter().for_each(|place| *place = [key, other.key]);

@@ -82,13 +82,7 @@ pub fn box_patch<L: Lanes>(half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, ax
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn patch_along<L: Lanes>(
-    axis: Axis<L>,
-    half: Vec3s<L>,
-    other: Vec3s<L>,
-    centre: Vec3s<L>,
-    axes: Mat3s<L>,
-) -> Patch<L> {
+fn patch_along<L: Lanes>(axis: Axis<L>, half: Vec3s<L>, other: Vec3s<L>, centre: Vec3s<L>, axes: Mat3s<L>) -> Patch<L> {
     // B's face that is turned most toward A: its two half sides, then the way from it to B's centre.
     let facing = axes.transposed_mul(axis.normal);
     let (on_x, on_y) = largest_axis(facing);

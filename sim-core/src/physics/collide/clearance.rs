@@ -97,7 +97,11 @@ impl<L: Lanes> Triangles<L> {
             size: L::splat(size),
         };
         let hint = self.seen_from(Vec3s::splat(hull.middle())).toward_face().normal;
-        let nearest = polytopes.nearest(&hint, &Roughness { ample: L::splat(ample), beyond: L::splat(SPECULATIVE_METRES), share: ROUGH_SHARE }, &open);
+        let nearest = polytopes.nearest(
+            &hint,
+            &Roughness { ample: L::splat(ample), beyond: L::splat(SPECULATIVE_METRES), share: ROUGH_SHARE },
+            &open,
+        );
         let is_shallow = nearest.axis.separation.gt(L::splat(-SHALLOW_SHARE * hull.thickness()));
         (nearest.axis, nearest.on_a, nearest.is_settled & is_shallow)
     }

@@ -7,7 +7,10 @@ use super::sweep::Sweep;
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::{PLASTIC_RESTITUTION, SOLVER_LEAD_TICKS, SPECULATIVE_METRES, SWEEP_OVERLAP_METRES};
+use crate::physics::constants::{
+    APART_SINKING_SHARE, PLASTIC_RESTITUTION, SLIDING_SINKING_SHARE, SOLVER_LEAD_TICKS, SPECULATIVE_METRES,
+    SWEEP_OVERLAP_METRES,
+};
 use crate::physics::contacts::{Contacts, Manifolds, Pair};
 use crate::physics::geometry::Pose;
 use crate::physics::space::{Forecast, Forecasts, Space};
@@ -15,9 +18,6 @@ use crate::physics::space::{Forecast, Forecasts, Space};
 /// A gap under this, and under the share of the thinner half thickness, is a touch.
 const TOUCH_METRES: f32 = 1e-3;
 const TOUCH_SHARE: f32 = 0.02;
-/// How far a sweep may sink, as a share of the thinner half thickness: if the pair is apart, and if it slides.
-const APART_SINKING_SHARE: f32 = 0.002;
-const SLIDING_SINKING_SHARE: f32 = 0.015;
 /// Less than this is lost to rounding.
 const LEAST_SINKING_METRES: f32 = 5e-5;
 /// A path is straight only in a frame that turns little, so a sweep is cut into stretches of this much turn.
@@ -97,7 +97,8 @@ impl<'a> Approach<'a> {
             let whole = Sweep::between(space, colliders[own].row, at(own, stretch), at(own, stretch + 1.0));
             let mut seen = whole.of_part(colliders[own]).relative_to(frame_at(stretch), frame_at(stretch + 1.0));
             seen.path.sinking = self.sinking;
-            let seen = seen.ignoring_parts_under(if self.keeps_contacts { SPECULATIVE_METRES / stretches } else { 0.0 });
+            let seen =
+                seen.ignoring_parts_under(if self.keeps_contacts { SPECULATIVE_METRES / stretches } else { 0.0 });
             let hit = seen.first_hit(other, seen.bounds()).fraction;
             (hit < 1.0).then(|| self.fraction + left * (stretch + hit) / stretches)
         })

@@ -40,9 +40,11 @@ pub(super) fn stop_at_moving_bodies(
 ) {
     let is_deflected = |row: usize| marks.get(row).is_some_and(|marks| marks & DEFLECTED != 0);
     let strays = strays(space, start_rotations, marks, scratch);
-    let tree = PackedTree::build(scratch.scratch(PackedTree::node_count(strays.len())), strays.iter().map(Leaf::bounds));
+    let tree =
+        PackedTree::build(scratch.scratch(PackedTree::node_count(strays.len())), strays.iter().map(Leaf::bounds));
     for row in 0..start_rotations.len().min(space.bodies.awake()) {
-        let Some(hit) = is_deflected(row).then(|| first_hit(space, row, start_rotations, (tree, strays, marks))).flatten()
+        let Some(hit) =
+            is_deflected(row).then(|| first_hit(space, row, start_rotations, (tree, strays, marks))).flatten()
         else {
             continue;
         };
@@ -125,9 +127,9 @@ fn first_hit(
                 consider(other);
             }
         });
-        space
-            .shapes
-            .leaves_in(tree, part.bounds(), &mut |leaf| solids(space, strays[leaf].row as usize).for_each(&mut consider));
+        space.shapes.leaves_in(tree, part.bounds(), &mut |leaf| {
+            solids(space, strays[leaf].row as usize).for_each(&mut consider)
+        });
     }
     first
 }

@@ -26,11 +26,11 @@ use super::constants::{JOSTLING_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_M
 use super::geometry::{Aabb, Pose};
 use super::parameters::Parameters;
 use super::shapes::ShapeKind;
-use super::space::{Adjacency, Forecasts, Space};
+use super::space::{Adjacency, Forecast, Forecasts, Space};
 use crate::Capacities;
 use crate::lanes::{Lanes, Quats, Vec3s};
-use crate::memory::layout::bytes_of;
 use crate::memory::Arena;
+use crate::memory::layout::bytes_of;
 use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 64;
@@ -73,13 +73,9 @@ pub(super) fn stop_fast_bodies(
     let concerned = scratch.scratch::<u8>(awake);
     team.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
         for (row, (hits, concerned)) in (first..).zip(hits.iter_mut().zip(concerned)) {
-            let (bodies, travel, forecast) = (&world.bodies, world.bodies.travel[row], forecasts.of(row));
-            let astray =
-                (travel.shift - forecast.shift).length() + Lanes::max(travel.turn_metres - forecast.turn_metres, 0.0);
-            let leeway = unswept_metres(world.own(row).shape().thickness);
+            let (bodies, leeway) = (&world.bodies, unswept_metres(world.own(row).shape().thickness));
+            let astray = metres_astray(world, row, forecasts.of(row), start_rotations[row]);
             let has_strayed = astray > Lanes::max(SWEEP_METRES, 0.5 * leeway);
-            // A turn is foreseen only roughly, and a contact follows it only to first order.
-            let astray = astray + forecast.turn_metres;
             let is_astray = astray > safe_metres(world.own(row).shape().thickness);
             let is_jointed = joints.degree(bodies.slot[row]) > 0;
             let is_marked = bodies.flags[row] & (STALLS | DIPPED | ARRIVING) != 0;
@@ -129,6 +125,22 @@ pub(super) fn stop_fast_bodies(
     }
 }
 
+/// How far any of a body's points may have ended from where it was foreseen to.
+#[inline(always)]
+fn metres_astray(space: &Space<'_>, row: usize, forecast: &Forecast, start_rotation: [f32; 4]) -> f32 {
+    let (travel, shape) = (space.bodies.travel[row], space.own(row).shape());
+    let (by_shift, mut by_turn) = (travel.shift.distance(forecast.shift), travel.turn_metres + forecast.turn_metres);
+    if forecast.turn_metres > 0.0 && by_shift + by_turn > safe_metres(shape.thickness) {
+        let foreseen = Quats::from_turn(Vec3s::splat(forecast.turn)) * Quats::from_row(start_rotation);
+        let error = 2.0 * (foreseen.conjugate() * space.bodies.pose(row).rotation).xyz.length();
+        // A contact follows a turn only to first order.
+        let unforeseen = error * (shape.half.length() + space.bodies.extra(row).eccentricity)
+            + forecast.turn_metres * 2.0 * forecast.turn.length();
+        by_turn = Lanes::min(unforeseen, Lanes::max(travel.turn_metres, forecast.turn_metres));
+    }
+    by_shift + by_turn
+}
+
 /// A body that moves less than this against another in a tick cannot pass into it unseen.
 #[inline(always)]
 fn safe_metres(thickness: f32) -> f32 {
@@ -150,7 +162,8 @@ fn sweep_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4], is_joi
     }
     if !is_slow {
         // However it turned, it stayed inside this ball.
-        let reach = (shape.half + (space.envelope_middle(row) - bodies.extra(row).centre).abs()).length() + shape.radius;
+        let reach =
+            (shape.half + (space.envelope_middle(row) - bodies.extra(row).centre).abs()).length() + shape.radius;
         let ball = Aabb::around(bodies.centre(row), Vec3::splat(reach));
         if space.statics.overlapping(ball.swept(-travel.shift)).next().is_none() {
             return [Hit::NONE; 2];

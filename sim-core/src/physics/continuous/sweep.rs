@@ -199,7 +199,13 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline(always)]
-    fn sweep_over<L: Lanes>(&self, (own, [start, end]): (&Piece<'_>, [Pose<f32>; 2]), surface: &Surface<'_>, region: Aabb, first: &mut Hit) {
+    fn sweep_over<L: Lanes>(
+        &self,
+        (own, [start, end]): (&Piece<'_>, [Pose<f32>; 2]),
+        surface: &Surface<'_>,
+        region: Aabb,
+        first: &mut Hit,
+    ) {
         let poses = [start.with_axes(), end.with_axes()];
         let (mut batches, mut candidates) = (surface.batches::<L>(region), Candidates::new());
         let safe = self.path.safe_clearance(&self.envelope);
@@ -225,10 +231,12 @@ impl<'a> Sweep<'a> {
     #[inline(always)]
     fn first_triangle_hit<L: Lanes>(&self, surface: &Surface<'_>, bounds: Aabb) -> Hit {
         let (mut batches, mut first) = (surface.batches::<L>(bounds), Hit::NONE);
-        let (poses, safe) = ([self.path.start.with_axes(), self.path.end.with_axes()], self.path.safe_clearance(&self.shape));
+        let (poses, safe) =
+            ([self.path.start.with_axes(), self.path.end.with_axes()], self.path.safe_clearance(&self.shape));
         while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
             // Most often it only rolls or slides over them.
-            let near = present & triangles.clearance_of_planes(RoundedBox::splat(self.shape.core_row()), &poses).le(L::splat(safe));
+            let near = present
+                & triangles.clearance_of_planes(RoundedBox::splat(self.shape.core_row()), &poses).le(L::splat(safe));
             if near.any() {
                 first.offer_lanes(self.path.first_hit::<L>(&self.shape, &triangles, near, 1.0));
             }

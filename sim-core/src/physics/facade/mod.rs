@@ -124,6 +124,18 @@ impl<'r> Physics<'r> {
         space.shapes.raise_marks(marks);
     }
 
+    /// No fewer than there are.
+    #[cfg(feature = "std")]
+    pub(crate) fn awake_colliders(&self) -> u32 {
+        *self.space.bodies.awake + self.space.colliders.attached_count() as u32
+    }
+
+    /// Whether a tick may list any.
+    #[cfg(feature = "std")]
+    pub(crate) fn has_events(&self) -> bool {
+        !(self.space.bodies.watched.is_empty() && self.space.colliders.sensors.is_empty())
+    }
+
     fn editor(&mut self) -> Editor<'_, 'r> {
         Editor::new(&mut self.space, &mut self.contacts)
     }

@@ -25,6 +25,8 @@ pub struct Found<'a> {
     pub axis: Axis<f32>,
     /// Whether some were left out, for want of room.
     pub is_crowded: bool,
+    /// Whether it is sure to hit nothing in the coming tick. Only triangles can tell.
+    pub is_clear: bool,
 }
 
 /// Room for pairs that touch in up to this many directions.
@@ -141,33 +143,42 @@ impl Batch<'_> {
         let meeting = &self.meetings[self.current];
         let (of_b, mut axis) = (meeting.colliders[1].shape(), self.axis);
         let surface = self.inputs.space.shapes.surface_of(of_b);
+        let mut is_clear = false;
         if let Some(surface) = &surface {
-            axis.separation = self.collide_with_surface(meeting, surface);
+            (axis.separation, is_clear) = self.collide_with_surface(meeting, surface);
         }
         if of_b.kind() >= ShapeKind::Compound {
             axis = Axis { normal: Vec3s::zero(), separation: Lanes::min(axis.separation, meeting.margin) };
         }
         self.write_manifolds(meeting, surface.as_ref().map_or(&[], |it| it.materials));
-        (self.found)(self.current, Found { manifolds: self.manifolds, axis, is_crowded: self.whole.is_crowded });
+        (self.found)(
+            self.current,
+            Found { manifolds: self.manifolds, axis, is_crowded: self.whole.is_crowded, is_clear },
+        );
         self.whole.clear();
         (self.current, self.axis.separation) = (self.current + 1, f32::MAX);
     }
 
-    /// Returns a distance that they are apart by, or else zero.
-    fn collide_with_surface(&mut self, meeting: &Meeting<'_>, surface: &Surface<'_>) -> f32 {
+    /// Returns a distance that they are apart by, or else zero, and whether the way ahead is clear.
+    fn collide_with_surface(&mut self, meeting: &Meeting<'_>, surface: &Surface<'_>) -> (f32, bool) {
         let (space, [a, b]) = (self.inputs.space, meeting.colliders.map(|it| it.shape()));
         let (shapes, [a_pose, b_pose]) = (&space.shapes, meeting.poses);
         if meeting.margin > SPECULATIVE_METRES {
             let near = shapes.bounds(a, a_pose.relative_to(b_pose)).grown(meeting.margin);
             if !shapes.has_leaf_in(&surface.tree, near) {
-                return meeting.margin;
+                return (meeting.margin, false);
             }
         }
+        let mut is_clear = false;
         let near_b = || shapes.bounds(b, b_pose.relative_to(a_pose)).grown(SPECULATIVE_METRES);
         shapes.pieces_in(a, a_pose, near_b, &mut |piece| {
-            let probe = Probe::new(space, meeting.colliders, piece, surface);
+            let mut probe = Probe::new(space, meeting.colliders, piece, surface);
             if a.kind() != ShapeKind::Compound {
-                return probe.find_patches(&mut self.whole, self.of_triangles);
+                if meeting.looks_ahead && meeting.colliders[1].row >= space.bodies.awake() {
+                    probe = probe.looking_along(self.inputs.forecasts.of(meeting.colliders[0].row));
+                }
+                is_clear = probe.find_patches(&mut self.whole, self.of_triangles);
+                return;
             }
             self.part.clear();
             probe.find_patches(&mut self.part, self.of_triangles);
@@ -176,7 +187,7 @@ impl Batch<'_> {
             }
             self.whole.is_crowded |= self.part.is_crowded;
         });
-        0.0
+        (0.0, is_clear)
     }
 
     fn write_manifolds(&mut self, &Meeting { pair, colliders, bodies, .. }: &Meeting<'_>, materials: &[Material]) {

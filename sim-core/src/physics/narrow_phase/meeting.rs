@@ -3,6 +3,7 @@
 use super::seams::ground_side;
 use crate::physics::collide::Patch;
 use crate::physics::colliders::ColliderView;
+use crate::physics::constants::SPECULATIVE_METRES;
 use crate::physics::contacts::{Manifolds, Pair};
 use crate::physics::geometry::Pose;
 use crate::physics::space::Space;
@@ -16,14 +17,23 @@ pub struct Meeting<'a> {
     pub(super) poses: [Pose<f32>; 2],
     /// How far apart it is worth showing them to be.
     pub(super) margin: f32,
+    /// Whether the bodies are where their forecasts start.
+    pub(super) looks_ahead: bool,
 }
 
 impl<'a> Meeting<'a> {
-    #[inline]
-    pub(super) fn now(space: &'a Space<'a>, pair: &'a Pair, margin: f32) -> Self {
+    #[inline(always)]
+    pub(super) fn now(space: &'a Space<'a>, pair: &'a Pair) -> Self {
         let colliders @ [a, b] = [space.collider(pair.a), space.collider(pair.b)];
         let bodies = [space.bodies.pose(a.row), space.bodies.pose(b.row)];
-        Self { pair, colliders, bodies, poses: [a.pose_with(bodies[0]), b.pose_with(bodies[1])], margin }
+        Self {
+            pair,
+            colliders,
+            bodies,
+            poses: [a.pose_with(bodies[0]), b.pose_with(bodies[1])],
+            margin: SPECULATIVE_METRES,
+            looks_ahead: true,
+        }
     }
 
     pub fn with_bodies_at(space: &'a Space<'a>, pair: &'a Pair, bodies: [Pose<f32>; 2]) -> Self {
@@ -33,7 +43,7 @@ impl<'a> Meeting<'a> {
             let present = colliders[ground].pose();
             (poses[1 - ground], poses[ground]) = (present.then(poses[1 - ground].relative_to(poses[ground])), present);
         }
-        Self { pair, colliders, bodies, poses, margin: crate::physics::constants::SPECULATIVE_METRES }
+        Self { pair, colliders, bodies, poses, margin: SPECULATIVE_METRES, looks_ahead: false }
     }
 }
 

@@ -12,13 +12,16 @@ use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::BodyKind;
 use crate::physics::collide::{Axis, Candidates, Patch, RoundedBox, Triangles};
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::{SEAM_METRES, SPECULATIVE_METRES};
+use crate::physics::constants::{APART_SINKING_SHARE, SEAM_METRES, SOLVER_LEAD_TICKS, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
 use crate::physics::shapes::{Convex, Core, Geometry, Piece, Surface, Triangle};
-use crate::physics::space::Space;
+use crate::physics::space::{Forecast, Space};
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
 const FLAT_COSINE: f32 = 0.9998;
+
+/// A piece that moves further in a tick is left to the sweep.
+const LOOK_AHEAD_THICKNESSES: f32 = 2.0;
 
 /// Room for the patches of a vector of triangles: along their faces, and at their edges.
 pub type Patches = [[Patch<f32>; BLOCK_LANES]; 2];
@@ -32,6 +35,8 @@ pub struct Probe<'a> {
     /// Of the piece, in the surface's frame.
     pose: Pose<f32>,
     surface: &'a Surface<'a>,
+    /// In the piece's frame: its shift in the coming tick, and how far its turn moves it. It is given where the surface is still.
+    motion: Option<(Vec3, f32)>,
 }
 
 impl<'a> Probe<'a> {
@@ -48,16 +53,26 @@ impl<'a> Probe<'a> {
             piece,
             pose: if ground.is_identity() { piece.pose } else { piece.pose.relative_to(ground) },
             surface,
+            motion: None,
         }
     }
 
-    /// Adds patches in the piece's frame.
-    pub fn find_patches(&self, clusters: &mut Clusters<'_>, patches: &mut Patches) {
+    pub fn looking_along(self, forecast: &Forecast) -> Self {
+        let is_near =
+            forecast.shift.length() + forecast.turn_metres < LOOK_AHEAD_THICKNESSES * self.piece.geometry.thickness();
+        Self { motion: is_near.then(|| (self.piece.pose.unturn(forecast.shift), forecast.turn_metres)), ..self }
+    }
+
+    /// Adds patches in the piece's frame. Returns whether it is sure to hit no triangle in the coming tick.
+    pub fn find_patches(&self, clusters: &mut Clusters<'_>, patches: &mut Patches) -> bool {
         let (simd, near) =
             (self.space.shapes.simd(), self.piece.at(self.pose).tight_bounds().grown(SPECULATIVE_METRES));
         match self.piece.geometry.core() {
             Some(core) => dispatch!(simd, Self::of_rounded_box(self, core, near, clusters, patches)),
-            None => dispatch!(simd, Self::of_any(self, near, clusters)),
+            None => {
+                dispatch!(simd, Self::of_any(self, near, clusters));
+                false
+            }
         }
     }
 
@@ -68,13 +83,22 @@ impl<'a> Probe<'a> {
         near: Aabb,
         clusters: &mut Clusters<'_>,
         patches: &mut Patches,
-    ) {
+    ) -> bool {
         let (shape, [faces, edges]) = (RoundedBox::<L>::splat(row), patches);
         let sinking = seams::allowed_sinking(self.piece.geometry.thickness());
-        let mut batches = self.surface.batches::<L>(near);
+        let ((shift, turn_metres), mut is_clear) = (self.motion.unwrap_or_default(), self.motion.is_some());
+        let ahead = near.grown(turn_metres - SPECULATIVE_METRES).swept(self.pose.turn(shift));
+        let mut batches = self.surface.batches::<L>(near.union(ahead));
         while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
             let triangles = triangles.relative_to(Pose::splat(self.pose));
             let nearest = triangles.nearest(core, shape);
+            let closing = (nearest.axis.normal.dot(Vec3s::splat(shift)) + turn_metres) * SOLVER_LEAD_TICKS;
+            is_clear &=
+                !(present
+                    & closing
+                        .gt(nearest.axis.separation.max(L::zero())
+                            + APART_SINKING_SHARE * self.piece.geometry.thickness()))
+                .any();
             let near = present & nearest.axis.separation.lt(L::splat(SPECULATIVE_METRES));
             if !near.any() {
                 continue;
@@ -94,6 +118,7 @@ impl<'a> Probe<'a> {
                 }
             }
         }
+        is_clear
     }
 
     #[inline(always)]
@@ -106,8 +131,11 @@ impl<'a> Probe<'a> {
                 && hull.is_small()
             {
                 let triangles = Triangles::<L>::gather(|lane| &near[lane.min(near.len() - 1)]);
-                let (axis, on_a, is_sure) =
-                    triangles.relative_to(Pose::splat(self.pose)).nearest_to_hull(hull, SPECULATIVE_METRES, L::first(near.len()));
+                let (axis, on_a, is_sure) = triangles.relative_to(Pose::splat(self.pose)).nearest_to_hull(
+                    hull,
+                    SPECULATIVE_METRES,
+                    L::first(near.len()),
+                );
                 L::scatter_twice([axis.normal.to_row(axis.separation), on_a.to_row(L::zero())], |lane, it| {
                     rows[lane] = it
                 });

@@ -75,7 +75,9 @@ pub(super) fn update_contacts<'t>(
         contact_marks: scratch.scratch(contacts.links.capacity().div_ceil(32)),
     };
     let (mut dropped, mut count) = (0, 0);
-    for (routine, bucket) in Routine::ALL.into_iter().flat_map(|it| [it; 2]).zip(buckets).filter(|(_, bucket)| !bucket.is_empty()) {
+    for (routine, bucket) in
+        Routine::ALL.into_iter().flat_map(|it| [it; 2]).zip(buckets).filter(|(_, bucket)| !bucket.is_empty())
+    {
         for due in bucket.chunks(if routine == Routine::General { staged / USUAL_CLUSTERS } else { staged }) {
             dropped += match routine {
                 Routine::General => staging.general(space, contacts, due, team),

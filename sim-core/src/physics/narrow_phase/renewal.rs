@@ -30,9 +30,9 @@ pub fn collide(
     marks: &mut [u8],
 ) {
     let mut buffers = Buffers::<USUAL_CLUSTERS>::new();
+    let mut meetings = [meeting_of(inputs, due[0]); MOST_MEETINGS];
     for (first, due) in (0..).step_by(MOST_MEETINGS).zip(due[..marks.len()].chunks(MOST_MEETINGS)) {
-        let mut meetings = [meeting_of(inputs, due[0]); MOST_MEETINGS];
-        meetings.iter_mut().zip(due).skip(1).for_each(|(meeting, &due)| *meeting = meeting_of(inputs, due));
+        meetings.iter_mut().zip(due).for_each(|(meeting, &due)| *meeting = meeting_of(inputs, due));
         buffers.collide(inputs, &meetings[..due.len()], &mut |index, found| {
             (updates[first + index], marks[first + index]) =
                 renew(inputs, &meetings[index], found, &mut manifolds[first + index]);
@@ -49,12 +49,15 @@ pub fn collide_alone(inputs: &Inputs<'_>, due: Due, manifolds: &mut [Manifold; M
     update
 }
 
-fn movers(inputs: &Inputs<'_>, meeting: &Meeting<'_>) -> [Mover<f32>; 2] {
-    meeting.colliders.map(|it| Mover::new(inputs.forecasts.of(it.row).rows(), it.fixture().surface_row()))
+#[inline(always)]
+fn movers(inputs: &Inputs<'_>, &Meeting { colliders: [a, b], .. }: &Meeting<'_>) -> [Mover<f32>; 2] {
+    let [of_a, of_b] = [inputs.forecasts.of(a.row).rows(), inputs.forecasts.of(b.row).rows()];
+    [Mover::new(of_a, a.fixture().surface_row()), Mover::new(of_b, b.fixture().surface_row())]
 }
 
+#[inline(always)]
 fn meeting_of<'a>(inputs: &Inputs<'a>, due: Due) -> Meeting<'a> {
-    let mut meeting = Meeting::now(inputs.space, &inputs.contacts.pairs[due.pair as usize], SPECULATIVE_METRES);
+    let mut meeting = Meeting::now(inputs.space, &inputs.contacts.pairs[due.pair as usize]);
     if due.contact == NONE {
         meeting.margin += CLEAR_TICKS * threats::travel(&movers(inputs, &meeting));
     }
@@ -82,7 +85,11 @@ fn renew(inputs: &Inputs<'_>, meeting: &Meeting<'_>, found: Found<'_>, out: &mut
         rotations: [meeting.bodies[0].rotation.to_row(), meeting.bodies[1].rotation.to_row()],
         slack_row: Vec3s::to_row(slack::stored_axis(normal, separation), slack::granted(separation, thickness)),
     };
-    (update, (u8::from(threats::may_hit(&movers, closing, gap)) * THREATENED) | (u8::from(found.is_crowded) * CROWDED))
+    (
+        update,
+        (u8::from(!found.is_clear && threats::may_hit(&movers, closing, gap)) * THREATENED)
+            | (u8::from(found.is_crowded) * CROWDED),
+    )
 }
 
 /// Each old contact passes its impulses to the new one that is most like it.

@@ -6,6 +6,8 @@
 //! | Is too large for that | A direct solve of each stiff articulation, and more sub-steps for the rest |
 //! | Is only thin, small or fast | More sub-steps |
 
+use glam::Vec3;
+
 use super::forecast::motion_sub_steps;
 use super::islands::{HardIslands, Island};
 use crate::Effort;
@@ -34,7 +36,7 @@ const FRICTION_HEADROOM: u64 = 6;
 const PASSING_DIVISOR: u64 = 25;
 /// A jointed island with more constraints could not be solved directly from that share.
 const FEW_CONSTRAINTS: u32 = 8;
-/// In metres or radians a second.
+/// Of any point, in metres a second.
 const HELD_SPEED: f32 = 0.05;
 /// A new stack falls for this many ticks before its loads are known.
 const HELD_FALL_TICKS: f32 = 4.0;
@@ -161,17 +163,22 @@ impl<'a, 'p> Allocator<'a, 'p> {
     /// Whether it stands on something and at most sinks, and would be crushed in the base batch while it waits for its turn.
     fn may_hold(&self, island: &Island, entries: &[Entry]) -> bool {
         let (bodies, awake, fall) = (self.view.bodies, self.view.awake, self.view.gravity * self.view.tick_seconds);
+        let mut rows = entries.iter().flat_map(|entry| entry.rows).map(readable).filter(|&row| row < awake);
+        let fall_ticks = |row: usize| bodies.velocity_of(row).dot(fall) * fall.length_squared().recip_above(0.0);
+        // What sinks also shudders.
+        let sinks = rows.clone().any(|row| fall_ticks(row) > 0.5);
         let is_still = |row: usize| {
-            let (velocity, most) = (bodies.velocity_of(row), if bodies.is_dynamic(row) { HELD_SPEED } else { 0.0 });
-            let ticks = velocity.dot(fall) * fall.length_squared().recip_above(0.0);
-            let sinking = fall * if bodies.is_dynamic(row) { ticks.clamp(0.0, HELD_FALL_TICKS) } else { 0.0 };
-            (velocity - sinking).abs().max(bodies.spin_of(row).abs()).max_element() <= most
+            let (most, sinking) = match bodies.is_dynamic(row) {
+                true if sinks => (HELD_SPEED + fall.length(), fall * fall_ticks(row).clamp(0.0, HELD_FALL_TICKS)),
+                true => (HELD_SPEED, Vec3::ZERO),
+                false => (0.0, Vec3::ZERO),
+            };
+            let turning =
+                bodies.spin_of(row).length() * (self.view.shape(row).half.length() + self.view.shape(row).radius);
+            (bodies.velocity_of(row) - sinking).length() + turning <= most
                 && [bodies.force.get(row), bodies.torque.get(row)] == [[0.0; 3]; 2]
         };
-        let mut rows = entries.iter().flat_map(|entry| entry.rows).map(readable).filter(|&row| row < awake);
-        island.joints == 0
-            && entries.iter().any(|entry| entry.dynamic_rows().is_none())
-            && rows.all(is_still)
+        island.joints == 0 && entries.iter().any(|entry| entry.dynamic_rows().is_none()) && rows.all(is_still)
     }
 
     fn ease_passing(&mut self, island: &mut Island, entries: &mut [Entry], scratch: &Arena<'_>) {

@@ -138,7 +138,8 @@ impl<'a> Demands<'a> {
     fn approach(&self, rows: [usize; 2], manifold: &Manifold) -> f32 {
         let (bodies, manifold) = (self.view.bodies, manifold.unpack());
         let (normal, [a, b], mut most) = (Vec3::from(manifold.normal), rows.map(|row| bodies.spin_of(row)), 0.0);
-        let of_origins = (bodies.velocity_of(rows[0]) - bodies.velocity_of(rows[1]) - b.cross(manifold.offset.into())).dot(normal);
+        let of_origins =
+            (bodies.velocity_of(rows[0]) - bodies.velocity_of(rows[1]) - b.cross(manifold.offset.into())).dot(normal);
         let by_turning = normal.cross(a - b);
         for point in 0..4 {
             let speed = of_origins + by_turning.dot(manifold.anchor[point].into());

@@ -23,7 +23,13 @@ use crate::threads::team::ThreadTeam;
 const BLOCKS_PER_CHUNK: usize = 2;
 
 /// Works the rows out from where the bodies have got to after `done` sub-steps.
-pub(super) fn refresh(blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep, done: u32, team: &ThreadTeam<'_>) {
+pub(super) fn refresh(
+    blocks: &mut [JointBlock],
+    motions: &Motions<'_>,
+    step: SubStep,
+    done: u32,
+    team: &ThreadTeam<'_>,
+) {
     let (simd, count) = (team.simd, blocks.len());
     team.for_runs(blocks, count, BLOCKS_PER_CHUNK, |_, _, blocks| {
         dispatch!(simd, refresh_blocks(blocks, motions, step, done));

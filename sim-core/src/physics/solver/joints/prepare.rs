@@ -77,7 +77,8 @@ pub fn prepare<L: Lanes>(
                 let (settings, drive) = (block.settings(row), &block.drives[row]);
                 let springs = settings.stiffness.get::<L>(lane) + settings.damping.get::<L>(lane);
                 let has_springs = (springs + drive.spring_impulse.get::<L>(lane).abs()).gt(L::zero());
-                let has_motors = (settings.motor_force.get::<L>(lane) + drive.motor_impulse.get::<L>(lane).abs()).gt(L::zero());
+                let has_motors =
+                    (settings.motor_force.get::<L>(lane) + drive.motor_impulse.get::<L>(lane).abs()).gt(L::zero());
                 block.members.has_springs |= has_springs.bits();
                 block.members.has_motors |= has_motors.bits();
             }

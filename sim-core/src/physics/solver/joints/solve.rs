@@ -51,7 +51,12 @@ fn apply_singly(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, block: &mut
 }
 
 #[inline(always)]
-pub(super) fn push<L: Lanes>([a, b]: &mut [Twists<L>; 2], block: &JointBlock, lane: usize, [force, on_a, on_b]: [Vec3s<L>; 3]) {
+pub(super) fn push<L: Lanes>(
+    [a, b]: &mut [Twists<L>; 2],
+    block: &JointBlock,
+    lane: usize,
+    [force, on_a, on_b]: [Vec3s<L>; 3],
+) {
     a.linear -= force * Vec3s::get(&block.sides[0].inverse_mass, lane);
     b.linear += force * Vec3s::get(&block.sides[1].inverse_mass, lane);
     a.angular -= on_a * block.sides[0].weight.get::<L>(lane);
@@ -65,7 +70,13 @@ pub(super) fn store<L: Lanes>(bodies: &SharedBodies<'_>, block: &JointBlock, lan
 
 /// A joint that cannot be met, as against a locked axis, asks for any speed at all. It must not overflow.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn capped<L: Lanes>(motion: Twists<L>, bodies: &SharedBodies<'_>, block: &JointBlock, lane: usize, side: usize) -> Twists<L> {
+fn capped<L: Lanes>(
+    motion: Twists<L>,
+    bodies: &SharedBodies<'_>,
+    block: &JointBlock,
+    lane: usize,
+    side: usize,
+) -> Twists<L> {
     let (mut angular, most) = (motion.angular, L::splat(2.0 * MAX_RADIANS_PER_SECOND));
     let is_wild = !(angular.length_squared() * block.sides[side].spin_gain.get::<L>(lane)).le(most * most);
     if is_wild.any() {

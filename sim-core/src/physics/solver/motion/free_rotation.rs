@@ -32,7 +32,9 @@ pub fn tumble<L: Lanes>(
 
     let (middle, rates) = split(inverse_inertia);
     let mut rotation = start * Quats::from_turn(mean * (middle * seconds));
-    let most = mean.abs().dot(Vec3s::new(rates[0], rates[1], rates[2]).abs())
+    let most = mean
+        .abs()
+        .dot(Vec3s::new(rates[0], rates[1], rates[2]).abs())
         .max(last.abs().dot(Vec3s::new(rates[0], rates[1], rates[2]).abs()));
     let is_violent = wanted & most.gt(L::splat(MILD_RADIANS / seconds));
     for step in 0..if is_violent.any() { SUB_STEPS } else { 1 } {
