@@ -3,10 +3,11 @@
 
 use glam::Vec3;
 
-use super::approach::{Approach, least_thickness};
+use super::approach::least_thickness;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Quats, Vec3s, dispatch};
 use crate::physics::bodies::traits::ONE_WAY;
 use crate::physics::collide::{Axis, PartPair, PartQueue, Routine, WidePairs};
+use crate::physics::colliders::ColliderView;
 use crate::physics::geometry::Pose;
 use crate::physics::narrow_phase::MOST_MEETINGS;
 use crate::physics::shapes::Shapes;
@@ -20,7 +21,7 @@ const MAX_ADVANCES: usize = 24;
 /// A collider's way through what is left of a tick.
 #[derive(Clone, Copy)]
 pub struct Course {
-    /// Of its body, from that of A.
+    /// Of its body.
     pub centre: Vec3,
     /// From that centre.
     pub pose: Pose<f32>,
@@ -32,59 +33,67 @@ pub struct Course {
 /// One side of a pair, as rows for a gather: the pose; the centre and the sinking; the shift and the thickness; the turn.
 type Rows = [[f32; 4]; 5];
 
-/// Sets each of `out` to the fraction of the tick at which that pair next meets.
-pub fn times_of_impact(space: &Space<'_>, approaches: &[Approach<'_>], out: &mut [Option<f32>]) {
-    let (shapes, mut queue) = (&space.shapes, PartQueue::new());
-    let mut sweeps = Sweeps { rows: [[[[0.0; 4]; 5]; 2]; MOST_MEETINGS], hits: [1.0; MOST_MEETINGS] };
-    let mut is_unusual = [false; MOST_MEETINGS];
-    for (owner, approach) in approaches.iter().enumerate() {
-        let [of_a, of_b] = approach.colliders;
-        is_unusual[owner] = of_b.shape().kind().is_surface()
-            || space.bodies.is(of_a.row, ONE_WAY)
-            || space.bodies.is(of_b.row, ONE_WAY);
-        if is_unusual[owner] {
+/// Two colliders on their courses.
+pub struct Crossing<'a> {
+    pub colliders: [ColliderView<'a>; 2],
+    pub courses: [Course; 2],
+    /// The most that they may sink into each other before that is a hit.
+    pub sinking: f32,
+}
+
+/// Whether the lanes may serve two colliders, on courses that turn little.
+#[inline(always)]
+pub fn is_usual(space: &Space<'_>, [a, b]: [ColliderView<'_>; 2]) -> bool {
+    let is_usual = |it: ColliderView<'_>| !it.shape().kind().is_surface() && !space.bodies.is(it.row, ONE_WAY);
+    is_usual(a) && is_usual(b)
+}
+
+/// For each of `count` crossings, the share of their courses at which they meet, which is 1 if they do not. It is `None` for a
+/// pair that is left out, or that the lanes cannot serve.
+pub fn first_hits<'a>(
+    space: &'a Space<'a>,
+    count: usize,
+    crossing: &dyn Fn(usize) -> Option<Crossing<'a>>,
+) -> [Option<f32>; MOST_MEETINGS] {
+    let (shapes, mut room) = (&space.shapes, None);
+    let mut is_served = [false; MOST_MEETINGS];
+    for (owner, is_served) in is_served.iter_mut().enumerate().take(count) {
+        let Some(Crossing { colliders, courses: [a, b], sinking }) = crossing(owner) else { continue };
+        if Lanes::max(a.turn.length_squared(), b.turn.length_squared()) > MOST_RADIANS * MOST_RADIANS {
             continue;
         }
-        let courses @ [a, b] = approach.courses();
-        is_unusual[owner] = Lanes::max(a.turn.length_squared(), b.turn.length_squared()) > MOST_RADIANS * MOST_RADIANS;
-        if is_unusual[owner] {
-            continue;
+        let (sweeps, queue) = room.get_or_insert_with(|| (Sweeps::NONE, PartQueue::new()));
+        let (row, thickness) =
+            (|vector: Vec3, last: f32| [vector.x, vector.y, vector.z, last], least_thickness(colliders));
+        for (rows, it) in sweeps.rows[owner].iter_mut().zip([a, b]) {
+            let [position, rotation] = it.pose.to_rows();
+            *rows =
+                [position, rotation, row(it.centre - a.centre, sinking), row(it.shift, thickness), row(it.turn, 0.0)];
         }
-        let row = |vector: Vec3, last: f32| [vector.x, vector.y, vector.z, last];
-        sweeps.rows[owner] = courses.map(|it| {
-            let ([position, rotation], thickness) = (it.pose.to_rows(), least_thickness(approach.colliders));
-            [position, rotation, row(it.centre, approach.sinking), row(it.shift, thickness), row(it.turn, 0.0)]
-        });
-        let (pose, motion) = (
-            b.pose.shifted(b.centre).relative_to(a.pose),
-            (a.pose.unturn(a.shift - b.shift), a.turn_metres + b.turn_metres),
-        );
-        shapes.near_parts([of_a.shape(), of_b.shape()], pose, motion, |parts| {
+        let pose = b.pose.shifted(b.centre - a.centre).relative_to(a.pose);
+        let motion = (a.pose.unturn(a.shift - b.shift), a.turn_metres + b.turn_metres);
+        *is_served = true;
+        shapes.near_parts([colliders[0].shape(), colliders[1].shape()], pose, motion, |parts| {
             let pair = PartPair::new(shapes, parts, owner);
-            is_unusual[owner] |= pair.routine == Routine::General;
-            if !is_unusual[owner] && queue.push(pair) {
-                sweeps.drain(shapes, &mut queue);
+            *is_served &= pair.routine != Routine::General;
+            if *is_served && queue.push(pair) {
+                sweeps.drain(shapes, queue);
             }
         });
     }
-    sweeps.drain(shapes, &mut queue);
-    for (owner, (approach, out)) in approaches.iter().zip(out).enumerate() {
-        let (hit, start) = (sweeps.hits[owner], approach.fraction);
-        *out = if is_unusual[owner] {
-            approach.time_of_impact(space)
-        } else {
-            (hit < 1.0).then_some(start + (1.0 - start) * hit)
-        };
-    }
+    let Some((sweeps, queue)) = &mut room else { return [None; MOST_MEETINGS] };
+    sweeps.drain(shapes, queue);
+    core::array::from_fn(|owner| is_served[owner].then_some(sweeps.hits[owner]))
 }
 
 struct Sweeps {
     rows: [[Rows; 2]; MOST_MEETINGS],
-    /// As shares of what is left of the tick.
     hits: [f32; MOST_MEETINGS],
 }
 
 impl Sweeps {
+    const NONE: Self = Self { rows: [[[[0.0; 4]; 5]; 2]; MOST_MEETINGS], hits: [1.0; MOST_MEETINGS] };
+
     #[inline(never)]
     fn drain(&mut self, shapes: &Shapes<'_>, queue: &mut PartQueue<'_>) {
         if !queue.pairs().is_empty() {

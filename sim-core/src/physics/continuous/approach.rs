@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::advancement::Course;
+use super::advancement::{Course, Crossing, first_hits, is_usual};
 use super::sweep::Sweep;
 use crate::lanes::{Lanes, Vec3s};
 use crate::physics::collide::UNUSED;
@@ -42,8 +42,8 @@ pub struct Approach<'a> {
     starts: [Pose<f32>; 2],
     poses: [Pose<f32>; 2],
     motions: [Forecast; 2],
-    pub fraction: f32,
-    pub sinking: f32,
+    fraction: f32,
+    sinking: f32,
     sliding_sinking: f32,
     /// Whether it touches, and so has the contacts of the parts that move little.
     pub keeps_contacts: bool,
@@ -68,23 +68,35 @@ impl<'a> Approach<'a> {
         }
     }
 
-    /// What is left of the tick for each collider.
-    pub fn courses(&self) -> [Course; 2] {
-        [0, 1].map(|side| {
-            let (centre, motion, left) = (self.poses[side], &self.motions[side], 1.0 - self.fraction);
-            let body = Pose::new(-centre.turn(self.centres[side]), centre.rotation);
-            Course {
-                centre: centre.origin() - self.poses[0].origin(),
-                pose: self.colliders[side].pose_with(body),
-                shift: motion.shift * left,
-                turn: motion.visible_turn() * left,
-                turn_metres: motion.turn_metres * left,
-            }
-        })
+    /// Sets each of `out` to the fraction of the tick at which that pair next meets.
+    pub fn times_of_impact(space: &'a Space<'a>, all: &[Self], out: &mut [Option<f32>]) {
+        let crossing = |index: usize| {
+            let it @ &Self { colliders, sinking, .. } = &all[index];
+            is_usual(space, colliders).then(|| Crossing { colliders, courses: [it.course(0), it.course(1)], sinking })
+        };
+        for ((it, out), hit) in all.iter().zip(out).zip(first_hits(space, all.len(), &crossing)) {
+            *out = match hit {
+                Some(hit) => (hit < 1.0).then_some(it.fraction + (1.0 - it.fraction) * hit),
+                None => it.time_of_impact(space),
+            };
+        }
+    }
+
+    /// What is left of the tick for one collider.
+    #[inline(always)]
+    fn course(&self, side: usize) -> Course {
+        let (centre, motion, left) = (self.poses[side], &self.motions[side], 1.0 - self.fraction);
+        Course {
+            centre: centre.origin(),
+            pose: self.colliders[side].pose_with(Pose::new(-centre.turn(self.centres[side]), centre.rotation)),
+            shift: motion.shift * left,
+            turn: motion.visible_turn() * left,
+            turn_metres: motion.turn_metres * left,
+        }
     }
 
     /// The fraction of the tick at which they next meet, for any shapes and any turn.
-    pub fn time_of_impact(&self, space: &Space<'_>) -> Option<f32> {
+    fn time_of_impact(&self, space: &Space<'_>) -> Option<f32> {
         let (colliders, angles) = (self.colliders, self.motions.map(|it| it.visible_turn().length()));
         let is_b_the_frame = colliders[1].shape().kind().is_surface()
             || if angles[0] == angles[1] { colliders[0].is_dynamic() } else { angles[1] < angles[0] };

@@ -3,16 +3,19 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 
+use super::advancement::{Course, Crossing, first_hits, is_usual};
+use super::path::most_sinking;
 use super::sweep::{Hit, Sweep};
 use super::{DEFLECTED, STALL_FRACTION, STRAYED, safe_metres, solids, stop, sweep_near_statics, unswept_metres};
 use crate::Capacities;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::physics::broad_phase::Entry;
 use crate::physics::colliders::{ColliderView, Key};
 use crate::physics::constants::{HEAP_CONTACTS, SWEEP_METRES};
-use crate::physics::geometry::{Leaf, Node, PackedTree};
+use crate::physics::geometry::{Leaf, Node, PackedTree, Pose};
+use crate::physics::narrow_phase::MOST_MEETINGS;
 use crate::physics::parameters::Parameters;
 use crate::physics::space::Space;
 
@@ -21,6 +24,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         + bytes_of::<Node>(PackedTree::node_count(capacities.bodies as usize) as u64)
 }
 
+#[derive(Clone, Copy)]
 struct MovingHit {
     other: Key,
     fraction: f32,
@@ -82,56 +86,118 @@ fn first_hit(
     start_rotations: &[[f32; 4]],
     (tree, strays, marks): (PackedTree<'_>, &[Entry], &[u8]),
 ) -> Option<MovingHit> {
-    let (bodies, whole, mut first) = (&space.bodies, Sweep::new(space, row, start_rotations[row]), None::<MovingHit>);
+    let (whole, mut first) = (Sweep::new(space, row, start_rotations[row]), None);
     for own in solids(space, row) {
-        let part = whole.of_part(own);
-        let (travel, contacts) = (bodies.travel[row], bodies.colours[row].count_ones());
-        let mut consider = |other: ColliderView<'_>| {
-            // In a heap, the whole shape would be stopped by every neighbour that it rubs.
-            let is_ball = other.is_dynamic() && contacts > 1 && part.has_solid_centre();
-            let is_in_heap = other.is_dynamic() && contacts >= HEAP_CONTACTS;
-            let of_other = if other.row < bodies.awake() { bodies.travel[other.row] } else { Zeroable::zeroed() };
-            let turning = of_other.turn_metres + if is_ball { 0.0 } else { travel.turn_metres };
-            let reach = travel.shift.distance(of_other.shift) + turning;
-            // In a heap it is enough that no two pieces change sides.
-            let least = if is_in_heap {
-                own.shape().thickness + Lanes::min(own.shape().thickness, other.shape().thickness)
-            } else {
-                0.0
-            };
-            if reach < Lanes::max(least, unswept_metres(own.shape().thickness)) || !space.may_collide(own, other) {
-                return;
-            }
-            let start = || Sweep::new(space, other.row, start_rotations[other.row]).start_pose();
-            let start = if other.row < bodies.awake() { other.pose_with(start()) } else { other.pose() };
-            // The shape may sink a little in each tick, but the ball at its centre never crosses.
-            let sweeps =
-                [(!is_ball).then_some((part, true)), part.has_solid_centre().then(|| (part.inner_ball(), false))];
-            for (sweep, is_whole) in sweeps.into_iter().flatten() {
-                let seen = sweep.relative_to(start, other.pose());
-                let is_swept = seen.reach() >= safe_metres(own.shape().thickness);
-                let Hit { fraction, normal } = if is_swept { seen.first_hit(other, seen.bounds()) } else { Hit::NONE };
-                // What only spins against a surface would hang there, so it turns freely.
-                let approach = (seen.path.end.origin() - seen.path.start.origin()).dot(normal);
-                if is_whole && fraction < STALL_FRACTION && approach < safe_metres(own.shape().thickness) {
-                    continue;
-                }
-                if fraction < first.as_ref().map_or(1.0, |hit| hit.fraction) {
-                    first =
-                        Some(MovingHit { other: other.key, fraction, place: seen.path.at(fraction).origin(), normal });
-                }
-            }
-        };
-        space.moving_within(part.bounds().grown(SWEEP_METRES), &mut |other| {
+        let (part, waiting) = (whole.of_part(own), [own.key; MOST_MEETINGS]);
+        let (bounds, mut search) =
+            (part.bounds(), Search { space, start_rotations, own, part, waiting, count: 0, first });
+        space.moving_within(bounds.grown(SWEEP_METRES), &mut |other| {
             if marks.get(other.row).is_none_or(|marks| marks & STRAYED == 0) {
-                consider(other);
+                search.consider(other);
             }
         });
-        space.shapes.leaves_in(tree, part.bounds(), &mut |leaf| {
-            solids(space, strays[leaf].row as usize).for_each(&mut consider)
+        space.shapes.leaves_in(tree, bounds, &mut |leaf| {
+            solids(space, strays[leaf].row as usize).for_each(|other| search.consider(other));
         });
+        search.sweep_waiting();
+        first = search.first;
     }
     first
+}
+
+/// One collider of a deflected body among its neighbours.
+struct Search<'a> {
+    space: &'a Space<'a>,
+    start_rotations: &'a [[f32; 4]],
+    own: ColliderView<'a>,
+    part: Sweep<'a>,
+    /// The lanes show most of these to be missed.
+    waiting: [Key; MOST_MEETINGS],
+    count: usize,
+    first: Option<MovingHit>,
+}
+
+impl<'a> Search<'a> {
+    fn consider(&mut self, other: ColliderView<'_>) {
+        let (bodies, thickness) = (&self.space.bodies, self.own.shape().thickness);
+        let (travel, contacts) = (bodies.travel[self.own.row], bodies.colours[self.own.row].count_ones());
+        // In a heap, the whole shape would be stopped by every neighbour that it rubs.
+        let is_ball = other.is_dynamic() && contacts > 1 && self.part.has_solid_centre();
+        let of_other = if other.row < bodies.awake() { bodies.travel[other.row] } else { Zeroable::zeroed() };
+        let reach = travel.shift.distance(of_other.shift)
+            + of_other.turn_metres
+            + if is_ball { 0.0 } else { travel.turn_metres };
+        // And there it is enough that no two pieces change sides.
+        let is_in_heap = other.is_dynamic() && contacts >= HEAP_CONTACTS;
+        let least = if is_in_heap { thickness + Lanes::min(thickness, other.shape().thickness) } else { 0.0 };
+        if reach < Lanes::max(least, unswept_metres(thickness)) || !self.space.may_collide(self.own, other) {
+            return;
+        }
+        // The shape may sink a little in each tick, but the ball at its centre never crosses.
+        if self.part.has_solid_centre() {
+            self.sweep(other, false);
+        }
+        if !is_ball {
+            (self.waiting[self.count], self.count) = (other.key, self.count + 1);
+        }
+        if self.count == MOST_MEETINGS {
+            self.sweep_waiting();
+        }
+    }
+
+    fn sweep_waiting(&mut self) {
+        let (space, count) = (self.space, core::mem::take(&mut self.count));
+        if count == 0 {
+            return;
+        }
+        let (own, sinking) = (self.course_of(self.own), 0.75 * most_sinking(self.own.shape().thickness));
+        let hits = first_hits(space, count, &|index| {
+            let colliders = [self.own, space.collider(self.waiting[index])];
+            is_usual(space, colliders).then(|| Crossing {
+                colliders,
+                courses: [own, self.course_of(colliders[1])],
+                sinking,
+            })
+        });
+        for index in (0..count).filter(|&index| hits[index] != Some(1.0)) {
+            self.sweep(space.collider(self.waiting[index]), true);
+        }
+    }
+
+    /// Over the tick that has been solved.
+    fn course_of(&self, collider: ColliderView<'_>) -> Course {
+        let (bodies, end) = (&self.space.bodies, self.space.centre_pose(collider.row));
+        let start = self.start_rotations.get(collider.row).filter(|_| collider.row < bodies.awake());
+        let (start, travel) =
+            start.map_or((end.rotation, Zeroable::zeroed()), |&it| (Quats::from_row(it), bodies.travel[collider.row]));
+        let turn = end.rotation * start.conjugate();
+        // The first terms of twice the arcsine.
+        let angles = Vec3::from(turn.xyz.flipped_by(turn.w)) * (2.0 + turn.xyz.length_squared() * (1.0 / 3.0));
+        let origin = start.rotate(Vec3s::splat(-bodies.extra(collider.row).centre));
+        Course {
+            centre: end.origin() - travel.shift,
+            pose: collider.pose_with(Pose::new(origin.into(), start)),
+            shift: travel.shift,
+            turn: if travel.turn_metres > 0.0 { angles } else { Vec3::ZERO },
+            turn_metres: travel.turn_metres,
+        }
+    }
+
+    /// Of the whole shape, or else of the ball at its centre.
+    fn sweep(&mut self, other: ColliderView<'_>, is_whole: bool) {
+        let (space, safe) = (self.space, safe_metres(self.own.shape().thickness));
+        let start = || Sweep::new(space, other.row, self.start_rotations[other.row]).start_pose();
+        let start = if other.row < space.bodies.awake() { other.pose_with(start()) } else { other.pose() };
+        let seen = if is_whole { self.part } else { self.part.inner_ball() }.relative_to(start, other.pose());
+        let Hit { fraction, normal } =
+            if seen.reach() >= safe { seen.first_hit(other, seen.bounds()) } else { Hit::NONE };
+        // What only spins against a surface would hang there, so it turns freely.
+        let approach = (seen.path.end.origin() - seen.path.start.origin()).dot(normal);
+        let only_spins = is_whole && fraction < STALL_FRACTION && approach < safe;
+        if !only_spins && fraction < self.first.map_or(1.0, |hit| hit.fraction) {
+            self.first = Some(MovingHit { other: other.key, fraction, place: seen.path.at(fraction).origin(), normal });
+        }
+    }
 }
 
 /// The solver sees only the spin that lifts each point clear, and the net undoes that turn. So the centre would come on for ever.

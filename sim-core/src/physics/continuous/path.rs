@@ -95,7 +95,7 @@ fn part_of<L: Lanes>(turn: Quats<f32>, fraction: L) -> Quats<L> {
 }
 
 #[inline(always)]
-fn most_sinking(thickness: f32) -> f32 {
+pub fn most_sinking(thickness: f32) -> f32 {
     Lanes::min(SWEEP_OVERLAP_METRES, 0.25 * thickness)
 }
 

@@ -6,7 +6,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::advancement::times_of_impact;
 use super::approach::{Approach, touches};
 use crate::Capacities;
 use crate::lanes::Lanes;
@@ -87,7 +86,7 @@ fn foresee(inputs: &Inputs<'_>, threats: &[u32], buffers: &mut Option<Buffers<US
 
     for impact in 0..MOST_IMPACTS {
         let (mut fractions, mut befores, mut hits) = ([None; MOST_MEETINGS], [Vec3::ZERO; MOST_MEETINGS], 0);
-        times_of_impact(space, &approaches[..count], &mut fractions);
+        Approach::times_of_impact(space, &approaches[..count], &mut fractions);
         for (at, fraction) in fractions.into_iter().enumerate().take(count) {
             let (index, would_act) = owners[at];
             if let Some(fraction) = fraction {

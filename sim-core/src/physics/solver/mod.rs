@@ -66,8 +66,7 @@ pub(super) fn solve<'a>(
     let demands = Demands::new(view, &joints.list, &joints.graph, riders, scratch);
     let (entries, solved_contacts) = listing::list(view, &demands, contacts, &mut joints.list, scratch, team);
     let plan = Plan::new(view, entries, &joints.list, parameters.solver_budget, scratch);
-    let (mut motions, start_rotations) =
-        Motions::begin(view, entries, plan.starved_joints(&joints.list), scratch, team);
+    let mut motions = Motions::begin(view, (entries, riders), plan.starved_joints(&joints.list), scratch, team);
 
     let mut constraints = Constraints { contacts, joints: &mut joints.list, general: &mut joints.general, meter };
     let promoted = promotion::solve(view, &plan, (&mut motions, riders), &mut constraints, scratch, team);
@@ -78,7 +77,7 @@ pub(super) fn solve<'a>(
 
     let (effort, waiting) = (plan.effort(promoted.direct_work), plan.waiting(scratch));
     waiting.iter().filter(|&&row| plan.is_held(row)).for_each(|&row| motions.hold(row));
-    motions.finish(space, parameters.tick_seconds, team);
+    let start_rotations = motions.finish(space, parameters, scratch, team);
     waiting.iter().for_each(|&row| space.bodies.still_seconds.set(row as usize, [0.0]));
     Solved { contacts: solved_contacts, effort, start_rotations }
 }

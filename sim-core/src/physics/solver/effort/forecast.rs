@@ -11,7 +11,7 @@ use crate::memory::Arena;
 use crate::physics::constants::{
     CONTACT_SAG, JOINT_SAG, MAX_SUB_STEPS, PLASTIC_RESTITUTION, STANDARD_GRAVITY, SUB_STEPS,
 };
-use crate::physics::contacts::{Link, Manifold, link_marks};
+use crate::physics::contacts::{Link, Manifold, OVERFLOW, link_marks};
 use crate::physics::joints::JointKind;
 use crate::physics::joints::Record;
 use crate::physics::shapes::PackedShape;
@@ -74,6 +74,9 @@ impl<'a> Demands<'a> {
     /// Most contacts need nothing even at the worst that their bodies could do, and are not looked at further.
     #[inline(always)]
     pub fn of_contact(&self, rows: [usize; 2], link: &Link, manifold: &Manifold) -> Demand {
+        if link.colour == OVERFLOW {
+            return self.look_at_overflow(rows, link, manifold);
+        }
         let [a, b] = [self.body_load(rows[0]), self.body_load(rows[1])];
         let (load, light) = (
             Lanes::max(link.sustained_load, Lanes::max(a.weight, b.weight)),
@@ -92,12 +95,22 @@ impl<'a> Demands<'a> {
             && (link.marks & link_marks::NEW == 0
                 || !is_shared
                 || manifold.least_separation() > -SUNK_SHARE * thickness);
-        if is_easy & is_known { Demand::NONE } else { self.look_at_contact(rows, link, manifold) }
+        if is_easy & is_known { Demand::NONE } else { self.look_at_contact(rows, [a, b], link, manifold) }
+    }
+
+    /// One of its bodies may have no other contact, and so no load listed.
+    #[cold]
+    fn look_at_overflow(&self, rows: [usize; 2], link: &Link, manifold: &Manifold) -> Demand {
+        let is_listed = |row: usize| row >= self.view.awake || self.view.bodies.colours[row] != 0;
+        let load_of = |row| {
+            if is_listed(row) { self.body_load(row) } else { BodyLoad::of(self.view, row, self.view.gravity.length()) }
+        };
+        self.look_at_contact(rows, rows.map(load_of), link, manifold)
     }
 
     #[inline(never)]
-    fn look_at_contact(&self, rows: [usize; 2], link: &Link, manifold: &Manifold) -> Demand {
-        let (body_loads, normal) = (rows.map(|row| self.body_load(row)), Vec3::from(manifold.normal_and_friction().0));
+    fn look_at_contact(&self, rows: [usize; 2], body_loads: [BodyLoad; 2], link: &Link, manifold: &Manifold) -> Demand {
+        let normal = Vec3::from(manifold.normal_and_friction().0);
         let side = usize::from(body_loads[1].inverse_mass > body_loads[0].inverse_mass);
         let (light, other, bodies) = (body_loads[side], body_loads[1 - side], self.view.bodies);
         let (mut load, mut mass) = (Lanes::max(link.sustained_load, light.weight), light.assembly_mass);

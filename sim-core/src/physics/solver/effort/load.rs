@@ -45,24 +45,34 @@ impl BodyLoad {
         velocity: Vec3::ZERO,
         is_anchored: 0,
     };
+
+    /// Of an awake body alone.
+    #[inline(always)]
+    pub fn of(view: &BodyView<'_>, row: usize, gravity: f32) -> Self {
+        let (inverse_mass, force) = (view.inverse_mass(row), Vec3::from_array(view.bodies.force.get(row)));
+        let dynamic = Self {
+            inverse_mass,
+            thickness: 2.0 * view.shape(row).thickness,
+            assembly_mass: 1.0 / inverse_mass,
+            weight: gravity * (1.0 / inverse_mass) + force.abs().element_sum(),
+            is_anchored: 0,
+            velocity: view.bodies.velocity_of(row),
+        };
+        if inverse_mass > 0.0 { dynamic } else { Self::IMMOVABLE }
+    }
 }
 
-/// By awake row.
+/// By awake row. With no joints, those of dynamic bodies that have no coloured contact are stale.
 pub fn list<'a>(view: &BodyView<'_>, joints: &[Record], riders: &[Rider], scratch: &'a Arena<'_>) -> &'a [BodyLoad] {
-    let (body_loads, bodies, gravity) = (scratch.scratch::<BodyLoad>(view.awake), view.bodies, view.gravity.length());
-    let ([inverse_masses], [x, y, z]) = (bodies.inverse_mass.columns(view.awake), bodies.force.columns(view.awake));
-    for (row, (body_load, collider)) in body_loads.iter_mut().zip(view.space.colliders.own.fixture.iter()).enumerate() {
-        let (inverse_mass, force) = (inverse_masses[row], x[row].abs() + y[row].abs() + z[row].abs());
-        let (thickness, mass) = (2.0 * collider.shape.thickness, 1.0 / inverse_mass);
-        let dynamic = BodyLoad {
-            inverse_mass,
-            thickness,
-            assembly_mass: mass,
-            weight: gravity * mass + force,
-            is_anchored: 0,
-            velocity: Vec3::from_array(bodies.velocity.get(row)),
-        };
-        *body_load = if inverse_mass > 0.0 { dynamic } else { BodyLoad::IMMOVABLE };
+    let (body_loads, gravity) = (scratch.scratch::<BodyLoad>(view.awake), view.gravity.length());
+    let ([inverse_masses], colours) =
+        (view.bodies.inverse_mass.columns(view.awake), &view.bodies.colours[..view.awake]);
+    for (row, ((body_load, &colours), &inverse_mass)) in
+        body_loads.iter_mut().zip(colours).zip(inverse_masses).enumerate()
+    {
+        if colours != 0 || inverse_mass == 0.0 || !joints.is_empty() {
+            *body_load = BodyLoad::of(view, row, gravity);
+        }
     }
     riders.iter().for_each(|rider| body_loads[rider.row as usize].weight += rider.weight());
     if !joints.is_empty() {

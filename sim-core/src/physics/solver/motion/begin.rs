@@ -4,7 +4,8 @@ use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
 use super::attitude::{self, Attitude};
-use super::caps::{capped, spin_cap, tumbles};
+use super::caps::tumbles;
+use super::coasting::{Constrained, Start};
 use super::twist::{Response, Responses, Twist, Twists, load_rotation};
 use super::{BODIES_PER_CHUNK, Motions};
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
@@ -12,10 +13,11 @@ use crate::memory::Arena;
 use crate::memory::columns::padded;
 use crate::physics::bodies::Extras;
 use crate::physics::colliders::Fixture;
-use crate::physics::constants::{MAX_METRES_PER_SECOND, SUB_STEPS};
+use crate::physics::constants::SUB_STEPS;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::entry::Entry;
 use crate::physics::solver::entry::readable;
+use crate::physics::solver::riders::Rider;
 use crate::threads::split::{Chunks, split_struct};
 use crate::threads::team::ThreadTeam;
 
@@ -35,7 +37,6 @@ split_struct! {
         displacements: &'a mut [Twist],
         gains: &'a mut [Twist],
         responses: &'a mut [Response],
-        start_rotations: &'a mut [[f32; 4]],
     }
 }
 
@@ -60,18 +61,18 @@ impl<'a> Jointed<'a> {
 }
 
 impl<'a> Motions<'a> {
-    /// The base batch, and each awake body's rotation. `lent` names rows, each with some inertia that it must have.
+    /// The base batch. `lent` names rows, each with some inertia that it must have.
     pub fn begin(
         view: &BodyView<'_>,
-        entries: &[Entry],
+        (entries, riders): (&[Entry], &[Rider]),
         lent: impl Iterator<Item = (usize, f32)>,
         scratch: &'a Arena<'_>,
         team: &ThreadTeam<'_>,
-    ) -> (Self, &'a [[f32; 4]]) {
+    ) -> Self {
         let (rows, bodies) = (padded(view.awake), view.bodies);
         let joints = &entries[entries.partition_point(|entry| !entry.is_joint())..];
-        let (motions, start_rotations) =
-            (Self::new(view.awake, !joints.is_empty(), false, scratch), scratch.scratch(rows));
+        let constrained = Constrained::find(view, entries, riders, scratch);
+        let motions = Self { constrained, ..Self::new(view.awake, !joints.is_empty(), false, scratch) };
         let streams = Begin {
             rotation: bodies.rotation.columns(rows),
             velocity: bodies.velocity.columns(rows),
@@ -87,15 +88,16 @@ impl<'a> Motions<'a> {
             displacements: motions.displacements,
             gains: motions.gains,
             responses: motions.responses,
-            start_rotations: &mut *start_rotations,
         };
         let (simd, jointed) = (team.simd, &Jointed::new(rows, joints, lent, scratch));
         // A row at a time, or none where it is empty.
         let attitudes = Chunks(&mut *motions.attitudes, 1);
         team.for_each((streams, attitudes), rows, BODIES_PER_CHUNK, |first, (part, Chunks(attitudes, _))| {
-            dispatch!(simd, begin_rows(part, attitudes, view, jointed, first));
+            if constrained.has_any_near(first) {
+                dispatch!(simd, begin_rows(part, attitudes, view, jointed, first));
+            }
         });
-        (motions, start_rotations)
+        motions
     }
 }
 
@@ -127,13 +129,11 @@ fn begin_rows<L: Lanes>(
         let mut basis = Mat3s { x: axes.x * scale.x, y: axes.y * scale.y, z: axes.z * scale.z };
         let (weight, lanes) = (L::select(dynamic, one, zero), row..row + L::WIDTH);
 
-        let mut linear = capped(Vec3s::load(&part.velocity, row), L::splat(MAX_METRES_PER_SECOND), dynamic);
-        let mut spin = capped(Vec3s::load(&part.spin, row), spin_cap(tumbles(moments), seconds), dynamic);
-        let (mut pull, mut push) = (Vec3s::splat(view.gravity) * weight, Vec3s::load(&part.force, row) * inverse_mass);
+        let stored = [Vec3s::load(&part.velocity, row), Vec3s::load(&part.spin, row), Vec3s::load(&part.force, row)];
+        let Start { velocity: linear, spin, gain } =
+            Start::new(stored, (inverse_mass, tumbles(moments)), extra.as_ref(), (view.gravity, seconds));
         let mut tumbling = tumbles(moments);
         if let Some(extra) = &extra {
-            (linear, spin) = (linear * extra.movement * extra.linear_decay, spin * extra.turning * extra.angular_decay);
-            (pull, push) = (pull * extra.movement * extra.gravity_gain, push * extra.movement);
             (basis, tumbling) = (extra.lock(basis), tumbling & extra.turns_freely());
         }
         let spin = axes.transposed_mul(spin);
@@ -148,19 +148,16 @@ fn begin_rows<L: Lanes>(
                 angular = Vec3s::select(tracked & tumbling, axes * angular, angular);
             }
         }
-        let gain = Twists {
-            linear: (pull + push) * L::splat(seconds),
-            angular: basis.transposed_mul(Vec3s::load(&part.torque, row)) * L::splat(seconds),
-        };
+        let gain =
+            Twists { linear: gain, angular: basis.transposed_mul(Vec3s::load(&part.torque, row)) * L::splat(seconds) };
 
         let colliders = &part.colliders[lanes.clone()];
         let [thickness, ..] = L::gather(|lane| colliders[lane].surface_row());
         let (velocities, gains) = (&mut part.velocities[lanes.clone()], &mut part.gains[lanes.clone()]);
-        let (responses, start_rotations) = (&mut part.responses[lanes.clone()], &mut part.start_rotations[lanes]);
+        let responses = &mut part.responses[lanes];
         Twists { linear, angular }.scatter(|lane, twist| velocities[lane] = twist);
         gain.scatter(|lane, twist| gains[lane] = twist);
         Responses { basis, inverse_mass, weight, thickness }.scatter(responses);
-        L::scatter(rotation.to_row(), |lane, values| start_rotations[lane] = values);
     }
     part.unconstrained.copy_from_slice(part.velocities);
     part.displacements.fill(Twist::zeroed());

@@ -1,15 +1,20 @@
 //! Writes the bodies' new poses and velocities, and notes how far each has moved.
 
+use core::ops::Range;
+
 use super::attitude::{self, Attitude};
 use super::caps::{capped, spin_cap, tumbles};
+use super::coasting::{Constrained, Start};
 use super::twist::{Response, Responses, Twist, Twists, load_rotation};
 use super::{BODIES_PER_CHUNK, Motions, free_rotation};
 use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
+use crate::memory::Arena;
 use crate::memory::columns::padded;
 use crate::physics::bodies::{Extra, Extras, Travel};
 use crate::physics::collide::RoundedBox;
 use crate::physics::colliders::Fixture;
 use crate::physics::constants::{MAX_METRES_PER_SECOND, STILL_METRES_PER_SECOND, STILL_SECONDS, SUB_STEPS};
+use crate::physics::parameters::Parameters;
 use crate::physics::space::Space;
 use crate::threads::split::split_struct;
 use crate::threads::team::ThreadTeam;
@@ -22,6 +27,8 @@ split_struct! {
         spin: [&'a mut [f32]; 3],
         still_seconds: [&'a mut [f32]; 1],
         loads: [[&'a mut [f32]; 3]; 2],
+        start_rotations: &'a mut [[f32; 4]],
+        inverse_mass: [&'a [f32]; 1],
         inverse_inertia: [&'a [f32]; 3],
         extra: &'a [u32],
         colliders: &'a [Fixture],
@@ -33,10 +40,16 @@ split_struct! {
 }
 
 impl Motions<'_> {
-    /// Writes the bodies' new state.
-    pub fn finish(self, space: &mut Space<'_>, seconds: f32, team: &ThreadTeam<'_>) {
+    /// Writes the bodies' new state, and returns their old rotations.
+    pub fn finish<'s>(
+        self,
+        space: &mut Space<'_>,
+        parameters: &Parameters,
+        scratch: &'s Arena<'_>,
+        team: &ThreadTeam<'_>,
+    ) -> &'s [[f32; 4]] {
         let (awake, rows, bodies) = (self.rows, padded(self.rows), &mut space.bodies);
-        let extras = &*bodies.extras;
+        let (extras, start_rotations) = (&*bodies.extras, scratch.scratch(rows));
         let streams = Finish {
             position: bodies.position.columns_mut(rows),
             rotation: bodies.rotation.columns_mut(rows),
@@ -44,6 +57,8 @@ impl Motions<'_> {
             spin: bodies.spin.columns_mut(rows),
             still_seconds: bodies.still_seconds.columns_mut(rows),
             loads: [bodies.force.columns_mut(rows), bodies.torque.columns_mut(rows)],
+            start_rotations: &mut *start_rotations,
+            inverse_mass: bodies.inverse_mass.columns(rows),
             inverse_inertia: bodies.inverse_inertia.columns(rows),
             extra: bodies.extra.padded(rows),
             colliders: space.colliders.own.fixture.padded(rows),
@@ -52,36 +67,58 @@ impl Motions<'_> {
             displacements: self.displacements,
             responses: self.responses,
         };
-        let (simd, attitudes) = (team.simd, &*self.attitudes);
+        let (simd, attitudes, constrained) = (team.simd, &*self.attitudes, self.constrained);
         team.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
-            let attitudes = attitudes.get(first..).unwrap_or_default();
-            dispatch!(simd, finish_rows(part, attitudes, extras, awake - first, seconds));
+            let attitudes = attitudes.get(first..).filter(|_| constrained.has_any_near(first)).unwrap_or_default();
+            dispatch!(simd, finish_rows(part, (attitudes, extras, constrained), first..awake, parameters));
         });
+        start_rotations
     }
 }
 
 #[inline(always)]
-fn finish_rows<L: Lanes>(mut part: Finish<'_>, attitudes: &[Attitude], extras: &[Extra], awake: usize, seconds: f32) {
-    let (sub_step_seconds, rows) = (seconds / SUB_STEPS as f32, part.travel.len().min(awake));
-    part.loads.as_flattened_mut().iter_mut().for_each(|column| column[..rows].fill(0.0));
+fn finish_rows<L: Lanes>(
+    mut part: Finish<'_>,
+    (attitudes, extras, constrained): (&[Attitude], &[Extra], Constrained<'_>),
+    left: Range<usize>,
+    &Parameters { gravity, tick_seconds: seconds, .. }: &Parameters,
+) {
+    let (sub_step_seconds, awake, rows) = (seconds / SUB_STEPS as f32, left.len(), part.travel.len().min(left.len()));
     for row in (0..rows).step_by(L::WIDTH) {
         // The lanes past the last awake body may hold bodies at rest, which must not change.
         let (live, lanes) = (L::first(awake - row), row..row + L::WIDTH);
-        let (velocities, displacements) = (&part.velocities[lanes.clone()], &part.displacements[lanes.clone()]);
-        let (responses, colliders) = (&part.responses[lanes.clone()], &part.colliders[lanes.clone()]);
-        let Responses { basis, weight, .. } = Responses::<L>::gather(|lane| &responses[lane]);
-        let end = Twists::<L>::gather(|lane| velocities[lane]);
-        let moved = Twists::<L>::gather(|lane| displacements[lane]);
+        let (colliders, extra) =
+            (&part.colliders[lanes.clone()], Extras::<L>::of_rows(extras, &part.extra[row..], awake - row));
         let shape = RoundedBox::from_row(L::gather(|lane| colliders[lane].core_row()));
         let (moments, start) = (Vec3s::<L>::load(&part.inverse_inertia, row), load_rotation::<L>(&part.rotation, row));
-        let (dynamic, mut tumbling) = (live & weight.gt(L::zero()), live & tumbles(moments));
+        let (inverse_mass, start_rotations) =
+            (L::load(&part.inverse_mass[0][row..]), &mut part.start_rotations[lanes.clone()]);
+        let (dynamic, mut tumbling) = (live & inverse_mass.gt(L::zero()), live & tumbles(moments));
+        L::scatter(start.to_row(), |lane, values| start_rotations[lane] = values);
+
+        let is_solved = constrained.lanes::<L>(left.start + row);
+        let [mut end, mut moved] = [Twists { linear: Vec3s::zero(), angular: Vec3s::zero() }; 2];
+        if (live & !is_solved).any() {
+            let stored =
+                [Vec3s::load(&part.velocity, row), Vec3s::load(&part.spin, row), Vec3s::load(&part.loads[0], row)];
+            [end, moved] = Start::new(stored, (inverse_mass, tumbling), extra.as_ref(), (gravity, sub_step_seconds))
+                .coast(sub_step_seconds);
+        }
+        if is_solved.any() {
+            let responses = &part.responses[lanes.clone()];
+            let basis = Responses::<L>::gather(|lane| &responses[lane]).basis;
+            for (twists, solved) in [(&mut end, part.velocities), (&mut moved, part.displacements)] {
+                let solved = &solved[lanes.clone()];
+                let Twists { linear, angular } = Twists::<L>::gather(|lane| solved[lane]);
+                twists.linear = Vec3s::select(is_solved, linear, twists.linear);
+                twists.angular = Vec3s::select(is_solved, basis * angular, twists.angular);
+            }
+        }
 
         let (speed_cap, spin_cap) = (L::splat(MAX_METRES_PER_SECOND), spin_cap::<L>(tumbling, sub_step_seconds));
-        let (velocity, mut spin) =
-            (capped(end.linear, speed_cap, dynamic), capped(basis * end.angular, spin_cap, dynamic));
+        let (velocity, mut spin) = (capped(end.linear, speed_cap, dynamic), capped(end.angular, spin_cap, dynamic));
         let shift = capped(moved.linear, speed_cap * seconds, dynamic).flushed();
-        let turn = capped(basis * moved.angular, spin_cap * seconds, dynamic);
-        let extra = Extras::<L>::of_rows(extras, &part.extra[row..], awake - row);
+        let turn = capped(moved.angular, spin_cap * seconds, dynamic);
         let (rotation, mut principal) = (Quats::from_turn(turn) * start, start);
         if let Some(extra) = &extra {
             (tumbling, principal) = (tumbling & extra.turns_freely(), extra.principal(start));
@@ -126,9 +163,10 @@ fn finish_rows<L: Lanes>(mut part: Finish<'_>, attitudes: &[Attitude], extras: &
         // By how it moved, since joints and contacts that disagree leave a speed that goes nowhere. A kinematic body must
         // stop dead.
         let speed = (shift.length() + swept + turn.length() * shape.radius) * (1.0 / seconds);
-        let still = speed.le(weight * STILL_METRES_PER_SECOND);
+        let still = speed.le(L::select(dynamic, L::splat(STILL_METRES_PER_SECOND), L::zero()));
         let before = L::load(&part.still_seconds[0][row..]);
         let after = L::select(still, (before + seconds).min(L::splat(STILL_SECONDS)), L::zero());
         L::select(live, after, before).store(&mut part.still_seconds[0][row..]);
     }
+    part.loads.as_flattened_mut().iter_mut().for_each(|column| column[..rows].fill(0.0));
 }

@@ -3,6 +3,7 @@
 mod attitude;
 mod begin;
 mod caps;
+mod coasting;
 mod finish;
 mod free_rotation;
 mod twist;
@@ -11,6 +12,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::attitude::Attitude;
 use self::attitude::Turning;
+use self::coasting::Constrained;
 pub(super) use self::twist::{Response, Responses, Twist, Twists};
 use super::sub_step::SubStep;
 use crate::Capacities;
@@ -30,6 +32,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         + bytes_of::<Response>(rows)
         + bytes_of::<[f32; 4]>(rows)
         + bytes_of::<u8>(rows)
+        + coasting::scratch_bytes(rows)
         + jointed
 }
 
@@ -42,6 +45,8 @@ pub(super) const fn subset_bytes(bodies: u64) -> u64 {
 /// One row for each body of a batch, padding, and then one row that stands for every body at rest.
 pub(super) struct Motions<'a> {
     rows: usize,
+    /// The rows of a chunk that has none are stale.
+    constrained: Constrained<'a>,
     pub velocities: &'a mut [Twist],
     pub displacements: &'a mut [Twist],
     pub responses: &'a mut [Response],
@@ -73,6 +78,7 @@ impl<'a> Motions<'a> {
         let resting = padded(rows);
         let motions = Self {
             rows,
+            constrained: Constrained::default(),
             velocities: scratch.scratch(resting + 1),
             displacements: scratch.scratch(resting + 1),
             responses: scratch.scratch(resting + 1),
@@ -135,10 +141,12 @@ impl<'a> Motions<'a> {
     /// A warm start applies every constraint's impulse of the last sub-step again. What those impulses did to a body is
     /// just how far it ended from its unconstrained velocity, so only the tick's first sub-step visits them.
     pub fn accelerate(&mut self, team: &ThreadTeam<'_>) {
-        let (simd, floats) = (team.simd, self.rows * 8);
+        let (simd, floats, constrained) = (team.simd, self.rows * 8, self.constrained);
         let streams = ((flat(self.velocities), flat(self.unconstrained)), &*flat(self.gains));
-        team.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |_, (outputs, gains)| {
-            dispatch!(simd, accelerate_floats(outputs.0, outputs.1, gains));
+        team.for_each(streams, floats.next_multiple_of(BLOCK_LANES), FLOATS_PER_CHUNK, |first, (outputs, gains)| {
+            if constrained.has_any_near(first / 8) {
+                dispatch!(simd, accelerate_floats(outputs.0, outputs.1, gains));
+            }
         });
     }
 
@@ -157,9 +165,12 @@ impl<'a> Motions<'a> {
     /// Moves the bodies through a sub-step.
     pub fn advance(&mut self, seconds: f32, team: &ThreadTeam<'_>) {
         let (simd, live, floats) = (team.simd, self.rows, (self.rows * 8).next_multiple_of(BLOCK_LANES));
+        let constrained = self.constrained;
         for speeds in [&*flat(self.velocities), &*flat(self.corrections)].into_iter().filter(|it| !it.is_empty()) {
-            team.for_each((flat(self.displacements), speeds), floats, FLOATS_PER_CHUNK, |_, (moved, speeds)| {
-                dispatch!(simd, advance_floats(moved, speeds, seconds));
+            team.for_each((flat(self.displacements), speeds), floats, FLOATS_PER_CHUNK, |first, (moved, speeds)| {
+                if constrained.has_any_near(first / 8) {
+                    dispatch!(simd, advance_floats(moved, speeds, seconds));
+                }
             });
         }
         if self.attitudes.is_empty() {
@@ -170,7 +181,9 @@ impl<'a> Motions<'a> {
         team.for_each(streams, padded(live), BODIES_PER_CHUNK, |first, ((attitudes, responses), speeds)| {
             let ((velocities, unconstrained), corrections) = (speeds, corrections.get(first..).unwrap_or_default());
             let part = Turning { attitudes, responses, velocities, unconstrained, corrections };
-            dispatch!(simd, attitude::advance(part, live - first, seconds));
+            if constrained.has_any_near(first) {
+                dispatch!(simd, attitude::advance(part, live - first, seconds));
+            }
         });
     }
 }
