@@ -91,6 +91,9 @@ macro_rules! capacities {
 capacities! {
     /// Rigid bodies of every kind.
     Bodies bodies with_bodies <= 1 << 20,
+    /// How many of those are sure to be static, with no one-way or moving surface and nothing given of their mass. They take a third
+    /// of the room.
+    StaticBodies static_bodies with_static_bodies <= 1 << 20,
     /// The colliders of bodies that have several, or one away from their origin. A body's only shape needs none.
     Colliders colliders with_colliders <= 1 << 20,
     /// Contact patches of up to four points: one for each direction in which two colliders touch.
@@ -173,6 +176,22 @@ impl Capacities {
             .with_pairs(bodies.saturating_mul(48))
             .with_touches(bodies.saturating_mul(8))
             .with_events(bodies.saturating_mul(4))
+    }
+
+    /// Adds room for `count` [static bodies](Self::static_bodies), which need no contacts or pairs of their own.
+    ///
+    /// ```
+    /// let town = sim_core::Capacities::for_bodies(1000).and_static_bodies(1_000_000);
+    /// assert!(town.bodies == 1_001_000 && town.region_bytes() < 400_000_000);
+    /// ```
+    #[must_use]
+    pub const fn and_static_bodies(self, count: u32) -> Self {
+        self.with_bodies(self.bodies.saturating_add(count)).with_static_bodies(self.static_bodies.saturating_add(count))
+    }
+
+    /// Those that may be of any kind.
+    pub(crate) const fn moving_bodies(&self) -> u32 {
+        self.bodies.saturating_sub(self.static_bodies)
     }
 
     /// Raises each capacity to at least that of `other`.

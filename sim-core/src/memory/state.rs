@@ -257,9 +257,14 @@ pub(crate) use state;
 
 /// Declares a [`Table`] of state: streams with one capacity and one length. Those `beside` it have that capacity, but no rows.
 macro_rules! streams {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident<$r:lifetime> { $($fields:tt)* } $($beside:tt)*) => {
+        $crate::memory::state::streams! {
+            $(#[$meta])* $visibility struct $name<$r>(capacity: u32 => capacity) { $($fields)* } $($beside)*
+        }
+    };
     (
         $(#[$meta:meta])*
-        $visibility:vis struct $name:ident<$r:lifetime> {
+        $visibility:vis struct $name:ident<$r:lifetime>($argument:ident: $argument_type:ty => $rows:expr) {
             $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $type:ty,)*
         }
         $(beside {
@@ -268,9 +273,9 @@ macro_rules! streams {
     ) => {
         $crate::memory::state::state! {
             $(#[$meta])*
-            $visibility struct $name<$r>(capacity: u32) {
-                $($(#[$field_meta])* $field_visibility $field: $type = capacity,)*
-                $($($(#[$other_meta])* $other_visibility $other: $other_type = ($($size,)? capacity,).0,)*)?
+            $visibility struct $name<$r>($argument: $argument_type) {
+                $($(#[$field_meta])* $field_visibility $field: $type = $rows,)*
+                $($($(#[$other_meta])* $other_visibility $other: $other_type = ($($size,)? $rows,).0,)*)?
             }
         }
 

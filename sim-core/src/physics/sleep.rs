@@ -27,7 +27,7 @@ const TWITCHING: u8 = 4;
 const TOUCHING: u8 = 8;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    2 * bytes_of::<u32>(capacities.bodies as u64) + bytes_of::<u8>(capacities.bodies as u64)
+    2 * bytes_of::<u32>(capacities.moving_bodies() as u64) + bytes_of::<u8>(capacities.moving_bodies() as u64)
 }
 
 /// It is for one tick in [`TICKS_PER_SLEEP_CHECK`].

@@ -50,7 +50,7 @@ pub(crate) fn step(
     broad_phase::refresh_bounds(space, fresh(scratch), team);
     finished(Phase::Continuous);
 
-    characters.advance(space, contacts, parameters);
+    characters.advance(space, contacts, parameters, team);
     finished(Phase::Characters);
 
     dropped.events += joints.break_overloaded(&mut Editor::new(space, contacts), &mut events.broken);

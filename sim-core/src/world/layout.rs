@@ -36,6 +36,9 @@ impl Capacities {
         for &capacity in Capacity::ALL {
             capacity.check(self.get(capacity).into())?;
         }
+        if self.static_bodies > self.bodies {
+            return Err(Error::Full { capacity: Capacity::Bodies, limit: self.bodies.into() });
+        }
         // They share the leaves of the broad phase's trees.
         let most = Capacity::Bodies.limit() as usize;
         if self.bodies as usize + self.colliders as usize > most {

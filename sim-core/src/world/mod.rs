@@ -160,6 +160,10 @@ impl<'r> World<'r> {
                 return Err(Error::Shrinking { capacity, now, requested });
             }
         }
+        if capacities.moving_bodies() < self.capacities().moving_bodies() {
+            let now = self.capacities().moving_bodies() + capacities.static_bodies;
+            return Err(Error::Shrinking { capacity: Capacity::Bodies, now, requested: capacities.bodies });
+        }
         check_region(region, capacities)?.fill(0);
         World::carve(region, capacities).copy_from(self);
         let mut world = World::carve(region, capacities);

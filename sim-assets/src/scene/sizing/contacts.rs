@@ -16,12 +16,15 @@ const SKIN_METRES: f32 = 0.02;
 /// Bodies that are added at one place on different ticks push each other away, so they count as this many to a cell.
 const MOST_MET_LATER: u64 = 1;
 
+/// Pieces of ground, by each dynamic body.
+const MOST_GROUND_MET: u64 = 4;
+
 /// A generous guess: a dense heap, with more for bodies that are tiny, thin, long, or that start inside each other.
 pub(super) fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
     /// Small scenes get room for everything to touch everything.
     const SPARE: u64 = 4096;
     let heap = Capacities::for_bodies(1);
-    let (mut contacts, mut pairs, mut dynamic, mut stored) = (SPARE, SPARE, 0, 0);
+    let (mut contacts, mut pairs, mut dynamic, mut stored, mut ground) = (SPARE, SPARE, 0, 0, 0);
     let mut cells = HashMap::<_, u64>::new();
     for Described { body, shared, form, tick } in bodies {
         stored += u64::from(shared.is_some());
@@ -37,11 +40,11 @@ pub(super) fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
         let [at_once, ever] =
             [Some(*tick), None].map(|tick| *cells.entry((cell, tick)).and_modify(|others| *others += 1).or_default());
         let crowd = at_once + (ever - at_once).min(MOST_MET_LATER);
-        (contacts, pairs) = (contacts + crowd * 32, pairs + crowd * 64);
         if body.kind != BodyKind::Dynamic {
-            (contacts, pairs) = (contacts + 4, pairs + 8);
+            ground += 1 + 8 * crowd;
             continue;
         }
+        (contacts, pairs) = (contacts + crowd * 32, pairs + crowd * 64);
         let tiny = Lanes::min(((half + SKIN_METRES) / half).element_product(), 64.0);
         let long = Lanes::min(reach / thickness, 16.0);
         // Planks that lie across each other, or the arms of a compound, reach more neighbours still.
@@ -52,6 +55,9 @@ pub(super) fn contacts_and_pairs(bodies: &[Described]) -> (u64, u64) {
             (heap.pairs as f32 * tiny * if shared.is_some() { Lanes::max(long, 0.5 * slender) } else { long }) as u64;
         dynamic += 1;
     }
+    // The ground adds only as much as there are bodies to meet it.
+    let ground = ground.min(SPARE + MOST_GROUND_MET * dynamic);
+    (contacts, pairs) = (contacts + 4 * ground, pairs + 8 * ground);
     let possible = dynamic * (bodies.len() as u64).saturating_sub(1) - dynamic * dynamic.saturating_sub(1) / 2;
     // Each direction in which two stored shapes touch is a contact.
     (contacts.min(possible + 63 * possible.min(bodies.len() as u64 * stored)), pairs.min(possible))

@@ -6,8 +6,9 @@ mod contacts;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use sim_core::glam::Vec3;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, CharacterDef, JointDef, Shape};
+use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, JointDef, Shape};
 use sim_core::{Capacities, Capacity};
 
 use self::contacts::contacts_and_pairs;
@@ -110,6 +111,7 @@ impl Scene {
         let exact = |capacity, count| (capacity, count, count);
         Ok(vec![
             (Capacity::Bodies, all + wreckage.pieces, all - late),
+            guess(Capacity::StaticBodies, self.count_lasting_statics()),
             exact(Capacity::Colliders, colliders),
             exact(Capacity::Joints, joints),
             exact(Capacity::Characters, characters),
@@ -125,6 +127,21 @@ impl Scene {
             (Capacity::Particles, simulated, 0),
             (Capacity::CosmeticParticles, cosmetic, 0),
         ])
+    }
+
+    /// Those with no name, which no event can change, and with nothing that takes more room. A few are not worth counting.
+    fn count_lasting_statics(&self) -> u64 {
+        const LEAST: usize = 1024;
+        let is_plain = |it: &BodyDef| {
+            let (mass, surface) = ((it.mass, it.inertia, it.centre_of_mass), (it.one_way, it.surface_velocity));
+            let (motion, locks) =
+                ((it.linear_damping, it.angular_damping, it.gravity_scale), it.locked_movement | it.locked_turning);
+            it.kind == BodyKind::Static
+                && !locks.any()
+                && (mass, surface, motion) == ((None, None, None), (None, Vec3::ZERO), (0.0, 0.0, 1.0))
+        };
+        let count = self.entities.query::<hecs::Without<&BodyDef, &Name>>().iter().filter(|it| is_plain(it)).count();
+        if count < LEAST { 0 } else { count as u64 }
     }
 
     fn count<T: hecs::Component>(&self) -> u64 {

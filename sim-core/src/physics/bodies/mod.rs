@@ -18,15 +18,15 @@ pub(super) use self::history::History;
 pub(crate) use self::owner::{Owner, Owners};
 use super::constants::ONE_WAY_COSINE;
 use super::geometry::Pose;
-use crate::Error;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::columns::Columns;
 use crate::memory::slots::Slots;
 use crate::memory::state::{Single, streams};
 use crate::memory::stream::Stream;
+use crate::{Capacities, Capacity, Error};
 
 streams! {
-    pub(super) struct Bodies<'r> {
+    pub(super) struct Bodies<'r>(capacities: &Capacities => capacities.bodies) {
         pub slot: Stream<'r, u32>,
         pub position: Columns<'r, 3>,
         pub rotation: Columns<'r, 4>,
@@ -52,7 +52,9 @@ streams! {
         pub slots: Slots<'r>,
         /// The awake bodies are this many rows from the first.
         pub awake: Single<'r, u32> = (),
-        pub extras: Stream<'r, Extra>,
+        /// How many are [`PLAIN_STATIC`](traits::PLAIN_STATIC).
+        pub plain_statics: Single<'r, u32> = (),
+        pub extras: Stream<'r, Extra> = capacities.moving_bodies(),
         /// The slots of the bodies that ask for events, in order.
         pub watched: Stream<'r, u32>,
     }
@@ -76,6 +78,8 @@ pub(super) mod traits {
     pub const CHARACTER: u8 = 1 << 3;
     /// It has had a joint or an ignored pair.
     pub const LINKED: u8 = 1 << 4;
+    /// It is static and has no [`Extra`](super::Extra), so it takes none of the room of the bodies that may move.
+    pub const PLAIN_STATIC: u8 = 1 << 5;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -115,6 +119,12 @@ pub(super) struct Rest {
 impl Bodies<'_> {
     pub fn len(&self) -> usize {
         self.slot.len()
+    }
+
+    /// For one more that is no plain static body.
+    pub fn check_room_to_move(&self) -> Result<(), Error> {
+        let has_room = self.len() - (*self.plain_statics as usize) < self.extras.capacity();
+        has_room.then_some(()).ok_or(Error::Full { capacity: Capacity::Bodies, limit: self.slot.capacity() as u64 })
     }
 
     #[inline(always)]

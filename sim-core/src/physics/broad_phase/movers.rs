@@ -36,9 +36,9 @@ impl Leaf for Entry {
 pub const PARTITION_ROWS: usize = 512;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Entry>(colliders::most(capacities) as u64)
-        + bytes_of::<u32>(capacities.bodies as u64)
-        + bytes_of::<u32>(capacities.bodies.div_ceil(PARTITION_ROWS as u32) as u64)
+    bytes_of::<Entry>(colliders::most_moving(capacities) as u64)
+        + bytes_of::<u32>(capacities.moving_bodies() as u64)
+        + bytes_of::<u32>(capacities.moving_bodies().div_ceil(PARTITION_ROWS as u32) as u64)
 }
 
 /// The colliders that must look for pairs.

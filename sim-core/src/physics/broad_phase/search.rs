@@ -44,7 +44,7 @@ impl Wanted {
 }
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let (colliders, pairs) = (colliders::most(capacities) as u64, capacities.pairs as u64);
+    let (colliders, pairs) = (colliders::most_moving(capacities) as u64, capacities.pairs as u64);
     bytes_of::<u32>(KnownPairs::table_len(pairs))
         + bytes_of::<Chunk>(colliders.div_ceil(COLLIDERS_PER_CHUNK as u64))
         + bytes_of::<[Key; 2]>(pairs)

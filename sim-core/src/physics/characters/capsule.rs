@@ -3,14 +3,14 @@
 use glam::Vec3;
 
 use super::crowd::Crowd;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::{BodyKind, traits};
-use crate::physics::collide::Axis;
+use crate::physics::collide::{Axis, RoundedBox, Triangles};
 use crate::physics::colliders::{ColliderView, Key};
 use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, LANDING_METRES};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::queries::{self, Hit, Ray};
-use crate::physics::shapes::{Geometry, Piece};
+use crate::physics::shapes::{Core, Geometry, Piece, Surface};
 use crate::physics::space::Space;
 
 /// A sweep may come this much nearer than the skin without a hit, so that sliding over a seam is not one.
@@ -66,16 +66,21 @@ impl<'a> Capsule<'a> {
     /// Moves until it touches something. Returns that, and the share of `motion` that is left.
     pub fn advance(&mut self, motion: Vec3) -> Option<(Touch, f32)> {
         let (own, mut first) = (self.piece(), None::<(f32, Key, Vec3)>);
-        self.each_piece(own.bounds().swept(motion).grown(SKIN), &mut |ColliderView { key, row, .. }, piece| {
-            let start = own.axis(piece);
-            let target = Lanes::min(start.separation, SKIN) - GRAZE_METRES;
-            let impact = own.time_of_impact(piece, start, motion, 1.0, target);
-            let is_passed = self.is_escaping && start.separation < -BURIED_METRES;
-            if let Some(impact) = impact.filter(|it| !is_passed && self.is_solid(row, -it.normal, start.separation)) {
-                let fraction = Lanes::max(impact.fraction - GRAZE_METRES * impact.closing.recip_above(0.0), 0.0);
-                first = Some(first.filter(|other| other.0 <= fraction).unwrap_or((fraction, key, -impact.normal)));
-            }
-        });
+        self.each_piece(
+            own.bounds().swept(motion).grown(SKIN),
+            Some(motion),
+            &mut |ColliderView { key, row, .. }, piece| {
+                let start = own.axis(piece);
+                let target = Lanes::min(start.separation, SKIN) - GRAZE_METRES;
+                let impact = own.time_of_impact(piece, start, motion, 1.0, target);
+                let is_passed = self.is_escaping && start.separation < -BURIED_METRES;
+                if let Some(impact) = impact.filter(|it| !is_passed && self.is_solid(row, -it.normal, start.separation))
+                {
+                    let fraction = Lanes::max(impact.fraction - GRAZE_METRES * impact.closing.recip_above(0.0), 0.0);
+                    first = Some(first.filter(|other| other.0 <= fraction).unwrap_or((fraction, key, -impact.normal)));
+                }
+            },
+        );
         self.centre += motion * first.map_or(1.0, |hit| hit.0);
         let (fraction, key, normal) = first?;
         let end = Vec3::Y * self.space.own(self.row).shape().half.y * if normal.y < -1e-3 { 1.0 } else { -1.0 };
@@ -109,17 +114,19 @@ impl<'a> Capsule<'a> {
     /// row of a body that it is still buried in.
     pub fn free(&mut self, least_up: f32) -> Option<usize> {
         let start = self.centre;
+        let mut deepest = self.deepest();
         self.is_escaping = true;
         for _ in 0..MAX_SLIDES {
-            let (Some((_, normal, separation)), before) = (self.deepest(), self.centre) else { break };
+            let (Some((_, normal, separation)), before) = (deepest, self.centre) else { break };
             let way = if normal.y >= least_up { Vec3::Y / normal.y } else { normal };
             self.slide(way * (SKIN - separation), |_, _| false);
             if self.centre == before {
                 break;
             }
+            deepest = self.deepest();
         }
         self.is_escaping = false;
-        let (buried_in, ..) = self.deepest().filter(|&(_, _, separation)| separation < -BURIED_METRES)?;
+        let (buried_in, ..) = deepest.filter(|&(_, _, separation)| separation < -BURIED_METRES)?;
         let is_static = self.space.bodies.kind(buried_in) == BodyKind::Static;
         let open_space = is_static.then(|| self.open_space_near(start)).flatten();
         self.centre = open_space.unwrap_or(self.centre);
@@ -142,7 +149,7 @@ impl<'a> Capsule<'a> {
     /// The body that it is deepest in, or well inside the skin of, with the way out and the separation.
     fn deepest(&self) -> Option<(usize, Vec3, f32)> {
         let (own, mut deepest) = (self.piece(), None::<(usize, Vec3, f32)>);
-        self.each_piece(own.bounds().grown(SKIN), &mut |ColliderView { row, .. }, piece| {
+        self.each_piece(own.bounds().grown(SKIN), None, &mut |ColliderView { row, .. }, piece| {
             let Axis { normal, mut separation } = own.axis(piece);
             let mut normal = -Vec3::from(normal);
             if let (Geometry::Triangle(triangle), true) = (&piece.geometry, separation <= -self.radius()) {
@@ -178,10 +185,16 @@ impl<'a> Capsule<'a> {
         self.space.shapes.piece(self.space.own(self.row).shape(), Pose::at(self.centre))
     }
 
-    fn each_piece(&self, region: Aabb, visit: &mut dyn FnMut(ColliderView<'_>, &Piece<'_>)) {
+    /// Of triangles, it leaves out those that it will not hit by its `motion`, or with none is not inside the skin of.
+    fn each_piece(&self, region: Aabb, motion: Option<Vec3>, visit: &mut dyn FnMut(ColliderView<'_>, &Piece<'_>)) {
         let (space, visit) = (self.space, &mut |other: ColliderView<'_>| {
-            if self.collides_with(other) {
-                self.space.shapes.pieces(other.shape(), other.pose(), Some(region), &mut |piece| visit(other, piece));
+            let (shapes, visit) = (&self.space.shapes, &mut |piece: &Piece<'_>| visit(other, piece));
+            match self.collides_with(other).then(|| shapes.surface_of(other.shape())) {
+                Some(Some(surface)) => {
+                    dispatch!(shapes.simd(), Self::each_triangle(self, (&surface, other.pose()), region, motion, visit))
+                }
+                Some(None) => shapes.pieces(other.shape(), other.pose(), Some(region), visit),
+                None => {}
             }
         });
         match (self.only, self.crowd.and_then(|crowd| crowd.neighbours(&region))) {
@@ -190,6 +203,31 @@ impl<'a> Capsule<'a> {
                 space.statics_within(region).chain(keys.iter().map(|&key| space.collider(key))).for_each(visit)
             }
             _ => space.all_within(region, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn each_triangle<L: Lanes>(
+        &self,
+        (surface, pose): (&Surface<'_>, Pose<f32>),
+        region: Aabb,
+        motion: Option<Vec3>,
+        visit: &mut dyn FnMut(&Piece<'_>),
+    ) {
+        let (own, shape) =
+            (Pose::at(self.centre).relative_to(pose), RoundedBox::splat(self.space.own(self.row).shape().core_row()));
+        let mut batches = surface.batches::<L>(pose.bounds_in(region));
+        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
+            let Axis { normal, separation } =
+                triangles.relative_to(Pose::splat(own)).nearest(Core::Segment, shape).axis;
+            let matters = match motion {
+                Some(motion) => {
+                    normal.dot(Vec3s::splat(motion)).gt((separation - SKIN).max(L::zero()) + 0.9 * GRAZE_METRES)
+                }
+                None => separation.lt(L::splat(SKIN)),
+            };
+            set_lanes((present & matters).bits())
+                .for_each(|lane| visit(&Piece::triangle(*batches.triangle(lane), pose)));
         }
     }
 }

@@ -32,12 +32,12 @@ impl Crowd {
         let region = Aabb::around(centre, Vec3::new(2.5 * radius, 2.0 * (half_length + radius), 2.5 * radius));
         let (mut neighbours, mut count) = ([own.key; MOST_NEIGHBOURS], 0);
         space.moving_within(region, &mut |other| {
-            if overlaps == MOST_OVERLAPS && space.bodies.is(other.row, traits::CHARACTER) {
-                return;
-            }
             if !space.bodies.is(other.row, traits::CHARACTER) {
                 neighbours.get_mut(count).into_iter().for_each(|place| *place = other.key);
                 count += 1;
+                return;
+            }
+            if overlaps == MOST_OVERLAPS {
                 return;
             }
             let (apart, shape) = (centre - Vec3::from_array(space.bodies.position.get(other.row)), other.shape());

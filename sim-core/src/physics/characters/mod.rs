@@ -3,6 +3,7 @@
 //! The solver sees a character move only as its ground does and as it has been knocked, unless something is jointed to it. Walking pushes dynamic bodies by forces of a bounded
 //! size, so a character cannot crush them.
 
+mod advance;
 mod blows;
 mod capsule;
 mod crowd;
@@ -14,7 +15,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 pub use self::definition::{Character, CharacterDef};
-use self::stride::{Outcome, Push};
+
 use super::bodies::{Bodies, BodyId};
 use super::colliders::Filter;
 use super::constants::MAX_METRES_PER_SECOND;
@@ -22,10 +23,9 @@ use super::contacts::Contacts;
 use super::parameters::Parameters;
 use super::space::{Adjacency, Space};
 use super::waking::wake;
-use crate::lanes::Lanes;
+use crate::Capacities;
 use crate::memory::state::{Table, state};
 use crate::memory::stream::Stream;
-use crate::{Capacities, check};
 
 state! {
     pub(super) struct Characters<'r>(capacities: &Capacities) {
@@ -161,37 +161,13 @@ impl Characters<'_> {
             }
             if joints.degree(record.slot) > 0 {
                 // What is jointed to it must move in this tick too, so its stride is foreseen.
-                let stride = stride::take(space, parameters, record).centre - centre - carried;
+                let stride = stride::take(space, parameters, record, false).centre - centre - carried;
                 velocity = (velocity + stride / seconds).clamp_length_max(MAX_METRES_PER_SECOND);
             } else {
                 velocity += record.knockback;
             }
             let row = if velocity == Vec3::ZERO { row } else { wake(space, contacts, row) };
             space.bodies.velocity.set(row, velocity.to_array());
-        }
-    }
-
-    /// After the solver: moves the characters, one at a time.
-    pub fn advance(&mut self, space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters) {
-        for before in self.list.iter_mut() {
-            let Outcome { record, centre, pushes, foothold } = stride::take(space, parameters, before);
-            let (shift, row) = (centre - before.start[0], space.bodies.row(record.slot));
-            if centre != space.bodies.pose(row).origin() {
-                let row = wake(space, contacts, row);
-                space.shift_row(row, centre);
-            }
-            let velocity = (shift / parameters.tick_seconds).to_array().map(|speed| speed.within(check::MAX_MAGNITUDE));
-            let row = space.bodies.row(record.slot);
-            space.bodies.velocity.set(row, velocity);
-            pushes.into_iter().flatten().for_each(|push| push_aside(space, contacts, parameters, &record, &push));
-            // Standing still, it lets its ground sleep.
-            let is_restless = record.walk != Vec3::ZERO || record.ground != before.ground;
-            if let Some(ground) =
-                space.bodies.find(record.ground).ok().filter(|&row| is_restless && space.bodies.is_dynamic(row))
-            {
-                wake(space, contacts, ground);
-            }
-            *before = Record { foothold: foothold - centre, ..record };
         }
     }
 
@@ -208,26 +184,4 @@ impl Characters<'_> {
 fn feet(space: &Space<'_>, row: usize) -> Vec3 {
     let shape = space.own(row).shape();
     space.bodies.pose(row).origin() - Vec3::Y * (shape.half.y + shape.radius)
-}
-
-/// Brings a dynamic body up to the character's speed, as far as its strength goes. It turns the body but does not tip it.
-fn push_aside(
-    space: &mut Space<'_>,
-    contacts: &mut Contacts<'_>,
-    parameters: &Parameters,
-    record: &Record,
-    push: &Push,
-) {
-    let (bodies, collider) = (&space.bodies, space.collider(push.key));
-    let (row, lever) = (collider.row, (push.point - bodies.centre(collider.row)).with_y(0.0));
-    let shortfall =
-        (record.walk + record.drift - bodies.velocity_at(row, bodies.centre(row) + lever)).dot(push.direction);
-    let mass = bodies.inverse_effective_mass(row, lever, push.direction).recip_above(1e-30);
-    // As a force, which the solver sets against a wall. An impulse would leave a pinned body with a speed.
-    let slowing = collider.fixture().friction * parameters.gravity.y.abs();
-    let force = Lanes::min((shortfall / parameters.tick_seconds + slowing) * mass, record.push_force);
-    if shortfall > 0.0 && force > 0.0 {
-        let row = wake(space, contacts, row);
-        space.bodies.add_force(row, push.direction * force, lever.cross(push.direction) * force);
-    }
 }

@@ -20,6 +20,7 @@ const SKID_FRICTION: f32 = 0.8;
 /// A step up must gain this much way over not stepping.
 const LEAST_GAIN_METRES: f32 = 1e-4;
 
+#[derive(Clone, Copy)]
 pub struct Outcome {
     pub record: Record,
     pub centre: Vec3,
@@ -39,9 +40,10 @@ pub struct Push {
 /// What a level move was turned aside by.
 type Walls = [Option<Touch>; MAX_SLIDES];
 
-pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record) -> Outcome {
+/// `is_alone` if no other character is near.
+pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record, is_alone: bool) -> Outcome {
     let (mut record, row, seconds) = (*before, space.bodies.row(before.slot), parameters.tick_seconds);
-    let crowd = Crowd::around(space, row, record.start[0], seconds);
+    let crowd = if is_alone { None } else { Crowd::around(space, row, record.start[0], seconds) };
     let mut capsule = Capsule { crowd: crowd.as_ref(), ..Capsule::new(space, row, record.start[0]) };
     let gravity = parameters.gravity.y * space.bodies.extra(row).gravity_scale();
     let ground = space.bodies.find(record.ground).ok().filter(|_| gravity <= 0.0);

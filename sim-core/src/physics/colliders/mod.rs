@@ -78,12 +78,19 @@ state! {
         free_assemblies: Single<'r, FreeList> = (),
         /// In order.
         pub sensors: Stream<'r, Key> = most(capacities),
+        /// Whether some have yet to look around themselves.
+        pub has_new_sensors: Single<'r, u32> = (),
     }
 }
 
 /// Of both kinds.
 pub(super) const fn most(capacities: &Capacities) -> u32 {
     capacities.bodies.saturating_add(capacities.colliders)
+}
+
+/// The same on bodies that are not static.
+pub(super) const fn most_moving(capacities: &Capacities) -> u32 {
+    capacities.moving_bodies().saturating_add(capacities.colliders)
 }
 
 impl ColliderRows<'_> {

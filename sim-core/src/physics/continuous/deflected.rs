@@ -20,8 +20,8 @@ use crate::physics::parameters::Parameters;
 use crate::physics::space::Space;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Entry>(capacities.bodies as u64)
-        + bytes_of::<Node>(PackedTree::node_count(capacities.bodies as usize) as u64)
+    bytes_of::<Entry>(capacities.moving_bodies() as u64)
+        + bytes_of::<Node>(PackedTree::node_count(capacities.moving_bodies() as usize) as u64)
 }
 
 #[derive(Clone, Copy)]

@@ -48,8 +48,8 @@ const STRAYED: u8 = 4;
 type Hits = [Hit; 2];
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    bytes_of::<Hits>(capacities.bodies as u64)
-        + bytes_of::<u8>(capacities.bodies as u64)
+    bytes_of::<Hits>(capacities.moving_bodies() as u64)
+        + bytes_of::<u8>(capacities.moving_bodies() as u64)
         + deflected::scratch_bytes(capacities)
 }
 

@@ -13,6 +13,10 @@ use crate::physics::geometry::Pose;
 use crate::physics::shapes::{PackedShape, Shape, ShapeKind};
 use crate::{Capacity, Error, check};
 
+fn is_plain_static(body: &BodyDef, tick_seconds: f32) -> bool {
+    body.kind == BodyKind::Static && Extra::new(body, tick_seconds) == Extra::PLAIN
+}
+
 impl Editor<'_, '_> {
     /// The body has its own shape, if it has one, and then `others`.
     pub fn create(&mut self, body: &BodyDef, others: &[ColliderDef], tick_seconds: f32) -> Result<BodyId, Error> {
@@ -29,6 +33,9 @@ impl Editor<'_, '_> {
             body.check_mass(kilograms)?;
         }
         self.space.bodies.slot.check_room(Capacity::Bodies)?;
+        if !is_plain_static(body, tick_seconds) {
+            self.space.bodies.check_room_to_move()?;
+        }
         self.space.colliders.check_room(if is_sole { 0 } else { count })?;
 
         let id = self.add_row(body, check::rotation(body.rotation)?, &record);
@@ -69,6 +76,9 @@ impl Editor<'_, '_> {
             && self.space.colliders_of(row).any(|it| it.shape().kind().is_surface())
         {
             return Err(Error::DynamicMesh);
+        }
+        if self.space.bodies.is(row, traits::PLAIN_STATIC) && !is_plain_static(body, tick_seconds) {
+            self.space.bodies.check_room_to_move()?;
         }
         // Normalising it again might change its bits.
         let rotation = if body.rotation == before.rotation {
@@ -142,6 +152,10 @@ impl Editor<'_, '_> {
         let (row, extra) = (self.space.bodies.row(slot), Extra::new(body, tick_seconds));
         self.space.weigh(row, extra);
         self.space.bodies.watched.set_member(slot, body.events);
+        if is_plain_static(body, tick_seconds) {
+            self.space.bodies.class[row].traits |= traits::PLAIN_STATIC;
+            *self.space.bodies.plain_statics += 1;
+        }
         if body.kind == BodyKind::Static {
             self.space.bodies.set_motion(row, Vec3::ZERO, Vec3::ZERO);
         } else {
@@ -162,6 +176,7 @@ impl Editor<'_, '_> {
         });
         self.space.bodies.watched.set_member(slot, false);
         let row = self.space.bodies.row(slot);
+        *self.space.bodies.plain_statics -= u32::from(self.space.bodies.is(row, traits::PLAIN_STATIC));
         if row < self.space.bodies.awake() { self.space.demote_row(row) } else { row }
     }
 

@@ -16,6 +16,7 @@ impl Editor<'_, '_> {
         let (record, handle, pose) = (collider.record(), collider.id(), collider.pose());
         self.checked(&record.definition(&space.shapes), BodyKind::Dynamic)?;
         space.bodies.slot.check_room(Capacity::Bodies)?;
+        space.bodies.check_room_to_move()?;
 
         let natural = record.kilograms(&space.shapes);
         let own = if record.is_sensor && key.attached().is_some() { 0.0 } else { natural };

@@ -83,6 +83,7 @@ impl<'a, 'r> Editor<'a, 'r> {
             self.space.shape_uses.hold(shape.slot(), &self.space.shapes.heap);
         }
         self.space.colliders.sensors.set_member(key, is_sensor);
+        *self.space.colliders.has_new_sensors |= u32::from(is_sensor);
         if is_solid_static && self.has_ticked {
             waking::wake_within(self.space, self.contacts, bounds);
             self.space.search_afresh_within(bounds);

@@ -110,16 +110,16 @@ state! {
     pub(super) struct EventLists<'r>(capacities: &Capacities) {
         contacts: Tracker<'r, Contact> = (capacities.touches, capacities.events),
         visits: Tracker<'r, Visit> = (capacities.touches, capacities.events),
-        sleep: Tracker<'r, BodyId> = (capacities.bodies, capacities.events),
+        sleep: Tracker<'r, BodyId> = (capacities.moving_bodies(), capacities.events),
         impacts: Stream<'r, Impact> = capacities.events,
         pub broken: Stream<'r, BrokenJoint> = capacities.events,
     }
 }
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let Capacities { bodies, touches, events, .. } = *capacities;
+    let (bodies, touches, events) = (capacities.moving_bodies(), capacities.touches, capacities.events);
     bytes_of::<Contact>(events as u64)
-        + bytes_of::<f32>(bodies as u64)
+        + bytes_of::<f32>(if capacities.colliders == 0 { 0 } else { capacities.bodies as u64 })
         + Tracker::<Visit>::scratch_bytes(touches, events)
         + Tracker::<BodyId>::scratch_bytes(bodies, events)
 }
@@ -150,9 +150,10 @@ impl EventLists<'_> {
     }
 
     /// Lists what follows from where the tick has left the bodies.
-    pub fn list_visits_and_sleep(&mut self, space: &Space<'_>, scratch: &Arena<'_>, dropped: &mut Dropped) {
-        let visits = sensors::find_visits(space, &self.visits, scratch);
+    pub fn list_visits_and_sleep(&mut self, space: &mut Space<'_>, scratch: &Arena<'_>, dropped: &mut Dropped) {
+        let (visits, before) = (sensors::find_visits(space, &self.visits, scratch), *dropped);
         self.visits.settle(visits, dropped);
+        *space.colliders.has_new_sensors = u32::from(*dropped != before);
 
         let (bodies, mut sleepers) = (&space.bodies, self.sleep.start(scratch));
         for row in bodies.watched.iter().map(|&slot| bodies.row(slot)) {

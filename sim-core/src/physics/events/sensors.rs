@@ -1,10 +1,13 @@
 //! Which colliders are in which sensors. Sensors have no pairs: each looks around itself at the end of every tick.
+//!
+//! Where fewer colliders are awake than there are sensors, those look instead, so a sensor where nothing moves costs nothing.
 
 use glam::Vec3;
 
 use super::Visit;
 use super::tracker::{Observations, Tracker};
 use crate::memory::Arena;
+use crate::physics::bodies::BodyKind;
 use crate::physics::colliders::ColliderView;
 use crate::physics::colliders::flags::SENSOR;
 use crate::physics::queries::Posed;
@@ -30,14 +33,27 @@ pub fn find_visits<'a>(
             true,
         );
     };
-    for sensor in space.colliders.sensors.iter().map(|&key| space.collider(key)) {
+    let meet = |sensor: ColliderView<'_>, other: ColliderView<'_>| {
+        senses(sensor, other)
+            && (Posed::of(other).overlaps(&Posed::of(sensor), shapes) || crossed(space, sensor, other))
+    };
+    let is_quiet = *space.colliders.has_new_sensors == 0 && bodies.awake() < space.colliders.sensors.len();
+    let mut look_around = |sensor: ColliderView<'_>| {
         space.moving_within(sensor.bounds().swept(-shift_of(space, sensor.row)), &mut |other| {
-            if senses(sensor, other)
-                && (Posed::of(other).overlaps(&Posed::of(sensor), shapes) || crossed(space, sensor, other))
-            {
+            if meet(sensor, other) {
                 see(sensor, other);
             }
         });
+    };
+    if is_quiet {
+        let awake = || (0..bodies.awake()).flat_map(|row| space.colliders_of(row));
+        awake().filter(|it| it.is(SENSOR)).for_each(look_around);
+        for other in awake() {
+            let at_rest = space.statics_within(*other.bounds()).chain(space.sleepers_within(*other.bounds()));
+            at_rest.filter(|&sensor| meet(sensor, other)).for_each(|sensor| see(sensor, other));
+        }
+    } else {
+        space.colliders.sensors.iter().for_each(|&key| look_around(space.collider(key)));
     }
     // Bounds hold the path that was forecast, but a body may have been sent another way.
     let fast = (0..bodies.awake()).filter(|&row| bodies.travel[row].shift.length() > space.own(row).shape().thickness);
@@ -49,6 +65,14 @@ pub fn find_visits<'a>(
             {
                 see(sensor, other);
             }
+        });
+    }
+    if is_quiet {
+        observations.assume(tracker, |visit| {
+            let at_rest = |collider| space.find_collider(collider).ok().filter(|it| it.row >= bodies.awake());
+            at_rest(visit.sensor_collider)
+                .zip(at_rest(visit.collider))
+                .is_some_and(|(sensor, other)| senses(sensor, other) && bodies.kind(other.row) != BodyKind::Static)
         });
     }
     observations

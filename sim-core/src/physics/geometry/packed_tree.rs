@@ -8,7 +8,7 @@ use core::cmp::Ordering;
 use bytemuck::{Pod, Zeroable};
 
 use super::{Aabb, Beam};
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, offsets};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, offsets, set_lanes};
 
 /// Enough for 16^6 leaves, which is the limit on triangles.
 const MAX_LEVELS: usize = 6;
@@ -84,9 +84,18 @@ impl<'a> PackedTree<'a> {
 
     /// Puts neighbours in the same node, by halving at node boundaries.
     pub fn sort<T: Leaf>(leaves: &mut [T]) {
+        Self::sort_by(leaves, Self::part);
+    }
+
+    /// The same for a tree that is searched for long: it is slower, and much better for leaves of unlike sizes.
+    pub fn sort_well<T: Leaf>(leaves: &mut [T]) {
+        Self::sort_by(leaves, part_by_area);
+    }
+
+    fn sort_by<T: Leaf>(leaves: &mut [T], part: fn(&mut [T], usize)) {
         let mut span = leaves.len().next_power_of_two();
         while span > BLOCK_LANES {
-            leaves.chunks_mut(span).for_each(|group| Self::part(group, span / 2));
+            leaves.chunks_mut(span).for_each(|group| part(group, span / 2));
             span /= 2;
         }
         leaves.chunks_mut(BLOCK_LANES).for_each(|node| node.sort_unstable_by(T::tie_break));
@@ -96,11 +105,7 @@ impl<'a> PackedTree<'a> {
     pub fn part<T: Leaf>(leaves: &mut [T], count: usize) {
         if leaves.len() > count {
             let centres = Aabb::of_points(leaves.iter().map(|leaf| leaf.bounds().centre()));
-            match centres.half().max_position() {
-                0 => leaves.select_nth_unstable_by(count, order_on::<T, 0>),
-                1 => leaves.select_nth_unstable_by(count, order_on::<T, 1>),
-                _ => leaves.select_nth_unstable_by(count, order_on::<T, 2>),
-            };
+            part_on(leaves, count, centres.half().max_position());
         }
     }
 
@@ -119,8 +124,8 @@ impl<'a> PackedTree<'a> {
 
     #[inline(always)]
     pub fn along<L: Lanes>(&'a self, beam: &'a Beam, reach: f32) -> Pierced<'a> {
-        let (level, distances) = (self.levels.saturating_sub(1), [Block([f32::INFINITY; BLOCK_LANES]); MAX_LEVELS]);
-        let mut pierced = Pierced { tree: self, beam, level, node: 0, passed: [0; MAX_LEVELS], distances };
+        let (level, distances) = (self.levels.saturating_sub(1), [Block::default(); MAX_LEVELS]);
+        let mut pierced = Pierced { tree: self, beam, level, node: 0, pending: [0; MAX_LEVELS], distances };
         if self.levels > 0 {
             pierced.enter::<L>(reach);
         }
@@ -128,9 +133,33 @@ impl<'a> PackedTree<'a> {
     }
 }
 
+/// On an axis, or with a fourth by size.
+fn part_on<T: Leaf>(leaves: &mut [T], count: usize, axis: usize) {
+    match axis {
+        0 => leaves.select_nth_unstable_by(count, order_on::<T, 0>),
+        1 => leaves.select_nth_unstable_by(count, order_on::<T, 1>),
+        2 => leaves.select_nth_unstable_by(count, order_on::<T, 2>),
+        _ => leaves.select_nth_unstable_by(count, order_on::<T, 3>),
+    };
+}
+
+/// In the way that gives the two parts the least surface, which is how likely each is to be searched.
+fn part_by_area<T: Leaf>(leaves: &mut [T], count: usize) {
+    if leaves.len() > count {
+        let cost =
+            |part: &[T]| part.iter().map(Leaf::bounds).fold(Aabb::EMPTY, Aabb::union).half_area() * part.len() as f32;
+        let costs = [0, 1, 2, 3].map(|axis| {
+            part_on(leaves, count, axis);
+            cost(&leaves[..count]) + cost(&leaves[count..])
+        });
+        part_on(leaves, count, (0..4).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0));
+    }
+}
+
 #[inline(always)]
 fn order_on<T: Leaf, const AXIS: usize>(a: &T, b: &T) -> Ordering {
-    let [at_a, at_b] = [a.bounds(), b.bounds()].map(|it| it.min[AXIS] + it.max[AXIS]);
+    let key = |it: Aabb| if AXIS < 3 { it.min[AXIS] + it.max[AXIS] } else { it.half_area() };
+    let (at_a, at_b) = (key(a.bounds()), key(b.bounds()));
     // Adding zero makes −0 and +0 one.
     (at_a + 0.0).total_cmp(&(at_b + 0.0)).then_with(|| a.tie_break(b))
 }
@@ -220,10 +249,10 @@ pub struct Pierced<'a> {
     beam: &'a Beam,
     level: usize,
     node: usize,
-    /// Where the beam enters each child, of the present node and each of its ancestors. Infinite for a miss.
+    /// Where the beam enters each child, of the present node and each of its ancestors.
     distances: [Block; MAX_LEVELS],
-    /// The children whose keys are below this have been visited.
-    passed: [u32; MAX_LEVELS],
+    /// Those that it meets, and that are still to visit.
+    pending: [u32; MAX_LEVELS],
 }
 
 impl Pierced<'_> {
@@ -231,20 +260,19 @@ impl Pierced<'_> {
     #[inline(always)]
     pub fn next<L: Lanes>(&mut self, reach: f32) -> Option<usize> {
         loop {
-            // A child's key is its distance with its lane for the last bits, so the next is one minimum with no branch.
-            let (passed, mut least) = (self.passed[self.level], u32::MAX);
-            for (lane, distance) in (0..).zip(&self.distances[self.level].0) {
-                least = least.min((distance.to_bits() & 0x7FFF_FFF0 | lane).wrapping_sub(passed));
+            // A child's key is its distance with its lane for the last bits. Few are met, so they are tried in turn.
+            let (distances, mut key) = (&self.distances[self.level].0, u32::MAX);
+            for lane in set_lanes(self.pending[self.level]) {
+                key = key.min(distances[lane].to_bits() & 0x7FFF_FFF0 | lane as u32);
             }
-            let key = least.wrapping_add(passed);
-            if key < passed || f32::from_bits(key & !15) > reach {
+            if key & !15 > reach.to_bits() {
                 if self.level + 1 >= self.tree.levels {
                     return None;
                 }
                 (self.level, self.node) = (self.level + 1, self.node / BLOCK_LANES);
                 continue;
             }
-            self.passed[self.level] = key + 1;
+            self.pending[self.level] ^= 1 << (key % 16);
             let child = self.node * BLOCK_LANES + key as usize % BLOCK_LANES;
             if self.level == 0 {
                 return Some(child);
@@ -256,15 +284,15 @@ impl Pierced<'_> {
 
     #[inline(always)]
     fn enter<L: Lanes>(&mut self, reach: f32) {
-        let sides = &self.tree.nodes[self.level][self.node].0;
+        let (sides, mut met) = (&self.tree.nodes[self.level][self.node].0, 0);
         for lane in offsets::<L>() {
             let (enters, leaves) = self.beam.span::<L>(
                 #[inline(always)]
                 |side| sides[side].get(lane),
             );
-            let is_met = enters.le(leaves.min(L::splat(reach)));
-            self.distances[self.level].set(lane, L::select(is_met, enters, L::splat(f32::INFINITY)));
+            met |= enters.le(leaves.min(L::splat(reach))).bits() << lane;
+            self.distances[self.level].set(lane, enters);
         }
-        self.passed[self.level] = 0;
+        self.pending[self.level] = met;
     }
 }

@@ -53,6 +53,29 @@ impl<'a> Hull<'a> {
         &self.faces[first_best::<L, _>(self.planes, Facing { direction, corner, near })]
     }
 
+    /// As [`Line::enter_planes`], in lanes.
+    #[inline(always)]
+    fn enter<L: Lanes>(&self, line: &Line) -> RayHit {
+        let (mut earliest, mut latest) = (L::zero(), L::splat(f32::MIN));
+        for block in self.planes {
+            for lane in offsets::<L>() {
+                let (height, closing) = Crossing(line).height_and_closing::<L>(block, lane);
+                let time = (height - line.rounding) / closing;
+                earliest = L::select(closing.gt(L::splat(1e-7)), earliest.max(time), earliest);
+                let is_outside = closing.le(L::splat(1e-7)) & height.gt(L::splat(line.rounding));
+                latest = L::select(closing.lt(L::splat(-1e-7)), latest.max(-time), latest);
+                latest = L::select(is_outside, L::splat(f32::MAX), latest);
+            }
+        }
+        let (earliest, latest) = (earliest.greatest(), -latest.greatest());
+        if earliest > latest {
+            return None;
+        }
+        let face = &self.faces[first_best::<L, _>(self.planes, Crossing(line))];
+        let (distance, normal) = line.enter_planes([(face.normal, face.offset)].into_iter())?;
+        Some((Lanes::min(distance, latest).abs(), normal))
+    }
+
     /// The last block is filled up with the first corner.
     #[inline(always)]
     pub fn corner_blocks(&self) -> &'a [[Block; 3]] {
@@ -122,7 +145,7 @@ impl Convex for Hull<'_> {
     }
 
     fn cast_ray(&self, line: &Line) -> RayHit {
-        line.enter_planes(self.faces.iter().map(|face| (face.normal, face.offset)))
+        dispatch!(self.simd, Self::enter(self, line))
     }
 
     #[inline]
@@ -166,6 +189,26 @@ impl Merit<[Block; 4]> for Facing {
         let normal = Vec3s::<L>::new(x.get(lane), y.get(lane), z.get(lane));
         let is_away = (offset.get::<L>(lane) - normal.dot(Vec3s::splat(self.corner))).gt(L::splat(self.near));
         normal.dot(Vec3s::splat(self.direction)) - L::select(is_away, L::splat(2.0), L::zero())
+    }
+}
+
+/// How late a line goes in through a face's plane.
+#[derive(Clone, Copy)]
+struct Crossing<'a>(&'a Line);
+
+impl Crossing<'_> {
+    #[inline(always)]
+    fn height_and_closing<L: Lanes>(self, [x, y, z, offset]: &[Block; 4], lane: usize) -> (L, L) {
+        let normal = Vec3s::<L>::new(x.get(lane), y.get(lane), z.get(lane));
+        (normal.dot(Vec3s::splat(self.0.origin)) - offset.get::<L>(lane), -normal.dot(Vec3s::splat(self.0.direction)))
+    }
+}
+
+impl Merit<[Block; 4]> for Crossing<'_> {
+    #[inline(always)]
+    fn of<L: Lanes>(self, planes: &[Block; 4], lane: usize) -> L {
+        let (height, closing) = self.height_and_closing::<L>(planes, lane);
+        L::select(closing.gt(L::splat(1e-7)), height / closing, L::splat(f32::MIN))
     }
 }
 

@@ -18,7 +18,7 @@ use crate::threads::team::ThreadTeam;
 const PAIRS_PER_CHUNK: usize = 1024;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let Capacities { contacts, joints, bodies, .. } = *capacities;
+    let (contacts, joints, bodies) = (capacities.contacts, capacities.joints, capacities.moving_bodies());
     bytes_of::<Entry>(contacts as u64 + joints as u64) + bytes_of::<u32>(if joints == 0 { 0 } else { bodies as u64 })
 }
 

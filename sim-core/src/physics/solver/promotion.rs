@@ -17,7 +17,7 @@ use crate::threads::team::ThreadTeam;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let constraints = capacities.contacts as u64 + capacities.joints as u64;
-    let bodies = if constraints == 0 { 0 } else { capacities.bodies as u64 };
+    let bodies = if constraints == 0 { 0 } else { capacities.moving_bodies() as u64 };
     bytes_of::<Outcome>(bodies)
         + 2 * bytes_of::<u32>(bodies)
         + bytes_of::<Entry>(constraints)

@@ -64,7 +64,7 @@ pub struct Forecasts<'a>(pub &'a [Forecast]);
 
 impl<'a> Forecasts<'a> {
     pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
-        bytes_of::<Forecast>(padded(capacities.bodies as usize) as u64)
+        bytes_of::<Forecast>(padded(capacities.moving_bodies() as usize) as u64)
     }
 
     /// Bodies that have woken since are still too.

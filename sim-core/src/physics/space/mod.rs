@@ -20,12 +20,12 @@ use crate::{Capacities, Error};
 
 state! {
     pub(super) struct Space<'r>(capacities: &Capacities) {
-        pub bodies: Bodies<'r> = capacities.bodies,
+        pub bodies: Bodies<'r> = capacities,
         pub colliders: Colliders<'r> = capacities,
         /// Each collider's key is in one of these three.
         pub statics: DynamicTree<'r> = colliders::most(capacities),
-        pub sleepers: DynamicTree<'r> = colliders::most(capacities),
-        pub movers: RefitTree<'r> = colliders::most(capacities),
+        pub sleepers: DynamicTree<'r> = colliders::most_moving(capacities),
+        pub movers: RefitTree<'r> = colliders::most_moving(capacities),
         pub exclusions: Exclusions<'r> = capacities,
         pub shape_uses: Uses<'r> = capacities.shapes,
     }

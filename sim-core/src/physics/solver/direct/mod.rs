@@ -60,7 +60,7 @@ impl Room {
     const fn of(capacities: &Capacities) -> Self {
         // Each axis of a general joint may have a spring, a motor and two limits.
         let rows = least(9 * capacities.contacts as u64 + 24 * capacities.joints as u64, MAX_ROWS);
-        let bodies = least(if rows == 0 { 0 } else { capacities.bodies as u64 }, MAX_BODIES);
+        let bodies = least(if rows == 0 { 0 } else { capacities.moving_bodies() as u64 }, MAX_BODIES);
         Self { bodies, blocks: Self::blocks_for(bodies), rows }
     }
 

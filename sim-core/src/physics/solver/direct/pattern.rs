@@ -22,7 +22,7 @@ const MOST_ALLOWANCE: u64 = 32;
 pub const fn pattern_bytes(capacities: &Capacities) -> u64 {
     let Room { bodies, blocks, rows } = Room::of(capacities);
     let kept = bytes_of::<Pattern>(bodies) + 2 * bytes_of::<u32>(bodies) + bytes_of::<u32>(blocks);
-    let by_row = bytes_of::<u32>(if rows == 0 { 0 } else { capacities.bodies as u64 });
+    let by_row = bytes_of::<u32>(if rows == 0 { 0 } else { capacities.moving_bodies() as u64 });
     kept + by_row + 7 * bytes_of::<u32>(bodies) + bytes_of::<[u32; 2]>(2 * rows)
 }
 

@@ -14,7 +14,7 @@ const GRAVE_SEVERITY: u8 = 4;
 
 pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let constraints = capacities.contacts as u64 + capacities.joints as u64;
-    let bodies = if constraints == 0 { 0 } else { capacities.bodies as u64 };
+    let bodies = if constraints == 0 { 0 } else { capacities.moving_bodies() as u64 };
     4 * bytes_of::<u32>(bodies) + bytes_of::<Island>(bodies) + bytes_of::<Entry>(constraints)
 }
 

@@ -16,8 +16,8 @@ use crate::physics::union_find::UnionFind;
 pub const JOINTED_MASS_RATIO: f32 = 20.0;
 
 pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let jointed = if capacities.joints == 0 { 0 } else { capacities.bodies as u64 };
-    bytes_of::<BodyLoad>(capacities.bodies as u64) + bytes_of::<u32>(jointed) + bytes_of::<[f32; 2]>(jointed)
+    let jointed = if capacities.joints == 0 { 0 } else { capacities.moving_bodies() as u64 };
+    bytes_of::<BodyLoad>(capacities.moving_bodies() as u64) + bytes_of::<u32>(jointed) + bytes_of::<[f32; 2]>(jointed)
 }
 
 /// All but the thickness is zero unless the body is dynamic.

@@ -25,7 +25,7 @@ use crate::{Capacities, Effort};
 const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    crate::memory::layout::bytes_of::<u32>(capacities.bodies as u64)
+    crate::memory::layout::bytes_of::<u32>(capacities.moving_bodies() as u64)
         + load::scratch_bytes(capacities)
         + islands::scratch_bytes(capacities)
         + direct::pattern_bytes(capacities)

@@ -26,7 +26,7 @@ const BODIES_PER_CHUNK: usize = 16 * BLOCK_LANES;
 const FLOATS_PER_CHUNK: usize = 8 * BODIES_PER_CHUNK;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let rows = padded(capacities.bodies as usize) as u64 + 1;
+    let rows = padded(capacities.moving_bodies() as usize) as u64 + 1;
     let jointed = if capacities.joints == 0 { 0 } else { bytes_of::<Attitude>(rows) + 2 * bytes_of::<f32>(rows) };
     4 * bytes_of::<Twist>(rows)
         + bytes_of::<Response>(rows)

@@ -39,7 +39,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         + bytes_of::<[Entry; BLOCK_LANES]>(contacts + joints)
         + bytes_of::<ContactBlock>(contacts)
         + bytes_of::<JointBlock>(joints)
-        + bytes_of::<u32>(COLOURS as u64 * capacities.bodies.div_ceil(32) as u64)
+        + bytes_of::<u32>(COLOURS as u64 * capacities.moving_bodies().div_ceil(32) as u64)
         + bytes_of::<u32>(Cuts::room(COLOURS) as u64)
 }
 

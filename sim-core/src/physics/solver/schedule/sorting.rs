@@ -25,7 +25,7 @@ const LEAST_SEGMENT_ENTRIES: usize = 2048;
 
 pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let segments = segments((capacities.contacts as usize).saturating_add(capacities.joints as usize));
-    bytes_of::<u32>((segments * Buckets::new(capacities.bodies as usize).tally_len()) as u64)
+    bytes_of::<u32>((segments * Buckets::new(capacities.moving_bodies() as usize).tally_len()) as u64)
 }
 
 const fn segments(entries: usize) -> usize {
