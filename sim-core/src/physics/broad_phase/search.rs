@@ -103,16 +103,19 @@ impl Search<'_, '_> {
         for &key in keys {
             let own = space.collider(key);
             let (bounds, searched, is_dynamic) = (*own.bounds(), *own.searched(), own.is_dynamic());
-            let mut consider = |other: ColliderView<'_>| {
-                if !searched.overlaps(other.searched())
-                    && !self.known.contains(key, other.key)
-                    && self.wanted.includes(is_dynamic, other.is_dynamic())
-                    && space.may_collide(own, other)
-                {
-                    found.get_mut(count).into_iter().for_each(|place| *place = [key, other.key]);
-                    count += 1;
-                }
-            };
+            let mut consider = inlined(
+                #[inline(always)]
+                |other: ColliderView<'_>| {
+                    if self.wanted.includes(is_dynamic, other.is_dynamic())
+                        && !searched.overlaps(other.searched())
+                        && !self.known.contains(key, other.key)
+                        && space.may_collide(own, other)
+                    {
+                        found.get_mut(count).into_iter().for_each(|place| *place = [key, other.key]);
+                        count += 1;
+                    }
+                },
+            );
             let mut overlaps = tree.overlapping::<L>(bounds);
             while let Some(leaf) = overlaps.next::<L>() {
                 // When both have moved, the earlier row reports the pair.
@@ -127,6 +130,12 @@ impl Search<'_, '_> {
         }
         count
     }
+}
+
+/// A closure can have an attribute only as an argument.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
 }
 
 /// A hash set of pairs, open addressed and at most half full.

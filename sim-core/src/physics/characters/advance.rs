@@ -5,8 +5,9 @@ use glam::Vec3;
 use super::stride::{self, Outcome, Push};
 use super::{Characters, Record};
 use crate::check;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, dispatch};
 use crate::physics::bodies::traits;
+use crate::physics::colliders::ColliderView;
 use crate::physics::contacts::Contacts;
 use crate::physics::geometry::Pose;
 use crate::physics::parameters::Parameters;
@@ -56,13 +57,14 @@ impl Characters<'_> {
 fn lone_stride(space: &Space<'_>, parameters: &Parameters, record: &Record) -> Option<Outcome> {
     let row = space.bodies.row(record.slot);
     let wanted = (record.walk + record.drift) * parameters.tick_seconds + record.push;
-    let mut is_alone = wanted.length() < LONE_STRIDE_METRES;
-    if is_alone {
-        let region = space.own(row).shape().box_bounds(Pose::at(record.start[0])).grown(2.0 * LONE_STRIDE_METRES);
-        space.moving_within(region, &mut |other| {
-            is_alone &= other.row == row || !space.bodies.is(other.row, traits::CHARACTER)
-        });
-    }
+    let region = space.own(row).shape().box_bounds(Pose::at(record.start[0])).grown(2.0 * LONE_STRIDE_METRES);
+    let is_far = |other: ColliderView<'_>| {
+        other.row == row
+            || !space.bodies.is(other.row, traits::CHARACTER)
+            || !space.tight_bounds(other).overlaps(&region)
+    };
+    let is_alone = wanted.length() < LONE_STRIDE_METRES
+        && dispatch!(space.shapes.simd(), Space::moving_within_while(space, region, is_far));
     let outcome = is_alone.then(|| stride::take(space, parameters, record, true))?;
     (outcome.centre.distance(record.start[0]) < LONE_STRIDE_METRES).then_some(outcome)
 }

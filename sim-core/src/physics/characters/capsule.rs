@@ -3,14 +3,14 @@
 use glam::Vec3;
 
 use super::crowd::Crowd;
-use crate::lanes::{Lanes, Mask, Vec3s, dispatch, set_lanes};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::{BodyKind, traits};
 use crate::physics::collide::{Axis, RoundedBox, Triangles};
 use crate::physics::colliders::{ColliderView, Key};
 use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, LANDING_METRES};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::queries::{self, Hit, Ray};
-use crate::physics::shapes::{Core, Geometry, Piece, Surface};
+use crate::physics::shapes::{Core, Geometry, Piece, Surface, Triangle};
 use crate::physics::space::Space;
 
 /// A sweep may come this much nearer than the skin without a hit, so that sliding over a seam is not one.
@@ -185,13 +185,13 @@ impl<'a> Capsule<'a> {
         self.space.shapes.piece(self.space.own(self.row).shape(), Pose::at(self.centre))
     }
 
-    /// Of triangles, it leaves out those that it will not hit by its `motion`, or with none is not inside the skin of.
+    /// Of triangles, it visits only the first that it hits by its `motion`, or with none those whose skin it is inside.
     fn each_piece(&self, region: Aabb, motion: Option<Vec3>, visit: &mut dyn FnMut(ColliderView<'_>, &Piece<'_>)) {
         let (space, visit) = (self.space, &mut |other: ColliderView<'_>| {
             let (shapes, visit) = (&self.space.shapes, &mut |piece: &Piece<'_>| visit(other, piece));
             match self.collides_with(other).then(|| shapes.surface_of(other.shape())) {
                 Some(Some(surface)) => {
-                    dispatch!(shapes.simd(), Self::each_triangle(self, (&surface, other.pose()), region, motion, visit))
+                    dispatch!(shapes.simd(), Self::each_triangle(self, (&surface, other), region, motion, visit))
                 }
                 Some(None) => shapes.pieces(other.shape(), other.pose(), Some(region), visit),
                 None => {}
@@ -209,27 +209,61 @@ impl<'a> Capsule<'a> {
     #[inline(always)]
     fn each_triangle<L: Lanes>(
         &self,
-        (surface, pose): (&Surface<'_>, Pose<f32>),
+        (surface, ground): (&Surface<'_>, ColliderView<'_>),
         region: Aabb,
         motion: Option<Vec3>,
         visit: &mut dyn FnMut(&Piece<'_>),
     ) {
-        let (own, shape) =
-            (Pose::at(self.centre).relative_to(pose), RoundedBox::splat(self.space.own(self.row).shape().core_row()));
-        let mut batches = surface.batches::<L>(pose.bounds_in(region));
+        let (pose, shape) = (ground.pose(), RoundedBox::splat(self.space.own(self.row).shape().core_row()));
+        let (own, mut batches) =
+            (Pose::at(self.centre).relative_to(pose), surface.batches::<L>(pose.bounds_in(region)));
+        let may_pass = self.is_escaping || self.space.bodies.is(ground.row, traits::ONE_WAY);
+        let mut first = None::<(f32, Triangle)>;
         while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
-            let Axis { normal, separation } =
-                triangles.relative_to(Pose::splat(own)).nearest(Core::Segment, shape).axis;
-            let matters = match motion {
-                Some(motion) => {
-                    normal.dot(Vec3s::splat(motion)).gt((separation - SKIN).max(L::zero()) + 0.9 * GRAZE_METRES)
+            let (triangles, mut fractions) = (triangles.relative_to(Pose::splat(own)), [0.0; BLOCK_LANES]);
+            let (matters, at) = meetings(&triangles, shape, motion, present);
+            at.store(&mut fractions);
+            for lane in set_lanes(matters.bits()) {
+                if may_pass || motion.is_none() {
+                    visit(&Piece::triangle(*batches.triangle(lane), pose));
+                } else if first.is_none_or(|first| fractions[lane] < first.0) {
+                    first = Some((fractions[lane], *batches.triangle(lane)));
                 }
-                None => separation.lt(L::splat(SKIN)),
-            };
-            set_lanes((present & matters).bits())
-                .for_each(|lane| visit(&Piece::triangle(*batches.triangle(lane), pose)));
+            }
         }
+        first.inspect(|first| visit(&Piece::triangle(first.1, pose)));
     }
+}
+
+/// The triangles that an upright capsule at the origin hits by its `motion`, and at what share of that. With none, those whose
+/// skin it is inside.
+#[inline(always)]
+fn meetings<L: Lanes>(
+    triangles: &Triangles<L>,
+    capsule: RoundedBox<L>,
+    motion: Option<Vec3>,
+    mut open: L::Mask,
+) -> (L::Mask, L) {
+    const MAX_ADVANCES: usize = 8;
+    let (way, mut fraction, mut target, mut hits) =
+        (Vec3s::splat(motion.unwrap_or_default()), L::zero(), L::zero(), L::first(0));
+    for advance in 0..MAX_ADVANCES {
+        let Axis { normal, separation } = triangles.seen_from(way * fraction).nearest(Core::Segment, capsule).axis;
+        if motion.is_none() {
+            return (open & separation.lt(L::splat(SKIN)), fraction);
+        } else if advance == 0 {
+            // A little deeper than the exact sweep asks for, so that it cannot miss what is found here.
+            target = separation.min(L::splat(SKIN)) - 1.2 * GRAZE_METRES;
+        }
+        let (gap, closing) = (separation - target, normal.dot(way));
+        let is_there = gap.le(L::splat(0.1 * GRAZE_METRES));
+        (hits, open) = (hits | (open & is_there), open & !is_there & (closing * (-fraction + 1.0)).ge(gap));
+        if !open.any() {
+            break;
+        }
+        fraction = L::select(open, fraction + gap * closing.recip_above(0.0), fraction);
+    }
+    (hits | open, fraction)
 }
 
 /// The most of `wanted` that goes into none of some surfaces: along one, along the crease of two, or nothing.

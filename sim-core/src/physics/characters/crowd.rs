@@ -2,9 +2,9 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, dispatch};
 use crate::physics::bodies::traits;
-use crate::physics::colliders::Key;
+use crate::physics::colliders::{ColliderView, Key};
 use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, PUSH_OUT_METRES_PER_SECOND};
 use crate::physics::geometry::Aabb;
 use crate::physics::space::Space;
@@ -31,23 +31,34 @@ impl Crowd {
         let (radius, half_length) = (own.shape().radius, own.shape().half.y);
         let region = Aabb::around(centre, Vec3::new(2.5 * radius, 2.0 * (half_length + radius), 2.5 * radius));
         let (mut neighbours, mut count) = ([own.key; MOST_NEIGHBOURS], 0);
-        space.moving_within(region, &mut |other| {
-            if !space.bodies.is(other.row, traits::CHARACTER) {
-                neighbours.get_mut(count).into_iter().for_each(|place| *place = other.key);
-                count += 1;
-                return;
-            }
-            if overlaps == MOST_OVERLAPS {
-                return;
-            }
+        let mut meet = |other: ColliderView<'_>| {
             let (apart, shape) = (centre - Vec3::from_array(space.bodies.position.get(other.row)), other.shape());
             let (above, reach) = (Lanes::max(apart.y.abs() - half_length - shape.half.y, 0.0), radius + shape.radius);
             let distance = Lanes::sqrt(apart.xz().length_squared());
-            if distance * distance + above * above < (reach - SKIN) * (reach - SKIN) && space.may_collide(own, other) {
+            let overlaps =
+                distance * distance + above * above < (reach - SKIN) * (reach - SKIN) && space.may_collide(own, other);
+            if overlaps {
                 away += apart.xz() * ((reach + 2.0 * SKIN - distance) * distance.recip_above(1e-6));
-                overlaps += 1;
             }
-        });
+            u32::from(overlaps)
+        };
+        dispatch!(
+            space.shapes.simd(),
+            Space::moving_within_while(
+                space,
+                region,
+                #[inline(always)]
+                |other| {
+                    if !space.bodies.is(other.row, traits::CHARACTER) {
+                        neighbours.get_mut(count).into_iter().for_each(|place| *place = other.key);
+                        count += 1;
+                    } else if overlaps < MOST_OVERLAPS {
+                        overlaps += meet(other);
+                    }
+                    true
+                }
+            )
+        );
         (overlaps > 0).then(|| {
             if away.length() < SKIN {
                 away = Vec2::from(libm::sincosf(GOLDEN_RADIANS * (space.bodies.slot[row] % 4096) as f32)) * radius;

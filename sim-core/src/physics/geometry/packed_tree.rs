@@ -84,18 +84,9 @@ impl<'a> PackedTree<'a> {
 
     /// Puts neighbours in the same node, by halving at node boundaries.
     pub fn sort<T: Leaf>(leaves: &mut [T]) {
-        Self::sort_by(leaves, Self::part);
-    }
-
-    /// The same for a tree that is searched for long: it is slower, and much better for leaves of unlike sizes.
-    pub fn sort_well<T: Leaf>(leaves: &mut [T]) {
-        Self::sort_by(leaves, part_by_area);
-    }
-
-    fn sort_by<T: Leaf>(leaves: &mut [T], part: fn(&mut [T], usize)) {
         let mut span = leaves.len().next_power_of_two();
         while span > BLOCK_LANES {
-            leaves.chunks_mut(span).for_each(|group| part(group, span / 2));
+            leaves.chunks_mut(span).for_each(|group| Self::part(group, span / 2));
             span /= 2;
         }
         leaves.chunks_mut(BLOCK_LANES).for_each(|node| node.sort_unstable_by(T::tie_break));
@@ -105,7 +96,11 @@ impl<'a> PackedTree<'a> {
     pub fn part<T: Leaf>(leaves: &mut [T], count: usize) {
         if leaves.len() > count {
             let centres = Aabb::of_points(leaves.iter().map(|leaf| leaf.bounds().centre()));
-            part_on(leaves, count, centres.half().max_position());
+            match centres.half().max_position() {
+                0 => leaves.select_nth_unstable_by(count, order_on::<T, 0>),
+                1 => leaves.select_nth_unstable_by(count, order_on::<T, 1>),
+                _ => leaves.select_nth_unstable_by(count, order_on::<T, 2>),
+            };
         }
     }
 
@@ -133,33 +128,9 @@ impl<'a> PackedTree<'a> {
     }
 }
 
-/// On an axis, or with a fourth by size.
-fn part_on<T: Leaf>(leaves: &mut [T], count: usize, axis: usize) {
-    match axis {
-        0 => leaves.select_nth_unstable_by(count, order_on::<T, 0>),
-        1 => leaves.select_nth_unstable_by(count, order_on::<T, 1>),
-        2 => leaves.select_nth_unstable_by(count, order_on::<T, 2>),
-        _ => leaves.select_nth_unstable_by(count, order_on::<T, 3>),
-    };
-}
-
-/// In the way that gives the two parts the least surface, which is how likely each is to be searched.
-fn part_by_area<T: Leaf>(leaves: &mut [T], count: usize) {
-    if leaves.len() > count {
-        let cost =
-            |part: &[T]| part.iter().map(Leaf::bounds).fold(Aabb::EMPTY, Aabb::union).half_area() * part.len() as f32;
-        let costs = [0, 1, 2, 3].map(|axis| {
-            part_on(leaves, count, axis);
-            cost(&leaves[..count]) + cost(&leaves[count..])
-        });
-        part_on(leaves, count, (0..4).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).unwrap_or(0));
-    }
-}
-
 #[inline(always)]
 fn order_on<T: Leaf, const AXIS: usize>(a: &T, b: &T) -> Ordering {
-    let key = |it: Aabb| if AXIS < 3 { it.min[AXIS] + it.max[AXIS] } else { it.half_area() };
-    let (at_a, at_b) = (key(a.bounds()), key(b.bounds()));
+    let [at_a, at_b] = [a.bounds(), b.bounds()].map(|it| it.min[AXIS] + it.max[AXIS]);
     // Adding zero makes −0 and +0 one.
     (at_a + 0.0).total_cmp(&(at_b + 0.0)).then_with(|| a.tie_break(b))
 }

@@ -98,7 +98,7 @@ pub fn add(shapes: &mut Shapes<'_>, mesh: &MeshDef<'_>) -> Result<ShapeId, Error
     room.slice(materials).copy_from_slice(mesh.materials);
     if mesh.tree.is_empty() {
         triangles.iter_mut().zip(kept).for_each(|(place, triangle)| *place = triangle);
-        PackedTree::sort_well(triangles);
+        PackedTree::sort(triangles);
     } else if !mesh.follow_tree(triangles) {
         shapes.remove(slot);
         return Err(Error::TreeOfAnotherMesh);

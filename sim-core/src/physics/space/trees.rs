@@ -138,6 +138,19 @@ impl Space<'_> {
         self.sleepers_within(region).for_each(visit);
     }
 
+    /// The same for a caller that is itself wide, until `visit` returns false. It is quicker where there are many.
+    #[inline(always)]
+    pub fn moving_within_while<L: Lanes>(&self, region: Aabb, mut visit: impl FnMut(ColliderView<'_>) -> bool) -> bool {
+        let tree = self.movers.tree();
+        let mut overlaps = tree.overlapping::<L>(region);
+        while let Some(leaf) = overlaps.next::<L>() {
+            if !visit(self.collider(Key(self.movers.item(leaf)))) {
+                return false;
+            }
+        }
+        self.sleepers_within(region).all(visit)
+    }
+
     /// The same for colliders of every kind.
     pub fn all_within(&self, region: Aabb, visit: &mut dyn FnMut(ColliderView<'_>)) {
         self.statics_within(region).for_each(&mut *visit);
