@@ -11,6 +11,8 @@ pub mod poses;
 pub mod ragdolls;
 pub mod rays;
 pub mod steering;
+pub mod suite;
+pub mod walkers;
 
 use sim_core::glam::Vec3;
 

@@ -25,6 +25,8 @@ pub struct Tuning {
     pub sub_steps: u32,
     /// Multiplies the frequencies of soft contacts and joints.
     pub stiffening: f32,
+    /// Whether dynamic bodies are swept against each other too.
+    pub is_continuous: bool,
 }
 
 /// A peer's world.

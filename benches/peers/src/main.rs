@@ -2,7 +2,7 @@
 //!
 //! | Arguments | Prints |
 //! |---|---|
-//! | `rapier3d\|box3d\|rays\|clone SCENE THREADS` | A part of `sim run`'s report, or null if the scene cannot be passed on |
+//! | `[continuous-]rapier3d\|box3d SCENE THREADS`, `rays\|clone\|characters SCENE THREADS` | A part of `sim run`'s report, or null if the scene cannot be passed on |
 //! | `cases\|cost\|grid rapier3d\|box3d SUB_STEPS STIFFENING` | What that part of `bench cases` measures |
 
 mod box3d;
@@ -12,6 +12,9 @@ mod engine;
 mod rapier;
 #[path = "../../src/rays.rs"]
 mod rays;
+#[path = "../../src/walkers.rs"]
+mod walkers;
+mod walking;
 
 use std::error::Error;
 use std::path::Path;
@@ -25,7 +28,7 @@ use self::cases::grid;
 use self::engine::{Engine, Loaded, Tuning};
 use self::rapier::Rapier;
 
-const USAGE: &str = "usage: peers rapier3d|box3d|rays|clone SCENE THREADS, or peers cases|cost|grid rapier3d|box3d SUB_STEPS STIFFENING";
+const USAGE: &str = "usage: peers [continuous-]rapier3d|box3d|rays|clone|characters SCENE THREADS, or peers cases|cost|grid rapier3d|box3d SUB_STEPS STIFFENING";
 
 /// In a race, like ours.
 const SUB_STEPS: u32 = 4;
@@ -34,9 +37,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let report = match &arguments[..] {
         [task, scene, threads] => race(task, &Scene::load(Path::new(scene))?, threads.parse()?)?,
-        [task, peer, sub_steps, stiffening] => {
-            measure(task, peer, Tuning { threads: 1, sub_steps: sub_steps.parse()?, stiffening: stiffening.parse()? })?
-        }
+        [task, peer, sub_steps, stiffening] => measure(
+            task,
+            peer,
+            Tuning { threads: 1, sub_steps: sub_steps.parse()?, stiffening: stiffening.parse()?, is_continuous: false },
+        )?,
         _ => return Err(USAGE.into()),
     };
     println!("{report}");
@@ -59,18 +64,21 @@ fn measure(task: &str, peer: &str, tuning: Tuning) -> Result<Value, Box<dyn Erro
 }
 
 fn race(task: &str, scene: &Scene, threads: u32) -> Result<Value, Box<dyn Error>> {
+    let (task, is_continuous) = task.strip_prefix("continuous-").map_or((task, false), |task| (task, true));
+    let tuning = Tuning { threads, sub_steps: SUB_STEPS, stiffening: 1.0, is_continuous };
     let report = match task {
-        "rapier3d" => run::<Rapier>(scene, threads).map(|run| run.1),
-        "box3d" => run::<Box3d>(scene, threads).map(|run| run.1),
-        "rays" => run(scene, threads).map(|run| time_rays(&run.0)),
-        "clone" => run(scene, threads).map(|run| time_clone(&run.0)),
+        "characters" => Some(walking::time(scene, tuning)?),
+        "rapier3d" => run::<Rapier>(scene, tuning).map(|run| run.1),
+        "box3d" => run::<Box3d>(scene, tuning).map(|run| run.1),
+        "rays" => run(scene, tuning).map(|run| time_rays(&run.0)),
+        "clone" => run(scene, tuning).map(|run| time_clone(&run.0)),
         _ => return Err(USAGE.into()),
     };
     Ok(report.unwrap_or_default())
 }
 
-fn run<E: Engine>(scene: &Scene, threads: u32) -> Option<(E, Value)> {
-    let mut loaded = Loaded::<E>::new(scene, Tuning { threads, sub_steps: SUB_STEPS, stiffening: 1.0 }).ok()?;
+fn run<E: Engine>(scene: &Scene, tuning: Tuning) -> Option<(E, Value)> {
+    let mut loaded = Loaded::<E>::new(scene, tuning).ok()?;
     let (mut total, mut max) = (0.0, 0.0);
     for _ in 0..scene.ticks {
         let milliseconds = loaded.step();

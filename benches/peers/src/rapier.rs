@@ -15,14 +15,15 @@ use crate::engine::{Engine, Given, Tuning, refuse};
 const RIGID_MOTOR_GAIN: f32 = 1e12;
 
 pub struct Rapier {
-    world: PhysicsWorld,
+    pub world: PhysicsWorld,
     sleep: bool,
+    is_continuous: bool,
     /// The pairs with a sensor that overlapped when events were last reported.
     overlaps: Vec<[ColliderHandle; 2]>,
 }
 
 /// The two engines use different versions of glam.
-fn vector(vector: sim_core::glam::Vec3) -> Vector {
+pub fn vector(vector: sim_core::glam::Vec3) -> Vector {
     Vector::from_array(vector.to_array())
 }
 
@@ -90,7 +91,7 @@ impl Rapier {
 impl Engine for Rapier {
     type Body = RigidBodyHandle;
 
-    fn new(settings: &Settings, Tuning { threads, sub_steps, stiffening }: Tuning) -> Self {
+    fn new(settings: &Settings, Tuning { threads, sub_steps, stiffening, is_continuous }: Tuning) -> Self {
         let mut world = PhysicsWorld::new();
         #[cfg(feature = "parallel")]
         world.configure_thread_pool(threads as usize).expect("the threads start");
@@ -101,7 +102,7 @@ impl Engine for Rapier {
         // Its joints are as stiff as can be already.
         world.integration_parameters.contact_softness.natural_frequency *= stiffening;
         world.integration_parameters.static_contact_softness.natural_frequency *= stiffening;
-        Self { world, sleep: settings.sleep, overlaps: Vec::new() }
+        Self { world, sleep: settings.sleep, is_continuous, overlaps: Vec::new() }
     }
 
     fn add(&mut self, body: &BodyDef, stored: Option<&Content>, _: bool) -> Given<RigidBodyHandle> {
@@ -115,6 +116,7 @@ impl Engine for Rapier {
             builder.pose(pose(body.position, body.rotation)).linvel(vector(body.velocity)).angvel(vector(body.spin));
         let is_round = matches!(body.shape, Shape::Sphere { .. });
         let builder = builder.gravity_scale(body.gravity_scale).allow_fast_rotation(is_round).can_sleep(self.sleep);
+        let builder = builder.ccd_enabled(self.is_continuous);
         let shape = shape(body.shape, stored).ok_or("a shape that rapier3d refuses")?;
         Ok(self.world.insert(builder, collider(body, shape)).0)
     }

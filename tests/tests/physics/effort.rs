@@ -105,14 +105,16 @@ fn hard_islands_have_the_same_bits_everywhere_and_after_a_rollback() {
 
 #[test]
 fn more_stacks_than_the_budget_serves_take_turns_and_none_is_crushed() {
-    let mut world = world_with(Capacities::for_bodies(2000), Settings::default());
-    world.physics.create(&ground()).unwrap();
-    let foot = |index: u32| vec3((index % 10) as f32, 0.0, (index / 10) as f32);
-    let stacks =
-        Vec::from_iter((0..80).map(|it| column(&mut world.physics, foot(it), vec3(0.2, 0.01, 0.2), &[1.0; 20])));
-    assert!((0..600).filter(|_| world.tick(&Serial).effort.ran_out).count() > 0);
-    for top in stacks.iter().map(|stack| world.physics.body(stack[19]).unwrap()) {
-        assert!(top.asleep && (top.position.y - 0.39).abs() < 0.004, "{top:?}");
+    for (count, layers, half) in [(80, 20, 0.01), (60, 24, 0.01), (90, 20, 0.012)] {
+        let mut world = world_with(Capacities::for_bodies(2000), Settings::default());
+        world.physics.create(&ground()).unwrap();
+        let (foot, masses) = (|index: u32| vec3((index % 10) as f32, 0.0, (index / 10) as f32), vec![1.0; layers]);
+        let stacks =
+            Vec::from_iter((0..count).map(|it| column(&mut world.physics, foot(it), vec3(0.2, half, 0.2), &masses)));
+        assert!((0..600).filter(|_| world.tick(&Serial).effort.ran_out).count() > 0);
+        for top in stacks.iter().map(|stack| world.physics.body(stack[layers - 1]).unwrap()) {
+            assert!(top.asleep && (top.position.y - half * (2 * layers - 1) as f32).abs() < 0.004, "{top:?}");
+        }
     }
 }
 

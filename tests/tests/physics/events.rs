@@ -1,7 +1,7 @@
 //! Events: when they come, and that each beginning has one end.
 
 use sim_core::glam::{Quat, Vec3, vec3};
-use sim_core::physics::{BodyDef, BodyId, CharacterDef, Events, Shape};
+use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, Events, Shape};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, Settings, World};
 use tests::{GRAVITY, any_primitive, any_rotation, ground, run, samples, world, world_with};
@@ -126,4 +126,33 @@ fn a_character_triggers_a_sensor() {
     let hero = world.physics.create_character(&CharacterDef::default()).unwrap();
     world.physics.walk(hero, Vec3::X * 2.0).unwrap();
     assert_eq!([story(&mut world, 35), story(&mut world, 2), story(&mut world, 60)], ["", "n", "x"]);
+}
+
+/// With more sensors than awake bodies, the bodies do the looking.
+#[test]
+fn sensors_see_the_same_however_many_stand_idle() {
+    samples(20, |random| {
+        let stories = [0, 30].map(|idle| {
+            let (mut world, mut random) = (world(Settings::default()), random.clone());
+            let sensor = |at: Vec3| BodyDef::fixed(Shape::sphere(1.0)).at(at).with_sensor(true);
+            (0..idle).for_each(|index| _ = world.physics.create(&sensor(vec3(index as f32, 50.0, 0.0))).unwrap());
+            world.physics.create(&ground()).unwrap();
+            [0.0, 4.0].into_iter().for_each(|y| _ = world.physics.create(&sensor(Vec3::Y * y)).unwrap());
+            let falling =
+                CRATE.at(vec3(random.range(-0.5, 0.5), 9.0, 0.0)).with_velocity(Vec3::NEG_Y * random.range(0.0, 200.0));
+            let body = world.physics.create(&falling).unwrap();
+            let mut told = story(&mut world, 240);
+            assert!(world.physics.body(body).unwrap().asleep && world.physics.events().in_sensors.len() == 1);
+            let late = world.physics.create(&sensor(Vec3::Y * 0.5)).unwrap();
+            told += &story(&mut world, 5);
+            assert_eq!(world.physics.events().in_sensors.len(), 2);
+            world.physics.remove(late).unwrap();
+            told += &story(&mut world, 5);
+            world.physics.set_kind(body, BodyKind::Static).unwrap();
+            told += &story(&mut world, 5);
+            assert!(world.physics.events().in_sensors.is_empty());
+            told
+        });
+        assert_eq!(stories[0], stories[1]);
+    });
 }

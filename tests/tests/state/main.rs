@@ -7,5 +7,6 @@ mod differences;
 mod float_mode;
 mod plain_data;
 mod ring;
+mod room;
 mod same_bits;
 mod streaming;

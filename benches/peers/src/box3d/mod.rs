@@ -20,6 +20,7 @@ pub struct Box3d {
     tick_seconds: f32,
     sub_steps: i32,
     stiffening: f32,
+    is_continuous: bool,
 }
 
 fn vector(Vec3 { x, y, z }: Vec3) -> b3Vec3 {
@@ -54,7 +55,7 @@ impl Drop for Box3d {
 impl Engine for Box3d {
     type Body = b3BodyId;
 
-    fn new(settings: &Settings, Tuning { threads, sub_steps, stiffening }: Tuning) -> Self {
+    fn new(settings: &Settings, Tuning { threads, sub_steps, stiffening, is_continuous }: Tuning) -> Self {
         // SAFETY: the definition starts from the library's default.
         let world = unsafe {
             let (gravity, defaults) = (vector(settings.gravity), b3DefaultWorldDef());
@@ -67,7 +68,7 @@ impl Engine for Box3d {
                 ..defaults
             })
         };
-        Self { world, tick_seconds: 1.0 / settings.tick_rate, sub_steps: sub_steps as i32, stiffening }
+        Self { world, tick_seconds: 1.0 / settings.tick_rate, sub_steps: sub_steps as i32, stiffening, is_continuous }
     }
 
     fn add(&mut self, body: &BodyDef, stored: Option<&Content>, is_sensed: bool) -> Given<b3BodyId> {
@@ -84,6 +85,7 @@ impl Engine for Box3d {
                 angularVelocity: vector(body.spin),
                 gravityScale: body.gravity_scale,
                 allowFastRotation: matches!(body.shape, Shape::Sphere { .. }),
+                isBullet: self.is_continuous,
                 ..b3DefaultBodyDef()
             };
             let id = b3CreateBody(self.world, &definition);

@@ -23,10 +23,19 @@ pub fn standard() -> Result<Vec<PathBuf>, Failure> {
     }
     scenes.extend(["rubble", "junk"].map(named));
     // With sleep, the contender that stops first would win, however slow its joints.
-    let ragdolls = work_folder()?.join("ragdolls.toml");
-    fs::write(&ragdolls, format!("sleep = false\n{}", benches::ragdolls::scene([10, 1, 10], 0)))?;
-    scenes.push(ragdolls);
+    scenes.push(written("ragdolls", &format!("sleep = false\n{}", benches::ragdolls::scene([10, 1, 10], 0)))?);
     Ok(scenes)
+}
+
+/// Those of other engines' benchmarks.
+pub fn suite() -> Result<Vec<PathBuf>, Failure> {
+    benches::suite::scenes().iter().map(|(name, text)| written(name, text)).collect()
+}
+
+pub fn written(name: &str, text: &str) -> Result<PathBuf, Failure> {
+    let path = work_folder()?.join(name).with_extension("toml");
+    fs::write(&path, text)?;
+    Ok(path)
 }
 
 pub fn named(name: &str) -> PathBuf {

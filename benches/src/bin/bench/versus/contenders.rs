@@ -22,6 +22,8 @@ pub enum Engine {
     Evenframe(Simd),
     Rapier,
     Box3d,
+    /// A peer with every dynamic body swept against every other.
+    Continuous(&'static str),
 }
 
 /// The medians of one engine's rounds.
@@ -31,6 +33,8 @@ pub struct Outcome {
     pub worst_ms: f64,
     /// Of the bodies at the end, which shows that the engines did the same work.
     pub mean_height: f64,
+    /// The greatest coordinate of any body at the end, in size.
+    pub reach: f64,
 }
 
 /// The part of the JSON report that every engine gives.
@@ -82,6 +86,7 @@ impl Programs {
                 mean_ms: of(|it| it.mean_ms),
                 worst_ms: of(|it| it.worst_ms),
                 mean_height: of(|it| it.mean_height),
+                reach: of(|it| it.reach),
             })
         };
         Ok(runs.into_iter().map(medians).collect())
@@ -91,6 +96,7 @@ impl Programs {
         match engine {
             Engine::Rapier => self.run_peer("rapier3d", scene, threads),
             Engine::Box3d => self.run_peer("box3d", scene, threads),
+            Engine::Continuous(peer) => self.run_peer(&format!("continuous-{peer}"), scene, threads),
             Engine::Evenframe(simd) => {
                 let options = ["--json", "--bodies", "--simd", simd.name(), "--threads", &threads.to_string()];
                 report_of(Command::new(&self.sim).arg("run").arg(scene).args(options))
@@ -103,6 +109,8 @@ impl Run {
     /// A run of no ticks has none.
     fn outcome(self) -> Option<Outcome> {
         let mean_height = self.bodies.iter().map(|body| body.position[1]).sum::<f64>() / self.bodies.len() as f64;
-        Some(Outcome { mean_ms: self.physics_ms.mean?, worst_ms: self.physics_ms.max?, mean_height })
+        let reach =
+            self.bodies.iter().flat_map(|body| body.position.map(f64::abs)).max_by(f64::total_cmp).unwrap_or(0.0);
+        Some(Outcome { mean_ms: self.physics_ms.mean?, worst_ms: self.physics_ms.max?, mean_height, reach })
     }
 }

@@ -1,6 +1,6 @@
-//! Particles and the arena, in this process.
+//! Particles, free bodies and the arena, in this process.
 
-use benches::{COUNTS, arena, particles};
+use benches::{COUNTS, arena, bodies, particles};
 use sim_core::lanes::Simd;
 
 use super::time_in_turns;
@@ -28,6 +28,9 @@ pub fn compare(simd: Simd) {
         "ms",
         Target::AtMost(1.5),
     );
+    let [ours, structs] = time_in_turns([&mut bodies::evenframe(count, simd), &mut bodies::structs(count)], 1)
+        .map(|seconds| seconds * 1e3);
+    table::pair(("1M free bodies as plain structs", structs), ("In our solver", ours), "ms", Target::AtLeast(2.0));
     let [ours, bumpalo] =
         time_in_turns([&mut arena::evenframe(), &mut arena::bumpalo()], 1000).map(|seconds| seconds * 1e6);
     table::pair(("1,024 allocations in bumpalo", bumpalo), ("In our arena", ours), "µs", Target::AtLeast(1.0));

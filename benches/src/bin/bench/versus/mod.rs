@@ -1,5 +1,6 @@
 //! Evenframe beside its peers, and beside its own targets.
 
+mod characters;
 mod chart;
 mod contenders;
 mod cores;
@@ -19,6 +20,7 @@ use sim_core::lanes::Simd;
 
 use self::contenders::Programs;
 use crate::Failure;
+use crate::scenes::name_of;
 
 /// Compares Evenframe with rapier3d, Box3D and others. Contenders take turns, and each figure is a median.
 ///
@@ -45,17 +47,22 @@ pub struct Arguments {
 enum Part {
     /// On one thread.
     Scenes,
-    /// On two: `pile` and `mixed`, or the files given.
+    /// On two: four large scenes, or the files given.
     Threads,
     Snapshots,
+    /// Into `level` and `convex_pile`.
     Rays,
+    /// A thousand that walk about `level`.
+    Characters,
+    /// Fast balls in a box, with the peers' continuous collision on.
+    Continuous,
     /// More bodies, sleeping bodies and spare room. It needs no peer to be built.
     Scaling,
     /// `pile` beside wrecking balls. Nor does this, or those below.
     Effort,
     /// Removing jointed bodies, ignored pairs and characters.
     Removal,
-    /// Particles and the arena.
+    /// Particles, free bodies and the arena.
     Kernels,
 }
 
@@ -70,13 +77,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err("the chart is of the part `scenes`, which --only leaves out".into());
     }
     let chart_file = arguments.chart.as_ref().map(|path| Output::new(path, chart::KIND)).transpose()?;
-    let files = if is_standard { crate::scenes::standard()? } else { arguments.scenes.clone() };
+    let files = if is_standard {
+        [crate::scenes::standard()?, crate::scenes::suite()?].concat()
+    } else {
+        arguments.scenes.clone()
+    };
     for file in &files {
         sim_assets::scene::Scene::load(file)?;
     }
-    let needs_peers = [Part::Scenes, Part::Threads, Part::Snapshots, Part::Rays].into_iter().any(wants);
+    let needs_peers = [Part::Scenes, Part::Threads, Part::Snapshots, Part::Rays, Part::Characters, Part::Continuous]
+        .into_iter()
+        .any(wants);
     let programs = needs_peers.then(|| Programs::build(wants(Part::Threads))).transpose()?;
     let programs = |part| programs.as_ref().filter(|_| wants(part));
+    let among = |names: &[&str]| Vec::from_iter(files.iter().filter(|it| names.contains(&&*name_of(it))).cloned());
 
     println!("{}, with {simd}; medians of {rounds} rounds.", crate::machine::cpu());
     if let Some(programs) = programs(Part::Scenes) {
@@ -86,15 +100,21 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
     }
     if let Some(programs) = programs(Part::Threads) {
-        let standard = ["pile", "mixed"].map(crate::scenes::named);
-        scenes::on_two_threads(programs, if is_standard { &standard } else { &files }, rounds, simd)?;
+        let large = if is_standard { among(&["pile", "mixed", "washer", "junkyard"]) } else { files.clone() };
+        scenes::on_two_threads(programs, &large, rounds, simd)?;
         cores::show_distance();
     }
     if let Some(programs) = programs(Part::Snapshots) {
         snapshots::compare(programs, &files[0], rounds, simd)?;
     }
-    if let Some((programs, level)) = programs(Part::Rays).zip(files.iter().find(|it| it.ends_with("level.toml"))) {
-        rays::compare(programs, level, rounds, simd)?;
+    if let Some(programs) = programs(Part::Rays) {
+        rays::compare(programs, &among(&["level", "convex_pile"]), rounds, simd)?;
+    }
+    if let Some((programs, level)) = programs(Part::Characters).zip(among(&["level"]).first()) {
+        characters::compare(programs, level, rounds, simd)?;
+    }
+    if let Some(programs) = programs(Part::Continuous) {
+        scenes::with_continuous_collision(programs, rounds, simd)?;
     }
     if wants(Part::Scaling) {
         scaling::compare(rounds, simd)?;

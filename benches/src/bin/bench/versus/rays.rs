@@ -1,6 +1,6 @@
 //! Rays into a scene as it is after its last tick, beside rapier3d.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Deserialize;
@@ -11,6 +11,7 @@ use sim_core::physics::QueryFilter;
 use sim_core::threads::Serial;
 
 use super::contenders::Programs;
+use crate::scenes::name_of;
 use crate::table::{self, Target};
 use crate::{Failure, median};
 
@@ -20,7 +21,12 @@ struct Run {
     hits: usize,
 }
 
-pub fn compare(programs: &Programs, path: &Path, rounds: u32, simd: Simd) -> Result<(), Failure> {
+pub fn compare(programs: &Programs, scenes: &[PathBuf], rounds: u32, simd: Simd) -> Result<(), Failure> {
+    table::head_of_pairs("100,000 rays");
+    scenes.iter().try_for_each(|path| compare_in(programs, path, rounds, simd))
+}
+
+fn compare_in(programs: &Programs, path: &Path, rounds: u32, simd: Simd) -> Result<(), Failure> {
     let scene = Scene::load(path)?;
     let mut region = HeapRegion::new(&scene.capacities()?)?;
     let (mut world, _) = scene.realise(&mut region)?;
@@ -36,9 +42,8 @@ pub fn compare(programs: &Programs, path: &Path, rounds: u32, simd: Simd) -> Res
         runs[1].push(programs.run_peer("rays", path, 1)?);
     }
     let [ours, theirs] = runs.each_ref().map(|runs| median(runs.iter().map(|run| run.rays_ms)));
-    table::head_of_pairs(&format!("{} rays into `level`", rays.len()));
-    let [of_ours, of_theirs] =
-        [("Evenframe", 0), ("rapier3d", 1)].map(|(name, at)| format!("{name}, {} hits", runs[at][0].hits));
-    table::pair((&of_theirs, theirs), (&of_ours, ours), "ms", Target::None);
+    let [of_ours, of_theirs] = [("Evenframe", 0), ("rapier3d", 1)]
+        .map(|(name, at)| format!("{name}, {} hits in `{}`", runs[at][0].hits, name_of(path)));
+    table::pair((&of_theirs, theirs), (&of_ours, ours), "ms", Target::AtLeast(2.0));
     Ok(())
 }
