@@ -124,8 +124,9 @@ fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
     }
     for (capacity, count) in report.dropped.by_capacity() {
         let (now, needed) = (report.capacities.0.get(capacity), report.high_water.0.get(capacity));
+        let how_far = if needed > now { format!(" to {needed} or more") } else { String::new() };
         eprintln!(
-            "warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now}) to {needed} or more"
+            "warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now}){how_far}"
         );
     }
     if let Some(left_out) = report.events.as_ref().map(|log| log.0.left_out).filter(|&count| count > 0) {

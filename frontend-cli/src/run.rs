@@ -46,8 +46,8 @@ enum Stop {
     OutOfSync(Mismatch),
     PartedFromReplay,
     EventRefused(sim_core::Error),
-    /// The tick is to be run again, with these.
-    OutOfRoom(Capacities),
+    /// The tick is to be run again, with room for these.
+    OutOfRoom(Dropped),
 }
 
 struct Loop<'a> {
@@ -90,7 +90,8 @@ fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Resul
         let start = process_allocations();
         let larger = match outcome {
             Ok(()) => game.asked_growth(&world),
-            Err(Stop::OutOfRoom(larger)) => {
+            Err(Stop::OutOfRoom(dropped)) => {
+                let larger = game.room.wanted(world.capacities(), &dropped).expect("it was wanted just now");
                 game.room.go_back(&mut world, &larger, &game.stage, executor).map_err(in_file)?;
                 Some(larger)
             }
@@ -170,8 +171,8 @@ impl<'a> Loop<'a> {
         let stage = &self.stage;
         let ticked = self.tally.times.tick(world, executor, |world| stage.apply_events(world));
         let (report, times) = ticked.map_err(Stop::EventRefused)?;
-        if let Some(larger) = self.room.wanted(world.capacities(), &report.dropped) {
-            return Err(Stop::OutOfRoom(larger));
+        if self.room.wanted(world.capacities(), &report.dropped).is_some() {
+            return Err(Stop::OutOfRoom(report.dropped));
         }
         self.room.remember(world);
         self.tally.dropped += report.dropped;

@@ -38,9 +38,8 @@ impl Report {
         }
         for (capacity, count) in self.dropped.by_capacity() {
             let (now, needed) = (capacities.get(capacity), self.needed.get(capacity));
-            warn(format_args!(
-                "{count} {capacity} were dropped: raise Capacities::{capacity} (now {now}) to {needed} or more"
-            ));
+            let how_far = if needed > now { format!(" to {needed} or more") } else { String::new() };
+            warn(format_args!("{count} {capacity} were dropped: raise Capacities::{capacity} (now {now}){how_far}"));
         }
         if self.dropped_draws > 0 {
             warn(format_args!("{} draws were dropped: raise the draw limits; F3 shows which", self.dropped_draws));

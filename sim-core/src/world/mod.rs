@@ -199,6 +199,7 @@ impl<'r> World<'r> {
         };
         if let Some((capacity, count)) = report.dropped.by_capacity().find(|it| is_fatal(it.0)) {
             let (limit, needed) = (self.capacities().get(capacity).into(), self.high_water_marks().get(capacity));
+            let needed = u64::from(needed).max(limit + count);
             let (tick, full) = (self.clock.ticks - 1, Error::Full { capacity, limit });
             panic!(
                 "tick {tick} dropped {count} {capacity}, and needed {needed}: {full}, or call set_panic_on_drop(false)"
@@ -229,7 +230,7 @@ impl<'r> World<'r> {
         self.frame.rewind();
         if report.dropped.total() > 0 {
             let used = self.marks_with_usage();
-            for (capacity, count) in report.dropped.by_capacity() {
+            for (capacity, count) in report.dropped.by_capacity().filter(|it| Capacity::OF_A_TICK.contains(&it.0)) {
                 let needed = saturate_u32(u64::from(self.capacities().get(capacity)) + count);
                 self.marks.set(capacity, used.get(capacity).max(needed));
             }
@@ -252,7 +253,7 @@ impl<'r> World<'r> {
         &self.manifest.capacities
     }
 
-    /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and what a tick dropped
+    /// The most of each capacity that was in use at once. Rolling back does not lower a mark, and what the physics dropped
     /// counts too, so a mark above its capacity says how much was needed. The two arenas' marks start again on [`resume`](Self::resume).
     pub fn high_water_marks(&self) -> Capacities {
         self.marks_with_usage()

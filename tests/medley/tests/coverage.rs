@@ -10,7 +10,9 @@ fn it_uses_every_capacity_and_a_change_of_its_bits_raises_the_simulation_revisio
     const PINNED: &[(u32, u64)] = &[(5, 0x3851_5c1f_c9db_52fc), (6, 0x7bee_58e9_8ebc_1a39), (7, 0x2321_980b_e540_a81f)];
     let mut memory = vec![Block::default(); medley::MEMORY_BYTES.div_ceil(64)];
     let world = medley::play(bytemuck::cast_slice_mut(&mut memory), Simd::widest(), &Serial).unwrap();
-    let unused = Vec::from_iter(Capacity::ALL.iter().filter(|&&it| world.high_water_marks().get(it) == 0));
+    // Static bodies have no mark, since less room for them is no less room.
+    let marks = world.high_water_marks().with_static_bodies(1);
+    let unused = Vec::from_iter(Capacity::ALL.iter().filter(|&&it| marks.get(it) == 0));
     assert!(unused.is_empty() && world.ticks() == 1000, "{unused:?}");
     let (hash, (revision, pinned)) = (world.hash(), PINNED[PINNED.len() - 1]);
     assert!(hash == pinned && revision <= SIMULATION_REVISION, "raise SIMULATION_REVISION and pin {hash:#018x}");

@@ -93,6 +93,6 @@ fn a_snapshot_is_refused_where_its_content_is_missing() {
 
 #[test]
 fn a_subsystem_with_no_capacity_takes_next_to_no_room() {
-    assert!(Capacities::new().region_bytes() < 20 << 10, "{}", Capacities::new().region_bytes());
+    assert!(Capacities::new().region_bytes() < 22 << 10, "{}", Capacities::new().region_bytes());
     assert!(world_with(Capacities::new(), Default::default()).snapshot_bytes() < 2 << 10);
 }

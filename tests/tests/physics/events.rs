@@ -133,7 +133,7 @@ fn a_character_triggers_a_sensor() {
 fn sensors_see_the_same_however_many_stand_idle() {
     samples(20, |random| {
         let stories = [0, 30].map(|idle| {
-            let (mut world, mut random) = (world(Settings::default()), random.clone());
+            let (mut world, mut random) = (world(Settings::default()), *random);
             let sensor = |at: Vec3| BodyDef::fixed(Shape::sphere(1.0)).at(at).with_sensor(true);
             (0..idle).for_each(|index| _ = world.physics.create(&sensor(vec3(index as f32, 50.0, 0.0))).unwrap());
             world.physics.create(&ground()).unwrap();

@@ -110,7 +110,7 @@ fn a_full_pool_names_the_capacity_to_raise() {
 }
 
 #[test]
-#[should_panic(expected = "tick 0 dropped 1 contacts: no room left: raise Capacities::contacts (now 0)")]
+#[should_panic(expected = "tick 0 dropped 1 contacts, and needed 1: no room left: raise Capacities::contacts (now 0)")]
 fn a_development_build_can_ask_for_a_panic_on_a_drop() {
     let mut world = world_with(SMALL.with_contacts(0), Settings::default());
     world.set_panic_on_drop(true);

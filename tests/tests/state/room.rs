@@ -15,7 +15,7 @@ fn fill(world: &mut World<'_>, random: &mut Random) -> Vec<BodyId> {
     world.physics.create(&BodyDef::fixed(Shape::cuboid(9.0, 0.5, 9.0)).at(Vec3::Y).with_sensor(true)).unwrap();
     let mut body = |index: u32| {
         let at = vec3((index % 4) as f32, 1.0 + (index / 16) as f32, (index / 4 % 4) as f32) * 0.9;
-        world.physics.create(&BodyDef::dynamic(any_primitive(random, 0.4)).at(at).with_events(true)).unwrap()
+        world.physics.create(&BodyDef::dynamic(any_primitive(random, 0.2, 0.25)).at(at).with_events(true)).unwrap()
     };
     (0..128).map(&mut body).collect()
 }
@@ -30,7 +30,7 @@ fn a_world_that_grows_is_one_that_had_room_from_the_start() {
         let mut few = AMPLE;
         Capacity::OF_A_TICK.into_iter().for_each(|it| few.set(it, random.range(0.0, 200.0) as u32));
         let ([mut small, mut large], mut grown) = ([few, AMPLE].map(owned), Dropped::default());
-        fill(&mut small, &mut random.clone());
+        fill(&mut small, &mut { *random });
         fill(&mut large, random);
         let start = snapshot(&small);
         for _ in 0..120 {

@@ -43,7 +43,7 @@ pub struct Approach<'a> {
     poses: [Pose<f32>; 2],
     motions: [Forecast; 2],
     fraction: f32,
-    sinking: f32,
+    pub sinking: f32,
     sliding_sinking: f32,
     /// Whether it touches, and so has the contacts of the parts that move little.
     pub keeps_contacts: bool,
@@ -127,6 +127,12 @@ impl<'a> Approach<'a> {
     pub fn advance_to(&mut self, fraction: f32) {
         self.poses = [0, 1].map(|side| self.motions[side].apply(self.poses[side], fraction - self.fraction));
         self.fraction = fraction;
+    }
+
+    /// The most that their points still move against each other in this tick.
+    pub fn metres_left(&self) -> f32 {
+        let [a, b] = &self.motions;
+        (a.shift.distance(b.shift) + a.turn_metres + b.turn_metres) * (1.0 - self.fraction)
     }
 
     /// How far A's centre has moved against B's.

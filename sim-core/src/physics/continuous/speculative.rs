@@ -190,6 +190,6 @@ impl Foreseen {
             return false;
         };
         self.manifolds[earlier..count].iter().for_each(|manifold| approach.deflect(1 - ground, &manifold.unpack()));
-        true
+        approach.metres_left() > approach.sinking
     }
 }

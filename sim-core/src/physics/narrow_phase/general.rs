@@ -4,15 +4,14 @@
 
 use super::clusters::{Cluster, Clusters};
 use super::meeting::{Meeting, manifold_of};
-use super::mesh::{Patches, Probe};
+use super::mesh::{Patches, collide_with_surface};
 use super::seams::without_ghost;
 use super::{Inputs, parts, rules};
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
 use crate::physics::collide::{Axis, PartPair, PartQueue, Patch, Routine};
-use crate::physics::constants::SPECULATIVE_METRES;
 use crate::physics::contacts::Manifold;
 use crate::physics::geometry::Pose;
-use crate::physics::shapes::{Convex, Material, ShapeKind, Surface};
+use crate::physics::shapes::{Material, ShapeKind, Surface};
 
 /// The most pairs that are collided together.
 pub const MOST_MEETINGS: usize = 32;
@@ -52,8 +51,21 @@ impl<const CLUSTERS: usize> Buffers<CLUSTERS> {
         let Self { clusters: [whole, part], manifolds, of_triangles, of_parts } = self;
         let (whole, part, poses) = (Clusters::new(whole), Clusters::new(part), [Pose::IDENTITY; MOST_MEETINGS]);
         let axis = Axis { normal: Vec3s::zero(), separation: f32::MAX };
-        Batch { inputs, meetings, poses, current: 0, axis, whole, part, manifolds, of_triangles, of_parts, found }
-            .run();
+        Batch {
+            inputs,
+            meetings,
+            poses,
+            current: 0,
+            axis,
+            whole,
+            part,
+            manifolds,
+            ground: None,
+            of_triangles,
+            of_parts,
+            found,
+        }
+        .run();
     }
 }
 
@@ -70,6 +82,8 @@ struct Batch<'a> {
     /// Those of one part of a compound, in its own.
     part: Clusters<'a>,
     manifolds: &'a mut [Manifold],
+    /// The last mesh or height field, with its slot.
+    ground: Option<(u32, Surface<'a>)>,
     of_triangles: &'a mut Patches,
     of_parts: &'a mut [Patch<f32>],
     found: &'a mut dyn FnMut(usize, Found<'_>),
@@ -142,52 +156,27 @@ impl Batch<'_> {
     fn finish(&mut self) {
         let meeting = &self.meetings[self.current];
         let (of_b, mut axis) = (meeting.colliders[1].shape(), self.axis);
-        let surface = self.inputs.space.shapes.surface_of(of_b);
-        let mut is_clear = false;
-        if let Some(surface) = &surface {
-            (axis.separation, is_clear) = self.collide_with_surface(meeting, surface);
+        // Pairs in a row most often have the same ground.
+        if of_b.kind().is_surface() && self.ground.as_ref().is_none_or(|it| it.0 != of_b.slot()) {
+            self.ground = self.inputs.space.shapes.surface_of(of_b).map(|surface| (of_b.slot(), surface));
+        }
+        let (mut materials, mut is_clear) = (&[][..], false);
+        if let Some((_, surface)) = self.ground.as_ref().filter(|_| of_b.kind().is_surface()) {
+            let clusters = [&mut self.whole, &mut self.part];
+            (axis.separation, is_clear) =
+                collide_with_surface(self.inputs, meeting, surface, clusters, self.of_triangles);
+            materials = surface.materials;
         }
         if of_b.kind() >= ShapeKind::Compound {
             axis = Axis { normal: Vec3s::zero(), separation: Lanes::min(axis.separation, meeting.margin) };
         }
-        self.write_manifolds(meeting, surface.as_ref().map_or(&[], |it| it.materials));
+        self.write_manifolds(meeting, materials);
         (self.found)(
             self.current,
             Found { manifolds: self.manifolds, axis, is_crowded: self.whole.is_crowded, is_clear },
         );
         self.whole.clear();
         (self.current, self.axis.separation) = (self.current + 1, f32::MAX);
-    }
-
-    /// Returns a distance that they are apart by, or else zero, and whether the way ahead is clear.
-    fn collide_with_surface(&mut self, meeting: &Meeting<'_>, surface: &Surface<'_>) -> (f32, bool) {
-        let (space, [a, b]) = (self.inputs.space, meeting.colliders.map(|it| it.shape()));
-        let (shapes, [a_pose, b_pose]) = (&space.shapes, meeting.poses);
-        if meeting.margin > SPECULATIVE_METRES {
-            let near = shapes.bounds(a, a_pose.relative_to(b_pose)).grown(meeting.margin);
-            if !shapes.has_leaf_in(&surface.tree, near) {
-                return (meeting.margin, false);
-            }
-        }
-        let mut is_clear = false;
-        let near_b = || shapes.bounds(b, b_pose.relative_to(a_pose)).grown(SPECULATIVE_METRES);
-        shapes.pieces_in(a, a_pose, near_b, &mut |piece| {
-            let mut probe = Probe::new(space, meeting.colliders, piece, surface);
-            if a.kind() != ShapeKind::Compound {
-                if meeting.looks_ahead && meeting.colliders[1].row >= space.bodies.awake() {
-                    probe = probe.looking_along(self.inputs.forecasts.of(meeting.colliders[0].row));
-                }
-                is_clear = probe.find_patches(&mut self.whole, self.of_triangles);
-                return;
-            }
-            self.part.clear();
-            probe.find_patches(&mut self.part, self.of_triangles);
-            for (patch, material) in self.part.finish() {
-                self.whole.add(&patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()), true, material);
-            }
-            self.whole.is_crowded |= self.part.is_crowded;
-        });
-        (0.0, is_clear)
     }
 
     fn write_manifolds(&mut self, &Meeting { pair, colliders, bodies, .. }: &Meeting<'_>, materials: &[Material]) {

@@ -6,7 +6,9 @@
 
 use glam::Vec3;
 
+use super::Inputs;
 use super::clusters::Clusters;
+use super::meeting::Meeting;
 use super::seams::{self, Touch};
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::BodyKind;
@@ -14,7 +16,7 @@ use crate::physics::collide::{Axis, Candidates, Patch, RoundedBox, Triangles};
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{APART_SINKING_SHARE, SEAM_METRES, SOLVER_LEAD_TICKS, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
-use crate::physics::shapes::{Convex, Core, Geometry, Piece, Surface, Triangle};
+use crate::physics::shapes::{Convex, Core, Geometry, Piece, ShapeKind, Surface, Triangle};
 use crate::physics::space::{Forecast, Space};
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
@@ -26,7 +28,42 @@ const LOOK_AHEAD_THICKNESSES: f32 = 2.0;
 /// Room for the patches of a vector of triangles: along their faces, and at their edges.
 pub type Patches = [[Patch<f32>; BLOCK_LANES]; 2];
 
-pub struct Probe<'a> {
+/// Adds a meeting's patches to the first of the `clusters`; the second is for one part of a compound. Returns a distance that they
+/// are apart by, or else zero, and whether the way ahead is clear.
+pub fn collide_with_surface(
+    &Inputs { space, forecasts, .. }: &Inputs<'_>,
+    meeting: &Meeting<'_>,
+    surface: &Surface<'_>,
+    [whole, part]: [&mut Clusters<'_>; 2],
+    patches: &mut Patches,
+) -> (f32, bool) {
+    let (shapes, &Meeting { colliders: colliders @ [a, b], poses: [a_pose, b_pose], margin, .. }) =
+        (&space.shapes, meeting);
+    let near = || shapes.bounds(a.shape(), a_pose.relative_to(b_pose)).grown(margin);
+    if margin > SPECULATIVE_METRES && !shapes.has_leaf_in(&surface.tree, near()) {
+        return (margin, false);
+    }
+    if a.shape().kind() != ShapeKind::Compound {
+        let piece = &shapes.piece(a.shape(), a_pose);
+        let mut probe = Probe::new(space, colliders, piece, surface);
+        if meeting.looks_ahead && b.row >= space.bodies.awake() {
+            probe.look_along(forecasts.of(a.row));
+        }
+        return (0.0, probe.find_patches(whole, patches));
+    }
+    let near_b = || shapes.bounds(b.shape(), b_pose.relative_to(a_pose)).grown(SPECULATIVE_METRES);
+    shapes.pieces_in(a.shape(), a_pose, near_b, &mut |piece| {
+        part.clear();
+        Probe::new(space, colliders, piece, surface).find_patches(part, patches);
+        for (patch, material) in part.finish() {
+            whole.add(&patch.placed(piece.pose.relative_to(a_pose), piece.geometry.radius()), true, material);
+        }
+        whole.is_crowded |= part.is_crowded;
+    });
+    (0.0, false)
+}
+
+struct Probe<'a> {
     space: &'a Space<'a>,
     /// The body, and the ground.
     colliders: [ColliderView<'a>; 2],
@@ -40,7 +77,8 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(
+    #[inline(always)]
+    fn new(
         space: &'a Space<'a>,
         colliders: [ColliderView<'a>; 2],
         piece: &'a Piece<'a>,
@@ -57,14 +95,15 @@ impl<'a> Probe<'a> {
         }
     }
 
-    pub fn looking_along(self, forecast: &Forecast) -> Self {
+    #[inline(always)]
+    fn look_along(&mut self, forecast: &Forecast) {
         let is_near =
             forecast.shift.length() + forecast.turn_metres < LOOK_AHEAD_THICKNESSES * self.piece.geometry.thickness();
-        Self { motion: is_near.then(|| (self.piece.pose.unturn(forecast.shift), forecast.turn_metres)), ..self }
+        self.motion = is_near.then(|| (self.piece.pose.unturn(forecast.shift), forecast.turn_metres));
     }
 
     /// Adds patches in the piece's frame. Returns whether it is sure to hit no triangle in the coming tick.
-    pub fn find_patches(&self, clusters: &mut Clusters<'_>, patches: &mut Patches) -> bool {
+    fn find_patches(&self, clusters: &mut Clusters<'_>, patches: &mut Patches) -> bool {
         let (simd, near) =
             (self.space.shapes.simd(), self.piece.at(self.pose).tight_bounds().grown(SPECULATIVE_METRES));
         match self.piece.geometry.core() {
@@ -109,7 +148,7 @@ impl<'a> Probe<'a> {
                 triangles.edge_patch(core, shape, &nearest).scatter(edges);
             }
             let barely_over = nearest.sideways.gt(L::splat(-sinking)).bits();
-            for lane in (0..L::WIDTH).filter(|lane| near.bits() >> lane & 1 == 1) {
+            for lane in set_lanes(near.bits()) {
                 let triangle = batches.triangle(lane);
                 if off_face >> lane & 1 == 1 {
                     self.add_edge(&faces[lane], &edges[lane], triangle, clusters);

@@ -88,6 +88,7 @@ fn episode(seed: u64, executor: &impl Executor, tally: &mut Tally) {
     let [mut a, mut b, mut grown_a, mut grown_b] = [small, small, large, large].map(|it| HeapRegion::new(&it).unwrap());
     let mut snapshots = [(); 2].map(|()| vec![0; large.max_snapshot_bytes()]);
     let mut worlds = [&mut a, &mut b].map(|region| World::new(region, &small, &settings).unwrap());
+    worlds.iter_mut().for_each(|world| world.set_panic_on_drop(false));
     worlds[0].set_simd(sim_core::lanes::Simd::SCALAR);
     worlds[1].set_simd(internals::testable_back_ends().take(1 + seed as usize % 5).last().unwrap());
     let mut player = Player { caller: Caller::new(random.bits()), event_check: EventCheck::new() };
