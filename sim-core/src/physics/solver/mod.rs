@@ -66,7 +66,8 @@ pub(super) fn solve<'a>(
     let demands = Demands::new(view, &joints.list, &joints.graph, riders, scratch);
     let (entries, solved_contacts) = listing::list(view, &demands, contacts, &mut joints.list, scratch, team);
     let plan = Plan::new(view, entries, &joints.list, parameters.solver_budget, scratch);
-    let mut motions = Motions::begin(view, (entries, riders), plan.starved_joints(&joints.list), scratch, team);
+    let ridden = riders.iter().map(|rider| rider.row);
+    let mut motions = Motions::begin(view, (entries, ridden), plan.starved_joints(&joints.list), scratch, team);
 
     let mut constraints = Constraints { contacts, joints: &mut joints.list, general: &mut joints.general, meter };
     let promoted = promotion::solve(view, &plan, (&mut motions, riders), &mut constraints, scratch, team);

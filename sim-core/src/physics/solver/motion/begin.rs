@@ -17,7 +17,6 @@ use crate::physics::constants::SUB_STEPS;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::entry::Entry;
 use crate::physics::solver::entry::readable;
-use crate::physics::solver::riders::Rider;
 use crate::threads::split::{Chunks, split_struct};
 use crate::threads::team::ThreadTeam;
 
@@ -61,17 +60,17 @@ impl<'a> Jointed<'a> {
 }
 
 impl<'a> Motions<'a> {
-    /// The base batch. `lent` names rows, each with some inertia that it must have.
+    /// The base batch. `ridden` are the rows that characters stand on. `lent` names rows, each with some inertia that it must have.
     pub fn begin(
         view: &BodyView<'_>,
-        (entries, riders): (&[Entry], &[Rider]),
+        (entries, ridden): (&[Entry], impl Iterator<Item = u32>),
         lent: impl Iterator<Item = (usize, f32)>,
         scratch: &'a Arena<'_>,
         team: &ThreadTeam<'_>,
     ) -> Self {
         let (rows, bodies) = (padded(view.awake), view.bodies);
         let joints = &entries[entries.partition_point(|entry| !entry.is_joint())..];
-        let constrained = Constrained::find(view, entries, riders, scratch);
+        let constrained = Constrained::find(view, entries, ridden, scratch);
         let motions = Self { constrained, ..Self::new(view.awake, !joints.is_empty(), false, scratch) };
         let streams = Begin {
             rotation: bodies.rotation.columns(rows),

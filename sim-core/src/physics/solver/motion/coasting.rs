@@ -11,7 +11,6 @@ use crate::physics::bodies::Extras;
 use crate::physics::constants::{MAX_METRES_PER_SECOND, SUB_STEPS};
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::entry::{Entry, readable};
-use crate::physics::solver::riders::Rider;
 
 pub const fn scratch_bytes(rows: u64) -> u64 {
     bytes_of::<u8>(rows) + bytes_of::<u8>(rows.div_ceil(BODIES_PER_CHUNK as u64))
@@ -26,7 +25,12 @@ pub struct Constrained<'a> {
 }
 
 impl<'a> Constrained<'a> {
-    pub fn find(view: &BodyView<'_>, entries: &[Entry], riders: &[Rider], scratch: &'a Arena<'_>) -> Self {
+    pub fn find(
+        view: &BodyView<'_>,
+        entries: &[Entry],
+        ridden: impl Iterator<Item = u32>,
+        scratch: &'a Arena<'_>,
+    ) -> Self {
         let count = padded(view.awake);
         // The last is for the bodies at rest.
         let (rows, chunks) =
@@ -39,7 +43,7 @@ impl<'a> Constrained<'a> {
         for &Entry { rows: [a, b], .. } in entries {
             (rows[readable(a)], rows[readable(b)]) = (1, 1);
         }
-        riders.iter().for_each(|rider| rows[rider.row as usize] = 1);
+        ridden.for_each(|row| rows[row as usize] = 1);
         for (chunk, rows) in chunks.iter_mut().zip(rows[..count].chunks(BODIES_PER_CHUNK)) {
             *chunk = rows.iter().fold(0, |any, row| any | row);
         }
