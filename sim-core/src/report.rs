@@ -10,7 +10,7 @@ use crate::Capacity;
 pub struct TickReport {
     /// Work that found no room.
     pub dropped: Dropped,
-    /// Work for which an [owned world](crate::World::forbid_growth) moved to a larger region, and so allocated. Its
+    /// Work for which an owned world moved to a larger region, and so allocated. Its
     /// [`capacities`](crate::World::capacities) are now the ones to start with.
     pub grown: Dropped,
     /// Bodies that are awake after the tick.
