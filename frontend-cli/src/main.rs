@@ -118,13 +118,14 @@ fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
     for capacity in std::collections::BTreeSet::from_iter(report.grown.iter().map(|it| it.capacity)) {
         let last = report.grown.iter().rfind(|it| it.capacity == capacity).expect("it is among them");
         eprintln!(
-            "warning: {path}: the world grew at tick {}: set `{capacity} = {}` in [capacities] to start with room",
+            "warning: {path}: the world grew at tick {}: set `{capacity} = {}` in [capacities] to start with that room, and keep to it",
             last.tick, last.to
         );
     }
     for (capacity, count) in report.dropped.by_capacity() {
         let (now, needed) = (report.capacities.0.get(capacity), report.high_water.0.get(capacity));
-        let how_far = if needed > now { format!(" to {needed} or more") } else { String::new() };
+        let how_far =
+            if needed > now { format!(" well past the {needed} that one tick needed") } else { String::new() };
         eprintln!(
             "warning: {path}: dropped {count} {capacity}: raise `{capacity}` in [capacities] (now {now}){how_far}"
         );

@@ -38,7 +38,8 @@ impl Report {
         }
         for (capacity, count) in self.dropped.by_capacity() {
             let (now, needed) = (capacities.get(capacity), self.needed.get(capacity));
-            let how_far = if needed > now { format!(" to {needed} or more") } else { String::new() };
+            let how_far =
+                if needed > now { format!(" well past the {needed} that one tick needed") } else { String::new() };
             warn(format_args!("{count} {capacity} were dropped: raise Capacities::{capacity} (now {now}){how_far}"));
         }
         if self.dropped_draws > 0 {

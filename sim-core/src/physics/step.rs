@@ -21,7 +21,7 @@ pub(crate) fn step(
     let dropped = &mut report.dropped;
     history.record(&space.bodies);
     space.shrink_envelopes();
-    characters.ride(space, contacts, &joints.graph, parameters);
+    characters.ride(space, contacts, &joints.graph, parameters, **ticks);
     joints.wake_followers(&mut Editor::new(space, contacts));
     let shared = fresh(scratch);
     let forecasts = broad_phase::look_ahead(space, parameters, shared, team);
@@ -50,7 +50,7 @@ pub(crate) fn step(
     broad_phase::refresh_bounds(space, fresh(scratch), team);
     finished(Phase::Continuous);
 
-    characters.advance(space, contacts, parameters, team);
+    characters.advance(space, contacts, parameters, **ticks, team);
     finished(Phase::Characters);
 
     dropped.events += joints.break_overloaded(&mut Editor::new(space, contacts), &mut events.broken);

@@ -64,10 +64,15 @@ impl World<'_> {
     }
 
     /// Returns to the snapshot at the start of `snapshot`, from this world or one with the same capacities and content.
+    /// Those that a tick fills may be smaller there, or larger if this is an owned world that may grow to match.
     ///
     /// Its framing is checked, but its contents are trusted: with altered contents, later calls may give wrong results
     /// or panic. They are never unsound.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
+        #[cfg(feature = "std")]
+        if let Some(manifest) = Manifest::read(snapshot) {
+            self.grow_to_match(&manifest.capacities);
+        }
         let mut rest = self.check_preamble(snapshot)?;
         self.check_streams(rest)?;
         self.visit_mut(&mut |stream| {

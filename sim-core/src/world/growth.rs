@@ -34,7 +34,7 @@ impl Growth {
     /// A copy before every tick would cost a large, quiet world more than the tick.
     fn is_at_risk(&mut self, world: &World<'_>) -> bool {
         let (now, used, movers) = (world.capacities(), world.high_water_marks(), world.physics.awake_colliders());
-        let is_sudden = movers > core::mem::replace(&mut self.movers, movers) * 9 / 8;
+        let is_sudden = movers > core::mem::replace(&mut self.movers, movers) * 9 / 8 || world.physics.was_rearranged();
         let heap = Capacities::for_bodies(movers);
         let is_tight = |it: Capacity| {
             let may_be_used =
@@ -76,6 +76,19 @@ impl World<'_> {
     #[doc(hidden)]
     pub fn set_growth_scope(&mut self, scope: GrowthScope) {
         self.owner.iter_mut().for_each(|owner| owner.growth.scope = scope);
+    }
+
+    /// Takes on the room of a world that has grown, within its own limits, so as to restore that one's snapshot.
+    pub(crate) fn grow_to_match(&mut self, other: &Capacities) {
+        let Some(owner) = self.owner.take() else { return };
+        let (now, mut larger) = (*self.capacities(), *self.capacities());
+        let is_allowed = |&it: &Capacity| (now.get(it)..=owner.growth.limits.get(it)).contains(&other.get(it));
+        Capacity::OF_A_TICK.into_iter().filter(is_allowed).for_each(|it| larger.set(it, other.get(it)));
+        if larger != now && Capacity::ALL.iter().all(|&it| larger.get(it) >= other.get(it)) {
+            // If it fails, the snapshot is refused for its capacities.
+            (owner.growth.scope)(&mut || _ = owner.grow(self, &larger));
+        }
+        self.owner = Some(owner);
     }
 
     /// For a world whose `owner` has been taken out of it.

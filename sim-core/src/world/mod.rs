@@ -194,7 +194,7 @@ impl<'r> World<'r> {
 
     fn check_drops(&self, report: &TickReport) {
         let is_fatal = |capacity: Capacity| match self.preferences.panic_on_drop {
-            0 => cfg!(debug_assertions) && Capacity::OF_A_TICK.contains(&capacity) && report.grown.total() == 0,
+            0 => cfg!(debug_assertions) && Capacity::OF_A_TICK.contains(&capacity),
             choice => choice > 1,
         };
         if let Some((capacity, count)) = report.dropped.by_capacity().find(|it| is_fatal(it.0)) {

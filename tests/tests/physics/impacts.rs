@@ -128,6 +128,41 @@ fn characters_at_one_point_come_apart() {
 }
 
 #[test]
+fn characters_at_one_point_in_a_corner_come_apart() {
+    for count in [2, 7, 40, 80] {
+        let mut world = world_with(Capacities::for_bodies(count + 5).with_characters(count), Settings::default());
+        world.physics.create(&ground()).unwrap();
+        for side in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
+            let half = 5.0 - 4.9 * side.abs();
+            world.physics.create(&BodyDef::fixed(Shape::cuboid(half.x, half.y, half.z)).at(side * 4.1)).unwrap();
+        }
+        let cornered = CharacterDef::default().at(vec3(3.6, 0.0, 3.6));
+        let ids = Vec::from_iter((0..count).map(|_| world.physics.create_character(&cornered).unwrap()));
+        run(&mut world, 900);
+        let places = Vec::from_iter(ids.iter().map(|&id| world.physics.character(id).unwrap().position));
+        for (index, place) in places.iter().enumerate() {
+            assert!(place.abs().max_element() < 3.71, "{place}");
+            assert!(places[..index].iter().all(|other| other.distance(*place) > 0.595), "{index} of {count}");
+        }
+    }
+}
+
+#[test]
+fn sleepers_give_up_their_contacts_to_what_lands_on_the_ground() {
+    let mut world = world_with(Capacities::for_bodies(8).with_contacts(6), Settings::default());
+    world.physics.create(&ground()).unwrap();
+    for level in 0..6 {
+        world.physics.create(&BodyDef::dynamic(CUBE).at(Vec3::Y * (0.5 + level as f32))).unwrap();
+    }
+    assert_eq!((0..120).map(|_| world.tick(&Serial)).last().unwrap().awake_bodies, 0);
+    let late = world.physics.create(&BodyDef::dynamic(CUBE).at(vec3(20.0, 1.0, 0.0))).unwrap();
+    for tick in 0..60 {
+        world.tick(&Serial);
+        assert!(tick < 30 || (world.physics.body(late).unwrap().position.y - 0.5).abs() < 0.01);
+    }
+}
+
+#[test]
 fn contacts_with_the_ground_are_the_last_to_be_dropped() {
     let mut world = world_with(Capacities::for_bodies(61).with_contacts(64), Settings::default());
     world.physics.create(&ground()).unwrap();

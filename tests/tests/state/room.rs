@@ -1,6 +1,6 @@
 //! Running out of room is never a wrong world.
 
-use sim_core::glam::{Vec3, vec3};
+use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::physics::{BodyDef, BodyId, BodyKind, Shape};
 use sim_core::threads::Serial;
@@ -43,7 +43,34 @@ fn a_world_that_grows_is_one_that_had_room_from_the_start() {
         small.restore(&start).unwrap();
         assert!((0..120).all(|_| small.tick(&Serial).grown.total() == 0));
         assert_eq!(small.hash(), large.hash(), "a rollback past the growth");
+
+        let (later, [mut fresh, mut fixed]) = (snapshot(&small), [few; 2].map(owned));
+        fresh.restore(&later).unwrap();
+        assert_eq!(fresh.hash(), small.hash(), "in a world that has yet to grow");
+        fixed.forbid_growth();
+        assert!(fixed.restore(&later).is_err() && *fixed.capacities() == few);
     });
+}
+
+#[test]
+fn a_quiet_world_drops_nothing_when_it_is_rearranged_at_a_stroke() {
+    let rearrangements: [fn(&mut World<'_>, &[BodyId]); 2] = [
+        |world, balls| balls.iter().for_each(|&it| world.physics.teleport(it, Vec3::ZERO, Quat::IDENTITY).unwrap()),
+        |world, _| {
+            let sensor = BodyDef::fixed(Shape::cuboid(900.0, 900.0, 900.0)).with_sensor(true);
+            (0..40).for_each(|_| _ = world.physics.create(&sensor).unwrap());
+        },
+    ];
+    for rearrange in rearrangements {
+        let mut world = owned(Capacities::for_bodies(440));
+        let ball =
+            |at: u32| BodyDef::dynamic(Shape::sphere(0.5)).at(vec3((at % 20) as f32, 0.0, (at / 20) as f32) * 9.0);
+        let balls = Vec::from_iter((0..400).map(|at| world.physics.create(&ball(at)).unwrap()));
+        tests::run(&mut world, 5);
+        rearrange(&mut world, &balls);
+        let report = world.tick(&Serial);
+        assert!(report.dropped.total() == 0 && report.grown.total() > 0, "{report:?}");
+    }
 }
 
 #[test]

@@ -27,6 +27,7 @@ impl Characters<'_> {
         space: &mut Space<'_>,
         contacts: &mut Contacts<'_>,
         parameters: &Parameters,
+        tick: u32,
         team: &ThreadTeam<'_>,
     ) {
         for records in self.list.chunks_mut(CHARACTERS_PER_ROUND) {
@@ -46,7 +47,7 @@ impl Characters<'_> {
                 outcome.inspect(|outcome| commit(space, contacts, parameters, record, outcome));
             }
             for (record, _) in records.iter_mut().zip(&outcomes).filter(|it| it.1.is_none()) {
-                let outcome = stride::take(space, parameters, record, false);
+                let outcome = stride::take(space, parameters, record, Some(tick));
                 commit(space, contacts, parameters, record, &outcome);
             }
         }
@@ -65,7 +66,7 @@ fn lone_stride(space: &Space<'_>, parameters: &Parameters, record: &Record) -> O
     };
     let is_alone = wanted.length() < LONE_STRIDE_METRES
         && dispatch!(space.shapes.simd(), Space::moving_within_while(space, region, is_far));
-    let outcome = is_alone.then(|| stride::take(space, parameters, record, true))?;
+    let outcome = is_alone.then(|| stride::take(space, parameters, record, None))?;
     (outcome.centre.distance(record.start[0]) < LONE_STRIDE_METRES).then_some(outcome)
 }
 

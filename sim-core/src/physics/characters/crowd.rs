@@ -9,7 +9,7 @@ use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, PUSH_OUT_METRES_P
 use crate::physics::geometry::Aabb;
 use crate::physics::space::Space;
 
-/// Turns by this between slots, so that those at one point all go different ways.
+/// Turns by this between slots, so that those at one point all go different ways, and between ticks, since a wall may bar one.
 const GOLDEN_RADIANS: f32 = 2.399_963;
 /// No more are needed to tell the way out.
 const MOST_OVERLAPS: u32 = 64;
@@ -26,7 +26,7 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn around(space: &Space<'_>, row: usize, centre: Vec3, seconds: f32) -> Option<Self> {
+    pub fn around(space: &Space<'_>, row: usize, centre: Vec3, seconds: f32, tick: u32) -> Option<Self> {
         let (own, mut away, mut overlaps) = (space.own(row), Vec2::ZERO, 0);
         let (radius, half_length) = (own.shape().radius, own.shape().half.y);
         let region = Aabb::around(centre, Vec3::new(2.5 * radius, 2.0 * (half_length + radius), 2.5 * radius));
@@ -60,8 +60,12 @@ impl Crowd {
             )
         );
         (overlaps > 0).then(|| {
+            let own_way = Vec2::from(libm::sincosf(GOLDEN_RADIANS * (space.bodies.slot[row] % 4096 + tick) as f32));
             if away.length() < SKIN {
-                away = Vec2::from(libm::sincosf(GOLDEN_RADIANS * (space.bodies.slot[row] % 4096) as f32)) * radius;
+                away = own_way * radius;
+            } else if overlaps > 1 {
+                // Or a row along a wall would only ever be pushed along it.
+                away += own_way * (0.25 * away.length());
             }
             // A larger crowd has further to go.
             let most = Lanes::min(PUSH_OUT_METRES_PER_SECOND * seconds * Lanes::sqrt(overlaps as f32), radius);

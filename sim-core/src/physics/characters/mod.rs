@@ -141,6 +141,7 @@ impl Characters<'_> {
         contacts: &mut Contacts<'_>,
         joints: &Adjacency<'_>,
         parameters: &Parameters,
+        tick: u32,
     ) {
         for record in self.list.iter_mut() {
             let (bodies, row, seconds) = (&space.bodies, space.bodies.row(record.slot), parameters.tick_seconds);
@@ -161,7 +162,7 @@ impl Characters<'_> {
             }
             if joints.degree(record.slot) > 0 {
                 // What is jointed to it must move in this tick too, so its stride is foreseen.
-                let stride = stride::take(space, parameters, record, false).centre - centre - carried;
+                let stride = stride::take(space, parameters, record, Some(tick)).centre - centre - carried;
                 velocity = (velocity + stride / seconds).clamp_length_max(MAX_METRES_PER_SECOND);
             } else {
                 velocity += record.knockback;

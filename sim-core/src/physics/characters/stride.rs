@@ -40,10 +40,10 @@ pub struct Push {
 /// What a level move was turned aside by.
 type Walls = [Option<Touch>; MAX_SLIDES];
 
-/// `is_alone` if no other character is near.
-pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record, is_alone: bool) -> Outcome {
+/// `tick` counts round a short cycle. It is `None` if no other character is near.
+pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record, tick: Option<u32>) -> Outcome {
     let (mut record, row, seconds) = (*before, space.bodies.row(before.slot), parameters.tick_seconds);
-    let crowd = if is_alone { None } else { Crowd::around(space, row, record.start[0], seconds) };
+    let crowd = tick.and_then(|tick| Crowd::around(space, row, record.start[0], seconds, tick));
     let mut capsule = Capsule { crowd: crowd.as_ref(), ..Capsule::new(space, row, record.start[0]) };
     let gravity = parameters.gravity.y * space.bodies.extra(row).gravity_scale();
     let ground = space.bodies.find(record.ground).ok().filter(|_| gravity <= 0.0);

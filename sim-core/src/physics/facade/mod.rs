@@ -130,6 +130,12 @@ impl<'r> Physics<'r> {
         *self.space.bodies.awake + self.space.colliders.attached_count() as u32
     }
 
+    /// Whether a collider was moved or changed by hand since the last tick, or a sensor added.
+    #[cfg(feature = "std")]
+    pub(crate) fn was_rearranged(&self) -> bool {
+        !self.contacts.stale.is_empty() || *self.space.colliders.has_new_sensors != 0
+    }
+
     /// Whether a tick may list any.
     #[cfg(feature = "std")]
     pub(crate) fn has_events(&self) -> bool {

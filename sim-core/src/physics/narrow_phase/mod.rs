@@ -25,9 +25,11 @@ pub(super) use self::general::{Buffers, MOST_MEETINGS};
 pub(super) use self::meeting::Meeting;
 use self::renewal::{CROWDED, THREATENED};
 use super::collide::Routine;
-use super::contacts::{Contacts, Manifold, Pair};
+use super::colliders::Key;
+use super::contacts::{Contacts, Link, Manifold, Pair};
 use super::parameters::Parameters;
 use super::space::{Forecasts, Space};
+use super::waking::wake;
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, dispatch};
 use crate::memory::layout::bytes_of;
@@ -97,19 +99,31 @@ pub(super) fn update_contacts<'t>(
 /// Contacts with static and kinematic bodies take the places of those between dynamic ones, so that nothing leaves the level.
 #[cold]
 fn make_room_on_the_ground(space: &mut Space<'_>, contacts: &mut Contacts<'_>, parameters: &Parameters) {
-    let is_loose =
-        |space: &Space<'_>, pair: &Pair| [pair.a, pair.b].iter().all(|&key| space.collider(key).is_dynamic());
-    let mut victims = 0..contacts.pairs.len();
+    let is_loose = |space: &Space<'_>, keys: [Key; 2]| keys.iter().all(|&key| space.collider(key).is_dynamic());
+    let (mut victims, mut sleepers) = (0..contacts.pairs.len(), space.bodies.awake()..space.bodies.len());
     for index in victims.clone() {
-        if contacts.pairs[index].slack_metres != slack::SPENT || is_loose(space, &contacts.pairs[index]) {
+        let Pair { a, b, slack_metres, .. } = contacts.pairs[index];
+        if slack_metres != slack::SPENT || is_loose(space, [a, b]) {
             continue;
         }
         let (due, mut found) = (Due { pair: index as u32, contact: NONE }, [Manifold::EMPTY; MOST_CLUSTERS]);
         renewal::collide_alone(&Inputs { space, contacts, parameters, forecasts: Forecasts(&[]) }, due, &mut found);
         while replace_contacts(space, contacts, index, &found) > 0 {
-            let can_give = |&at: &usize| contacts.pairs[at].contact != NONE && is_loose(space, &contacts.pairs[at]);
-            let Some(victim) = victims.find(can_give) else { return };
-            replace_contacts(space, contacts, victim, &[]);
+            let can_give = |pair: &Pair| pair.contact != NONE && is_loose(space, [pair.a, pair.b]);
+            if let Some(victim) = victims.find(|&at| can_give(&contacts.pairs[at])) {
+                replace_contacts(space, contacts, victim, &[]);
+                continue;
+            }
+            // A sleeper's contacts are parked, so it must wake to give one up.
+            let keeps_one = |&row: &usize| {
+                let is_spare = |link: &Link| is_loose(space, [link.a, link.b]);
+                row >= space.bodies.awake()
+                    && space.bodies.is_dynamic(row)
+                    && contacts.chain(space.bodies.rest[row].parked).any(|it| is_spare(&contacts.links[it as usize]))
+            };
+            let Some(sleeper) = sleepers.find(keeps_one) else { return };
+            wake(space, contacts, sleeper);
+            victims.end = contacts.pairs.len();
         }
     }
 }
