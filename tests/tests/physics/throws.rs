@@ -32,8 +32,8 @@ fn nothing_that_is_thrown_passes_through_stays_wedged_or_gains_energy() {
 }
 
 #[test]
-fn a_flat_cone_that_tumbles_halfway_into_a_mesh_comes_back_out() {
-    throw(&mut Random::new(78_696));
+fn a_cone_that_tumbles_halfway_through_a_mesh_or_a_plate_comes_back_out() {
+    [78_696, 250_986].into_iter().for_each(|seed| throw(&mut Random::new(seed)));
 }
 
 fn throw(random: &mut Random) {

@@ -111,7 +111,7 @@ impl Piece<'_> {
             }
             return convex_patch(Routine::of_cores(a, b), cores[0], cores[1], pose);
         }
-        match nearest(&self.geometry, &other.geometry, pose, SPECULATIVE_METRES) {
+        match self.approach(other) {
             (axis, _) if axis.separation >= SPECULATIVE_METRES => Patch { axis, ..Patch::empty() },
             nearest => self.patch_at(other, nearest),
         }
@@ -119,7 +119,12 @@ impl Piece<'_> {
 
     /// The first half of [`patch`](Self::patch) with no wide kernel: the axis and the nearest point, in this piece's frame.
     pub fn approach(&self, other: &Piece<'_>) -> (Axis<f32>, Vec3s<f32>) {
-        nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), SPECULATIVE_METRES)
+        let (a, b, pose) = (&self.geometry, &other.geometry, other.pose.relative_to(self.pose));
+        let found @ (axis, _) = nearest(a, b, pose, SPECULATIVE_METRES);
+        if axis.separation < -Lanes::max(a.thickness(), b.thickness()) {
+            return way_back(a, b, pose, axis.normal.into()).unwrap_or(found);
+        }
+        found
     }
 
     /// The second half.
@@ -151,6 +156,16 @@ fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Ax
         snap_to_face(a, b, pose, &mut axis);
     }
     (axis, Vec3s::splat(nearest.on_a.as_vec3()))
+}
+
+/// A lopsided piece that has stuck through a thin one may be nearer to coming out on the far side. But its middle may not cross.
+#[cold]
+fn way_back(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, normal: Vec3) -> Option<(Axis<f32>, Vec3s<f32>)> {
+    let (on_a, on_b) = (a.support(-normal), pose.point_out(b.support(pose.unturn(normal))));
+    let would_cross =
+        normal.dot(a.middle() - on_b) > b.radius() || normal.dot(on_a - pose.point_out(b.middle())) > a.radius();
+    let separation = normal.dot(on_a - on_b) - a.radius() - b.radius();
+    would_cross.then(|| (Axis { normal: Vec3s::splat(-normal), separation }, Vec3s::splat(on_a)))
 }
 
 /// A search only comes near the normal of a curved core. A flat face's own is exact, so a barrel on a floor rolls true.

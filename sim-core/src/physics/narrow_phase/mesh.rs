@@ -22,9 +22,6 @@ use crate::physics::space::{Forecast, Space};
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
 const FLAT_COSINE: f32 = 0.9998;
 
-/// An axis this close to a triangle's normal is that of its face: 0.1°.
-const FACE_COSINE: f32 = 0.999_998;
-
 /// A piece that moves further in a tick is left to the sweep.
 const LOOK_AHEAD_THICKNESSES: f32 = 2.0;
 
@@ -206,12 +203,8 @@ impl<'a> Probe<'a> {
         }
         let up = triangle.normal() * 1.0.flipped_by(triangle.normal().dot(piece.middle() - corner));
         let mut face = piece.patch_along(&ground, -up);
-        // A lopsided piece may be nearer to coming out on the far side, but its middle may not cross.
-        let cosine = axis.normal.dot(face.axis.normal);
-        if cosine > -FACE_COSINE {
-            face.axis.separation = axis.separation;
-        }
-        if cosine.abs() < FACE_COSINE || !face.points[0].is_used() {
+        face.axis.separation = axis.separation;
+        if axis.normal.dot(face.axis.normal) < 0.999_998 || !face.points[0].is_used() {
             self.add_edge(&face, &piece.patch_at(&ground, approach), triangle, clusters);
         } else if !self.is_buried(&face, triangle) {
             clusters.add(&face, true, triangle.material());
