@@ -67,7 +67,7 @@ impl Piece<'_> {
                 let triangles = Triangles::gather(|_| triangle).relative_to(self.pose.relative_to(other.pose));
                 triangles.nearest(core, RoundedBox::splat(row)).axis
             }
-            _ => nearest(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), far).0,
+            _ => way_apart(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), far).0,
         };
         Axis { normal: self.pose.rotation.rotate(local.normal), ..local }
     }
@@ -119,12 +119,7 @@ impl Piece<'_> {
 
     /// The first half of [`patch`](Self::patch) with no wide kernel: the axis and the nearest point, in this piece's frame.
     pub fn approach(&self, other: &Piece<'_>) -> (Axis<f32>, Vec3s<f32>) {
-        let (a, b, pose) = (&self.geometry, &other.geometry, other.pose.relative_to(self.pose));
-        let found @ (axis, _) = nearest(a, b, pose, SPECULATIVE_METRES);
-        if axis.separation < -Lanes::max(a.thickness(), b.thickness()) {
-            return way_back(a, b, pose, axis.normal.into()).unwrap_or(found);
-        }
-        found
+        way_apart(&self.geometry, &other.geometry, other.pose.relative_to(self.pose), SPECULATIVE_METRES)
     }
 
     /// The second half.
@@ -158,14 +153,19 @@ fn nearest(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Ax
     (axis, Vec3s::splat(nearest.on_a.as_vec3()))
 }
 
-/// A lopsided piece that has stuck through a thin one may be nearer to coming out on the far side. But its middle may not cross.
-#[cold]
-fn way_back(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, normal: Vec3) -> Option<(Axis<f32>, Vec3s<f32>)> {
+/// As [`nearest`]. A lopsided piece that has stuck through a thin one may be nearer to coming out on the far side, but its
+/// middle may not cross.
+fn way_apart(a: &Geometry<'_>, b: &Geometry<'_>, pose: Pose<f32>, far: f32) -> (Axis<f32>, Vec3s<f32>) {
+    let found @ (axis, _) = nearest(a, b, pose, far);
+    if axis.separation >= -Lanes::max(a.thickness(), b.thickness()) {
+        return found;
+    }
+    let normal = Vec3::from(axis.normal);
     let (on_a, on_b) = (a.support(-normal), pose.point_out(b.support(pose.unturn(normal))));
     let would_cross =
         normal.dot(a.middle() - on_b) > b.radius() || normal.dot(on_a - pose.point_out(b.middle())) > a.radius();
     let separation = normal.dot(on_a - on_b) - a.radius() - b.radius();
-    would_cross.then(|| (Axis { normal: Vec3s::splat(-normal), separation }, Vec3s::splat(on_a)))
+    if would_cross { (Axis { normal: Vec3s::splat(-normal), separation }, Vec3s::splat(on_a)) } else { found }
 }
 
 /// A search only comes near the normal of a curved core. A flat face's own is exact, so a barrel on a floor rolls true.
