@@ -19,12 +19,12 @@ pub const KIND: FileKind = FileKind::checked_by("chart", |path| {
 const TITLE: &str = "Milliseconds of physics on one thread";
 const ENGINES: [(&str, RGBColor); 3] =
     [("Evenframe", RGBColor(0, 114, 178)), ("rapier3d", RGBColor(230, 159, 0)), ("Box3D", RGBColor(0, 158, 115))];
-const WIDTH: i32 = 760;
+const WIDTH: i32 = 810;
 const TITLE_HEIGHT: i32 = 64;
 const SCENE_HEIGHT: i32 = 78;
 const BAR_HEIGHT: i32 = 20;
 /// Where the bars of the mean and of the worst tick start.
-const COLUMNS: [(&str, i32); 2] = [("Mean tick", 170), ("Worst tick", 470)];
+const COLUMNS: [(&str, i32); 2] = [("Mean tick", 220), ("Worst tick", 520)];
 const LONGEST_BAR: f64 = 235.0;
 
 pub fn draw(results: &Results, simd: Simd) -> Result<String, Failure> {
@@ -42,7 +42,7 @@ pub fn draw(results: &Results, simd: Simd) -> Result<String, Failure> {
         text(scene, (12, middle_of(1)), 18)?;
         (0..3)
             .filter(|&bar| outcomes[bar].is_some())
-            .try_for_each(|bar| text(ENGINES[bar].0, (95, middle_of(bar)), 15))?;
+            .try_for_each(|bar| text(ENGINES[bar].0, (145, middle_of(bar)), 15))?;
         let times = [outcomes.map(|it| Some(it?.mean_ms)), outcomes.map(|it| Some(it?.worst_ms))];
         for (times, (_, left)) in times.into_iter().zip(COLUMNS) {
             let longest = times.into_iter().flatten().max_by(f64::total_cmp).unwrap_or(1.0);
