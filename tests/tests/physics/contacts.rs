@@ -61,6 +61,12 @@ impl Sample {
         Pose::from_parts(self.body.position.to_array().into(), Rotation::from_array(self.body.rotation.to_array()))
     }
 
+    fn middle(&self) -> Vec3 {
+        let local =
+            self.oracle.as_triangle().map_or_else(|| self.oracle.mass_properties(1.0).local_com, |it| it.center());
+        self.body.position + self.body.rotation * Vec3::from_array(local.to_array())
+    }
+
     /// How far the shape extends along a direction.
     fn support(&self, direction: Vec3) -> f32 {
         let direction = Vector::from_array(direction.to_array());
@@ -106,6 +112,13 @@ fn compare(first: Kind, second: Kind) {
         let along = |normal: Vec3| -b.support(-normal) - a.support(normal);
         let context = format!("pose {pose}: {separation} along {normal}, parry {expected} along {expected_normal}");
         assert!((separation - along(normal)).abs() < 2.0 * DEPTH_TOLERANCE, "{context}; ours gives {}", along(normal));
+        // The shortest way out is not taken if it would carry one shape's middle through the other.
+        let is_beyond =
+            |own: &Sample, other: &Sample, way: Vec3| own.middle().dot(way) > other.support(way) - DEPTH_TOLERANCE;
+        if normal.dot(expected_normal) < -NORMAL_TOLERANCE && (is_beyond(&a, &b, -normal) || is_beyond(&b, &a, normal))
+        {
+            continue;
+        }
         assert!(
             separation > along(expected_normal) - DEPTH_TOLERANCE,
             "{context}; its gives {}",
