@@ -9,7 +9,7 @@
 use super::block::JointBlock;
 use super::factors::{LEAST_MASS_SHARE, LEAST_PIVOT_SHARE};
 use super::rows::{End, gap_between, join_arms, twist_between};
-use super::solve::{closing, push, store};
+use super::solve::{closing, push, push_owed, store};
 use crate::lanes::{Block, Lanes, Mat3s, Vec3s, prefetch};
 use crate::physics::constants::{JOINT_GIVE, MOST_IMPULSE};
 use crate::physics::solver::motion::Motions;
@@ -148,11 +148,7 @@ pub fn apply<L: Lanes>(pass: Pass, bodies: &SharedBodies<'_>, block: &mut JointB
         next.inspect(|next| next.prefetch_points(0));
         let mut pair = bodies.velocities_of::<L>(&block.members, lane);
         if pass != Pass::Relax {
-            let [force, on_a, on_b] = &block.owed;
-            push(&mut pair, block, lane, [Vec3s::get(force, lane), Vec3s::get(on_a, lane), Vec3s::get(on_b, lane)]);
-            for owed in &mut block.owed {
-                Vec3s::<L>::zero().set(owed, lane);
-            }
+            push_owed(&mut pair, block, lane);
         }
         next.inspect(|next| next.prefetch_points(1));
         if pass != Pass::WarmStart {

@@ -30,11 +30,7 @@ pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, mut 
         for lane in block.members.offsets::<L>() {
             let mut pair = bodies.velocities_of::<L>(&block.members, lane);
             if pass != Pass::Relax {
-                let [force, on_a, on_b] = &block.owed;
-                push(&mut pair, block, lane, [Vec3s::get(force, lane), Vec3s::get(on_a, lane), Vec3s::get(on_b, lane)]);
-                for owed in &mut block.owed {
-                    Vec3s::<L>::zero().set(owed, lane);
-                }
+                push_owed(&mut pair, block, lane);
             }
             if pass != Pass::WarmStart {
                 let changes = Step::new(block, lane, &pair, pass == Pass::Push, seconds).solve();
@@ -48,6 +44,16 @@ pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, mut 
 #[inline(never)]
 fn apply_singly(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, block: &mut JointBlock) {
     apply::<f32>(pass, seconds, bodies, core::slice::from_mut(block));
+}
+
+/// Applies the impulses that the block still owes its bodies, and clears them.
+#[inline(always)]
+pub(super) fn push_owed<L: Lanes>(pair: &mut [Twists<L>; 2], block: &mut JointBlock, lane: usize) {
+    let [force, on_a, on_b] = &block.owed;
+    push(pair, block, lane, [Vec3s::get(force, lane), Vec3s::get(on_a, lane), Vec3s::get(on_b, lane)]);
+    for owed in &mut block.owed {
+        Vec3s::<L>::zero().set(owed, lane);
+    }
 }
 
 #[inline(always)]
