@@ -51,7 +51,7 @@ pub use block::{BLOCK_LANES, Block, offsets};
 pub use matrix::Mat3s;
 pub use plane::Vec2s;
 pub(crate) use portable::Portable;
-pub(crate) use prefetch::prefetch;
+pub(crate) use prefetch::{Ahead, prefetch};
 pub use quaternion::Quats;
 pub(crate) use simd::{Choice, dispatch};
 pub use simd::{Kernel, Simd};
@@ -256,6 +256,17 @@ pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
         (lane < BLOCK_LANES).then_some(lane)
     })
 }
+
+/// A loop over a few constants, written out. The compiler gives up on a long body, and then keeps its vectors in memory.
+macro_rules! unrolled {
+    (for $index:ident in [$($value:literal),*] $body:block) => {
+        $({
+            let $index: usize = $value;
+            $body
+        })*
+    };
+}
+pub(crate) use unrolled;
 
 /// Gives a wrapper around a library's vector, and one around its mask, the operators that the traits ask for.
 macro_rules! forward_operators {

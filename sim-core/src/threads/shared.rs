@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use bytemuck::Pod;
 
-/// A slice whose elements the threads of one pass read and write by index. Indices are checked here.
+/// A slice whose elements the threads of one pass read and write by index. Those that are written by are checked here.
 ///
 /// Where each element has one user, [`Scattered`](super::scattered::Scattered) needs no `unsafe`.
 pub(crate) struct Shared<'a, T> {
@@ -23,14 +23,18 @@ impl<'a, T: Pod> Shared<'a, T> {
         Self { start: elements.as_mut_ptr(), len: elements.len(), elements: PhantomData }
     }
 
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// # Safety
     ///
-    /// No other thread may be writing this element.
+    /// `index` must be in range, and no other thread may be writing this element.
     #[inline(always)]
-    pub unsafe fn read(&self, index: u32) -> T {
-        assert!((index as usize) < self.len);
-        // SAFETY: in bounds, and the caller rules out a race.
-        unsafe { *self.start.add(index as usize) }
+    pub unsafe fn read(&self, index: usize) -> T {
+        // SAFETY: by the contract.
+        unsafe { *self.start.add(index) }
     }
 
     /// Does nothing if `index` is out of range, which is how a lane is left out.

@@ -29,7 +29,7 @@ pub(super) struct Entry {
 /// The bits of [`Entry::marks`].
 pub(super) mod marks {
     pub const BOUNCY: u8 = 1;
-    /// One of its bodies has an [`Extra`](crate::physics::bodies::Extra), or it [`RESISTS`].
+    /// One of its bodies is kinematic or has an [`Extra`](crate::physics::bodies::Extra), or it [`RESISTS`].
     pub const EXTRA: u8 = 2;
     /// Its pair has further contacts.
     pub const FOLLOWED: u8 = 4;

@@ -4,8 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::body_view::BodyView;
 use super::effort::Demands;
-use super::entry::READ_ONLY;
-use super::entry::{Entry, marks};
+use super::entry::{Entry, READ_ONLY, marks, readable};
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
@@ -109,6 +108,7 @@ impl Lister<'_> {
         );
         let has_extra =
             !view.bodies.extras.is_empty() && (view.bodies.extra[a] != NONE || view.bodies.extra[b] != NONE);
+        let is_kinematic = readable(rows[0].max(rows[1])) < view.awake && (rows[0] | rows[1]) & READ_ONLY != 0;
         let manifold = &self.contacts.manifolds[contact as usize];
         let is_deep = link.marks & link_marks::DEEP != 0
             || (link.marks & link_marks::NEW != 0 && self.was_put_there([a, b], manifold));
@@ -116,7 +116,7 @@ impl Lister<'_> {
             | (u8::from(is_deep) * marks::DEEP)
             | (u8::from(link.marks & link_marks::RESISTS != 0) * (marks::RESISTS | marks::EXTRA))
             | (u8::from(link.marks & link_marks::MEASURED != 0) * marks::MEASURED)
-            | (u8::from(has_extra) * marks::EXTRA)
+            | (u8::from(has_extra | is_kinematic) * marks::EXTRA)
             | (u8::from(link.next != NONE) * marks::FOLLOWED);
         let demand = self.demands.of_contact([a, b], link, manifold);
         Entry { constraint: contact, rows, colour: link.colour, form: link.points, marks, demand }

@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{BLOCK_LANES, Lanes};
 use crate::memory::NONE;
-use crate::physics::solver::entry::{DIRECT, Entry, READ_ONLY, marks};
+use crate::physics::solver::body_rows::BodyRows;
+use crate::physics::solver::entry::{DIRECT, Entry, marks};
 use crate::physics::solver::motion::{Twist, Twists};
 
 /// Kernels decide by the whole block, which keeps the width out of the results.
@@ -71,19 +72,26 @@ impl Members {
         self.form > 1 || self.resists != 0
     }
 
-    /// Of A and B in a vector of its lanes.
+    /// Of A, or of B, in a vector of its lanes.
     #[inline(always)]
-    pub fn twists<L: Lanes>(&self, lane: usize, read: impl Fn(u32) -> Twist) -> [Twists<L>; 2] {
-        let (a_rows, b_rows) = (indices::<L>(&self.rows[0], lane), indices::<L>(&self.rows[1], lane));
-        let a = Twists::<L>::gather(
-            #[inline(always)]
-            |lane| read(a_rows[lane] & !READ_ONLY),
-        );
-        let b = Twists::<L>::gather(
-            #[inline(always)]
-            |lane| read(b_rows[lane] & !READ_ONLY),
-        );
-        [a, b]
+    pub fn side<L: Lanes>(&self, side: usize, lane: usize) -> BodyRows<'_> {
+        BodyRows::new(indices::<L>(&self.rows[side], lane))
+    }
+
+    /// Of both.
+    #[inline(always)]
+    pub fn twists<L: Lanes>(&self, lane: usize, all: &[Twist]) -> [Twists<L>; 2] {
+        let (a, b) = (self.side::<L>(0, lane).of(all), self.side::<L>(1, lane).of(all));
+        [
+            Twists::gather(
+                #[inline(always)]
+                |lane| *a(lane),
+            ),
+            Twists::gather(
+                #[inline(always)]
+                |lane| *b(lane),
+            ),
+        ]
     }
 
     /// The first lane of each vector that holds a constraint.

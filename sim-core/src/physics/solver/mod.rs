@@ -4,6 +4,7 @@
 //! there is taken out and given what it needs: more sub-steps, or a direct solve, which no ratio of masses can trouble.
 
 mod batch;
+mod body_rows;
 mod body_view;
 mod contacts;
 mod demand;

@@ -27,12 +27,14 @@ impl<'a> SharedBodies<'a> {
     /// Of A and B in a vector of a block's lanes.
     #[inline(always)]
     pub fn velocities_of<L: Lanes>(&self, members: &Members, lane: usize) -> [Twists<L>; 2] {
-        members.twists(
-            lane,
-            // SAFETY: by the contract of `new`.
-            #[inline(always)]
-            |row| unsafe { self.velocities.read(row) },
-        )
+        // SAFETY: by the contract of `new`.
+        let [a, b] = unsafe {
+            [
+                members.side::<L>(0, lane).of_shared(&self.velocities),
+                members.side::<L>(1, lane).of_shared(&self.velocities),
+            ]
+        };
+        [Twists::gather(a), Twists::gather(b)]
     }
 
     #[inline(always)]

@@ -1,5 +1,8 @@
 //! Sixteen contacts as the solver sees them.
 
+use core::mem::offset_of;
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::lanes::{Block, Lanes, Vec3s};
@@ -23,6 +26,8 @@ pub struct PointRow {
     pub start_separation: Block,
     /// From the middle, for the twist that its friction can resist.
     pub lever: Block,
+    /// How much an impulse here changes the speed at each earlier point, and the reverse.
+    pub couplings: [Block; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -40,6 +45,8 @@ pub struct ContactBlock {
     pub tangent_mass: [Block; 3],
     pub twist: Row,
     pub twist_mass: Block,
+    /// How much an impulse against twisting changes the speeds along the tangents.
+    pub twist_couplings: [Block; 2],
     pub points: [PointRow; 4],
     /// The rest is filled only in a bouncy block.
     pub restitution: Block,
@@ -76,10 +83,16 @@ impl ContactBlock {
         [tangent, Vec3s::get(&self.normal, lane).cross(tangent)]
     }
 
-    /// All that a pass reads, if it has this many points and is plain.
     #[inline(always)]
-    pub fn bytes_for(&self, points: usize) -> &[u8] {
-        &bytemuck::bytes_of(self)[..core::mem::offset_of!(Self, points) + points * size_of::<PointRow>()]
+    pub fn coupling(&self, one: usize, other: usize) -> &Block {
+        &self.points[one.max(other)].couplings[one.min(other)]
+    }
+
+    /// Those that are in use.
+    #[inline(always)]
+    pub fn bytes_of_point(index: usize) -> Range<usize> {
+        let start = offset_of!(Self, points) + index * size_of::<PointRow>();
+        start..start + offset_of!(PointRow, couplings) + index * size_of::<Block>()
     }
 }
 

@@ -53,8 +53,14 @@ impl<L: Lanes> ContactExtras<L> {
 
     /// Of the two bodies together, along each axis.
     #[inline(always)]
+    pub fn exact_inverse_mass(&self, a: L, b: L) -> Vec3s<L> {
+        self.movements[0] * a + self.movements[1] * b
+    }
+
+    /// The same, as the effective masses have it.
+    #[inline(always)]
     pub fn inverse_mass(&self, a: L, b: L) -> Vec3s<L> {
-        let free = self.movements[0] * a + self.movements[1] * b;
+        let free = self.exact_inverse_mass(a, b);
         free + (Vec3s::splat(Vec3::ONE) * (a + b) - free) * L::splat(LOCKED_SHARE)
     }
 }

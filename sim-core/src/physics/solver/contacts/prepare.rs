@@ -12,9 +12,8 @@ use crate::physics::constants::{CONTACT_SAG, DEEP_SHARE, PUSH_OUT_METRES_PER_SEC
 use crate::physics::contacts::{Link, Manifold, Manifolds};
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::entry::Entry;
-use crate::physics::solver::entry::readable;
 use crate::physics::solver::members::{Members, indices};
-use crate::physics::solver::motion::{Motions, Responses, Twists};
+use crate::physics::solver::motion::{Motions, Responses};
 use crate::physics::solver::sub_step::SubStep;
 
 const LEAST_PUSH_OUT_SHARE: f32 = 0.1;
@@ -37,7 +36,6 @@ pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], 
         block.members = Members::of(&entries[index]);
         for lane in block.members.offsets::<L>() {
             let members = &block.members;
-            let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
             let mut manifolds = [&Manifold::EMPTY; BLOCK_LANES];
             for (manifold, &contact) in manifolds.iter_mut().zip(indices::<L>(&members.constraints, lane)) {
                 *manifold = inputs.manifolds.get(contact as usize).unwrap_or(manifold);
@@ -51,8 +49,8 @@ pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], 
             let mut contact = Contact {
                 extras,
                 manifold: Manifolds::<L>::gather(|lane| manifolds[lane]),
-                a: Responses::gather(|lane| &inputs.motions.responses[readable(a_rows[lane])]),
-                b: Responses::gather(|lane| &inputs.motions.responses[readable(b_rows[lane])]),
+                a: Responses::gather(members.side::<L>(0, lane).of(inputs.motions.responses)),
+                b: Responses::gather(members.side::<L>(1, lane).of(inputs.motions.responses)),
             };
             if let Some(extras) = &contact.extras {
                 extras.move_anchors(&mut contact.manifold);
@@ -87,8 +85,21 @@ impl<L: Lanes> Contact<L> {
         block.friction.set(lane, manifold.friction);
 
         let middle = self.middle(points);
-        for (index, point) in block.points[..points].iter_mut().enumerate() {
+        let exact = match &self.extras {
+            Some(extras) => normal.dot(extras.exact_inverse_mass(self.a.inverse_mass, self.b.inverse_mass) * normal),
+            None => linear,
+        };
+        for index in 0..points {
+            let (earlier, [point, ..]) = block.points.split_at_mut(index) else { break };
             let arms = self.arms(manifold.anchor[index], normal);
+            let weighed = [arms[0] * self.a.weight, arms[1] * self.b.weight];
+            for (coupling, other) in point.couplings.iter_mut().zip(earlier) {
+                let [of_a, of_b] = &other.row.arms;
+                coupling.set(
+                    lane,
+                    exact + (weighed[0].dot(Vec3s::get(of_a, lane)) + weighed[1].dot(Vec3s::get(of_b, lane))),
+                );
+            }
             point.row.set(lane, arms, manifold.impulse[index] * scale);
             point.mass.set(lane, effective_mass(linear + self.coupling(arms, arms)));
             point.separation.set(lane, manifold.separation[index]);
@@ -119,6 +130,8 @@ impl<L: Lanes> Contact<L> {
             let arms = [self.a.basis.transposed_mul(normal), self.b.basis.transposed_mul(normal)];
             block.twist.set(lane, arms, manifold.twist_impulse * scale);
             block.twist_mass.set(lane, effective_mass(self.coupling(arms, arms)));
+            block.twist_couplings[0].set(lane, self.coupling(arms, first));
+            block.twist_couplings[1].set(lane, self.coupling(arms, second));
         }
     }
 
@@ -184,10 +197,7 @@ impl<L: Lanes> Contact<L> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn prepare_bounce(&self, inputs: &Inputs<'_>, block: &mut ContactBlock, lane: usize) {
-        let (manifold, rows) = (&self.manifold, &block.members.rows);
-        let (a_rows, b_rows) = (indices::<L>(&rows[0], lane), indices::<L>(&rows[1], lane));
-        let a = Twists::<L>::gather(|lane| inputs.motions.velocities[readable(a_rows[lane])]);
-        let b = Twists::<L>::gather(|lane| inputs.motions.velocities[readable(b_rows[lane])]);
+        let (manifold, [a, b]) = (&self.manifold, block.members.twists::<L>(lane, inputs.motions.velocities));
         let [a_gain, b_gain] = self.extras.as_ref().map_or([L::splat(1.0); 2], |it| it.gravity_gains);
         let gravity = Vec3s::splat(inputs.view.gravity);
         let pull = manifold.normal.dot(gravity) * (self.a.weight * a_gain - self.b.weight * b_gain);

@@ -1,10 +1,11 @@
 //! The passes that apply impulses, to one contact in each lane.
 
 use core::f32::consts::TAU;
+use core::mem::offset_of;
 
-use super::block::{ContactBlock, Row};
+use super::block::{ContactBlock, PointRow, Row};
 use super::rolling;
-use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, prefetch};
+use crate::lanes::{Ahead, Lanes, Mask, Vec3s, unrolled};
 use crate::physics::constants::{
     CONTACT_CYCLES_PER_SUB_STEP, CONTACT_DAMPING_RATIO, STATIC_CONTACT_CYCLES_PER_SUB_STEP,
 };
@@ -40,15 +41,46 @@ impl Springs {
             fixed: spring(STATIC_CONTACT_CYCLES_PER_SUB_STEP),
         }
     }
+
+    #[inline(always)]
+    fn softness<L: Lanes>(&self, block: &ContactBlock, lane: usize) -> Softness<L> {
+        let both = block.inverse_masses[0].get::<L>(lane).min(block.inverse_masses[1].get(lane)).gt(L::zero());
+        Softness {
+            per_second: self.per_second,
+            rate: L::select(both, L::splat(self.dynamic.rate), L::splat(self.fixed.rate)),
+            give: L::select(both, L::splat(self.dynamic.give), L::splat(self.fixed.give)),
+            most_speed: block.push_out.get(lane),
+        }
+    }
+}
+
+/// The [`Spring`] of the contact in each lane.
+struct Softness<L> {
+    per_second: f32,
+    rate: L,
+    give: L,
+    most_speed: L,
+}
+
+impl<L: Lanes> Softness<L> {
+    #[inline(always)]
+    fn rigid(springs: &Springs) -> Self {
+        Self { per_second: springs.per_second, rate: L::zero(), give: L::zero(), most_speed: L::zero() }
+    }
+
+    /// A point that is still apart may close its gap in this sub-step, and is then stopped rigidly.
+    #[inline(always)]
+    fn bias<const PUSH: bool>(&self, separation: L) -> L {
+        let closing = separation.max(L::zero()) * self.per_second;
+        if PUSH { closing + (separation.min(L::zero()) * self.rate).max(-self.most_speed) } else { closing }
+    }
 }
 
 #[inline(always)]
 pub fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &SharedBodies<'_>, mut blocks: &mut [ContactBlock]) {
     while let Some(block) = blocks.split_off_first_mut() {
-        // Two ahead, since main memory takes about a block's time to answer. That one has most likely as many points,
-        // and to ask it would be a cache miss.
-        let ahead = blocks.get(1).map_or(&[][..], |ahead| ahead.bytes_for(block.members.points()));
-
+        // Two ahead, since main memory takes about a block's time to answer.
+        let ahead = Ahead::new(blocks.get(1).map_or(core::ptr::from_ref(block), core::ptr::from_ref));
         // Compiled twice, so that plain bodies pay nothing for the others.
         match block.members.extra {
             0 => apply_to::<L, false>(pass, springs, bodies, block, ahead),
@@ -63,31 +95,32 @@ fn apply_to<L: Lanes, const EXTRA: bool>(
     springs: &Springs,
     bodies: &SharedBodies<'_>,
     block: &mut ContactBlock,
-    ahead: &[u8],
+    ahead: Ahead,
 ) {
-    // A block is not read in order, so the CPU cannot foresee it. Asking for all of it at once would stall.
-    let mut ahead = ahead.chunks((ahead.len() / (4 * BLOCK_LANES / L::WIDTH) + 1).next_multiple_of(64));
     for lane in block.members.offsets::<L>() {
-        prefetch(ahead.next().unwrap_or_default());
-        let mut pair = Pair::<L, EXTRA>::load(bodies, block, lane);
-        prefetch(ahead.next().unwrap_or_default());
+        // A block is not read in order, so the CPU cannot foresee it. Asking for all of it at once would stall.
+        ahead.fetch::<L>(0..offset_of!(ContactBlock, tangents), lane);
+        if pass == Pass::Relax {
+            set_separations::<L>(block.members.twists(lane, bodies.displacements), block, lane);
+        }
+        let mut pair = Pair::<L, EXTRA>::new(bodies.velocities_of(&block.members, lane), block, lane);
+        ahead.fetch::<L>(offset_of!(ContactBlock, tangents)..offset_of!(ContactBlock, twist), lane);
         match pass {
-            Pass::WarmStart => pair.warm_start(block, lane),
-            Pass::Push => pair.push(springs, block, lane),
-            Pass::Relax => {
-                measure::<L>(bodies.displacements, block, lane);
-                pair.relax(springs, block, lane);
-            }
+            Pass::WarmStart => pair.warm_start(block, lane, ahead),
+            Pass::Push => pair.solve_points::<true>(springs, block, lane, ahead),
+            Pass::Relax => pair.solve_points::<false>(springs, block, lane, ahead),
         }
         if EXTRA && block.members.resists != 0 {
             pair.resist_rolling(pass, bodies, block, lane);
         }
-        prefetch(ahead.next().unwrap_or_default());
-        if matches!(pass, Pass::Push | Pass::Relax) {
+        if block.members.has_twist() {
+            ahead.fetch::<L>(offset_of!(ContactBlock, twist)..offset_of!(ContactBlock, points), lane);
+        }
+        if pass != Pass::WarmStart {
             pair.solve_friction(block, lane);
         }
-        prefetch(ahead.next().unwrap_or_default());
-        pair.store(bodies, block, lane);
+        pair.apply_linear(block, lane);
+        bodies.set_velocities(&block.members, lane, [pair.a, pair.b]);
     }
 }
 
@@ -103,11 +136,11 @@ pub fn measure_all<L: Lanes>(blocks: &mut [ContactBlock], displacements: &[Twist
 /// Updates the separations from how far the bodies have moved, to first order.
 #[inline(always)]
 pub(super) fn measure<L: Lanes>(displacements: &[Twist], block: &mut ContactBlock, lane: usize) {
-    let [a, b] = block.members.twists::<L>(
-        lane,
-        #[inline(always)]
-        |row| displacements[row as usize],
-    );
+    set_separations::<L>(block.members.twists(lane, displacements), block, lane);
+}
+
+#[inline(always)]
+fn set_separations<L: Lanes>([a, b]: [Twists<L>; 2], block: &mut ContactBlock, lane: usize) {
     let parted = (b.linear - a.linear).dot(Vec3s::get(&block.normal, lane));
     for point in &mut block.points[..block.members.points()] {
         let change = parted + point.row.turning(lane, a.angular, b.angular);
@@ -119,56 +152,42 @@ pub(super) fn measure<L: Lanes>(displacements: &[Twist], block: &mut ContactBloc
 struct Pair<L: Lanes, const EXTRA: bool> {
     a: Twists<L>,
     b: Twists<L>,
-    inverse_masses: [L; 2],
-    dynamic: [L::Mask; 2],
     normal: Vec3s<L>,
-    /// Of both bodies, along the normal.
-    inverse_mass: L,
-    /// How fast the centres part along the normal.
-    parting: L,
-    /// Normal impulse that is in `parting` and the spins, but not yet in the linear velocities.
-    pending: L,
+    /// On B. It is in the spins, but not yet in the linear velocities.
+    pending: Vec3s<L>,
+    /// The points' total impulse, and its moment about their middle.
+    load: L,
+    leverage: L,
 }
 
 impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
     #[inline(always)]
-    fn load(bodies: &SharedBodies<'_>, block: &ContactBlock, lane: usize) -> Self {
-        let [a, b] = bodies.velocities_of::<L>(&block.members, lane);
-        let inverse_masses: [L; 2] = [block.inverse_masses[0].get(lane), block.inverse_masses[1].get(lane)];
-        let dynamic = [inverse_masses[0].gt(L::zero()), inverse_masses[1].gt(L::zero())];
+    fn new([a, b]: [Twists<L>; 2], block: &ContactBlock, lane: usize) -> Self {
         let normal = Vec3s::get(&block.normal, lane);
-        let mut inverse_mass = inverse_masses[0] + inverse_masses[1];
-        if EXTRA {
-            let [a, b] = &block.movements;
-            let along_axes = Vec3s::get(a, lane) * inverse_masses[0] + Vec3s::get(b, lane) * inverse_masses[1];
-            inverse_mass = normal.dot(along_axes * normal);
-        }
-        let parting = (b.linear - a.linear).dot(normal);
-        Self { a, b, inverse_masses, dynamic, normal, inverse_mass, parting, pending: L::zero() }
+        Self { a, b, normal, pending: Vec3s::zero(), load: L::zero(), leverage: L::zero() }
     }
 
     #[inline(always)]
-    fn store(mut self, bodies: &SharedBodies<'_>, block: &ContactBlock, lane: usize) {
-        self.apply_linear(block, lane, self.normal * self.pending);
-        bodies.set_velocities(&block.members, lane, [self.a, self.b]);
-    }
-
-    /// The linear effect of an impulse on B, and of its opposite on A.
-    #[inline(always)]
-    fn apply_linear(&mut self, block: &ContactBlock, lane: usize, impulse: Vec3s<L>) {
-        let [mut on_a, mut on_b] = [impulse; 2];
+    fn apply_linear(&mut self, block: &ContactBlock, lane: usize) {
+        let [mut on_a, mut on_b] = [self.pending; 2];
         if EXTRA {
             (on_a, on_b) = (on_a * Vec3s::get(&block.movements[0], lane), on_b * Vec3s::get(&block.movements[1], lane));
         }
-        self.a.linear -= on_a * self.inverse_masses[0];
-        self.b.linear += on_b * self.inverse_masses[1];
+        self.a.linear -= on_a * block.inverse_masses[0].get::<L>(lane);
+        self.b.linear += on_b * block.inverse_masses[1].get::<L>(lane);
+        self.pending = Vec3s::zero();
     }
 
-    /// The angular effect of an impulse along a row.
+    /// The angular effect of an impulse along a row. A body at rest has no arms, and a kinematic one counts as an extra.
     #[inline(always)]
-    fn apply_angular(&mut self, row: &Row, lane: usize, impulse: L) {
-        self.a.angular -= Vec3s::get(&row.arms[0], lane) * L::select(self.dynamic[0], impulse, L::zero());
-        self.b.angular += Vec3s::get(&row.arms[1], lane) * L::select(self.dynamic[1], impulse, L::zero());
+    fn apply_angular(&mut self, block: &ContactBlock, row: &Row, lane: usize, impulse: L) {
+        let [mut on_a, mut on_b] = [impulse; 2];
+        if EXTRA {
+            on_a = L::select(block.inverse_masses[0].get::<L>(lane).gt(L::zero()), impulse, L::zero());
+            on_b = L::select(block.inverse_masses[1].get::<L>(lane).gt(L::zero()), impulse, L::zero());
+        }
+        self.a.angular -= Vec3s::get(&row.arms[0], lane) * on_a;
+        self.b.angular += Vec3s::get(&row.arms[1], lane) * on_b;
     }
 
     #[inline(always)]
@@ -176,93 +195,99 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
         row.turning(lane, self.a.angular, self.b.angular)
     }
 
-    /// Applies an impulse along the normal at one point.
-    #[inline(always)]
-    fn apply_normal_impulse(&mut self, row: &Row, lane: usize, impulse: L) {
-        self.apply_angular(row, lane, impulse);
-        self.parting += impulse * self.inverse_mass;
-        self.pending += impulse;
-    }
-
-    /// Changes a point's impulse to `wanted`, but never to a pull.
-    #[inline(always)]
-    fn set_normal_impulse(&mut self, row: &mut Row, lane: usize, wanted: L) {
-        let impulse = wanted.max(L::zero());
-        self.apply_normal_impulse(row, lane, impulse - row.impulse.get::<L>(lane));
-        row.impulse.set(lane, impulse);
-    }
-
-    /// Applies impulses along the two tangents.
     #[inline(always)]
     fn apply_friction_impulse(&mut self, block: &ContactBlock, lane: usize, tangents: [Vec3s<L>; 2], impulses: [L; 2]) {
-        self.apply_linear(block, lane, tangents[0] * impulses[0] + tangents[1] * impulses[1]);
-        self.apply_angular(&block.tangents[0], lane, impulses[0]);
-        self.apply_angular(&block.tangents[1], lane, impulses[1]);
-    }
-
-    #[inline(always)]
-    fn tangent_directions(&self, block: &ContactBlock, lane: usize) -> [Vec3s<L>; 2] {
-        let tangent = Vec3s::get(&block.tangent, lane);
-        [tangent, self.normal.cross(tangent)]
+        self.pending += tangents[0] * impulses[0] + tangents[1] * impulses[1];
+        self.apply_angular(block, &block.tangents[0], lane, impulses[0]);
+        self.apply_angular(block, &block.tangents[1], lane, impulses[1]);
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn warm_start(&mut self, block: &ContactBlock, lane: usize) {
-        for point in &block.points[..block.members.points()] {
-            self.apply_normal_impulse(&point.row, lane, point.row.impulse.get(lane));
+    fn warm_start(&mut self, block: &ContactBlock, lane: usize, ahead: Ahead) {
+        for (index, point) in block.points[..block.members.points()].iter().enumerate() {
+            ahead.skip(index * size_of::<PointRow>()).fetch::<L>(ContactBlock::bytes_of_point(0), lane);
+            self.load += point.row.impulse.get(lane);
+            self.apply_angular(block, &point.row, lane, point.row.impulse.get(lane));
         }
+        self.pending = self.normal * self.load;
         let impulses = [block.tangents[0].impulse.get(lane), block.tangents[1].impulse.get(lane)];
-        self.apply_friction_impulse(block, lane, self.tangent_directions(block, lane), impulses);
+        self.apply_friction_impulse(block, lane, block.tangent_directions(lane), impulses);
         if block.members.has_twist() {
-            self.apply_angular(&block.twist, lane, block.twist.impulse.get(lane));
+            self.apply_angular(block, &block.twist, lane, block.twist.impulse.get(lane));
         }
     }
 
+    /// Each point sees those before it through their couplings, and not through the bodies, so it has less to wait for.
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn push(&mut self, springs: &Springs, block: &mut ContactBlock, lane: usize) {
-        let (both, most_push_out) = (self.dynamic[0] & self.dynamic[1], block.push_out.get::<L>(lane));
-        let rate = L::select(both, L::splat(springs.dynamic.rate), L::splat(springs.fixed.rate));
-        let firmness = L::select(both, L::splat(1.0 - springs.dynamic.give), L::splat(1.0 - springs.fixed.give));
-        for point in &mut block.points[..block.members.points()] {
-            // A point that is still apart may close its gap in this sub-step, and is then stopped rigidly.
-            let separation = point.separation.get::<L>(lane);
-            let apart = separation.gt(L::zero());
-            let push_out = (separation * rate).max(-most_push_out);
-            let bias = L::select(apart, separation * springs.per_second, push_out);
-            let firmness = L::select(apart, L::splat(1.0), firmness);
-            let speed = self.parting + bias + self.turning(&point.row, lane);
-            let wanted = (point.row.impulse.get::<L>(lane) - point.mass.get::<L>(lane) * speed) * firmness;
-            self.set_normal_impulse(&mut point.row, lane, wanted);
-        }
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    fn relax(&mut self, springs: &Springs, block: &mut ContactBlock, lane: usize) {
-        // Against the order of `push`, so that the first point's head start does not make stacks lean.
-        for point in block.points[..block.members.points()].iter_mut().rev() {
-            let gap = point.separation.get::<L>(lane).max(L::zero());
-            let speed = self.parting + gap * springs.per_second + self.turning(&point.row, lane);
-            let before = point.row.impulse.get::<L>(lane);
-            let mut wanted = before - point.mass.get::<L>(lane) * speed;
-            if block.members.bouncy != 0 {
-                // It must still have its speed when it bounces.
-                let is_coming =
-                    block.restitution.get::<L>(lane).gt(L::zero()) & gap.gt(L::zero()) & before.le(L::zero());
-                wanted = L::select(is_coming, L::zero(), wanted);
+    fn solve_points<const PUSH: bool>(
+        &mut self,
+        springs: &Springs,
+        block: &mut ContactBlock,
+        lane: usize,
+        ahead: Ahead,
+    ) {
+        let softness = if PUSH { springs.softness::<L>(block, lane) } else { Softness::rigid(springs) };
+        let (parting, mut changes) = ((self.b.linear - self.a.linear).dot(self.normal), [L::zero(); 4]);
+        // The passes take them in opposite orders, so that the first point's head start does not make stacks lean.
+        unrolled!(for turn in [0, 1, 2, 3] {
+            let index = if PUSH { turn } else { 3 - turn };
+            if index == 0 || index < block.members.points() {
+                ahead.fetch::<L>(ContactBlock::bytes_of_point(index), lane);
+                let point = &block.points[index];
+                let mut speed =
+                    parting + softness.bias::<PUSH>(point.separation.get(lane)) + self.turning(&point.row, lane);
+                unrolled!(for earlier in [0, 1, 2] {
+                    let other = if PUSH { earlier } else { 3 - earlier };
+                    if earlier < turn && (PUSH || other < block.members.points()) {
+                        speed += block.coupling(index, other).get::<L>(lane) * changes[other];
+                    }
+                });
+                changes[index] = self.change_impulse::<PUSH>(block, (index, lane), speed, &softness);
             }
-            self.set_normal_impulse(&mut point.row, lane, wanted);
+        });
+        let mut total = L::zero();
+        unrolled!(for index in [0, 1, 2, 3] {
+            if index == 0 || index < block.members.points() {
+                self.apply_angular(block, &block.points[index].row, lane, changes[index]);
+                total += changes[index];
+            }
+        });
+        self.pending = self.normal * total;
+    }
+
+    /// Of one point, to take away its `speed`, but never to a pull. Returns the change.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn change_impulse<const PUSH: bool>(
+        &mut self,
+        block: &mut ContactBlock,
+        (index, lane): (usize, usize),
+        speed: L,
+        softness: &Softness<L>,
+    ) -> L {
+        let point = &mut block.points[index];
+        let (before, mass) = (point.row.impulse.get::<L>(lane), point.mass.get::<L>(lane));
+        let (apart, mut change) = (point.separation.get::<L>(lane).gt(L::zero()), -mass * speed);
+        if PUSH {
+            let give = L::select(apart, L::zero(), softness.give);
+            change = (mass * give - mass) * speed - before * give;
+        } else if block.members.bouncy != 0 {
+            // It must still have its speed when it bounces.
+            let is_coming = block.restitution.get::<L>(lane).gt(L::zero()) & apart & before.le(L::zero());
+            change = L::select(is_coming, L::zero(), change);
         }
+        let change = change.max(-before);
+        point.row.impulse.set(lane, before + change);
+        self.load += before + change;
+        self.leverage += (before + change) * point.lever.get::<L>(lane);
+        change
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn resist_rolling(&mut self, pass: Pass, bodies: &SharedBodies<'_>, block: &mut ContactBlock, lane: usize) {
-        let (rows, mut load) = (rolling::Rows::<L>::new(block, lane, bodies.responses), L::zero());
-        for point in &block.points[..block.members.points()] {
-            load += point.row.impulse.get(lane);
-        }
+        let rows = rolling::Rows::<L>::new(block, lane, bodies.responses);
         let impulses = match pass {
             Pass::WarmStart => [block.rolling_impulses[0].get(lane), block.rolling_impulses[1].get(lane)],
-            _ => rows.solve(block, lane, load, &self.a, &self.b),
+            _ => rows.solve(block, lane, self.load, &self.a, &self.b),
         };
         rows.apply(impulses, &mut self.a, &mut self.b);
     }
@@ -270,40 +295,40 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
     /// Coulomb friction, bounded by the points' total impulse and by its moment about the middle.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn solve_friction(&mut self, block: &mut ContactBlock, lane: usize) {
-        let (mut load, mut leverage) = (L::zero(), L::zero());
-        for point in &block.points[..block.members.points()] {
-            load += point.row.impulse.get(lane);
-            leverage += point.row.impulse.get::<L>(lane) * point.lever.get::<L>(lane);
-        }
-        let friction = block.friction.get::<L>(lane);
-        if block.members.has_twist() {
-            let before = block.twist.impulse.get::<L>(lane);
-            let wanted = before - block.twist_mass.get::<L>(lane) * self.turning(&block.twist, lane);
-            let mut most = leverage * friction;
-            if EXTRA && block.members.resists != 0 {
-                most += load * block.resistances[1].get::<L>(lane);
-            }
-            let impulse = wanted.within(most);
-            block.twist.impulse.set(lane, impulse);
-            self.apply_angular(&block.twist, lane, impulse - before);
-        }
-
         if EXTRA {
             // With a locked axis, a push along the normal moves a body along the surface too.
-            self.apply_linear(block, lane, self.normal * self.pending);
-            self.pending = L::zero();
+            self.apply_linear(block, lane);
         }
-        let (tangents, relative) = (self.tangent_directions(block, lane), self.b.linear - self.a.linear);
+        let (tangents, relative) = (block.tangent_directions::<L>(lane), self.b.linear - self.a.linear);
         let mut first = relative.dot(tangents[0]) + self.turning(&block.tangents[0], lane);
         let mut second = relative.dot(tangents[1]) + self.turning(&block.tangents[1], lane);
         if EXTRA {
             (first, second) = (first + block.drift[0].get::<L>(lane), second + block.drift[1].get::<L>(lane));
         }
+
+        let friction = block.friction.get::<L>(lane);
+        if block.members.has_twist() {
+            let (before, mut most) = (block.twist.impulse.get::<L>(lane), self.leverage * friction);
+            if EXTRA && block.members.resists != 0 {
+                most += self.load * block.resistances[1].get::<L>(lane);
+            }
+            let impulse = (before - block.twist_mass.get::<L>(lane) * self.turning(&block.twist, lane)).within(most);
+            block.twist.impulse.set(lane, impulse);
+            first += block.twist_couplings[0].get::<L>(lane) * (impulse - before);
+            second += block.twist_couplings[1].get::<L>(lane) * (impulse - before);
+            self.apply_angular(block, &block.twist, lane, impulse - before);
+        }
+
         let mass = Vec3s::<L>::get(&block.tangent_mass, lane);
         let before: [L; 2] = [block.tangents[0].impulse.get(lane), block.tangents[1].impulse.get(lane)];
         let wanted = [before[0] - (mass.x * first + mass.z * second), before[1] - (mass.z * first + mass.y * second)];
-        let size = (wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt();
-        let share = (load * friction / size.max(L::splat(1e-30))).min(L::splat(1.0));
+        let (squared, most) = (wanted[0] * wanted[0] + wanted[1] * wanted[1], self.load * friction);
+        let (is_loaded, mut share) = (most.gt(L::zero()), L::splat(1.0));
+        let slides = is_loaded & squared.gt(most * most);
+        if slides.any() {
+            share = L::select(slides, most / squared.sqrt().max(L::splat(1e-30)), share);
+        }
+        let share = L::select(is_loaded, share, L::zero());
         let impulses = [wanted[0] * share, wanted[1] * share];
         block.tangents[0].impulse.set(lane, impulses[0]);
         block.tangents[1].impulse.set(lane, impulses[1]);
