@@ -32,8 +32,8 @@ pub(crate) struct Ahead(*const u8);
 
 impl Ahead {
     #[inline(always)]
-    pub fn new<T>(value: *const T) -> Self {
-        Self(value.cast())
+    pub fn new<T>(value: &T) -> Self {
+        Self(core::ptr::from_ref(value).cast())
     }
 
     #[inline(always)]

@@ -60,6 +60,16 @@ impl<L: Lanes> Vec3s<L> {
         self.z.store(&mut z[index..]);
     }
 
+    #[inline(always)]
+    pub(crate) fn from_array([x, y, z]: [L; 3]) -> Self {
+        Self::new(x, y, z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_array(self) -> [L; 3] {
+        [self.x, self.y, self.z]
+    }
+
     /// Parts a gathered row into its vector and its fourth value.
     #[inline(always)]
     pub fn from_row([x, y, z, w]: [L; 4]) -> (Self, L) {

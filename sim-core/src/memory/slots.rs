@@ -137,6 +137,11 @@ impl Slots<'_> {
         self.table[slot as usize].target as usize
     }
 
+    #[inline(always)]
+    pub fn table(&self) -> &[Slot] {
+        &self.table
+    }
+
     pub fn handle(&self, slot: u32) -> Handle {
         Handle { slot, generation: self.table[slot as usize].generation }
     }

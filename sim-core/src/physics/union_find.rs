@@ -10,6 +10,12 @@ impl<'a> UnionFind<'a> {
         Self(parents)
     }
 
+    /// Goes on from some sets, in which each row's parent is itself or an earlier row.
+    pub fn resume(parents: &'a mut [u32]) -> Self {
+        Self(parents)
+    }
+
+    #[inline]
     pub fn root(&mut self, mut row: usize) -> usize {
         while self.0[row] as usize != row {
             self.0[row] = self.0[self.0[row] as usize];
@@ -18,6 +24,7 @@ impl<'a> UnionFind<'a> {
         row
     }
 
+    #[inline]
     pub fn join(&mut self, a: usize, b: usize) {
         let (a, b) = (self.root(a), self.root(b));
         self.0[a.max(b)] = a.min(b) as u32;

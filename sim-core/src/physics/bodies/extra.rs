@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, Quat, Vec3};
 
-use super::{Bodies, BodyDef, BodyKind};
+use super::{Bodies, BodyDef, BodyKind, traits};
 use crate::check;
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s};
 use crate::memory::NONE;
@@ -216,7 +216,9 @@ impl Bodies<'_> {
     }
 
     pub fn set_extra(&mut self, row: usize, extra: Extra) {
-        let (index, owner) = (self.extra[row], self.slot[row]);
+        let (index, owner, of_class) = (self.extra[row], self.slot[row], &mut self.class[row].traits);
+        let is_needed = (extra.movement, extra.surface_velocity, extra.gravity_gain) != (Vec3::ONE, Vec3::ZERO, 1.0);
+        *of_class = *of_class & !traits::CONTACT_EXTRA | (u8::from(is_needed) * traits::CONTACT_EXTRA);
         if (Extra { owner: 0, ..extra }) != Extra::PLAIN {
             self.extra[row] = index.min(self.extras.len() as u32);
             self.extras.put(self.extra[row], Extra { owner, ..extra });

@@ -80,6 +80,8 @@ pub(super) mod traits {
     pub const LINKED: u8 = 1 << 4;
     /// It is static and has no [`Extra`](super::Extra), so it takes none of the room of the bodies that may move.
     pub const PLAIN_STATIC: u8 = 1 << 5;
+    /// Its contacts need its [`Extra`](super::Extra): it has a locked axis or a gravity of its own, or is a conveyor.
+    pub const CONTACT_EXTRA: u8 = 1 << 6;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -90,6 +92,11 @@ pub(super) struct Class {
 }
 
 impl Class {
+    #[inline(always)]
+    pub fn is_dynamic(self) -> bool {
+        self.kind == BodyKind::Dynamic as u8
+    }
+
     pub fn of(body: &BodyDef) -> Self {
         let flags = [(body.events, traits::WATCHED), (body.one_way.is_some(), traits::ONE_WAY)];
         Self { kind: body.kind as u8, traits: flags.into_iter().map(|(flag, bit)| u8::from(flag) * bit).sum() }
@@ -166,7 +173,7 @@ impl Bodies<'_> {
 
     #[inline(always)]
     pub fn is_dynamic(&self, row: usize) -> bool {
-        self.kind(row) == BodyKind::Dynamic
+        self.class[row].is_dynamic()
     }
 
     /// Whether it has any of these [`traits`].

@@ -83,7 +83,7 @@ pub struct RowLayout {
 
 impl RowLayout {
     /// A general joint starts with all its rows locked.
-    pub(super) const fn of(kind: JointKind) -> Self {
+    pub const fn of(kind: JointKind) -> Self {
         let (counts, rows) = match kind {
             JointKind::Ball => ([3, 6], [0, 1, 2, 3, 4, 5]),
             JointKind::Hinge => ([5, 6], [0, 1, 2, 5, 3, 4]),

@@ -146,17 +146,17 @@ impl Run<'_, '_> {
             contacts::bounce(self.schedule.iterated_contacts(), self.motions, self.bounce_rounds, step, meter);
         }
         if done == 0 {
-            self.iterate(Pass::WarmStart);
+            self.iterate(Pass::WarmStart, true);
         }
         // Twice where other constraints act on its bodies: so that they meet them held, and to have the last word.
         self.direct.begin_sub_step(&self.schedule, self.riders, self.motions, team);
-        self.iterate(Pass::Push);
+        self.iterate(Pass::Push, done > 0);
         self.direct.push(&mut self.schedule, self.riders, self.motions, team);
 
         self.motions.advance(step.seconds, team);
         joints::refresh(self.schedule.joints, self.motions, step, done + 1, team);
         self.measure_direct_contacts();
-        self.iterate(Pass::Relax);
+        self.iterate(Pass::Relax, false);
     }
 
     fn measure_direct_contacts(&mut self) {
@@ -174,8 +174,8 @@ impl Run<'_, '_> {
         }
     }
 
-    /// One Gauss-Seidel pass over all that the direct solver does not have.
-    fn iterate(&mut self, pass: Pass) {
+    /// One Gauss-Seidel pass over all that the direct solver does not have. It `pays` what the joints owe their bodies.
+    fn iterate(&mut self, pass: Pass, mut pays: bool) {
         let direct_rows = self.direct.bodies();
         for rider in self.riders.iter_mut().filter(|rider| rider.row as usize >= direct_rows) {
             match pass {
@@ -190,12 +190,13 @@ impl Run<'_, '_> {
         // Taut joints get a sweep of their own first. Without it a hanging net stretches twice as far.
         let joints_alone = matches!(pass, Pass::Push | Pass::Relax) && self.is_taut && !self.schedule.joints.is_empty();
         for with_contacts in [false, true].into_iter().skip(usize::from(!joints_alone)) {
+            let sweep = joints::Sweep { pass, seconds, pays: core::mem::take(&mut pays) };
             self.schedule.apply(self.motions, self.team, |simd, bodies, blocks| match blocks {
                 Blocks::Contacts(_, blocks) if with_contacts => {
                     dispatch!(simd, contacts::apply(pass, springs, bodies, blocks));
                 }
                 Blocks::Joints(_, blocks) => {
-                    dispatch!(simd, joints::apply(pass, seconds, bodies, blocks));
+                    dispatch!(simd, joints::apply(sweep, bodies, blocks));
                 }
                 _ => {}
             });

@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::entry::READ_ONLY;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::columns::padded;
-use crate::physics::bodies::{Bodies, Extra};
+use crate::physics::bodies::{Bodies, Class, Extra, traits};
+use crate::physics::colliders::KeyRows;
 use crate::physics::parameters::Parameters;
 use crate::physics::shapes::PackedShape;
 use crate::physics::space::Space;
@@ -54,10 +55,27 @@ impl<'a> BodyView<'a> {
         Lanes::max(Lanes::max(across.x, across.y), across.z)
     }
 
-    /// A body's row in the base batch, where one row stands for every body at rest.
     #[inline(always)]
-    pub fn solver_row(&self, row: usize) -> u32 {
-        let if_awake = row as u32 | if self.inverse_mass(row) == 0.0 { READ_ONLY } else { 0 };
-        core::hint::select_unpredictable(row < self.awake, if_awake, padded(self.awake) as u32 | READ_ONLY)
+    pub fn rows(&self) -> SolverRows<'a> {
+        SolverRows { keys: self.space.rows(), classes: &self.bodies.class, awake: self.awake }
+    }
+}
+
+/// The bodies' rows in the base batch, where one row stands for every body at rest.
+#[derive(Clone, Copy)]
+pub(super) struct SolverRows<'a> {
+    pub keys: KeyRows<'a>,
+    classes: &'a [Class],
+    awake: usize,
+}
+
+impl SolverRows<'_> {
+    /// Also says whether the body's contacts are to be marked [`EXTRA`](super::entry::marks::EXTRA).
+    #[inline(always)]
+    pub fn of(self, row: usize) -> (u32, bool) {
+        let (class, is_awake) = (self.classes[row], row < self.awake);
+        let if_awake = row as u32 | if class.is_dynamic() { 0 } else { READ_ONLY };
+        let has_extra = (class.traits & traits::CONTACT_EXTRA != 0) | (is_awake & !class.is_dynamic());
+        (core::hint::select_unpredictable(is_awake, if_awake, padded(self.awake) as u32 | READ_ONLY), has_extra)
     }
 }

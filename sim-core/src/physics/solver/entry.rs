@@ -29,7 +29,7 @@ pub(super) struct Entry {
 /// The bits of [`Entry::marks`].
 pub(super) mod marks {
     pub const BOUNCY: u8 = 1;
-    /// One of its bodies is kinematic or has an [`Extra`](crate::physics::bodies::Extra), or it [`RESISTS`].
+    /// One of its bodies is kinematic or has [an extra](crate::physics::bodies::traits::CONTACT_EXTRA), or it [`RESISTS`].
     pub const EXTRA: u8 = 2;
     /// Its pair has further contacts.
     pub const FOLLOWED: u8 = 4;
@@ -40,6 +40,8 @@ pub(super) mod marks {
     pub const RESISTS: u8 = 32;
     /// Its impulse is wanted for an impact.
     pub const MEASURED: u8 = 64;
+    /// It is a joint that locks every row.
+    pub const WELD: u8 = 128;
 }
 
 impl Entry {

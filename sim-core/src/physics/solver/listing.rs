@@ -1,15 +1,15 @@
-//! Lists the awake contacts and joints, each with its bodies, its colour and what it demands of the solver.
+//! Lists the awake contacts and joints, each with its bodies and its colour.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::body_view::BodyView;
-use super::effort::Demands;
-use super::entry::{Entry, READ_ONLY, marks, readable};
+use super::body_view::{BodyView, SolverRows};
+use super::demand::Demand;
+use super::entry::{Entry, READ_ONLY, marks};
 use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::colliders::Key;
-use crate::physics::contacts::{Contacts, Manifold, OVERFLOW, Pair, link_marks};
+use crate::physics::contacts::{Contacts, Link, OVERFLOW, Pair, link_marks};
 use crate::physics::joints::Record;
 use crate::threads::split::Chunks;
 use crate::threads::team::ThreadTeam;
@@ -38,21 +38,19 @@ struct Tally {
 /// Also returns how many of them are contacts.
 pub(super) fn list<'a>(
     view: &BodyView<'_>,
-    demands: &Demands<'_>,
     contacts: &Contacts<'_>,
-    joints: &mut [Record],
+    joints: &[Record],
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
 ) -> (&'a mut [Entry], u32) {
     let entries = scratch.scratch::<Entry>(contacts.links.len() + joints.len());
-    let contact_count = scratch.scoped(|scratch| Lister { view, demands, contacts }.list(entries, scratch, team));
-    let joint_count = list_joints(view, demands, joints, &mut entries[contact_count..], scratch);
+    let contact_count = scratch.scoped(|scratch| Lister { view, contacts }.list(entries, scratch, team));
+    let joint_count = list_joints(view, joints, &mut entries[contact_count..], scratch);
     (&mut entries[..contact_count + joint_count], contact_count as u32)
 }
 
 struct Lister<'a> {
     view: &'a BodyView<'a>,
-    demands: &'a Demands<'a>,
     contacts: &'a Contacts<'a>,
 }
 
@@ -75,7 +73,7 @@ impl Lister<'_> {
             let mut entry = entries[first];
             while entry.marks & marks::FOLLOWED != 0 {
                 let link = &self.contacts.links[entry.constraint as usize];
-                entry = self.entry(link.next, [link.a.0, link.b.0]);
+                entry = self.entry((self.view.rows(), &self.contacts.links), link.next, [link.a.0, link.b.0]);
                 (entries[count], count) = (entry, count + 1);
             }
         }
@@ -89,63 +87,53 @@ impl Lister<'_> {
             entries[count] = Entry { constraint: pair.contact, rows: [pair.a.0, pair.b.0], ..Entry::zeroed() };
             count += usize::from(pair.contact != NONE);
         }
+        let (rows, links) = (self.view.rows(), &*self.contacts.links);
         for entry in &mut entries[..count] {
-            *entry = self.entry(entry.constraint, entry.rows);
+            *entry = self.entry((rows, links), entry.constraint, entry.rows);
             marks |= entry.marks;
         }
         Tally { count: count as u32, marks: marks.into() }
     }
 
     #[inline(always)]
-    fn entry(&self, contact: u32, keys @ [a, b]: [u32; 2]) -> Entry {
-        let (view, link) = (self.view, &self.contacts.links[contact as usize]);
-        let (a, b) = (view.space.row(Key(a)), view.space.row(Key(b)));
-        let rows = [view.solver_row(a), view.solver_row(b)];
+    fn entry(&self, (all, links): (SolverRows<'_>, &[Link]), contact: u32, keys @ [a, b]: [u32; 2]) -> Entry {
+        let (link, [a, b]) = (&links[contact as usize], [all.keys.row(Key(a)), all.keys.row(Key(b))]);
+        let ((of_a, a_has_extra), (of_b, b_has_extra)) = (all.of(a), all.of(b));
+        let rows = [of_a, of_b];
         assert!(rows[0] & rows[1] & READ_ONLY == 0, "a contact has no awake dynamic body: the state is corrupt");
         assert!(
             [link.a.0, link.b.0] == keys && link.colour <= OVERFLOW,
             "a contact is another's: the state is corrupt"
         );
-        let has_extra =
-            !view.bodies.extras.is_empty() && (view.bodies.extra[a] != NONE || view.bodies.extra[b] != NONE);
-        let is_kinematic = readable(rows[0].max(rows[1])) < view.awake && (rows[0] | rows[1]) & READ_ONLY != 0;
-        let manifold = &self.contacts.manifolds[contact as usize];
         let is_deep = link.marks & link_marks::DEEP != 0
-            || (link.marks & link_marks::NEW != 0 && self.was_put_there([a, b], manifold));
+            || (link.marks & link_marks::NEW != 0 && self.was_put_there([a, b], contact));
         let marks = (link.marks & link_marks::BOUNCY)
             | (u8::from(is_deep) * marks::DEEP)
             | (u8::from(link.marks & link_marks::RESISTS != 0) * (marks::RESISTS | marks::EXTRA))
             | (u8::from(link.marks & link_marks::MEASURED != 0) * marks::MEASURED)
-            | (u8::from(has_extra | is_kinematic) * marks::EXTRA)
+            | (u8::from(a_has_extra | b_has_extra) * marks::EXTRA)
             | (u8::from(link.next != NONE) * marks::FOLLOWED);
-        let demand = self.demands.of_contact([a, b], link, manifold);
-        Entry { constraint: contact, rows, colour: link.colour, form: link.points, marks, demand }
+        Entry { constraint: contact, rows, colour: link.colour, form: link.points, marks, demand: Demand::NONE }
     }
 
     /// Whether two bodies overlap by far more than they have just moved.
     #[inline(never)]
-    fn was_put_there(&self, rows: [usize; 2], manifold: &Manifold) -> bool {
+    fn was_put_there(&self, rows: [usize; 2], contact: u32) -> bool {
         let [a, b] = rows.map(|row| self.view.bodies.travel[row]);
-        -manifold.least_separation() > 2.0 * (a.shift.distance(b.shift) + a.turn_metres + b.turn_metres)
+        -self.contacts.manifolds[contact as usize].least_separation()
+            > 2.0 * (a.shift.distance(b.shift) + a.turn_metres + b.turn_metres)
     }
 }
 
 /// Each takes the first colour that no contact or earlier joint of its bodies has.
-fn list_joints(
-    view: &BodyView<'_>,
-    demands: &Demands<'_>,
-    joints: &mut [Record],
-    entries: &mut [Entry],
-    scratch: &Arena<'_>,
-) -> usize {
+fn list_joints(view: &BodyView<'_>, joints: &[Record], entries: &mut [Entry], scratch: &Arena<'_>) -> usize {
     if joints.is_empty() {
         return 0;
     }
-    let (taken, mut count) = (scratch.scratch::<u32>(view.awake), 0);
+    let (taken, all, mut count) = (scratch.scratch::<u32>(view.awake), view.rows(), 0);
     taken.copy_from_slice(&view.bodies.colours[..view.awake]);
     for (joint, record) in (0..).zip(joints) {
-        let bodies = record.bodies.map(|slot| view.bodies.row(slot));
-        let rows = bodies.map(|row| view.solver_row(row));
+        let rows = record.bodies.map(|slot| all.of(all.keys.row(Key::sole(slot))).0);
         if rows[0] & rows[1] & READ_ONLY != 0 {
             continue;
         }
@@ -154,8 +142,8 @@ fn list_joints(
         for row in rows.into_iter().filter(|&row| row & READ_ONLY == 0 && colour != OVERFLOW) {
             taken[row as usize] |= 1 << colour;
         }
-        let (form, demand) = (record.kind() as u8, demands.of_joint(bodies, record));
-        entries[count] = Entry { constraint: joint, rows, colour, form, marks: marks::JOINT, demand };
+        let (form, marks) = (record.kind() as u8, marks::JOINT | (u8::from(record.is_weld()) * marks::WELD));
+        entries[count] = Entry { constraint: joint, rows, colour, form, marks, demand: Demand::NONE };
         count += 1;
     }
     count

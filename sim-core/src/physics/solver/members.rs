@@ -20,7 +20,7 @@ pub struct Members {
     /// The most points that any of its contacts has, or the kind of its joints.
     pub form: u32,
     pub bouncy: u32,
-    /// Whether any of its bodies has an [`Extra`](crate::physics::bodies::Extra).
+    /// Whether any of its contacts is marked [`EXTRA`](marks::EXTRA).
     pub extra: u32,
     /// One bit for each lane whose contact is [deep](crate::physics::solver::contacts::push_out).
     pub deep: u32,
@@ -28,8 +28,8 @@ pub struct Members {
     pub measured: u32,
     /// Whether any of its contacts resists rolling or spinning.
     pub resists: u32,
-    /// Whether its joints have their rows in different orders, and so go one at a time.
-    pub is_mixed: u32,
+    /// The number of its joints' form.
+    pub joint_form: u32,
     /// Whether the direct solver has its constraints.
     pub direct: u32,
     /// Whether any of its joints has one, or still has its impulse.

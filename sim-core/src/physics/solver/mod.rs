@@ -6,6 +6,7 @@
 mod batch;
 mod body_rows;
 mod body_view;
+mod constrained;
 mod contacts;
 mod demand;
 mod direct;
@@ -23,6 +24,7 @@ mod sub_step;
 
 use self::batch::{Batch, Constraints};
 use self::body_view::BodyView;
+use self::constrained::Constrained;
 use self::effort::{Demands, Plan};
 use self::motion::Motions;
 use self::sub_step::SubStep;
@@ -64,12 +66,12 @@ pub(super) fn solve<'a>(
     let view = &BodyView::new(space, parameters);
     let riders = riders::list(view, characters, scratch);
 
-    let demands = Demands::new(view, &joints.list, &joints.graph, riders, scratch);
-    let (entries, solved_contacts) = listing::list(view, &demands, contacts, &mut joints.list, scratch, team);
-    let plan = Plan::new(view, entries, &joints.list, parameters.solver_budget, scratch);
-    let ridden = riders.iter().map(|rider| rider.row);
-    let mut motions = Motions::begin(view, (entries, ridden), plan.starved_joints(&joints.list), scratch, team);
+    let (entries, solved_contacts) = listing::list(view, contacts, &joints.list, scratch, team);
+    let constrained = Constrained::find(view, entries, riders.iter().map(|rider| rider.row), scratch);
+    let demands = Demands::judge(view, entries, (contacts, joints), (constrained, riders), scratch, team);
+    let plan = Plan::new(view, (entries, demands), &joints.list, parameters.solver_budget, scratch);
 
+    let mut motions = Motions::begin(view, (entries, constrained), plan.starved_joints(), scratch, team);
     let mut constraints = Constraints { contacts, joints: &mut joints.list, general: &mut joints.general, meter };
     let promoted = promotion::solve(view, &plan, (&mut motions, riders), &mut constraints, scratch, team);
     let (entries, riders) = (plan.retain_base(entries), riders::retain(riders, |row| plan.is_base(row)));

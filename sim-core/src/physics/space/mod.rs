@@ -11,7 +11,7 @@ pub(super) use self::filter::Exclusions;
 pub(super) use self::forecast::{Forecast, Forecasts};
 pub(super) use self::trees::{LEAST_MARGIN_METRES, loosen};
 use super::bodies::Bodies;
-use super::colliders::{self, ColliderId, ColliderView, Colliders, Key};
+use super::colliders::{self, ColliderId, ColliderView, Colliders, Key, KeyRows};
 use super::geometry::{DynamicTree, RefitTree};
 use super::shapes::Shapes;
 use crate::memory::library::Uses;
@@ -58,6 +58,12 @@ impl Space<'_> {
     #[inline(always)]
     pub fn row(&self, key: Key) -> usize {
         self.bodies.row(self.colliders.body_slot(key))
+    }
+
+    /// The same for many.
+    #[inline(always)]
+    pub fn rows(&self) -> KeyRows<'_> {
+        self.colliders.rows(&self.bodies)
     }
 
     /// Calls `change` with the key of each of a body's colliders. It may take that one off.

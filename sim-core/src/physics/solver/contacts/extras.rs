@@ -1,10 +1,10 @@
-//! What a contact must know of bodies that are off centre, have locked axes, or are conveyors.
+//! What a contact must know of bodies that have locked axes or a gravity of their own, or are conveyors.
 
 use glam::Vec3;
 
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
 use crate::physics::bodies::{Extra, Extras};
-use crate::physics::contacts::{Link, Manifolds};
+use crate::physics::contacts::Link;
 use crate::physics::solver::body_view::BodyView;
 
 /// A contact takes a locked axis to have this share of the body's freedom. With none, a contact that is almost along
@@ -13,8 +13,6 @@ const LOCKED_SHARE: f32 = 0.01;
 
 /// For one contact in each lane, in the world's frame.
 pub struct ContactExtras<L> {
-    /// From each body's origin.
-    centres: [Vec3s<L>; 2],
     pub movements: [Vec3s<L>; 2],
     pub gravity_gains: [L; 2],
     /// The velocity of B's surface, less that of A's.
@@ -24,8 +22,7 @@ pub struct ContactExtras<L> {
 impl<L: Lanes> ContactExtras<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn gather(view: &BodyView<'_>, links: &[Link], contacts: &[u32]) -> Self {
-        let (centres, movements) = ([Vec3s::zero(); 2], [Vec3s::zero(); 2]);
-        let mut all = Self { centres, movements, gravity_gains: [L::zero(); 2], drift: Vec3s::zero() };
+        let mut all = Self { movements: [Vec3s::zero(); 2], gravity_gains: [L::zero(); 2], drift: Vec3s::zero() };
         for side in 0..2 {
             let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
             for (lane, &contact) in contacts.iter().enumerate() {
@@ -35,20 +32,10 @@ impl<L: Lanes> ContactExtras<L> {
                 }
             }
             let (rotation, extra) = (view.bodies.poses::<L>(&rows).rotation, Extras::<L>::gather(|lane| extras[lane]));
-            all.centres[side] = rotation.rotate(extra.centre);
             (all.movements[side], all.gravity_gains[side]) = (extra.movement, extra.gravity_gain);
             all.drift = rotation.rotate(extra.surface_velocity) - all.drift;
         }
         all
-    }
-
-    /// From the bodies' origins to their centres.
-    #[inline(always)]
-    pub fn move_anchors(&self, manifold: &mut Manifolds<L>) {
-        manifold.offset += self.centres[0] - self.centres[1];
-        for anchor in &mut manifold.anchor {
-            *anchor -= self.centres[0];
-        }
     }
 
     /// Of the two bodies together, along each axis.

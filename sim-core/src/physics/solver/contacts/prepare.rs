@@ -46,14 +46,18 @@ pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], 
             } else {
                 None
             };
+            let (of_a, of_b) = (
+                members.side::<L>(0, lane).of(inputs.motions.responses),
+                members.side::<L>(1, lane).of(inputs.motions.responses),
+            );
             let mut contact = Contact {
                 extras,
                 manifold: Manifolds::<L>::gather(|lane| manifolds[lane]),
-                a: Responses::gather(members.side::<L>(0, lane).of(inputs.motions.responses)),
-                b: Responses::gather(members.side::<L>(1, lane).of(inputs.motions.responses)),
+                a: Responses::gather(of_a),
+                b: Responses::gather(of_b),
             };
-            if let Some(extras) = &contact.extras {
-                extras.move_anchors(&mut contact.manifold);
+            if !inputs.view.bodies.extras.is_empty() {
+                contact.move_anchors(Responses::gather_centres(of_a), Responses::gather_centres(of_b));
             }
             contact.prepare(block, lane, inputs.step.scale);
             contact.prepare_push_out(block, lane, inputs.step);
@@ -75,6 +79,15 @@ struct Contact<L> {
 }
 
 impl<L: Lanes> Contact<L> {
+    /// From the bodies' origins to their centres.
+    #[inline(always)]
+    fn move_anchors(&mut self, a: Vec3s<L>, b: Vec3s<L>) {
+        self.manifold.offset += a - b;
+        for anchor in &mut self.manifold.anchor {
+            *anchor -= a;
+        }
+    }
+
     #[inline(always)]
     fn prepare(&self, block: &mut ContactBlock, lane: usize, scale: f32) {
         let (manifold, points) = (&self.manifold, block.members.points());

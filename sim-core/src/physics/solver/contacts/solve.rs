@@ -80,7 +80,7 @@ impl<L: Lanes> Softness<L> {
 pub fn apply<L: Lanes>(pass: Pass, springs: &Springs, bodies: &SharedBodies<'_>, mut blocks: &mut [ContactBlock]) {
     while let Some(block) = blocks.split_off_first_mut() {
         // Two ahead, since main memory takes about a block's time to answer.
-        let ahead = Ahead::new(blocks.get(1).map_or(core::ptr::from_ref(block), core::ptr::from_ref));
+        let ahead = Ahead::new(blocks.get(1).unwrap_or(block));
         // Compiled twice, so that plain bodies pay nothing for the others.
         match block.members.extra {
             0 => apply_to::<L, false>(pass, springs, bodies, block, ahead),

@@ -8,8 +8,8 @@
 
 use glam::Vec3;
 
-use super::forecast::motion_sub_steps;
 use super::islands::{HardIslands, Island};
+use super::joints::Strain;
 use crate::Effort;
 use crate::lanes::Lanes;
 use crate::memory::Arena;
@@ -86,6 +86,7 @@ fn is_lasting(island: &Island) -> bool {
 pub struct Allocator<'a, 'p> {
     view: &'a BodyView<'a>,
     joints: &'a [Record],
+    strains: &'a [Strain],
     patterns: &'a mut Patterns<'p>,
     /// Neither spent nor reserved.
     left: u64,
@@ -94,8 +95,21 @@ pub struct Allocator<'a, 'p> {
 }
 
 impl<'a, 'p> Allocator<'a, 'p> {
-    pub fn new(view: &'a BodyView<'a>, joints: &'a [Record], budget: u32, patterns: &'a mut Patterns<'p>) -> Self {
-        Self { view, joints, patterns, left: budget.into(), batches: 0, effort: Effort { budget, ..Effort::default() } }
+    pub fn new(
+        view: &'a BodyView<'a>,
+        (joints, strains): (&'a [Record], &'a [Strain]),
+        budget: u32,
+        patterns: &'a mut Patterns<'p>,
+    ) -> Self {
+        Self {
+            view,
+            joints,
+            strains,
+            patterns,
+            left: budget.into(),
+            batches: 0,
+            effort: Effort { budget, ..Effort::default() },
+        }
     }
 
     /// Returns the batches' counts of sub-steps, as bits, and what has been spent so far.
@@ -262,9 +276,7 @@ impl<'a, 'p> Allocator<'a, 'p> {
 
     fn wanted_by_joints(&self, entries: &[Entry], margin: f32) -> u32 {
         let joints = entries.iter().filter(|entry| entry.is_joint());
-        joints
-            .map(|entry| motion_sub_steps(self.view, &self.joints[entry.constraint as usize], margin))
-            .fold(1, u32::max)
+        joints.map(|entry| self.strains[entry.constraint as usize].sub_steps(margin)).fold(1, u32::max)
     }
 
     /// Takes the most sub-steps from `least` to `most` that there is room for. `work` gives what a count is sure to spend,

@@ -15,7 +15,7 @@ const GRAVE_SEVERITY: u8 = 4;
 pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
     let constraints = capacities.contacts as u64 + capacities.joints as u64;
     let bodies = if constraints == 0 { 0 } else { capacities.moving_bodies() as u64 };
-    4 * bytes_of::<u32>(bodies) + bytes_of::<Island>(bodies) + bytes_of::<Entry>(constraints)
+    3 * bytes_of::<u32>(bodies) + bytes_of::<Island>(bodies) + bytes_of::<Entry>(constraints)
 }
 
 /// Dynamic bodies that touch or are jointed.
@@ -60,14 +60,22 @@ pub struct HardIslands<'a> {
 
 impl<'a> HardIslands<'a> {
     /// `entries` has the contacts and then the joints. Only the islands that are `hopeful` have theirs gathered.
-    pub fn find(entries: &[Entry], awake: usize, hopeful: impl Fn(&Island) -> bool, scratch: &'a Arena<'_>) -> Self {
+    pub fn find(
+        entries: &[Entry],
+        (awake, articulations): (usize, &'a [u32]),
+        hopeful: impl Fn(&Island) -> bool,
+        scratch: &'a Arena<'_>,
+    ) -> Self {
         if entries.iter().fold(Demand::NONE, |all, entry| all.and(entry.demand)) == Demand::NONE {
             return Self::default();
         }
         let (contacts, joints) = entries.split_at(entries.partition_point(|entry| !entry.is_joint()));
-        let (mut sets, articulations) = (UnionFind::new(scratch.scratch(awake)), scratch.scratch::<u32>(awake));
-        joints.iter().filter_map(Entry::dynamic_rows).for_each(|[a, b]| sets.join(a, b));
-        articulations.copy_from_slice(sets.roots());
+        let parents = scratch.scratch(awake);
+        parents
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(parent, row)| *parent = *articulations.get(row as usize).unwrap_or(&row));
+        let mut sets = UnionFind::resume(parents);
         contacts.iter().filter_map(Entry::dynamic_rows).for_each(|[a, b]| sets.join(a, b));
         let roots = sets.roots();
 

@@ -1,37 +1,88 @@
 //! Decides what each hard island is given, under the tick's budget.
 //!
+//! A soft constraint sags by its load times its bodies' inverse masses times the square of the sub-step. That is known
+//! before it happens, and is still known while a hard island is being kept from it.
+//!
 //! Every decision follows from state and counted work. A unit of work is one contact through one sub-step.
 
 mod allocation;
-mod forecast;
+mod contacts;
 mod islands;
+mod joints;
 mod load;
 
 use self::allocation::Allocator;
-pub(super) use self::forecast::Demands;
+use self::contacts::ContactDemands;
 use self::islands::HardIslands;
+use self::joints::Strain;
+use self::load::Loads;
 use super::body_view::BodyView;
+use super::constrained::Constrained;
 use super::demand::Demand;
 use super::direct::{self, Patterns};
 use super::entry::Entry;
 use super::entry::{DIRECT, READ_ONLY};
-use crate::lanes::Lanes;
+use super::riders::Rider;
 use crate::memory::Arena;
 use crate::physics::constants::SUB_STEPS;
-use crate::physics::joints::Record;
+use crate::physics::contacts::Contacts;
+use crate::physics::joints::{Joints, Record};
+use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Effort};
 
 /// A starved link is lent inertia until its tension swings it by no more than this phase in a sub-step.
 const LINK_RADIANS_PER_SUB_STEP: f32 = 0.3;
 
+/// A body that bears this many times its own weight makes the iteration slow, and not only soft.
+const STIFF_LOAD_RATIO: f32 = 4.0;
+
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     crate::memory::layout::bytes_of::<u32>(capacities.moving_bodies() as u64)
+        + crate::memory::layout::bytes_of::<Strain>(capacities.joints as u64)
         + load::scratch_bytes(capacities)
         + islands::scratch_bytes(capacities)
         + direct::pattern_bytes(capacities)
 }
 
+/// Of a soft constraint that gives way by `sag`, in the base batch.
+#[inline(always)]
+fn compliance(sag: f32, tick_seconds: f32) -> f32 {
+    let seconds = tick_seconds / SUB_STEPS as f32;
+    sag * seconds * seconds
+}
+
+/// What was found in working out the constraints' demands.
+#[derive(Default)]
+pub(super) struct Demands<'a> {
+    articulations: &'a [u32],
+    strains: &'a [Strain],
+}
+
+impl<'a> Demands<'a> {
+    /// Gives each of the entries its demand.
+    pub fn judge(
+        view: &BodyView<'_>,
+        entries: &mut [Entry],
+        (contacts, joints): (&Contacts<'_>, &mut Joints<'_>),
+        (constrained, riders): (Constrained<'_>, &[Rider]),
+        scratch: &'a Arena<'_>,
+        team: &ThreadTeam<'_>,
+    ) -> Self {
+        if entries.is_empty() {
+            return Self::default();
+        }
+        let (of_contacts, of_joints) = entries.split_at_mut(entries.partition_point(|entry| !entry.is_joint()));
+        let Loads { bodies: loads, articulations } =
+            Loads::new(view, (of_joints, &joints.graph), (constrained, riders), scratch, team);
+        let (links, manifolds) = (&*contacts.links, &*contacts.manifolds);
+        ContactDemands { loads, links, manifolds, gravity: view.gravity, tick_seconds: view.tick_seconds }
+            .judge(of_contacts, team);
+        Self { articulations, strains: joints::judge(view, loads, (of_joints, &mut joints.list), scratch, team) }
+    }
+}
+
 pub(super) struct Plan<'a> {
+    strains: &'a [Strain],
     view: &'a BodyView<'a>,
     islands: HardIslands<'a>,
     pub patterns: Patterns<'a>,
@@ -44,16 +95,21 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(
         view: &'a BodyView<'a>,
-        entries: &[Entry],
+        (entries, Demands { articulations, strains }): (&[Entry], Demands<'a>),
         joints: &[Record],
         budget: u32,
         scratch: &'a Arena<'_>,
     ) -> Self {
-        let mut islands =
-            HardIslands::find(entries, view.awake, |island| allocation::is_hopeful(island, budget), scratch);
+        let mut islands = HardIslands::find(
+            entries,
+            (view.awake, articulations),
+            |island| allocation::is_hopeful(island, budget),
+            scratch,
+        );
         let mut patterns = Patterns::new(view.awake, islands.entries.len(), scratch);
-        let (batches, effort) = Allocator::new(view, joints, budget, &mut patterns).allocate(&mut islands, scratch);
-        Self { view, islands, patterns, batches, effort }
+        let (batches, effort) =
+            Allocator::new(view, (joints, strains), budget, &mut patterns).allocate(&mut islands, scratch);
+        Self { strains, view, islands, patterns, batches, effort }
     }
 
     /// Each one's count of sub-steps.
@@ -110,19 +166,17 @@ impl<'a> Plan<'a> {
     ///
     /// A link under tension is a stiff spring about its own centre, and one with too little inertia for the sub-step flails
     /// and tears the chain (Andrews, Teichmann and Kry). With this a starved chain only stretches.
-    pub fn starved_joints(&self, joints: &'a [Record]) -> impl Iterator<Item = (usize, f32)> {
+    pub fn starved_joints(&self) -> impl Iterator<Item = (usize, f32)> {
         self.islands.list.iter().flat_map(move |island| {
             let seconds = self.view.tick_seconds / f32::from(island.sub_steps.max(SUB_STEPS as u16));
             let is_starved =
                 |entry: &&Entry| entry.is_joint() && entry.colour != DIRECT && entry.demand.is(Demand::STIFF);
             self.islands.entries[island.range()].iter().filter(is_starved).flat_map(move |entry| {
-                let joint = &joints[entry.constraint as usize];
-                let (force, period) =
-                    (Lanes::max(joint.load[0], joint.sustained_load[0]), seconds / LINK_RADIANS_PER_SUB_STEP);
-                let dynamic = entry.rows.into_iter().zip(joint.anchors).filter(|(row, _)| row & READ_ONLY == 0);
-                dynamic.map(move |(row, anchor)| {
-                    (row as usize, force * anchor.distance(self.view.extra(row as usize).centre) * period * period)
-                })
+                let period = seconds / LINK_RADIANS_PER_SUB_STEP;
+                let sides = entry.rows.into_iter().zip(self.strains[entry.constraint as usize].tensions);
+                sides
+                    .filter(|(row, _)| row & READ_ONLY == 0)
+                    .map(move |(row, tension)| (row as usize, tension * period * period))
             })
         })
     }

@@ -1,7 +1,11 @@
 //! Sixteen joints as the solver sees them.
 
+use core::mem::offset_of;
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
+use super::form::{ANY, Direction, Form, for_rows};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
 use crate::physics::constants::FADE_PER_TICK;
 use crate::physics::joints::JointKind;
@@ -11,13 +15,19 @@ use crate::physics::joints::{
 use crate::physics::solver::members::Members;
 use crate::physics::solver::sub_step::SubStep;
 
-/// One of a joint's bodies.
+/// One of a joint's bodies. Both of these are against the body's attitude.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Side {
-    /// From its centre to the anchor. This and the frame are against the body's attitude.
+    /// From its centre to the anchor.
     pub arm: [Block; 3],
     pub frame: [Block; 4],
+}
+
+/// How that body gives way.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Mobility {
     /// Along each of the world's axes.
     pub inverse_mass: [Block; 3],
     pub weight: Block,
@@ -29,43 +39,46 @@ pub struct Side {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Row {
-    /// Of the force, if it is a force and not a torque.
-    pub direction: [Block; 3],
     /// The scaled torque of a unit impulse, on A and on B.
     pub arms: [[Block; 3]; 2],
     /// C: how far the joint is from zero along it.
     pub offset: Block,
     /// The mean rate of C over the next sub-step, less J v. Without it, whatever whirls or swings loses energy.
     pub curvature: Block,
+    /// Its coupling with each row up to itself, with the locked rows eliminated.
+    pub factors: [Block; 6],
+    /// Of the force. It is kept only if the form does not say it, or for the direct solver.
+    pub direction: [Block; 3],
 }
 
+/// What every pass reads comes first.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct JointBlock {
     pub members: Members,
-    pub layouts: [RowLayout; BLOCK_LANES],
-    pub sides: [Side; 2],
-    /// From A's centre to B's, at the start of the tick.
-    pub apart: [Block; 3],
+    pub mobilities: [Mobility; 2],
     /// The share of an error that is closed in a second.
     pub closing_rate: Block,
     /// How fast a small tear may be closed.
     pub closing_speed: Block,
     pub impulses: ImpulseLanes,
-    pub position: Block,
+    /// What the impulses lack, because the rows have moved since they were applied: a force and a torque on each body.
+    pub owed: [[Block; 3]; 3],
     pub rows: [Row; 6],
-    /// The lower triangle of the rows' coupling, with the locked rows eliminated.
-    pub factors: [[Block; 6]; 6],
+
+    /// From A's centre to B's, at the start of the tick.
+    pub apart: [Block; 3],
+    /// Of the impulses, over the sub-steps.
+    pub force_sum: [Block; 3],
+    pub torque_sum: [Block; 3],
+    pub sides: [Side; 2],
+    pub position: Block,
     /// Within a half turn of zero.
     pub twist: Block,
     /// The way that the axis has swung, as shares of the two swing rows.
     pub swing_shares: [Block; 2],
     pub swing_angle: Block,
-    /// What the impulses lack, because the rows have moved since they were applied: a force and a torque on each body.
-    pub owed: [[Block; 3]; 3],
-    /// Of the impulses, over the sub-steps.
-    pub force_sum: [Block; 3],
-    pub torque_sum: [Block; 3],
+    pub layouts: [RowLayout; BLOCK_LANES],
     /// These two are by free row. Only a general joint has more than the first settings.
     pub drives: [DriveLanes; 6],
     pub all_settings: [AxisSettingLanes; 6],
@@ -83,61 +96,77 @@ impl JointBlock {
         self.layouts[lane % BLOCK_LANES]
     }
 
-    /// How many rows are locked, and how many there are.
     #[inline(always)]
-    pub fn counts(&self, lane: usize) -> (usize, usize) {
-        (self.layout(lane).locked(), self.layout(lane).count())
+    pub(super) fn form<const FORM: usize>(&self, lane: usize) -> Form<FORM> {
+        Form::new(self.kind(), self.layout(lane))
     }
 
     #[inline(always)]
     pub fn settings(&self, free: usize) -> &AxisSettingLanes {
-        &self.all_settings[if self.kind() == JointKind::General { free } else { 0 }]
+        &self.all_settings[self.form::<ANY>(0).settings(free)]
     }
 
-    /// Whether a free row has limits, a speed and a rest position. A ball's swings have only its twist's strengths.
     #[inline(always)]
     pub fn has_target(&self, free: usize) -> bool {
-        free == 0 || self.kind() == JointKind::General
+        self.form::<ANY>(0).has_target(free)
     }
 
-    /// Whether they are ball joints with nothing else to them, which the passes solve.
+    /// Those that every pass reads, if it has this many rows, up to the rows.
     #[inline(always)]
-    pub fn is_of_points(&self) -> bool {
-        self.members.form == JointKind::Ball as u32 && self.members.direct == 0 && self.layouts[0].counts[1] == 3
+    pub(super) fn bytes_of_head(rows: usize) -> Range<usize> {
+        0..offset_of!(Self, impulses) + rows * size_of::<Block>()
+    }
+
+    /// Those that are in use, but for its direction.
+    #[inline(always)]
+    pub(super) fn bytes_of_row(index: usize) -> Range<usize> {
+        let start = offset_of!(Self, rows) + index * size_of::<Row>();
+        start..start + offset_of!(Row, factors) + (index + 1) * size_of::<Block>()
     }
 
     /// The whole impulse along each row.
     #[inline(always)]
-    pub fn totals<L: Lanes>(&self, lane: usize) -> [L; 6] {
-        let ((locked, count), impulses, mut totals) = (self.counts(lane), &self.impulses, [L::zero(); 6]);
-        for (row, total) in totals[..count].iter_mut().enumerate() {
-            *total = impulses.rigid[row].get(lane);
+    pub(super) fn totals<L: Lanes, const FORM: usize>(&self, form: Form<FORM>, lane: usize) -> [L; 6] {
+        let ((locked, count), impulses, mut totals) = (form.counts(), &self.impulses, [L::zero(); 6]);
+        for_rows!(FORM, row in 0..count, {
+            totals[row] = impulses.rigid[row].get(lane);
             if let Some(free) = row.checked_sub(locked) {
-                if !self.has_target(free) {
-                    *total = impulses.cone.get::<L>(lane) * self.swing_shares[free - 1].get::<L>(lane);
+                if !form.has_target(free) {
+                    totals[row] = impulses.cone.get::<L>(lane) * self.swing_shares[free - 1].get::<L>(lane);
                 }
-                *total +=
-                    self.drives[free].motor_impulse.get::<L>(lane) + self.drives[free].spring_impulse.get::<L>(lane);
+                if self.members.has_motors | self.members.has_springs != 0 {
+                    totals[row] += self.drives[free].motor_impulse.get::<L>(lane) + self.drives[free].spring_impulse.get::<L>(lane);
+                }
             }
-        }
+        });
         totals
     }
 
     /// The force of some impulses along the rows, and their scaled torque on each body.
     #[inline(always)]
-    pub fn effect<L: Lanes>(&self, lane: usize, impulses: &[L; 6]) -> [Vec3s<L>; 3] {
-        let mut effect = [Vec3s::zero(); 3];
-        for (row, &impulse) in self.rows[..self.counts(lane).1].iter().zip(impulses) {
-            effect[0] += Vec3s::get(&row.direction, lane) * impulse;
-            effect[1] += Vec3s::get(&row.arms[0], lane) * impulse;
-            effect[2] += Vec3s::get(&row.arms[1], lane) * impulse;
-        }
-        effect
+    pub(super) fn effect<L: Lanes, const FORM: usize>(
+        &self,
+        form: Form<FORM>,
+        lane: usize,
+        impulses: &[L; 6],
+    ) -> [Vec3s<L>; 3] {
+        let (mut force, mut on_a, mut on_b) = ([L::zero(); 3], Vec3s::zero(), Vec3s::zero());
+        for_rows!(FORM, index in 0..form.counts().1, {
+            let (row, impulse) = (&self.rows[index], impulses[index]);
+            match form.direction(index) {
+                Direction::None => {}
+                Direction::Axis(axis) => force[axis] = impulse,
+                Direction::Given => force = (Vec3s::from_array(force) + Vec3s::get(&row.direction, lane) * impulse).to_array(),
+            }
+            let [of_a, of_b] = [Vec3s::get(&row.arms[0], lane) * impulse, Vec3s::get(&row.arms[1], lane) * impulse];
+            (on_a, on_b) = if index == 0 { (of_a, of_b) } else { (on_a + of_a, on_b + of_b) };
+        });
+        [Vec3s::from_array(force), on_a, on_b]
     }
 
     /// How far one joint's anchors are from where it allows.
     fn error_metres(&self, lane: usize) -> f32 {
-        let (locked, count) = self.counts(lane);
+        let (locked, count) = self.form::<ANY>(lane).counts();
         let error = |row: usize| match (row.checked_sub(locked), self.rows[row].offset.0[lane]) {
             (None, offset) => offset,
             _ if row >= count => 0.0,
@@ -161,7 +190,7 @@ impl JointBlock {
                 .iter_mut()
                 .zip(blocks(&self.impulses))
                 .for_each(|(to, from)| *to = kept(from));
-            let ((locked, count), rows) = (self.counts(lane), general.get_mut(record.general as usize));
+            let ((locked, count), rows) = (self.form::<ANY>(lane).counts(), general.get_mut(record.general as usize));
             let drives = rows.map_or(&mut record.drives[..], |rows| &mut rows.drives);
             for (drive, lanes) in drives.iter_mut().zip(&self.drives[..count - locked]) {
                 let (motor_impulse, spring_impulse) = (kept(&lanes.motor_impulse), kept(&lanes.spring_impulse));
@@ -189,13 +218,15 @@ fn blocks<T: Pod>(lanes: &T) -> &[Block] {
     bytemuck::cast_slice(core::slice::from_ref(lanes))
 }
 
-impl Side {
+impl Mobility {
     /// The trace of its inverse inertia.
     #[inline(always)]
     pub fn inverse_inertia_trace<L: Lanes>(&self, lane: usize) -> L {
         self.spin_gain.get::<L>(lane) * self.weight.get::<L>(lane)
     }
+}
 
+impl Side {
     #[inline(always)]
     pub fn frame<L: Lanes>(&self, lane: usize) -> Quats<L> {
         let [x, y, z, w] = &self.frame;

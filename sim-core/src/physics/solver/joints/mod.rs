@@ -6,18 +6,21 @@
 
 mod block;
 mod factors;
-mod points;
+mod form;
 mod prepare;
 mod progress;
 mod rows;
 mod solve;
 
+use core::mem::offset_of;
+
 pub(super) use self::block::JointBlock;
+use self::form::{ANY, dispatch_form};
 pub(super) use self::prepare::prepare;
-pub(super) use self::solve::apply;
+pub(super) use self::solve::{Sweep, apply};
 use super::motion::Motions;
 use super::sub_step::SubStep;
-use crate::lanes::{Lanes, Vec3s, dispatch};
+use crate::lanes::{Ahead, Lanes, Vec3s, dispatch, unrolled};
 use crate::threads::team::ThreadTeam;
 
 const BLOCKS_PER_CHUNK: usize = 2;
@@ -40,46 +43,69 @@ pub(super) fn refresh(
 pub(super) fn measure(blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep) {
     for block in blocks.iter_mut().filter(|block| block.members.direct != 0) {
         let rows = block.rows;
-        (0..block.members.count as usize).for_each(|lane| rows::place::<f32>(motions, block, lane, step.seconds));
+        (0..block.members.count as usize)
+            .for_each(|lane| rows::place::<f32, ANY>(motions, block, lane, step.seconds, true));
         block.rows = rows;
     }
 }
 
-#[inline(never)]
-fn refresh_singly(block: &mut JointBlock, motions: &Motions<'_>, step: SubStep, done: u32) {
-    refresh_blocks::<f32>(core::slice::from_mut(block), motions, step, done);
-}
-
 #[inline(always)]
 fn refresh_blocks<L: Lanes>(mut blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep, done: u32) {
-    let (seconds, has_moved) = (step.seconds, done > 0);
     while let Some(block) = blocks.split_off_first_mut() {
-        if block.is_of_points() {
-            points::refresh::<L>(block, blocks.first(), motions, step, done);
-            continue;
-        }
-        if L::WIDTH > 1 && block.members.is_mixed != 0 {
-            refresh_singly(block, motions, step, done);
-            continue;
-        }
-        for lane in block.members.offsets::<L>() {
-            let (before, mut applied) = (progress::Before::<L>::note(block, lane), [Vec3s::zero(); 3]);
-            if has_moved {
-                let totals = block.totals::<L>(lane);
-                applied = block.effect(lane, &totals);
-                progress::add_load(block, lane, &totals, applied[0]);
+        let ahead = Ahead::new(blocks.first().unwrap_or(block));
+        dispatch_form!(L, block, refresh_block(block, motions, step, done, ahead));
+    }
+}
+
+#[inline(never)]
+fn refresh_block<L: Lanes, const FORM: usize>(
+    block: &mut JointBlock,
+    motions: &Motions<'_>,
+    step: SubStep,
+    done: u32,
+    ahead: Ahead,
+) {
+    L::enter(
+        #[inline(always)]
+        || {
+            for lane in block.members.offsets::<L>() {
+                refresh_vector::<L, FORM>(block, lane, motions, (step, done), ahead);
             }
-            rows::place::<L>(motions, block, lane, seconds);
-            if has_moved && block.members.has_motors != 0 {
-                progress::track_motors(block, lane, &before, seconds);
-            }
-            if block.members.direct == 0 {
-                factors::factorise::<L>(block, lane);
-                let wanted = block.effect::<L>(lane, &block.totals(lane));
-                for part in 0..3 {
-                    (wanted[part] - applied[part]).set(&mut block.owed[part], lane);
-                }
-            }
+        },
+    );
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn refresh_vector<L: Lanes, const FORM: usize>(
+    block: &mut JointBlock,
+    lane: usize,
+    motions: &Motions<'_>,
+    (step, done): (SubStep, u32),
+    ahead: Ahead,
+) {
+    let (form, has_moved, is_last) = (block.form::<FORM>(lane), done > 0, done == step.count);
+    ahead.fetch::<L>(JointBlock::bytes_of_head(form.counts().1), lane);
+    let (mut before, mut applied) = (None, [Vec3s::zero(); 3]);
+    if has_moved {
+        let totals = block.totals::<L, FORM>(form, lane);
+        applied = block.effect(form, lane, &totals);
+        progress::add_load(block, form, lane, &totals, applied[0]);
+        if block.members.has_motors != 0 {
+            before = Some(progress::Before::<L>::note(block, form, lane));
         }
+    }
+    ahead.fetch::<L>(offset_of!(JointBlock, apart)..offset_of!(JointBlock, position), lane);
+    rows::place::<L, FORM>(motions, block, lane, step.seconds, is_last);
+    if let Some(before) = &before {
+        progress::track_motors(block, form, lane, before, step.seconds);
+    }
+    if block.members.direct == 0 {
+        factors::factorise::<L, FORM>(block, form, lane, ahead);
+    }
+    if block.members.direct == 0 && !is_last {
+        let wanted = block.effect::<L, FORM>(form, lane, &block.totals(form, lane));
+        unrolled!(for part in [0, 1, 2] {
+            (wanted[part] - applied[part]).set(&mut block.owed[part], lane);
+        });
     }
 }

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use glam::Vec3;
 
 use super::block::JointBlock;
+use super::form;
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Mat3s, Quats, Vec3s, prefetch};
 use crate::physics::bodies::Extra;
 use crate::physics::constants::{
@@ -14,8 +15,7 @@ use crate::physics::joints::{GeneralRows, Record};
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::demand::Demand;
 use crate::physics::solver::entry::Entry;
-use crate::physics::solver::entry::readable;
-use crate::physics::solver::members::{Members, indices};
+use crate::physics::solver::members::Members;
 use crate::physics::solver::motion::{Motions, Responses};
 use crate::physics::solver::sub_step::SubStep;
 
@@ -40,7 +40,7 @@ pub fn prepare<L: Lanes>(
         if block.kind() == JointKind::Ball && !records.iter().any(|record| record.settings.is_any()) {
             block.layouts.iter_mut().for_each(|layout| layout.counts[1] = layout.counts[0]);
         }
-        block.members.is_mixed = block.layouts.iter().any(|&layout| layout != block.layouts[0]).into();
+        block.members.joint_form = form::number_of(block.kind(), &block.layouts) as u32;
         let free = block.layouts.iter().map(|layout| layout.count() - layout.locked()).max().unwrap_or(0);
         block.position.0 = records.map(|record| record.position);
         for (lane, entry) in entries.iter().enumerate() {
@@ -127,16 +127,16 @@ fn prepare_side<L: Lanes>(
     let (centre, _) = Vec3s::from_row(L::gather(|lane| row(extras[lane].centre)));
     let (movement, _) = Vec3s::from_row(L::gather(|lane| row(extras[lane].movement)));
     let frame = pose.rotation * Quats::from_row(L::gather(|lane| records[lane].frames[side]));
-    let solver_rows = indices::<L>(&block.members.rows[side], lane);
-    let response = Responses::<L>::gather(|lane| &motions.responses[readable(solver_rows[lane])]);
-    let into_attitude =
-        Quats::from_row(L::gather(|lane| motions.attitudes[readable(solver_rows[lane])][0])).conjugate();
-
+    let solver_rows = block.members.side::<L>(side, lane);
+    let (response, attitude) =
+        (Responses::<L>::gather(solver_rows.of(motions.responses)), solver_rows.of(motions.attitudes));
+    let into_attitude = Quats::from_row(L::gather(|lane| attitude(lane)[0])).conjugate();
     let out = &mut block.sides[side];
     into_attitude.rotate(pose.rotation.rotate(anchor - centre)).set(&mut out.arm, lane);
     for (block, value) in out.frame.iter_mut().zip((into_attitude * frame).to_row()) {
         block.set(lane, value);
     }
+    let out = &mut block.mobilities[side];
     (movement * response.inverse_mass).set(&mut out.inverse_mass, lane);
     out.weight.set(lane, response.weight);
     let Mat3s { x, y, z } = response.basis;

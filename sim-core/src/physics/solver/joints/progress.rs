@@ -3,17 +3,26 @@
 use core::f32::consts::TAU;
 
 use super::block::JointBlock;
+use super::form::Form;
 use crate::lanes::{Lanes, Vec3s};
 
 /// A motor that uses this share of its force is slipping.
 const SLIPPING_SHARE: f32 = 0.999;
 
 #[inline(always)]
-pub fn add_load<L: Lanes>(block: &mut JointBlock, lane: usize, totals: &[L; 6], force: Vec3s<L>) {
-    let [twist, first, second] = block.layout(lane).torque_rows();
+pub fn add_load<L: Lanes, const FORM: usize>(
+    block: &mut JointBlock,
+    form: Form<FORM>,
+    lane: usize,
+    totals: &[L; 6],
+    force: Vec3s<L>,
+) {
+    let [twist, first, second] = form.layout().torque_rows();
     let torque = Vec3s::new(totals[twist], totals[first], totals[second]);
     (Vec3s::get(&block.force_sum, lane) + force).set(&mut block.force_sum, lane);
-    (Vec3s::get(&block.torque_sum, lane) + torque).set(&mut block.torque_sum, lane);
+    if twist.min(first) < form.counts().1 {
+        (Vec3s::get(&block.torque_sum, lane) + torque).set(&mut block.torque_sum, lane);
+    }
 }
 
 /// The free rows' offsets before a move.
@@ -24,8 +33,8 @@ pub struct Before<L> {
 
 impl<L: Lanes> Before<L> {
     #[inline(always)]
-    pub fn note(block: &JointBlock, lane: usize) -> Self {
-        let ((locked, count), mut offsets) = (block.counts(lane), [L::zero(); 6]);
+    pub fn note<const FORM: usize>(block: &JointBlock, form: Form<FORM>, lane: usize) -> Self {
+        let ((locked, count), mut offsets) = (form.counts(), [L::zero(); 6]);
         for (offset, row) in offsets.iter_mut().zip(&block.rows[locked..count]) {
             *offset = row.offset.get(lane);
         }
@@ -36,12 +45,18 @@ impl<L: Lanes> Before<L> {
 /// A motor holds a place, which moves at its speed, and not just that speed, or its errors would add up. One that slips
 /// gives the place up, so with no speed it is still friction.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub fn track_motors<L: Lanes>(block: &mut JointBlock, lane: usize, before: &Before<L>, seconds: f32) {
-    let ((locked, count), layout) = (block.counts(lane), block.layout(lane));
+pub fn track_motors<L: Lanes, const FORM: usize>(
+    block: &mut JointBlock,
+    form: Form<FORM>,
+    lane: usize,
+    before: &Before<L>,
+    seconds: f32,
+) {
+    let ((locked, count), layout) = (form.counts(), form.layout());
     for free in 0..count - locked {
         let (row, settings, was) = (locked + free, block.settings(free), before.offsets[free]);
         let mut gain = block.rows[row].offset.get::<L>(lane) - was;
-        if block.has_target(free) {
+        if form.has_target(free) {
             let (lower, upper) = (settings.lower_limit.get::<L>(lane), settings.upper_limit.get::<L>(lane));
             let due = (settings.motor_speed.get::<L>(lane) * seconds)
                 .max((lower - was).min(L::zero()))

@@ -11,34 +11,34 @@
 
 use core::f32::consts::TAU;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::block::{JointBlock, Row};
-use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
+use crate::lanes::{Lanes, Mat3s, Quats, Vec3s, unrolled};
 use crate::physics::joints::JointKind;
-use crate::physics::solver::entry::readable;
-use crate::physics::solver::members::indices;
 use crate::physics::solver::motion::{Motions, Responses, Twists};
 
 /// One body, part of the way through the tick.
-pub(super) struct End<L> {
+struct End<L> {
     shift: Vec3s<L>,
-    pub arm: Vec3s<L>,
+    arm: Vec3s<L>,
     attitude: Quats<L>,
-    pub basis: Mat3s<L>,
-    pub weight: L,
+    basis: Mat3s<L>,
+    weight: L,
     velocity: Vec3s<L>,
     spin: Vec3s<L>,
 }
 
 impl<L: Lanes> End<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn new(motions: &Motions<'_>, block: &JointBlock, lane: usize, side: usize) -> Self {
-        let (rows, side) = (indices::<L>(&block.members.rows[side], lane), &block.sides[side]);
-        let (shift, _) = Vec3s::from_row(L::gather(|lane| motions.displacements[readable(rows[lane])][0]));
-        let attitude = Quats::from_row(L::gather(|lane| motions.attitudes[readable(rows[lane])][0]));
-        let Responses { basis, weight, .. } = Responses::gather(|lane| &motions.responses[readable(rows[lane])]);
-        let Twists { linear, angular } = Twists::<L>::gather(|lane| motions.velocities[readable(rows[lane])]);
+    fn new(motions: &Motions<'_>, block: &JointBlock, lane: usize, side: usize) -> Self {
+        let (rows, side) = (block.members.side::<L>(side, lane), &block.sides[side]);
+        let (moved, attitude, velocity) =
+            (rows.of(motions.displacements), rows.of(motions.attitudes), rows.of(motions.velocities));
+        let (shift, _) = Vec3s::from_row(L::gather(|lane| moved(lane)[0]));
+        let attitude = Quats::from_row(L::gather(|lane| attitude(lane)[0]));
+        let Responses { basis, weight, .. } = Responses::gather(rows.of(motions.responses));
+        let Twists { linear, angular } = Twists::<L>::gather(|lane| *velocity(lane));
         let arm = attitude.rotate(Vec3s::get(&side.arm, lane));
         Self { shift, arm, attitude, basis, weight, velocity: linear, spin: basis * angular }
     }
@@ -46,11 +46,18 @@ impl<L: Lanes> End<L> {
     /// The mean velocity of the arm's end over a sub-step, less its velocity now. These are Padé forms of the terms of
     /// Rodrigues' formula, which stay bounded at any spin.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn curvature_velocity(&self, seconds: f32) -> Vec3s<L> {
+    fn curvature_velocity(&self, seconds: f32) -> Vec3s<L> {
         let (square, along) = (self.spin.length_squared() * (seconds * seconds), self.spin.cross(self.arm));
         let sine = L::splat(1.0) / ((square * (7.0 / 360.0) + 1.0 / 6.0) * square + 1.0);
         let versine = L::splat(0.5 * seconds) / ((square * (1.0 / 240.0) + 1.0 / 12.0) * square + 1.0);
         along * (sine - 1.0) + self.spin.cross(along) * versine
+    }
+
+    /// For each of the world's axes, the scaled torque of a unit impulse along it.
+    #[inline(always)]
+    fn arms_of_axes(&self) -> [Vec3s<L>; 3] {
+        let (Mat3s { x, y, z }, arm) = (self.basis.transposed(), self.arm);
+        [y * arm.z - z * arm.y, z * arm.x - x * arm.z, x * arm.y - y * arm.x]
     }
 
     #[inline(always)]
@@ -61,13 +68,13 @@ impl<L: Lanes> End<L> {
 
 /// From A's anchor to B's.
 #[inline(always)]
-pub(super) fn gap_between<L: Lanes>(block: &JointBlock, lane: usize, [a, b]: [&End<L>; 2]) -> Vec3s<L> {
+fn gap_between<L: Lanes>(block: &JointBlock, lane: usize, [a, b]: [&End<L>; 2]) -> Vec3s<L> {
     Vec3s::get(&block.apart, lane) + (b.shift - a.shift) + (b.arm - a.arm)
 }
 
 /// Ends both arms half way, or at the anchor of a body that cannot give way.
 #[inline(always)]
-pub(super) fn join_arms<L: Lanes>(a: &mut End<L>, b: &mut End<L>, gap: Vec3s<L>) {
+fn join_arms<L: Lanes>(a: &mut End<L>, b: &mut End<L>, gap: Vec3s<L>) {
     let to_point = gap * (a.weight * (-b.weight * 0.5 + 1.0));
     (a.arm, b.arm) = (a.arm + to_point, b.arm + (to_point - gap));
 }
@@ -77,18 +84,18 @@ fn frames<L: Lanes>(block: &JointBlock, lane: usize, [a, b]: [&End<L>; 2]) -> [Q
     [a.attitude * block.sides[0].frame(lane), b.attitude * block.sides[1].frame(lane)]
 }
 
-/// Within a half turn of zero.
+/// A joint with no rows that turn has its position measured only if that `is_wanted`.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn twist_between<L: Lanes>(block: &JointBlock, lane: usize, ends: [&End<L>; 2]) -> L {
-    let [a, b] = frames(block, lane, ends);
-    Turn::new(a, b, false).twist
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usize, seconds: f32) {
+pub fn place<L: Lanes, const FORM: usize>(
+    motions: &Motions<'_>,
+    block: &mut JointBlock,
+    lane: usize,
+    seconds: f32,
+    is_wanted: bool,
+) {
     let (mut a, mut b) = (End::<L>::new(motions, block, lane, 0), End::<L>::new(motions, block, lane, 1));
     let gap = gap_between(block, lane, [&a, &b]);
-    let (kind, layout) = (block.kind(), block.layout(lane));
+    let (kind, layout) = (block.form::<FORM>(lane).kind(), block.form::<FORM>(lane).layout());
     if kind == JointKind::Distance {
         let (direction, length) = gap.direction_or(1e-9, Vec3s::splat(Vec3::Y));
         let across = (b.arm_velocity() - a.arm_velocity()).cross(direction).length_squared() * seconds;
@@ -104,37 +111,57 @@ pub fn place<L: Lanes>(motions: &Motions<'_>, block: &mut JointBlock, lane: usiz
         return block.position.set(lane, length);
     }
 
-    let [a_frame, b_frame] = frames(block, lane, [&a, &b]);
-    let mut axes = Mat3s::from_rotation(Quats::splat(Quat::IDENTITY));
-    let mut curvature_velocity = Vec3s::zero();
+    let has_turns = layout.count() > 3 || kind == JointKind::General;
+    let mut along = L::zero();
     if layout.slides() {
         // A is pushed where B's anchor has slid to, and the Coriolis term follows that.
-        (axes, a.arm) = (Mat3s::from_rotation(a_frame), a.arm + gap);
-        curvature_velocity = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
+        let axes = Mat3s::from_rotation(a.attitude * block.sides[0].frame(lane));
+        (a.arm, along) = (a.arm + gap, gap.dot(axes.x));
+        let coriolis = (b.arm_velocity() - a.arm_velocity()).cross(a.spin) * L::splat(seconds);
+        let curvature_velocity = coriolis + (b.curvature_velocity(seconds) - a.curvature_velocity(seconds));
+        for (row, direction) in layout.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
+            block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), curvature_velocity);
+        }
     } else {
         join_arms(&mut a, &mut b, gap);
+        let curvatures = (b.curvature_velocity(seconds) - a.curvature_velocity(seconds)).to_array();
+        let (on_a, on_b) = (a.arms_of_axes(), b.arms_of_axes());
+        unrolled!(for axis in [0, 1, 2] {
+            let row = &mut block.rows[layout.force_rows()[axis]];
+            row.set(lane, [on_a[axis], on_b[axis]], gap.to_array()[axis], curvatures[axis]);
+            if block.members.direct != 0 {
+                Vec3s::<L>::splat(Vec3::AXES[axis]).set(&mut row.direction, lane);
+            }
+        });
     }
-    curvature_velocity += b.curvature_velocity(seconds) - a.curvature_velocity(seconds);
-    for (row, direction) in layout.force_rows().into_iter().zip([axes.x, axes.y, axes.z]) {
-        block.rows[row].set_force(lane, [&a, &b], direction, gap.dot(direction), curvature_velocity);
+    if !has_turns && !is_wanted {
+        return;
     }
 
+    let [a_frame, b_frame] = frames(block, lane, [&a, &b]);
     let turn = Turn::new(a_frame, b_frame, kind == JointKind::General);
     let mut position = turn.twist;
     if matches!(kind, JointKind::Hinge | JointKind::General) {
         position += ((block.position.get::<L>(lane) - turn.twist) * (1.0 / TAU) + 0.5).floor() * TAU;
     }
-    block.position.set(lane, if kind == JointKind::Slider { gap.dot(axes.x) } else { position });
-    if layout.count() > 3 || kind == JointKind::General {
+    block.position.set(lane, if kind == JointKind::Slider { along } else { position });
+    if has_turns {
         let offsets = [position, turn.swing.x * turn.swing.z, turn.swing.y * turn.swing.z];
         // Two turns do not commute.
         let commutator = b.spin.cross(a.spin) * L::splat(0.5 * seconds);
-        for ((row, axis), offset) in
-            layout.torque_rows().into_iter().zip([turn.axes.x, turn.axes.y, turn.axes.z]).zip(offsets)
-        {
-            let arms = [a.basis.transposed_mul(axis), b.basis.transposed_mul(axis)];
-            block.rows[row].set(lane, Vec3s::zero(), arms, offset, commutator.dot(axis));
-        }
+        unrolled!(for index in [0, 1, 2] {
+            let (row, axis) =
+                (&mut block.rows[layout.torque_rows()[index]], [turn.axes.x, turn.axes.y, turn.axes.z][index]);
+            row.set(
+                lane,
+                [a.basis.transposed_mul(axis), b.basis.transposed_mul(axis)],
+                offsets[index],
+                commutator.dot(axis),
+            );
+            if block.members.direct != 0 {
+                Vec3s::<L>::zero().set(&mut row.direction, lane);
+            }
+        });
         block.twist.set(lane, turn.twist);
         block.swing_shares[0].set(lane, turn.swing.x);
         block.swing_shares[1].set(lane, turn.swing.y);
@@ -182,10 +209,11 @@ impl<L: Lanes> Turn<L> {
 fn angle<L: Lanes>(y: L, x: L) -> L {
     let half = y * ((x * x + y * y).sqrt() + x).recip_above(1e-12);
     let quarter = half / ((half * half + 1.0).sqrt() + 1.0);
-    let mut series = L::zero();
-    for divisor in [13.0, -11.0, 9.0, -7.0, 5.0, -3.0, 1.0] {
-        series = series * quarter * quarter + 1.0 / divisor;
-    }
+    // In pairs of terms, which do not wait for each other.
+    let square = quarter * quarter;
+    let (fourth, low) = (square * square, square * (-1.0 / 3.0) + 1.0);
+    let high = square * (-1.0 / 11.0) + 1.0 / 9.0 + fourth * (1.0 / 13.0);
+    let series = low + (square * (-1.0 / 7.0) + 1.0 / 5.0) * fourth + high * (fourth * fourth);
     series * quarter * 4.0
 }
 
@@ -200,12 +228,12 @@ impl Row {
         curvature_velocity: Vec3s<L>,
     ) {
         let arms = [a.basis.transposed_mul(a.arm.cross(direction)), b.basis.transposed_mul(b.arm.cross(direction))];
-        self.set(lane, direction, arms, offset, curvature_velocity.dot(direction));
+        direction.set(&mut self.direction, lane);
+        self.set(lane, arms, offset, curvature_velocity.dot(direction));
     }
 
     #[inline(always)]
-    fn set<L: Lanes>(&mut self, lane: usize, direction: Vec3s<L>, [a, b]: [Vec3s<L>; 2], offset: L, curvature: L) {
-        direction.set(&mut self.direction, lane);
+    fn set<L: Lanes>(&mut self, lane: usize, [a, b]: [Vec3s<L>; 2], offset: L, curvature: L) {
         a.set(&mut self.arms[0], lane);
         b.set(&mut self.arms[1], lane);
         self.offset.set(lane, offset);

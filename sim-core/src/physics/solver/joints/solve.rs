@@ -1,76 +1,91 @@
 //! The passes that apply impulses, to one joint in each lane.
 
+use core::mem::offset_of;
+
 use glam::Vec3;
 
 use super::block::JointBlock;
-use super::points;
-use crate::lanes::{Lanes, Mask, Vec3s};
+use super::form::{Direction, Form, dispatch_form, for_rows};
+use crate::lanes::{Ahead, Lanes, Mask, Vec3s};
 use crate::physics::constants::{
     JOINT_CLOSING_PER_SECOND, JOINT_CORRECTION_PER_SECOND, JOINT_GIVE, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND,
     MOST_IMPULSE,
 };
-use crate::physics::joints::JointKind;
-use crate::physics::solver::entry::readable;
-use crate::physics::solver::members::indices;
+use crate::physics::joints::{AxisSettingLanes, JointKind};
 use crate::physics::solver::motion::{Responses, Twists};
 use crate::physics::solver::shared_bodies::SharedBodies;
 use crate::physics::solver::sub_step::Pass;
 
+/// One visit to every joint.
+#[derive(Clone, Copy)]
+pub struct Sweep {
+    pub pass: Pass,
+    pub seconds: f32,
+    /// Whether it is the first to apply impulses since the rows were worked out, and so pays what they owe.
+    pub pays: bool,
+}
+
 #[inline(always)]
-pub fn apply<L: Lanes>(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, mut blocks: &mut [JointBlock]) {
+pub fn apply<L: Lanes>(sweep: Sweep, bodies: &SharedBodies<'_>, mut blocks: &mut [JointBlock]) {
     while let Some(block) = blocks.split_off_first_mut() {
-        if block.is_of_points() {
-            points::apply::<L>(pass, bodies, block, blocks.first());
-            continue;
-        }
-        if L::WIDTH > 1 && block.members.is_mixed != 0 {
-            apply_singly(pass, seconds, bodies, block);
-            continue;
-        }
-        for lane in block.members.offsets::<L>() {
-            let mut pair = bodies.velocities_of::<L>(&block.members, lane);
-            if pass != Pass::Relax {
-                push_owed(&mut pair, block, lane);
-            }
-            if pass != Pass::WarmStart {
-                let changes = Step::new(block, lane, &pair, pass == Pass::Push, seconds).solve();
-                push(&mut pair, block, lane, block.effect(lane, &changes));
-            }
-            store(bodies, block, lane, pair);
-        }
+        let ahead = Ahead::new(blocks.first().unwrap_or(block));
+        dispatch_form!(L, block, apply_to(sweep, bodies, block, ahead));
     }
 }
 
 #[inline(never)]
-fn apply_singly(pass: Pass, seconds: f32, bodies: &SharedBodies<'_>, block: &mut JointBlock) {
-    apply::<f32>(pass, seconds, bodies, core::slice::from_mut(block));
-}
-
-/// Applies the impulses that the block still owes its bodies, and clears them.
-#[inline(always)]
-pub(super) fn push_owed<L: Lanes>(pair: &mut [Twists<L>; 2], block: &mut JointBlock, lane: usize) {
-    let [force, on_a, on_b] = &block.owed;
-    push(pair, block, lane, [Vec3s::get(force, lane), Vec3s::get(on_a, lane), Vec3s::get(on_b, lane)]);
-    for owed in &mut block.owed {
-        Vec3s::<L>::zero().set(owed, lane);
-    }
-}
-
-#[inline(always)]
-pub(super) fn push<L: Lanes>(
-    [a, b]: &mut [Twists<L>; 2],
-    block: &JointBlock,
-    lane: usize,
-    [force, on_a, on_b]: [Vec3s<L>; 3],
+fn apply_to<L: Lanes, const FORM: usize>(
+    sweep: Sweep,
+    bodies: &SharedBodies<'_>,
+    block: &mut JointBlock,
+    ahead: Ahead,
 ) {
-    a.linear -= force * Vec3s::get(&block.sides[0].inverse_mass, lane);
-    b.linear += force * Vec3s::get(&block.sides[1].inverse_mass, lane);
-    a.angular -= on_a * block.sides[0].weight.get::<L>(lane);
-    b.angular += on_b * block.sides[1].weight.get::<L>(lane);
+    L::enter(
+        #[inline(always)]
+        || {
+            for lane in block.members.offsets::<L>() {
+                apply_vector::<L, FORM>(sweep, bodies, block, lane, ahead);
+            }
+        },
+    );
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn apply_vector<L: Lanes, const FORM: usize>(
+    Sweep { pass, seconds, pays }: Sweep,
+    bodies: &SharedBodies<'_>,
+    block: &mut JointBlock,
+    lane: usize,
+    ahead: Ahead,
+) {
+    let form = block.form::<FORM>(lane);
+    ahead.fetch::<L>(JointBlock::bytes_of_head(form.counts().1), lane);
+    let mut pair = bodies.velocities_of::<L>(&block.members, lane);
+    if pays {
+        ahead.fetch::<L>(offset_of!(JointBlock, owed)..offset_of!(JointBlock, rows), lane);
+        let [force, on_a, on_b] = &block.owed;
+        push(&mut pair, block, lane, [Vec3s::get(force, lane), Vec3s::get(on_a, lane), Vec3s::get(on_b, lane)]);
+    }
+    if pass != Pass::WarmStart {
+        let (speeds, changes) = ([L::zero(); 6], [L::zero(); 6]);
+        let mut step = Step { block, form, lane, is_pushing: pass == Pass::Push, seconds, speeds, changes };
+        step.find_speeds(&pair, ahead);
+        let changes = step.solve();
+        push(&mut pair, block, lane, block.effect(form, lane, &changes));
+    }
+    store(bodies, block, lane, pair);
 }
 
 #[inline(always)]
-pub(super) fn store<L: Lanes>(bodies: &SharedBodies<'_>, block: &JointBlock, lane: usize, [a, b]: [Twists<L>; 2]) {
+fn push<L: Lanes>([a, b]: &mut [Twists<L>; 2], block: &JointBlock, lane: usize, [force, on_a, on_b]: [Vec3s<L>; 3]) {
+    a.linear -= force * Vec3s::get(&block.mobilities[0].inverse_mass, lane);
+    b.linear += force * Vec3s::get(&block.mobilities[1].inverse_mass, lane);
+    a.angular -= on_a * block.mobilities[0].weight.get::<L>(lane);
+    b.angular += on_b * block.mobilities[1].weight.get::<L>(lane);
+}
+
+#[inline(always)]
+fn store<L: Lanes>(bodies: &SharedBodies<'_>, block: &JointBlock, lane: usize, [a, b]: [Twists<L>; 2]) {
     bodies.set_velocities(&block.members, lane, [capped(a, bodies, block, lane, 0), capped(b, bodies, block, lane, 1)]);
 }
 
@@ -84,10 +99,9 @@ fn capped<L: Lanes>(
     side: usize,
 ) -> Twists<L> {
     let (mut angular, most) = (motion.angular, L::splat(2.0 * MAX_RADIANS_PER_SECOND));
-    let is_wild = !(angular.length_squared() * block.sides[side].spin_gain.get::<L>(lane)).le(most * most);
+    let is_wild = !(angular.length_squared() * block.mobilities[side].spin_gain.get::<L>(lane)).le(most * most);
     if is_wild.any() {
-        let rows = indices::<L>(&block.members.rows[side], lane);
-        let basis = Responses::<L>::gather(|lane| &bodies.responses[readable(rows[lane])]).basis;
+        let basis = Responses::<L>::gather(block.members.side::<L>(side, lane).of(bodies.responses)).basis;
         let finite = angular.within(Vec3s::splat(Vec3::splat(MOST_IMPULSE)));
         let spin = (basis * finite).abs();
         angular = Vec3s::select(is_wild, finite * (most / spin.x.max(spin.y).max(spin.z).max(most)), angular);
@@ -97,14 +111,15 @@ fn capped<L: Lanes>(
 
 /// The speed at which an error along a force's row is taken away.
 #[inline(always)]
-pub(super) fn closing<L: Lanes>(block: &JointBlock, lane: usize, error: L) -> L {
+fn closing<L: Lanes>(block: &JointBlock, lane: usize, error: L) -> L {
     let most = block.closing_speed.get::<L>(lane) + error.abs() * JOINT_CLOSING_PER_SECOND;
     (error * block.closing_rate.get::<L>(lane)).within(most.min(L::splat(JOINT_CORRECTION_PER_SECOND)))
 }
 
 /// One solve of a joint, in terms of its rows alone.
-struct Step<'a, L> {
+struct Step<'a, L, const FORM: usize> {
     block: &'a mut JointBlock,
+    form: Form<FORM>,
     lane: usize,
     /// Whether it corrects errors of position, and applies springs.
     is_pushing: bool,
@@ -114,71 +129,78 @@ struct Step<'a, L> {
     changes: [L; 6],
 }
 
-impl<'a, L: Lanes> Step<'a, L> {
+impl<L: Lanes, const FORM: usize> Step<'_, L, FORM> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn new(block: &'a mut JointBlock, lane: usize, [a, b]: &[Twists<L>; 2], is_pushing: bool, seconds: f32) -> Self {
-        let (locked, count) = block.counts(lane);
-        let mut step = Self { block, lane, is_pushing, seconds, speeds: [L::zero(); 6], changes: [L::zero(); 6] };
-        for (index, row) in step.block.rows[..count].iter().enumerate() {
-            let turning = Vec3s::get(&row.arms[1], lane).dot(b.angular) - Vec3s::get(&row.arms[0], lane).dot(a.angular);
-            let mut speed = Vec3s::get(&row.direction, lane).dot(b.linear - a.linear) + turning;
-            if is_pushing {
-                speed += row.curvature.get(lane);
+    fn find_speeds(&mut self, [a, b]: &[Twists<L>; 2], ahead: Ahead) {
+        let ((locked, count), lane, relative) = (self.form.counts(), self.lane, b.linear - a.linear);
+        for_rows!(FORM, index in 0..count, {
+            ahead.fetch::<L>(JointBlock::bytes_of_row(index), lane);
+            let row = &self.block.rows[index];
+            let mut speed = Vec3s::get(&row.arms[1], lane).dot(b.angular) - Vec3s::get(&row.arms[0], lane).dot(a.angular);
+            match self.form.direction(index) {
+                Direction::None => {}
+                Direction::Axis(axis) => speed += relative.to_array()[axis],
+                Direction::Given => speed += Vec3s::get(&row.direction, lane).dot(relative),
             }
-            if index < locked {
-                speed += step.bias(index, row.offset.get(lane));
+            if self.is_pushing {
+                let curvature = row.curvature.get::<L>(lane);
+                speed += if index < locked { curvature + self.bias(index, row.offset.get(lane)) } else { curvature };
             }
             for pivot in 0..index.min(locked) {
-                speed -= step.factor(index, pivot) * step.speeds[pivot];
+                speed -= self.factor(index, pivot) * self.speeds[pivot];
             }
-            step.speeds[index] = speed;
-        }
-        step
+            self.speeds[index] = speed;
+        });
     }
 
     /// Returns the change of impulse along each row.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn solve(mut self) -> [L; 6] {
-        let ((locked, count), lane) = (self.block.counts(self.lane), self.lane);
-        for row in locked..count {
+        let ((locked, count), lane) = (self.form.counts(), self.lane);
+        for_rows!(FORM, row in locked..count, {
             if self.is_pushing && self.block.members.has_springs != 0 {
                 self.apply_spring(row, row - locked);
             }
             if self.block.members.has_motors != 0 {
                 self.apply_motor(row, row - locked);
             }
-        }
-        if count > locked && self.block.kind() == JointKind::Ball {
+        });
+        if count > locked && self.form.kind() == JointKind::Ball {
             self.keep_in_cone();
         }
-        for row in locked..count {
-            if self.block.has_target(row - locked) {
+        for_rows!(FORM, row in locked..count, {
+            if self.form.has_target(row - locked) {
                 self.keep_in_limits(row, row - locked);
             }
-        }
-        for pivot in (0..locked).rev() {
+        });
+        for_rows!(FORM, later in 0..locked, {
+            let pivot = locked - 1 - later;
             let mut change = -self.speeds[pivot] * self.factor(pivot, pivot);
-            for row in pivot + 1..count {
+            for row in (pivot + 1..count).rev() {
                 change -= self.factor(row, pivot) * self.changes[row];
             }
             self.changes[pivot] = change;
-        }
-        for row in 0..locked {
+        });
+        for_rows!(FORM, row in 0..locked, {
             let before = self.block.impulses.rigid[row].get::<L>(lane);
             let impulse = (before + self.changes[row]).within(L::splat(MOST_IMPULSE)) * self.firmness();
             self.block.impulses.rigid[row].set(lane, impulse);
             self.changes[row] = impulse - before;
-        }
+        });
         self.changes
+    }
+
+    #[inline(always)]
+    fn settings(&self, free: usize) -> &AxisSettingLanes {
+        &self.block.all_settings[self.form.settings(free)]
     }
 
     /// F = -k (C - rest) - c C', by an implicit step, which no stiffness can make unstable.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn apply_spring(&mut self, row: usize, free: usize) {
-        let (lane, seconds, coupling, settings) =
-            (self.lane, self.seconds, self.factor(row, row), self.block.settings(free));
+        let (lane, seconds, coupling, settings) = (self.lane, self.seconds, self.factor(row, row), self.settings(free));
         let (stiffness, damping) = (settings.stiffness.get::<L>(lane), settings.damping.get::<L>(lane));
-        let rest = if self.block.has_target(free) { settings.rest.get(lane) } else { L::zero() };
+        let rest = if self.form.has_target(free) { settings.rest.get(lane) } else { L::zero() };
         let (before, stretch) = (self.block.drives[free].spring_impulse.get::<L>(lane), self.offset(row) - rest);
         let drag = (damping + stiffness * seconds) * seconds;
         let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
@@ -189,9 +211,9 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// C' = speed, with a bounded force.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn apply_motor(&mut self, row: usize, free: usize) {
-        let (lane, settings) = (self.lane, self.block.settings(free));
+        let (lane, settings) = (self.lane, self.settings(free));
         let mut speed = -self.bias(row, self.block.drives[free].motor_error.get(lane));
-        if self.block.has_target(free) {
+        if self.form.has_target(free) {
             // A motor slows for a limit by itself. If it pressed on it, a strong one would force its way through.
             let (below, above) = self.room(row, free);
             speed = (speed + settings.motor_speed.get::<L>(lane))
@@ -208,7 +230,7 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// To the lower limit, and to the upper.
     #[inline(always)]
     fn room(&self, row: usize, free: usize) -> (L, L) {
-        let (position, settings) = (self.offset(row), self.block.settings(free));
+        let (position, settings) = (self.offset(row), self.settings(free));
         (position - settings.lower_limit.get::<L>(self.lane), settings.upper_limit.get::<L>(self.lane) - position)
     }
 
@@ -232,12 +254,12 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// C = cone - swing >= 0, whose row is a blend of the two swing rows.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn keep_in_cone(&mut self) {
-        let (lane, [_, first, second]) = (self.lane, self.block.layout(self.lane).torque_rows());
+        let (lane, [_, first, second]) = (self.lane, self.form.layout().torque_rows());
         let (y, z) = (self.block.swing_shares[0].get::<L>(lane), self.block.swing_shares[1].get::<L>(lane));
         let coupling = self.factor(first, first) * y * y
             + self.factor(second, first) * y * z * 2.0
             + self.factor(second, second) * z * z;
-        let room = self.block.settings(0).cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
+        let room = self.settings(0).cone.get::<L>(lane) - self.block.swing_angle.get::<L>(lane);
         let (speed, before) =
             (self.speeds[first] * y + self.speeds[second] * z, self.block.impulses.cone.get::<L>(lane));
         let impulse = -self.stop(first, room, -speed, coupling.recip_above(1e-30), -before);
@@ -259,7 +281,7 @@ impl<'a, L: Lanes> Step<'a, L> {
         if !self.is_pushing {
             return L::zero();
         }
-        if self.block.layout(self.lane).is_force(row) {
+        if self.form.layout().is_force(row) {
             return closing(self.block, self.lane, error);
         }
         (error * self.block.closing_rate.get::<L>(self.lane)).within(L::splat(JOINT_CORRECTION_PER_SECOND))
@@ -272,7 +294,7 @@ impl<'a, L: Lanes> Step<'a, L> {
 
     #[inline(always)]
     fn factor(&self, row: usize, column: usize) -> L {
-        self.block.factors[row.max(column)][row.min(column)].get(self.lane)
+        self.block.rows[row.max(column)].factors[row.min(column)].get(self.lane)
     }
 
     #[inline(always)]
@@ -291,7 +313,7 @@ impl<'a, L: Lanes> Step<'a, L> {
     /// Adds an impulse along a free row.
     #[inline(always)]
     fn add(&mut self, row: usize, impulse: L) {
-        let (locked, count) = self.block.counts(self.lane);
+        let (locked, count) = self.form.counts();
         self.changes[row] += impulse;
         for other in locked..count {
             self.speeds[other] += self.factor(other, row) * impulse;

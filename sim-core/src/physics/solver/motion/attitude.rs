@@ -58,12 +58,13 @@ pub fn advance<L: Lanes>(part: Turning<'_>, live: usize, seconds: f32) {
             (Responses::<L>::gather(|lane| &responses[lane]), Twists::gather(|lane| velocities[lane]));
         let (spin, tumbling) = (response.basis * velocity.angular, live & mode.gt(L::splat(STEADY)));
 
-        let mut rotation = Quats::from_turn(spin * L::splat(seconds)) * start;
+        let mut rotation =
+            if (tracked & !tumbling).any() { Quats::from_turn(spin * L::splat(seconds)) * start } else { start };
         let mut momentum = Vec3s::zero();
         if tumbling.any() {
             let scaled = start.conjugate().rotate(velocity.angular);
             momentum = Vec3s::new(scaled.x / roots.x, scaled.y / roots.y, scaled.z / roots.z);
-            let tumbled = free_rotation::tumble_once(start, roots * roots, &mut momentum, seconds);
+            let tumbled = free_rotation::tumble_once(start, roots * roots, &mut momentum, seconds, tumbling);
             rotation = Quats::select(tumbling, tumbled, rotation);
         }
         if let Some(corrections) = part.corrections.get(lanes.clone()) {

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::attitude::{self, Attitude};
 use super::caps::tumbles;
-use super::coasting::{Constrained, Start};
+use super::coasting::Start;
 use super::twist::{Response, Responses, Twist, Twists, load_rotation};
 use super::{BODIES_PER_CHUNK, Motions};
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch};
@@ -15,6 +15,7 @@ use crate::physics::bodies::Extras;
 use crate::physics::colliders::Fixture;
 use crate::physics::constants::SUB_STEPS;
 use crate::physics::solver::body_view::BodyView;
+use crate::physics::solver::constrained::Constrained;
 use crate::physics::solver::entry::Entry;
 use crate::physics::solver::entry::readable;
 use crate::threads::split::{Chunks, split_struct};
@@ -60,17 +61,16 @@ impl<'a> Jointed<'a> {
 }
 
 impl<'a> Motions<'a> {
-    /// The base batch. `ridden` are the rows that characters stand on. `lent` names rows, each with some inertia that it must have.
+    /// The base batch. `lent` names rows, each with some inertia that it must have.
     pub fn begin(
         view: &BodyView<'_>,
-        (entries, ridden): (&[Entry], impl Iterator<Item = u32>),
+        (entries, constrained): (&[Entry], Constrained<'a>),
         lent: impl Iterator<Item = (usize, f32)>,
         scratch: &'a Arena<'_>,
         team: &ThreadTeam<'_>,
     ) -> Self {
         let (rows, bodies) = (padded(view.awake), view.bodies);
         let joints = &entries[entries.partition_point(|entry| !entry.is_joint())..];
-        let constrained = Constrained::find(view, entries, ridden, scratch);
         let motions = Self { constrained, ..Self::new(view.awake, !joints.is_empty(), false, scratch) };
         let streams = Begin {
             rotation: bodies.rotation.columns(rows),
@@ -157,6 +157,9 @@ fn begin_rows<L: Lanes>(
         Twists { linear, angular }.scatter(|lane, twist| velocities[lane] = twist);
         gain.scatter(|lane, twist| gains[lane] = twist);
         Responses { basis, inverse_mass, weight, thickness }.scatter(responses);
+        let centre = if let Some(extra) = &extra { rotation.rotate(extra.centre) } else { Vec3s::zero() };
+        // Adding zero makes −0 and +0 one, whatever else is in the vector.
+        Responses::scatter_centres(centre + Vec3s::zero(), responses);
     }
     part.unconstrained.copy_from_slice(part.velocities);
     part.displacements.fill(Twist::zeroed());

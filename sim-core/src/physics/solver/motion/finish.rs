@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::attitude::{self, Attitude};
 use super::caps::{capped, spin_cap, tumbles};
-use super::coasting::{Constrained, Start};
+use super::coasting::Start;
 use super::twist::{Response, Responses, Twist, Twists, load_rotation};
 use super::{BODIES_PER_CHUNK, Motions, free_rotation};
 use crate::lanes::{Lanes, Mask, Quats, Vec3s, dispatch};
@@ -15,6 +15,7 @@ use crate::physics::collide::RoundedBox;
 use crate::physics::colliders::Fixture;
 use crate::physics::constants::{MAX_METRES_PER_SECOND, STILL_METRES_PER_SECOND, STILL_SECONDS, SUB_STEPS};
 use crate::physics::parameters::Parameters;
+use crate::physics::solver::constrained::Constrained;
 use crate::physics::space::Space;
 use crate::threads::split::split_struct;
 use crate::threads::team::ThreadTeam;

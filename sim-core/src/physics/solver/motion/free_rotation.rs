@@ -58,11 +58,19 @@ pub fn tumble_once<L: Lanes>(
     inverse_inertia: Vec3s<L>,
     momentum: &mut Vec3s<L>,
     seconds: f32,
+    wanted: L::Mask,
 ) -> Quats<L> {
     let (middle, rates) = split(inverse_inertia);
     let mut rotation = start * Quats::from_turn(*momentum * (middle * seconds));
     for (axis, share) in SPLITTING {
-        rotation = rotation * turn_about(axis, momentum, rates[axis] * (seconds * share));
+        // A capsule or a wheel needs only one of them.
+        let is_turned = wanted & rates[axis].abs().gt(L::zero());
+        if is_turned.any() {
+            let mut turned = *momentum;
+            let turn = turn_about(axis, &mut turned, rates[axis] * (seconds * share));
+            (rotation, *momentum) =
+                (Quats::select(is_turned, rotation * turn, rotation), Vec3s::select(is_turned, turned, *momentum));
+        }
     }
     rotation
 }

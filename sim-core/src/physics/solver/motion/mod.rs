@@ -12,8 +12,8 @@ use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::attitude::Attitude;
 use self::attitude::Turning;
-use self::coasting::Constrained;
 pub(super) use self::twist::{Response, Responses, Twist, Twists};
+use super::constrained::{self, BODIES_PER_CHUNK, Constrained};
 use super::sub_step::SubStep;
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, dispatch};
@@ -22,7 +22,6 @@ use crate::memory::columns::padded;
 use crate::memory::layout::bytes_of;
 use crate::threads::team::ThreadTeam;
 
-const BODIES_PER_CHUNK: usize = 16 * BLOCK_LANES;
 const FLOATS_PER_CHUNK: usize = 8 * BODIES_PER_CHUNK;
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
@@ -32,7 +31,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
         + bytes_of::<Response>(rows)
         + bytes_of::<[f32; 4]>(rows)
         + bytes_of::<u8>(rows)
-        + coasting::scratch_bytes(rows)
+        + constrained::scratch_bytes(rows)
         + jointed
 }
 

@@ -10,10 +10,11 @@ use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 /// A linear part and a scaled angular part, as rows for a gather.
 pub type Twist = [[f32; 4]; 2];
 
-/// The columns of [`Responses::basis`], followed by the inverse mass, the weight and the thickness.
+/// The columns of [`Responses::basis`], followed by the inverse mass, the weight and the thickness. Last is the way from the body's
+/// origin to its centre, at the start of the tick.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Response([[f32; 4]; 3]);
+pub struct Response([[f32; 4]; 4]);
 
 /// How the body in each lane answers an impulse.
 #[derive(Clone, Copy)]
@@ -34,6 +35,16 @@ impl<L: Lanes> Responses<L> {
         let (y, weight) = Vec3s::from_row(L::gather(|lane| of(lane).0[1]));
         let (z, thickness) = Vec3s::from_row(L::gather(|lane| of(lane).0[2]));
         Self { basis: Mat3s { x, y, z }, inverse_mass, weight, thickness }
+    }
+
+    #[inline(always)]
+    pub fn gather_centres<'a>(of: impl Fn(usize) -> &'a Response) -> Vec3s<L> {
+        Vec3s::from_row(L::gather(|lane| of(lane).0[3])).0
+    }
+
+    #[inline(always)]
+    pub fn scatter_centres(centres: Vec3s<L>, out: &mut [Response]) {
+        L::scatter(centres.to_row(L::zero()), |lane, row| out[lane].0[3] = row);
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -1,6 +1,6 @@
 //! Sorts a batch's contacts and joints into blocks of sixteen, by colour.
 //!
-//! Within a colour, joints are sorted by kind, and contacts by partition and then by their number of points. A partition is
+//! Within a colour, joints are sorted by kind and partition, and contacts by partition and number of points. A partition is
 //! a run of rows, whose bodies are near each other, so in every colour a thread meets much the same bodies.
 
 mod passes;

@@ -32,7 +32,7 @@ const fn segments(entries: usize) -> usize {
     if entries / LEAST_SEGMENT_ENTRIES < MAX_SEGMENTS { entries / LEAST_SEGMENT_ENTRIES + 1 } else { MAX_SEGMENTS }
 }
 
-/// First the contacts of each colour, by partition and points, and then the joints of each colour, by kind.
+/// First the contacts of each colour, by partition and points, and then the joints of each colour, by kind and partition.
 #[derive(Clone, Copy)]
 struct Buckets {
     partitions: usize,
@@ -52,23 +52,24 @@ impl Buckets {
         colour * self.partitions * 4
     }
 
-    const fn of_joints(self, colour: usize) -> usize {
-        self.of_contacts(ALL_COLOURS) + colour * KINDS.len()
+    const fn of_joints(self, colour: usize, kind: usize) -> usize {
+        self.of_contacts(ALL_COLOURS) + (colour * KINDS.len() + kind) * self.partitions
     }
 
     /// One more than the buckets, for the entries' marks.
     const fn tally_len(self) -> usize {
-        self.of_joints(ALL_COLOURS) + 1
+        self.of_joints(ALL_COLOURS, 0) + 1
     }
 
     #[inline(always)]
     fn of(self, entry: &Entry) -> usize {
         let (colour, form) = (usize::from(entry.colour), usize::from(entry.form));
+        let partition = if entry.colour == DIRECT { 0 } else { entry.dynamic_row() >> self.shift };
         if entry.is_joint() {
-            return self.of_joints(colour) + form;
+            return self.of_joints(colour, form) + partition;
         }
         // Up in one partition and down in the next, so that few blocks have unlike contacts.
-        let (partition, fewer) = (entry.dynamic_row() >> self.shift, form.wrapping_neg() % 4);
+        let fewer = form.wrapping_neg() % 4;
         self.of_contacts(colour)
             + if entry.colour == DIRECT { 0 } else { partition * 4 + (fewer ^ (partition % 2 * 3)) }
     }
@@ -112,8 +113,9 @@ impl<'a> Sorted<'a> {
         let contact_blocks = layout.end / BLOCK_LANES;
         for (colour, blocks) in colours.iter_mut().enumerate() {
             blocks.joints.start = layout.end / BLOCK_LANES - contact_blocks;
-            (buckets.of_joints(colour)..buckets.of_joints(colour + 1))
-                .for_each(|kind| _ = layout.add_run(kind..kind + 1));
+            (0..KINDS.len()).for_each(|kind| {
+                _ = layout.add_run(buckets.of_joints(colour, kind)..buckets.of_joints(colour, kind + 1))
+            });
             blocks.joints.end = layout.end / BLOCK_LANES - contact_blocks;
         }
         let Layout { tallies, end, spare, runs, .. } = layout;
@@ -121,7 +123,7 @@ impl<'a> Sorted<'a> {
         let direct_places = DirectPlaces {
             contact: tallies[buckets.of_contacts(DIRECT.into())],
             joints: core::array::from_fn(|kind| {
-                tallies[buckets.of_joints(DIRECT.into()) + kind] - (contact_blocks * BLOCK_LANES) as u32
+                tallies[buckets.of_joints(DIRECT.into(), kind)] - (contact_blocks * BLOCK_LANES) as u32
             }),
         };
 
