@@ -49,9 +49,12 @@ impl<L: Lanes> Quats<L> {
     /// The turn about `angles` by its length, which is accurate up to a half turn.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) fn from_turn(angles: Vec3s<L>) -> Self {
-        let quarter = Self::from_small_turn(angles * L::splat(0.25));
-        let half = quarter * quarter;
-        half * half
+        Self::from_small_turn(angles * L::splat(0.25)).squared().squared()
+    }
+
+    #[inline(always)]
+    fn squared(self) -> Self {
+        Self { xyz: self.xyz * (self.w + self.w), w: self.w * self.w - self.xyz.length_squared() }
     }
 
     /// The inverse of a unit quaternion.

@@ -51,9 +51,13 @@ impl<'r, const N: usize> Columns<'r, N> {
     }
 
     /// The first `rows` values of each column. They may reach into the padding.
-    #[inline]
+    #[inline(always)]
     pub fn columns(&self, rows: usize) -> [&[f32]; N] {
-        array::from_fn(|column| &self.values[column * self.stride..][..rows])
+        let mut columns = [&[][..]; N];
+        for (index, column) in columns.iter_mut().enumerate() {
+            *column = &self.values[index * self.stride..][..rows];
+        }
+        columns
     }
 
     /// See [`columns`](Self::columns).

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use bytemuck::Pod;
 
-/// A slice whose elements the threads of one pass read and write by index. Those that are written by are checked here.
+/// A slice whose elements the threads of one pass read and write by index.
 ///
 /// Where each element has one user, [`Scattered`](super::scattered::Scattered) needs no `unsafe`.
 pub(crate) struct Shared<'a, T> {
@@ -35,6 +35,15 @@ impl<'a, T: Pod> Shared<'a, T> {
     pub unsafe fn read(&self, index: usize) -> T {
         // SAFETY: by the contract.
         unsafe { *self.start.add(index) }
+    }
+
+    /// # Safety
+    ///
+    /// `index` must be in range, and no other thread may be using this element.
+    #[inline(always)]
+    pub unsafe fn write_unchecked(&self, index: usize, value: T) {
+        // SAFETY: by the contract.
+        unsafe { *self.start.add(index) = value };
     }
 
     /// Does nothing if `index` is out of range, which is how a lane is left out.

@@ -143,16 +143,16 @@ impl Bodies<'_> {
     /// The poses of one row for each lane.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn poses<L: Lanes>(&self, rows: &[usize]) -> Pose<L> {
+        // All of one length, so that each row is checked once.
+        let (rows, [x, y, z], [i, j, k, w]) =
+            (&rows[..L::WIDTH], self.position.columns(self.len()), self.rotation.columns(self.len()));
         let position = L::gather(
             #[inline(always)]
-            |lane| {
-                let [x, y, z] = self.position.get(rows[lane]);
-                [x, y, z, 0.0]
-            },
+            |lane| [x[rows[lane]], y[rows[lane]], z[rows[lane]], 0.0],
         );
         let rotation = L::gather(
             #[inline(always)]
-            |lane| self.rotation.get(rows[lane]),
+            |lane| [i[rows[lane]], j[rows[lane]], k[rows[lane]], w[rows[lane]]],
         );
         Pose { position: Vec3s::from_row(position).0, rotation: Quats::from_row(rotation) }
     }

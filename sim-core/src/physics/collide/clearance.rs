@@ -1,13 +1,10 @@
 //! A convex piece against triangles, one in each lane. Most are shown to be clear, and the rest are gathered.
 
 use bytemuck::Zeroable;
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::polytopes::{Polytope, Polytopes, Roughness};
-use super::wide::{ROUGH_SHARE, SHALLOW_SHARE};
-use super::{Axis, RoundedBox, Triangles};
-use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, set_lanes};
-use crate::physics::constants::SPECULATIVE_METRES;
+use super::{RoundedBox, Triangles};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Mat3s, Vec3s, set_lanes};
 use crate::physics::geometry::Pose;
 use crate::physics::shapes::{Batches, Convex, Geometry, Hull, Triangle};
 
@@ -23,12 +20,24 @@ impl<L: Lanes> Triangles<L> {
         least
     }
 
+    /// The same for a hull.
+    #[inline(always)]
+    pub fn clearance_from_hull(&self, hull: &Hull<'_>, poses: &[(Vec3, Mat3s<f32>)]) -> L {
+        let middle = poses[0].0 + Vec3::from(poses[0].1 * Vec3s::splat(hull.middle()));
+        let (normal, mut least) = (self.seen_from(Vec3s::splat(middle)).toward_face().normal, L::splat(f32::MAX));
+        for &(origin, axes) in poses {
+            let extent = hull.extent(Mat3s::splat(axes).transposed_mul(normal));
+            least = least.min(normal.dot(self.corners[0] - Vec3s::splat(origin)) - extent);
+        }
+        least
+    }
+
     /// The width of a slab that parts each triangle from the piece at all of its `poses`. It may be far too small, and is not
     /// worked out any further once it is `enough` in all the lanes that are `present`.
     #[inline(always)]
     fn clearance(&self, piece: &Geometry<'_>, poses: &[(Vec3, Mat3s<f32>)], (present, enough): (L::Mask, f32)) -> L {
         let mut best = L::splat(f32::MIN);
-        let is_costly = matches!(piece, Geometry::Hull(hull) if !hull.is_small());
+        let is_costly = matches!(piece, Geometry::Hull(_));
         for turn in 0..if is_costly { 0 } else { 2 } {
             let (origin, axes) = poses[turn % poses.len()];
             let seen = self.seen_from(Vec3s::splat(origin + Vec3::from(axes * Vec3s::splat(piece.middle()))));
@@ -80,30 +89,6 @@ impl Candidates {
         }
         self.taken = self.count.min(L::WIDTH);
         &self.triangles[..self.taken]
-    }
-}
-
-impl<L: Lanes> Triangles<L> {
-    /// For triangles in a small hull's frame: the axis and the hull's nearest point, and whether those are sure to be the best.
-    /// Any axis serves that shows them to be `ample` apart.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn nearest_to_hull(&self, hull: &Hull<'_>, ample: f32, open: L::Mask) -> (Axis<L>, Vec3s<L>, L::Mask) {
-        let (axes, size) = (Mat3s::from_rotation(Quats::splat(Quat::IDENTITY)), hull.summary.bounds.half().length());
-        let polytopes = Polytopes {
-            a: Polytope::Hull(hull),
-            b: &self.corners,
-            axes,
-            position: Vec3s::zero(),
-            size: L::splat(size),
-        };
-        let hint = self.seen_from(Vec3s::splat(hull.middle())).toward_face().normal;
-        let nearest = polytopes.nearest(
-            &hint,
-            &Roughness { ample: L::splat(ample), beyond: L::splat(SPECULATIVE_METRES), share: ROUGH_SHARE },
-            &open,
-        );
-        let is_shallow = nearest.axis.separation.gt(L::splat(-SHALLOW_SHARE * hull.thickness()));
-        (nearest.axis, nearest.on_a, nearest.is_settled & is_shallow)
     }
 }
 

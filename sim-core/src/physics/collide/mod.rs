@@ -10,6 +10,7 @@ mod clip;
 mod epa;
 mod face;
 mod gjk;
+mod hull_triangle;
 mod outlines;
 mod pieces;
 mod polytopes;

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::face::{axis_last, largest_axis};
-use super::{Point, RoundedBox, reduce};
+use super::{Point, RoundedBox, Triangles, reduce};
 use crate::lanes::{Block, Lanes, Mat3s, Vec3s};
 use crate::physics::shapes::{Face, Hull};
 
@@ -65,6 +65,12 @@ impl<L: Lanes> Outlines<L> {
         for index in 0..faces.most {
             self.corners[index] = Vec3s::select(self.has(index), Vec3s::get(&faces.corners[index], 0), first);
         }
+    }
+
+    #[inline(always)]
+    pub fn take_triangles(&mut self, triangles: &Triangles<L>) {
+        self.corners[..3].copy_from_slice(&triangles.corners);
+        (self.counts, self.most, self.normal) = (L::splat(3.0), 3, triangles.normal);
     }
 
     /// The face of a core that is turned most toward `direction`.

@@ -6,7 +6,6 @@
 
 use super::Axis;
 use crate::lanes::{Lanes, Mask, Mat3s, Vec3s};
-use crate::physics::shapes::{Convex, Hull};
 
 const MAX_STEPS: usize = 24;
 
@@ -17,8 +16,6 @@ pub enum Polytope<'a, L> {
     Box(Vec3s<L>),
     /// Lanes with fewer repeat their first.
     Corners(&'a [Vec3s<L>]),
-    /// The same in every lane.
-    Hull(&'a Hull<'a>),
 }
 
 /// Two of them, with B's place in A's frame.
@@ -86,14 +83,6 @@ impl<L: Lanes> Polytope<'_, L> {
                 on_axis(half.z, direction.z, near.z),
             ),
             Self::Corners(corners) => furthest(corners, direction),
-            Self::Hull(hull) => {
-                let (mut best, mut most) = (Vec3s::zero(), L::splat(f32::MIN));
-                for corner in hull.corners() {
-                    let along = Vec3s::splat(corner).dot(direction);
-                    (best, most) = (Vec3s::select(along.gt(most), Vec3s::splat(corner), best), along.max(most));
-                }
-                best
-            }
         }
     }
 
@@ -102,7 +91,6 @@ impl<L: Lanes> Polytope<'_, L> {
     pub fn extent(&self, direction: Vec3s<L>) -> L {
         match *self {
             Self::Box(half) => direction.abs().dot(half),
-            Self::Hull(hull) => hull.extent(direction),
             Self::Corners(corners) => {
                 let mut most = L::splat(f32::MIN);
                 for corner in corners {

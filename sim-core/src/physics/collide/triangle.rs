@@ -19,7 +19,7 @@ const FACE_COSINE: f32 = 0.999_998;
 #[derive(Clone, Copy)]
 pub struct Triangles<L> {
     pub corners: [Vec3s<L>; 3],
-    normal: Vec3s<L>,
+    pub(super) normal: Vec3s<L>,
 }
 
 /// Where A is nearest to a triangle, or overlaps it least.
@@ -129,6 +129,17 @@ impl<L: Lanes> Triangles<L> {
     pub(super) fn toward_face(&self) -> Axis<L> {
         let height = -self.normal.dot(self.corners[0]);
         Axis { normal: (-self.normal).flipped_by(height), separation: height.abs() }
+    }
+
+    /// Whether `point` is over it, and at least `margin` inside each edge.
+    #[inline(always)]
+    pub(super) fn is_under(&self, point: Vec3s<L>, margin: L) -> L::Mask {
+        let mut is_inside = L::first(L::WIDTH);
+        for (start, step) in self.edges() {
+            let inside = self.normal.cross(step).dot(point - start);
+            is_inside = is_inside & (inside * inside.abs()).ge(margin * margin * step.length_squared());
+        }
+        is_inside
     }
 
     /// Each edge's start and step, anticlockwise about the normal.

@@ -13,7 +13,7 @@ use crate::physics::shapes::{MAX_SMALL_CORNERS, PackedShape, Shapes};
 /// An overlap of more than this share of the thinner half thickness may have a better way out than the one that was found.
 pub(super) const SHALLOW_SHARE: f32 = 0.25;
 /// The axis between shapes that are far apart gives at least this share of their distance.
-pub(super) const ROUGH_SHARE: f32 = 0.75;
+const ROUGH_SHARE: f32 = 0.75;
 
 /// Or for contacts, this share of their size.
 const AMPLE_SHARE: f32 = 0.05;

@@ -43,7 +43,7 @@ impl<L: Lanes> Obstacle<L> for (&Hull<'_>, Pose<f32>, Triangles<L>) {
     #[inline(always)]
     fn axis_from(&self, _: &PackedShape, pose: Pose<L>, open: L::Mask) -> Axis<L> {
         let pose = pose.then(Pose::splat(self.1));
-        let (axis, ..) = self.2.relative_to(pose).nearest_to_hull(self.0, f32::MAX, open);
+        let axis = self.2.relative_to(pose).nearest_to_hull(self.0, f32::MAX, &open).axis;
         Axis { normal: pose.rotation.rotate(axis.normal), ..axis }
     }
 
@@ -79,6 +79,8 @@ pub struct Path {
     roll: Quats<f32>,
     /// Zero for a body that is round about that axis, whose roll moves no part of its surface.
     roll_rate: f32,
+    /// That and the rate of the swing.
+    angle: f32,
     /// The most that the body may sink into an obstacle before that is a hit.
     pub sinking: f32,
 }
@@ -111,12 +113,14 @@ impl Path {
         let turn = start.rotation.conjugate() * end.rotation;
         let roll = Quats { xyz: turn.xyz * long_axis, w: turn.w };
         let roll = if roll.dot(roll) > 1e-12 { roll.normalized() } else { Quats::splat(Quat::IDENTITY) };
+        let swing = turn * roll.conjugate();
         let roll_rate = if is_round_about_y { 0.0 } else { rate_of(roll).length() };
         Self {
             start,
             end,
             long_axis,
-            swing: turn * roll.conjugate(),
+            swing,
+            angle: rate_of(swing).length() + roll_rate,
             roll,
             roll_rate,
             sinking: most_sinking(body.thickness),
@@ -167,23 +171,18 @@ impl Path {
     /// A point on an arc strays from its chord by at most an eighth of the angle squared.
     #[inline(always)]
     pub fn bulge(&self, body: &PackedShape) -> f32 {
-        body.half.length() * Lanes::min(self.angle() * self.angle() / 8.0, 1.0)
+        body.half.length() * Lanes::min(self.angle * self.angle / 8.0, 1.0)
     }
 
     pub fn reach(&self, body: &PackedShape) -> f32 {
-        (self.end.position - self.start.position).length() + body.half.length() * self.angle()
+        (self.end.position - self.start.position).length() + body.half.length() * self.angle
     }
 
     /// The same for one piece, from its poses at both ends.
     pub fn reach_of(&self, piece: &Piece<'_>, [start, end]: [Pose<f32>; 2]) -> f32 {
-        let (own, angle) = (piece.geometry.bounds(Pose::IDENTITY), self.angle());
+        let (own, angle) = (piece.geometry.bounds(Pose::IDENTITY), self.angle);
         let bulge = (piece.pose.point_out(own.centre()).length() * 0.125) * angle * angle;
         start.point_out(own.centre()).distance(end.point_out(own.centre())) + own.half().length() * angle + bulge
-    }
-
-    #[inline(always)]
-    fn angle(&self) -> f32 {
-        rate_of(self.swing).length() + self.roll_rate
     }
 
     /// The fraction at which the body has sunk a little into the obstacle, or 1 if it does not before `limit`,
@@ -202,7 +201,7 @@ impl Path {
         let long_axis = Vec3s::<L>::splat(Vec3::from(self.start.rotation.rotate(self.long_axis)));
         let roll = self.roll_rate * half.cross(self.long_axis).length();
         // Half the greatest acceleration of any point.
-        let bend = 0.5 * half.length() * self.angle() * self.angle();
+        let bend = 0.5 * half.length() * self.angle * self.angle;
 
         let (one, thickness) = (L::splat(1.0), body.thickness);
         let (mut fraction, mut hit, mut target, mut tolerance) = (L::zero(), one, L::zero(), L::zero());

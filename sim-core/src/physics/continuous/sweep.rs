@@ -207,18 +207,26 @@ impl<'a> Sweep<'a> {
         first: &mut Hit,
     ) {
         let poses = [start.with_axes(), end.with_axes()];
-        let (mut batches, mut candidates) = (surface.batches::<L>(region), Candidates::new());
-        let safe = self.path.safe_clearance(&self.envelope);
-        while let near @ [_, ..] = candidates.next::<L>(&mut batches, (&own.geometry, &poses), safe) {
-            if let Geometry::Hull(hull) = &own.geometry
-                && hull.is_small()
-            {
-                let obstacle = (hull, own.pose, Triangles::<L>::gather(|lane| &near[lane.min(near.len() - 1)]));
-                first.offer_lanes(self.path.first_hit::<L>(&self.envelope, &obstacle, L::first(near.len()), 1.0));
-            } else {
-                near.iter()
-                    .for_each(|triangle| self.sweep_piece(own, &Piece::triangle(*triangle, Pose::IDENTITY), first));
+        let (mut batches, safe) = (surface.batches::<L>(region), self.path.safe_clearance(&self.envelope));
+        if let Geometry::Hull(hull) = &own.geometry
+            && hull.is_small()
+        {
+            while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
+                let near = present & triangles.clearance_from_hull(hull, &poses).le(L::splat(safe));
+                if near.any() {
+                    first.offer_lanes(self.path.first_hit::<L>(
+                        &self.envelope,
+                        &(hull, own.pose, triangles),
+                        near,
+                        1.0,
+                    ));
+                }
             }
+            return;
+        }
+        let mut candidates = Candidates::new();
+        while let near @ [_, ..] = candidates.next::<L>(&mut batches, (&own.geometry, &poses), safe) {
+            near.iter().for_each(|triangle| self.sweep_piece(own, &Piece::triangle(*triangle, Pose::IDENTITY), first));
         }
     }
 

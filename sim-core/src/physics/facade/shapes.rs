@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Physics;
 use crate::Error;
 use crate::physics::shapes::{
-    Cloud, HeightFieldDef, MeshDef, PlacedShape, ShapeId, Triangle, compound, height_field, hull, mesh,
+    Cloud, HeightFieldDef, MeshDef, PlacedShape, ShapeId, Triangle, compound, height_field, hull_builder, mesh,
 };
 
 /// Stored shapes are content, not state: add and remove them between ticks, but never from rules that may be rolled
@@ -15,7 +15,7 @@ impl Physics<'_> {
     ///
     /// A hull keeps up to 1,024 corners, the outermost first. Collisions cost in proportion to their number.
     pub fn add_hull(&mut self, points: &[Vec3]) -> Result<ShapeId, Error> {
-        hull::add(&mut self.space.shapes, points).inspect(|_| self.raise_marks())
+        hull_builder::add(&mut self.space.shapes, points).inspect(|_| self.raise_marks())
     }
 
     /// The checks that [`add_hull`](Self::add_hull) makes on its points.

@@ -11,7 +11,7 @@ pub use self::definition::{BrokenJoint, Joint, JointDef, JointFrame, JointId, Jo
 pub(super) use self::general::GeneralRows;
 pub use self::general::{AxisDef, AxisState, JointAxis};
 pub(super) use self::record::{
-    AxisSettingLanes, AxisSettings, Drive, DriveLanes, ImpulseLanes, KINDS, Record, RowLayout, roles,
+    AxisSettingLanes, AxisSettings, DriveLanes, ImpulseLanes, KINDS, Record, RowLayout, roles,
 };
 use super::bodies::Bodies;
 use super::editing::Editor;

@@ -12,11 +12,11 @@ use super::meeting::Meeting;
 use super::seams::{self, Touch};
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::BodyKind;
-use crate::physics::collide::{Axis, Candidates, Patch, RoundedBox, Triangles};
+use crate::physics::collide::{Candidates, Patch, RoundedBox, Triangles};
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{APART_SINKING_SHARE, SEAM_METRES, SOLVER_LEAD_TICKS, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Leaf, Pose};
-use crate::physics::shapes::{Convex, Core, Geometry, Piece, ShapeKind, Surface, Triangle};
+use crate::physics::shapes::{Convex, Core, Geometry, Hull, Piece, ShapeKind, Surface, Triangle};
 use crate::physics::space::{Forecast, Space};
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
@@ -109,6 +109,12 @@ impl<'a> Probe<'a> {
         match self.piece.geometry.core() {
             Some(core) => dispatch!(simd, Self::of_rounded_box(self, core, near, clusters, patches)),
             None => {
+                if let Geometry::Hull(hull) = &self.piece.geometry
+                    && hull.is_small()
+                {
+                    dispatch!(simd, Self::of_hull(self, hull, near, clusters, patches));
+                    return false;
+                }
                 dispatch!(simd, Self::of_any(self, near, clusters));
                 false
             }
@@ -162,42 +168,63 @@ impl<'a> Probe<'a> {
 
     #[inline(always)]
     fn of_any<L: Lanes>(&self, near: Aabb, clusters: &mut Clusters<'_>) {
-        let (placed, poses) = (self.piece.at(self.pose), [self.pose.with_axes()]);
+        let poses = [self.pose.with_axes()];
         let (mut batches, mut candidates) = (self.surface.batches::<L>(near), Candidates::new());
-        while let near @ [_, ..] = candidates.next::<L>(&mut batches, (&placed.geometry, &poses), SPECULATIVE_METRES) {
-            let (mut rows, mut known, mut apart) = ([[[0.0; 4]; 2]; BLOCK_LANES], 0, 0);
-            if let Geometry::Hull(hull) = &placed.geometry
-                && hull.is_small()
-            {
-                let triangles = Triangles::<L>::gather(|lane| &near[lane.min(near.len() - 1)]);
-                let (axis, on_a, is_sure) = triangles.relative_to(Pose::splat(self.pose)).nearest_to_hull(
-                    hull,
-                    SPECULATIVE_METRES,
-                    L::first(near.len()),
-                );
-                L::scatter_twice([axis.normal.to_row(axis.separation), on_a.to_row(L::zero())], |lane, it| {
-                    rows[lane] = it
-                });
-                (known, apart) = (is_sure.bits(), axis.separation.ge(L::splat(SPECULATIVE_METRES)).bits());
+        while let near @ [_, ..] =
+            candidates.next::<L>(&mut batches, (&self.piece.geometry, &poses), SPECULATIVE_METRES)
+        {
+            near.iter().for_each(|triangle| self.add_for_any(triangle, clusters));
+        }
+    }
+
+    #[inline(always)]
+    fn of_hull<L: Lanes>(
+        &self,
+        hull: &Hull<'_>,
+        near: Aabb,
+        clusters: &mut Clusters<'_>,
+        [faces, edges]: &mut Patches,
+    ) {
+        let mut batches = self.surface.batches::<L>(near);
+        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
+            let triangles = triangles.relative_to(Pose::splat(self.pose));
+            let nearest = triangles.nearest_to_hull(hull, SPECULATIVE_METRES, &present);
+            let near = present & nearest.axis.separation.lt(L::splat(SPECULATIVE_METRES));
+            let (mut alone, overlap) =
+                ((near & nearest.is_deep(hull)).bits(), nearest.axis.separation.lt(L::zero()).bits());
+            let (off_face, mut of_face) =
+                ((near & !nearest.on_face).bits() & !alone, (near & nearest.on_face).bits() & !alone);
+            if off_face != 0 {
+                alone |= triangles.hull_patch(hull, &nearest, (off_face, false), edges);
             }
-            for lane in set_lanes(L::first(near.len()).bits() & !apart) {
-                let [(normal, separation), (on_a, _)] = rows[lane].map(Vec3s::from_row);
-                let approach = (known >> lane & 1 == 1).then_some((Axis { normal, separation }, on_a));
-                self.add_for_any(&placed, &near[lane], approach, clusters);
+            for lane in set_lanes(off_face & !alone) {
+                alone |= overlap & u32::from(!edges[lane].points[0].is_used()) << lane;
+                of_face |= u32::from(!self.is_real(&edges[lane], batches.triangle(lane))) << lane;
+            }
+            if of_face != 0 {
+                alone |= triangles.hull_patch(hull, &nearest, (of_face, true), faces);
+            }
+            for lane in set_lanes(near.bits()) {
+                let (triangle, [is_alone, is_off_face, is_of_face]) =
+                    (batches.triangle(lane), [alone, off_face, of_face].map(|it| it >> lane & 1 == 1));
+                if is_alone || !is_off_face && overlap >> lane & 1 == 1 && !faces[lane].points[0].is_used() {
+                    self.add_for_any(triangle, clusters);
+                } else if !is_of_face {
+                    clusters.add(&edges[lane], false, triangle.material());
+                } else if is_off_face {
+                    self.add_for_ghost(&faces[lane], triangle, clusters);
+                } else if !self.is_buried(&faces[lane], triangle) {
+                    clusters.add(&faces[lane], true, triangle.material());
+                }
             }
         }
     }
 
     #[inline(never)]
-    fn add_for_any(
-        &self,
-        piece: &Piece<'_>,
-        triangle: &Triangle,
-        approach: Option<(Axis<f32>, Vec3s<f32>)>,
-        clusters: &mut Clusters<'_>,
-    ) {
-        let (ground, corner) = (Piece::triangle(*triangle, Pose::IDENTITY), triangle.corners()[0]);
-        let approach @ (axis, _) = approach.unwrap_or_else(|| piece.approach(&ground));
+    fn add_for_any(&self, triangle: &Triangle, clusters: &mut Clusters<'_>) {
+        let (piece, ground, corner) =
+            (self.piece.at(self.pose), Piece::triangle(*triangle, Pose::IDENTITY), triangle.corners()[0]);
+        let approach @ (axis, _) = piece.approach(&ground);
         if axis.separation >= SPECULATIVE_METRES {
             return;
         }
@@ -213,16 +240,30 @@ impl<'a> Probe<'a> {
 
     /// For a triangle that is nearest at an edge or a corner.
     fn add_edge(&self, face: &Patch<f32>, edge: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
-        let is_real = edge.points[0].is_used()
-            && !dispatch!(self.space.shapes.simd(), Self::is_ghost(self, edge, triangle))
-            && !self.meets_other_ground(edge, triangle);
+        let is_real = self.is_real(edge, triangle);
         if is_real {
             clusters.add(edge, false, triangle.material());
         }
         // A capsule that lies almost flat is nearest to an edge, but its far end needs the face too.
         let is_capsule = matches!(self.piece.geometry.core(), Some((Core::Segment, _)));
         let lies_flat = is_capsule && edge.axis.normal.dot(face.axis.normal) > FLAT_COSINE;
-        if face.points[0].is_used() && (!is_real || lies_flat) && !self.is_buried(face, triangle) {
+        if !is_real || lies_flat {
+            self.add_for_ghost(face, triangle, clusters);
+        }
+    }
+
+    fn is_real(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
+        // One that is all but along its own face needs no asking.
+        let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
+        let is_flush = || self.pose.turn(edge.axis.normal.into()).dot(triangle.normal()).abs() > cosine;
+        edge.points[0].is_used()
+            && (matches!(self.piece.geometry, Geometry::Hull(_)) && is_flush()
+                || !dispatch!(self.space.shapes.simd(), Self::is_ghost(self, edge, triangle)))
+            && !self.meets_other_ground(edge, triangle)
+    }
+
+    fn add_for_ghost(&self, face: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
+        if face.points[0].is_used() && !self.is_buried(face, triangle) {
             let corners = Triangles::gather(|_| triangle).relative_to(self.pose).corners;
             clusters.add_for_ghost(face, corners, self.piece.geometry.radius(), triangle.material());
         }

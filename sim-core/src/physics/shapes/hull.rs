@@ -3,12 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::quickhull::{Cloud, Facet, MAX_CORNERS};
 use super::store::Summary;
-use super::{Convex, Feature, MassProperties, ShapeId, ShapeKind, Shapes};
-use crate::Error;
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Mat3s, Simd, Vec3s, dispatch, offsets};
-use crate::memory::layout::{Carver, Reader, bytes_of};
+use super::{Convex, Feature};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Mat3s, Portable, Simd, Vec3s, dispatch, offsets};
+use crate::memory::layout::Reader;
 use crate::physics::geometry::{Aabb, Line, Pose, RayHit};
 
 /// The wide kernels serve hulls of up to this many corners.
@@ -22,8 +20,8 @@ pub struct Face {
     /// Of its plane along the normal. No corner is beyond it.
     pub offset: f32,
     /// Its part of the hull's outlines.
-    first: u16,
-    count: u16,
+    pub(super) first: u16,
+    pub(super) count: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -34,6 +32,8 @@ pub struct Hull<'a> {
     pub faces: &'a [Face],
     /// The corners of each face in turn, anticlockwise.
     outlines: &'a [u16],
+    /// Its edges, which are seldom wanted.
+    rest: &'a [u8],
     pub summary: &'a Summary,
     simd: Simd,
 }
@@ -43,7 +43,45 @@ impl<'a> Hull<'a> {
     pub(super) fn open(bytes: &mut Reader<'a>, summary: &'a Summary, simd: Simd) -> Self {
         let [corners, faces, outlines, _] = summary.counts.map(|count| count as usize);
         let (corners, planes) = (bytes.slice(corners.div_ceil(BLOCK_LANES)), bytes.slice(faces.div_ceil(BLOCK_LANES)));
-        Self { corners, planes, faces: bytes.slice(faces), outlines: bytes.slice(outlines), summary, simd }
+        Self {
+            corners,
+            planes,
+            faces: bytes.slice(faces),
+            outlines: bytes.slice(outlines),
+            rest: bytes.0,
+            summary,
+            simd,
+        }
+    }
+
+    /// Of a small hull. Each is the numbers of the two faces that meet at it.
+    #[inline(always)]
+    pub fn edges(&self) -> &'a [[u8; 2]] {
+        &self.rest.as_chunks().0[..self.summary.counts[3] as usize]
+    }
+
+    /// The first corner that is furthest along each lane's direction.
+    #[inline(always)]
+    pub fn supports<L: Lanes>(&self, direction: Vec3s<L>) -> Vec3s<L> {
+        let (mut best, mut most) = (Vec3s::zero(), L::splat(f32::MIN));
+        for corner in self.corners() {
+            let along = Vec3s::splat(corner).dot(direction);
+            (best, most) = (Vec3s::select(along.gt(most), Vec3s::splat(corner), best), along.max(most));
+        }
+        best
+    }
+
+    /// The number of the [face](Self::face_toward) for each lane.
+    #[inline(always)]
+    pub fn faces_toward<L: Lanes>(&self, direction: Vec3s<L>, corner: Vec3s<L>) -> L {
+        let Vec3s { x, y, z } = corner.abs();
+        let near = x.max(y).max(z) * 1e-6 + 1e-4 * self.summary.bounds.half().max_element();
+        let (mut best, mut most) = (L::zero(), L::splat(f32::MIN));
+        for (number, face) in (0_u16..).zip(self.faces) {
+            let merit = facing((Vec3s::splat(face.normal), L::splat(face.offset)), direction, corner, near);
+            (best, most) = (L::select(merit.gt(most), L::splat(number.into()), best), merit.max(most));
+        }
+        best
     }
 
     /// The first face at `corner` that is turned most toward `direction`.
@@ -187,9 +225,14 @@ impl Merit<[Block; 4]> for Facing {
     #[inline(always)]
     fn of<L: Lanes>(self, [x, y, z, offset]: &[Block; 4], lane: usize) -> L {
         let normal = Vec3s::<L>::new(x.get(lane), y.get(lane), z.get(lane));
-        let is_away = (offset.get::<L>(lane) - normal.dot(Vec3s::splat(self.corner))).gt(L::splat(self.near));
-        normal.dot(Vec3s::splat(self.direction)) - L::select(is_away, L::splat(2.0), L::zero())
+        facing((normal, offset.get(lane)), Vec3s::splat(self.direction), Vec3s::splat(self.corner), L::splat(self.near))
     }
+}
+
+/// How far a plane is turned toward `direction`. It counts for little unless it passes `near` the `corner`.
+#[inline(always)]
+fn facing<L: Lanes>((normal, offset): (Vec3s<L>, L), direction: Vec3s<L>, corner: Vec3s<L>, near: L) -> L {
+    normal.dot(direction) - L::select((offset - normal.dot(corner)).gt(near), L::splat(2.0), L::zero())
 }
 
 /// How late a line goes in through a face's plane.
@@ -255,147 +298,13 @@ fn bounds_of<L: Lanes>(corners: &[[Block; 3]], pose: Pose<f32>) -> Aabb {
 
 #[inline(always)]
 fn greatest<L: Lanes>([x, y, z]: [L; 3]) -> Vec3 {
-    let mut most = [f32::MIN; 4];
+    let (mut all, mut most) = (Portable::splat(f32::MIN), [0.0; 4]);
     L::scatter(
         [x, y, z, z],
         #[inline(always)]
-        |_, row| (0..4).for_each(|axis| most[axis] = Lanes::max(row[axis], most[axis])),
+        |_, row| all = all.max(Portable::load(&row)),
     );
+    all.store(&mut most);
     // Adding zero makes −0 and +0 one.
     Vec3::from_slice(&most) + 0.0
-}
-
-const fn bytes(corners: usize, faces: usize, outlines: usize) -> u64 {
-    bytes_of::<[Block; 3]>(corners.div_ceil(BLOCK_LANES) as u64)
-        + bytes_of::<[Block; 4]>(faces.div_ceil(BLOCK_LANES) as u64)
-        + bytes_of::<Face>(faces as u64)
-        + bytes_of::<u16>(outlines as u64)
-}
-
-const fn most_corners(points: usize) -> usize {
-    if points < MAX_CORNERS { points } else { MAX_CORNERS }
-}
-
-/// The hull at its largest, and then the [`FaceBuilder`].
-pub(super) const fn most_bytes(points: usize) -> u64 {
-    let corners = most_corners(points);
-    let (finished, count) = (bytes(corners, 2 * corners, 6 * corners), corners as u64);
-    2 * finished + bytes_of::<Facet>(2 * count) + bytes_of::<[u32; 2]>(count) + 2 * bytes_of::<u32>(6 * count)
-}
-
-/// A hull's faces as they are made from its triangles.
-struct FaceBuilder<'a> {
-    points: &'a [Vec3],
-    /// The indices of the points that are corners, in order.
-    corners: &'a [u32],
-    faces: &'a mut [Face],
-    outlines: &'a mut [u16],
-    face_count: usize,
-    outline_count: usize,
-}
-
-pub fn add(shapes: &mut Shapes<'_>, points: &[Vec3]) -> Result<ShapeId, Error> {
-    let (cloud, most) = (Cloud::new(points)?, most_corners(points.len()));
-    let slot = shapes.reserve(most_bytes(points.len()))?;
-    let mut room = shapes.bytes_mut(slot);
-    let mut finished = Carver(room.slice(bytes(most, 2 * most, 6 * most) as usize));
-    let facets = cloud.wrap(&mut room.slice(2 * most)[..2 * most - 4], room.slice(most));
-    let corners = distinct_corners(facets, room.slice(6 * most));
-    let (faces, outlines) = (room.slice(2 * most), room.slice(6 * most));
-    let mut builder = FaceBuilder { points, corners, faces, outlines, face_count: 0, outline_count: 0 };
-
-    let triangles = facets.iter().map(|facet| facet.corners.map(|index| points[index as usize]));
-    let mass = MassProperties::of_triangles(points[corners[0] as usize], triangles);
-    builder.merge(facets, room.slice(6 * most), cloud.tolerance_metres());
-    let (faces, outlines) = (&builder.faces[..builder.face_count], &builder.outlines[..builder.outline_count]);
-
-    for (block, blocks) in finished.slice(corners.len().div_ceil(BLOCK_LANES)).iter_mut().enumerate() {
-        for lane in 0..BLOCK_LANES {
-            let corner = corners.get(block * BLOCK_LANES + lane).unwrap_or(&corners[0]);
-            Vec3s::<f32>::splat(points[*corner as usize]).set(blocks, lane);
-        }
-    }
-    for (block, blocks) in finished.slice::<[Block; 4]>(faces.len().div_ceil(BLOCK_LANES)).iter_mut().enumerate() {
-        for lane in 0..BLOCK_LANES {
-            let face = faces.get(block * BLOCK_LANES + lane).unwrap_or(&faces[0]);
-            blocks
-                .iter_mut()
-                .zip(Vec3s::splat(face.normal).to_row(face.offset))
-                .for_each(|(block, value)| block.0[lane] = value);
-        }
-    }
-    finished.slice(faces.len()).copy_from_slice(faces);
-    finished.slice(outlines.len()).copy_from_slice(outlines);
-    let summary = Summary {
-        kind: ShapeKind::Hull as u32,
-        counts: [corners.len(), faces.len(), outlines.len(), 0].map(|count| count as u32),
-        bounds: Aabb::of_points(corners.iter().map(|&corner| points[corner as usize])),
-        thickness: faces.iter().map(|face| face.offset - face.normal.dot(mass.centre)).fold(f32::MAX, Lanes::min),
-        mass,
-    };
-    let size = bytes(corners.len(), faces.len(), outlines.len());
-    Ok(shapes.seal(slot, summary, size))
-}
-
-/// The points that some facets have, in order.
-fn distinct_corners<'a>(facets: &[Facet], room: &'a mut [u32]) -> &'a [u32] {
-    let all = &mut room[..3 * facets.len()];
-    all.as_chunks_mut().0.iter_mut().zip(facets).for_each(|(place, facet)| *place = facet.corners);
-    all.sort_unstable();
-    let mut count = 1;
-    for index in 1..all.len() {
-        if all[index] != all[count - 1] {
-            all[count] = all[index];
-            count += 1;
-        }
-    }
-    &all[..count]
-}
-
-impl FaceBuilder<'_> {
-    /// The largest triangle that is left gives a plane, and all that lie in that plane make one face.
-    fn merge(&mut self, mut facets: &mut [Facet], room: &mut [u32], tolerance: f32) {
-        let area = |facet: &Facet| facet.normal().length_squared();
-        while let Some(largest) = facets.iter().max_by(|a, b| area(a).total_cmp(&area(b))).copied() {
-            let normal = largest.normal().normalize();
-            let height = |index: &u32| normal.dot(self.points[*index as usize].as_dvec3());
-            let highest = self.corners.iter().map(height).max_by(f64::total_cmp).expect("a hull has corners");
-            let mut level = 0;
-            for index in 0..facets.len() {
-                let corners = facets[index].corners;
-                if corners == largest.corners || corners.iter().all(|it| height(it) > highest - f64::from(tolerance)) {
-                    facets.swap(level, index);
-                    level += 1;
-                }
-            }
-            let merged = facets.split_off_mut(..level).expect("they were counted");
-            let first = self.outline_count;
-            self.outline(distinct_corners(merged, room), normal.as_vec3());
-            let (first, count) = (first as u16, (self.outline_count - first) as u16);
-            self.faces[self.face_count] = Face { normal: normal.as_vec3(), offset: highest as f32, first, count };
-            self.face_count += 1;
-        }
-    }
-
-    /// Adds the convex outline of some points in a plane, by wrapping them (Jarvis).
-    fn outline(&mut self, level: &[u32], normal: Vec3) {
-        let place = |index: &u32| self.points[*index as usize].as_dvec3();
-        let away = |index: &&u32| place(index).distance_squared(place(&level[0]));
-        let start = level.iter().max_by(|a, b| away(a).total_cmp(&away(b))).expect("a face has corners");
-        let mut here = start;
-        for _ in level {
-            self.outlines[self.outline_count] = self.corners.binary_search(here).expect("it is a corner") as u16;
-            self.outline_count += 1;
-            let further_round = |best, other| {
-                let (to_best, to_other) = (place(best) - place(here), place(other) - place(here));
-                let turn = to_best.cross(to_other).dot(normal.as_dvec3());
-                let is_further = turn == 0.0 && to_other.length_squared() > to_best.length_squared();
-                if turn < 0.0 || is_further { other } else { best }
-            };
-            here = level.iter().filter(|&other| other != here).reduce(further_round).expect("a face has three corners");
-            if here == start {
-                return;
-            }
-        }
-    }
 }

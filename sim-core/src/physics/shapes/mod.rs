@@ -13,6 +13,7 @@ mod feature;
 mod frustum;
 pub(super) mod height_field;
 pub(super) mod hull;
+pub(super) mod hull_builder;
 mod mass;
 pub(super) mod mesh;
 mod piece;
@@ -50,7 +51,7 @@ pub struct ShapeBytes;
 impl ShapeBytes {
     /// The hull of this many points. Most of it is needed only while the hull is built.
     pub const fn hull(points: u32) -> u32 {
-        saturate_u32(hull::most_bytes(points as usize))
+        saturate_u32(hull_builder::most_bytes(points as usize))
     }
 
     /// A compound of this many parts, counting those of the compounds in it.

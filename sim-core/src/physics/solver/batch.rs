@@ -99,7 +99,7 @@ impl Batch<'_, '_> {
         if schedule.has(marks::RESISTS) {
             contacts::rolling::remember(schedule.contacts, &mut constraints.contacts.rolling_impulses, step);
         }
-        schedule.joints.iter().for_each(|block| block.remember(constraints.joints, constraints.general, step));
+        dispatch!(simd, joints::remember(schedule.joints, constraints.joints, constraints.general, step));
         direct.work()
     }
 }
@@ -188,7 +188,9 @@ impl Run<'_, '_> {
         }
         let (springs, seconds) = (&self.springs, self.step.seconds);
         // Taut joints get a sweep of their own first. Without it a hanging net stretches twice as far.
-        let joints_alone = matches!(pass, Pass::Push | Pass::Relax) && self.is_taut && !self.schedule.joints.is_empty();
+        let joints_alone = (pass == Pass::Push || pass == Pass::Relax && self.step.is_promoted)
+            && self.is_taut
+            && !self.schedule.joints.is_empty();
         for with_contacts in [false, true].into_iter().skip(usize::from(!joints_alone)) {
             let sweep = joints::Sweep { pass, seconds, pays: core::mem::take(&mut pays) };
             self.schedule.apply(self.motions, self.team, |simd, bodies, blocks| match blocks {

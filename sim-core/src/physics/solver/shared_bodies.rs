@@ -1,7 +1,7 @@
 //! The bodies' velocities, as the threads of one pass read and write them.
 #![allow(unsafe_code)]
 
-use super::members::{Members, indices};
+use super::members::Members;
 use crate::lanes::Lanes;
 use crate::physics::solver::motion::{Response, Twist, Twists};
 use crate::threads::shared::Shared;
@@ -39,20 +39,10 @@ impl<'a> SharedBodies<'a> {
 
     #[inline(always)]
     pub fn set_velocities<L: Lanes>(&self, members: &Members, lane: usize, [a, b]: [Twists<L>; 2]) {
-        let (a_rows, b_rows) = (indices::<L>(&members.rows[0], lane), indices::<L>(&members.rows[1], lane));
-        a.scatter(
-            #[inline(always)]
-            |lane, twist| self.write(a_rows[lane], twist),
-        );
-        b.scatter(
-            #[inline(always)]
-            |lane, twist| self.write(b_rows[lane], twist),
-        );
-    }
-
-    #[inline(always)]
-    fn write(&self, row: u32, twist: Twist) {
         // SAFETY: by the contract of `new`.
-        unsafe { self.velocities.write(row, twist) };
+        unsafe {
+            members.side::<L>(0, lane).scatter(a, &self.velocities);
+            members.side::<L>(1, lane).scatter(b, &self.velocities);
+        }
     }
 }

@@ -69,8 +69,8 @@ pub fn judge<'a>(
 #[inline(always)]
 fn look_at(view: &BodyView<'_>, rows: [usize; 2], [a, b]: [&BodyLoad; 2], record: &mut Record) -> Strain {
     let (seconds, compliance) = (view.tick_seconds / SUB_STEPS as f32, compliance(JOINT_SAG, view.tick_seconds));
-    let arms = [0, 1].map(|side| record.anchors[side] - view.extra(rows[side]).centre);
-    let lengths = arms.map(|arm| arm.length());
+    let arms = [record.anchors[0] - view.extra(rows[0]).centre, record.anchors[1] - view.extra(rows[1]).centre];
+    let lengths = [arms[0].length(), arms[1].length()];
     // The length of the shorter of its dynamic bodies, as far as its anchor.
     let link_of = |load: &BodyLoad, arm: f32| {
         if load.inverse_mass > 0.0 { 2.0 * Lanes::max(arm, load.half_length) } else { f32::MAX }

@@ -7,13 +7,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::form::{ANY, Direction, Form, for_rows};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
-use crate::physics::constants::FADE_PER_TICK;
 use crate::physics::joints::JointKind;
-use crate::physics::joints::{
-    AxisSettingLanes, Drive, DriveLanes, GeneralRows, ImpulseLanes, KINDS, Record, RowLayout,
-};
+use crate::physics::joints::{AxisSettingLanes, DriveLanes, ImpulseLanes, KINDS, RowLayout};
 use crate::physics::solver::members::Members;
-use crate::physics::solver::sub_step::SubStep;
 
 /// One of a joint's bodies. Both of these are against the body's attitude.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -163,59 +159,6 @@ impl JointBlock {
         });
         [Vec3s::from_array(force), on_a, on_b]
     }
-
-    /// How far one joint's anchors are from where it allows.
-    fn error_metres(&self, lane: usize) -> f32 {
-        let (locked, count) = self.form::<ANY>(lane).counts();
-        let error = |row: usize| match (row.checked_sub(locked), self.rows[row].offset.0[lane]) {
-            (None, offset) => offset,
-            _ if row >= count => 0.0,
-            (Some(free), position) => {
-                let AxisSettingLanes { lower_limit, upper_limit, .. } = self.settings(free);
-                Lanes::max(Lanes::max(lower_limit.0[lane] - position, position - upper_limit.0[lane]), 0.0)
-            }
-        };
-        let [x, y, z] = self.layout(lane).force_rows().map(error);
-        Vec3s::new(x, y, z).length()
-    }
-
-    /// Keeps the impulses for the next tick, and the loads for the game.
-    pub fn remember(&self, records: &mut [Record], general: &mut [GeneralRows], step: SubStep) {
-        let (per_second, squared_count) = (1.0 / (step.seconds * step.count as f32), (step.count * step.count) as f32);
-        for (lane, &joint) in self.members.constraints[..self.members.count as usize].iter().enumerate() {
-            let record = &mut records[joint as usize];
-            let kept =
-                |impulses: &Block| if impulses.0[lane].abs() < 1e-18 { 0.0 } else { impulses.0[lane] / step.scale };
-            floats_mut(&mut record.impulses)
-                .iter_mut()
-                .zip(blocks(&self.impulses))
-                .for_each(|(to, from)| *to = kept(from));
-            let ((locked, count), rows) = (self.form::<ANY>(lane).counts(), general.get_mut(record.general as usize));
-            let drives = rows.map_or(&mut record.drives[..], |rows| &mut rows.drives);
-            for (drive, lanes) in drives.iter_mut().zip(&self.drives[..count - locked]) {
-                let (motor_impulse, spring_impulse) = (kept(&lanes.motor_impulse), kept(&lanes.spring_impulse));
-                *drive = Drive {
-                    motor_impulse,
-                    spring_impulse,
-                    motor_error: lanes.motor_error.0[lane].flushed(),
-                    padding: 0.0,
-                };
-            }
-            record.position = self.position.0[lane].flushed();
-            record.load =
-                [&self.force_sum, &self.torque_sum].map(|sum| Vec3s::<f32>::get(sum, lane).length() * per_second);
-            record.scaled_error =
-                Lanes::max(record.scaled_error * FADE_PER_TICK, self.error_metres(lane) * squared_count).flushed();
-        }
-    }
-}
-
-fn floats_mut<T: Pod>(value: &mut T) -> &mut [f32] {
-    bytemuck::cast_slice_mut(core::slice::from_mut(value))
-}
-
-fn blocks<T: Pod>(lanes: &T) -> &[Block] {
-    bytemuck::cast_slice(core::slice::from_ref(lanes))
 }
 
 impl Mobility {

@@ -9,6 +9,7 @@ mod factors;
 mod form;
 mod prepare;
 mod progress;
+mod remember;
 mod rows;
 mod solve;
 
@@ -17,6 +18,7 @@ use core::mem::offset_of;
 pub(super) use self::block::JointBlock;
 use self::form::{ANY, dispatch_form};
 pub(super) use self::prepare::prepare;
+pub(super) use self::remember::remember;
 pub(super) use self::solve::{Sweep, apply};
 use super::motion::Motions;
 use super::sub_step::SubStep;

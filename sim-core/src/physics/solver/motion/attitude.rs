@@ -64,7 +64,7 @@ pub fn advance<L: Lanes>(part: Turning<'_>, live: usize, seconds: f32) {
         if tumbling.any() {
             let scaled = start.conjugate().rotate(velocity.angular);
             momentum = Vec3s::new(scaled.x / roots.x, scaled.y / roots.y, scaled.z / roots.z);
-            let tumbled = free_rotation::tumble_once(start, roots * roots, &mut momentum, seconds, tumbling);
+            let tumbled = free_rotation::tumble_once(start, roots * roots, &mut momentum, seconds);
             rotation = Quats::select(tumbling, tumbled, rotation);
         }
         if let Some(corrections) = part.corrections.get(lanes.clone()) {
