@@ -36,19 +36,20 @@ pub(crate) fn rotation(rotation: Quat) -> Result<Quats<f32>, Error> {
     unit("the rotation quaternion", rotation.to_array()).map(Quats::from_row)
 }
 
+#[inline]
 fn unit(what: &'static str, values: [f32; 4]) -> Result<[f32; 4], Error> {
-    let mut largest = 0.0;
-    for value in values {
-        largest = Lanes::max(range(what, value, f32::MIN, f32::MAX)?.abs(), largest);
-    }
+    all_within(what, &values, f32::MAX)?;
+    let [x, y, z, w] = values;
+    let largest = Lanes::max(Lanes::max(x.abs(), y.abs()), Lanes::max(z.abs(), w.abs()));
     if largest == 0.0 {
         return Err(Error::ZeroLength { what });
     }
     // Scaled first, so that no square overflows or vanishes.
-    Ok(Quats::from_row(values.map(|value| value / largest)).normalized().to_row())
+    Ok(Quats::from_row([x / largest, y / largest, z / largest, w / largest]).normalized().to_row())
 }
 
 /// Checks many values at the speed of a scan.
+#[inline]
 pub(crate) fn all_within(what: &'static str, values: &[f32], bound: f32) -> Result<(), Error> {
     if values.iter().fold(true, |all, value| all & (value.abs() <= bound)) {
         return Ok(());

@@ -57,6 +57,12 @@ pub(crate) use simd::{Choice, dispatch};
 pub use simd::{Kernel, Simd};
 pub use vector::Vec3s;
 
+/// For a few lanes of work that are not worth choosing a back end for: the widest that every CPU of the target has.
+#[cfg(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"))]
+pub(crate) type Baseline = Portable;
+#[cfg(not(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128")))]
+pub(crate) type Baseline = f32;
+
 mod sealed {
     pub trait Sealed {}
 }

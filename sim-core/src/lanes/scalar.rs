@@ -43,7 +43,8 @@ impl Lanes for f32 {
 
     #[inline(always)]
     fn sqrt(self) -> Self {
-        libm::sqrtf(self)
+        // On x86 libm's is an SSE instruction, which stalls for a hundred nanoseconds among AVX ones.
+        if cfg!(target_feature = "sse2") { wide::f32x4::splat(self).sqrt().to_array()[0] } else { libm::sqrtf(self) }
     }
 
     #[inline(always)]

@@ -14,7 +14,10 @@ impl Bodies<'_> {
     /// The point that a body turns about.
     #[inline]
     pub fn centre(&self, row: usize) -> Vec3 {
-        self.pose(row).point_out(self.extra(row).centre)
+        match self.extras.get(self.extra[row] as usize) {
+            Some(extra) => self.pose(row).point_out(extra.centre),
+            None => self.position.get(row).into(),
+        }
     }
 
     #[inline]

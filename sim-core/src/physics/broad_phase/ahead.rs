@@ -15,9 +15,10 @@ use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 256;
 
-/// Marks of a row: it is not slow, and its bounds may have to change.
+/// Marks of a row: it is not slow, its bounds may have to change, and its sole collider has new ones.
 const FAST: u8 = 1;
 const DOUBTFUL: u8 = 2;
+const OUTGROWN: u8 = 4;
 
 /// Awake rows stay where they are from here until the bodies have moved.
 pub fn look_ahead<'a>(
@@ -32,12 +33,26 @@ pub fn look_ahead<'a>(
     let (awake, simd) = (space.bodies.awake(), team.simd);
     let list = scratch.scratch::<Forecast>(padded(awake));
     let any_is_fast = scratch.scoped(|scratch| {
-        let (marks, seen) = (scratch.scratch::<u8>(padded(awake)), &*space);
-        team.for_each((&mut *list, &mut *marks), padded(awake), BODIES_PER_CHUNK, |first, (list, marks)| {
-            dispatch!(simd, forecast_rows(seen, parameters, first, list, marks));
-        });
+        let (marks, bounds, seen) =
+            (scratch.scratch::<u8>(padded(awake)), scratch.scratch::<Aabb>(padded(awake)), &*space);
+        team.for_each(
+            (&mut *list, (&mut *marks, &mut *bounds)),
+            padded(awake),
+            BODIES_PER_CHUNK,
+            |first, (list, (marks, bounds))| {
+                dispatch!(simd, forecast_rows(seen, parameters, first, list, marks));
+                for (row, ((marks, bounds), forecast)) in (first..awake).zip(marks.iter_mut().zip(bounds).zip(list)) {
+                    if *marks & DOUBTFUL != 0
+                        && seen.colliders.has_sole(row)
+                        && let Some(new) = new_bounds(seen, seen.own(row), forecast)
+                    {
+                        (*marks, *bounds) = (*marks | OUTGROWN, new);
+                    }
+                }
+            },
+        );
         for row in (0..awake).filter(|&row| marks[row] & DOUBTFUL != 0) {
-            stretch(space, row, &list[row]);
+            stretch(space, row, &list[row], (marks[row] & OUTGROWN != 0).then(|| bounds[row]));
         }
         marks[..awake].iter().fold(0, |all, marks| all | marks) & FAST != 0
     });
@@ -66,19 +81,11 @@ fn forecast_rows<L: Lanes>(
             let outside = placed.may_leave(row, &own.bounds[row..][..marks.len()], shift, turn_metres);
             for lane in set_lanes(fast) {
                 let is_sole = space.colliders.has_sole(row + lane);
-                let must_change = !is_sole || outside >> lane & 1 == 1 && leaves_bounds(space, row + lane, &list[lane]);
+                let must_change = !is_sole || outside >> lane & 1 == 1;
                 marks[lane] |= FAST | (u8::from(must_change) * DOUBTFUL);
             }
         }
     }
-}
-
-/// For a sole collider that the lanes cannot vouch for.
-#[inline(never)]
-fn leaves_bounds(space: &Space<'_>, row: usize, forecast: &Forecast) -> bool {
-    let collider = space.own(row);
-    !collider.shape().kind().is_stored()
-        || !collider.bounds().contains(&needed(space, collider, space.tight_bounds(collider), forecast))
 }
 
 #[inline(always)]
@@ -93,25 +100,37 @@ fn needed(space: &Space<'_>, collider: ColliderView<'_>, tight: Aabb, forecast: 
     turned.swept(forecast.shift).grown(LEAST_MARGIN_METRES)
 }
 
-fn stretch(space: &mut Space<'_>, row: usize, forecast: &Forecast) {
-    let is_stretched = forecast.shift.abs().max_element() + forecast.turn_metres > BOUNDS_LEAD_METRES;
-    let flags = &mut space.colliders.own.flags[row];
-    let was_stretched = *flags & STRETCHED != 0;
-    *flags = *flags & !STRETCHED | (u8::from(is_stretched) * STRETCHED);
+#[inline(always)]
+fn is_stretched(forecast: &Forecast) -> bool {
+    forecast.shift.abs().max_element() + forecast.turn_metres > BOUNDS_LEAD_METRES
+}
+
+/// Unless those that it has will serve.
+fn new_bounds(space: &Space<'_>, collider: ColliderView<'_>, forecast: &Forecast) -> Option<Aabb> {
+    let tight = space.tight_bounds(collider);
+    let needed = needed(space, collider, tight, forecast);
+    if !space.own(collider.row).is(STRETCHED) && collider.bounds().contains(&needed) {
+        return None;
+    }
+    let loose = loosen(
+        if is_stretched(forecast) { tight } else { tight.swept(forecast.shift) },
+        collider.shape(),
+        forecast.shift,
+    );
+    Some(loose.union(needed.grown(LEAST_MARGIN_METRES)))
+}
+
+/// `of_sole` is what was found for a sole collider.
+fn stretch(space: &mut Space<'_>, row: usize, forecast: &Forecast, of_sole: Option<Aabb>) {
+    let mut has_changed = false;
     space.for_each_key(row, |space, key| {
-        let collider = space.collider(key);
-        let tight = space.tight_bounds(collider);
-        let needed = needed(space, collider, tight, forecast);
-        if was_stretched || !collider.bounds().contains(&needed) {
-            let loose = loosen(
-                if is_stretched { tight } else { tight.swept(forecast.shift) },
-                collider.shape(),
-                forecast.shift,
-            );
-            let (bounds, leaf) = (loose.union(needed.grown(LEAST_MARGIN_METRES)), collider.leaf());
+        let found = if key.attached().is_none() { of_sole } else { new_bounds(space, space.collider(key), forecast) };
+        if let Some(bounds) = found {
             let (rows, index) = space.colliders.place_mut(key, row);
-            (rows.bounds[index], rows.flags[index]) = (bounds, rows.flags[index] | MOVED);
-            space.movers.update(leaf, bounds);
+            (rows.bounds[index], rows.flags[index], has_changed) = (bounds, rows.flags[index] | MOVED, true);
+            space.movers.update(rows.leaf[index], bounds);
         }
     });
+    let flags = &mut space.colliders.own.flags[row];
+    *flags = *flags & !STRETCHED | (u8::from(has_changed && is_stretched(forecast)) * STRETCHED);
 }

@@ -26,6 +26,7 @@ use crate::threads::team::ThreadTeam;
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<u32>(colliders::most_moving(capacities) as u64)
         + bytes_of::<u8>(padded(capacities.moving_bodies() as usize) as u64)
+        + bytes_of::<Aabb>(padded(capacities.moving_bodies() as usize) as u64)
         + movers::scratch_bytes(capacities)
         + review::scratch_bytes(capacities)
         + 2 * search::scratch_bytes(capacities)

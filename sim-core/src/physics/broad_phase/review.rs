@@ -4,7 +4,6 @@ use crate::Capacities;
 use crate::memory::layout::bytes_of;
 use crate::memory::state::Table;
 use crate::memory::{Arena, NONE};
-use crate::physics::colliders::flags::MOVED;
 use crate::physics::contacts::{ColourMasks, Contacts, OVERFLOW, Pair};
 use crate::physics::space::Space;
 use crate::threads::team::ThreadTeam;
@@ -54,18 +53,19 @@ pub(super) fn end_stale_pairs<'a>(
 /// In two passes, since no CPU could predict which pairs have a moved collider.
 fn judge(space: &Space<'_>, contacts: &Contacts<'_>, pairs: &[Pair], verdicts: &mut [u8]) {
     let (mut of_moved, mut count, has_stale) = ([0; PAIRS_PER_CHUNK], 0, !contacts.stale.is_empty());
+    let all = space.colliders.bounds(&space.bodies);
     verdicts.fill(0);
     for (index, pair) in pairs.iter().enumerate() {
         if has_stale && (contacts.stale.contains(pair.a) || contacts.stale.contains(pair.b)) {
             verdicts[index] = STALE;
             continue;
         }
-        of_moved[count] = index as u32;
-        count += usize::from(space.collider(pair.a).is(MOVED) | space.collider(pair.b).is(MOVED));
+        of_moved[count % PAIRS_PER_CHUNK] = index as u32;
+        count += usize::from(all.of(pair.a).has_moved | all.of(pair.b).has_moved);
     }
     for index in of_moved[..count].iter().map(|&index| index as usize) {
-        let (a, b) = (space.collider(pairs[index].a), space.collider(pairs[index].b));
-        let (now, before) = (a.bounds().overlaps(b.bounds()), a.searched().overlaps(b.searched()));
+        let (a, b) = (all.of(pairs[index].a), all.of(pairs[index].b));
+        let (now, before) = (a.bounds.overlaps(b.bounds), a.searched.overlaps(b.searched));
         verdicts[index] = u8::from(!now) * STALE + u8::from(now & !before) * UNFORESEEN;
     }
 }

@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::Capacities;
-use crate::lanes::{Lanes, dispatch};
+use crate::lanes::{BLOCK_LANES, Lanes, dispatch, set_lanes};
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
-use crate::physics::colliders::{self, ColliderView, Key, flags::MOVED};
+use crate::physics::colliders::{self, Key};
 use crate::physics::contacts::{Contacts, Pair};
 use crate::physics::space::Space;
 use crate::threads::team::ThreadTeam;
@@ -99,43 +99,55 @@ impl Search<'_, '_> {
 
     #[inline(always)]
     fn run_with<L: Lanes>(&self, keys: &[Key], found: &mut [[Key; 2]]) -> usize {
-        let (space, tree, mut count) = (self.space, self.space.movers.tree(), 0);
+        let (space, tree, all) =
+            (self.space, self.space.movers.tree(), self.space.colliders.bounds(&self.space.bodies));
+        let (mut count, mut fresh) = (0, [Key(0); 2 * BLOCK_LANES]);
         for &key in keys {
-            let own = space.collider(key);
-            let (bounds, searched, is_dynamic) = (*own.bounds(), *own.searched(), own.is_dynamic());
-            let mut consider = inlined(
-                #[inline(always)]
-                |other: ColliderView<'_>| {
-                    if self.wanted.includes(is_dynamic, other.is_dynamic())
-                        && !searched.overlaps(other.searched())
-                        && !self.known.contains(key, other.key)
-                        && space.may_collide(own, other)
-                    {
-                        found.get_mut(count).into_iter().for_each(|place| *place = [key, other.key]);
-                        count += 1;
-                    }
-                },
-            );
-            let mut overlaps = tree.overlapping::<L>(bounds);
-            while let Some(leaf) = overlaps.next::<L>() {
-                // When both have moved, the earlier row reports the pair.
-                let other = space.collider(Key(space.movers.item(leaf)));
-                if other.row > own.row || !other.is(MOVED) {
-                    consider(other);
+            let (own, mut waiting) = (all.of(key), 0);
+            let mut overlaps = tree.overlapping::<L>(*own.bounds);
+            // With no branch for each, since most are paired already and no CPU could predict which.
+            while let Some((first, lanes)) = overlaps.next_node::<L>() {
+                for lane in set_lanes(lanes) {
+                    let other_key = Key(space.movers.item(first + lane));
+                    // When both have moved, the earlier row reports the pair.
+                    let other = all.of(other_key);
+                    fresh[waiting % fresh.len()] = other_key;
+                    waiting += usize::from(
+                        ((other.row > own.row) | !other.has_moved) & !own.searched.overlaps(other.searched),
+                    );
+                }
+                if waiting >= BLOCK_LANES {
+                    self.add(key, &fresh[..core::mem::take(&mut waiting)], found, &mut count);
                 }
             }
+            if waiting > 0 {
+                self.add(key, &fresh[..waiting], found, &mut count);
+            }
             for tree in [&space.statics, &space.sleepers] {
-                tree.overlapping(bounds).for_each(|other| consider(space.collider(Key(other))));
+                for other in
+                    tree.overlapping(*own.bounds).map(Key).filter(|&it| !own.searched.overlaps(all.of(it).searched))
+                {
+                    self.add(key, &[other], found, &mut count);
+                }
             }
         }
         count
     }
-}
 
-/// A closure can have an attribute only as an argument.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
+    /// Pairs a collider with those of some others that it may meet.
+    #[inline(never)]
+    fn add(&self, key: Key, others: &[Key], found: &mut [[Key; 2]], count: &mut usize) {
+        let own = self.space.collider(key);
+        for other in others.iter().map(|&other| self.space.collider(other)) {
+            if self.wanted.includes(own.is_dynamic(), other.is_dynamic())
+                && !self.known.contains(key, other.key)
+                && self.space.may_collide(own, other)
+            {
+                found.get_mut(*count).into_iter().for_each(|place| *place = [key, other.key]);
+                *count += 1;
+            }
+        }
+    }
 }
 
 /// A hash set of pairs, open addressed and at most half full.

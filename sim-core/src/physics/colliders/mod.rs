@@ -6,6 +6,7 @@
 
 mod assembly;
 mod definition;
+mod lookup;
 mod record;
 mod view;
 
@@ -13,13 +14,14 @@ use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::assembly::{Assembly, Attachment, Moments};
 pub use self::definition::{Collider, ColliderDef, ColliderId};
+pub(super) use self::lookup::KeyRows;
 pub(super) use self::record::{Filter, Fixture, Properties, Record, flags};
 pub(super) use self::view::ColliderView;
 use super::bodies::Bodies;
 use super::geometry::{Aabb, Pose};
 use super::shapes::ShapeKind;
 use crate::memory::NONE;
-use crate::memory::slots::{FreeList, Slot, Slots};
+use crate::memory::slots::{FreeList, Slots};
 use crate::memory::state::{Single, Table, state, streams};
 use crate::memory::stream::Stream;
 use crate::{Capacities, Capacity, Error};
@@ -44,22 +46,6 @@ impl Key {
     #[inline(always)]
     pub fn attached(self) -> Option<usize> {
         (self.0 & Self::ATTACHED != 0).then_some((self.0 & !Self::ATTACHED) as usize)
-    }
-}
-
-/// Finds the rows of colliders' bodies. A loop that holds one need not look the tables up again after each write.
-#[derive(Clone, Copy)]
-pub(super) struct KeyRows<'a> {
-    slots: &'a [Slot],
-    attachments: &'a [Attachment],
-}
-
-impl KeyRows<'_> {
-    #[inline(always)]
-    pub fn row(self, key: Key) -> usize {
-        // An attached key is beyond every slot.
-        let attached = || &self.slots[self.attachments[(key.0 ^ Key::ATTACHED) as usize].body as usize];
-        self.slots.get(key.0 as usize).unwrap_or_else(attached).target as usize
     }
 }
 
@@ -131,11 +117,6 @@ impl ColliderRows<'_> {
 impl<'r> Colliders<'r> {
     pub fn find(&self, collider: ColliderId) -> Result<Key, Error> {
         self.slots.find(collider.0).map(|key| Key(key as u32)).ok_or(Error::StaleHandle { what: "collider" })
-    }
-
-    #[inline(always)]
-    pub fn rows<'a>(&'a self, bodies: &'a Bodies<'_>) -> KeyRows<'a> {
-        KeyRows { slots: bodies.slots.table(), attachments: &self.attachments }
     }
 
     #[inline(always)]

@@ -79,12 +79,6 @@ impl<'a> ColliderView<'a> {
     }
 
     #[inline(always)]
-    pub fn searched(self) -> &'a Aabb {
-        let (rows, index) = self.place();
-        &rows.searched[index]
-    }
-
-    #[inline(always)]
     pub fn leaf(self) -> u32 {
         let (rows, index) = self.place();
         rows.leaf[index]

@@ -171,7 +171,7 @@ impl Path {
     /// A point on an arc strays from its chord by at most an eighth of the angle squared.
     #[inline(always)]
     pub fn bulge(&self, body: &PackedShape) -> f32 {
-        body.half.length() * Lanes::min(self.angle * self.angle / 8.0, 1.0)
+        Vec3s::<f32>::splat(body.half).length() * Lanes::min(self.angle * self.angle / 8.0, 1.0)
     }
 
     pub fn reach(&self, body: &PackedShape) -> f32 {

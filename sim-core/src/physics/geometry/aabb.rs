@@ -1,7 +1,7 @@
 //! Boxes on the axes.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4, Vec4Swizzles};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -52,12 +52,23 @@ impl Aabb {
 
     #[inline(always)]
     pub fn overlaps(&self, other: &Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+        (self.low().cmple(other.high()) & other.low().cmple(self.high())).bitmask() & 7 == 7
     }
 
     #[inline(always)]
     pub fn contains(&self, other: &Self) -> bool {
-        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+        (self.low().cmple(other.low()) & other.high().cmple(self.high())).bitmask() & 7 == 7
+    }
+
+    /// The minimum, in one load. Its fourth value means nothing.
+    #[inline(always)]
+    fn low(&self) -> Vec4 {
+        Vec4::from_slice(bytemuck::cast_ref::<_, [f32; 6]>(self))
+    }
+
+    #[inline(always)]
+    fn high(&self) -> Vec4 {
+        Vec4::from_slice(&bytemuck::cast_ref::<_, [f32; 6]>(self)[2..]).yzww()
     }
 
     /// Half the surface area, which is in proportion to the chance that a query meets the box.

@@ -12,7 +12,6 @@ pub struct Beam {
     /// The leading corner of the moving box, and the trailing one.
     corners: [Vec3; 2],
     inverse: Vec3,
-    start: Aabb,
 }
 
 impl Beam {
@@ -20,8 +19,7 @@ impl Beam {
     pub fn new(start: Aabb, direction: Vec3) -> Self {
         let rounding = 2e-6 * (start.min.abs().max(start.max.abs()).max_element() + 1.0);
         let ends = start.grown(rounding).sides();
-        let mut beam =
-            Self { sides: [[0; 2]; 3], corners: [Vec3::ZERO; 2], inverse: Vec3::ZERO, start: start.grown(rounding) };
+        let mut beam = Self { sides: [[0; 2]; 3], corners: [Vec3::ZERO; 2], inverse: Vec3::ZERO };
         for axis in 0..3 {
             let [near, far] = if direction[axis] < 0.0 { [axis + 3, axis] } else { [axis, axis + 3] };
             (beam.sides[axis], beam.corners[0][axis], beam.corners[1][axis]) = ([near, far], ends[far], ends[near]);
@@ -39,14 +37,5 @@ impl Beam {
             leaves = leaves.min((side(far) - self.corners[1][axis]) * self.inverse[axis]);
         }
         (enters * (1.0 - 2e-6), leaves)
-    }
-
-    /// For bounds that are not empty. Infinite for a miss.
-    #[inline(always)]
-    pub fn enters(&self, bounds: &Aabb) -> f32 {
-        let (low, high) = ((bounds.min - self.start.max) * self.inverse, (bounds.max - self.start.min) * self.inverse);
-        let (near, far) = (low.min(high), low.max(high));
-        let enters = Lanes::max(Lanes::max(near.x, near.y), Lanes::max(near.z, 0.0)) * (1.0 - 2e-6);
-        if enters <= Lanes::min(Lanes::min(far.x, far.y), far.z) { enters } else { f32::INFINITY }
     }
 }

@@ -1,192 +1,274 @@
-//! A binary tree of bounds that leaves come into and go from one at a time, for bodies at rest.
+//! A tree with up to sixteen children to a node, that leaves come into and go from one at a time. It is for bodies at rest.
 //!
-//! A leaf goes down the side that it enlarges least (Goldsmith and Salmon), and heights are kept in balance as in an
-//! AVL tree, so that a lattice inserted in order stays shallow.
+//! It is an R-tree (Guttman). A leaf goes down the branch that it enlarges least, a full node is split where the halves have the least
+//! area, and the children of one that is nearly empty are put in again. Every leaf is at the same depth.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Aabb, Beam};
+use super::pierced::{Branches, MAX_LEVELS};
+use super::{Aabb, Node};
+use crate::lanes::{BLOCK_LANES, Baseline};
 use crate::memory::NONE;
 use crate::memory::slots::FreeList;
 use crate::memory::state::{Single, state};
 use crate::memory::stream::Stream;
 
-/// A balanced tree of 2^20 leaves is under 30 deep.
-const MAX_DEPTH: usize = 64;
+/// Of any node but the root. It bounds the nodes and the depth.
+const LEAST_CHILDREN: usize = 7;
+
+/// What a node has beside its children's bounds.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Branch {
+    /// Leaves, on the lowest level, and else nodes.
+    children: [u32; BLOCK_LANES],
+    count: u32,
+    /// In a free node, the next free one.
+    parent: u32,
+}
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Node {
-    bounds: Aabb,
-    /// In a free node, the next free one.
+struct Leaf {
+    item: u32,
+    /// In a free leaf, the next free one.
     parent: u32,
-    /// In a leaf, the first is its item.
-    children: [u32; 2],
-    /// Zero for a leaf.
-    height: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
-    /// Meaningless while there are no leaves.
+    /// Meaningless while there are no levels.
     root: u32,
-    leaves: u32,
-    free: FreeList,
+    levels: u32,
+    free_nodes: FreeList,
+    free_leaves: FreeList,
+}
+
+/// Even a node that is being taken apart has only one child too few.
+const fn most_nodes(leaves: u32) -> u32 {
+    leaves.div_ceil(LEAST_CHILDREN as u32 - 2)
 }
 
 state! {
     pub struct DynamicTree<'r>(leaves: u32) {
         header: Single<'r, Header> = (),
-        nodes: Stream<'r, Node> = leaves.saturating_mul(2),
+        nodes: Stream<'r, Node> = most_nodes(leaves),
+        branches: Stream<'r, Branch> = most_nodes(leaves),
+        leaves: Stream<'r, Leaf> = leaves,
     }
 }
+
+/// A leaf or a node, with its bounds.
+type Child = (Aabb, u32);
 
 impl DynamicTree<'_> {
     /// Returns the leaf, for [`remove`](Self::remove).
     pub fn insert(&mut self, bounds: Aabb, item: u32) -> u32 {
-        let leaf = self.allocate(Node { bounds, parent: NONE, children: [item, NONE], height: 0 });
-        self.header.leaves += 1;
-        if self.header.leaves == 1 {
-            self.header.root = leaf;
-            return leaf;
+        let leaf = self.header.free_leaves.pop(|leaf| self.leaves[leaf].parent).unwrap_or(self.leaves.len() as u32);
+        self.leaves.put(leaf, Leaf { item, parent: NONE });
+        if self.header.levels == 0 {
+            (self.header.root, self.header.levels) = (self.allocate(), 1);
         }
-        let sibling = self.best_sibling(bounds);
-        let grandparent = self.node(sibling).parent;
-        let parent = self.allocate(Node { bounds, parent: NONE, children: [NONE; 2], height: 1 });
-        self.replace_child(grandparent, sibling, parent);
-        self.join(parent, [sibling, leaf]);
-        self.repair_from(grandparent);
+        self.place((bounds, leaf), 0);
         leaf
     }
 
     pub fn remove(&mut self, leaf: u32) {
-        let parent = self.node(leaf).parent;
-        self.release(leaf);
-        self.header.leaves -= 1;
-        if parent != NONE {
-            let Node { parent: grandparent, children: [first, second], .. } = *self.node(parent);
-            self.replace_child(grandparent, parent, if first == leaf { second } else { first });
-            self.release(parent);
-            self.repair_from(grandparent);
+        let (mut node, mut orphans, mut level) = (self.leaves[leaf as usize].parent, [NONE; MAX_LEVELS], 0);
+        self.leaves[leaf as usize].parent = self.header.free_leaves.push(leaf);
+        self.take(node, leaf);
+        while node != self.header.root && self.count(node) < LEAST_CHILDREN {
+            let parent = self.branches[node as usize].parent;
+            self.take(parent, node);
+            (orphans[level], node, level) = (node, parent, level + 1);
+        }
+        self.refit_above(node);
+        for (level, &orphan) in orphans[..level].iter().enumerate().rev() {
+            let (bounds, Branch { children, count, .. }) =
+                (self.nodes[orphan as usize], self.branches[orphan as usize]);
+            self.release(orphan);
+            (0..count as usize).for_each(|lane| self.place((bounds.child(lane), children[lane]), level));
+        }
+        let root = self.header.root;
+        if self.count(root) == usize::from(self.header.levels > 1) {
+            (self.header.root, self.header.levels) = (self.branches[root as usize].children[0], self.header.levels - 1);
+            self.release(root);
         }
     }
 
     /// The items whose bounds overlap `query`.
     #[inline]
     pub fn overlapping(&self, query: Aabb) -> impl Iterator<Item = u32> {
-        let (nodes, mut later, mut depth) = (&*self.nodes, [NONE; MAX_DEPTH], 0);
-        let mut next = if self.header.leaves == 0 { NONE } else { self.header.root };
+        // On each level, a node and the children of it that are still to visit.
+        let (mut path, levels) = ([(0, 0); MAX_LEVELS], self.levels());
+        let mut level = levels.saturating_sub(1);
+        if levels > 0 {
+            path[level] = self.enter(self.header.root, &query);
+        }
         core::iter::from_fn(move || {
-            while let Some(node) = nodes.get(next as usize) {
-                let overlaps = node.bounds.overlaps(&query);
-                if overlaps && node.height > 0 {
-                    depth += 1;
-                    [next, later[depth]] = node.children;
+            while level < levels {
+                let (node, pending) = path[level];
+                if pending == 0 {
+                    level += 1;
                     continue;
                 }
-                next = later[depth];
-                depth = depth.saturating_sub(1);
-                if overlaps {
-                    return Some(node.children[0]);
+                path[level].1 = pending & (pending - 1);
+                let child = self.branches[node as usize].children[pending.trailing_zeros() as usize % BLOCK_LANES];
+                if level == 0 {
+                    return Some(self.item(child as usize));
                 }
+                level -= 1;
+                path[level] = self.enter(child, &query);
             }
             None
         })
     }
 
-    /// Calls `visit` with the items that `beam` meets within `reach`, nearer branches first. It may shorten the reach.
     #[inline(always)]
-    pub fn along(&self, beam: &Beam, reach: &mut f32, mut visit: impl FnMut(u32, &mut f32)) {
-        let (nodes, mut later, mut depth) = (&*self.nodes, [(0, 0.0); MAX_DEPTH], 0);
-        if self.header.leaves > 0 {
-            (later[0], depth) = ((self.header.root, beam.enters(&self.node(self.header.root).bounds)), 1);
+    pub fn item(&self, leaf: usize) -> u32 {
+        self.leaves[leaf].item
+    }
+
+    #[inline]
+    fn enter(&self, node: u32, query: &Aabb) -> (u32, u32) {
+        (node, self.nodes[node as usize].first_overlapping::<Baseline>(self.count(node), query))
+    }
+
+    #[inline(always)]
+    fn count(&self, node: u32) -> usize {
+        self.branches[node as usize].count as usize
+    }
+
+    fn allocate(&mut self) -> u32 {
+        let node = self.header.free_nodes.pop(|node| self.branches[node].parent).unwrap_or(self.nodes.len() as u32);
+        self.nodes.put(node, Node::EMPTY);
+        self.branches.put(node, Branch { parent: NONE, ..Branch::zeroed() });
+        node
+    }
+
+    fn release(&mut self, node: u32) {
+        self.branches[node as usize].parent = self.header.free_nodes.push(node);
+    }
+
+    /// Gives a child to some node on a level, and splits whatever that fills.
+    fn place(&mut self, mut child: Child, mut level: usize) {
+        let mut node = self.header.root;
+        for _ in level + 1..self.levels() {
+            let (bounds, branch) = (&mut self.nodes[node as usize], &self.branches[node as usize]);
+            let lane = bounds.least_enlarged(branch.count as usize, child.0);
+            bounds.set(lane, bounds.child(lane).union(child.0));
+            node = branch.children[lane];
         }
-        while depth > 0 {
-            depth -= 1;
-            let (mut index, mut distance) = later[depth];
-            while distance <= *reach {
-                let node = &nodes[index as usize];
-                if node.height == 0 {
-                    visit(node.children[0], reach);
-                    break;
+        while self.count(node) == BLOCK_LANES {
+            let sibling = self.split(node, child, level);
+            if node == self.header.root {
+                (self.header.root, self.header.levels) = (self.allocate(), self.header.levels + 1);
+                self.push(self.header.root, (Aabb::EMPTY, node), level + 1);
+            }
+            self.refit(node);
+            child = (self.nodes[sibling as usize].bounds(), sibling);
+            (node, level) = (self.branches[node as usize].parent, level + 1);
+        }
+        self.push(node, child, level);
+    }
+
+    /// Shares a full node's children, and one more, with a new node. Returns that.
+    fn split(&mut self, node: u32, extra: Child, level: usize) -> u32 {
+        let (bounds, children) = (&self.nodes[node as usize], self.branches[node as usize].children);
+        let mut all: [Child; BLOCK_LANES + 1] =
+            core::array::from_fn(|lane| children.get(lane).map_or(extra, |&child| (bounds.child(lane), child)));
+        let (mut best, mut cut, mut least) = (all, all.len() / 2, f32::MAX);
+        for axis in 0..3 {
+            sort_along(&mut all, axis);
+            let area = |part: &[Child]| part.iter().fold(Aabb::EMPTY, |all, it| all.union(it.0)).half_area();
+            // From the middle outward, so that ties are even.
+            for first in [8, 9, LEAST_CHILDREN, all.len() - LEAST_CHILDREN] {
+                let cost = area(&all[..first]) * first as f32 + area(&all[first..]) * (all.len() - first) as f32;
+                if cost < least {
+                    (best, cut, least) = (all, first, cost);
                 }
-                let [first, second] = node.children;
-                let first = (first, beam.enters(&nodes[first as usize].bounds));
-                let second = (second, beam.enters(&nodes[second as usize].bounds));
-                ((index, distance), later[depth]) = if second.1 < first.1 { (second, first) } else { (first, second) };
-                depth += usize::from(later[depth].1 <= *reach);
             }
         }
-    }
-
-    #[cfg(test)]
-    pub fn height(&self) -> u32 {
-        self.node(self.header.root).height
-    }
-
-    fn node(&self, index: u32) -> &Node {
-        &self.nodes[index as usize]
-    }
-
-    fn allocate(&mut self, node: Node) -> u32 {
-        let index = self.header.free.pop(|index| self.nodes[index].parent).unwrap_or(self.nodes.len() as u32);
-        self.nodes.put(index, node);
-        index
-    }
-
-    fn release(&mut self, index: u32) {
-        self.nodes[index as usize].parent = self.header.free.push(index);
-    }
-
-    fn best_sibling(&self, bounds: Aabb) -> u32 {
-        let cost = |index: u32| {
-            let node = self.node(index);
-            let joined = node.bounds.union(bounds).half_area();
-            // Beside a leaf it needs a whole new node; in a branch, only growth. Ties go to the smaller.
-            (if node.height == 0 { joined } else { joined - node.bounds.half_area() + bounds.half_area() }, joined)
-        };
-        let mut index = self.header.root;
-        while self.node(index).height > 0 {
-            let [first, second] = self.node(index).children;
-            index = if cost(second) < cost(first) { second } else { first };
+        let sibling = self.allocate();
+        (self.nodes[node as usize], self.branches[node as usize].count) = (Node::EMPTY, 0);
+        for (index, child) in best.into_iter().enumerate() {
+            self.push(if index < cut { node } else { sibling }, child, level);
         }
-        index
+        sibling
     }
 
-    fn replace_child(&mut self, parent: u32, old: u32, new: u32) {
-        self.nodes[new as usize].parent = parent;
-        match self.nodes.get_mut(parent as usize) {
-            Some(node) => node.children[usize::from(node.children[1] == old)] = new,
-            None => self.header.root = new,
+    fn push(&mut self, node: u32, (bounds, child): Child, level: usize) {
+        let branch = &mut self.branches[node as usize];
+        self.nodes[node as usize].set(branch.count as usize, bounds);
+        branch.children[branch.count as usize] = child;
+        branch.count += 1;
+        match level {
+            0 => self.leaves[child as usize].parent = node,
+            _ => self.branches[child as usize].parent = node,
         }
     }
 
-    fn join(&mut self, index: u32, children: [u32; 2]) {
-        let [first, second] = children.map(|child| *self.node(child));
-        let (bounds, height) = (first.bounds.union(second.bounds), first.height.max(second.height) + 1);
-        self.nodes[index as usize] = Node { bounds, height, children, ..*self.node(index) };
-        children.into_iter().for_each(|child| self.nodes[child as usize].parent = index);
+    /// The last child takes its place.
+    fn take(&mut self, node: u32, child: u32) {
+        let (lane, last) = (self.lane_of(node, child), self.count(node) - 1);
+        let (bounds, branch) = (&mut self.nodes[node as usize], &mut self.branches[node as usize]);
+        bounds.set(lane, bounds.child(last));
+        bounds.set(last, Aabb::EMPTY);
+        (branch.children[lane], branch.count) = (branch.children[last], last as u32);
     }
 
-    fn shorter_first(&self, index: u32) -> [u32; 2] {
-        let [first, second] = self.node(index).children;
-        if self.node(first).height <= self.node(second).height { [first, second] } else { [second, first] }
+    fn lane_of(&self, node: u32, child: u32) -> usize {
+        let children = &self.branches[node as usize].children[..self.count(node)];
+        children.iter().position(|&it| it == child).expect("a node lacks its child: the state is corrupt")
     }
 
-    /// Refits and rebalances each node from `index` to the root.
-    fn repair_from(&mut self, mut index: u32) {
-        while index != NONE {
-            let [short, tall] = self.shorter_first(index);
-            if self.node(tall).height > self.node(short).height + 1 {
-                // The short child changes places with the taller grandchild.
-                let [stays, rises] = self.shorter_first(tall);
-                self.join(tall, [short, stays]);
-                self.join(index, [tall, rises]);
-            } else {
-                self.join(index, self.node(index).children);
-            }
-            index = self.node(index).parent;
+    /// Tells a node's parent its bounds. Returns whether they changed.
+    fn refit(&mut self, node: u32) -> bool {
+        let (parent, bounds) = (self.branches[node as usize].parent, self.nodes[node as usize].bounds());
+        let (lane, parent) = (self.lane_of(parent, node), &mut self.nodes[parent as usize]);
+        let has_changed = parent.child(lane) != bounds;
+        parent.set(lane, bounds);
+        has_changed
+    }
+
+    fn refit_above(&mut self, mut node: u32) {
+        while node != self.header.root && self.refit(node) {
+            node = self.branches[node as usize].parent;
         }
+    }
+}
+
+/// By insertion, since they are few. Ties keep their order.
+fn sort_along(children: &mut [Child], axis: usize) {
+    let middle = |child: &Child| child.0.min[axis] + child.0.max[axis];
+    for next in 1..children.len() {
+        let (child, mut place) = (children[next], next);
+        while place > 0 && middle(&children[place - 1]) > middle(&child) {
+            (children[place], place) = (children[place - 1], place - 1);
+        }
+        children[place] = child;
+    }
+}
+
+impl Branches for DynamicTree<'_> {
+    #[inline(always)]
+    fn levels(&self) -> usize {
+        self.header.levels as usize
+    }
+
+    #[inline(always)]
+    fn root(&self) -> usize {
+        self.header.root as usize
+    }
+
+    #[inline(always)]
+    fn node(&self, _: usize, index: usize) -> &Node {
+        &self.nodes[index]
+    }
+
+    #[inline(always)]
+    fn child(&self, index: usize, lane: usize) -> usize {
+        self.branches[index].children[lane] as usize
     }
 }

@@ -5,18 +5,12 @@
 
 use core::cmp::Ordering;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::{Aabb, Beam};
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, offsets, set_lanes};
+use super::pierced::Branches;
+use super::{Aabb, Node};
+use crate::lanes::{BLOCK_LANES, Lanes};
 
 /// Enough for 16^6 leaves, which is the limit on triangles.
 const MAX_LEVELS: usize = 6;
-
-/// The [sides](Aabb::sides) of sixteen children.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Node([Block; 6]);
 
 pub trait Leaf {
     fn bounds(&self) -> Aabb;
@@ -116,15 +110,27 @@ impl<'a> PackedTree<'a> {
         }
         Overlaps { tree: self, query, level, node: 0, pending }
     }
+}
+
+impl Branches for PackedTree<'_> {
+    #[inline(always)]
+    fn levels(&self) -> usize {
+        self.levels
+    }
 
     #[inline(always)]
-    pub fn along<L: Lanes>(&'a self, beam: &'a Beam, reach: f32) -> Pierced<'a> {
-        let (level, distances) = (self.levels.saturating_sub(1), [Block::default(); MAX_LEVELS]);
-        let mut pierced = Pierced { tree: self, beam, level, node: 0, pending: [0; MAX_LEVELS], distances };
-        if self.levels > 0 {
-            pierced.enter::<L>(reach);
-        }
-        pierced
+    fn root(&self) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn node(&self, level: usize, index: usize) -> &Node {
+        &self.nodes[level][index]
+    }
+
+    #[inline(always)]
+    fn child(&self, index: usize, lane: usize) -> usize {
+        index * BLOCK_LANES + lane
     }
 }
 
@@ -133,52 +139,6 @@ fn order_on<T: Leaf, const AXIS: usize>(a: &T, b: &T) -> Ordering {
     let [at_a, at_b] = [a.bounds(), b.bounds()].map(|it| it.min[AXIS] + it.max[AXIS]);
     // Adding zero makes −0 and +0 one.
     (at_a + 0.0).total_cmp(&(at_b + 0.0)).then_with(|| a.tie_break(b))
-}
-
-impl Node {
-    pub(super) const EMPTY: Self = {
-        let (least, most) = (Block([f32::INFINITY; BLOCK_LANES]), Block([f32::NEG_INFINITY; BLOCK_LANES]));
-        Self([least, least, least, most, most, most])
-    };
-
-    pub(super) fn fill(&mut self, children: impl Iterator<Item = Aabb>) {
-        *self = Self::EMPTY;
-        (0..BLOCK_LANES).zip(children).for_each(|(lane, child)| self.set(lane, child));
-    }
-
-    #[inline]
-    pub(super) fn set(&mut self, lane: usize, child: Aabb) {
-        self.0.iter_mut().zip(child.sides()).for_each(|(block, side)| block.0[lane] = side);
-    }
-
-    #[inline]
-    pub(super) fn child(&self, lane: usize) -> Aabb {
-        let [a, b, c, d, e, f] = &self.0;
-        bytemuck::cast([a.0[lane], b.0[lane], c.0[lane], d.0[lane], e.0[lane], f.0[lane]])
-    }
-
-    pub(super) fn bounds(&self) -> Aabb {
-        (0..BLOCK_LANES).map(|lane| self.child(lane)).fold(Aabb::EMPTY, Aabb::union)
-    }
-
-    /// One bit for each child that overlaps `query`.
-    #[inline(always)]
-    fn overlapping<L: Lanes>(&self, query: &Aabb) -> u32 {
-        let mut bits = 0;
-        for lane in offsets::<L>() {
-            bits |=
-                (self.meets::<L>(query, 0, lane) & self.meets::<L>(query, 1, lane) & self.meets::<L>(query, 2, lane))
-                    .bits()
-                    << lane;
-        }
-        bits
-    }
-
-    #[inline(always)]
-    fn meets<L: Lanes>(&self, query: &Aabb, axis: usize, lane: usize) -> L::Mask {
-        self.0[axis].get::<L>(lane).le(L::splat(query.max[axis]))
-            & self.0[axis + 3].get::<L>(lane).ge(L::splat(query.min[axis]))
-    }
 }
 
 /// The leaves that overlap a box, in index order. It is no `Iterator`, so that the lane code is always inlined.
@@ -192,6 +152,13 @@ pub struct Overlaps<'a> {
 }
 
 impl Overlaps<'_> {
+    /// The first leaf of a node, and one bit for each of its leaves that is still to come.
+    #[inline(always)]
+    pub fn next_node<L: Lanes>(&mut self) -> Option<(usize, u32)> {
+        let leaf = self.next::<L>()?;
+        Some((leaf - leaf % BLOCK_LANES, core::mem::take(&mut self.pending[0]) | 1 << (leaf % BLOCK_LANES)))
+    }
+
     #[inline(always)]
     pub fn next<L: Lanes>(&mut self) -> Option<usize> {
         loop {
@@ -211,59 +178,5 @@ impl Overlaps<'_> {
             (self.level, self.node) = (self.level - 1, child);
             self.pending[self.level] = self.tree.nodes[self.level][child].overlapping::<L>(&self.query);
         }
-    }
-}
-
-/// The leaves that a beam meets, nearer branches first.
-pub struct Pierced<'a> {
-    tree: &'a PackedTree<'a>,
-    beam: &'a Beam,
-    level: usize,
-    node: usize,
-    /// Where the beam enters each child, of the present node and each of its ancestors.
-    distances: [Block; MAX_LEVELS],
-    /// Those that it meets, and that are still to visit.
-    pending: [u32; MAX_LEVELS],
-}
-
-impl Pierced<'_> {
-    /// The next leaf within `reach`, which may only shrink from call to call.
-    #[inline(always)]
-    pub fn next<L: Lanes>(&mut self, reach: f32) -> Option<usize> {
-        loop {
-            // A child's key is its distance with its lane for the last bits. Few are met, so they are tried in turn.
-            let (distances, mut key) = (&self.distances[self.level].0, u32::MAX);
-            for lane in set_lanes(self.pending[self.level]) {
-                key = key.min(distances[lane].to_bits() & 0x7FFF_FFF0 | lane as u32);
-            }
-            if key & !15 > reach.to_bits() {
-                if self.level + 1 >= self.tree.levels {
-                    return None;
-                }
-                (self.level, self.node) = (self.level + 1, self.node / BLOCK_LANES);
-                continue;
-            }
-            self.pending[self.level] ^= 1 << (key % 16);
-            let child = self.node * BLOCK_LANES + key as usize % BLOCK_LANES;
-            if self.level == 0 {
-                return Some(child);
-            }
-            (self.level, self.node) = (self.level - 1, child);
-            self.enter::<L>(reach);
-        }
-    }
-
-    #[inline(always)]
-    fn enter<L: Lanes>(&mut self, reach: f32) {
-        let (sides, mut met) = (&self.tree.nodes[self.level][self.node].0, 0);
-        for lane in offsets::<L>() {
-            let (enters, leaves) = self.beam.span::<L>(
-                #[inline(always)]
-                |side| sides[side].get(lane),
-            );
-            met |= enters.le(leaves.min(L::splat(reach))).bits() << lane;
-            self.distances[self.level].set(lane, enters);
-        }
-        self.pending[self.level] = met;
     }
 }

@@ -72,7 +72,7 @@ fn a_row_or_a_heap_inserted_in_order_stays_shallow() {
             for item in 0..4096 {
                 tree.insert(Aabb::around(step * item as f32, Vec3::ONE), item);
             }
-            assert!(tree.height() <= 18, "an AVL tree is at most 1.44 log2(n) high, not {}", tree.height());
+            assert!(tree.levels() <= 4, "with seven children to a node, it cannot have {} levels", tree.levels());
         });
     }
 }

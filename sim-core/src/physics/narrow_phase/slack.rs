@@ -60,18 +60,24 @@ impl<'a, 'r> SlackMeter<'a, 'r> {
     /// in the next. Calls `due` with the index and the pair of each that has none left.
     #[inline(always)]
     pub fn spend<L: Lanes>(&self, pairs: &mut [Pair], mut due: impl FnMut(usize, &Pair)) {
-        let (bodies, travel) = (&self.space.bodies, &*self.space.bodies.travel);
+        let (bodies, keys, forecasts) = (&self.space.bodies, self.space.rows(), self.forecasts);
+        let (travel, classes) = (&*bodies.travel, &*bodies.class);
         for (first, pairs) in (0..).step_by(L::WIDTH).zip(pairs.chunks_mut(L::WIDTH)) {
             let (mut rows, mut slack_rows, last) = ([[0; 2]; BLOCK_LANES], [[0.0; 4]; BLOCK_LANES], pairs.len() - 1);
             // The most that a touching pair may move, and keep its contact.
             let mut reuse_speeds = [0.0; BLOCK_LANES];
             for lane in 0..L::WIDTH {
                 let pair = &pairs[lane.min(last)];
-                (rows[lane], slack_rows[lane]) = ([self.space.row(pair.a), self.space.row(pair.b)], pair.slack_row());
-                let is_jointed = |row: usize| bodies.is(row, traits::LINKED) && bodies.is_dynamic(row);
-                let is_jointed = self.has_joints && rows[lane].into_iter().any(is_jointed);
-                let speed = if is_jointed { JOINTED_REUSE_METRES_PER_SECOND } else { REUSE_METRES_PER_SECOND };
-                reuse_speeds[lane] = speed * f32::from(u8::from(pair.contact != NONE));
+                (rows[lane], slack_rows[lane]) = ([keys.row(pair.a), keys.row(pair.b)], pair.slack_row());
+                reuse_speeds[lane] =
+                    f32::from_bits(REUSE_METRES_PER_SECOND.to_bits() * u32::from(pair.contact != NONE));
+            }
+            for (speed, [a, b]) in reuse_speeds.iter_mut().zip(rows).take(if self.has_joints { L::WIDTH } else { 0 }) {
+                let is_jointed = |row: usize| (classes[row].traits & traits::LINKED != 0) & classes[row].is_dynamic();
+                *speed = Lanes::min(
+                    *speed,
+                    if is_jointed(a) | is_jointed(b) { JOINTED_REUSE_METRES_PER_SECOND } else { *speed },
+                );
             }
             let (axis, slack) = Vec3s::from_row(L::gather(|lane| slack_rows[lane]));
             let (axis, lively) = (axis * L::splat(1.0 / AXIS_STEPS), L::load(&reuse_speeds) * self.seconds);
@@ -79,9 +85,9 @@ impl<'a, 'r> SlackMeter<'a, 'r> {
             let a = L::gather(|lane| bytemuck::cast(travel[rows[lane][0]]));
             let moved = closed(axis, a, L::gather(|lane| bytemuck::cast(travel[rows[lane][1]])));
             let (slack, mut is_spent) = (slack - moved, touching & moved.gt(lively));
-            if !self.forecasts.0.is_empty() {
-                let a = L::gather(|lane| self.forecasts.of(rows[lane][0]).rows()[0]);
-                let coming = closed(axis, a, L::gather(|lane| self.forecasts.of(rows[lane][1]).rows()[0]));
+            if !forecasts.0.is_empty() {
+                let a = L::gather(|lane| forecasts.of(rows[lane][0]).rows()[0]);
+                let coming = closed(axis, a, L::gather(|lane| forecasts.of(rows[lane][1]).rows()[0]));
                 is_spent =
                     is_spent | coming.gt(L::select(touching, lively, slack + (SPECULATIVE_METRES - REUSE_METRES)));
             }

@@ -6,8 +6,9 @@ use super::commit::PairUpdate;
 use super::due::Due;
 use super::threats::{self, Mover};
 use super::{Inputs, meeting, rules, seams, slack};
-use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
-use crate::physics::collide::{Routine, WidePairs};
+use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch, set_lanes};
+use crate::memory::NONE;
+use crate::physics::collide::{Routine, UNUSED, WidePairs};
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{SPECULATIVE_METRES, SUNK_METRES};
 use crate::physics::contacts::{Manifold, Manifolds, Pair};
@@ -24,23 +25,24 @@ pub fn collide<L: Lanes>(
     ((manifolds, updates), threats): ((&mut [Manifold], &mut [PairUpdate]), &mut [u8]),
 ) {
     let (space, bodies, contacts) = (inputs.space, &inputs.space.bodies, inputs.contacts);
+    let (all_pairs, all_manifolds) = (&*contacts.pairs, &*contacts.manifolds);
     let out = manifolds.chunks_exact_mut(L::WIDTH).zip(updates.chunks_exact_mut(L::WIDTH));
     let (out, mut pairs) = (out.zip(threats.chunks_exact_mut(L::WIDTH)), WidePairs::<L>::new(&space.shapes));
     for (vector, ((manifolds, updates), threats)) in (0..due.len().div_ceil(L::WIDTH)).zip(out) {
         let (due, later) = due[vector * L::WIDTH..].split_at(L::WIDTH.min(due.len() - vector * L::WIDTH));
         for next in later.iter().take(L::WIDTH) {
-            contacts.manifolds.get(next.contact as usize).into_iter().for_each(prefetch);
+            all_manifolds.get(next.contact as usize).into_iter().for_each(prefetch);
         }
         let (mut a_rows, mut b_rows, mut old) = ([0; BLOCK_LANES], [0; BLOCK_LANES], [&Manifold::EMPTY; BLOCK_LANES]);
         let ([mut of_a, mut of_b], mut attached) = ([[&space.colliders.own.fixture[0]; BLOCK_LANES]; 2], 0_u32);
         let mut of_pair = [&contacts.pairs[0]; BLOCK_LANES];
         for lane in 0..L::WIDTH {
             // Spare lanes repeat the last pair.
-            let pair = &contacts.pairs[due[lane.min(due.len() - 1)].pair as usize];
+            let pair = &all_pairs[due[lane.min(due.len() - 1)].pair as usize];
             let (a, b) = (space.collider(pair.a), space.collider(pair.b));
             (a_rows[lane], b_rows[lane], of_a[lane], of_b[lane]) = (a.row, b.row, a.fixture(), b.fixture());
             (pairs.shapes[0][lane], pairs.shapes[1][lane], of_pair[lane]) = (a.shape(), b.shape(), pair);
-            old[lane] = contacts.manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
+            old[lane] = all_manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
             attached |= u32::from(pair.a.attached().is_some() | pair.b.attached().is_some()) << lane;
         }
         let (a_body, b_body) = (bodies.poses::<L>(&a_rows), bodies.poses::<L>(&b_rows));
@@ -61,13 +63,25 @@ pub fn collide<L: Lanes>(
         pairs.load(routine);
         let patch = pairs.patch(&b_pose.relative_to(a_pose), &hint, &hint.length_squared().le(L::zero()));
         let ([a, b], separation) = (pairs.cores, patch.axis.separation);
-        let mut found = Manifolds::new(&patch, a_pose, a.radius, b_pose.position, surfaces);
-        if attached != 0 {
-            found.rebase(a_pose.position, [a_body.position, b_body.position]);
+        let (normal, mut load) = (a_pose.rotation.rotate(patch.axis.normal).flushed(), L::zero());
+        let is_near = separation.lt(L::splat(SPECULATIVE_METRES));
+        if is_near.any() {
+            let mut found = Manifolds::new(&patch, a_pose, a.radius, b_pose.position, surfaces);
+            if attached != 0 {
+                found.rebase(a_pose.position, [a_body.position, b_body.position]);
+            }
+            // A bucket's pairs all had contacts, or none had.
+            if due[0].contact != NONE {
+                found.inherit(&Manifolds::gather(|lane| old[lane]), b.reach().lt(a.reach()));
+            }
+            found.scatter(manifolds);
+            load = (found.impulse[0] + found.impulse[1]) + (found.impulse[2] + found.impulse[3]);
         }
-        found.inherit(&Manifolds::gather(|lane| old[lane]), b.reach().lt(a.reach()));
-        found.scatter(manifolds);
-        let slack_row = slack::stored_axis(found.normal, separation)
+        for lane in set_lanes((!is_near & L::first(L::WIDTH)).bits()) {
+            manifolds[lane].0[Manifold::SEPARATION_ROW] = [UNUSED; 4];
+        }
+
+        let slack_row = slack::stored_axis(normal, separation)
             .to_row(slack::granted(separation, surfaces[0][0].min(surfaces[1][0])));
         L::scatter(slack_row, |lane, row| updates[lane].slack_row = row);
         L::scatter_twice([a_body.rotation.to_row(), b_body.rotation.to_row()], |lane, it| updates[lane].rotations = it);
@@ -76,20 +90,19 @@ pub fn collide<L: Lanes>(
         if !inputs.forecasts.0.is_empty() {
             let a = Mover::new(L::gather_twice(|lane| inputs.forecasts.of(a_rows[lane]).rows()), surfaces[0]);
             let b = Mover::new(L::gather_twice(|lane| inputs.forecasts.of(b_rows[lane]).rows()), surfaces[1]);
-            let closing = (a.shift - b.shift).dot(found.normal) + a.turn_metres + b.turn_metres;
+            let closing = (a.shift - b.shift).dot(normal) + a.turn_metres + b.turn_metres;
             // One plane parts two convex shapes wherever they slide.
-            let load = (found.impulse[0] + found.impulse[1]) + (found.impulse[2] + found.impulse[3]);
-            let is_free = load.le(L::zero()) | separation.ge(L::splat(SPECULATIVE_METRES));
+            let is_free = load.le(L::zero()) | !is_near;
             may_hit = (is_free & threats::may_hit(&[a, b], closing, separation)).bits();
         }
         (0..).zip(threats).for_each(|(lane, threat)| *threat = (may_hit >> lane & 1) as u8);
-        for (lane, (due, manifold)) in due.iter().zip(manifolds).enumerate() {
+        for lane in set_lanes((is_near & L::first(due.len())).bits()) {
             let is_plain =
                 |row: usize, thickness: f32| bodies.is_dynamic(row) && !rules::concern(bodies, row, thickness);
             let is_plain = is_plain(a_rows[lane], of_a[lane].shape.thickness)
                 && is_plain(b_rows[lane], of_b[lane].shape.thickness);
             if !is_plain || attached >> lane & 1 == 1 {
-                amend(inputs, &contacts.pairs[due.pair as usize], manifold);
+                amend(inputs, &contacts.pairs[due[lane].pair as usize], &mut manifolds[lane]);
             }
         }
     }

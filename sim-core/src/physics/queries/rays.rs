@@ -3,9 +3,10 @@
 use glam::Vec3;
 
 use super::{Admits, Hit, Results};
+use crate::lanes::{Lanes, dispatch};
 use crate::physics::colliders::ColliderView;
-use crate::physics::geometry::{Aabb, Beam, Line};
-use crate::physics::shapes::{Convex, Piece, Sheared};
+use crate::physics::geometry::{Aabb, Beam, Line, Pierced, Pose};
+use crate::physics::shapes::{Convex, Sheared, Surface, Triangle};
 use crate::physics::space::Space;
 use crate::{Error, check};
 
@@ -95,31 +96,44 @@ fn trace(space: &Space<'_>, ray: &Ray, admits: Admits<'_>, found: &mut dyn FnMut
 
 fn hit_collider(space: &Space<'_>, ray: &Ray, mut reach: f32, target: ColliderView<'_>) -> Option<Hit> {
     let (shapes, pose, mut first) = (&space.shapes, target.pose(), None);
-    let mut offer = |piece: &Piece<'_>, (distance, normal): (f32, Vec3), reach: &mut f32| {
-        if distance <= *reach {
-            let (body, collider, point) =
-                (space.bodies.id(target.row), target.id(), ray.origin + ray.direction * distance);
-            let normal = if normal == Vec3::ZERO { -ray.direction } else { piece.pose.turn(normal) };
-            Hit { body, collider, distance, point, normal, part: piece.number, material: piece.material() }
-                .offer_to(&mut first);
-            *reach = distance;
-        }
+    let hit_on = |(part, material): (u32, u8), frame: Pose<f32>, (distance, normal): (f32, Vec3)| {
+        let (body, collider, point) = (space.bodies.id(target.row), target.id(), ray.origin + ray.direction * distance);
+        let normal = if normal == Vec3::ZERO { -ray.direction } else { frame.turn(normal) };
+        Hit { body, collider, distance, point, normal, part, material }
     };
-    if let Some(surface) = shapes.surface_of(target.shape()) {
-        let line = Line::new(ray.origin, ray.direction, pose);
-        let (beam, sheared) =
-            (Beam::new(Aabb::around(line.origin, Vec3::splat(line.rounding)), line.direction), Sheared::new(&line));
-        shapes.leaves_along(surface.tree, &beam, &mut reach, &mut |leaf, reach| {
-            for triangle in surface.leaf(leaf) {
-                sheared.hit(&triangle).into_iter().for_each(|hit| offer(&Piece::triangle(triangle, pose), hit, reach));
-            }
-        });
-    } else {
-        let path = (Aabb::around(ray.origin, Vec3::ZERO), ray.direction);
-        shapes.pieces_along((target.shape(), pose), path, &mut reach, &mut |piece, reach| {
-            let hit = piece.geometry.cast_ray(&Line::new(ray.origin, ray.direction, piece.pose));
-            hit.into_iter().for_each(|hit| offer(piece, hit, reach));
-        });
+    if let Some(surface) = &shapes.surface_of(target.shape()) {
+        let line = &Line::new(ray.origin, ray.direction, pose);
+        let (triangle, hit) = dispatch!(shapes.simd(), first_triangle(surface, line, reach))?;
+        return Some(hit_on((triangle.number(), triangle.material()), pose, hit));
+    }
+    let path = (Aabb::around(ray.origin, Vec3::ZERO), ray.direction);
+    shapes.pieces_along((target.shape(), pose), path, &mut reach, &mut |piece, reach| {
+        let hit = piece.geometry.cast_ray(&Line::new(ray.origin, ray.direction, piece.pose));
+        if let Some(hit) = hit.filter(|hit| hit.0 <= *reach) {
+            hit_on((piece.number, 0), piece.pose, hit).offer_to(&mut first);
+            *reach = hit.0;
+        }
+    });
+    first
+}
+
+#[inline(always)]
+fn first_triangle<L: Lanes>(surface: &Surface<'_>, line: &Line, mut reach: f32) -> Option<(Triangle, (f32, Vec3))> {
+    let beam = Beam::new(Aabb::around(line.origin, Vec3::splat(line.rounding)), line.direction);
+    let (mut pierced, sheared) = (Pierced::new::<L>(&surface.tree, &beam, reach), Sheared::new(line));
+    let mut first: Option<(Triangle, (f32, Vec3))> = None;
+    while let Some(leaf) = pierced.next::<L>(reach) {
+        surface.for_each_in(
+            leaf,
+            #[inline(always)]
+            |triangle| {
+                if let Some(hit @ (distance, _)) = sheared.hit(triangle)
+                    && (distance < reach || distance == reach && first.is_none_or(|first| triangle.tag < first.0.tag))
+                {
+                    (first, reach) = (Some((*triangle, hit)), distance);
+                }
+            },
+        );
     }
     first
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::sphere::Sphere;
 use super::{Convex, Geometry, PackedShape, ShapeKind, Shapes, Surface, Triangle};
 use crate::lanes::{Lanes, dispatch};
-use crate::physics::geometry::{Aabb, Beam, Leaf, PackedTree, Pose};
+use crate::physics::geometry::{Aabb, Beam, Branches, Leaf, PackedTree, Pierced, Pose};
 
 /// A convex shape at a pose: a core, grown by a radius.
 #[derive(Clone, Copy)]
@@ -96,8 +96,11 @@ impl Shapes<'_> {
         } else if let Some(surface) = self.surface_of(shape) {
             let region = region();
             self.leaves_in(surface.tree, region, &mut |leaf| {
-                let near = surface.leaf(leaf).filter(|triangle| Leaf::bounds(triangle).overlaps(&region));
-                near.for_each(|triangle| visit(&Piece::triangle(triangle, pose)));
+                surface.for_each_in(leaf, |triangle| {
+                    if Leaf::bounds(triangle).overlaps(&region) {
+                        visit(&Piece::triangle(*triangle, pose));
+                    }
+                });
             });
         } else {
             visit(&self.piece(shape, pose));
@@ -115,12 +118,12 @@ impl Shapes<'_> {
         let beam = || Beam::new(pose.bounds_in(start), pose.unturn(direction));
         if shape.kind() == ShapeKind::Compound {
             let compound = self.compound(shape.slot());
-            self.leaves_along(compound.tree(), &beam(), reach, &mut |leaf, reach| {
+            self.leaves_along(&compound.tree(), &beam(), reach, &mut |leaf, reach| {
                 visit(&compound.piece(leaf, pose, self), reach);
             });
         } else if let Some(surface) = self.surface_of(shape) {
-            self.leaves_along(surface.tree, &beam(), reach, &mut |leaf, reach| {
-                surface.leaf(leaf).for_each(|triangle| visit(&Piece::triangle(triangle, pose), reach));
+            self.leaves_along(&surface.tree, &beam(), reach, &mut |leaf, reach| {
+                surface.for_each_in(leaf, |triangle| visit(&Piece::triangle(*triangle, pose), reach));
             });
         } else {
             visit(&self.piece(shape, pose), reach);
@@ -150,19 +153,19 @@ impl Shapes<'_> {
     /// As [`leaves_in`](Self::leaves_in), along a beam.
     pub fn leaves_along(
         &self,
-        tree: PackedTree<'_>,
+        tree: &impl Branches,
         beam: &Beam,
         reach: &mut f32,
         visit: &mut dyn FnMut(usize, &mut f32),
     ) {
         #[inline(always)]
         fn search<L: Lanes>(
-            tree: PackedTree<'_>,
+            tree: &impl Branches,
             beam: &Beam,
             reach: &mut f32,
             visit: &mut dyn FnMut(usize, &mut f32),
         ) {
-            let mut pierced = tree.along::<L>(beam, *reach);
+            let mut pierced = Pierced::new::<L>(tree, beam, *reach);
             while let Some(leaf) = pierced.next::<L>(*reach) {
                 visit(leaf, reach);
             }

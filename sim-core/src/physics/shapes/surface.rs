@@ -73,14 +73,20 @@ impl<'a> Surface<'a> {
         if let Source::Mesh(triangles) = self.source { Some(triangles) } else { None }
     }
 
-    /// The triangles of one leaf of the tree.
+    /// Calls `visit` with the triangles of one leaf of the tree.
     #[inline(always)]
-    pub fn leaf(&self, leaf: usize) -> impl Iterator<Item = Triangle> {
-        let count = if matches!(self.source, Source::Mesh(_)) { 1 } else { TILE_TRIANGLES };
-        (0..count).filter_map(move |place| match &self.source {
-            Source::Mesh(triangles) => Some(triangles[leaf]),
-            Source::Field(field) => field.triangle(leaf, place),
-        })
+    pub fn for_each_in(&self, leaf: usize, mut visit: impl FnMut(&Triangle)) {
+        let mut made;
+        for place in 0..if matches!(self.source, Source::Mesh(_)) { 1 } else { TILE_TRIANGLES } {
+            visit(match &self.source {
+                Source::Mesh(triangles) => &triangles[leaf],
+                Source::Field(field) => {
+                    made = field.triangle(leaf, place);
+                    let Some(triangle) = &made else { continue };
+                    triangle
+                }
+            });
+        }
     }
 
     #[inline(always)]

@@ -114,24 +114,32 @@ impl super::Convex for Triangle {
 pub struct Sheared<'a> {
     line: &'a Line,
     axes: [usize; 3],
+    /// In the order of those axes, like the shear.
+    origin: Vec3,
     shear: Vec3,
 }
 
 impl<'a> Sheared<'a> {
+    #[inline]
     pub fn new(line: &'a Line) -> Self {
         let z = line.direction.abs().max_position();
         let axes = [(z + 1) % 3, (z + 2) % 3, z];
-        Self { line, axes, shear: Vec3::new(line.direction[axes[0]], line.direction[axes[1]], 1.0) / line.direction[z] }
+        let [origin, direction] =
+            [line.origin, line.direction].map(|it| Vec3::from(axes.map(|axis| it.to_array()[axis])));
+        Self { line, axes, origin, shear: direction.with_z(1.0) / direction.z }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn sheared(&self, row: &[f32; 4]) -> DVec3 {
+        let [x, y, z] = self.axes;
+        let way = Vec3::new(row[x % 4], row[y % 4], row[z % 4]) - self.origin;
+        Vec3::new(way.x - self.shear.x * way.z, way.y - self.shear.y * way.z, self.shear.z * way.z).as_dvec3()
+    }
+
+    #[inline(always)]
     pub fn hit(&self, triangle: &Triangle) -> RayHit {
-        let sheared = |corner: Vec3| {
-            let (way, [x, y, z]) = ((corner - self.line.origin).to_array(), self.axes);
-            Vec3::new(way[x] - self.shear.x * way[z], way[y] - self.shear.y * way[z], self.shear.z * way[z]).as_dvec3()
-        };
-        let [a, b, c] = triangle.corners();
-        let (a, b, c, near) = (sheared(a), sheared(b), sheared(c), f64::from(self.line.rounding));
+        let [a, b, c] = &triangle.rows;
+        let (a, b, c, near) = (self.sheared(a), self.sheared(b), self.sheared(c), f64::from(self.line.rounding));
         let weights = [b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x];
         let total = weights[0] + weights[1] + weights[2];
         let sign = if total < 0.0 { -1.0 } else { 1.0 };

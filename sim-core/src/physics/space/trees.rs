@@ -7,7 +7,7 @@ use crate::lanes::Lanes;
 use crate::physics::bodies::BodyKind;
 use crate::physics::colliders::{ColliderView, Key, flags};
 use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_LEAD_TICKS, BOUNDS_MARGIN_METRES, SPECULATIVE_METRES};
-use crate::physics::geometry::{Aabb, Beam};
+use crate::physics::geometry::{Aabb, Beam, Branches};
 use crate::physics::shapes::PackedShape;
 
 /// Two colliders within the speculative distance of each other always have overlapping bounds.
@@ -159,10 +159,11 @@ impl Space<'_> {
 
     /// Calls `visit` with the colliders whose bounds `beam` meets within `reach`. It may shorten the reach.
     pub fn all_along(&self, beam: &Beam, reach: &mut f32, visit: &mut dyn FnMut(ColliderView<'_>, &mut f32)) {
-        for tree in [&self.statics, &self.sleepers] {
-            tree.along(beam, reach, |key, reach| visit(self.collider(Key(key)), reach));
+        for tree in [&self.statics, &self.sleepers].into_iter().filter(|tree| tree.levels() > 0) {
+            self.shapes
+                .leaves_along(tree, beam, reach, &mut |leaf, reach| visit(self.collider(Key(tree.item(leaf))), reach));
         }
         let visit = &mut |leaf, reach: &mut f32| visit(self.collider(Key(self.movers.item(leaf))), reach);
-        self.shapes.leaves_along(self.movers.tree(), beam, reach, visit);
+        self.shapes.leaves_along(&self.movers.tree(), beam, reach, visit);
     }
 }
