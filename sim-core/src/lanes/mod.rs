@@ -51,7 +51,7 @@ pub use block::{BLOCK_LANES, Block, offsets};
 pub use matrix::Mat3s;
 pub use plane::Vec2s;
 pub(crate) use portable::Portable;
-pub(crate) use prefetch::{Ahead, prefetch};
+pub(crate) use prefetch::{Ahead, prefetch, prefetch_at};
 pub use quaternion::Quats;
 pub(crate) use simd::{Choice, dispatch};
 pub use simd::{Kernel, Simd};

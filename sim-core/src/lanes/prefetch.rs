@@ -18,11 +18,17 @@ fn fetch_line(address: *const u8) {
     _ = address;
 }
 
-/// Starts to load `values` into the cache.
+/// Starts to load `value` into the cache.
 #[inline(always)]
-pub(crate) fn prefetch<T: ?Sized>(values: &T) {
-    for line in 0..size_of_val(values).div_ceil(LINE_BYTES) {
-        fetch_line(core::ptr::from_ref(values).cast::<u8>().wrapping_add(LINE_BYTES * line));
+pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_at(value);
+}
+
+/// The same for any address.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(address: *const T) {
+    for line in 0..size_of::<T>().div_ceil(LINE_BYTES) {
+        fetch_line(address.cast::<u8>().wrapping_add(LINE_BYTES * line));
     }
 }
 

@@ -4,6 +4,7 @@
 use core::marker::PhantomData;
 
 use super::split::Split;
+use crate::lanes::prefetch_at;
 
 /// One field of some records, in which no value below `bound` comes twice.
 ///
@@ -52,6 +53,14 @@ pub(crate) struct Scattered<'a, T, const FIELDS: usize> {
 unsafe impl<T: Send, const FIELDS: usize> Send for Scattered<'_, T, FIELDS> {}
 
 impl<T, const FIELDS: usize> Scattered<'_, T, FIELDS> {
+    /// Starts to load a row's element into the cache, if there is such a row.
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        if let Some(record) = self.indices.records.get(row) {
+            prefetch_at(self.start.wrapping_add((record[self.indices.field] as usize).min(self.indices.bound)));
+        }
+    }
+
     /// `None` where the row's index is out of range.
     #[inline(always)]
     pub fn get_mut(&mut self, row: usize) -> Option<&mut T> {

@@ -6,6 +6,8 @@ use core::ops::Range;
 
 use bytemuck::Pod;
 
+use crate::lanes::prefetch_at;
+
 /// A slice whose elements the threads of one pass read and write by index.
 ///
 /// Where each element has one user, [`Scattered`](super::scattered::Scattered) needs no `unsafe`.
@@ -26,6 +28,12 @@ impl<'a, T: Pod> Shared<'a, T> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Starts to load an element into the cache. Any index will do.
+    #[inline(always)]
+    pub fn prefetch(&self, index: usize) {
+        prefetch_at(self.start.wrapping_add(index));
     }
 
     /// # Safety

@@ -16,6 +16,8 @@ use crate::threads::scattered::Distinct;
 use crate::threads::team::ThreadTeam;
 
 const PAIRS_PER_CHUNK: usize = 256;
+/// Contacts lie anywhere, so they are fetched this far ahead.
+const PAIRS_AHEAD: usize = 8;
 
 /// What is staged for a pair beside its manifolds.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -56,6 +58,9 @@ pub fn renew(contacts: &mut Contacts<'_>, due: &[Due], staging: &mut Staging<'_>
         let ((mut pairs, mut links), (mut manifolds, mut rotations)) = state;
         let ((due, found), (updates, changed)) = staged;
         for (at, ((due, found), update)) in due.iter().zip(found).zip(updates).enumerate() {
+            links.prefetch(at + PAIRS_AHEAD);
+            manifolds.prefetch(at + PAIRS_AHEAD);
+            rotations.prefetch(at + PAIRS_AHEAD);
             let touches = found.points() > 0;
             changed[at] = u8::from(touches != (due.contact != NONE));
             pairs.get_mut(at).into_iter().for_each(|pair| update.grant(pair));

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::block::ContactBlock;
+use super::block::{ContactBlock, PointRow};
 use super::bounce::outlasts;
 use super::extras::ContactExtras;
 use super::rolling;
-use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
+use crate::lanes::{Ahead, BLOCK_LANES, Lanes, Mask, Vec3s, prefetch};
 use crate::physics::collide::UNUSED;
 use crate::physics::constants::{CONTACT_SAG, DEEP_SHARE, PUSH_OUT_METRES_PER_SECOND, SPECULATIVE_METRES, SUB_STEPS};
 use crate::physics::contacts::{Link, Manifold, Manifolds};
@@ -29,12 +29,14 @@ pub struct Inputs<'a> {
 
 #[inline(always)]
 pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], blocks: &mut [ContactBlock]) {
-    for (index, block) in blocks.iter_mut().enumerate() {
+    for index in 0..blocks.len() {
+        let (ahead, block) = (Ahead::new(blocks.get(index + 1).unwrap_or(&blocks[index])), &mut blocks[index]);
         for next in entries.get(index + 1).into_iter().flatten() {
             inputs.manifolds.get(next.constraint as usize).into_iter().for_each(prefetch);
         }
         block.members = Members::of(&entries[index]);
         for lane in block.members.offsets::<L>() {
+            ahead.fetch::<L>(0..ContactBlock::bytes_of_point(0).end, lane);
             let members = &block.members;
             let mut manifolds = [&Manifold::EMPTY; BLOCK_LANES];
             for (manifold, &contact) in manifolds.iter_mut().zip(indices::<L>(&members.constraints, lane)) {
@@ -58,6 +60,9 @@ pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], 
             };
             if !inputs.view.bodies.extras.is_empty() {
                 contact.move_anchors(Responses::gather_centres(of_a), Responses::gather_centres(of_b));
+            }
+            for point in 1..block.members.points() {
+                ahead.skip(point * size_of::<PointRow>()).fetch::<L>(ContactBlock::bytes_of_point(0), lane);
             }
             contact.prepare(block, lane, inputs.step.scale);
             contact.prepare_push_out(block, lane, inputs.step);

@@ -46,7 +46,8 @@ impl Remembered {
 pub fn remember<L: Lanes>(blocks: &[ContactBlock], step: SubStep, writer: &ContactWriter<'_>) {
     let (to_base, mut kept) =
         (1.0 / step.scale, [Remembered { is_promoted: step.is_promoted, ..Remembered::default() }; BLOCK_LANES]);
-    for block in blocks {
+    for (index, block) in blocks.iter().enumerate() {
+        blocks.get(index + 1).inspect(|next| writer.prefetch(next));
         let points = block.members.points();
         for lane in block.members.offsets::<L>() {
             let (mut separation, mut impulse, mut total) = ([L::splat(UNUSED); 4], [L::zero(); 4], L::zero());

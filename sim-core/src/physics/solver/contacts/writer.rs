@@ -19,6 +19,15 @@ impl<'a> ContactWriter<'a> {
         Self { manifolds: Shared::new(manifolds), links: Shared::new(links) }
     }
 
+    /// Starts to load what will be written for a block.
+    #[inline(always)]
+    pub fn prefetch(&self, block: &ContactBlock) {
+        for &contact in &block.members.constraints[..block.members.count as usize] {
+            self.manifolds.prefetch(contact as usize);
+            self.links.prefetch(contact as usize);
+        }
+    }
+
     /// Does nothing for a lane that is not in use.
     #[inline(always)]
     pub fn write(&self, block: &ContactBlock, lane: usize, remembered: &Remembered) {

@@ -108,7 +108,7 @@ impl<'a> Loads<'a> {
 /// Each body as an assembly of its own.
 #[inline(always)]
 fn list_alone<L: Lanes>(view: &BodyView<'_>, graph: &Adjacency<'_>, first: usize, loads: &mut [BodyLoad]) {
-    let (bodies, rows, gravity) = (view.bodies, padded(view.awake), view.gravity.length());
+    let (bodies, rows, gravity) = (view.bodies, padded(view.awake), Vec3s::<f32>::splat(view.gravity).length());
     for (row, loads) in (first..view.awake).step_by(L::WIDTH).zip(loads.chunks_exact_mut(L::WIDTH)) {
         let mut holds = [0.0; BLOCK_LANES];
         for (holds, colours) in holds.iter_mut().zip(&bodies.colours.padded(rows)[row..][..L::WIDTH]) {
