@@ -62,7 +62,7 @@ pub(crate) fn step(
     report.awake_bodies = *space.bodies.awake;
     finished(Phase::Sleep);
 
-    events.list_visits_and_sleep(space, fresh(scratch), dropped);
+    events.list_visits_and_sleep(space, fresh(scratch), team, dropped);
     physics.raise_marks();
     (physics.marks.pairs, physics.marks.events) = (physics.marks.pairs.max(pairs), physics.marks.events.max(impacts));
     finished(Phase::Events);

@@ -202,7 +202,10 @@ impl Patch<f32> {
     /// Seen from outside `pose`, with each point moved `lift` along the normal.
     pub fn placed(&self, pose: Pose<f32>, lift: f32) -> Self {
         let normal = pose.rotation.rotate(self.axis.normal);
-        let points = self.points.map(|point| Point { at: pose.transform(point.at) + normal * lift, ..point });
+        let mut points = self.points;
+        for point in points.iter_mut().filter(|point| point.is_used()) {
+            point.at = pose.transform(point.at) + normal * lift;
+        }
         Self { axis: Axis { normal, ..self.axis }, points }
     }
 

@@ -18,6 +18,7 @@ use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
+use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Dropped};
 
 /// Two colliders that touch.
@@ -121,6 +122,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     bytes_of::<Contact>(events as u64)
         + bytes_of::<f32>(if capacities.colliders == 0 { 0 } else { capacities.bodies as u64 })
         + Tracker::<Visit>::scratch_bytes(touches, events)
+        + sensors::scratch_bytes(capacities)
         + Tracker::<BodyId>::scratch_bytes(bodies, events)
 }
 
@@ -150,8 +152,14 @@ impl EventLists<'_> {
     }
 
     /// Lists what follows from where the tick has left the bodies.
-    pub fn list_visits_and_sleep(&mut self, space: &mut Space<'_>, scratch: &Arena<'_>, dropped: &mut Dropped) {
-        let (visits, before) = (sensors::find_visits(space, &self.visits, scratch), *dropped);
+    pub fn list_visits_and_sleep(
+        &mut self,
+        space: &mut Space<'_>,
+        scratch: &Arena<'_>,
+        team: &ThreadTeam<'_>,
+        dropped: &mut Dropped,
+    ) {
+        let (visits, before) = (sensors::find_visits(space, &self.visits, scratch, team), *dropped);
         self.visits.settle(visits, dropped);
         *space.colliders.has_new_sensors = u32::from(*dropped != before);
 

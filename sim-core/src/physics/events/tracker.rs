@@ -88,13 +88,21 @@ impl<T: Pod + Ord> Observations<'_, T> {
     /// Keeps `item` open if it is, and else begins it if it `may_begin`.
     pub fn see(&mut self, tracker: &Tracker<'_, T>, item: T, may_begin: bool) {
         match tracker.open.binary_search(&item) {
-            Ok(index) => self.seen[index] = 1,
-            Err(_) if may_begin => {
-                self.new.get_mut(self.new_count).into_iter().for_each(|place| *place = item);
-                self.new_count += 1;
-            }
+            Ok(index) => self.keep(index),
+            Err(_) if may_begin => self.begin(item),
             Err(_) => {}
         }
+    }
+
+    /// By its place among those that are open.
+    pub fn keep(&mut self, index: usize) {
+        self.seen[index] = 1;
+    }
+
+    /// For one that is not open.
+    pub fn begin(&mut self, item: T) {
+        self.new.get_mut(self.new_count).into_iter().for_each(|place| *place = item);
+        self.new_count += 1;
     }
 
     /// Keeps open those that were not seen, but for which `holds` is true.

@@ -18,14 +18,18 @@ impl Beam {
     #[inline]
     pub fn new(start: Aabb, direction: Vec3) -> Self {
         let rounding = 2e-6 * (start.min.abs().max(start.max.abs()).max_element() + 1.0);
-        let ends = start.grown(rounding).sides();
-        let mut beam = Self { sides: [[0; 2]; 3], corners: [Vec3::ZERO; 2], inverse: Vec3::ZERO };
-        for axis in 0..3 {
-            let [near, far] = if direction[axis] < 0.0 { [axis + 3, axis] } else { [axis, axis + 3] };
-            (beam.sides[axis], beam.corners[0][axis], beam.corners[1][axis]) = ([near, far], ends[far], ends[near]);
-            beam.inverse[axis] = (1.0 / Lanes::max(direction[axis].abs(), 1e-20)).flipped_by(direction[axis]);
+        let (Aabb { min, max }, is_back) = (start.grown(rounding), direction.cmplt(Vec3::ZERO));
+        let rate = 1.0 / direction.abs().max(Vec3::splat(1e-20));
+        let sides =
+            |axis: usize| [axis + 3 * usize::from(is_back.test(axis)), axis + 3 * usize::from(!is_back.test(axis))];
+        // By products and not by choices, since no CPU could predict a direction.
+        let sign = Vec3::ONE - Vec3::from(is_back) * 2.0;
+        let ends = [min * sign, max * sign];
+        Self {
+            sides: [sides(0), sides(1), sides(2)],
+            corners: [ends[0].max(ends[1]) * sign, ends[0].min(ends[1]) * sign],
+            inverse: rate * sign,
         }
-        beam
     }
 
     /// Where it enters and leaves some bounds. It misses if those are out of order.

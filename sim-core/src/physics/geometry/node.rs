@@ -55,18 +55,20 @@ impl Node {
         bits
     }
 
-    /// Where a beam enters each child. It is infinite for those that it misses within `reach`.
+    /// Where a beam enters each child. It is infinite for those that it misses within `reach`. With them is one bit for each that it meets.
     #[inline(always)]
-    pub(super) fn distances<L: Lanes>(&self, beam: &Beam, reach: f32) -> Block {
-        let mut distances = Block::default();
+    pub(super) fn distances<L: Lanes>(&self, beam: &Beam, reach: f32) -> (Block, u32) {
+        let (mut distances, mut met) = (Block::default(), 0);
         for lane in offsets::<L>() {
             let (enters, leaves) = beam.span::<L>(
                 #[inline(always)]
                 |side| self.0[side].get(lane),
             );
-            distances.set(lane, L::select(enters.le(leaves.min(L::splat(reach))), enters, L::splat(f32::INFINITY)));
+            let is_met = enters.le(leaves.min(L::splat(reach)));
+            distances.set(lane, L::select(is_met, enters, L::splat(f32::INFINITY)));
+            met |= is_met.bits() << lane;
         }
-        distances
+        (distances, met)
     }
 
     /// Of the first `count` children, the one whose area would grow least by taking in `other`. Ties go to the smaller.

@@ -1,6 +1,6 @@
 //! Gathers the patches of any number of pieces into clusters, one for each direction and material.
 
-use crate::lanes::{Lanes, Mat3s, Vec3s};
+use crate::lanes::{Baseline, Lanes, Mat3s, Vec3s};
 use crate::physics::collide::{Axis, Patch, Point, UNUSED, reduce, worth};
 
 /// Nearly every pair has no more than this.
@@ -151,9 +151,22 @@ impl Cluster {
         }
         let across = self.normal.perpendicular();
         let basis = Mat3s { x: across, y: self.normal.cross(across), z: self.normal };
-        let mut flat = self.points;
-        flat[..self.count].iter_mut().for_each(|point| point.at = basis.transposed_mul(point.at));
-        reduce(&flat[..self.count], false).map(|point| Point { at: basis * point.at, ..point })
+        // The same in every lane, since lanes choose with no branch.
+        let mut flat = [Point::<Baseline>::unused(); MAX_POINTS];
+        for (flat, point) in flat.iter_mut().zip(points) {
+            *flat = Point {
+                at: Vec3s::splat(basis.transposed_mul(point.at).into()),
+                separation: Baseline::splat(point.separation),
+            };
+        }
+        let mut best = [Point::unused(); 4];
+        for (best, point) in best.iter_mut().zip(reduce(&flat[..self.count], false)) {
+            let mut rows = [[0.0; 4]; Baseline::WIDTH];
+            Baseline::scatter(point.at.to_row(point.separation), |lane, row| rows[lane] = row);
+            let (at, separation) = Vec3s::from_row(rows[0]);
+            *best = Point { at: basis * at, separation };
+        }
+        best
     }
 
     /// Whether a triangle lies wholly behind the surface that this cluster touches.

@@ -48,6 +48,7 @@ impl Ray {
     }
 
     /// The checks that casting it makes.
+    #[inline]
     pub fn validate(&self) -> Result<(), Error> {
         self.checked().map(drop)
     }
@@ -120,7 +121,7 @@ fn hit_collider(space: &Space<'_>, ray: &Ray, mut reach: f32, target: ColliderVi
 #[inline(always)]
 fn first_triangle<L: Lanes>(surface: &Surface<'_>, line: &Line, mut reach: f32) -> Option<(Triangle, (f32, Vec3))> {
     let beam = Beam::new(Aabb::around(line.origin, Vec3::splat(line.rounding)), line.direction);
-    let (mut pierced, sheared) = (Pierced::new::<L>(&surface.tree, &beam, reach), Sheared::new(line));
+    let (mut pierced, sheared) = (Pierced::new(&surface.tree, &beam), Sheared::new(line));
     let mut first: Option<(Triangle, (f32, Vec3))> = None;
     while let Some(leaf) = pierced.next::<L>(reach) {
         surface.for_each_in(

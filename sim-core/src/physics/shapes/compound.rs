@@ -92,7 +92,7 @@ impl<'a> Part<'a> {
     }
 
     /// With the whole at `pose`.
-    #[inline]
+    #[inline(always)]
     pub fn piece<'s>(&self, pose: Pose<f32>, shapes: &'s Shapes<'_>) -> Piece<'s> {
         let (pose, number) = self.member.map_or((pose, 0), |it| (pose.then(it.pose()), it.number));
         Piece { number, ..shapes.piece(self.shape, pose) }

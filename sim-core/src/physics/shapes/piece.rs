@@ -65,7 +65,7 @@ impl Shapes<'_> {
     }
 
     /// The one piece of a convex shape.
-    #[inline]
+    #[inline(always)]
     pub fn piece(&self, shape: &PackedShape, pose: Pose<f32>) -> Piece<'_> {
         Piece::new(shape.geometry().unwrap_or_else(|| Geometry::Hull(self.hull(shape.slot()))), pose)
     }
@@ -165,7 +165,7 @@ impl Shapes<'_> {
             reach: &mut f32,
             visit: &mut dyn FnMut(usize, &mut f32),
         ) {
-            let mut pierced = Pierced::new::<L>(tree, beam, *reach);
+            let mut pierced = Pierced::new(tree, beam);
             while let Some(leaf) = pierced.next::<L>(*reach) {
                 visit(leaf, reach);
             }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub enum Unit {
     Ms,
     Bytes,
+    Instructions,
 }
 
 /// One metric. Less is better.

@@ -1,6 +1,7 @@
 //! The regression check.
 
 mod baseline;
+mod instructions;
 mod kernels;
 mod metric;
 mod revision;
@@ -10,6 +11,7 @@ mod verdict;
 use sim_assets::files::Output;
 
 use self::baseline::Baseline;
+use self::instructions::Instructions;
 use self::metric::Readings;
 use self::suites::Suites;
 use self::verdict::{Comparison, Contender};
@@ -29,6 +31,9 @@ pub struct Arguments {
     /// Builds this git revision, and runs it in turns with the working tree, in place of a baseline.
     #[arg(long, value_name = "REVISION", conflicts_with_all = ["baseline", "save"])]
     against: Option<String>,
+    /// Counts the instructions of the scenes' ticks with Valgrind, in place of timing anything. A busy machine does not change them.
+    #[arg(long, requires = "against", conflicts_with_all = ["rounds", "repeats"])]
+    instructions: bool,
     /// Only the metrics whose names start with this, such as `scene`, `kernel/poses` or `frame/stress`.
     #[arg(long, value_name = "PREFIX", default_value = "", conflicts_with = "save", hide_default_value = true)]
     only: String,
@@ -45,6 +50,11 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (machine, rounds) = (Machine::this(), arguments.rounds.unwrap_or(if arguments.save { 9 } else { 3 }));
     let suites = |workspace| Suites::build(&workspace, &machine, &arguments.only);
     println!("On {machine}.");
+    if let Some(revision) = arguments.against.as_ref().filter(|_| arguments.instructions) {
+        let mut now = Instructions::build(&Workspace::ours(), &arguments.only)?;
+        let mut before = Instructions::build(&revision::check_out(revision)?, &arguments.only)?;
+        return Comparison::of(&mut before, &mut now, 1, 0)?.judge(&arguments.only);
+    }
     if let Some(revision) = &arguments.against {
         let (mut before, mut now) = (suites(revision::check_out(revision)?)?, suites(Workspace::ours())?);
         return Comparison::of(&mut before, &mut now, rounds, arguments.repeats)?.judge(&arguments.only);

@@ -126,6 +126,7 @@ impl Comparison {
 fn shown(reading: &Reading) -> String {
     match (reading.unit, reading.value()) {
         (Unit::Bytes, bytes) => format!("{} MB", figure(bytes / 1e6)),
+        (Unit::Instructions, count) => format!("{} M", figure(count / 1e6)),
         (Unit::Ms, time @ ..1.0) => format!("{} µs", figure(time * 1e3)),
         (Unit::Ms, time) => format!("{} ms", figure(time)),
     }

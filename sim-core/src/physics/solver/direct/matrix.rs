@@ -2,6 +2,8 @@
 
 use core::ops::Range;
 
+use crate::lanes::unrolled;
+
 /// A body's velocity, or the like: linear and then angular, scaled so that its mass is one.
 pub type Vector = [f64; 6];
 pub type Block = [Vector; 6];
@@ -24,9 +26,21 @@ pub fn dot(a: &Vector, b: &Vector) -> f64 {
 /// Adds `scale` a bᵀ.
 #[inline(always)]
 pub fn add_outer(block: &mut Block, a: &Vector, b: &Vector, scale: f64) {
-    for (row, &value) in block.iter_mut().zip(a) {
-        add_scaled(row, b, value * scale);
+    let b = *b;
+    for (row, value) in block.iter_mut().zip(*a) {
+        add_scaled(row, &b, value * scale);
     }
+}
+
+/// The same for a aᵀ. A symmetric block is read only on and above its diagonal, so much of the rest is left out.
+#[inline(always)]
+pub fn add_square(block: &mut Block, a: &Vector, scale: f64) {
+    let a = *a;
+    unrolled!(for row in [0, 1, 2, 3, 4, 5] {
+        for column in row / 2 * 2..6 {
+            block[row][column] += a[column] * (a[row] * scale);
+        }
+    });
 }
 
 /// Which blocks above the diagonal there are, fill included.
@@ -65,22 +79,26 @@ impl Matrix<'_> {
             factorise_block(&mut pivots);
             self.diagonal[body] = pivots;
             let (own, rest) = self.upper[blocks.start..].split_at_mut(blocks.len());
-            own.iter_mut().for_each(|block| eliminate(&pivots, block));
+            for block in own.iter_mut() {
+                eliminate(&pivots, block);
+            }
 
             // The Schur complement.
             let later = &self.sparsity.later[blocks.clone()];
             for (first, (&near, left)) in later.iter().zip(&*own).enumerate() {
                 let mut scaled = *left;
                 for (index, row) in scaled.iter_mut().enumerate() {
-                    *row = row.map(|value| -value * pivots[index][index]);
+                    for value in row {
+                        *value *= -pivots[index][index];
+                    }
                 }
-                add_product(&mut self.diagonal[near as usize], &scaled, left);
+                add_product::<true>(&mut self.diagonal[near as usize], &scaled, left);
                 let mut target = self.sparsity.of(near as usize).start;
                 for (&far, right) in later.iter().zip(&*own).skip(first + 1) {
                     while self.sparsity.later[target] != far {
                         target += 1;
                     }
-                    add_product(&mut rest[target - blocks.end], &scaled, right);
+                    add_product::<false>(&mut rest[target - blocks.end], &scaled, right);
                 }
             }
         }
@@ -154,12 +172,14 @@ fn eliminate(pivots: &Block, block: &mut Block) {
 
 /// Adds aᵀ b.
 #[inline(always)]
-fn add_product(block: &mut Block, a: &Block, b: &Block) {
-    for (index, row) in block.iter_mut().enumerate() {
-        let mut values = *row;
+fn add_product<const IS_SYMMETRIC: bool>(block: &mut Block, a: &Block, b: &Block) {
+    unrolled!(for index in [0, 1, 2, 3, 4, 5] {
+        let mut values = block[index];
         for (a, b) in a.iter().zip(b) {
-            add_scaled(&mut values, b, a[index]);
+            for column in if IS_SYMMETRIC { index / 2 * 2 } else { 0 }..6 {
+                values[column] += b[column] * a[index];
+            }
         }
-        *row = values;
-    }
+        block[index] = values;
+    });
 }

@@ -304,6 +304,7 @@ impl<'a> Systems<'a> {
             Storage { headers, bodies, steps, diagonal, upper, rows },
             [velocities, motions.unconstrained, motions.corrections],
         );
+        let simd = team.simd;
         team.for_each(parts, count, 1, |_, Parts(storage, [velocities, unconstrained, corrections])| {
             let Storage { headers: [header], bodies, steps, diagonal, upper, rows } = storage else { unreachable!() };
             let matrix = Matrix { sparsity: patterns.sparsity(&header.pattern), diagonal, upper };
@@ -315,6 +316,7 @@ impl<'a> Systems<'a> {
                     step: steps,
                     budget: &mut header.budget,
                     mass: header.rigidity[0] / RIGIDITY,
+                    simd,
                 },
                 rigidity: header.rigidity,
                 has_joints: header.has_joints != 0,

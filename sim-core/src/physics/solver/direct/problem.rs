@@ -8,8 +8,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::body::Body;
-use super::matrix::{Block, Matrix, Vector, add_outer, add_scaled};
+use super::matrix::{Block, Matrix, Vector, add_outer, add_scaled, add_square};
 use super::rows::{Row, groups};
+use crate::lanes::{Lanes, Simd, dispatch};
 
 /// What a system may still do, and what it has done.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -44,6 +45,7 @@ pub struct Problem<'a> {
     pub budget: &'a mut WorkBudget,
     /// Of all its bodies.
     pub mass: f64,
+    pub simd: Simd,
 }
 
 /// Whether a solve may change the bounds of friction as the normal impulses change.
@@ -86,6 +88,12 @@ impl Problem<'_> {
 
     /// From each row's `weight`, and the impulse that it `would` have if its speed stayed as it is. Leaves each row's slope.
     pub fn find_step(&mut self) {
+        dispatch!(self.simd, Self::find_step_with(self));
+    }
+
+    /// The lanes choose only the instructions, which the compiler uses for the blocks' rows.
+    #[inline(always)]
+    fn find_step_with<L: Lanes>(&mut self) {
         if self.budget.is_factorised == 0 {
             self.assemble();
             self.matrix.factorise();
@@ -95,10 +103,14 @@ impl Problem<'_> {
             *step = body.momentum;
             add_scaled(step, &body.mass_times(&body.velocity), -1.0);
         }
-        self.rows.iter().filter(|row| row.would != 0.0).for_each(|row| row.apply(row.would, self.step));
+        for row in self.rows.iter().filter(|row| row.would != 0.0) {
+            row.apply(row.would, self.step);
+        }
         self.matrix.solve(self.step);
         let step = &*self.step;
-        self.rows.iter_mut().for_each(|row| row.slope = row.times(|body| step.get(body)));
+        for row in self.rows.iter_mut() {
+            row.slope = row.times(|body| step.get(body));
+        }
         self.budget.spent += self.budget.step_work;
     }
 
@@ -108,29 +120,32 @@ impl Problem<'_> {
     }
 
     /// M + Jᵀ K J. The weights of a pair of tangents are along its direction and across it.
+    #[inline(always)]
     fn assemble(&mut self) {
         let matrix = &mut self.matrix;
-        matrix.diagonal.iter_mut().zip(&*self.bodies).for_each(|(block, body)| *block = body.mass_matrix());
+        for (block, body) in matrix.diagonal.iter_mut().zip(&*self.bodies) {
+            *block = body.mass_matrix();
+        }
         matrix.upper.fill(Block::zeroed());
-        let mut add = |row: &Row, [a, b]: &[Vector; 2]| {
-            add_outer(&mut matrix.diagonal[row.bodies[0] as usize], a, a, row.weight);
-            if let Some(block) = matrix.diagonal.get_mut(row.bodies[1] as usize) {
-                add_outer(block, b, b, row.weight);
-                add_outer(&mut matrix.upper[row.block as usize], a, b, row.weight);
-            }
-        };
         for group in groups(self.rows) {
-            match &*group {
-                [first, second] if first.weight != second.weight => {
-                    let blend = |x: f64, y: f64| {
-                        [0, 1].map(|side| {
-                            core::array::from_fn(|at| first.jacobian[side][at] * x + second.jacobian[side][at] * y)
-                        })
-                    };
-                    add(first, &blend(first.direction, second.direction));
-                    add(second, &blend(-second.direction, first.direction));
+            for (index, row) in group.iter().enumerate().filter(|(_, row)| row.weight > 0.0) {
+                let mut blended = [Vector::zeroed(); 2];
+                let [a, b] = match &*group {
+                    [first, second] if first.weight != second.weight => {
+                        let [x, y] = [[first.direction, second.direction], [-second.direction, first.direction]][index];
+                        for (side, blended) in blended.iter_mut().enumerate() {
+                            add_scaled(blended, &first.jacobian[side], x);
+                            add_scaled(blended, &second.jacobian[side], y);
+                        }
+                        &blended
+                    }
+                    _ => &row.jacobian,
+                };
+                add_square(&mut matrix.diagonal[row.bodies[0] as usize], a, row.weight);
+                if let Some(block) = matrix.diagonal.get_mut(row.bodies[1] as usize) {
+                    add_square(block, b, row.weight);
+                    add_outer(&mut matrix.upper[row.block as usize], a, b, row.weight);
                 }
-                rows => rows.iter().filter(|row| row.weight > 0.0).for_each(|row| add(row, &row.jacobian)),
             }
         }
     }

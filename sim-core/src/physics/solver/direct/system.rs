@@ -215,9 +215,12 @@ impl System<'_> {
         let outputs = self.velocities.iter_mut().zip(self.unconstrained.iter_mut());
         for (body, (velocity, unconstrained)) in self.problem.bodies.iter_mut().zip(outputs) {
             // What cannot be met, as under a press, asks for any speed at all. It must not overflow.
-            let [speed, spin] = body.squared_speeds(&body.velocity).map(libm::sqrt);
-            let excess = clamp(clamp(speed, spin, f64::MAX) / f64::from(4.0 * MAX_METRES_PER_SECOND), 1.0, f64::MAX);
-            let solved = body.velocity.map(|value| if excess < f64::MAX { value / excess } else { 0.0 });
+            let ([speed, spin], most) = (body.squared_speeds(&body.velocity), f64::from(4.0 * MAX_METRES_PER_SECOND));
+            let mut solved = body.velocity;
+            if !(speed <= most * most && spin <= most * most) {
+                let excess = clamp(libm::sqrt(clamp(speed, spin, f64::MAX)) / most, 1.0, f64::MAX);
+                solved = solved.map(|value| if excess < f64::MAX { value / excess } else { 0.0 });
+            }
             body.read(velocity);
             add_scaled(&mut body.applied, &body.velocity, -1.0);
             add_scaled(&mut body.applied, &solved, 1.0);
