@@ -35,7 +35,7 @@ impl<'a> PartPair<'a> {
 impl<'a> PartQueue<'a> {
     pub const ROOM: usize = 96;
 
-    pub fn new() -> Self {
+    pub const EMPTY: Self = {
         let spare = PartPair { parts: [Part::NONE; 2], is_swapped: false, routine: Routine::General, owner: 0 };
         Self {
             pairs: [spare; Self::ROOM],
@@ -43,7 +43,7 @@ impl<'a> PartQueue<'a> {
             places: [[0; Self::ROOM]; Routine::ALL.len()],
             counts: [0; Routine::ALL.len()],
         }
-    }
+    };
 
     /// Returns whether it is now full.
     #[inline(always)]

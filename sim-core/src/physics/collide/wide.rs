@@ -60,7 +60,15 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
         L::enter(
             #[inline(always)]
             || {
-                let hulls = self.hulls.get_or_insert_with(Hulls::new);
+                if self.hulls.is_none() {
+                    // In place, since it is too large to copy.
+                    self.hulls = Some(Hulls {
+                        corners: [[Vec3s::zero(); MAX_SMALL_CORNERS]; 2],
+                        counts: [0; 2],
+                        faces: PickedFaces::default(),
+                    });
+                }
+                let hulls = self.hulls.as_mut().expect("it was made");
                 for side in usize::from(self.routine == Routine::CoreHull)..2 {
                     self.middles[side] = hulls.load(side, self.store, &self.shapes[side]);
                 }
@@ -221,10 +229,6 @@ fn patch_alone(
 }
 
 impl<L: Lanes> Hulls<L> {
-    fn new() -> Self {
-        Self { corners: [[Vec3s::zero(); MAX_SMALL_CORNERS]; 2], counts: [0; 2], faces: PickedFaces::default() }
-    }
-
     /// Turns the corners of one hull for each lane into vectors, four at a time. Returns the middles of their bounds.
     #[inline(always)]
     fn load(&mut self, side: usize, store: &Shapes<'_>, shapes: &[&PackedShape; BLOCK_LANES]) -> Vec3s<L> {

@@ -55,14 +55,19 @@ pub fn first_hits<'a>(
     count: usize,
     crossing: &dyn Fn(usize) -> Option<Crossing<'a>>,
 ) -> [Option<f32>; MOST_MEETINGS] {
-    let (shapes, mut room) = (&space.shapes, None);
-    let mut is_served = [false; MOST_MEETINGS];
-    for (owner, is_served) in is_served.iter_mut().enumerate().take(count) {
-        let Some(Crossing { colliders, courses: [a, b], sinking }) = crossing(owner) else { continue };
-        if Lanes::max(a.turn.length_squared(), b.turn.length_squared()) > MOST_RADIANS * MOST_RADIANS {
-            continue;
-        }
-        let (sweeps, queue) = room.get_or_insert_with(|| (Sweeps::NONE, PartQueue::new()));
+    let mut crossings = (0..count)
+        .filter_map(|owner| Some((owner, crossing(owner)?)))
+        .filter(|(_, Crossing { courses: [a, b], .. })| {
+            Lanes::max(a.turn.length_squared(), b.turn.length_squared()) <= MOST_RADIANS * MOST_RADIANS
+        })
+        .peekable();
+    if crossings.peek().is_none() {
+        return [None; MOST_MEETINGS];
+    }
+    let (shapes, mut is_served) = (&space.shapes, [false; MOST_MEETINGS]);
+    let (sweeps, queue) = (&mut { Sweeps::NONE }, &mut { PartQueue::EMPTY });
+    for (owner, Crossing { colliders, courses: [a, b], sinking }) in crossings {
+        let is_served = &mut is_served[owner];
         let (row, thickness) =
             (|vector: Vec3, last: f32| [vector.x, vector.y, vector.z, last], least_thickness(colliders));
         for (rows, it) in sweeps.rows[owner].iter_mut().zip([a, b]) {
@@ -81,7 +86,6 @@ pub fn first_hits<'a>(
             }
         });
     }
-    let Some((sweeps, queue)) = &mut room else { return [None; MOST_MEETINGS] };
     sweeps.drain(shapes, queue);
     core::array::from_fn(|owner| is_served[owner].then_some(sweeps.hits[owner]))
 }

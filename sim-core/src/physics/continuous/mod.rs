@@ -33,7 +33,7 @@ use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::threads::team::ThreadTeam;
 
-const BODIES_PER_CHUNK: usize = 64;
+const BODIES_PER_CHUNK: usize = 16;
 /// A body that is stopped before this share of its path has stalled.
 const STALL_FRACTION: f32 = 0.3;
 /// More than any pair's slack, so that a stopped body's contacts are all found again.
@@ -71,7 +71,7 @@ pub(super) fn stop_fast_bodies(
     let (awake, world) = (space.bodies.awake(), &*space);
     let hits = scratch.scratch::<Hits>(awake);
     let concerned = scratch.scratch::<u8>(awake);
-    team.for_each((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, (hits, concerned)| {
+    team.for_runs((&mut *hits, &mut *concerned), awake, BODIES_PER_CHUNK, |first, _, (hits, concerned)| {
         for (row, (hits, concerned)) in (first..).zip(hits.iter_mut().zip(concerned)) {
             let (bodies, leeway) = (&world.bodies, unswept_metres(world.own(row).shape().thickness));
             let astray = metres_astray(world, row, forecasts.of(row), start_rotations[row]);

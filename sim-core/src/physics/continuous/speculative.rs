@@ -27,7 +27,6 @@ const SIDEWAYS_SHARE: f32 = 0.02;
 const MOST_IMPACTS: usize = 5;
 const MOST_CONTACTS: usize = 16;
 const MAX_STAGED_PAIRS: u64 = 256;
-const PAIRS_PER_CHUNK: usize = MOST_MEETINGS;
 
 /// What a pair is to have in place of its contacts.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -58,12 +57,17 @@ pub(in crate::physics) fn foresee_impacts(
     let (staging, mut dropped) = (scratch.scratch::<Foreseen>(staged(contacts.pairs.capacity() as u64) as usize), 0);
     for threats in threats.chunks(staging.len()) {
         let inputs = &Inputs { space, contacts, parameters, forecasts };
-        team.for_runs((threats, &mut *staging), threats.len(), PAIRS_PER_CHUNK, |_, _, (threats, out)| {
-            let mut buffers = None;
-            for (threats, out) in threats.chunks(MOST_MEETINGS).zip(out.chunks_mut(MOST_MEETINGS)) {
-                foresee(inputs, threats, &mut buffers, out);
-            }
-        });
+        team.for_runs(
+            (threats, &mut *staging),
+            threats.len(),
+            (threats.len() / 8).clamp(2, MOST_MEETINGS),
+            |_, _, (threats, out)| {
+                let mut buffers = None;
+                for (threats, out) in threats.chunks(MOST_MEETINGS).zip(out.chunks_mut(MOST_MEETINGS)) {
+                    foresee(inputs, threats, &mut buffers, out);
+                }
+            },
+        );
         for (&pair, found) in threats.iter().zip(&*staging).filter(|it| it.1.count != NONE) {
             dropped += replace_contacts(space, contacts, pair as usize, &found.manifolds[..found.count as usize]);
         }

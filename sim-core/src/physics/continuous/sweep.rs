@@ -168,7 +168,10 @@ impl<'a> Sweep<'a> {
         let mut first = Hit::NONE;
         shapes.pieces(&self.shape, self.pose, None, &mut |own| {
             let poses = [self.path.start.then(own.pose), self.path.end.then(own.pose)];
-            if self.shape.kind() == ShapeKind::Compound && self.path.reach_of(own, poses) < self.least_metres {
+            if self.shape.kind() == ShapeKind::Compound
+                && self.least_metres > 0.0
+                && self.path.reach_of(own, poses) < self.least_metres
+            {
                 return;
             }
             let of_piece = || {

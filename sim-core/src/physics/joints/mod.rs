@@ -211,8 +211,8 @@ impl Joints<'_> {
 
     /// Wakes the bodies that hang from a kinematic body that has begun to move.
     pub fn wake_followers(&self, editor: &mut Editor<'_, '_>) {
-        for record in self.list.iter() {
-            let (bodies, [a, b]) = (&editor.space.bodies, record.bodies.map(|slot| editor.space.bodies.row(slot)));
+        for slots in self.graph.all() {
+            let (bodies, [a, b]) = (&editor.space.bodies, slots.map(|slot| editor.space.bodies.row(slot)));
             let (leader, follower) = (a.min(b), a.max(b));
             if leader < bodies.awake() && follower >= bodies.awake() && bodies.is_dynamic(follower) {
                 editor.wake(bodies.slot[follower]);

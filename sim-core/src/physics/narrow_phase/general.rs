@@ -5,8 +5,7 @@
 use super::clusters::{Cluster, Clusters};
 use super::meeting::{Meeting, manifold_of};
 use super::mesh::{Patches, collide_with_surface};
-use super::seams::without_ghost;
-use super::{Inputs, parts, rules};
+use super::{Inputs, parts, rules, seams};
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
 use crate::physics::collide::{Axis, PartPair, PartQueue, Patch, Routine};
 use crate::physics::contacts::Manifold;
@@ -91,7 +90,7 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn run(&mut self) {
-        let (shapes, mut queue) = (&self.inputs.space.shapes, PartQueue::new());
+        let (shapes, mut queue) = (&self.inputs.space.shapes, PartQueue::EMPTY);
         for (owner, &Meeting { colliders: [a, b], poses, margin, .. }) in self.meetings.iter().enumerate() {
             if !b.shape().kind().is_surface() {
                 self.poses[owner] = poses[1].relative_to(poses[0]);
@@ -127,18 +126,25 @@ impl Batch<'_> {
     fn add(&mut self, pair: &PartPair<'_>, place: usize) {
         let (space, Meeting { colliders, poses, .. }) = (self.inputs.space, &self.meetings[self.current]);
         let parts = if pair.is_swapped { [pair.parts[1], pair.parts[0]] } else { pair.parts };
-        let (a, b) = (&parts[0].piece(poses[0], &space.shapes), &parts[1].piece(poses[1], &space.shapes));
-        let patch = match (pair.routine, pair.is_swapped) {
-            (Routine::General, _) => a.patch(b),
+        let pieces = || [parts[0].piece(poses[0], &space.shapes), parts[1].piece(poses[1], &space.shapes)];
+        let mut patch = match (pair.routine, pair.is_swapped) {
+            (Routine::General, _) => {
+                let [a, b] = pieces();
+                a.patch(&b)
+            }
             (_, true) => {
-                self.of_parts[place].reversed(b.pose.relative_to(a.pose), parts[0].shape.radius + parts[1].shape.radius)
+                let pose = self.poses[self.current].then(parts[1].pose()).relative_to(parts[0].pose());
+                self.of_parts[place].reversed(pose, parts[0].shape.radius + parts[1].shape.radius)
             }
             (_, false) => self.of_parts[place],
         };
         if patch.axis.separation < self.axis.separation {
             self.axis = patch.axis;
         }
-        let mut patch = without_ghost(space, *colliders, [a, b], &patch).unwrap_or(patch);
+        if seams::ground_side(*colliders).is_some_and(|side| seams::may_hide(parts[side].shape)) {
+            let [a, b] = pieces();
+            patch = seams::without_ghost(space, *colliders, [&a, &b], &patch).unwrap_or(patch);
+        }
         if colliders[0].shape().kind() == ShapeKind::Compound {
             // The points of a compound's patches are on its surface, since its parts have different radii.
             patch = patch.placed(parts[0].pose(), parts[0].shape.radius);

@@ -257,7 +257,7 @@ impl<'a> Probe<'a> {
         let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
         let is_flush = || self.pose.turn(edge.axis.normal.into()).dot(triangle.normal()).abs() > cosine;
         edge.points[0].is_used()
-            && (matches!(self.piece.geometry, Geometry::Hull(_)) && is_flush()
+            && (self.piece.geometry.rolling_radius() == 0.0 && is_flush()
                 || !dispatch!(self.space.shapes.simd(), Self::is_ghost(self, edge, triangle)))
             && !self.meets_other_ground(edge, triangle)
     }

@@ -174,7 +174,9 @@ impl Staging<'_> {
     ) -> u64 {
         let (parameters, forecasts, manifolds) = (self.parameters, self.forecasts, self.manifolds.as_chunks_mut().0);
         let (inputs, out) = (&Inputs { space, contacts, parameters, forecasts }, (&mut *manifolds, &mut *self.updates));
-        team.for_runs((out, &mut *self.marks), due.len(), GENERAL_PAIRS_PER_CHUNK, |first, _, (out, marks)| {
+        // A few pairs may be compounds of many parts.
+        let chunk = (due.len() / 32).clamp(2, GENERAL_PAIRS_PER_CHUNK);
+        team.for_runs((out, &mut *self.marks), due.len(), chunk, |first, _, (out, marks)| {
             renewal::collide(inputs, &due[first..], out.0, out.1, marks);
         });
         let commit_one = |at: usize| match self.marks[at] & CROWDED {

@@ -11,7 +11,7 @@ use crate::physics::collide::Patch;
 use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{SEAM_METRES, SUNK_METRES};
 use crate::physics::geometry::Aabb;
-use crate::physics::shapes::{Convex, Geometry, Piece, ShapeKind};
+use crate::physics::shapes::{Convex, Geometry, PackedShape, Piece, ShapeKind};
 use crate::physics::space::Space;
 
 /// A ghost's normal leans toward a neighbour by more than the angle with this cosine: 0.8°.
@@ -44,6 +44,12 @@ pub fn ground_side([a, b]: [ColliderView<'_>; 2]) -> Option<usize> {
         (true, false) => Some(1),
         (true, true) => has_parts(a).then_some(0),
     }
+}
+
+/// Whether a piece of ground has faces, and so may have a ghost beside one.
+#[inline(always)]
+pub fn may_hide(ground: &PackedShape) -> bool {
+    !matches!(ground.kind(), ShapeKind::Sphere | ShapeKind::Capsule)
 }
 
 /// The patch to use in place of one between two solid pieces, if that is a ghost.

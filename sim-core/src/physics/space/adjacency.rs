@@ -47,6 +47,11 @@ impl Adjacency<'_> {
         self.edges.capacity()
     }
 
+    /// The slots at the ends of each edge.
+    pub fn all(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.edges.iter().map(|edge| edge.slots)
+    }
+
     #[inline]
     pub fn degree(&self, slot: u32) -> u32 {
         self.lists.get(slot as usize).map_or(0, |list| list.len)

@@ -1,12 +1,15 @@
 //! Reads joints' records into blocks.
 
+use core::mem::offset_of;
+
 use bytemuck::Pod;
 use glam::Vec3;
 
 use super::block::JointBlock;
 use super::form;
-use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Mat3s, Quats, Vec3s, prefetch};
-use crate::physics::bodies::Extra;
+use crate::lanes::{Ahead, BLOCK_LANES, Block, Lanes, Mask, Mat3s, Quats, Vec3s, prefetch};
+use crate::physics::bodies::{Extra, Extras};
+use crate::physics::colliders::Key;
 use crate::physics::constants::{
     JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_CORRECTION_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
 };
@@ -28,21 +31,25 @@ pub fn prepare<L: Lanes>(
     all: &[[Entry; BLOCK_LANES]],
     blocks: &mut [JointBlock],
 ) {
-    for (index, (entries, block)) in all.iter().zip(blocks).enumerate() {
+    for (index, entries) in all.iter().enumerate() {
+        let (ahead, block) = (Ahead::new(blocks.get(index + 1).unwrap_or(&blocks[index])), &mut blocks[index]);
         for next in all.get(index + 1).into_iter().flatten() {
             records.get(next.constraint as usize).into_iter().for_each(prefetch);
         }
         block.members = Members::of(entries);
         // Spare lanes repeat the first joint, on bodies that cannot move.
         let joints = block.members.constraints;
-        let records = joints.map(|joint| records.get(joint as usize).unwrap_or(&records[joints[0] as usize]));
-        block.layouts = records.map(|record| record.layout);
+        let mut of_lanes = [&records[joints[0] as usize]; BLOCK_LANES];
+        for (lane, record) in of_lanes.iter_mut().enumerate() {
+            *record = records.get(joints[lane] as usize).unwrap_or(record);
+            (block.layouts[lane], block.position.0[lane]) = (record.layout, record.position);
+        }
+        let records = &of_lanes;
         if block.kind() == JointKind::Ball && !records.iter().any(|record| record.settings.is_any()) {
             block.layouts.iter_mut().for_each(|layout| layout.counts[1] = layout.counts[0]);
         }
         block.members.joint_form = form::number_of(block.kind(), &block.layouts) as u32;
         let free = block.layouts.iter().map(|layout| layout.count() - layout.locked()).max().unwrap_or(0);
-        block.position.0 = records.map(|record| record.position);
         for (lane, entry) in entries.iter().enumerate() {
             let (share, speed) = match entry.demand.is(Demand::STIFF) {
                 true => (TAUT_JOINT_CLOSING_SHARE, JOINT_CORRECTION_PER_SECOND),
@@ -52,7 +59,9 @@ pub fn prepare<L: Lanes>(
         }
         for lane in block.members.offsets::<L>() {
             let records = &records[lane..][..L::WIDTH];
+            ahead.fetch::<L>(0..offset_of!(JointBlock, owed), lane);
             let a = prepare_side::<L>(view, motions, block, lane, records, 0);
+            ahead.fetch::<L>(offset_of!(JointBlock, apart)..offset_of!(JointBlock, drives), lane);
             let b = prepare_side::<L>(view, motions, block, lane, records, 1);
             ((b[0] - a[0]) + (b[1] - a[1])).set(&mut block.apart, lane);
             gather_into::<L, _>(&mut block.impulses, lane, [step.scale; 4], |lane| &records[lane].impulses);
@@ -116,16 +125,19 @@ fn prepare_side<L: Lanes>(
     records: &[&Record],
     side: usize,
 ) -> [Vec3s<L>; 2] {
-    let (mut rows, mut extras) = ([0; BLOCK_LANES], [&Extra::PLAIN; BLOCK_LANES]);
-    for (index, record) in records.iter().enumerate() {
-        rows[index] = view.bodies.row(record.bodies[side]);
-        extras[index] = view.extra(rows[index]);
+    let (mut rows, keys) = ([0; BLOCK_LANES], view.space.rows());
+    for (row, record) in rows.iter_mut().zip(records) {
+        *row = keys.row(Key::sole(record.bodies[side]));
     }
-    let row = |vector: Vec3| [vector.x, vector.y, vector.z, 0.0];
-    let pose = view.bodies.poses::<L>(&rows);
-    let (anchor, _) = Vec3s::from_row(L::gather(|lane| row(records[lane].anchors[side])));
-    let (centre, _) = Vec3s::from_row(L::gather(|lane| row(extras[lane].centre)));
-    let (movement, _) = Vec3s::from_row(L::gather(|lane| row(extras[lane].movement)));
+    let (pose, mut centre, mut movement) = (view.bodies.poses::<L>(&rows), Vec3s::zero(), Vec3s::splat(Vec3::ONE));
+    let (anchor, _) = Vec3s::from_row(L::gather(|lane| records[lane].anchors[side].extend(0.0).to_array()));
+    if !view.bodies.extras.is_empty() {
+        let mut extras = [&Extra::PLAIN; BLOCK_LANES];
+        for lane in 0..L::WIDTH {
+            extras[lane] = view.extra(rows[lane]);
+        }
+        Extras { centre, movement, .. } = Extras::<L>::gather(|lane| extras[lane]);
+    }
     let frame = pose.rotation * Quats::from_row(L::gather(|lane| records[lane].frames[side]));
     let solver_rows = block.members.side::<L>(side, lane);
     let (response, attitude) =
