@@ -32,7 +32,8 @@ pub struct WidePairs<'a, L> {
 }
 
 struct Hulls<L> {
-    corners: [[Vec3s<L>; MAX_SMALL_CORNERS]; 2],
+    /// Those of A, and then those of B.
+    corners: [Vec3s<L>; 2 * MAX_SMALL_CORNERS],
     counts: [usize; 2],
     faces: PickedFaces,
 }
@@ -61,9 +62,8 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
             #[inline(always)]
             || {
                 if self.hulls.is_none() {
-                    // In place, since it is too large to copy.
                     self.hulls = Some(Hulls {
-                        corners: [[Vec3s::zero(); MAX_SMALL_CORNERS]; 2],
+                        corners: [Vec3s::zero(); _],
                         counts: [0; 2],
                         faces: PickedFaces::default(),
                     });
@@ -80,7 +80,7 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
     fn polytope(&self, side: usize) -> Polytope<'_, L> {
         match &self.hulls {
             Some(hulls) if self.routine == Routine::HullHull || self.routine == Routine::CoreHull && side == 1 => {
-                Polytope::Corners(&hulls.corners[side][..hulls.counts[side]])
+                Polytope::Corners(&hulls.corners[side * MAX_SMALL_CORNERS..][..hulls.counts[side]])
             }
             _ => Polytope::Box(self.cores[side].half),
         }
@@ -239,7 +239,7 @@ impl<L: Lanes> Hulls<L> {
         }
         self.counts[side] = count;
         for (block, corners) in
-            self.corners[side].chunks_exact_mut(BLOCK_LANES).enumerate().take(count.div_ceil(BLOCK_LANES))
+            self.corners[side * MAX_SMALL_CORNERS..].chunks_exact_mut(BLOCK_LANES).enumerate().take(count.div_ceil(BLOCK_LANES))
         {
             // Earlier corners that come again change nothing.
             let mut of = [&blocks[0][0]; BLOCK_LANES];
