@@ -23,6 +23,10 @@ enum Kind {
     Cylinder,
     Cone,
     Triangle,
+    /// A hull of triangles.
+    Rock,
+    /// A hull with faces of many corners.
+    Prism,
 }
 
 struct Sample {
@@ -45,6 +49,26 @@ impl Sample {
                 (BodyDef::dynamic(Shape::cylinder(size.x, size.y)), SharedShape::cylinder(size.y, size.x))
             }
             Kind::Cone => (BodyDef::dynamic(Shape::cone(size.x, size.y)), SharedShape::cone(size.y, size.x)),
+            Kind::Rock | Kind::Prism => {
+                let count = 6 + 2 * random.below(10);
+                let points = Vec::from_iter((0..count).map(|index| match kind {
+                    Kind::Rock => {
+                        (random.direction() * 0.4
+                            + Vec3::AXES[index as usize / 2 % 3] * [1.0, -1.0][index as usize % 2])
+                            * size
+                    }
+                    _ => {
+                        let (sine, cosine) =
+                            libm::sincosf(std::f32::consts::TAU * (index / 2) as f32 / (count / 2) as f32);
+                        vec3(cosine, [1.0, -1.0][index as usize % 2], sine) * size
+                    }
+                }));
+                let theirs = Vec::from_iter(points.iter().map(|point| Vector::from_array(point.to_array())));
+                (
+                    BodyDef::dynamic(world.physics.add_hull(&points).unwrap().into()),
+                    SharedShape::convex_hull(&theirs).unwrap(),
+                )
+            }
             Kind::Triangle => {
                 let corners = [(); 3].map(|()| random.direction() * random.range(0.3, 2.0));
                 let mesh = world.physics.add_mesh(&MeshDef::new(&corners, &[[0, 1, 2]])).unwrap();
@@ -80,7 +104,8 @@ fn oracle(a: &Sample, b: &Sample) -> (Vec3, f32) {
 }
 
 fn compare(first: Kind, second: Kind) {
-    let capacities = Capacities::for_bodies(2).with_shapes(1).with_shape_bytes(ShapeBytes::mesh(1));
+    let capacities =
+        Capacities::for_bodies(2).with_shapes(2).with_shape_bytes(ShapeBytes::mesh(1) + ShapeBytes::hull(24));
     let (mut region, mut random) = (HeapRegion::new(&capacities).unwrap(), Random::new(7));
     let mut settled_by_supports = 0;
     for pose in 0..POSES {
@@ -160,4 +185,6 @@ pairs! {
     cone_and_box_agree_with_parry: Cone Box,
     cone_and_cone_agree_with_parry: Cone Cone,
     cone_and_triangle_agree_with_parry: Cone Triangle,
+    rock_and_triangle_agree_with_parry: Rock Triangle,
+    prism_and_triangle_agree_with_parry: Prism Triangle,
 }

@@ -1,9 +1,11 @@
 use std::collections::VecDeque;
 
 use sim_assets::scene::Scene;
+use sim_core::glam::Vec3;
 use sim_core::lanes::Simd;
+use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
-use sim_core::{Capacities, Capacity, SIMULATION_REVISION, internals};
+use sim_core::{Capacities, Capacity, Random, SIMULATION_REVISION, Settings, internals};
 use tests::*;
 
 const TICKS: u32 = 900;
@@ -126,5 +128,85 @@ fn three_hundred_bodies_at_one_point_part_the_same_way_with_room_and_without() {
     for (capacities, drops) in [("", false), ("[capacities]\npairs = 20000\ncontacts = 5000\n", true)] {
         let scene = Scene::parse(&(capacities.to_owned() + &bodies.concat()), "heap.toml".as_ref()).unwrap();
         assert_eq!(assert_same_everywhere(&scene, 4) > 0, drops);
+    }
+}
+
+/// Wide back ends have a kernel for each usual form of joint, and the scalar one has one for all.
+#[test]
+fn every_form_of_joint_is_the_same_on_every_back_end_and_thread_count() {
+    let forms = [
+        "kind = 'ball'",
+        "kind = 'ball'\ncone = 0.5\nlimits = [-0.3, 0.3]",
+        "kind = 'hinge'\naxis = [0, 0, 1]\nlimits = [-0.6, 0.6]",
+        "kind = 'hinge'\naxis = [0, 1, 0]\nmotor = { speed = 2, max_force = 50 }",
+        "kind = 'slider'\naxis = [1, 0, 0]\nlimits = [-0.1, 0.1]",
+        "kind = 'fixed'",
+    ];
+    for form in forms {
+        let (mut random, mut text) =
+            (Random::new(3), "[[body]]\nkind = 'static'\nshape = { box = [50, 1, 50] }\n".to_owned());
+        for (chain, link) in (0..21).flat_map(|chain| (0..4).map(move |link| (chain, link))) {
+            let (spin, shape) = (random.direction() * 6.0, ["box = [0.4, 0.1, 0.2]", "sphere = 0.3"][link % 2]);
+            text += &format!(
+                "[[body]]\nname = '{chain} {link}'\nshape = {{ {shape} }}\nposition = [{link}, 2, {chain}]\nspin = {spin}\n"
+            );
+            if link > 0 {
+                text += &format!(
+                    "[[joint]]\n{form}\na = '{chain} {}'\nb = '{chain} {link}'\nanchor = [{}.5, 2, {chain}]\n",
+                    link - 1,
+                    link - 1
+                );
+            }
+        }
+        assert_eq!(assert_same_everywhere(&Scene::parse(&text, "chains.toml".as_ref()).unwrap(), 45), 0, "{form}");
+    }
+}
+
+#[test]
+fn hulls_that_tumble_down_rough_ground_are_the_same_on_every_back_end_and_thread_count() {
+    let (mut random, ground) =
+        (Random::new(4), grid_mesh([24, 24], 0.4, |x, z| 0.1 * x + 0.2 * libm::sinf(2.0 * x) * libm::sinf(3.0 * z)));
+    let list = |points: &[Vec3]| format!("{:?}", Vec::from_iter(points.iter().map(Vec3::to_array)));
+    let mut text = format!(
+        "[[body]]\nkind = 'static'\nshape = {{ mesh = {{ vertices = {}, triangles = {:?} }} }}\n",
+        list(&ground.vertices),
+        ground.triangles
+    );
+    for (index, corners) in [6, 12, 30, 60].into_iter().enumerate() {
+        let hull = format!("{{ hull = {} }}", list(&Vec::from_iter((0..corners).map(|_| random.direction() * 0.4))));
+        let pair = format!("{{ compound = [{{ shape = {hull} }}, {{ shape = {hull}, position = [0.5, 0, 0] }}] }}");
+        for (shape, z) in [(&hull, -3.5), (&pair, 0.5)] {
+            text += &format!(
+                "[[body]]\nshape = {shape}\nposition = [{}, 1.5, {z}]\nvelocity = [0, -9, 0]\nspin = [3, 0, 8]\n",
+                1.6 * index as f32 - 2.5
+            );
+            text += "repeat = { count = [1, 1, 4], step = [0, 0, 1] }\n";
+        }
+    }
+    assert_eq!(assert_same_everywhere(&Scene::parse(&text, "hulls.toml".as_ref()).unwrap(), 60), 0);
+}
+
+/// Each sensor holds more than a thread has room to note, or few.
+#[test]
+fn every_visit_to_crowded_sensors_is_seen_on_any_number_of_threads() {
+    for (half, in_each) in [(30.0, 400), (0.4, 1)] {
+        let (zones, balls) = (Shape::cuboid(half, 1.0, half), BodyDef::dynamic(Shape::sphere(0.2)));
+        for threads in [1, 3] {
+            let capacities = Capacities::for_bodies(500).with_events(40_000).with_touches(40_000);
+            let mut world = world_with(capacities, Settings::default().with_gravity(Vec3::ZERO));
+            for index in 0..400 {
+                let place = Vec3::new((index % 20) as f32, 0.0, (index / 20) as f32);
+                world.physics.create(&balls.at(place)).unwrap();
+                if index % 4 == 0 {
+                    world.physics.create(&BodyDef::fixed(zones).at(place).with_sensor(true)).unwrap();
+                }
+            }
+            let workers = WorkerThreads::new(threads).unwrap();
+            for entered in [100 * in_each, 0] {
+                assert_eq!(world.tick(&workers).dropped.total(), 0);
+                let events = world.physics.events();
+                assert_eq!((events.sensors_entered.len(), events.in_sensors.len()), (entered, 100 * in_each));
+            }
+        }
     }
 }

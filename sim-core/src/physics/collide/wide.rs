@@ -62,11 +62,8 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
             #[inline(always)]
             || {
                 if self.hulls.is_none() {
-                    self.hulls = Some(Hulls {
-                        corners: [Vec3s::zero(); _],
-                        counts: [0; 2],
-                        faces: PickedFaces::default(),
-                    });
+                    self.hulls =
+                        Some(Hulls { corners: [Vec3s::zero(); _], counts: [0; 2], faces: PickedFaces::default() });
                 }
                 let hulls = self.hulls.as_mut().expect("it was made");
                 for side in usize::from(self.routine == Routine::CoreHull)..2 {
@@ -238,8 +235,10 @@ impl<L: Lanes> Hulls<L> {
             (blocks[lane], count) = (hull.corner_blocks(), count.max(hull.corner_count()));
         }
         self.counts[side] = count;
-        for (block, corners) in
-            self.corners[side * MAX_SMALL_CORNERS..].chunks_exact_mut(BLOCK_LANES).enumerate().take(count.div_ceil(BLOCK_LANES))
+        for (block, corners) in self.corners[side * MAX_SMALL_CORNERS..]
+            .chunks_exact_mut(BLOCK_LANES)
+            .enumerate()
+            .take(count.div_ceil(BLOCK_LANES))
         {
             // Earlier corners that come again change nothing.
             let mut of = [&blocks[0][0]; BLOCK_LANES];

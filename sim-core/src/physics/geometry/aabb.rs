@@ -1,4 +1,5 @@
 //! Boxes on the axes.
+#![expect(clippy::disallowed_types, reason = "a `Vec4` is only compared, which is exact")]
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, Vec4Swizzles};

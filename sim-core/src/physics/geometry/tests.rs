@@ -47,10 +47,10 @@ fn with_dynamic_tree(leaves: u32, test: impl FnOnce(&mut DynamicTree<'_>)) {
 
 #[test]
 fn a_dynamic_tree_finds_what_a_scan_finds_as_leaves_come_and_go() {
-    with_dynamic_tree(200, |tree| {
+    with_dynamic_tree(1000, |tree| {
         let (mut random, mut present) = (Random::new(2), Vec::new());
-        for item in 0..5000 {
-            let wanted = if item / 500 % 2 == 0 { 200 } else { 0 };
+        for item in 0..10_000 {
+            let wanted = if item / 2000 % 2 == 0 { 1000 } else { 0 };
             if present.len() < wanted || present.is_empty() {
                 let bounds = any_box(&mut random);
                 present.push((item, bounds, tree.insert(bounds, item)));
@@ -61,6 +61,17 @@ fn a_dynamic_tree_finds_what_a_scan_finds_as_leaves_come_and_go() {
             let mut found: Vec<_> = tree.overlapping(query).collect();
             found.sort_unstable();
             assert!(present.iter().filter(|leaf| leaf.1.overlaps(&query)).map(|leaf| leaf.0).eq(found));
+            let (beam, reach) = (Beam::new(query, random.direction()), random.range(0.0, 30.0));
+            let (mut pierced, mut found) = (Pierced::new(tree, &beam), Vec::new());
+            while let Some(leaf) = pierced.next::<Portable>(reach) {
+                found.push(tree.item(leaf));
+            }
+            found.sort_unstable();
+            let is_met = |bounds: Aabb| {
+                let (enters, leaves) = beam.span::<f32>(|side| bounds.sides()[side]);
+                enters <= leaves && enters <= reach
+            };
+            assert!(present.iter().filter(|leaf| is_met(leaf.1)).map(|leaf| leaf.0).eq(found));
         }
     });
 }

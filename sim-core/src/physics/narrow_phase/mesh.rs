@@ -1,26 +1,18 @@
 //! Collides a convex piece with a mesh or a height field, one triangle in each lane.
-//!
-//! A triangle on its own has edges and corners that the surface as a whole does not, and a body that slides over the
-//! surface would catch on them. Such a ghost gives itself away: another triangle through the same point comes nearer
-//! to the body. That test needs no adjacency, so it also serves unwelded meshes, T-junctions and overlapping faces.
 
 use glam::Vec3;
 
 use super::Inputs;
 use super::clusters::Clusters;
 use super::meeting::Meeting;
-use super::seams::{self, Touch};
+use super::seams;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
-use crate::physics::bodies::BodyKind;
 use crate::physics::collide::{Candidates, Patch, RoundedBox, Triangles};
 use crate::physics::colliders::ColliderView;
-use crate::physics::constants::{APART_SINKING_SHARE, SEAM_METRES, SOLVER_LEAD_TICKS, SPECULATIVE_METRES};
-use crate::physics::geometry::{Aabb, Leaf, Pose};
+use crate::physics::constants::{APART_SINKING_SHARE, SOLVER_LEAD_TICKS, SPECULATIVE_METRES};
+use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{Convex, Core, Geometry, Hull, Piece, ShapeKind, Surface, Triangle};
 use crate::physics::space::{Forecast, Space};
-
-/// A shape lies flat on a face within the angle with this cosine: 1.1°.
-const FLAT_COSINE: f32 = 0.9998;
 
 /// A piece that moves further in a tick is left to the sweep.
 const LOOK_AHEAD_THICKNESSES: f32 = 2.0;
@@ -63,15 +55,16 @@ pub fn collide_with_surface(
     (0.0, false)
 }
 
-struct Probe<'a> {
-    space: &'a Space<'a>,
+/// One piece against one surface.
+pub(super) struct Probe<'a> {
+    pub space: &'a Space<'a>,
     /// The body, and the ground.
-    colliders: [ColliderView<'a>; 2],
+    pub colliders: [ColliderView<'a>; 2],
     /// In the world's frame.
-    piece: &'a Piece<'a>,
+    pub piece: &'a Piece<'a>,
     /// Of the piece, in the surface's frame.
-    pose: Pose<f32>,
-    surface: &'a Surface<'a>,
+    pub pose: Pose<f32>,
+    pub surface: &'a Surface<'a>,
     /// In the piece's frame: its shift in the coming tick, and how far its turn moves it. It is given where the surface is still.
     motion: Option<(Vec3, f32)>,
 }
@@ -236,81 +229,5 @@ impl<'a> Probe<'a> {
         } else if !self.is_buried(&face, triangle) {
             clusters.add(&face, true, triangle.material());
         }
-    }
-
-    /// For a triangle that is nearest at an edge or a corner.
-    fn add_edge(&self, face: &Patch<f32>, edge: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
-        let is_real = self.is_real(edge, triangle);
-        if is_real {
-            clusters.add(edge, false, triangle.material());
-        }
-        // A capsule that lies almost flat is nearest to an edge, but its far end needs the face too.
-        let is_capsule = matches!(self.piece.geometry.core(), Some((Core::Segment, _)));
-        let lies_flat = is_capsule && edge.axis.normal.dot(face.axis.normal) > FLAT_COSINE;
-        if !is_real || lies_flat {
-            self.add_for_ghost(face, triangle, clusters);
-        }
-    }
-
-    fn is_real(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
-        // One that is all but along its own face needs no asking.
-        let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
-        let is_flush = || self.pose.turn(edge.axis.normal.into()).dot(triangle.normal()).abs() > cosine;
-        edge.points[0].is_used()
-            && (self.piece.geometry.rolling_radius() == 0.0 && is_flush()
-                || !dispatch!(self.space.shapes.simd(), Self::is_ghost(self, edge, triangle)))
-            && !self.meets_other_ground(edge, triangle)
-    }
-
-    fn add_for_ghost(&self, face: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
-        if face.points[0].is_used() && !self.is_buried(face, triangle) {
-            let corners = Triangles::gather(|_| triangle).relative_to(self.pose).corners;
-            clusters.add_for_ghost(face, corners, self.piece.geometry.radius(), triangle.material());
-        }
-    }
-
-    /// Whether a contact with the edge or corner of a triangle is with no feature of the surface as a whole.
-    #[inline(always)]
-    fn is_ghost<L: Lanes>(&self, patch: &Patch<f32>, own: &Triangle) -> bool {
-        let (core, separation) = patch.deepest();
-        let (stand_off, cosine) = seams::viewpoint(&self.piece.geometry, separation);
-        let on_triangle = core + patch.axis.normal * (self.piece.geometry.radius() + separation);
-        let touch = Vec3::from(self.pose.transform(on_triangle));
-        let viewpoint = Vec3::from(self.pose.transform(on_triangle - patch.axis.normal * stand_off));
-        let rounding = 2e-7 * touch.abs().element_sum();
-        // Narrower on a fine mesh, or each triangle would meet thousands of others.
-        let seam = Lanes::min(SEAM_METRES, 0.1 * Leaf::bounds(own).half().element_sum()) + rounding;
-
-        let mut batches = self.surface.batches::<L>(Aabb::around(touch, Vec3::splat(seam)));
-        while let Some((triangles, present)) = Triangles::<L>::next_of(&mut batches) {
-            let from_touch = triangles.seen_from(Vec3s::splat(touch)).nearest_to_origin().axis.separation;
-            let from_viewpoint = triangles.seen_from(Vec3s::splat(viewpoint)).nearest_to_origin().axis.separation;
-            let nearer = from_viewpoint.lt(L::splat(stand_off * cosine - rounding));
-            let witnesses = (present & from_touch.lt(L::splat(seam)) & nearer).bits();
-            if (0..L::WIDTH).any(|lane| witnesses >> lane & 1 == 1 && batches.triangle(lane).tag != own.tag) {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// Whether the edge is a seam with another collider.
-    fn meets_other_ground(&self, patch: &Patch<f32>, triangle: &Triangle) -> bool {
-        let [body, ground] = self.colliders;
-        let mut others = self.space.statics.overlapping(*body.bounds());
-        (self.space.bodies.kind(ground.row) == BodyKind::Kinematic || others.any(|key| key != ground.key.0))
-            && self.ask(patch, triangle, |touch| touch.true_face().is_some() || touch.is_buried())
-    }
-
-    fn is_buried(&self, patch: &Patch<f32>, triangle: &Triangle) -> bool {
-        // A round shape that is on a floor has no part over a face that is under it.
-        self.piece.geometry.radius() == 0.0
-            && patch.points[0].is_used()
-            && self.ask(patch, triangle, |touch| touch.is_buried())
-    }
-
-    fn ask(&self, patch: &Patch<f32>, triangle: &Triangle, question: impl Fn(&Touch<'_>) -> bool) -> bool {
-        let ground = &Piece::triangle(*triangle, self.colliders[1].pose());
-        question(&Touch::of_patch(self.space, self.colliders, [self.piece, ground], patch))
     }
 }

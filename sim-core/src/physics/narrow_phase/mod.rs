@@ -7,6 +7,7 @@ mod clusters;
 mod commit;
 mod due;
 mod general;
+mod ghosts;
 mod meeting;
 mod mesh;
 mod parts;

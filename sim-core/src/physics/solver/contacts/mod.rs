@@ -18,6 +18,7 @@ pub(super) mod push_out;
 mod remember;
 pub(super) mod rolling;
 mod solve;
+mod springs;
 mod writer;
 
 pub(super) use self::block::{ContactBlock, Row};
@@ -25,5 +26,6 @@ pub(super) use self::bounce::{BounceMeter, bounce};
 pub(super) use self::meter::meter;
 pub(super) use self::prepare::{Inputs, prepare};
 pub(super) use self::remember::remember;
-pub(super) use self::solve::{Springs, apply, measure_all};
+pub(super) use self::solve::{apply, measure_all};
+pub(super) use self::springs::Springs;
 pub(super) use self::writer::ContactWriter;

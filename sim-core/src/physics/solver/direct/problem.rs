@@ -91,8 +91,9 @@ impl Problem<'_> {
         dispatch!(self.simd, Self::find_step_with(self));
     }
 
-    /// The lanes choose only the instructions, which the compiler uses for the blocks' rows.
+    /// The compiler uses the back end's instructions for the blocks' rows.
     #[inline(always)]
+    #[expect(clippy::extra_unused_type_parameters, reason = "each back end gets a copy")]
     fn find_step_with<L: Lanes>(&mut self) {
         if self.budget.is_factorised == 0 {
             self.assemble();

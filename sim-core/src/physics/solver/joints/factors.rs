@@ -46,8 +46,8 @@ pub fn factorise<L: Lanes, const FORM: usize>(block: &mut JointBlock, form: Form
         });
         let own = couplings[index].max(least);
         couplings[index] = if index < locked { own.recip_above(1e-30) } else { own };
-        for other in 0..index + 1 {
-            rows[index].factors[other].set(lane, couplings[other]);
+        for (factor, coupling) in rows[index].factors[..=index].iter_mut().zip(couplings) {
+            factor.set(lane, coupling);
         }
     });
 }

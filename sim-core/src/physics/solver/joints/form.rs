@@ -89,6 +89,7 @@ macro_rules! for_rows {
                 if $range.contains(&$row) $body
             });
         } else {
+            #[allow(clippy::needless_range_loop, reason = "the other branch needs the index")]
             for $row in $range $body
         }
     };
