@@ -40,7 +40,7 @@ impl<'a, T: Pod> Shared<'a, T> {
     ///
     /// `index` must be in range, and no other thread may be writing this element.
     #[inline(always)]
-    pub unsafe fn read(&self, index: usize) -> T {
+    pub unsafe fn read_unchecked(&self, index: usize) -> T {
         // SAFETY: by the contract.
         unsafe { *self.start.add(index) }
     }

@@ -79,6 +79,27 @@ fn every_shape_slides_over_the_seams_of_every_floor() {
     });
 }
 
+/// A bevel's faces and edges lean just off the floor, so they give axes that part it from the next triangle without being the nearest.
+#[test]
+fn bevelled_crates_slide_over_flat_seams() {
+    samples(6, |random| {
+        let (mut world, half, bevel) = (world(Settings::default()), vec3(0.4, 0.2, 0.3), random.range(0.001, 0.008));
+        let floor = world.physics.add_mesh(&grid_mesh([60, 8], 0.4, |_, _| 0.0).definition()).unwrap();
+        world.physics.create(&BodyDef::new(BodyKind::Static, floor.into()).with_friction(0.0)).unwrap();
+        let points = Vec3::AXES.map(|axis| corners(half - (Vec3::ONE - axis) * bevel)).concat();
+        let shape = BodyDef::dynamic(world.physics.add_hull(&points).unwrap().into()).with_friction(0.0);
+        for _ in 0..40 {
+            let (start, velocity) =
+                (vec3(random.range(-9.0, -8.0), half.y, random.range(-0.4, 0.4)), Vec3::X * random.range(1.0, 10.0));
+            let id = world.physics.create(&shape.at(start).with_velocity(velocity)).unwrap();
+            run(&mut world, 60);
+            let body = world.physics.body(id).unwrap();
+            assert!(body.velocity.distance(velocity) < 0.05, "a bevel of {bevel} from {start} at {velocity}: {body:?}");
+            world.physics.remove(id).unwrap();
+        }
+    });
+}
+
 #[test]
 fn a_box_slides_from_a_floor_onto_a_ramp_that_abuts_it() {
     samples(12, |random| {

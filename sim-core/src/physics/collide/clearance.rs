@@ -37,8 +37,11 @@ impl<L: Lanes> Triangles<L> {
     #[inline(always)]
     fn clearance(&self, piece: &Geometry<'_>, poses: &[(Vec3, Mat3s<f32>)], (present, enough): (L::Mask, f32)) -> L {
         let mut best = L::splat(f32::MIN);
-        let is_costly = matches!(piece, Geometry::Hull(_));
-        for turn in 0..if is_costly { 0 } else { 2 } {
+        if matches!(piece, Geometry::Hull(_)) {
+            // Its extent costs more than this would save.
+            return best;
+        }
+        for turn in 0..2 {
             let (origin, axes) = poses[turn % poses.len()];
             let seen = self.seen_from(Vec3s::splat(origin + Vec3::from(axes * Vec3s::splat(piece.middle()))));
             let normal = if turn == 0 { seen.toward_face() } else { seen.nearest_to_origin().axis }.normal;

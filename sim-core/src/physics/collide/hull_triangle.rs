@@ -10,6 +10,15 @@ use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, set_lanes, unrolled};
 use crate::physics::constants::{AXIS_BIAS_METRES, SPECULATIVE_METRES};
 use crate::physics::shapes::{Convex, Face, Hull, MAX_SMALL_CORNERS};
 
+/// A corner that is this many times its depth inside a triangle's edges has no shorter way out than along the normal.
+const INSIDE_DEPTHS: f32 = 4.0;
+/// A blend of two normals, weighted in metres, has no direction if its square is less.
+const LEAST_BLEND_SQUARED: f32 = 1e-20;
+/// The same for its length.
+const LEAST_BLEND_METRES: f32 = 1e-12;
+/// In m². An edge whose rises over two faces have a smaller product lies along one of them, whose axis has been tried.
+const LEAST_RISES: f32 = 1e-18;
+
 /// Where a hull is nearest to a triangle, or overlaps it least.
 pub struct HullNearest<L: Lanes> {
     /// The separation along it is true. Where they are apart, it may be less than their distance.
@@ -48,7 +57,8 @@ impl<L: Lanes> Triangles<L> {
         let axis = Axis { normal: down, separation: down.dot(self.corners[0] - lowest) };
         let mut nearest = HullNearest { axis, on_face: L::first(L::WIDTH), down, lowest, face: L::zero() };
         // The usual case on a floor: that corner is over the triangle, by more than it has sunk.
-        let open = open & axis.separation.lt(ample) & !self.is_under(lowest, axis.separation.min(L::zero()) * -4.0);
+        let open =
+            open & axis.separation.lt(ample) & !self.is_under(lowest, axis.separation.min(L::zero()) * -INSIDE_DEPTHS);
         if !open.any() {
             return nearest;
         }
@@ -67,11 +77,14 @@ impl<L: Lanes> Triangles<L> {
         }
         nearest.on_face = !nearest.axis.improve(Axis { normal, separation: most }, open, AXIS_BIAS_METRES);
         let open = open & nearest.axis.separation.lt(ample);
+        if !open.any() {
+            return nearest;
+        }
 
         let least = nearest.axis.separation + AXIS_BIAS_METRES;
         let (mut best, lanes) =
             (Crossing { merit: least * least.abs(), normal, face: nearest.face }, open.bits() as u16);
-        for &faces @ [first, second] in hull.edges().iter().take_while(|_| lanes != 0) {
+        for &faces @ [first, second] in hull.edges() {
             if sticks_out[usize::from(first) % sticks_out.len()]
                 & sticks_out[usize::from(second) % sticks_out.len()]
                 & lanes
@@ -83,7 +96,7 @@ impl<L: Lanes> Triangles<L> {
         let is_crossed = open & best.merit.gt(least * least.abs());
         if is_crossed.any() {
             // Faces that were merged may not quite meet, so it is measured again.
-            let (normal, [a, b, c]) = (best.normal.direction_or(1e-12, down).0, self.corners);
+            let (normal, [a, b, c]) = (best.normal.direction_or(LEAST_BLEND_METRES, down).0, self.corners);
             let separation = normal.dot(a).min(normal.dot(b)).min(normal.dot(c)) - hull.extent(normal);
             let is_better = nearest.axis.improve(Axis { normal, separation }, is_crossed, 0.0);
             (nearest.on_face, nearest.face) =
@@ -111,8 +124,8 @@ impl<L: Lanes> Triangles<L> {
             let (of_first, of_second) = (p[end] - p[start], q[end] - q[start]);
             let (u, v) = (of_second.abs(), of_first.abs());
             let height = (u * p[start] + v * q[start]).min(u * p[opposite] + v * q[opposite]);
-            let merit = height * height.abs() / (u * (u + v * twice_cosine) + v * v).max(L::splat(1e-20));
-            let is_better = open & (of_first * of_second).lt(L::splat(-1e-18)) & merit.gt(best.merit);
+            let merit = height * height.abs() / (u * (u + v * twice_cosine) + v * v).max(L::splat(LEAST_BLEND_SQUARED));
+            let is_better = open & (of_first * of_second).lt(L::splat(-LEAST_RISES)) & merit.gt(best.merit);
             best.merit = L::select(is_better, merit, best.merit);
             weights = [L::select(is_better, u, weights[0]), L::select(is_better, v, weights[1])];
         });

@@ -132,8 +132,18 @@ impl Looks<'_> {
     }
 
     fn around_body(&self, row: usize, found: Found<'_>) {
-        let (space, shift) = (self.space, self.space.bodies.travel[row].shift);
-        for own in space.colliders_of(row).take_while(|_| self.sensors.is_empty()) {
+        if self.sensors.is_empty() {
+            self.where_body_is(row, found);
+        }
+        let shift = self.space.bodies.travel[row].shift;
+        if shift.length() > self.space.own(row).shape().thickness {
+            self.along_path(row, shift, found);
+        }
+    }
+
+    fn where_body_is(&self, row: usize, found: Found<'_>) {
+        let space = self.space;
+        for own in space.colliders_of(row) {
             if own.is(SENSOR) {
                 self.around_sensor(own, found);
                 continue;
@@ -141,9 +151,12 @@ impl Looks<'_> {
             let at_rest = space.statics_within(*own.bounds()).chain(space.sleepers_within(*own.bounds()));
             at_rest.filter(|&sensor| self.holds(sensor, own)).for_each(|sensor| found(sensor, own));
         }
-        // Bounds hold the path that was forecast, but a body may have been sent another way.
-        let is_fast = shift.length() > space.own(row).shape().thickness;
-        for own in space.colliders_of(row).take_while(|_| is_fast) {
+    }
+
+    /// Bounds hold the path that was forecast, but a body may have been sent another way.
+    fn along_path(&self, row: usize, shift: Vec3, found: Found<'_>) {
+        let space = self.space;
+        for own in space.colliders_of(row) {
             space.all_within(space.tight_bounds(own).swept(-shift), &mut |sensor| {
                 if self.senses(sensor, own)
                     && !sensor.bounds().swept(-shift_of(space, sensor.row)).overlaps(own.bounds())

@@ -18,6 +18,8 @@ use crate::physics::shapes::{Convex, Core, Piece, Triangle};
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
 const FLAT_COSINE: f32 = 0.9998;
+/// At the least tilt that is not flush, a point that is this much further than its axis says is still within a seam of the edge.
+const ON_AXIS_METRES: f32 = 0.02 * SEAM_METRES;
 
 impl Probe<'_> {
     /// For a triangle that is nearest at an edge or a corner.
@@ -41,13 +43,22 @@ impl Probe<'_> {
     }
 
     pub(super) fn is_real(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
-        // One that is all but along its own face needs no asking.
-        let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
-        let is_flush = || self.pose.turn(edge.axis.normal.into()).dot(triangle.normal()).abs() > cosine;
         edge.points[0].is_used()
-            && (self.piece.geometry.rolling_radius() == 0.0 && is_flush()
+            && (self.piece.geometry.rolling_radius() == 0.0 && self.is_flush(edge, triangle)
                 || !dispatch!(self.space.shapes.simd(), Self::is_ghost(self, edge, triangle)))
             && !self.meets_other_ground(edge, triangle)
+    }
+
+    /// Whether a patch along a separating axis has the nearest points. Shapes that are apart may be nearest along another, and
+    /// then its points are not on the edge, so [`is_real`](Self::is_real) cannot tell.
+    pub(super) fn is_at_nearest(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
+        edge.least_separation() < edge.axis.separation + ON_AXIS_METRES || self.is_flush(edge, triangle)
+    }
+
+    /// Whether it is all but along its own face, where nothing can catch.
+    fn is_flush(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
+        let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
+        self.pose.turn(edge.axis.normal.into()).dot(triangle.normal()).abs() > cosine
     }
 
     pub(super) fn add_for_ghost(&self, face: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {

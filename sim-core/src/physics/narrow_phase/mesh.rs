@@ -183,31 +183,36 @@ impl<'a> Probe<'a> {
             let triangles = triangles.relative_to(Pose::splat(self.pose));
             let nearest = triangles.nearest_to_hull(hull, SPECULATIVE_METRES, &present);
             let near = present & nearest.axis.separation.lt(L::splat(SPECULATIVE_METRES));
-            let (mut alone, overlap) =
-                ((near & nearest.is_deep(hull)).bits(), nearest.axis.separation.lt(L::zero()).bits());
-            let (off_face, mut of_face) =
-                ((near & !nearest.on_face).bits() & !alone, (near & nearest.on_face).bits() & !alone);
-            if off_face != 0 {
-                alone |= triangles.hull_patch(hull, &nearest, (off_face, false), edges);
+            let (on_face, overlapping) = (nearest.on_face.bits(), nearest.axis.separation.lt(L::zero()).bits());
+            // Each lane ends up with its edge's patch, with its face's, or in the exact search.
+            let mut exact = (near & nearest.is_deep(hull)).bits();
+            let (at_edge, mut by_face) = (near.bits() & !on_face & !exact, near.bits() & on_face & !exact);
+            if at_edge != 0 {
+                exact |= triangles.hull_patch(hull, &nearest, (at_edge, false), edges);
             }
-            for lane in set_lanes(off_face & !alone) {
-                alone |= overlap & u32::from(!edges[lane].points[0].is_used()) << lane;
-                of_face |= u32::from(!self.is_real(&edges[lane], batches.triangle(lane))) << lane;
+            for lane in set_lanes(at_edge & !exact) {
+                let (edge, bit) = (&edges[lane], 1 << lane);
+                if overlapping & bit != 0 && !edge.points[0].is_used() {
+                    exact |= bit;
+                } else if !self.is_real(edge, batches.triangle(lane)) {
+                    by_face |= bit;
+                } else if !self.is_at_nearest(edge, batches.triangle(lane)) {
+                    exact |= bit;
+                }
             }
-            if of_face != 0 {
-                alone |= triangles.hull_patch(hull, &nearest, (of_face, true), faces);
+            if by_face != 0 {
+                exact |= triangles.hull_patch(hull, &nearest, (by_face, true), faces);
             }
             for lane in set_lanes(near.bits()) {
-                let (triangle, [is_alone, is_off_face, is_of_face]) =
-                    (batches.triangle(lane), [alone, off_face, of_face].map(|it| it >> lane & 1 == 1));
-                if is_alone || !is_off_face && overlap >> lane & 1 == 1 && !faces[lane].points[0].is_used() {
+                let (triangle, face, bit) = (batches.triangle(lane), &faces[lane], 1 << lane);
+                if exact & bit != 0 || (on_face & overlapping & bit != 0 && !face.points[0].is_used()) {
                     self.add_for_any(triangle, clusters);
-                } else if !is_of_face {
+                } else if by_face & bit == 0 {
                     clusters.add(&edges[lane], false, triangle.material());
-                } else if is_off_face {
-                    self.add_for_ghost(&faces[lane], triangle, clusters);
-                } else if !self.is_buried(&faces[lane], triangle) {
-                    clusters.add(&faces[lane], true, triangle.material());
+                } else if on_face & bit == 0 {
+                    self.add_for_ghost(face, triangle, clusters);
+                } else if !self.is_buried(face, triangle) {
+                    clusters.add(face, true, triangle.material());
                 }
             }
         }

@@ -32,7 +32,7 @@ impl<'a> BodyRows<'a> {
     pub unsafe fn of_shared<T: bytemuck::Pod>(self, all: &Shared<'_, T>) -> impl Fn(usize) -> T {
         self.check(all.len());
         // SAFETY: every row has been checked, and the caller rules out a race.
-        move |lane| unsafe { all.read(readable(self.0[lane])) }
+        move |lane| unsafe { all.read_unchecked(readable(self.0[lane])) }
     }
 
     /// Writes the rows that are not [`READ_ONLY`].

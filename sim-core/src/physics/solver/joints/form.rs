@@ -96,6 +96,8 @@ macro_rules! for_rows {
 }
 pub(super) use for_rows;
 
+const _: () = assert!(USUAL.len() == 4, "`dispatch_form` has an arm for each");
+
 /// Calls a kernel that is generic over the lanes and the form, for one block.
 macro_rules! dispatch_form {
     ($lanes:ident, $block:ident, $kernel:ident($($argument:expr),*)) => {{
