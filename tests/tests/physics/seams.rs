@@ -100,6 +100,24 @@ fn bevelled_crates_slide_over_flat_seams() {
     });
 }
 
+/// Its edge has no thickness, so the least sinking puts it under the next triangle.
+#[test]
+fn a_blade_slides_edge_first_over_flat_seams() {
+    samples(40, |random| {
+        let (mut world, cell, back) = (world(Settings::default()), random.range(0.15, 0.5), random.range(0.01, 0.1));
+        let floor = world.physics.add_mesh(&grid_mesh([160, 20], cell, |_, _| 0.0).definition()).unwrap();
+        world.physics.create(&BodyDef::new(BodyKind::Static, floor.into()).with_friction(0.0)).unwrap();
+        let points = [-0.3, 0.3].map(|z| [vec3(0.5, 0.0, z), vec3(-0.5, 0.0, z), vec3(-0.5, back, z)]).concat();
+        let (start, velocity) = (vec3(random.range(-9.0, -8.0), 0.0, 0.0), Vec3::X * random.range(3.0, 10.0));
+        let blade = BodyDef::dynamic(world.physics.add_hull(&points).unwrap().into()).with_friction(0.0);
+        let blade = blade.with_rotation(turn(Vec3::Y, random.range(-60.0, 60.0))).at(start).with_velocity(velocity);
+        let id = world.physics.create(&blade).unwrap();
+        run(&mut world, 90);
+        let body = world.physics.body(id).unwrap();
+        assert!(body.velocity.distance(velocity) < 0.05, "{back} thick on cells of {cell} at {velocity}: {body:?}");
+    });
+}
+
 #[test]
 fn a_box_slides_from_a_floor_onto_a_ramp_that_abuts_it() {
     samples(12, |random| {

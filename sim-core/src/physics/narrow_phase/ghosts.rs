@@ -4,6 +4,8 @@
 //! surface would catch on them. Such a ghost gives itself away: another triangle through the same point comes nearer
 //! to the body. That test needs no adjacency, so it also serves unwelded meshes, T-junctions and overlapping faces.
 
+use core::f32::consts::FRAC_1_SQRT_2;
+
 use glam::Vec3;
 
 use super::clusters::Clusters;
@@ -18,6 +20,8 @@ use crate::physics::shapes::{Convex, Core, Piece, Triangle};
 
 /// A shape lies flat on a face within the angle with this cosine: 1.1°.
 const FLAT_COSINE: f32 = 0.9998;
+/// A contact pushes a shape under a face within the angle with this cosine: 8°.
+const UNDER_COSINE: f32 = 0.99;
 /// At the least tilt that is not flush, a point that is this much further than its axis says is still within a seam of the edge.
 const ON_AXIS_METRES: f32 = 0.02 * SEAM_METRES;
 
@@ -58,7 +62,27 @@ impl Probe<'_> {
     /// Whether it is all but along its own face, where nothing can catch.
     fn is_flush(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
         let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
-        self.pose.turn(edge.axis.normal.into()).dot(triangle.normal()).abs() > cosine
+        self.pose.turn(edge.axis.normal.into()).dot(self.up_from(triangle)) < -cosine
+    }
+
+    /// Its normal on the side of the piece's middle, in the surface's frame.
+    pub(super) fn up_from(&self, triangle: &Triangle) -> Vec3 {
+        let (normal, middle) = (triangle.normal(), self.piece.at(self.pose).middle());
+        normal * 1.0.flipped_by(normal.dot(middle - triangle.corners()[0]))
+    }
+
+    /// The way from a contact to its viewpoint, in the surface's frame.
+    #[inline(always)]
+    fn outward(&self, edge: &Patch<f32>, triangle: &Triangle) -> Vec3 {
+        let (outward, up) = (-self.pose.turn(edge.axis.normal.into()), self.up_from(triangle));
+        // A blade that has slipped under an edge leans too little toward the neighbour that it goes through, so that is made more.
+        if self.piece.geometry.radius() == 0.0 && outward.dot(up) < -UNDER_COSINE {
+            let sideways = Vec3s::<f32>::splat(outward - up * outward.dot(up)).direction_or(1e-4, Vec3s::zero());
+            if sideways.1 > 1e-4 {
+                return (Vec3::from(sideways.0) - up) * FRAC_1_SQRT_2;
+            }
+        }
+        outward
     }
 
     pub(super) fn add_for_ghost(&self, face: &Patch<f32>, triangle: &Triangle, clusters: &mut Clusters<'_>) {
@@ -75,7 +99,7 @@ impl Probe<'_> {
         let (stand_off, cosine) = seams::viewpoint(&self.piece.geometry, separation);
         let on_triangle = core + patch.axis.normal * (self.piece.geometry.radius() + separation);
         let touch = Vec3::from(self.pose.transform(on_triangle));
-        let viewpoint = Vec3::from(self.pose.transform(on_triangle - patch.axis.normal * stand_off));
+        let viewpoint = touch + self.outward(patch, own) * stand_off;
         let rounding = 2e-7 * touch.abs().element_sum();
         // Narrower on a fine mesh, or each triangle would meet thousands of others.
         let seam = Lanes::min(SEAM_METRES, 0.1 * Leaf::bounds(own).half().element_sum()) + rounding;

@@ -220,14 +220,12 @@ impl<'a> Probe<'a> {
 
     #[inline(never)]
     fn add_for_any(&self, triangle: &Triangle, clusters: &mut Clusters<'_>) {
-        let (piece, ground, corner) =
-            (self.piece.at(self.pose), Piece::triangle(*triangle, Pose::IDENTITY), triangle.corners()[0]);
+        let (piece, ground) = (self.piece.at(self.pose), Piece::triangle(*triangle, Pose::IDENTITY));
         let approach @ (axis, _) = piece.approach(&ground);
         if axis.separation >= SPECULATIVE_METRES {
             return;
         }
-        let up = triangle.normal() * 1.0.flipped_by(triangle.normal().dot(piece.middle() - corner));
-        let mut face = piece.patch_along(&ground, -up);
+        let mut face = piece.patch_along(&ground, -self.up_from(triangle));
         face.axis.separation = axis.separation;
         if axis.normal.dot(face.axis.normal) < 0.999_998 || !face.points[0].is_used() {
             self.add_edge(&face, &piece.patch_at(&ground, approach), triangle, clusters);
