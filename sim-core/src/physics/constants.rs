@@ -23,6 +23,9 @@ pub const REUSE_METRES: f32 = 0.005;
 /// The same for small bodies, as a share of the thinner one's half thickness.
 pub const REUSE_SHARE: f32 = 0.05;
 
+/// The same where a hull may tip. Its contact has only one face's corners, and the next face may be all but level with that.
+pub const TIP_METRES: f32 = 0.001;
+
 /// Bodies that stay this near to where a contact was found keep it, as long as they are slow. It is inside the
 /// speculative distance too, and wide enough for the sway of a settling tower.
 pub const QUIVER_METRES: f32 = 0.015;

@@ -126,7 +126,9 @@ fn compare(first: Kind, second: Kind) {
                 (normal, separation) = (this_normal, this);
             }
         });
-        if separation == f32::MAX && expected > 0.015 {
+        // A hull that is over a triangle's plane, and beside the triangle, has no contact until it touches.
+        let reach = if matches!(first, Kind::Rock | Kind::Prism) { 0.0 } else { 0.015 };
+        if separation == f32::MAX && expected > reach {
             continue;
         }
         if (separation - expected).abs() < DEPTH_TOLERANCE && normal.dot(expected_normal) > NORMAL_TOLERANCE {
@@ -136,12 +138,16 @@ fn compare(first: Kind, second: Kind) {
         // functions then decide: our normal must really give our depth, and parry's must give no less.
         let along = |normal: Vec3| -b.support(-normal) - a.support(normal);
         let context = format!("pose {pose}: {separation} along {normal}, parry {expected} along {expected_normal}");
-        assert!((separation - along(normal)).abs() < 2.0 * DEPTH_TOLERANCE, "{context}; ours gives {}", along(normal));
         // The shortest way out is not taken if it would carry one shape's middle through the other.
         let is_beyond =
             |own: &Sample, other: &Sample, way: Vec3| own.middle().dot(way) > other.support(way) - DEPTH_TOLERANCE;
-        if normal.dot(expected_normal) < -NORMAL_TOLERANCE && (is_beyond(&a, &b, -normal) || is_beyond(&b, &a, normal))
-        {
+        let is_long_way = normal.dot(expected_normal) < -NORMAL_TOLERANCE
+            && (is_beyond(&a, &b, -normal) || is_beyond(&b, &a, normal));
+        // A triangle's contact has only what is over it, which on the long way out may not be the deepest corner.
+        let most = if is_long_way && matches!(second, Kind::Triangle) { expected } else { along(normal) };
+        let depths = along(normal) - 2.0 * DEPTH_TOLERANCE..most + 2.0 * DEPTH_TOLERANCE;
+        assert!(depths.contains(&separation), "{context}; ours gives {}", along(normal));
+        if is_long_way {
             continue;
         }
         assert!(

@@ -151,3 +151,22 @@ fn a_plate_under_more_boxes_than_there_are_colours_carries_them_all() {
         near("movement", world.physics.body(id).unwrap().position.distance(place(index)), 0.0, 0.005);
     }
 }
+
+/// As a scanned or decomposed model has. A contact is of one small face, and the hull tips slowly onto the next.
+#[test]
+fn a_hull_with_almost_level_faces_sleeps_on_the_ground_and_not_in_it() {
+    samples(40, |random| {
+        let (mut world, half) = (world(Settings::default()), vec3(0.4, 0.2, 0.3));
+        let mesh = world.physics.add_mesh(&grid_mesh([2, 2], 20.0, |_, _| 0.0).definition()).unwrap();
+        world.physics.create(&if random.below(2) == 0 { ground() } else { BodyDef::fixed(mesh.into()) }).unwrap();
+        let middles = Vec3::AXES.into_iter().flat_map(|axis| [axis * half, -axis * half]);
+        let points = Vec::from_iter(corners(half).into_iter().chain(middles).map(|it| it + random.direction() * 5e-4));
+        let hull = BodyDef::dynamic(world.physics.add_hull(&points).unwrap().into()).at(vec3(3.0, 1.0, 9.0));
+        let id = world.physics.create(&hull.with_rotation(turn(random.direction(), random.range(0.0, 180.0)))).unwrap();
+        run(&mut world, 900);
+        let body = world.physics.body(id).unwrap();
+        assert!(body.asleep);
+        let lowest = points.iter().map(|&it| (body.position + body.rotation * it).y).fold(f32::MAX, f32::min);
+        near("the lowest corner", lowest, 0.0, 0.0015);
+    });
+}

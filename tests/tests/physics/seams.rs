@@ -105,7 +105,7 @@ fn bevelled_crates_slide_over_flat_seams() {
 fn a_blade_slides_edge_first_over_flat_seams() {
     samples(40, |random| {
         let (mut world, cell, back) = (world(Settings::default()), random.range(0.15, 0.5), random.range(0.01, 0.1));
-        let floor = world.physics.add_mesh(&grid_mesh([160, 20], cell, |_, _| 0.0).definition()).unwrap();
+        let floor = world.physics.add_mesh(&grid_mesh([160, 10], cell, |_, _| 0.0).definition()).unwrap();
         world.physics.create(&BodyDef::new(BodyKind::Static, floor.into()).with_friction(0.0)).unwrap();
         let points = [-0.3, 0.3].map(|z| [vec3(0.5, 0.0, z), vec3(-0.5, 0.0, z), vec3(-0.5, back, z)]).concat();
         let (start, velocity) = (vec3(random.range(-9.0, -8.0), 0.0, 0.0), Vec3::X * random.range(3.0, 10.0));

@@ -136,7 +136,7 @@ fn three_hundred_bodies_at_one_point_part_the_same_way_with_room_and_without() {
 fn every_form_of_joint_is_the_same_on_every_back_end_and_thread_count() {
     let forms = [
         "kind = 'ball'",
-        "kind = 'ball'\ncone = 0.5\nlimits = [-0.3, 0.3]",
+        "kind = 'ball'\ncone = 0.5\ntwist = [-0.3, 0.3]",
         "kind = 'hinge'\naxis = [0, 0, 1]\nlimits = [-0.6, 0.6]",
         "kind = 'hinge'\naxis = [0, 1, 0]\nmotor = { speed = 2, max_force = 50 }",
         "kind = 'slider'\naxis = [1, 0, 0]\nlimits = [-0.1, 0.1]",

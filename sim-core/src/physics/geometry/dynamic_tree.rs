@@ -45,9 +45,10 @@ struct Header {
     free_leaves: FreeList,
 }
 
-/// Even a node that is being taken apart has only one child too few.
+/// Every node but the root is a child too, and while a leaf is removed one node on each level may have a child too few.
 const fn most_nodes(leaves: u32) -> u32 {
-    leaves.div_ceil(LEAST_CHILDREN as u32 - 2)
+    let spare = if leaves == 0 { 0 } else { (LEAST_CHILDREN + MAX_LEVELS) as u32 };
+    leaves.saturating_add(spare) / (LEAST_CHILDREN as u32 - 1)
 }
 
 state! {

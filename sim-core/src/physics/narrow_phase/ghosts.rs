@@ -60,7 +60,7 @@ impl Probe<'_> {
     }
 
     /// Whether it is all but along its own face, where nothing can catch.
-    fn is_flush(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
+    pub(super) fn is_flush(&self, edge: &Patch<f32>, triangle: &Triangle) -> bool {
         let (_, cosine) = seams::viewpoint(&self.piece.geometry, 0.0);
         self.pose.turn(edge.axis.normal.into()).dot(self.up_from(triangle)) < -cosine
     }

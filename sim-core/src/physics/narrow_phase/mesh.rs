@@ -192,7 +192,8 @@ impl<'a> Probe<'a> {
             }
             for lane in set_lanes(at_edge & !exact) {
                 let (edge, bit) = (&edges[lane], 1 << lane);
-                if overlapping & bit != 0 && !edge.points[0].is_used() {
+                if !edge.points[0].is_used() && (overlapping & bit != 0 || !self.is_flush(edge, batches.triangle(lane)))
+                {
                     exact |= bit;
                 } else if !self.is_real(edge, batches.triangle(lane)) {
                     by_face |= bit;

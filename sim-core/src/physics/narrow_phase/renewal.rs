@@ -83,7 +83,10 @@ fn renew(inputs: &Inputs<'_>, meeting: &Meeting<'_>, found: Found<'_>, out: &mut
     let thickness = Lanes::min(meeting.colliders[0].shape().thickness, meeting.colliders[1].shape().thickness);
     let update = PairUpdate {
         rotations: [meeting.bodies[0].rotation.to_row(), meeting.bodies[1].rotation.to_row()],
-        slack_row: Vec3s::to_row(slack::stored_axis(normal, separation), slack::granted(separation, thickness)),
+        slack_row: Vec3s::to_row(
+            slack::stored_axis(normal, separation),
+            slack::granted(separation, thickness, slack::may_tip(meeting.colliders)),
+        ),
     };
     (
         update,

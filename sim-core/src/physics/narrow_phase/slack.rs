@@ -7,11 +7,13 @@ use crate::lanes::{BLOCK_LANES, Lanes, Mask, Quats, Vec3s, set_lanes};
 use crate::memory::NONE;
 use crate::physics::bodies::traits;
 use crate::physics::collide::RoundedBox;
+use crate::physics::colliders::ColliderView;
 use crate::physics::constants::{
     JOINTED_REUSE_METRES_PER_SECOND, QUIVER_METRES, QUIVER_SHARE, REUSE_METRES, REUSE_METRES_PER_SECOND, REUSE_SHARE,
-    SPECULATIVE_METRES,
+    SPECULATIVE_METRES, TIP_METRES,
 };
 use crate::physics::contacts::{AXIS_STEPS, Contacts, Manifold, Pair};
+use crate::physics::shapes::ShapeKind;
 use crate::physics::space::{Forecasts, Space};
 
 /// The slack of a pair that must be looked at, however little it has moved.
@@ -22,8 +24,19 @@ const AXIS_ERROR: f32 = 0.87 / AXIS_STEPS;
 
 /// The slack of a pair whose shapes are at least `separation` apart, the thinner having `thickness`.
 #[inline(always)]
-pub fn granted<L: Lanes>(separation: L, thickness: L) -> L {
-    (separation - SPECULATIVE_METRES).max(L::zero()) + (thickness * REUSE_SHARE).min(L::splat(REUSE_METRES))
+pub fn granted<L: Lanes>(separation: L, thickness: L, may_tip: bool) -> L {
+    let most = L::select(
+        separation.lt(L::splat(SPECULATIVE_METRES)),
+        L::splat(if may_tip { TIP_METRES } else { REUSE_METRES }),
+        L::splat(REUSE_METRES),
+    );
+    (separation - SPECULATIVE_METRES).max(L::zero()) + (thickness * REUSE_SHARE).min(most)
+}
+
+/// Whether either may have a hull, which can [tip](TIP_METRES).
+#[inline(always)]
+pub fn may_tip(colliders: [ColliderView<'_>; 2]) -> bool {
+    colliders.iter().any(|it| matches!(it.shape().kind(), ShapeKind::Hull | ShapeKind::Compound))
 }
 
 /// What a pair stores of a normal along which it is `separation` apart, in steps.
@@ -97,8 +110,7 @@ impl<'a, 'r> SlackMeter<'a, 'r> {
             let mut spent = (L::first(last + 1) & slack.le(L::zero())).bits();
             for lane in set_lanes(spent & (touching & slack.gt(L::splat(SPENT))).bits()) {
                 let (contact, pair) = (pairs[lane].contact as usize, &mut pairs[lane]);
-                pair.slack_metres =
-                    left_over(self.space, rows[lane], &self.manifolds[contact], self.rotations[contact]);
+                pair.slack_metres = left_over(self.space, pair, &self.manifolds[contact], self.rotations[contact]);
                 spent ^= u32::from(pair.slack_metres > 0.0) << lane;
             }
             set_lanes(spent).for_each(|lane| due(first + lane, &pairs[lane]));
@@ -116,8 +128,9 @@ fn closed<L: Lanes>(axis: Vec3s<L>, a: [L; 4], b: [L; 4]) -> L {
 
 /// The slack that a touching pair has left, judged by where its bodies are and not by the way that they took.
 #[inline(never)]
-fn left_over(space: &Space<'_>, rows: [usize; 2], manifold: &Manifold, rotations: [[f32; 4]; 2]) -> f32 {
-    let bodies = &space.bodies;
+fn left_over(space: &Space<'_>, pair: &Pair, manifold: &Manifold, rotations: [[f32; 4]; 2]) -> f32 {
+    let colliders = [space.collider(pair.a), space.collider(pair.b)];
+    let (bodies, rows) = (&space.bodies, colliders.map(|it| it.row));
     let mut drift = bodies.pose(rows[0]).position - bodies.pose(rows[1]).position - manifold.unpack().offset;
     let (mut turned, mut thickness) = (0.0, f32::MAX);
     for ((row, then), sign) in rows.into_iter().zip(rotations.map(Quats::from_row)).zip([1.0, -1.0]) {
@@ -131,5 +144,8 @@ fn left_over(space: &Space<'_>, rows: [usize; 2], manifold: &Manifold, rotations
             turned += turn.length() * extra.eccentricity;
         }
     }
-    Lanes::min(QUIVER_METRES, QUIVER_SHARE * thickness) - (drift.length() + turned)
+    let left = Lanes::min(QUIVER_METRES, QUIVER_SHARE * thickness) - (drift.length() + turned);
+    // Four points on a solid are most likely a whole side, as in a tower.
+    let is_seated = manifold.points() == 4 && !colliders[1].shape().kind().is_surface();
+    if may_tip(colliders) && !is_seated { Lanes::min(left, TIP_METRES - turned) } else { left }
 }

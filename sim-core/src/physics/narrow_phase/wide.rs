@@ -81,8 +81,11 @@ pub fn collide<L: Lanes>(
             manifolds[lane].0[Manifold::SEPARATION_ROW] = [UNUSED; 4];
         }
 
-        let slack_row = slack::stored_axis(normal, separation)
-            .to_row(slack::granted(separation, surfaces[0][0].min(surfaces[1][0])));
+        let slack_row = slack::stored_axis(normal, separation).to_row(slack::granted(
+            separation,
+            surfaces[0][0].min(surfaces[1][0]),
+            routine.has_hull(),
+        ));
         L::scatter(slack_row, |lane, row| updates[lane].slack_row = row);
         L::scatter_twice([a_body.rotation.to_row(), b_body.rotation.to_row()], |lane, it| updates[lane].rotations = it);
 

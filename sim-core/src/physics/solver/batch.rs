@@ -73,21 +73,16 @@ impl Batch<'_, '_> {
             team,
         };
         for left in (0..step.count).rev() {
-            run.sub_step(step.count - 1 - left, &mut |contact, impulse, normal| {
+            let meter: BounceMeter<'_> = &mut |contact, impulse, normal| {
                 let link = &constraints.contacts.links[contact as usize];
                 (constraints.meter)(view.space, [link.a, link.b], impulse, normal);
-            });
+            };
+            run.sub_step(step.count - 1 - left, meter);
             if left == 0 {
-                run.end();
+                run.end(meter);
             }
             if run.schedule.has(marks::MEASURED) {
-                contacts::meter(
-                    run.schedule.contacts,
-                    &constraints.contacts.links,
-                    view.space,
-                    left == 0,
-                    constraints.meter,
-                );
+                contacts::meter(run.schedule.contacts, &constraints.contacts.links, view.space, constraints.meter);
             }
         }
 
@@ -166,8 +161,11 @@ impl Run<'_, '_> {
         }
     }
 
-    fn end(&mut self) {
+    fn end(&mut self, meter: BounceMeter<'_>) {
         self.direct.relax(&mut self.schedule, self.riders, self.motions, self.team);
+        if self.schedule.has(marks::MEASURED) {
+            self.direct.meter_bounces(self.schedule.contacts, meter);
+        }
         if self.motions.correct(self.step.seconds) {
             joints::measure(self.schedule.joints, self.motions, self.step);
             self.measure_direct_contacts();

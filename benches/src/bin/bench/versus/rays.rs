@@ -34,16 +34,28 @@ fn compare_in(programs: &Programs, path: &Path, rounds: u32, simd: Simd) -> Resu
     (0..scene.ticks).for_each(|_| _ = world.tick(&Serial));
 
     let rays = benches::rays::into_level();
-    let (mut hits, mut runs) = (vec![None; rays.len()], [Vec::new(), Vec::new()]);
+    let (mut hits, mut runs) = (vec![None; rays.len()], [Vec::new(), Vec::new(), Vec::new()]);
     for _ in 0..rounds {
-        let start = Instant::now();
-        world.physics.cast_rays(&rays, &QueryFilter::SOLID, &mut hits)?;
-        runs[0].push(Run { rays_ms: start.elapsed().as_secs_f64() * 1e3, hits: hits.iter().flatten().count() });
-        runs[1].push(programs.run_peer("rays", path, 1)?);
+        for (runs, is_batch) in runs.iter_mut().zip([false, true]) {
+            let start = Instant::now();
+            if is_batch {
+                world.physics.cast_rays(&rays, &QueryFilter::SOLID, &mut hits)?;
+            } else {
+                for (ray, hit) in rays.iter().zip(&mut hits) {
+                    *hit = world.physics.cast_ray(ray, &QueryFilter::SOLID)?;
+                }
+            }
+            runs.push(Run { rays_ms: start.elapsed().as_secs_f64() * 1e3, hits: hits.iter().flatten().count() });
+        }
+        runs[2].push(programs.run_peer("rays", path, 1)?);
     }
-    let [ours, theirs] = runs.each_ref().map(|runs| median(runs.iter().map(|run| run.rays_ms)));
-    let [of_ours, of_theirs] = [("Evenframe", 0), ("rapier3d", 1)]
-        .map(|(name, at)| format!("{name}, {} hits in `{}`", runs[at][0].hits, name_of(path)));
-    table::pair((&of_theirs, theirs), (&of_ours, ours), "ms", Target::AtLeast(2.0));
+    let side = |name: &str, runs: &[Run]| {
+        (format!("{name}, {} hits in `{}`", runs[0].hits, name_of(path)), median(runs.iter().map(|run| run.rays_ms)))
+    };
+    let (of_theirs, theirs) = side("rapier3d", &runs[2]);
+    for (name, runs, target) in [("One at a time", &runs[0], 2.0), ("As a batch", &runs[1], 4.0)] {
+        let (of_ours, ours) = side(name, runs);
+        table::pair((&of_theirs, theirs), (&of_ours, ours), "ms", Target::AtLeast(target));
+    }
     Ok(())
 }

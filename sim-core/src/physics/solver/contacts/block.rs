@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lanes::{Block, Lanes, Vec3s};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, Vec3s};
 use crate::physics::solver::members::Members;
 
 /// One direction in which a contact pushes, with its impulse over a sub-step.
@@ -26,8 +26,6 @@ pub struct PointRow {
     pub start_separation: Block,
     /// From the middle, for the twist that its friction can resist.
     pub lever: Block,
-    /// How much an impulse here changes the speed at each earlier point, and the reverse.
-    pub couplings: [Block; 3],
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -48,16 +46,16 @@ pub struct ContactBlock {
     /// How much an impulse against twisting changes the speeds along the tangents.
     pub twist_couplings: [Block; 2],
     pub points: [PointRow; 4],
+    /// How much an impulse at each point changes the speed at [each earlier one](couplings_of), and the reverse.
+    pub couplings: [Block; 6],
     /// The rest is filled only in a bouncy block.
     pub restitution: Block,
     /// For the direct solver, which bounces at the end of the tick: the square of the speed that each point rebounds with.
     pub rebound: [Block; 4],
-    /// The impulse of that bounce.
-    pub bounces: [Block; 4],
     /// How fast gravity closes the gap.
     pub pull: Block,
-    /// The rest is filled only in a block with extras. One along the axes on which each body may move, else zero.
-    pub movements: [[Block; 3]; 2],
+    /// The rest is filled only in a block with extras. For each body, a bit for each axis on which it may move.
+    movements: [[u16; BLOCK_LANES]; 2],
     /// How fast B's surface runs against A's, along the tangents.
     pub drift: [Block; 2],
     /// The rest is filled only in a block that [resists](super::rolling). The most torque for each unit of normal force:
@@ -69,7 +67,37 @@ pub struct ContactBlock {
     pub tipping: [Block; 2],
 }
 
+pub const fn couplings_of(point: usize) -> Range<usize> {
+    let end = point * (point + 1) / 2;
+    end - point..end
+}
+
+/// The bits of three axes, as rows for a gather.
+const MOVEMENTS: [[f32; 4]; 8] = {
+    let (mut rows, mut bits) = ([[0.0; 4]; 8], 0);
+    while bits < rows.len() {
+        rows[bits] = [(bits & 1) as f32, (bits >> 1 & 1) as f32, (bits >> 2) as f32, 0.0];
+        bits += 1;
+    }
+    rows
+};
+
 impl ContactBlock {
+    /// One along the axes on which a body may move, else zero.
+    #[inline(always)]
+    pub fn movement<L: Lanes>(&self, side: usize, lane: usize) -> Vec3s<L> {
+        let bits = &self.movements[side][lane..lane + L::WIDTH];
+        Vec3s::from_row(L::gather(|lane| MOVEMENTS[usize::from(bits[lane]) % MOVEMENTS.len()])).0
+    }
+
+    #[inline(always)]
+    pub fn set_movement<L: Lanes>(&mut self, side: usize, lane: usize, Vec3s { x, y, z }: Vec3s<L>) {
+        let (x, y, z) = (x.gt(L::zero()).bits(), y.gt(L::zero()).bits(), z.gt(L::zero()).bits());
+        for (lane, bits) in self.movements[side][lane..lane + L::WIDTH].iter_mut().enumerate() {
+            *bits = ((x >> lane & 1) | (y >> lane & 1) << 1 | (z >> lane & 1) << 2) as u16;
+        }
+    }
+
     /// A point leaves from where it is, so it needs the speed to climb back to the surface as well.
     #[inline(always)]
     pub fn rebound_speed<L: Lanes>(&self, point: usize, lane: usize) -> L {
@@ -85,14 +113,19 @@ impl ContactBlock {
 
     #[inline(always)]
     pub fn coupling(&self, one: usize, other: usize) -> &Block {
-        &self.points[one.max(other)].couplings[one.min(other)]
+        &self.couplings[couplings_of(one.max(other)).start + one.min(other)]
     }
 
-    /// Those that are in use.
+    #[inline(always)]
+    pub fn bytes_of_couplings(point: usize) -> Range<usize> {
+        let (first, Range { start, end }) = (offset_of!(Self, couplings), couplings_of(point));
+        first + start * size_of::<Block>()..first + end * size_of::<Block>()
+    }
+
     #[inline(always)]
     pub fn bytes_of_point(index: usize) -> Range<usize> {
         let start = offset_of!(Self, points) + index * size_of::<PointRow>();
-        start..start + offset_of!(PointRow, couplings) + index * size_of::<Block>()
+        start..start + size_of::<PointRow>()
     }
 }
 

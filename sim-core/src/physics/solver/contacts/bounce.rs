@@ -143,7 +143,7 @@ fn bounce_one(
 
     let masses = [0, 1].map(|side| block.inverse_masses[side].0[lane]);
     let free = |side: usize| {
-        if block.members.extra == 0 { Vec3s::new(1.0, 1.0, 1.0) } else { Vec3s::get(&block.movements[side], lane) }
+        if block.members.extra == 0 { Vec3s::new(1.0, 1.0, 1.0) } else { block.movement(side, lane) }
     };
     let mut pair = Pair {
         twists: before,

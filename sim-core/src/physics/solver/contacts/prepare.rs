@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::block::{ContactBlock, PointRow};
+use super::block::{ContactBlock, PointRow, couplings_of};
 use super::bounce::outlasts;
 use super::extras::ContactExtras;
 use super::rolling;
@@ -64,6 +64,12 @@ pub fn prepare<L: Lanes>(inputs: &Inputs<'_>, entries: &[[Entry; BLOCK_LANES]], 
             for point in 1..block.members.points() {
                 ahead.skip(point * size_of::<PointRow>()).fetch::<L>(ContactBlock::bytes_of_point(0), lane);
             }
+            if block.members.points() > 1 {
+                ahead.fetch::<L>(
+                    ContactBlock::bytes_of_couplings(1).start..ContactBlock::bytes_of_couplings(3).end,
+                    lane,
+                );
+            }
             contact.prepare(block, lane, inputs.step.scale);
             contact.prepare_push_out(block, lane, inputs.step);
             if block.members.bouncy != 0 {
@@ -111,7 +117,7 @@ impl<L: Lanes> Contact<L> {
             let (earlier, [point, ..]) = block.points.split_at_mut(index) else { break };
             let arms = self.arms(manifold.anchor[index], normal);
             let weighed = [arms[0] * self.a.weight, arms[1] * self.b.weight];
-            for (coupling, other) in point.couplings.iter_mut().zip(earlier) {
+            for (coupling, other) in block.couplings[couplings_of(index)].iter_mut().zip(earlier) {
                 let [of_a, of_b] = &other.row.arms;
                 coupling.set(
                     lane,
@@ -135,8 +141,8 @@ impl<L: Lanes> Contact<L> {
         let k22 = self.linear(bitangent, bitangent, true) + self.coupling(second, second);
         let k12 = self.linear(tangent, bitangent, false) + self.coupling(first, second);
         if let Some(extras) = &self.extras {
-            extras.movements[0].set(&mut block.movements[0], lane);
-            extras.movements[1].set(&mut block.movements[1], lane);
+            block.set_movement(0, lane, extras.movements[0]);
+            block.set_movement(1, lane, extras.movements[1]);
             block.drift[0].set(lane, extras.drift.dot(tangent));
             block.drift[1].set(lane, extras.drift.dot(bitangent));
         }
@@ -231,7 +237,6 @@ impl<L: Lanes> Contact<L> {
             let bounces = outlasts(approach * manifold.restitution, load.max(pull.abs() * inputs.view.tick_seconds));
             let rebound = squared * manifold.restitution * manifold.restitution;
             block.rebound[index].set(lane, L::select(bounces, rebound, L::zero()));
-            block.bounces[index].set(lane, L::zero());
         }
     }
 }

@@ -67,8 +67,7 @@ fn part(block: &ContactBlock, lane: usize, normal: Vec3, parting: f32, most: f32
         for (side, (shift, sign)) in
             [(a, -1.0), (b, 1.0)].into_iter().enumerate().filter(|it| inverse_masses[it.0] > 0.0)
         {
-            let movement =
-                if block.members.extra == 0 { Vec3::ONE } else { Vec3s::get(&block.movements[side], lane).into() };
+            let movement = if block.members.extra == 0 { Vec3::ONE } else { block.movement::<f32>(side, lane).into() };
             let shift = shift + normal * movement * (sign * amount * inverse_masses[side]);
             shifts[rows[side]][0] = shift.clamp_length_max(most).extend(0.0).to_array();
         }

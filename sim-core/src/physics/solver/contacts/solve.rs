@@ -105,7 +105,7 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
     fn apply_linear(&mut self, block: &ContactBlock, lane: usize) {
         let [mut on_a, mut on_b] = [self.pending; 2];
         if EXTRA {
-            (on_a, on_b) = (on_a * Vec3s::get(&block.movements[0], lane), on_b * Vec3s::get(&block.movements[1], lane));
+            (on_a, on_b) = (on_a * block.movement(0, lane), on_b * block.movement(1, lane));
         }
         self.a.linear -= on_a * block.inverse_masses[0].get::<L>(lane);
         self.b.linear += on_b * block.inverse_masses[1].get::<L>(lane);
@@ -167,6 +167,7 @@ impl<L: Lanes, const EXTRA: bool> Pair<L, EXTRA> {
             let index = if PUSH { turn } else { 3 - turn };
             if index == 0 || index < block.members.points() {
                 ahead.fetch::<L>(ContactBlock::bytes_of_point(index), lane);
+                ahead.fetch::<L>(ContactBlock::bytes_of_couplings(index), lane);
                 let point = &block.points[index];
                 let mut speed =
                     parting + softness.bias::<PUSH>(point.separation.get(lane)) + self.turning(&point.row, lane);

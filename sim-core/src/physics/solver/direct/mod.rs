@@ -25,8 +25,8 @@ use self::rows::{Kind, Role, Row, roles_of};
 use self::sources::{Rigidity, Sources};
 use self::system::{Header, System};
 use super::body_view::BodyView;
-use super::entry::Entry;
-use super::entry::READ_ONLY;
+use super::contacts::{BounceMeter, ContactBlock};
+use super::entry::{Entry, READ_ONLY};
 use super::motion::{Motions, Twist};
 use super::riders::Rider;
 use super::schedule::{DirectPlaces, Schedule};
@@ -274,6 +274,11 @@ impl<'a> Systems<'a> {
     ) {
         self.for_each(schedule, riders, motions, team, |system, _| system.relax());
         self.store_impulses(schedule, riders);
+    }
+
+    /// After [`relax`](Self::relax).
+    pub fn meter_bounces(&self, contacts: &[ContactBlock], meter: BounceMeter<'_>) {
+        self.storage.rows.iter().for_each(|row| sources::meter_bounce(row, contacts, meter));
     }
 
     fn store_impulses(&self, schedule: &mut Schedule<'_>, riders: &mut [Rider]) {

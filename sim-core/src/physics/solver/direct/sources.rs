@@ -7,7 +7,7 @@ use super::matrix::dot;
 use super::rows::{Kind, Row};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s};
 use crate::physics::constants::{JOINT_CORRECTION_PER_SECOND, MOST_IMPULSE, PUSH_OUT_METRES_PER_SECOND};
-use crate::physics::solver::contacts::{self, ContactBlock, rolling};
+use crate::physics::solver::contacts::{self, BounceMeter, ContactBlock, rolling};
 use crate::physics::solver::entry::readable;
 use crate::physics::solver::joints::JointBlock;
 use crate::physics::solver::members::Members;
@@ -253,15 +253,20 @@ impl Sources<'_> {
     }
 }
 
+pub fn meter_bounce(row: &Row, contacts: &[ContactBlock], meter: BounceMeter<'_>) {
+    let ((block, lane), impulse) = (split(row.place), row.saved_impulse as f32);
+    if row.role.is(Kind::Normal) && impulse != 0.0 && contacts[block].members.measured >> lane & 1 == 1 {
+        let ContactBlock { members, normal, .. } = &contacts[block];
+        meter(members.constraints[lane], (Vec3s::<f32>::get(normal, lane) * impulse).into(), impulse);
+    }
+}
+
 /// Rows come in their constraint's order, so a lower limit is before its upper.
 pub fn store_impulse(row: &Row, contacts: &mut [ContactBlock], joints: &mut [JointBlock], riders: &mut [Rider]) {
     let ((block, lane), index, impulse) = (split(row.place), row.role.index(), row.impulse as f32);
     match row.role.kind() {
         Kind::Rider => riders[row.place as usize].impulse = impulse,
-        Kind::Normal => {
-            (contacts[block].points[index].row.impulse.0[lane], contacts[block].bounces[index].0[lane]) =
-                (impulse, row.saved_impulse as f32);
-        }
+        Kind::Normal => contacts[block].points[index].row.impulse.0[lane] = impulse,
         Kind::Tangent if index < 2 => contacts[block].tangents[index].impulse.0[lane] = impulse,
         Kind::Tangent => contacts[block].rolling_impulses[index - 2].0[lane] = impulse,
         Kind::Twist => contacts[block].twist.impulse.0[lane] = impulse,
