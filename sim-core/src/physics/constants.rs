@@ -24,7 +24,7 @@ pub const REUSE_METRES: f32 = 0.005;
 pub const REUSE_SHARE: f32 = 0.05;
 
 /// The same where a hull may tip. Its contact has only one face's corners, and the next face may be all but level with that.
-pub const TIP_METRES: f32 = 0.001;
+pub const TIP_METRES: f32 = 0.0005;
 
 /// Bodies that stay this near to where a contact was found keep it, as long as they are slow. It is inside the
 /// speculative distance too, and wide enough for the sway of a settling tower.

@@ -163,9 +163,9 @@ fn a_hull_with_almost_level_faces_sleeps_on_the_ground_and_not_in_it() {
         let points = Vec::from_iter(corners(half).into_iter().chain(middles).map(|it| it + random.direction() * 5e-4));
         let hull = BodyDef::dynamic(world.physics.add_hull(&points).unwrap().into()).at(vec3(3.0, 1.0, 9.0));
         let id = world.physics.create(&hull.with_rotation(turn(random.direction(), random.range(0.0, 180.0)))).unwrap();
-        run(&mut world, 900);
+        run(&mut world, 480);
         let body = world.physics.body(id).unwrap();
-        assert!(body.asleep);
+        assert!(body.asleep, "{body:?}");
         let lowest = points.iter().map(|&it| (body.position + body.rotation * it).y).fold(f32::MAX, f32::min);
         near("the lowest corner", lowest, 0.0, 0.0015);
     });

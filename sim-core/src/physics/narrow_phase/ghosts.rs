@@ -22,6 +22,8 @@ use crate::physics::shapes::{Convex, Core, Piece, Triangle};
 const FLAT_COSINE: f32 = 0.9998;
 /// A contact pushes a shape under a face within the angle with this cosine: 8°.
 const UNDER_COSINE: f32 = 0.99;
+/// And along it within the angle with this sine: 6°.
+const EDGE_ON_SINE: f32 = 0.1;
 /// At the least tilt that is not flush, a point that is this much further than its axis says is still within a seam of the edge.
 const ON_AXIS_METRES: f32 = 0.02 * SEAM_METRES;
 
@@ -71,6 +73,15 @@ impl Probe<'_> {
         normal * 1.0.flipped_by(normal.dot(middle - triangle.corners()[0]))
     }
 
+    /// Faces that are seen almost edge on are cut with a border that reaches far, so a blade's point may be past the edge that it meets.
+    #[inline(always)]
+    fn back_at_edge(&self, touch: Vec3, edge: &Patch<f32>, triangle: &Triangle) -> Vec3 {
+        let outward = -self.pose.turn(edge.axis.normal.into());
+        let past = triangle.corners().iter().fold(0.0, |most, &corner| Lanes::max(most, outward.dot(corner - touch)));
+        let is_edge_on = self.piece.geometry.radius() == 0.0 && outward.dot(triangle.normal()).abs() < EDGE_ON_SINE;
+        if is_edge_on && past * EDGE_ON_SINE < 0.5 * SEAM_METRES { touch + outward * past } else { touch }
+    }
+
     /// The way from a contact to its viewpoint, in the surface's frame.
     #[inline(always)]
     fn outward(&self, edge: &Patch<f32>, triangle: &Triangle) -> Vec3 {
@@ -98,7 +109,7 @@ impl Probe<'_> {
         let (core, separation) = patch.deepest();
         let (stand_off, cosine) = seams::viewpoint(&self.piece.geometry, separation);
         let on_triangle = core + patch.axis.normal * (self.piece.geometry.radius() + separation);
-        let touch = Vec3::from(self.pose.transform(on_triangle));
+        let touch = self.back_at_edge(self.pose.transform(on_triangle).into(), patch, own);
         let viewpoint = touch + self.outward(patch, own) * stand_off;
         let rounding = 2e-7 * touch.abs().element_sum();
         // Narrower on a fine mesh, or each triangle would meet thousands of others.
