@@ -264,12 +264,19 @@ pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
 }
 
 /// A loop over a few constants, written out. The compiler gives up on a long body, and then keeps its vectors in memory.
+#[cfg(not(unoptimised))]
 macro_rules! unrolled {
     (for $index:ident in [$($value:literal),*] $body:block) => {
         $({
             let $index: usize = $value;
             $body
         })*
+    };
+}
+#[cfg(unoptimised)]
+macro_rules! unrolled {
+    (for $index:ident in [$($value:literal),*] $body:block) => {
+        for $index in [$($value as usize),*] $body
     };
 }
 pub(crate) use unrolled;

@@ -36,7 +36,7 @@ impl PickedFaces {
     }
 
     /// Returns false if it has too many corners.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn pick(&mut self, lane: usize, hull: &Hull<'_>, face: &Face) -> bool {
         let outline = hull.outline(face);
         let count = outline.len();

@@ -187,7 +187,7 @@ impl Path {
 
     /// The fraction at which the body has sunk a little into the obstacle, or 1 if it does not before `limit`,
     /// and the last normal toward the obstacle.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn first_hit<L: Lanes>(
         &self,
         body: &PackedShape,

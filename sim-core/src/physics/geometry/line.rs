@@ -28,7 +28,7 @@ impl Line {
     }
 
     /// Where it enters a polyhedron, whose planes are outward normals and offsets.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn enter_planes(&self, planes: impl Iterator<Item = (Vec3, f32)>) -> RayHit {
         let (mut enters, mut normal) = (0.0, Vec3::ZERO);
         // The same range, with every plane moved out by the rounding error.

@@ -64,7 +64,7 @@ impl<'a, T: Branches> Pierced<'a, T> {
     }
 
     /// Returns the child that the beam meets, if there is just one. Several are left on the stack.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn enter<L: Lanes>(&mut self, level: usize, node: usize, reach: f32) -> Option<usize> {
         let (distances, met) = self.tree.node(level, node).distances::<L>(self.beam, reach);
         if met & met.wrapping_sub(1) == 0 {
@@ -80,7 +80,7 @@ impl<'a, T: Branches> Pierced<'a, T> {
     }
 
     /// The level, the node and the lane of the nearest child that is left in the latest node.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn resume(&mut self, reach: f32) -> Option<(usize, usize, usize)> {
         loop {
             // With no branch, since no CPU could predict which is nearest. Those that have been visited wrap round.

@@ -22,7 +22,7 @@ pub struct Meeting<'a> {
 }
 
 impl<'a> Meeting<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn now(space: &'a Space<'a>, pair: &'a Pair) -> Self {
         let colliders @ [a, b] = [space.collider(pair.a), space.collider(pair.b)];
         let bodies = [space.bodies.pose(a.row), space.bodies.pose(b.row)];

@@ -51,7 +51,7 @@ impl Feature<'_> {
     }
 
     /// The corner that touches first is always among them.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn corners(&self, mut push: impl FnMut(Vec3)) {
         match *self {
             Self::Few(corners, count, _) => corners.into_iter().take(count).for_each(push),

@@ -256,7 +256,7 @@ impl Merit<[Block; 4]> for Crossing<'_> {
 }
 
 /// The index of the first with the greatest merit. It has no branch on the data, which no CPU could predict.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn first_best<L: Lanes, T>(blocks: &[T], merit: impl Merit<T>) -> usize {
     let mut most = L::splat(f32::MIN);
     for block in blocks {
@@ -281,7 +281,7 @@ fn furthest<L: Lanes>(corners: &[[Block; 3]], direction: Vec3) -> usize {
     first_best::<L, _>(corners, direction)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn bounds_of<L: Lanes>(corners: &[[Block; 3]], pose: Pose<f32>) -> Aabb {
     let axes = Mat3s::<L>::splat(Mat3s::from_rotation(pose.rotation));
     let [mut ahead, mut behind] = [[L::splat(f32::MIN); 3]; 2];
@@ -296,7 +296,7 @@ fn bounds_of<L: Lanes>(corners: &[[Block; 3]], pose: Pose<f32>) -> Aabb {
     Aabb { min: pose.origin() - behind, max: pose.origin() + ahead }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn greatest<L: Lanes>([x, y, z]: [L; 3]) -> Vec3 {
     let (mut all, mut most) = (Portable::splat(f32::MIN), [0.0; 4]);
     L::scatter(

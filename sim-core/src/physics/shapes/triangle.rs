@@ -136,7 +136,7 @@ impl<'a> Sheared<'a> {
         Vec3::new(way.x - self.shear.x * way.z, way.y - self.shear.y * way.z, self.shear.z * way.z).as_dvec3()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn hit(&self, triangle: &Triangle) -> RayHit {
         let [a, b, c] = &triangle.rows;
         let (a, b, c, near) = (self.sheared(a), self.sheared(b), self.sheared(c), f64::from(self.line.rounding));

@@ -79,7 +79,7 @@ impl Members {
     }
 
     /// Of both.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn twists<L: Lanes>(&self, lane: usize, all: &[Twist]) -> [Twists<L>; 2] {
         let (a, b) = (self.side::<L>(0, lane).of(all), self.side::<L>(1, lane).of(all));
         [

@@ -72,7 +72,7 @@ pub struct Matrix<'a> {
 }
 
 impl Matrix<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn factorise(&mut self) {
         for body in 0..self.diagonal.len() {
             let (blocks, mut pivots) = (self.sparsity.of(body), self.diagonal[body]);
@@ -105,7 +105,7 @@ impl Matrix<'_> {
     }
 
     /// Turns the right-hand side into the solution.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve(&self, values: &mut [Vector]) {
         for (body, pivots) in self.diagonal.iter().enumerate() {
             let mut value = values[body];
@@ -159,7 +159,7 @@ fn factorise_block(block: &mut Block) {
 }
 
 /// Applies L⁻¹ to a block's rows.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn eliminate(pivots: &Block, block: &mut Block) {
     for row in 1..6 {
         let mut values = block[row];
@@ -171,7 +171,7 @@ fn eliminate(pivots: &Block, block: &mut Block) {
 }
 
 /// Adds aᵀ b.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn add_product<const IS_SYMMETRIC: bool>(block: &mut Block, a: &Block, b: &Block) {
     unrolled!(for index in [0, 1, 2, 3, 4, 5] {
         let mut values = block[index];

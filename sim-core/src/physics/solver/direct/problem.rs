@@ -121,7 +121,7 @@ impl Problem<'_> {
     }
 
     /// M + Jᵀ K J. The weights of a pair of tangents are along its direction and across it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn assemble(&mut self) {
         let matrix = &mut self.matrix;
         for (block, body) in matrix.diagonal.iter_mut().zip(&*self.bodies) {

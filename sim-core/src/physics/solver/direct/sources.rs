@@ -180,7 +180,7 @@ impl Sources<'_> {
     }
 
     /// Also starts the target, from the speed of a body that cannot be moved, and makes the row rigid.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn set_jacobian(
         &self,
         row: &mut Row,

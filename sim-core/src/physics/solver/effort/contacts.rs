@@ -190,7 +190,7 @@ impl ContactDemands<'_> {
     }
 
     /// The greatest closing speed of the points that will touch in this tick. `velocity` is A's less B's.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn approach<L: Lanes>(&self, velocity: Vec3s<L>, [a, b]: [Vec3s<L>; 2], manifold: &Manifolds<L>) -> L {
         let of_origins = (velocity - b.cross(manifold.offset)).dot(manifold.normal);
         let (by_turning, mut most) = (manifold.normal.cross(a - b), L::zero());

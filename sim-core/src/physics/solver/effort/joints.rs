@@ -66,7 +66,7 @@ pub fn judge<'a>(
     strains
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn look_at(view: &BodyView<'_>, rows: [usize; 2], [a, b]: [&BodyLoad; 2], record: &mut Record) -> Strain {
     let (seconds, compliance) = (view.tick_seconds / SUB_STEPS as f32, compliance(JOINT_SAG, view.tick_seconds));
     let arms = [record.anchors[0] - view.extra(rows[0]).centre, record.anchors[1] - view.extra(rows[1]).centre];

@@ -139,7 +139,7 @@ impl JointBlock {
     }
 
     /// The force of some impulses along the rows, and their scaled torque on each body.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn effect<L: Lanes, const FORM: usize>(
         &self,
         form: Form<FORM>,

@@ -96,7 +96,7 @@ pub fn prepare<L: Lanes>(
 }
 
 /// Transposes a struct of floats from each lane into its twin of blocks.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn gather_into<'a, L: Lanes, One: Pod>(
     many: &mut impl Pod,
     lane: usize,
