@@ -21,11 +21,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - name: Install Rust and a software adapter
+      - name: Install Rust, a software adapter and Valgrind
         run: |
           rustup update stable
           sudo apt-get update -qq
-          sudo apt-get install -y --no-install-recommends mesa-vulkan-drivers libvulkan1
+          sudo apt-get install -y --no-install-recommends mesa-vulkan-drivers libvulkan1 valgrind
       - name: Fetch the level
         run: cargo run --release --locked -- fetch-assets --assets data/game
       - name: Compare
@@ -34,7 +34,9 @@ jobs:
           AGAINST: ${{ inputs.against }}
         run: |
           revision=${AGAINST:-$(git rev-list -1 --first-parent --before="1 week ago" HEAD)}
-          cargo run --release --locked --bin bench -- check --against "${revision:-HEAD~1}" | tee check.txt
+          check=(cargo run --release --locked --bin bench -- check --against "${revision:-HEAD~1}")
+          "${check[@]}" --instructions | tee check.txt
+          "${check[@]}" | tee -a check.txt
       - uses: actions/upload-artifact@v4
         if: always()
         with:
