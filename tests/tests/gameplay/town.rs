@@ -55,6 +55,7 @@ fn a_change_of_the_towns_bits_raises_the_simulation_revision() {
         (6, 0x33ba_d9bd_deea_192d),
         (7, 0x09c5_b6ca_be9a_070e),
         (8, 0x7f0f_1317_aca8_347d),
+        (9, 0x9b09_5333_9e3a_302f),
     ];
     let (hash, (revision, pinned)) = (hashes(SMALL, None, Simd::SCALAR, &Serial)[TICKS - 1], PINNED[PINNED.len() - 1]);
     assert!(
