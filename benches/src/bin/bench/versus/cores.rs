@@ -8,6 +8,8 @@ const SAMPLES: usize = 31;
 const HAND_OVERS: u32 = 4000;
 /// Long enough for a virtual machine's host to place the cores anew.
 const REST: Duration = Duration::from_millis(50);
+/// A new thread starts on its parent's core, and is moved only once both have been busy for a while.
+const PARTING: Duration = Duration::from_millis(50);
 const SPINS_BEFORE_YIELDING: u32 = 10_000;
 
 pub fn show_distance() {
@@ -20,7 +22,8 @@ pub fn show_distance() {
 /// Two threads take turns to raise one counter.
 fn hand_over_ns() -> f64 {
     thread::sleep(REST);
-    let counter = AtomicU32::new(0);
+    let (counter, parted) = (AtomicU32::new(0), Instant::now() + PARTING);
+    let part = || while Instant::now() < parted {};
     let take_turn = |turn: u32| {
         while !(0..SPINS_BEFORE_YIELDING).any(|_| counter.load(Ordering::Acquire) == turn) {
             thread::yield_now();
@@ -28,7 +31,11 @@ fn hand_over_ns() -> f64 {
         counter.store(turn + 1, Ordering::Release);
     };
     thread::scope(|scope| {
-        scope.spawn(|| (0..=HAND_OVERS).step_by(2).for_each(take_turn));
+        scope.spawn(|| {
+            part();
+            (0..=HAND_OVERS).step_by(2).for_each(take_turn);
+        });
+        part();
         take_turn(1);
         let start = Instant::now();
         (3..=HAND_OVERS + 1).step_by(2).for_each(take_turn);
