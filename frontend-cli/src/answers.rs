@@ -7,6 +7,8 @@ use sim_assets::scene::{Question, Stage};
 use sim_core::physics::{self, BodyId, BodyKind, ColliderId, JointAxis};
 use sim_core::{Error, World};
 
+use crate::place::Place;
+
 /// The name of each body, character and collider that has one.
 pub struct Names(HashMap<BodyId, String>, HashMap<ColliderId, String>);
 
@@ -39,7 +41,7 @@ pub struct States {
 #[derive(Serialize)]
 pub struct Body {
     pub name: Option<String>,
-    pub position: [f32; 3],
+    pub position: Place,
     pub rotation: [f32; 4],
     pub velocity: [f32; 3],
     pub spin: [f32; 3],
@@ -49,7 +51,7 @@ pub struct Body {
 #[derive(Serialize)]
 pub struct Character {
     pub name: Option<String>,
-    pub position: [f32; 3],
+    pub position: Place,
     pub velocity: [f32; 3],
     pub grounded: bool,
     pub crushed: bool,
@@ -79,7 +81,7 @@ pub struct Hit {
     pub name: Option<String>,
     pub collider: Option<String>,
     pub distance: f32,
-    pub point: [f32; 3],
+    pub point: Place,
     pub normal: [f32; 3],
     pub part: u32,
     pub material: u8,
@@ -99,11 +101,11 @@ impl States {
     pub fn new(world: &World<'_>, stage: &Stage) -> Self {
         let physics = &world.physics;
         let bodies = living(stage.bodies(world), |id, name| {
-            let physics::Body { position, rotation, velocity, spin, asleep, .. } =
+            let physics::Body { precise_position, rotation, velocity, spin, asleep, .. } =
                 physics.body(id).ok().filter(|it| it.kind != BodyKind::Static)?;
             Some(Body {
                 name,
-                position: position.into(),
+                position: Place(precise_position),
                 rotation: rotation.into(),
                 velocity: velocity.into(),
                 spin: spin.into(),
@@ -111,10 +113,11 @@ impl States {
             })
         });
         let characters = living(stage.characters(), |id, name| {
-            let physics::Character { position, velocity, grounded, crushed_by, .. } = physics.character(id).ok()?;
+            let physics::Character { precise_position, velocity, grounded, crushed_by, .. } =
+                physics.character(id).ok()?;
             Some(Character {
                 name,
-                position: position.into(),
+                position: Place(precise_position),
                 velocity: velocity.into(),
                 grounded,
                 crushed: crushed_by.is_some(),
@@ -136,13 +139,13 @@ impl Answers {
         let mut room = vec![BodyId::default(); physics.ids().len()];
         let name = |body| names.of(body).map(str::to_owned);
         let describe = |hit: Option<physics::Hit>| {
-            let physics::Hit { body, collider, distance, point, normal, part, material, .. } = hit?;
+            let physics::Hit { body, collider, distance, precise_point, normal, part, material, .. } = hit?;
             let collider = names.of_collider(collider).map(str::to_owned);
             Some(Hit {
                 name: name(body),
                 collider,
                 distance,
-                point: point.into(),
+                point: Place(precise_point),
                 normal: (normal + 0.0).into(),
                 part,
                 material,

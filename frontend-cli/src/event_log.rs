@@ -5,6 +5,7 @@ use sim_core::World;
 use sim_core::physics::{BodyId, ColliderId, Contact, Visit};
 
 use crate::answers::Names;
+use crate::place::Place;
 
 /// Later events are counted but not kept.
 const MOST_EVENTS: usize = 100_000;
@@ -37,7 +38,7 @@ pub struct Line<'a> {
 
 #[derive(Clone, Copy, Serialize)]
 pub struct ImpactLine {
-    point: [f32; 3],
+    point: Place,
     normal: [f32; 3],
     pub speed: f32,
     pub impulse: f32,
@@ -64,8 +65,12 @@ impl EventLog {
         events.contacts_ended.iter().for_each(|it| add("contact_end", touch(it), None));
         events.contacts_begun.iter().for_each(|it| add("contact_begin", touch(it), None));
         for it in events.impacts {
-            let impact =
-                ImpactLine { point: it.point.into(), normal: it.normal.into(), speed: it.speed, impulse: it.impulse };
+            let impact = ImpactLine {
+                point: Place(it.precise_point()),
+                normal: it.normal.into(),
+                speed: it.speed,
+                impulse: it.impulse,
+            };
             add("impact", ([it.a, it.b], [it.collider_a, it.collider_b]), Some(impact));
         }
         events.sensors_exited.iter().for_each(|it| add("sensor_exit", visit(it), None));

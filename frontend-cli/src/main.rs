@@ -6,6 +6,7 @@ mod diff;
 mod event_log;
 mod inspect;
 mod memory;
+mod place;
 mod progress;
 mod report;
 mod rollback;

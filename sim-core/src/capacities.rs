@@ -104,6 +104,14 @@ capacities! {
     Joints joints with_joints <= 1 << 20,
     /// Characters. Each is also one of the bodies.
     Characters characters with_characters <= 1 << 16,
+    /// Bodies that have wheels.
+    Vehicles vehicles with_vehicles <= 1 << 16,
+    /// Wheels, over all vehicles.
+    Wheels wheels with_wheels <= 1 << 20,
+    /// Volumes of water.
+    Waters waters with_waters <= 1 << 16,
+    /// Bodies that have been given a water surface of their own.
+    Waves waves with_waves <= 1 << 20,
     /// Pairs of bodies that were told to ignore each other.
     IgnoredPairs ignored_pairs with_ignored_pairs <= 1 << 20,
     /// Events of each kind, in one tick.

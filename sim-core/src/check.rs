@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::{Capacity, Error};
 
-/// The largest coordinate, speed or acceleration. An `f32` resolves only 6 cm at this distance.
+/// The largest speed, acceleration or coordinate in single precision. An `f32` resolves only 6 cm at this distance.
 pub(crate) const MAX_MAGNITUDE: f32 = 1e6;
 
 pub(crate) fn range(what: &'static str, value: f32, least: f32, most: f32) -> Result<f32, Error> {

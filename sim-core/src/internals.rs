@@ -56,7 +56,7 @@ pub fn rewrite_stream(world: &mut World<'_>, name: &str, mut rewrite: impl FnMut
 #[cfg(feature = "particles")]
 pub fn integrate_particles(world: &mut World<'_>) {
     let simd = world.simd();
-    world.particles.integrate_simulated(world.physics.gravity(), &ThreadTeam::alone(simd));
+    world.particles.integrate_simulated(&world.physics, &ThreadTeam::alone(simd));
 }
 
 /// Runs the solver alone: the integration of the awake bodies, and whatever contacts there are.

@@ -56,6 +56,7 @@ mod owners;
 pub mod particles;
 pub mod physics;
 mod plain;
+mod position;
 mod random;
 #[cfg(feature = "render")]
 pub mod render;

@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 
 use bytemuck::cast_slice;
+use sim_core::glam::Vec3;
 use sim_core::particles::ParticleStreams;
 use sim_core::render::{DrawLimits, Frame, Instance, Light, Line, Sprite};
 use sim_core::{Capacities, Transform};
@@ -168,7 +169,12 @@ impl FrameBuffers {
             let part = |stream: usize| stream * stream_bytes + first..stream * stream_bytes + first + pool.len() * 4;
             let floats = pool.position.into_iter().chain(pool.velocity).chain([pool.size]);
             for (stream, bytes) in floats.map(cast_slice).chain([pool.colour.as_flattened()]).enumerate() {
-                staging.slice(part(stream)).copy_from_slice(bytes);
+                if stream < 3 && (frame.camera.origin != Vec3::ZERO || !pool.remainder[stream].is_empty()) {
+                    let measured = pool.measured_from(frame.camera.origin, stream).map(f32::to_ne_bytes);
+                    staging.slice(part(stream)).into_chunks::<4>().0.write_iter(measured);
+                } else {
+                    staging.slice(part(stream)).copy_from_slice(bytes);
+                }
             }
             staging
                 .slice(part(PARTICLE_STREAMS - 1))

@@ -16,8 +16,8 @@ const KINDS: &[(&str, BodyKind)] =
     &[("dynamic", BodyKind::Dynamic), ("static", BodyKind::Static), ("kinematic", BodyKind::Kinematic)];
 
 pub(super) const FIELDS: &[Field<BodyDef>] = fields![
+    placed;
     kind: |it| it.choice(KINDS),
-    position: Value::vector,
     rotation: shape::rotation,
     velocity: Value::vector,
     spin: Value::vector,
@@ -108,7 +108,8 @@ impl Lattice {
         let colliders = list.map(|list| collider::read_all(list, &first, strength)).transpose()?;
         first.density *= whole.models.fill_of(shared.as_ref());
 
-        let repeat = Repeat::read(table, |offset| first.at(first.position + offset).validate())?;
+        let repeat =
+            Repeat::read(table, |offset| first.at_precise(offset.added_to(first.precise_position())).validate())?;
         let mut lattice = Self { name: None, first, shared, colliders, repeat };
         // Only an impact that is listed can break anything.
         lattice.first.events |= lattice.colliders().iter().any(|it| it.breaking_impulse.is_some());
@@ -130,7 +131,9 @@ impl Lattice {
     pub fn spawn(&self, entities: &mut hecs::World, is_late: bool) {
         let mut builder = hecs::EntityBuilder::new();
         for offset in self.repeat.offsets() {
-            builder.add(Order(entities.len())).add(self.first.at(self.first.position + offset));
+            builder
+                .add(Order(entities.len()))
+                .add(self.first.at_precise(offset.added_to(self.first.precise_position())));
             if let Some(name) = &self.name {
                 builder.add(Name(Arc::clone(name)));
             }

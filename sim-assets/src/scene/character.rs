@@ -9,7 +9,7 @@ use super::value::{Fault, Field, Table, Value, fields, keys};
 const MAX_METRES_PER_SECOND: f32 = 1000.0;
 
 pub(super) const FIELDS: &[Field<CharacterDef>] = fields![
-    position: Value::vector,
+    placed;
     radius: Value::number,
     height: Value::number,
     step_height: Value::number,
@@ -20,6 +20,7 @@ pub(super) const FIELDS: &[Field<CharacterDef>] = fields![
     mass: Value::number,
     push_force: Value::number,
     gravity_scale: Value::number,
+    floats: Value::boolean,
     layer: Value::bits,
     mask: Value::bits,
 ];

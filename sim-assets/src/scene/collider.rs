@@ -5,7 +5,7 @@ use std::sync::Arc;
 use sim_core::Capacity;
 use sim_core::physics::{BodyDef, BodyKind, ColliderDef};
 
-use super::repeat::Repeat;
+use super::repeat::{Offset, Repeat};
 use super::shape::{self, SharedShape};
 use super::value::{Fault, Field, Value, fields, keys};
 
@@ -81,7 +81,8 @@ pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -
                 .require("shape")?
                 .fault("a mesh or height field cannot come off, so it takes no `breaking_impulse`"));
         }
-        let copy = |offset| collider.definition.at(collider.definition.position + offset);
+        let copy =
+            |offset: Offset| collider.definition.at(offset.added_to(collider.definition.position.into()).as_vec3());
         let repeat = Repeat::read(table, |offset| copy(offset).validate())?;
         let count = repeat.len().saturating_add(colliders.len() as u64);
         table.get("repeat").unwrap_or(whole).check(Capacity::Colliders.check(count))?;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim_core::glam::Vec3;
+use sim_core::glam::{DVec3, Vec3};
 use sim_core::physics::{AxisDef, BodyId, JointDef, JointFrame, JointKind, Motor, Spring};
 
 use super::names::Names;
@@ -90,11 +90,13 @@ pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between
         joint.frames = Some([a?, b?]);
     } else {
         let anchors = if kind == JointKind::Distance { ["anchor_a", "anchor_b"] } else { ["anchor"; 2] };
+        let mut places = [DVec3::ZERO; 2];
         for (side, key) in anchors.into_iter().enumerate() {
             let value = table.require(key)?;
-            value.check(JointDef::ball(joint.a, joint.b, value.vector()?).validate())?;
-            joint.anchors[side] = value.vector()?;
+            places[side] = value.precise_vector()?;
+            value.check(joint.with_precise_anchors([places[side]; 2]).validate())?;
         }
+        joint = joint.with_precise_anchors(places);
         if own.contains(&"axis") {
             table.require("axis")?;
         }

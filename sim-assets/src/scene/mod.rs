@@ -33,7 +33,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sim_core::particles::{Plane, Spray};
+use sim_core::particles::Spray;
 use sim_core::{Capacity, Settings};
 
 use self::character::Walk;
@@ -96,8 +96,7 @@ pub struct Scene {
     events: Vec<event::Event>,
     queries: Vec<query::Query>,
     capacity_overrides: Vec<(Capacity, u32)>,
-    particle_drag: f32,
-    particle_planes: Vec<Plane>,
+    medium: particles::Medium,
     pub(crate) source: Source,
 }
 

@@ -2,13 +2,13 @@
 
 use sim_core::Capacity;
 use sim_core::glam::Vec3;
-use sim_core::particles::{Particles, Plane, Pool, Spray};
+use sim_core::particles::{LevelCollision, Particles, Plane, Pool, Spray};
 
 use super::Emitter;
 use super::value::{Fault, Field, Table, Value, fields, keys};
 
 const EMITTER: &[Field<Emitter>] = fields![
-    spray.position as "position": Value::vector,
+    placed spray;
     rate: Value::number,
     spray.life as "life": Value::number,
     spray.speed as "speed": Value::number,
@@ -19,8 +19,18 @@ const EMITTER: &[Field<Emitter>] = fields![
     spray.pool as "cosmetic": |it| it.boolean().map(|it| if it { Pool::Cosmetic } else { Pool::Simulated }),
 ];
 
-const PLANE: &[Field<Plane>] =
-    fields![normal: Value::vector, offset: Value::number, restitution: Value::number, friction: Value::number];
+const PLANE: &[Field<Plane>] = fields![normal: Value::vector, restitution: Value::number, friction: Value::number];
+
+const LEVEL: &[Field<LevelCollision>] =
+    fields![dies: Value::boolean, restitution: Value::number, friction: Value::number, mask: Value::bits];
+
+/// What both pools share.
+#[derive(Default)]
+pub(super) struct Medium {
+    pub drag: f32,
+    pub planes: Vec<Plane>,
+    pub level: Option<LevelCollision>,
+}
 
 pub(super) fn emitters(root: Table<'_>, tick_rate: f32) -> Result<Vec<Emitter>, Fault> {
     let mut emitters = Vec::new();
@@ -35,16 +45,22 @@ pub(super) fn emitters(root: Table<'_>, tick_rate: f32) -> Result<Vec<Emitter>, 
     Ok(emitters)
 }
 
-/// The drag and the planes, which both pools share.
-pub(super) fn medium(whole: Value<'_>) -> Result<(f32, Vec<Plane>), Fault> {
-    let table = whole.table(&["drag", "planes"])?;
+pub(super) fn medium(whole: Value<'_>) -> Result<Medium, Fault> {
+    let table = whole.table(&["drag", "planes", "level"])?;
     let drag = table.get("drag").map_or(Ok(0.0), |value| value.check(Particles::validate_drag(value.number()?)))?;
     let mut planes = Vec::new();
     for value in table.each("planes")? {
-        planes.push(value.record(Plane::new(Vec3::Y, 0.0), PLANE, Plane::validate)?);
+        let table = value.table(&keys(PLANE, &["offset"]))?;
+        let mut plane =
+            Plane::new(Vec3::Y, 0.0).with_precise_offset(table.get("offset").map_or(Ok(0.0), Value::precise_number)?);
+        table.get("offset").unwrap_or(value).check(plane.validate())?;
+        table.fill(&mut plane, PLANE, Plane::validate)?;
+        planes.push(plane);
         if planes.len() > Particles::MAX_PLANES {
             return Err(value.fault(format!("too many planes: the limit is {}", Particles::MAX_PLANES)));
         }
     }
-    Ok((drag, planes))
+    let level =
+        table.get("level").map(|it| it.record(LevelCollision::bounce(0.0, 0.0), LEVEL, LevelCollision::validate));
+    Ok(Medium { drag, planes, level: level.transpose()? })
 }

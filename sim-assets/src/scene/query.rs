@@ -1,6 +1,6 @@
 //! Reads `[[ray]]`, `[[cast]]`, `[[overlap]]` and `[[closest]]`.
 
-use sim_core::glam::Vec3;
+use sim_core::glam::{DVec3, Vec3};
 use sim_core::physics::{PlacedShape, QueryFilter, Ray, Shape};
 
 use super::shape::{SharedShape, read_placed};
@@ -13,7 +13,7 @@ const FILTER: &[Field<QueryFilter<'static>>] = fields![
     kinematic: Value::boolean,
     fixed as "static": Value::boolean,
 ];
-const PATH: &[Field<Ray>] = fields![origin: Value::vector, direction: Value::vector, length: Value::number];
+const PATH: &[Field<Ray>] = fields![direction: Value::vector, length: Value::number];
 
 /// What a scene asks of its world after the last tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ pub enum Question {
     /// The closest body to a shape, within a distance.
     Closest(PlacedShape, f32),
     /// The same for a point.
-    ClosestToPoint(Vec3, f32),
+    ClosestToPoint(DVec3, f32),
 }
 
 pub(super) struct Query {
@@ -59,7 +59,9 @@ pub(super) fn read_all(root: Table<'_>) -> Result<Vec<Query>, Fault> {
 
 fn read(kind: &str, table: Table<'_>) -> Result<(Question, Option<SharedShape>), Fault> {
     let path = || {
-        let mut ray = Ray::new(Vec3::ZERO, Vec3::Y, f32::INFINITY);
+        let mut ray =
+            Ray::precise(table.get("origin").map_or(Ok(DVec3::ZERO), Value::precise_vector)?, Vec3::Y, f32::INFINITY);
+        table.get("origin").map_or(Ok(()), |origin| origin.check(ray.validate()))?;
         table.fill(&mut ray, PATH, Ray::validate)?;
         table.require("direction").map(|_| ray)
     };
@@ -73,8 +75,8 @@ fn read(kind: &str, table: Table<'_>) -> Result<(Question, Option<SharedShape>),
     }
     if kind == "closest" && table.get("shape").is_none() {
         let value = table.require("position")?;
-        value.check(PlacedShape::new(Shape::sphere(1.0)).at(value.vector()?).validate())?;
-        return Ok((Question::ClosestToPoint(value.vector()?, within), None));
+        value.check(PlacedShape::new(Shape::sphere(1.0)).at_precise(value.precise_vector()?).validate())?;
+        return Ok((Question::ClosestToPoint(value.precise_vector()?, within), None));
     }
     let (placed, shared) = read_placed(table, "the shape of a query")?;
     let question = match kind {

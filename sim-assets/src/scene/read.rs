@@ -37,8 +37,7 @@ pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>, supply
         events: Vec::new(),
         queries: Vec::new(),
         capacity_overrides: Vec::new(),
-        particle_drag: 0.0,
-        particle_planes: Vec::new(),
+        medium: Default::default(),
         source: Source {
             path: path.to_owned(),
             text: text.to_owned(),
@@ -81,7 +80,7 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>, models: &Mod
         scene.capacity_overrides = capacities(table)?;
     }
     if let Some(table) = root.get("particles") {
-        (scene.particle_drag, scene.particle_planes) = particles::medium(table)?;
+        scene.medium = particles::medium(table)?;
     }
 
     let mut names = Names::default();

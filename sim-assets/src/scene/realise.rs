@@ -78,8 +78,9 @@ impl Builder<'_, '_> {
     fn particles(&mut self) -> Built {
         let particles = &mut self.world.particles;
         for pool in [Pool::Simulated, Pool::Cosmetic] {
-            particles.set_drag(pool, self.scene.particle_drag)?;
-            particles.set_planes(pool, &self.scene.particle_planes)?;
+            particles.set_drag(pool, self.scene.medium.drag)?;
+            particles.set_planes(pool, &self.scene.medium.planes)?;
+            particles.set_level_collision(pool, self.scene.medium.level)?;
         }
         self.scene.in_order::<&Emitter, _>(|it| particles.add_emitter(&it.spray, it.rate).map(drop))
     }

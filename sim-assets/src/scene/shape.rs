@@ -11,7 +11,7 @@ use crate::TriangleMesh;
 
 const SHAPES: [&str; 10] =
     ["box", "sphere", "capsule", "cylinder", "cone", "hull", "mesh", "height_field", "compound", "model"];
-const POSE: &[Field<PlacedShape>] = fields![position: Value::vector, rotation: rotation];
+const POSE: &[Field<PlacedShape>] = fields![placed; rotation: rotation];
 const MATERIAL: &[Field<Material>] = fields![friction: Value::number, restitution: Value::number];
 
 /// A shape that a world must store. As a component, it takes the place of a body's shape, and bodies that share one

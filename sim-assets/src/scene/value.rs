@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use sim_core::glam::Vec3;
+use sim_core::glam::{DVec3, Vec3};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -69,9 +69,21 @@ impl<'a> Value<'a> {
     }
 
     pub fn number(self) -> Result<f32, Fault> {
+        self.float(|whole| whole as f32)
+    }
+
+    pub fn precise_number(self) -> Result<f64, Fault> {
+        self.float(|whole| whole as f64)
+    }
+
+    pub fn precise_vector(self) -> Result<DVec3, Fault> {
+        self.array(Self::precise_number).map(DVec3::from_array)
+    }
+
+    fn float<T: std::str::FromStr>(self, of_whole: fn(i128) -> T) -> Result<T, Fault> {
         let number = match self.value.get_ref() {
             DeValue::Float(number) => number.as_str().parse().ok(),
-            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix()).ok().map(|it| it as f32),
+            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix()).ok().map(of_whole),
             _ => None,
         };
         number.ok_or_else(|| self.expected("a number"))
@@ -205,15 +217,24 @@ pub(super) struct Field<T> {
     pub copy: fn(&mut T, &T),
 }
 
-/// Lists [`Field`]s: each is a member, its key if that differs, and a function that reads its value.
+/// Lists [`Field`]s: each is a member, its key if that differs, and a function that reads its value. After `placed;`, the
+/// list starts with a `position` in double precision, of the target or of one of its members.
 macro_rules! fields {
-    ($($($member:ident).+ $(as $key:literal)?: $read:expr),* $(,)?) => {
-        &[$($crate::scene::value::Field {
+    (placed $($owner:ident)?; $($rest:tt)*) => {
+        $crate::scene::value::fields![@list [$crate::scene::value::Field {
+            key: "position",
+            read: |target, value| value.precise_vector().map(|it| (*target)$(.$owner)? = target$(.$owner)?.at_precise(it)),
+            copy: |to, from| (to$(.$owner)?.position, to$(.$owner)?.remainder) = (from$(.$owner)?.position, from$(.$owner)?.remainder),
+        },] $($rest)*]
+    };
+    (@list [$($first:tt)*] $($($member:ident).+ $(as $key:literal)?: $read:expr),* $(,)?) => {
+        &[$($first)* $($crate::scene::value::Field {
             key: [$($key,)? stringify!($($member).+)][0],
             read: |target, value| value.read_with($read).map(|it| target.$($member).+ = it),
             copy: |to, from| to.$($member).+ = from.$($member).+,
         }),*]
     };
+    ($($all:tt)*) => { $crate::scene::value::fields![@list [] $($all)*] };
 }
 pub(super) use fields;
 

@@ -5,6 +5,7 @@ use glam::Vec3;
 
 use crate::memory::SpscRing;
 use crate::memory::index_id::index_id;
+use crate::position::FURTHEST_METRES;
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -98,7 +99,7 @@ impl Cue {
             sound: self.sound,
             volume: check::range("volume", self.volume, 0.0, MOST_VOLUME)?,
             pitch: check::range("pitch", self.pitch, 1.0 / 16.0, 16.0)?,
-            position: check::vector("a sound's position", self.position.unwrap_or_default())?,
+            position: check::vector_within("a sound's position", self.position.unwrap_or_default(), FURTHEST_METRES)?,
             near: check::range("near", self.near, 0.01, check::MAX_MAGNITUDE)?,
             far: check::range("far", self.far, self.near, check::MAX_MAGNITUDE)?,
             fade_seconds: check::range("fade_seconds", self.fade_seconds, 0.0, 60.0)?,

@@ -12,6 +12,7 @@ use crate::lanes::Vec3s;
 use crate::memory::Producer;
 use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
+use crate::position::FURTHEST_METRES;
 use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error, Random, Settings, check};
 
@@ -127,7 +128,7 @@ impl Audio<'_> {
     pub fn set_listener(&mut self, position: Vec3, rotation: Quat) -> Result<(), Error> {
         let right = check::rotation(rotation)?.rotate(Vec3s::splat(Vec3::X)).into();
         self.change_listener(Listener {
-            position: check::vector("the listener's position", position)?,
+            position: check::vector_within("the listener's position", position, FURTHEST_METRES)?,
             right,
             ..self.unsaved.listener
         });

@@ -41,6 +41,7 @@ mod scalar;
 mod simd;
 #[cfg(test)]
 mod tests;
+mod twins;
 mod vector;
 #[cfg(any(avx2, avx512))]
 pub(crate) mod x86;
@@ -55,6 +56,7 @@ pub(crate) use prefetch::{Ahead, prefetch, prefetch_at};
 pub use quaternion::Quats;
 pub(crate) use simd::{Choice, dispatch};
 pub use simd::{Kernel, Simd};
+pub(crate) use twins::{gather_into, with_lanes};
 pub use vector::Vec3s;
 
 /// For a few lanes of work that are not worth choosing a back end for: the widest that every CPU of the target has.

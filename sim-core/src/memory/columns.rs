@@ -111,3 +111,84 @@ impl<const N: usize> State for Columns<'_, N> {
         self.columns_mut(rows).into_iter().zip(other.columns(rows)).for_each(|(to, from)| to.copy_from_slice(from));
     }
 }
+
+/// Columns of a table that are empty, and so in no snapshot, until some row has a value other than zero.
+pub(crate) struct LazyColumns<'r, const N: usize>(Columns<'r, N>);
+
+impl<'r, const N: usize> LazyColumns<'r, N> {
+    pub const fn bytes(capacity: u32) -> u64 {
+        Columns::<N>::bytes(capacity)
+    }
+
+    pub fn carve(carver: &mut Carver<'r>, capacity: u32) -> Self {
+        Self(Columns::carve(carver, capacity))
+    }
+
+    pub fn is_in_use(&self) -> bool {
+        *self.0.len > 0
+    }
+
+    /// For a table of this many rows.
+    pub fn start_using(&mut self, rows: usize) {
+        if !self.is_in_use() {
+            self.0.set_len(rows);
+            self.0.columns_mut(rows).into_iter().for_each(|column| column.fill(0.0));
+        }
+    }
+
+    pub fn get(&self, row: usize) -> [f32; N] {
+        if self.is_in_use() { self.0.get(row) } else { [0.0; N] }
+    }
+
+    /// The same for the table's `rows`.
+    pub fn set(&mut self, row: usize, values: [f32; N], rows: usize) {
+        if self.is_in_use() || values != [0.0; N] {
+            self.start_using(rows);
+            self.0.set(row, values);
+        }
+    }
+
+    /// They are empty unless it is in use.
+    pub fn columns(&self, rows: usize) -> [&[f32]; N] {
+        self.0.columns(if self.is_in_use() { rows } else { 0 })
+    }
+
+    /// The same.
+    pub fn columns_mut(&mut self, rows: usize) -> [&mut [f32]; N] {
+        self.0.columns_mut(if self.is_in_use() { rows } else { 0 })
+    }
+}
+
+impl<const N: usize> Table for LazyColumns<'_, N> {
+    fn swap_rows(&mut self, a: usize, b: usize) {
+        if self.is_in_use() {
+            self.0.swap_rows(a, b);
+        }
+    }
+
+    fn copy_row(&mut self, from: usize, to: usize) {
+        if self.is_in_use() {
+            self.0.copy_row(from, to);
+        }
+    }
+
+    fn set_len(&mut self, len: usize) {
+        if self.is_in_use() {
+            self.0.set_len(len);
+        }
+    }
+}
+
+impl<const N: usize> State for LazyColumns<'_, N> {
+    fn visit(&self, name: StreamName, visitor: &mut dyn FnMut(Raw<'_>)) {
+        self.0.visit(name, visitor);
+    }
+
+    fn visit_mut(&mut self, visitor: &mut dyn FnMut(RawMut<'_>)) {
+        self.0.visit_mut(visitor);
+    }
+
+    fn copy_from(&mut self, other: &Self) {
+        self.0.copy_from(&other.0);
+    }
+}

@@ -50,6 +50,10 @@ impl<'r, T: Pod> SlotMap<'r, T> {
         self.slots.handle(slot)
     }
 
+    pub fn handles(&self) -> impl Iterator<Item = Handle> {
+        (0..self.records.len()).filter(|&slot| self.slots.is_in_use(slot)).map(|slot| self.slots.handle(slot as u32))
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         let slots = &self.slots;
         self.records.iter_mut().enumerate().filter(|it| slots.is_in_use(it.0)).map(|it| it.1)

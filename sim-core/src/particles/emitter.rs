@@ -9,6 +9,7 @@ use super::Pool;
 use super::pool::CLOCK_PERIOD_TICKS;
 use crate::lanes::{Lanes, Portable, Vec3s};
 use crate::memory::slots::{Handle, id};
+use crate::position::{Position, precise_position};
 use crate::random::onto_cone;
 use crate::settings::builders;
 use crate::{Error, Random, check};
@@ -26,6 +27,8 @@ pub struct Spray {
     pub pool: Pool,
     /// Where they start.
     pub position: Vec3,
+    /// What the position lost in rounding, far from the world's origin. [`at_precise`](Self::at_precise) sets both.
+    pub remainder: Vec3,
     /// The middle of the cone that they fly into. The default is +y.
     pub direction: Vec3,
     /// The cone's half angle, from 0 to π. The default is π: all directions.
@@ -45,6 +48,7 @@ impl Default for Spray {
         Self {
             pool: Pool::Simulated,
             position: Vec3::ZERO,
+            remainder: Vec3::ZERO,
             direction: Vec3::Y,
             spread: PI,
             speed: 1.0,
@@ -56,9 +60,10 @@ impl Default for Spray {
 }
 
 impl Spray {
+    precise_position!();
+
     builders! {
         in_pool(pool: Pool),
-        at(position: Vec3),
         toward(direction: Vec3),
         with_spread(spread: f32),
         with_speed(speed: f32),
@@ -79,7 +84,7 @@ impl Spray {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct EmitParams {
-    pub position: Vec3,
+    pub position: Position,
     /// Turns +z to the spray's direction, and scales by its speed.
     launch: Mat3,
     spread_cosine: f32,
@@ -94,7 +99,7 @@ impl EmitParams {
         let across = Vec3::from(Vec3s::<f32>::splat(forward).perpendicular());
         let life = check::range("life", spray.life, 0.0, (CLOCK_PERIOD_TICKS / 2) as f32 / tick_rate)?;
         Ok(Self {
-            position: check::vector("position", spray.position)?,
+            position: spray.place().checked("position")?,
             launch: Mat3::from_cols(across, forward.cross(across), forward) * check::magnitude("speed", spray.speed)?,
             spread_cosine: libm::cosf(check::range("spread", spray.spread, 0.0, PI)?),
             life_ticks: (libm::roundf(life * tick_rate) as u32).max(1),
@@ -131,7 +136,6 @@ pub(super) struct Emitter {
     rate: f32,
     cosmetic: u32,
     pub slot: u32,
-    unused: u32,
 }
 
 impl Emitter {

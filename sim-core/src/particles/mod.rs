@@ -3,14 +3,16 @@
 //! [`Particles`] has an example.
 
 mod emitter;
+mod level;
 mod motion;
 mod pool;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 
 use self::emitter::{EmitParams, Emitter};
 pub use self::emitter::{EmitterId, Spray};
+pub use self::level::LevelCollision;
+use self::level::StoredCollision;
 use self::motion::Forces;
 pub use self::motion::Plane;
 pub use self::pool::ParticleStreams;
@@ -18,6 +20,7 @@ use self::pool::Store;
 use crate::memory::slots::Slots;
 use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
+use crate::physics::Physics;
 use crate::subsystem::Subsystem;
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Capacity, Dropped, Error, Random, Settings, check};
@@ -161,6 +164,13 @@ impl Particles<'_> {
         self.forces[pool as usize].set_planes(planes)
     }
 
+    /// Has a pool's particles bounce off static colliders or die on them. With `None`, as at first, they pass through.
+    pub fn set_level_collision(&mut self, pool: Pool, collision: Option<LevelCollision>) -> Result<(), Error> {
+        collision.iter().try_for_each(LevelCollision::validate)?;
+        self.forces[pool as usize].level = collision.map_or(StoredCollision::zeroed(), StoredCollision::new);
+        Ok(())
+    }
+
     /// Removes all of a pool's particles.
     pub fn clear(&mut self, pool: Pool) {
         match pool {
@@ -192,7 +202,7 @@ impl Particles<'_> {
         marks.emitters_mark = marks.emitters_mark.max(self.emitters.len() as u32);
     }
 
-    pub(crate) fn step(&mut self, gravity: Vec3, team: &ThreadTeam<'_>, dropped: &mut Dropped) {
+    pub(crate) fn step(&mut self, physics: &Physics<'_>, team: &ThreadTeam<'_>, dropped: &mut Dropped) {
         let (tick_rate, fresh) = (self.header.tick_rate, !self.is_replaying());
         self.simulated.retire(team.simd);
         if fresh {
@@ -207,20 +217,24 @@ impl Particles<'_> {
             }
         }
         self.raise_marks();
-        self.integrate_simulated(gravity, team);
+        self.integrate_simulated(physics, team);
         self.simulated.count_tick();
         self.header.ticks += 1;
         if fresh {
-            self.cosmetic.integrate(&self.forces[Pool::Cosmetic as usize].step(gravity, tick_rate), team);
+            self.cosmetic.integrate(
+                &self.forces[Pool::Cosmetic as usize].step(physics.gravity(), tick_rate),
+                physics,
+                team,
+            );
             self.cosmetic.count_tick();
             self.unsaved.fresh_tick = self.header.ticks;
         }
         dropped.cosmetic_particles = core::mem::take(&mut self.unsaved.dropped);
     }
 
-    pub(crate) fn integrate_simulated(&mut self, gravity: Vec3, team: &ThreadTeam<'_>) {
-        let step = self.forces[Pool::Simulated as usize].step(gravity, self.header.tick_rate);
-        self.simulated.integrate(&step, team);
+    pub(crate) fn integrate_simulated(&mut self, physics: &Physics<'_>, team: &ThreadTeam<'_>) {
+        let step = self.forces[Pool::Simulated as usize].step(physics.gravity(), self.header.tick_rate);
+        self.simulated.integrate(&step, physics, team);
     }
 }
 

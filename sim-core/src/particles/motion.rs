@@ -3,7 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::level::StoredCollision;
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, offsets};
+use crate::position::{FURTHEST_METRES, two_sum};
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -18,6 +20,8 @@ pub struct Plane {
     pub normal: Vec3,
     /// The plane's distance from the origin, along the normal.
     pub offset: f32,
+    /// What that lost in rounding. [`with_precise_offset`](Self::with_precise_offset) sets both.
+    pub remainder: f32,
     /// The part of its speed toward the plane that a particle bounces back with, from 0 to 1.
     pub restitution: f32,
     /// The coefficient of sliding friction.
@@ -27,7 +31,12 @@ pub struct Plane {
 impl Plane {
     /// A plane with no bounce and no friction.
     pub const fn new(normal: Vec3, offset: f32) -> Self {
-        Self { normal, offset, restitution: 0.0, friction: 0.0 }
+        Self { normal, offset, remainder: 0.0, restitution: 0.0, friction: 0.0 }
+    }
+
+    /// Sets the [`offset`](Self#structfield.offset) in double precision, for a large world.
+    pub fn with_precise_offset(self, offset: f64) -> Self {
+        Self { offset: offset as f32, remainder: (offset - f64::from(offset as f32)) as f32, ..self }
     }
 
     builders! {
@@ -38,7 +47,8 @@ impl Plane {
     /// The checks that [`set_planes`](super::Particles::set_planes) makes on each plane.
     pub fn validate(&self) -> Result<(), Error> {
         check::direction("normal", self.normal)?;
-        check::range("offset", self.offset, -check::MAX_MAGNITUDE, check::MAX_MAGNITUDE)?;
+        check::range("offset", self.offset, -2.0 * FURTHEST_METRES, 2.0 * FURTHEST_METRES)?;
+        check::range("an offset's remainder", self.remainder, -2.0, 2.0)?;
         check::range("restitution", self.restitution, 0.0, 1.0)?;
         check::magnitude("friction", self.friction).map(drop)
     }
@@ -53,14 +63,16 @@ pub(super) struct Forces {
     pub drag: f32,
     plane_count: u32,
     planes: [Plane; MAX_PLANES],
+    pub level: StoredCollision,
 }
 
 /// [`Forces`] over one tick.
 pub(super) struct Step<'a> {
-    seconds: f32,
-    fall: Vec3,
+    pub seconds: f32,
+    pub fall: Vec3,
     retained: f32,
     planes: &'a [Plane],
+    pub level: StoredCollision,
 }
 
 impl Forces {
@@ -90,23 +102,79 @@ impl Forces {
             fall: gravity * (self.gravity_scale() * seconds),
             retained: libm::expf(-self.drag * seconds),
             planes: &self.planes[..self.plane_count as usize],
+            level: self.level,
         }
     }
 }
 
-/// Advances whole blocks of particles.
+/// Whole blocks of particles.
+pub(super) struct Moving<'a> {
+    pub position: [&'a mut [f32]; 3],
+    /// Empty unless some are far from the world's origin.
+    pub remainder: [&'a mut [f32]; 3],
+    pub velocity: [&'a mut [f32]; 3],
+}
+
 #[inline(always)]
-pub(super) fn advance<L: Lanes>(step: &Step<'_>, mut position: [&mut [f32]; 3], mut velocity: [&mut [f32]; 3]) {
-    for axis in 0..3 {
-        integrate::<L>(position[axis], velocity[axis], step.fall[axis], step.retained, step.seconds);
+pub(super) fn advance<L: Lanes>(step: &Step<'_>, Moving { position, remainder, velocity }: &mut Moving<'_>) {
+    if remainder[0].is_empty() {
+        for axis in 0..3 {
+            integrate::<L>(position[axis], velocity[axis], step.fall[axis], step.retained, step.seconds);
+        }
+        return;
     }
+    for index in (0..position[0].len()).step_by(L::WIDTH) {
+        let moving = (Vec3s::load(velocity, index) * L::splat(step.retained) + Vec3s::splat(step.fall)).flushed();
+        moving.store(velocity, index);
+        shift::<L>(position, remainder, index, moving * L::splat(step.seconds));
+    }
+}
+
+#[inline(always)]
+fn shift<L: Lanes>(position: &mut [&mut [f32]; 3], remainder: &mut [&mut [f32]; 3], index: usize, shift: Vec3s<L>) {
+    let [rounded, lost] = two_sum(Vec3s::load(position, index), Vec3s::load(remainder, index) + shift);
+    rounded.store(position, index);
+    lost.flushed().store(remainder, index);
+}
+
+/// Lifts particles that are behind a plane onto it, and reflects those that are heading further in.
+#[inline(always)]
+pub(super) fn meet_planes<L: Lanes>(step: &Step<'_>, Moving { position, remainder, velocity }: &mut Moving<'_>) {
     for plane in step.planes {
+        let (normal, is_near) = (Vec3s::<L>::splat(plane.normal), remainder[0].is_empty());
         for index in (0..position[0].len()).step_by(L::WIDTH) {
-            let (at, moving) = bounce::<L>(plane, Vec3s::load(&position, index), Vec3s::load(&velocity, index));
-            at.store(&mut position, index);
-            moving.store(&mut velocity, index);
+            let (at, moving) = (Vec3s::load(position, index), Vec3s::load(velocity, index));
+            let height = if is_near {
+                normal.dot(at) - plane.offset
+            } else {
+                far_heights::<L>(plane, position, remainder, index)
+            };
+            let behind = height.lt(L::zero());
+            let reflected = reflect(moving, normal, plane.restitution, plane.friction);
+            Vec3s::select(behind & normal.dot(moving).lt(L::zero()), reflected, moving).store(velocity, index);
+            if is_near {
+                Vec3s::select(behind, at - normal * height, at).store(position, index);
+            } else {
+                shift::<L>(position, remainder, index, normal * -height.min(L::zero()));
+            }
         }
     }
+}
+
+#[inline(always)]
+fn far_heights<L: Lanes>(plane: &Plane, position: &[&mut [f32]; 3], remainder: &[&mut [f32]; 3], index: usize) -> L {
+    let (mut sums, mut heights) =
+        ([-f64::from(plane.offset) - f64::from(plane.remainder); BLOCK_LANES], [0.0; BLOCK_LANES]);
+    for axis in 0..3 {
+        let (position, remainder) = (&position[axis][index..][..L::WIDTH], &remainder[axis][index..][..L::WIDTH]);
+        for lane in 0..L::WIDTH {
+            sums[lane] += f64::from(plane.normal[axis]) * (f64::from(position[lane]) + f64::from(remainder[lane]));
+        }
+    }
+    for lane in 0..L::WIDTH {
+        heights[lane] = sums[lane] as f32;
+    }
+    L::load(&heights)
 }
 
 /// Semi-implicit Euler along one axis: the new velocity moves the position.
@@ -131,18 +199,11 @@ fn integrate<L: Lanes>(positions: &mut [f32], velocities: &mut [f32], fall: f32,
     }
 }
 
-/// Lifts particles that are behind the plane onto it, and reflects those that are heading further in.
+/// The velocity after a bounce, of one that was heading into a surface.
 #[inline(always)]
-fn bounce<L: Lanes>(plane: &Plane, position: Vec3s<L>, velocity: Vec3s<L>) -> (Vec3s<L>, Vec3s<L>) {
-    let normal = Vec3s::<L>::splat(plane.normal);
-    let (height, rising) = (normal.dot(position) - plane.offset, normal.dot(velocity));
-    let behind = height.lt(L::zero());
-    let sliding = velocity - normal * rising;
-    let braking = rising * (-(1.0 + plane.restitution) * plane.friction);
+pub(super) fn reflect<L: Lanes>(velocity: Vec3s<L>, normal: Vec3s<L>, restitution: f32, friction: f32) -> Vec3s<L> {
+    let rising = normal.dot(velocity);
+    let (sliding, braking) = (velocity - normal * rising, rising * (-(1.0 + restitution) * friction));
     let kept = (-(braking * sliding.length().recip_above(1e-6)) + 1.0).max(L::zero());
-    let reflected = (sliding * kept - normal * (rising * plane.restitution)).flushed();
-    (
-        Vec3s::select(behind, position - normal * height, position),
-        Vec3s::select(behind & rising.lt(L::zero()), reflected, velocity),
-    )
+    (sliding * kept - normal * (rising * restitution)).flushed()
 }

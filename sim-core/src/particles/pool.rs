@@ -3,14 +3,18 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
 use super::emitter::EmitParams;
-use super::motion::{self, Step};
+use super::level;
+use super::motion::{self, Moving, Step};
 use crate::Random;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Simd, dispatch};
-use crate::memory::columns::{Columns, padded};
+use crate::memory::columns::{Columns, LazyColumns, padded};
 use crate::memory::state::{Derived, Single, Table, state, streams};
 use crate::memory::stream::Stream;
+use crate::physics::Physics;
+use crate::threads::split::Chunks;
 use crate::threads::team::ThreadTeam;
 
 /// A pool counts ticks modulo this, so that an `f32` holds every count exactly.
@@ -23,6 +27,7 @@ const GROUP_ROWS: usize = 256;
 streams! {
     struct Rows<'r> {
         position: Columns<'r, 3>,
+        remainder: LazyColumns<'r, 3>,
         velocity: Columns<'r, 3>,
         /// The clock's reading when it is retired. Unlike a countdown, that is never written again.
         expiry: Columns<'r, 1>,
@@ -56,6 +61,8 @@ state! {
 pub struct ParticleStreams<'a> {
     /// The x, y and z of each.
     pub position: [&'a [f32]; 3],
+    /// What each of those lost in rounding. They are empty unless some were emitted far from the world's origin.
+    pub remainder: [&'a [f32]; 3],
     /// The x, y and z of each.
     pub velocity: [&'a [f32]; 3],
     /// As its [`Spray`](super::Spray) gave it.
@@ -77,6 +84,15 @@ impl ParticleStreams<'_> {
     /// Whether none is alive.
     pub fn is_empty(&self) -> bool {
         self.size.is_empty()
+    }
+
+    /// Each one's x, y or z, for an `axis` of 0, 1 or 2, as measured from `origin` in a large world.
+    pub fn measured_from(&self, origin: Vec3, axis: usize) -> impl ExactSizeIterator<Item = f32> {
+        let (origin, remainder) = (origin[axis], self.remainder[axis]);
+        self.position[axis]
+            .iter()
+            .enumerate()
+            .map(move |(index, it)| (it - origin) + remainder.get(index).unwrap_or(&0.0))
     }
 
     /// The seconds that the particle at `index` lives for in all.
@@ -134,6 +150,7 @@ impl Store<'_> {
         let (rows, len) = (&self.rows, self.len());
         ParticleStreams {
             position: rows.position.columns(len),
+            remainder: rows.remainder.columns(len),
             velocity: rows.velocity.columns(len),
             colour: &rows.colour,
             size: &rows.size,
@@ -151,8 +168,14 @@ impl Store<'_> {
         let expiry = (self.clock() + params.life_ticks) % CLOCK_PERIOD_TICKS;
         let rows = &mut self.rows;
         rows.set_len(end);
-        for (column, value) in rows.position.columns_mut(end).into_iter().zip(params.position.to_array()) {
+        for (column, value) in rows.position.columns_mut(end).into_iter().zip(params.position.rounded.to_array()) {
             column[first..].fill(value);
+        }
+        if fitting > 0 && !params.position.origin().is_world() {
+            rows.remainder.start_using(end);
+        }
+        for (column, value) in rows.remainder.columns_mut(end).into_iter().zip(params.position.remainder.to_array()) {
+            column.get_mut(first..).unwrap_or_default().fill(value);
         }
         rows.expiry.columns_mut(end)[0][first..].fill(expiry as f32);
         rows.life_ticks[first..].fill(params.life_ticks);
@@ -179,12 +202,32 @@ impl Store<'_> {
         self.soonest.set_len(living.div_ceil(GROUP_ROWS));
     }
 
-    pub fn integrate(&mut self, step: &Step<'_>, team: &ThreadTeam<'_>) {
-        let (rows, simd) = (padded(self.len()), team.simd);
-        let streams = (self.rows.position.columns_mut(rows), self.rows.velocity.columns_mut(rows));
-        team.for_each(streams, rows, PARTICLES_PER_CHUNK, |_, (position, velocity)| {
-            dispatch!(simd, motion::advance(step, position, velocity));
-        });
+    pub fn integrate(&mut self, step: &Step<'_>, physics: &Physics<'_>, team: &ThreadTeam<'_>) {
+        let (len, simd, now, rows) = (self.len(), team.simd, self.clock(), &mut self.rows);
+        let (count, next) = (padded(len), (now + 1) % CLOCK_PERIOD_TICKS);
+        let remainder = rows.remainder.columns_mut(count).map(|column| Chunks(column, 1));
+        let motion = ((rows.position.columns_mut(count), remainder), rows.velocity.columns_mut(count));
+        let lives = (rows.expiry.columns_mut(count), rows.life_ticks.padded_mut(count));
+        let chunk = if step.level.mask == 0 { PARTICLES_PER_CHUNK } else { GROUP_ROWS };
+        team.for_each(
+            (motion, lives),
+            count,
+            chunk,
+            |first, (((position, remainder), velocity), ([expiry], life_ticks))| {
+                let moving = &mut Moving { position, remainder: remainder.map(|it| it.0), velocity };
+                dispatch!(simd, motion::advance(step, moving));
+                if step.level.mask != 0 {
+                    level::meet(step, physics, moving, life_ticks.len().min(len - first), |index| {
+                        life_ticks[index] -= (expiry[index] as u32).wrapping_sub(next) % CLOCK_PERIOD_TICKS;
+                        expiry[index] = next as f32;
+                    });
+                }
+                dispatch!(simd, motion::meet_planes(step, moving));
+            },
+        );
+        if step.level.mask != 0 {
+            self.soonest.fill(next);
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use super::joints::Joints;
 use super::space::Space;
 use crate::Random;
 use crate::memory::NONE;
+use crate::position::Position;
 
 pub(crate) fn check_invariants(physics: &Physics<'_>) {
     let Physics { space, contacts, joints, characters, .. } = physics;
@@ -104,11 +105,13 @@ fn check_pairs(space: &Space<'_>, contacts: &Contacts<'_>) {
 }
 
 fn check_body(space: &Space<'_>, row: usize) {
-    let (bodies, pose) = (&space.bodies, space.bodies.pose(row));
+    let (bodies, pose) = (&space.bodies, space.bodies.axes(row));
     assert_eq!(bodies.row(bodies.slot[row]), row, "a slot does not lead to its row");
     let vectors =
         [bodies.position.get(row), bodies.velocity.get(row), bodies.spin.get(row), bodies.inverse_inertia.get(row)];
     assert!(vectors.as_flattened().iter().all(|value| value.is_finite()), "a body is not finite: {vectors:?}");
+    let Position { rounded, remainder } = bodies.place(row);
+    assert!(Position::given(rounded, remainder).remainder == remainder, "a remainder is not its position's");
     assert!((pose.rotation.dot(pose.rotation) - 1.0).abs() < 1e-4, "a rotation is not of unit length");
     if row < bodies.awake() {
         assert!(bodies.kind(row) != BodyKind::Static, "a static body is awake");
@@ -120,7 +123,8 @@ fn check_body(space: &Space<'_>, row: usize) {
 }
 
 fn check_collider(space: &Space<'_>, collider: ColliderView<'_>) {
-    let (shape, tight, mut found) = (collider.shape(), space.tight_bounds(collider), 0);
+    let (shape, tight, mut found) =
+        (collider.shape(), space.tight_bounds(collider, collider.origin()).in_world(collider.origin()), 0);
     assert!(
         space.find_collider(collider.id()).is_ok_and(|it| it.key == collider.key && it.row == collider.row),
         "a handle is astray"

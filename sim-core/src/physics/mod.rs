@@ -1,4 +1,4 @@
-//! Rigid bodies, colliders, joints, characters, queries and events.
+//! Rigid bodies, colliders, joints, characters, vehicles, water, queries and events.
 //!
 //! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Everything can be
 //! created, changed and removed between any two ticks, with no allocation.
@@ -27,7 +27,9 @@ mod solver;
 mod space;
 mod step;
 mod union_find;
+mod vehicles;
 mod waking;
+mod water;
 
 pub(crate) use self::bodies::Owner;
 pub use self::bodies::{Body, BodyDef, BodyId, BodyKind, BodyStreams};
@@ -39,10 +41,15 @@ pub use self::facade::{Physics, ShapePart};
 #[cfg(feature = "internals")]
 pub(crate) use self::invariants::check_invariants;
 pub use self::joints::{
-    AxisDef, AxisState, BrokenJoint, Joint, JointAxis, JointDef, JointFrame, JointId, JointKind, Motor, Spring,
+    AxisDef, AxisState, BrokenJoint, Joint, JointAxis, JointDef, JointDrive, JointFrame, JointId, JointKind, Motor,
+    Spring,
 };
 pub use self::queries::{Hit, QueryFilter, Ray};
 pub use self::shapes::{HeightFieldDef, Material, MeshDef, PlacedShape, Shape, ShapeBytes, ShapeId};
 #[cfg(feature = "internals")]
 pub(crate) use self::step::{find_contacts_alone, solve_alone};
 pub(crate) use self::step::{scratch_bytes, step};
+pub use self::vehicles::{
+    Controls, EngineDef, SlipCurve, Suspension, Vehicle, VehicleDef, Wheel, WheelDef, WheelGround,
+};
+pub use self::water::{WaterDef, WaterId, Wave};

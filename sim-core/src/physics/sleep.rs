@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 
-use super::bodies::{Extra, Rest, Travel};
+use super::bodies::{BORNE, Extra, Rest, Travel};
 use super::colliders::flags::MOVED;
 use super::constants::{
     SETTLING_MASS_RATIO, SETTLING_RADIANS_PER_SECOND_SQUARED, STILL_SECONDS, TICKS_PER_SLEEP_CHECK,
@@ -15,6 +15,7 @@ use super::joints::Record;
 use super::parameters::Parameters;
 use super::space::Space;
 use super::union_find::UnionFind;
+use super::vehicles::Vehicles;
 use crate::Capacities;
 use crate::lanes::Lanes;
 use crate::memory::layout::bytes_of;
@@ -34,7 +35,7 @@ pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 pub(super) fn put_to_sleep(
     space: &mut Space<'_>,
     contacts: &mut Contacts<'_>,
-    joints: &mut [Record],
+    (joints, vehicles): (&mut [Record], &Vehicles<'_>),
     parameters: &Parameters,
     scratch: &Arena<'_>,
 ) {
@@ -47,10 +48,14 @@ pub(super) fn put_to_sleep(
     let [still_seconds] = space.bodies.still_seconds.columns(awake);
     restless.iter_mut().zip(still_seconds).for_each(|(flag, &seconds)| *flag = u8::from(seconds < STILL_SECONDS));
     note_twitching(space, joints, parameters.tick_seconds, restless);
+    for (restless, flags) in restless.iter_mut().zip(space.bodies.flags.iter_mut()).filter(|it| *it.1 & BORNE != 0) {
+        (*restless, *flags) = (*restless | if *restless == 1 { 0 } else { TOUCHING }, *flags & !BORNE);
+    }
     if restless.iter().all(|&flags| flags == 1) {
         return;
     }
-    let mut islands = find_islands(space, contacts, joints, parameters.gravity, scratch.scratch(awake), restless);
+    let mut islands =
+        find_islands(space, contacts, (joints, vehicles), parameters.gravity, scratch.scratch(awake), restless);
 
     // Ring up each still island. Its root is its first row, so the root is in the ring before the others.
     let (sleepers, mut count) = (scratch.scratch::<u32>(awake), 0);
@@ -120,7 +125,7 @@ fn note_twitching(space: &Space<'_>, joints: &mut [Record], seconds: f32, restle
 fn find_islands<'a>(
     space: &Space<'_>,
     contacts: &Contacts<'_>,
-    joints: &[Record],
+    (joints, vehicles): (&[Record], &Vehicles<'_>),
     gravity: Vec3,
     parents: &'a mut [u32],
     restless: &mut [u8],
@@ -130,7 +135,7 @@ fn find_islands<'a>(
     if gravity != Vec3::ZERO {
         let falls = |extra: &Extra| gravity * extra.movement * extra.gravity_gain != Vec3::ZERO;
         let falling = (0..awake).filter(|&row| space.bodies.is_dynamic(row) && falls(space.bodies.extra(row)));
-        falling.for_each(|row| restless[row] |= FALLING);
+        falling.for_each(|row| restless[row] |= if restless[row] & TOUCHING == 0 { FALLING } else { 0 });
     }
     for joint in joints.iter().filter(|joint| joint.is_driven()) {
         let rows = joint.bodies.map(|slot| space.bodies.row(slot));
@@ -139,7 +144,9 @@ fn find_islands<'a>(
     let touching = contacts.pairs.iter().filter(|pair| pair.contact != NONE);
     let touching = touching.map(|pair| [pair.a, pair.b].map(|key| space.colliders.body_slot(key)));
     let jointed = joints.iter().map(|joint| (joint.bodies, 0));
-    for ([a, b], mark) in touching.zip(core::iter::repeat(TOUCHING)).chain(jointed) {
+    for ([a, b], mark) in
+        touching.chain(vehicles.supports(&space.bodies)).zip(core::iter::repeat(TOUCHING)).chain(jointed)
+    {
         let (a, b) = (space.bodies.row(a), space.bodies.row(b));
         [a, b].into_iter().filter(|&row| row < awake).for_each(|row| restless[row] = restless[row] & !FALLING | mark);
         match (a < awake && b < awake, space.bodies.is_dynamic(a), space.bodies.is_dynamic(b)) {

@@ -3,8 +3,9 @@
 use super::constants::TICKS_PER_SLEEP_CHECK;
 use super::editing::Editor;
 use super::facade::Physics;
+use super::solver::ExtraRows;
 use super::space::{Forecasts, Space};
-use super::{broad_phase, continuous, events, narrow_phase, sleep, solver};
+use super::{broad_phase, continuous, events, narrow_phase, sleep, solver, vehicles, water};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::threads::team::ThreadTeam;
@@ -17,10 +18,18 @@ pub(crate) fn step(
     report: &mut TickReport,
     finished: &mut dyn FnMut(Phase),
 ) {
-    let Physics { parameters, ticks, space, contacts, joints, characters, events, history, .. } = physics;
+    let Physics { parameters, ticks, space, contacts, joints, characters, vehicles, water, events, history, .. } =
+        physics;
     let dropped = &mut report.dropped;
     history.record(&space.bodies);
     space.shrink_envelopes();
+    let disturbances = space.disturbances.take();
+    if cfg!(feature = "vehicles") {
+        vehicles.wake_disturbed(space, contacts, &disturbances);
+    }
+    if cfg!(feature = "water") {
+        characters.swim(space, water, parameters);
+    }
     characters.ride(space, contacts, &joints.graph, parameters, **ticks);
     joints.wake_followers(&mut Editor::new(space, contacts));
     let shared = fresh(scratch);
@@ -40,7 +49,17 @@ pub(crate) fn step(
 
     let meter = &mut |space: &Space<'_>, keys, impulse, normal| events.add_impulse(space, keys, impulse, normal);
     characters.take_blows(space, contacts, parameters, forecasts, meter);
-    let solved = solver::solve(space, (contacts, joints, characters), parameters, meter, shared, team);
+    let mut extra = ExtraRows::default();
+    if cfg!(feature = "vehicles") && !vehicles.list.is_empty() {
+        extra.footings = vehicles.find_footings(space, contacts, parameters, shared, team);
+    }
+    if cfg!(feature = "water") {
+        extra.drags = water.bear(space, parameters, shared, team);
+    }
+    let solved = solver::solve(space, (contacts, joints, characters), &mut extra, parameters, meter, shared, team);
+    vehicles.remember(&extra.footings, &mut space.bodies, parameters.tick_seconds);
+    water::keep_awake(extra.drags, space);
+    joints.advance_targets(parameters.tick_seconds);
     (report.solved_contacts, report.effort) = (solved.contacts, solved.effort);
     let impacts = events.finish_impacts(&space.bodies);
     finished(Phase::Solver);
@@ -57,7 +76,7 @@ pub(crate) fn step(
     events.list_contacts(space, contacts, fresh(scratch), dropped);
     **ticks = (**ticks + 1) % TICKS_PER_SLEEP_CHECK;
     if **ticks == 0 {
-        sleep::put_to_sleep(space, contacts, &mut joints.list, parameters, fresh(scratch));
+        sleep::put_to_sleep(space, contacts, (&mut joints.list, vehicles), parameters, fresh(scratch));
     }
     report.awake_bodies = *space.bodies.awake;
     finished(Phase::Sleep);
@@ -80,7 +99,10 @@ pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
     }
     let colliding = bytes_of::<u32>(capacities.pairs as u64)
         + larger(narrow_phase::scratch_bytes(capacities), continuous::foresight_bytes(capacities));
-    let solving = solver::scratch_bytes(capacities) + continuous::scratch_bytes(capacities);
+    let solving = vehicles::scratch_bytes(capacities)
+        + water::scratch_bytes(capacities)
+        + solver::scratch_bytes(capacities)
+        + continuous::scratch_bytes(capacities);
     let ending = larger(sleep::scratch_bytes(capacities), events::scratch_bytes(capacities));
     Forecasts::scratch_bytes(capacities)
         + larger(larger(broad_phase::scratch_bytes(capacities), colliding), larger(solving, ending))
@@ -89,7 +111,15 @@ pub(crate) const fn scratch_bytes(capacities: &Capacities) -> u64 {
 #[cfg(feature = "internals")]
 pub(crate) fn solve_alone(physics: &mut Physics<'_>, scratch: &mut Arena<'_>, team: &ThreadTeam<'_>) {
     let Physics { parameters, space, contacts, joints, characters, .. } = physics;
-    solver::solve(space, (contacts, joints, characters), parameters, &mut |_, _, _, _| (), fresh(scratch), team);
+    solver::solve(
+        space,
+        (contacts, joints, characters),
+        &mut ExtraRows::default(),
+        parameters,
+        &mut |_, _, _, _| (),
+        fresh(scratch),
+        team,
+    );
 }
 
 #[cfg(feature = "internals")]

@@ -1,7 +1,8 @@
 //! Where a frame is seen from.
 
-use glam::{Quat, UVec2, Vec2, Vec3};
+use glam::{DVec3, Quat, UVec2, Vec2, Vec3};
 
+use crate::position::{FURTHEST_METRES, Origin, Position};
 use crate::settings::builders;
 use crate::{Error, Transform, check};
 
@@ -32,7 +33,10 @@ pub enum Projection {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
-    /// In the world.
+    /// What its position, and all else in its frames, is measured from. It is the world's own unless
+    /// [`at_precise`](Self::at_precise) has put the camera far from that.
+    pub origin: Vec3,
+    /// From the origin.
     pub position: Vec3,
     /// It is normalised.
     pub rotation: Quat,
@@ -50,7 +54,15 @@ impl Camera {
     /// At the origin, for a picture of this size.
     pub const fn new(width: u32, height: u32) -> Self {
         let (projection, size) = (Projection::Perspective { degrees: 60.0 }, UVec2::new(width, height));
-        Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, projection, near: 0.1, far: 1000.0, size }
+        Self {
+            origin: Vec3::ZERO,
+            position: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            projection,
+            near: 0.1,
+            far: 1000.0,
+            size,
+        }
     }
 
     builders! {
@@ -59,6 +71,17 @@ impl Camera {
         with_projection(projection: Projection),
         with_near(near: f32),
         with_far(far: f32),
+    }
+
+    /// Puts it somewhere in a large world, and its [`origin`](Self#structfield.origin) close by. Turn it first.
+    pub fn at_precise(self, position: DVec3) -> Self {
+        let place = Position::of(position);
+        Self { origin: place.origin().0, position: place.seen_from(place.origin()), ..self }
+    }
+
+    /// A point of a large world, as measured from its origin.
+    pub fn measure(&self, point: DVec3) -> Vec3 {
+        Position::of(point).seen_from(Origin(self.origin))
     }
 
     /// Puts it at `position`, level, with `target` in the middle of the picture.
@@ -96,7 +119,8 @@ impl Camera {
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
-        check::vector("the camera's position", self.position)?;
+        check::vector_within("the camera's origin", self.origin, 2.0 * FURTHEST_METRES)?;
+        check::vector_within("the camera's position", self.position, 2.0 * FURTHEST_METRES)?;
         check::rotation(self.rotation)?;
         check::range("the camera's near", self.near, 1e-6, check::MAX_MAGNITUDE)?;
         check::range("the camera's far", self.far, self.near, 1e9)?;

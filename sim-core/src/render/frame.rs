@@ -14,7 +14,7 @@ use crate::particles::ParticleStreams;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Frame<'a> {
-    /// Where it is seen from.
+    /// Where it is seen from. All but particles is measured from its origin.
     pub camera: Camera,
     /// How long before the end of the last tick it shows. Particles are to be drawn that far back along their velocity.
     pub lag_seconds: f32,

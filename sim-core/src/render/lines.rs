@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::{Line, RenderQueue};
 use crate::physics::{BodyId, BodyKind, Outline, PlacedShape, Shape};
+use crate::position::Origin;
 use crate::{Error, Transform};
 
 const CIRCLE_SEGMENTS: usize = 16;
@@ -42,8 +43,8 @@ impl RenderQueue<'_> {
     /// Marks each contact point in view with its normal, in red, and joins each joint's moving bodies to it, in orange.
     /// They are where the last tick left them.
     pub fn contacts(&mut self) {
-        let physics = &self.world.physics;
-        physics.contact_points(&mut |point, normal| {
+        let (physics, camera) = (&self.world.physics, self.camera);
+        physics.contact_points(Origin(camera.origin), &mut |point, normal| {
             let across = normal.any_orthonormal_vector() * (NORMAL_METRES / 6.0);
             let along = normal.cross(across);
             for (from, to) in [(Vec3::ZERO, normal * NORMAL_METRES), (-across, across), (-along, along)] {
@@ -51,10 +52,12 @@ impl RenderQueue<'_> {
             }
         });
         for joint in physics.joint_ids().flat_map(|joint| physics.joint(joint)) {
-            let [a, b] = [(joint.a, joint.anchors[0]), (joint.b, joint.anchors[1])].map(|(body, anchor)| {
-                physics.body(body).ok().filter(|it| it.kind != BodyKind::Static).map_or(anchor, |it| it.centre_of_mass)
+            let anchors = joint.precise_anchors.map(|anchor| camera.measure(anchor));
+            let [a, b] = [(joint.a, anchors[0]), (joint.b, anchors[1])].map(|(body, anchor)| {
+                let moving = physics.body(body).ok().filter(|it| it.kind != BodyKind::Static);
+                moving.map_or(anchor, |it| camera.measure(it.precise_centre_of_mass))
             });
-            for ends in [a, joint.anchors[0], joint.anchors[1], b].windows(2) {
+            for ends in [a, anchors[0], anchors[1], b].windows(2) {
                 self.line_in_view(ends[0], ends[1], JOINT);
             }
         }
@@ -70,12 +73,16 @@ impl RenderQueue<'_> {
             _ if state.asleep => ASLEEP,
             _ => AWAKE,
         };
-        physics.outline_near(body, self.camera.position, distance, &mut |outline| match outline {
-            Outline::Primitive(PlacedShape { shape, position, rotation }) => {
-                let placed = transform * Transform::new(position, rotation, Vec3::ONE);
-                primitive_edges(shape, &mut |from, to| self.line_in_view(placed.point(from), placed.point(to), colour));
+        physics.outline_near(body, (self.camera.position, Origin(self.camera.origin)), distance, &mut |outline| {
+            match outline {
+                Outline::Primitive(PlacedShape { shape, position, rotation, .. }) => {
+                    let placed = transform * Transform::new(position, rotation, Vec3::ONE);
+                    primitive_edges(shape, &mut |from, to| {
+                        self.line_in_view(placed.point(from), placed.point(to), colour)
+                    });
+                }
+                Outline::Edge(from, to) => self.line_in_view(transform.point(from), transform.point(to), colour),
             }
-            Outline::Edge(from, to) => self.line_in_view(transform.point(from), transform.point(to), colour),
         })
     }
 

@@ -142,9 +142,9 @@ impl RenderQueue<'_> {
         self.meshes.push(drawable.instance(transform), drawable.candidate(), (drawable.centre, drawable.radius));
     }
 
-    /// Where a body is at the frame's moment.
+    /// Where a body is at the frame's moment, measured from [the camera's origin](super::Camera#structfield.origin).
     pub fn transform_of(&self, body: BodyId) -> Result<Transform, Error> {
-        self.world.physics.interpolated(body, self.fraction)
+        self.world.physics.interpolated_from(self.camera.origin, body, self.fraction)
     }
 
     /// Adds a mesh where a body is at the frame's moment.

@@ -90,7 +90,7 @@ impl<'a> RenderQueue<'a> {
     }
 
     /// Moves the camera, as to follow a body. The picture keeps its size. Lights and colliders are culled as they are
-    /// added, so call this before them.
+    /// added, and bodies are measured from its origin, so call this before them.
     pub fn set_camera(&mut self, camera: &Camera) -> Result<(), Error> {
         camera.validate()?;
         self.camera = Camera { size: self.camera.size, ..*camera };

@@ -218,7 +218,7 @@ impl<'r> World<'r> {
             finished(Phase::Steering);
             physics::step(&mut self.physics, &mut self.scratch, team, &mut report, finished);
             #[cfg(feature = "particles")]
-            self.particles.step(self.physics.gravity(), team, &mut report.dropped);
+            self.particles.step(&self.physics, team, &mut report.dropped);
             finished(Phase::Particles);
         });
         #[cfg(feature = "animation")]

@@ -1,11 +1,12 @@
 //! How a game describes, names and reads a body.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{BVec3, Quat, Vec3};
+use glam::{BVec3, DVec3, Quat, Vec3};
 
 use crate::memory::slots::Handle;
 use crate::physics::constants::{MASS_KILOGRAMS, MOMENT_KILOGRAM_SQUARE_METRES};
 use crate::physics::shapes::{Material, PackedShape, Shape};
+use crate::position::precise_position;
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -58,8 +59,10 @@ pub struct BodyDef {
     pub kind: BodyKind,
     /// Of its one collider, or [`Shape::Empty`] if it has none or they were given apart.
     pub shape: Shape,
-    /// Of its origin, within 1,000 km of the world's.
+    /// Of its origin, within 10,000 km of the world's along each axis.
     pub position: Vec3,
+    /// What the position lost in rounding, far from the world's origin. [`at_precise`](Self::at_precise) sets both.
+    pub remainder: Vec3,
     /// It is normalised on creation.
     pub rotation: Quat,
     /// Of the centre of mass. A static body ignores it.
@@ -114,6 +117,7 @@ impl BodyDef {
             kind,
             shape,
             position: Vec3::ZERO,
+            remainder: Vec3::ZERO,
             rotation: Quat::IDENTITY,
             velocity: Vec3::ZERO,
             spin: Vec3::ZERO,
@@ -154,8 +158,9 @@ impl BodyDef {
         Self::new(BodyKind::Static, shape)
     }
 
+    precise_position!();
+
     builders! {
-        at(position: Vec3),
         with_rotation(rotation: Quat),
         with_velocity(velocity: Vec3),
         with_spin(spin: Vec3),
@@ -187,7 +192,7 @@ impl BodyDef {
     /// The checks that [`create`](crate::physics::Physics::create) makes, apart from room and those on a stored shape.
     pub fn validate(&self) -> Result<(), Error> {
         self.shape.validate()?;
-        check::vector("position", self.position)?;
+        self.place().checked("position")?;
         check::rotation(self.rotation)?;
         check::vector("velocity", self.velocity)?;
         check::vector("spin", self.spin)?;
@@ -227,10 +232,14 @@ pub struct Body {
     pub kind: BodyKind,
     /// Of its origin.
     pub position: Vec3,
+    /// The same in double precision, for a large world.
+    pub precise_position: DVec3,
     /// Of unit length.
     pub rotation: Quat,
     /// In the world. It is the origin unless the body is dynamic.
     pub centre_of_mass: Vec3,
+    /// The same in double precision.
+    pub precise_centre_of_mass: DVec3,
     /// Of the centre of mass.
     pub velocity: Vec3,
     /// Radians a second about the world's axes.
@@ -250,6 +259,8 @@ pub struct BodyStreams<'a> {
     pub awake: usize,
     /// x, y and z.
     pub position: [&'a [f32]; 3],
+    /// What each of those lost in rounding. They are empty until some body has been far from the world's origin.
+    pub remainder: [&'a [f32]; 3],
     /// x, y, z and w.
     pub rotation: [&'a [f32]; 4],
     /// x, y and z.

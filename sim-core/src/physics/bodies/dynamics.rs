@@ -8,16 +8,15 @@ use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 use crate::memory::columns::Columns;
 use crate::physics::constants::MAX_LOAD;
 use crate::physics::geometry::Pose;
+use crate::position::Origin;
 
-/// Vectors and points are in the world's frame.
+/// Vectors are along the world's axes, and points are measured from an origin.
 impl Bodies<'_> {
     /// The point that a body turns about.
     #[inline]
-    pub fn centre(&self, row: usize) -> Vec3 {
-        match self.extras.get(self.extra[row] as usize) {
-            Some(extra) => self.pose(row).point_out(extra.centre),
-            None => self.position.get(row).into(),
-        }
+    pub fn centre(&self, row: usize, origin: Origin) -> Vec3 {
+        let pose = self.pose(row, origin);
+        self.extras.get(self.extra[row] as usize).map_or(pose.origin(), |extra| pose.point_out(extra.centre))
     }
 
     #[inline]
@@ -30,8 +29,8 @@ impl Bodies<'_> {
         self.spin.get(row).into()
     }
 
-    pub fn velocity_at(&self, row: usize, point: Vec3) -> Vec3 {
-        self.velocity_of(row) + self.spin_of(row).cross(point - self.centre(row))
+    pub fn velocity_at(&self, row: usize, point: Vec3, origin: Origin) -> Vec3 {
+        self.velocity_of(row) + self.spin_of(row).cross(point - self.centre(row, origin))
     }
 
     pub fn set_motion(&mut self, row: usize, velocity: Vec3, spin: Vec3) {
@@ -52,18 +51,19 @@ impl Bodies<'_> {
     }
 
     /// The momentum of a dynamic row, and its angular momentum about a point.
-    pub fn momentum(&self, row: usize, about: Vec3) -> [Vec3; 2] {
-        let (pose, linear) = (self.pose(row), self.velocity_of(row) * self.mass(row));
+    pub fn momentum(&self, row: usize, about: Vec3, origin: Origin) -> [Vec3; 2] {
+        let (pose, linear) = (self.axes(row), self.velocity_of(row) * self.mass(row));
         [
             linear,
-            pose.turn(self.inertia(row) * pose.unturn(self.spin_of(row))) + (self.centre(row) - about).cross(linear),
+            pose.turn(self.inertia(row) * pose.unturn(self.spin_of(row)))
+                + (self.centre(row, origin) - about).cross(linear),
         ]
     }
 
     /// The velocity and spin that an impulse would add.
     pub fn response(&self, row: usize, impulse: Vec3, angular: Vec3) -> (Vec3, Vec3) {
         let extra = Extras::<f32>::gather(|_| self.extra(row));
-        let axes = Mat3s::from_rotation(extra.principal(self.pose(row).rotation));
+        let axes = Mat3s::from_rotation(extra.principal(self.axes(row).rotation));
         let [x, y, z] = self.inverse_inertia.get(row).map(Lanes::sqrt);
         let basis = extra.lock(Mat3s { x: axes.x * x, y: axes.y * y, z: axes.z * z });
         let velocity = impulse * self.inverse_mass.get(row)[0] * Vec3::from(extra.movement);

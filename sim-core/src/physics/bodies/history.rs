@@ -8,11 +8,12 @@ use crate::Transform;
 use crate::lanes::{Lanes, Quats};
 use crate::memory::state::{Single, state};
 use crate::memory::stream::Stream;
+use crate::position::{Origin, Position};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Earlier {
-    position: Vec3,
+    position: Position,
     rotation: [f32; 4],
     /// The pose counts only while this is the present stamp.
     stamp: u32,
@@ -40,17 +41,18 @@ impl History<'_> {
         self.forget_all();
         let (stamp, rows) = (*self.stamp, if self.poses.capacity() > 0 { bodies.awake() } else { 0 });
         for (row, &slot) in bodies.slot[..rows].iter().enumerate() {
-            let (position, rotation) = (bodies.position.get(row).into(), bodies.rotation.get(row));
+            let (position, rotation) = (bodies.place(row), bodies.rotation.get(row));
             *self.poses.reach(slot as usize) = Earlier { position, rotation, stamp };
         }
     }
 
-    pub fn interpolate(&self, bodies: &Bodies<'_>, row: usize, fraction: f32) -> Transform {
-        let now = bodies.pose(row);
+    pub fn interpolate(&self, bodies: &Bodies<'_>, row: usize, fraction: f32, origin: Origin) -> Transform {
+        let now = bodies.pose(row, origin);
         let (mut position, mut rotation) = (now.origin(), now.rotation);
         if let Some(earlier) = self.poses.get(bodies.slot[row] as usize).filter(|it| it.stamp == *self.stamp) {
             let fraction = Lanes::min(Lanes::max(fraction, 0.0), 1.0);
-            position = earlier.position + (position - earlier.position) * fraction;
+            let before = earlier.position.seen_from(origin);
+            position = before + (position - before) * fraction;
             rotation = Quats::from_row(earlier.rotation).slerp(rotation, fraction);
         }
         Transform::new(position, rotation.into(), Vec3::ONE)

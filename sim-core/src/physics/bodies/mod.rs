@@ -19,16 +19,19 @@ pub(crate) use self::owner::{Owner, Owners};
 use super::constants::ONE_WAY_COSINE;
 use super::geometry::Pose;
 use crate::lanes::{Lanes, Quats, Vec3s};
-use crate::memory::columns::Columns;
+use crate::memory::columns::{Columns, LazyColumns};
 use crate::memory::slots::Slots;
 use crate::memory::state::{Single, streams};
 use crate::memory::stream::Stream;
+use crate::position::{Origin, Position};
 use crate::{Capacities, Capacity, Error};
 
 streams! {
     pub(super) struct Bodies<'r>(capacities: &Capacities => capacities.bodies) {
         pub slot: Stream<'r, u32>,
+        /// Rounded. Arithmetic reads it through [`pose`](Self::pose), with its remainder.
         pub position: Columns<'r, 3>,
+        pub remainder: LazyColumns<'r, 3>,
         pub rotation: Columns<'r, 4>,
         pub velocity: Columns<'r, 3>,
         pub spin: Columns<'r, 3>,
@@ -69,6 +72,8 @@ pub(super) const STALLS: u8 = 3 * STALL;
 pub(super) const STALL: u8 = 4;
 /// It has turned freely into a surface, and has touched something ever since.
 pub(super) const DIPPED: u8 = 16;
+/// Water or cloth has held it up since islands were last searched for, so it is not falling.
+pub(super) const BORNE: u8 = 32;
 
 /// The bits of [`Class::traits`].
 pub(super) mod traits {
@@ -135,12 +140,47 @@ impl Bodies<'_> {
     }
 
     #[inline(always)]
-    pub fn pose(&self, row: usize) -> Pose<f32> {
-        let [x, y, z] = self.position.get(row);
-        Pose { position: Vec3s::new(x, y, z), rotation: Quats::from_row(self.rotation.get(row)) }
+    pub fn pose(&self, row: usize, origin: Origin) -> Pose<f32> {
+        let position = if origin.is_world() { self.position.get(row).into() } else { self.far_place(row, origin) };
+        Pose::new(position, Quats::from_row(self.rotation.get(row)))
     }
 
-    /// The poses of one row for each lane.
+    #[inline(never)]
+    fn far_place(&self, row: usize, origin: Origin) -> Vec3 {
+        self.place(row).seen_from(origin)
+    }
+
+    /// Its pose with no translation, to turn directions.
+    #[inline(always)]
+    pub fn axes(&self, row: usize) -> Pose<f32> {
+        Pose::new(Vec3::ZERO, Quats::from_row(self.rotation.get(row)))
+    }
+
+    pub fn place(&self, row: usize) -> Position {
+        Position { rounded: self.position.get(row).into(), remainder: self.remainder.get(row).into() }
+    }
+
+    pub fn set_place(&mut self, row: usize, position: Position) {
+        self.position.set(row, position.rounded.to_array());
+        if !position.origin().is_world() {
+            self.remainder.start_using(self.slot.len());
+        }
+        self.remainder.set(row, position.remainder.to_array(), self.slot.len());
+    }
+
+    /// What to measure from, around a body.
+    #[inline(always)]
+    pub fn origin(&self, row: usize) -> Origin {
+        if self.remainder.is_in_use() { Origin::near(self.position.get(row).into()) } else { Origin::WORLD }
+    }
+
+    /// The same for a pair, in either order. It is near the one that is awake.
+    #[inline(always)]
+    pub fn origin_of_pair(&self, [a, b]: [usize; 2]) -> Origin {
+        self.origin(a.min(b))
+    }
+
+    /// The poses of one row for each lane, with their positions rounded.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn poses<L: Lanes>(&self, rows: &[usize]) -> Pose<L> {
         // All of one length, so that each row is checked once.
@@ -202,6 +242,6 @@ impl Bodies<'_> {
 
     /// Whether a body stops what touches it from the side that `outward` points to.
     pub fn is_solid_toward(&self, row: usize, outward: Vec3) -> bool {
-        !self.is(row, traits::ONE_WAY) || self.pose(row).turn(self.extra(row).one_way).dot(outward) > ONE_WAY_COSINE
+        !self.is(row, traits::ONE_WAY) || self.axes(row).turn(self.extra(row).one_way).dot(outward) > ONE_WAY_COSINE
     }
 }

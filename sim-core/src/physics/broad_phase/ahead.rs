@@ -93,7 +93,7 @@ fn needed(space: &Space<'_>, collider: ColliderView<'_>, tight: Aabb, forecast: 
     let mut turned = tight.grown(forecast.turn_metres);
     if forecast.turn_metres > BOUNDS_MARGIN_METRES {
         // However it turns, it stays as near to the centre.
-        let centre = space.bodies.centre(collider.row);
+        let centre = space.bodies.centre(collider.row, collider.origin());
         let reach = (tight.min - centre).abs().max((tight.max - centre).abs()).length();
         (turned.min, turned.max) = (turned.min.max(centre - reach), turned.max.min(centre + reach));
     }
@@ -107,9 +107,10 @@ fn is_stretched(forecast: &Forecast) -> bool {
 
 /// Unless those that it has will serve.
 fn new_bounds(space: &Space<'_>, collider: ColliderView<'_>, forecast: &Forecast) -> Option<Aabb> {
-    let tight = space.tight_bounds(collider);
+    let origin = collider.origin();
+    let tight = space.tight_bounds(collider, origin);
     let needed = needed(space, collider, tight, forecast);
-    if !space.own(collider.row).is(STRETCHED) && collider.bounds().contains(&needed) {
+    if !space.own(collider.row).is(STRETCHED) && collider.bounds().seen_from(origin).contains(&needed) {
         return None;
     }
     let loose = loosen(
@@ -117,7 +118,7 @@ fn new_bounds(space: &Space<'_>, collider: ColliderView<'_>, forecast: &Forecast
         collider.shape(),
         forecast.shift,
     );
-    Some(loose.union(needed.grown(LEAST_MARGIN_METRES)))
+    Some(loose.union(needed.grown(LEAST_MARGIN_METRES)).in_world(origin))
 }
 
 /// `of_sole` is what was found for a sole collider.

@@ -3,11 +3,12 @@
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s, dispatch, set_lanes};
 use crate::memory::Arena;
 use crate::memory::columns::padded;
-use crate::physics::bodies::{Bodies, Travel};
+use crate::physics::bodies::Bodies;
 use crate::physics::colliders::{Fixture, flags::MOVED};
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{ShapeKind, Shapes};
 use crate::physics::space::{LEAST_MARGIN_METRES, Space, loosen};
+use crate::position::is_far;
 use crate::threads::team::ThreadTeam;
 
 const BODIES_PER_CHUNK: usize = 256;
@@ -29,19 +30,21 @@ pub fn refresh_bounds(space: &mut Space<'_>, scratch: &Arena<'_>, team: &ThreadT
 
 /// The sole colliders.
 pub(super) struct Placed<'a, 'r> {
+    bodies: &'a Bodies<'a>,
     position: [&'a [f32]; 3],
+    remainder: [&'a [f32]; 3],
     rotation: [&'a [f32]; 4],
     colliders: &'a [Fixture],
-    travel: &'a [Travel],
+
     shapes: &'a Shapes<'r>,
 }
 
 impl<'a, 'r> Placed<'a, 'r> {
     #[inline(always)]
-    pub fn new(bodies: &'a Bodies<'_>, colliders: &'a [Fixture], shapes: &'a Shapes<'r>) -> Self {
+    pub fn new(bodies: &'a Bodies<'a>, colliders: &'a [Fixture], shapes: &'a Shapes<'r>) -> Self {
         let rows = padded(bodies.awake());
         let (position, rotation) = (bodies.position.columns(rows), bodies.rotation.columns(rows));
-        Self { position, rotation, colliders, travel: &bodies.travel, shapes }
+        Self { bodies, position, remainder: bodies.remainder.columns(rows), rotation, colliders, shapes }
     }
 
     #[inline(always)]
@@ -60,11 +63,17 @@ impl<'a, 'r> Placed<'a, 'r> {
             L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_chunks().0[0]);
         let [_, to_x, to_y, to_z] =
             L::gather(|lane| bytemuck::cast_ref::<_, [f32; 6]>(&bounds[lane.min(last)]).as_rchunks().1[0]);
-        let Pose { position, rotation } = self.pose::<L>(row);
+        let Pose { mut position, rotation } = self.pose::<L>(row);
+        let (mut least, mut most) = (Vec3s::new(x, y, z), Vec3s::new(to_x, to_y, to_z));
+        if !self.remainder[0].is_empty() && is_far(position).any() {
+            let origin = Vec3s::select(is_far(position), position, Vec3s::zero());
+            (least, most) = (least - origin, most - origin);
+            position = (position - origin) + Vec3s::load(&self.remainder, row);
+        }
         let (reach, radius) = (Mat3s::from_rotation(rotation).abs() * half, radius + turn_metres);
-        let inside = holds([x, to_x], position.x, shift.x, reach.x, radius)
-            & holds([y, to_y], position.y, shift.y, reach.y, radius)
-            & holds([z, to_z], position.z, shift.z, reach.z, radius);
+        let inside = holds([least.x, most.x], position.x, shift.x, reach.x, radius)
+            & holds([least.y, most.y], position.y, shift.y, reach.y, radius)
+            & holds([least.z, most.z], position.z, shift.z, reach.z, radius);
         let stored =
             (0..).zip(colliders).fold(0, |all, (lane, it)| all | u32::from(it.shape.kind().is_stored()) << lane);
         (!inside & L::first(last + 1)).bits() | stored
@@ -86,9 +95,10 @@ impl<'a, 'r> Placed<'a, 'r> {
         if shape.kind() == ShapeKind::Empty {
             return;
         }
-        let tight = self.shapes.bounds(shape, self.pose(row));
-        if !bounds.contains(&tight.grown(LEAST_MARGIN_METRES)) {
-            *bounds = loosen(tight, shape, self.travel[row].shift);
+        let origin = self.bodies.origin(row);
+        let tight = self.shapes.bounds(shape, self.bodies.pose(row, origin));
+        if !bounds.seen_from(origin).contains(&tight.grown(LEAST_MARGIN_METRES)) {
+            *bounds = loosen(tight, shape, self.bodies.travel[row].shift).in_world(origin);
             *flags |= MOVED;
         }
     }

@@ -62,10 +62,10 @@ fn lone_stride(space: &Space<'_>, parameters: &Parameters, record: &Record) -> O
     let is_far = |other: ColliderView<'_>| {
         other.row == row
             || !space.bodies.is(other.row, traits::CHARACTER)
-            || !space.tight_bounds(other).overlaps(&region)
+            || !space.tight_bounds(other, record.origin).overlaps(&region)
     };
     let is_alone = wanted.length() < LONE_STRIDE_METRES
-        && dispatch!(space.shapes.simd(), Space::moving_within_while(space, region, is_far));
+        && dispatch!(space.shapes.simd(), Space::moving_within_while(space, region.in_world(record.origin), is_far));
     let outcome = is_alone.then(|| stride::take(space, parameters, record, None))?;
     (outcome.centre.distance(record.start[0]) < LONE_STRIDE_METRES).then_some(outcome)
 }
@@ -79,9 +79,9 @@ fn commit(
 ) {
     let Outcome { record, centre, pushes, foothold } = *outcome;
     let (shift, row) = (centre - before.start[0], space.bodies.row(record.slot));
-    if centre != space.bodies.pose(row).origin() {
+    if centre != space.bodies.pose(row, record.origin).origin() {
         let row = wake(space, contacts, row);
-        space.shift_row(row, centre);
+        space.shift_row(row, centre, record.origin);
     }
     let velocity = (shift / parameters.tick_seconds).to_array().map(|speed| speed.within(check::MAX_MAGNITUDE));
     let row = space.bodies.row(record.slot);
@@ -106,9 +106,10 @@ fn push_aside(
     push: &Push,
 ) {
     let (bodies, collider) = (&space.bodies, space.collider(push.key));
-    let (row, lever) = (collider.row, (push.point - bodies.centre(collider.row)).with_y(0.0));
+    let (row, centre) = (collider.row, bodies.centre(collider.row, record.origin));
+    let lever = (push.point - centre).with_y(0.0);
     let shortfall =
-        (record.walk + record.drift - bodies.velocity_at(row, bodies.centre(row) + lever)).dot(push.direction);
+        (record.walk + record.drift - bodies.velocity_at(row, centre + lever, record.origin)).dot(push.direction);
     let mass = bodies.inverse_effective_mass(row, lever, push.direction).recip_above(1e-30);
     // As a force, which the solver sets against a wall. An impulse would leave a pinned body with a speed.
     let slowing = collider.fixture().friction * parameters.gravity.y.abs();

@@ -49,7 +49,7 @@ impl Characters<'_> {
                 }
                 continue;
             }
-            let lever = (touch.point - bodies.centre(touch.row)).with_y(0.0);
+            let lever = (touch.point - bodies.centre(touch.row, record.origin)).with_y(0.0);
             let is_dynamic = bodies.is_dynamic(touch.row);
             let lightness =
                 if is_dynamic { record.mass * bodies.inverse_effective_mass(touch.row, lever, way) } else { 0.0 };
@@ -79,8 +79,8 @@ impl Characters<'_> {
 
 fn first_blow(space: &Space<'_>, forecasts: Forecasts<'_>, record: &Record, seconds: f32) -> Option<Blow> {
     let (bodies, row, mut first) = (&space.bodies, space.bodies.row(record.slot), None::<Blow>);
-    let (capsule, own_shift) = (Capsule::new(space, row, record.start[0]), bodies.velocity_of(row) * seconds);
-    space.moving_within(capsule.bounds().swept(own_shift), &mut |other| {
+    let (capsule, own_shift) = (Capsule::new(space, record), bodies.velocity_of(row) * seconds);
+    space.moving_within(capsule.bounds().swept(own_shift).in_world(record.origin), &mut |other| {
         let forecast = forecasts.of(other.row);
         let travel = forecast.shift.length() + forecast.turn_metres;
         let is_strong = || match other.is_dynamic() {
@@ -94,7 +94,7 @@ fn first_blow(space: &Space<'_>, forecasts: Forecasts<'_>, record: &Record, seco
         {
             return;
         }
-        let start = space.centre_pose(other.row);
+        let start = space.centre_pose(other.row, record.origin);
         let motion = start.point_out(forecast.apply(start, 1.0).point_in(capsule.centre + own_shift)) - capsule.centre;
         let hit = Capsule { only: Some(other.key), ..capsule }.advance(motion);
         if let Some((touch, left)) = hit.filter(|hit| first.as_ref().is_none_or(|it| hit.1 > it.left)) {

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::Record;
 use super::crowd::Crowd;
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Vec3s, dispatch, set_lanes};
 use crate::physics::bodies::{BodyKind, traits};
@@ -12,6 +13,7 @@ use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::queries::{self, Hit, Ray};
 use crate::physics::shapes::{Core, Geometry, Piece, Surface, Triangle};
 use crate::physics::space::Space;
+use crate::position::Origin;
 
 /// A sweep may come this much nearer than the skin without a hit, so that sliding over a seam is not one.
 const GRAZE_METRES: f32 = 3e-4;
@@ -24,6 +26,8 @@ pub const MAX_SLIDES: usize = 6;
 pub struct Capsule<'a> {
     pub space: &'a Space<'a>,
     pub row: usize,
+    /// What its points are measured from.
+    pub origin: Origin,
     pub centre: Vec3,
     /// A body that it passes through for now.
     pub passing: Option<usize>,
@@ -46,8 +50,9 @@ pub struct Touch {
 }
 
 impl<'a> Capsule<'a> {
-    pub fn new(space: &'a Space<'a>, row: usize, centre: Vec3) -> Self {
-        Self { space, row, centre, passing: None, only: None, crowd: None, is_escaping: false }
+    pub fn new(space: &'a Space<'a>, record: &Record) -> Self {
+        let (row, origin, centre) = (space.bodies.row(record.slot), record.origin, record.start[0]);
+        Self { space, row, origin, centre, passing: None, only: None, crowd: None, is_escaping: false }
     }
 
     pub fn radius(&self) -> f32 {
@@ -135,7 +140,8 @@ impl<'a> Capsule<'a> {
 
     /// The first hit of a ray on what the capsule collides with.
     pub fn probe(&self, from: Vec3, direction: Vec3, length: f32) -> Option<Hit> {
-        queries::first_hit(self.space, &Ray::new(from, direction, length), &|other| self.collides_with(other))
+        let ray = Ray::starting(self.origin.position(from), direction, length);
+        queries::first_hit(self.space, &ray, &|other| self.collides_with(other))
     }
 
     /// For a capsule that is walled in, where each way out leads into something else.
@@ -193,16 +199,17 @@ impl<'a> Capsule<'a> {
                 Some(Some(surface)) => {
                     dispatch!(shapes.simd(), Self::each_triangle(self, (&surface, other), region, motion, visit))
                 }
-                Some(None) => shapes.pieces(other.shape(), other.pose(), Some(region), visit),
+                Some(None) => shapes.pieces(other.shape(), other.pose(self.origin), Some(region), visit),
                 None => {}
             }
         });
         match (self.only, self.crowd.and_then(|crowd| crowd.neighbours(&region))) {
             (Some(key), _) => visit(space.collider(key)),
-            (_, Some(keys)) => {
-                space.statics_within(region).chain(keys.iter().map(|&key| space.collider(key))).for_each(visit)
-            }
-            _ => space.all_within(region, visit),
+            (_, Some(keys)) => space
+                .statics_within(region.in_world(self.origin))
+                .chain(keys.iter().map(|&key| space.collider(key)))
+                .for_each(visit),
+            _ => space.all_within(region.in_world(self.origin), visit),
         }
     }
 
@@ -214,7 +221,7 @@ impl<'a> Capsule<'a> {
         motion: Option<Vec3>,
         visit: &mut dyn FnMut(&Piece<'_>),
     ) {
-        let (pose, shape) = (ground.pose(), RoundedBox::splat(self.space.own(self.row).shape().core_row()));
+        let (pose, shape) = (ground.pose(self.origin), RoundedBox::splat(self.space.own(self.row).shape().core_row()));
         let (own, mut batches) =
             (Pose::at(self.centre).relative_to(pose), surface.batches::<L>(pose.bounds_in(region)));
         let may_pass = self.is_escaping || self.space.bodies.is(ground.row, traits::ONE_WAY);

@@ -8,6 +8,7 @@ use crate::physics::colliders::{ColliderView, Key};
 use crate::physics::constants::{CHARACTER_SKIN_METRES as SKIN, PUSH_OUT_METRES_PER_SECOND};
 use crate::physics::geometry::Aabb;
 use crate::physics::space::Space;
+use crate::position::Origin;
 
 /// Turns by this between slots, so that those at one point all go different ways, and between ticks, since a wall may bar one.
 const GOLDEN_RADIANS: f32 = 2.399_963;
@@ -26,13 +27,19 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    pub fn around(space: &Space<'_>, row: usize, centre: Vec3, seconds: f32, tick: u32) -> Option<Self> {
+    pub fn around(
+        space: &Space<'_>,
+        row: usize,
+        (centre, origin): (Vec3, Origin),
+        seconds: f32,
+        tick: u32,
+    ) -> Option<Self> {
         let (own, mut away, mut overlaps) = (space.own(row), Vec2::ZERO, 0);
         let (radius, half_length) = (own.shape().radius, own.shape().half.y);
         let region = Aabb::around(centre, Vec3::new(2.5 * radius, 2.0 * (half_length + radius), 2.5 * radius));
         let (mut neighbours, mut count) = ([own.key; MOST_NEIGHBOURS], 0);
         let mut meet = |other: ColliderView<'_>| {
-            let (apart, shape) = (centre - Vec3::from_array(space.bodies.position.get(other.row)), other.shape());
+            let (apart, shape) = (centre - space.bodies.pose(other.row, origin).origin(), other.shape());
             let (above, reach) = (Lanes::max(apart.y.abs() - half_length - shape.half.y, 0.0), radius + shape.radius);
             let distance = Lanes::sqrt(apart.xz().length_squared());
             let overlaps =
@@ -46,7 +53,7 @@ impl Crowd {
             space.shapes.simd(),
             Space::moving_within_while(
                 space,
-                region,
+                region.in_world(origin),
                 #[inline(always)]
                 |other| {
                     if !space.bodies.is(other.row, traits::CHARACTER) {

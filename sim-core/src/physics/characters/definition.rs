@@ -2,10 +2,11 @@
 
 use core::f32::consts::FRAC_PI_4;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use crate::physics::constants::{MASS_KILOGRAMS, MAX_LOAD};
-use crate::physics::{BodyDef, BodyId, Shape};
+use crate::physics::{BodyDef, BodyId, Shape, WaterId};
+use crate::position::precise_position;
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -32,6 +33,8 @@ use crate::{Error, check};
 pub struct CharacterDef {
     /// Of its feet.
     pub position: Vec3,
+    /// What the position lost in rounding, far from the world's origin. [`at_precise`](Self::at_precise) sets both.
+    pub remainder: Vec3,
     /// The default is 0.3.
     pub radius: f32,
     /// From feet to crown: at least twice the radius. The default is 1.8.
@@ -46,6 +49,8 @@ pub struct CharacterDef {
     pub push_force: f32,
     /// How strongly gravity pulls it. The default is 1.
     pub gravity_scale: f32,
+    /// Whether water lifts and carries it, so that it swims with its shoulders out. The default is true.
+    pub floats: bool,
     /// As [a body's](BodyDef::layer).
     pub layer: u32,
     /// As [a body's](BodyDef::mask).
@@ -56,6 +61,7 @@ impl Default for CharacterDef {
     fn default() -> Self {
         Self {
             position: Vec3::ZERO,
+            remainder: Vec3::ZERO,
             radius: 0.3,
             height: 1.8,
             step_height: 0.3,
@@ -63,6 +69,7 @@ impl Default for CharacterDef {
             mass: 70.0,
             push_force: 500.0,
             gravity_scale: 1.0,
+            floats: true,
             layer: 1,
             mask: u32::MAX,
         }
@@ -70,8 +77,9 @@ impl Default for CharacterDef {
 }
 
 impl CharacterDef {
+    precise_position!();
+
     builders! {
-        at(position: Vec3),
         with_radius(radius: f32),
         with_height(height: f32),
         with_step_height(step_height: f32),
@@ -79,6 +87,7 @@ impl CharacterDef {
         with_mass(mass: f32),
         with_push_force(push_force: f32),
         with_gravity_scale(gravity_scale: f32),
+        with_floats(floats: bool),
         with_layer(layer: u32),
         with_mask(mask: u32),
     }
@@ -97,8 +106,8 @@ impl CharacterDef {
     /// It has no friction, so that it drags nothing along.
     pub(in crate::physics) fn body(&self) -> BodyDef {
         let half = 0.5 * self.height;
-        let capsule =
-            BodyDef::kinematic(Shape::capsule(self.radius, half - self.radius)).at(self.position + Vec3::Y * half);
+        let capsule = BodyDef::kinematic(Shape::capsule(self.radius, half - self.radius));
+        let capsule = capsule.at_precise(self.place().shifted(Vec3::Y * half).precise());
         capsule.with_friction(0.0).with_gravity_scale(self.gravity_scale).with_layer(self.layer).with_mask(self.mask)
     }
 }
@@ -109,6 +118,8 @@ impl CharacterDef {
 pub struct Character {
     /// Of its feet, which hover 2 mm above the ground.
     pub position: Vec3,
+    /// The same in double precision, for a large world.
+    pub precise_position: DVec3,
     /// How it really moved in the last tick, platform included.
     pub velocity: Vec3,
     /// The velocity that it tries to keep.
@@ -128,4 +139,10 @@ pub struct Character {
     pub blocked_by: Option<BodyId>,
     /// A kinematic or a heavier body that pinned it in the last tick, or came down on it, or one that it cannot get out of.
     pub crushed_by: Option<BodyId>,
+    /// The water that it is in.
+    pub water: Option<WaterId>,
+    /// The share of its height that is under water.
+    pub submerged: f32,
+    /// Whether more than half of it is, and it stands on nothing. It may [`jump`](crate::physics::Physics::jump) to dive or to climb out.
+    pub swimming: bool,
 }

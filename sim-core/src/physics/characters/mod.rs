@@ -10,6 +10,7 @@ mod crowd;
 mod definition;
 mod ground;
 mod stride;
+mod swimming;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -23,9 +24,11 @@ use super::contacts::Contacts;
 use super::parameters::Parameters;
 use super::space::{Adjacency, Space};
 use super::waking::wake;
+use super::water::WaterId;
 use crate::Capacities;
 use crate::memory::state::{Table, state};
 use crate::memory::stream::Stream;
+use crate::position::{Origin, Position};
 
 state! {
     pub(super) struct Characters<'r>(capacities: &Capacities) {
@@ -62,32 +65,61 @@ pub(super) struct Record {
     push: Vec3,
     pusher: BodyId,
     turned: f32,
-    /// Its centre at the start of the tick, in the world and in its ground's frame.
+    /// What its points are measured from in this tick.
+    origin: Origin,
+    /// Its centre at the start of the tick, from there and in its ground's frame.
     start: [Vec3; 2],
     /// The point of its ground that it stands on, from its own centre.
     foothold: Vec3,
+    floats: u32,
+    /// It names nothing where it is dry.
+    water: WaterId,
+    submerged: f32,
 }
 
 impl Record {
     pub fn configure(&mut self, definition: &CharacterDef) {
-        let CharacterDef { step_height, max_slope, mass, push_force, .. } = *definition;
+        let CharacterDef { step_height, max_slope, mass, push_force, floats, .. } = *definition;
         // A slope of just the limit is walkable, whatever the rounding.
-        *self = Self { step_height, max_slope, least_up: libm::cosf(max_slope) - 1e-4, mass, push_force, ..*self };
+        *self = Self {
+            step_height,
+            max_slope,
+            least_up: libm::cosf(max_slope) - 1e-4,
+            mass,
+            push_force,
+            floats: floats.into(),
+            ..*self
+        };
     }
 
     /// With its feet where they are now.
     pub fn definition(&self, space: &Space<'_>) -> CharacterDef {
         let (Self { step_height, max_slope, mass, push_force, .. }, row) = (*self, space.bodies.row(self.slot));
         let (shape, Filter { layer, mask }) = (space.own(row).shape(), space.own(row).filter());
-        let (position, radius, height) = (feet(space, row), shape.radius, 2.0 * (shape.radius + shape.half.y));
+        let (Position { rounded: position, remainder }, radius, height) =
+            (feet(space, row), shape.radius, 2.0 * (shape.radius + shape.half.y));
         let gravity_scale = space.bodies.extra(row).gravity_scale();
-        CharacterDef { position, radius, height, step_height, max_slope, mass, push_force, gravity_scale, layer, mask }
+        CharacterDef {
+            position,
+            remainder,
+            radius,
+            height,
+            step_height,
+            max_slope,
+            mass,
+            push_force,
+            gravity_scale,
+            floats: self.floats != 0,
+            layer,
+            mask,
+        }
     }
 
     pub fn state(&self, space: &Space<'_>) -> Character {
         let (row, living) = (space.bodies.row(self.slot), |body| space.bodies.find(body).ok().map(|_| body));
         Character {
-            position: feet(space, row),
+            position: feet(space, row).rounded,
+            precise_position: feet(space, row).precise(),
             velocity: space.bodies.velocity_of(row),
             walk: self.walk,
             drift: self.drift + self.knockback,
@@ -97,6 +129,9 @@ impl Record {
             turned: self.turned,
             blocked_by: living(self.blocked_by),
             crushed_by: living(self.crushed_by),
+            water: Some(self.water).filter(|_| self.submerged > 0.0),
+            submerged: self.submerged,
+            swimming: self.submerged > swimming::SWIMMING_SHARE && self.ground == BodyId::default(),
         }
     }
 
@@ -145,17 +180,17 @@ impl Characters<'_> {
     ) {
         for record in self.list.iter_mut() {
             let (bodies, row, seconds) = (&space.bodies, space.bodies.row(record.slot), parameters.tick_seconds);
-            let (centre, feet, mut velocity, mut carried) =
-                (bodies.pose(row).origin(), feet(space, row), Vec3::ZERO, Vec3::ZERO);
-            (record.start, record.turned) = ([centre; 2], 0.0);
+            let (origin, mut velocity, mut carried) = (bodies.origin(row), Vec3::ZERO, Vec3::ZERO);
+            let (centre, feet) = (bodies.pose(row, origin).origin(), feet(space, row).seen_from(origin));
+            (record.origin, record.start, record.turned) = (origin, [centre; 2], 0.0);
             (record.push, record.crushed_by) = (record.knockback * seconds, BodyId::default());
             if record.push == Vec3::ZERO {
                 record.pusher = BodyId::default();
             }
             if let Ok(ground) = bodies.find(record.ground) {
-                let pose = bodies.pose(ground);
+                let pose = bodies.pose(ground, origin);
                 let belt = pose.turn(bodies.extra(ground).surface_velocity);
-                velocity = (bodies.velocity_at(ground, feet) + belt).clamp_length_max(MAX_METRES_PER_SECOND);
+                velocity = (bodies.velocity_at(ground, feet, origin) + belt).clamp_length_max(MAX_METRES_PER_SECOND);
                 (record.drift, record.turned) = (velocity, bodies.spin_of(ground).y * seconds);
                 record.start[1] = pose.point_in(feet + belt * seconds);
                 carried = belt * seconds;
@@ -177,12 +212,12 @@ impl Characters<'_> {
     pub fn riders(&self, bodies: &Bodies<'_>) -> impl Iterator<Item = (usize, Vec3, f32)> {
         self.list.iter().filter_map(|record| {
             let row = bodies.find(record.ground).ok().filter(|&row| row < bodies.awake() && bodies.is_dynamic(row))?;
-            Some((row, record.start[0] + record.foothold - bodies.centre(row), record.mass))
+            Some((row, record.start[0] + record.foothold - bodies.centre(row, record.origin), record.mass))
         })
     }
 }
 
-fn feet(space: &Space<'_>, row: usize) -> Vec3 {
+fn feet(space: &Space<'_>, row: usize) -> Position {
     let shape = space.own(row).shape();
-    space.bodies.pose(row).origin() - Vec3::Y * (shape.half.y + shape.radius)
+    space.bodies.place(row).shifted(Vec3::NEG_Y * (shape.half.y + shape.radius))
 }

@@ -43,12 +43,12 @@ type Walls = [Option<Touch>; MAX_SLIDES];
 /// `tick` counts round a short cycle. It is `None` if no other character is near.
 pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record, tick: Option<u32>) -> Outcome {
     let (mut record, row, seconds) = (*before, space.bodies.row(before.slot), parameters.tick_seconds);
-    let crowd = tick.and_then(|tick| Crowd::around(space, row, record.start[0], seconds, tick));
-    let mut capsule = Capsule { crowd: crowd.as_ref(), ..Capsule::new(space, row, record.start[0]) };
+    let crowd = tick.and_then(|tick| Crowd::around(space, row, (record.start[0], record.origin), seconds, tick));
+    let mut capsule = Capsule { crowd: crowd.as_ref(), ..Capsule::new(space, before) };
     let gravity = parameters.gravity.y * space.bodies.extra(row).gravity_scale();
     let ground = space.bodies.find(record.ground).ok().filter(|_| gravity <= 0.0);
     if let Some(ground) = ground.filter(|_| record.drift != Vec3::ZERO || record.turned != 0.0) {
-        let carried = space.bodies.pose(ground).point_out(record.start[1]) - capsule.feet();
+        let carried = space.bodies.pose(ground, record.origin).point_out(record.start[1]) - capsule.feet();
         capsule.passing = Some(ground);
         capsule.slide(carried, |_, _| false);
         capsule.passing = None;
@@ -85,7 +85,7 @@ pub fn take(space: &Space<'_>, parameters: &Parameters, before: &Record, tick: O
 
 /// How far it would get, if it were pushed by `push`.
 pub fn room_for(space: &Space<'_>, record: &Record, push: Vec3) -> Vec3 {
-    let mut capsule = Capsule::new(space, space.bodies.row(record.slot), record.start[0]);
+    let mut capsule = Capsule::new(space, record);
     be_pushed(&mut capsule, record, push);
     capsule.centre - record.start[0]
 }

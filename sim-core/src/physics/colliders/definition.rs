@@ -1,7 +1,7 @@
 //! How a game describes, names and reads a collider.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use crate::memory::slots::Handle;
 use crate::physics::bodies::{BodyDef, BodyId};
@@ -147,6 +147,8 @@ pub struct Collider {
     pub shape: Shape,
     /// In the world.
     pub position: Vec3,
+    /// The same in double precision, for a large world.
+    pub precise_position: DVec3,
     /// In the world.
     pub rotation: Quat,
 }

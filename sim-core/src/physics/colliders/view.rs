@@ -4,6 +4,7 @@ use super::{Assembly, Attachment, ColliderId, ColliderRows, Colliders, Filter, F
 use crate::physics::bodies::Bodies;
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::PackedShape;
+use crate::position::Origin;
 
 #[derive(Clone, Copy)]
 pub struct ColliderView<'a> {
@@ -99,10 +100,27 @@ impl<'a> ColliderView<'a> {
         self.attachment().map_or(Pose::IDENTITY, Attachment::pose)
     }
 
-    /// In the world.
+    /// In the world, measured from `origin`.
     #[inline(always)]
-    pub fn pose(self) -> Pose<f32> {
-        self.pose_with(self.bodies.pose(self.row))
+    pub fn pose(self, origin: Origin) -> Pose<f32> {
+        self.pose_with(self.bodies.pose(self.row, origin))
+    }
+
+    /// Its pose with its body at the origin, to turn directions.
+    pub fn axes(self) -> Pose<f32> {
+        self.pose_with(self.bodies.axes(self.row))
+    }
+
+    /// What to measure from, around it.
+    #[inline(always)]
+    pub fn origin(self) -> Origin {
+        self.bodies.origin(self.row)
+    }
+
+    /// The same for a pair, in either order.
+    #[inline(always)]
+    pub fn origin_with(self, other: Self) -> Origin {
+        self.bodies.origin_of_pair([self.row, other.row])
     }
 
     /// With its body at `body`.

@@ -54,7 +54,7 @@ impl<'a> Approach<'a> {
         let (rows, thickness) = (colliders.map(|it| it.row), least_thickness(colliders));
         let allowed = |share: f32| (share * thickness).clamp(LEAST_SINKING_METRES, SWEEP_OVERLAP_METRES);
         let sliding_sinking = allowed(SLIDING_SINKING_SHARE) - Lanes::min(gap, 0.0);
-        let starts = rows.map(|row| space.centre_pose(row));
+        let starts = rows.map(|row| space.centre_pose(row, space.bodies.origin_of_pair(rows)));
         Self {
             colliders,
             centres: rows.map(|row| space.bodies.extra(row).centre),
@@ -106,7 +106,8 @@ impl<'a> Approach<'a> {
         let at = |side: usize, stretch: f32| self.motions[side].apply(self.poses[side], left * stretch / stretches);
         let frame_at = |stretch: f32| other.pose_with(at(frame, stretch).then(Pose::at(-self.centres[frame])));
         (0..stretches as u32).map(|it| it as f32).find_map(|stretch| {
-            let whole = Sweep::between(space, colliders[own].row, at(own, stretch), at(own, stretch + 1.0));
+            let (ends, origin) = ([at(own, stretch), at(own, stretch + 1.0)], colliders[own].origin_with(other));
+            let whole = Sweep::between(space, colliders[own].row, ends, origin);
             let mut seen = whole.of_part(colliders[own]).relative_to(frame_at(stretch), frame_at(stretch + 1.0));
             seen.path.sinking = self.sinking;
             let seen =

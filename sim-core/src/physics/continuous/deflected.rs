@@ -73,7 +73,8 @@ fn is_fast(space: &Space<'_>, row: usize) -> bool {
 fn strays<'a>(space: &Space<'_>, start_rotations: &[[f32; 4]], marks: &[u8], scratch: &'a Arena<'_>) -> &'a [Entry] {
     let (entries, mut count) = (scratch.scratch::<Entry>(space.bodies.awake()), 0);
     for row in (0..marks.len()).filter(|&row| marks[row] & STRAYED != 0) {
-        entries[count] = Entry { bounds: Sweep::new(space, row, start_rotations[row]).bounds(), row: row as u32 };
+        let sweep = Sweep::new(space, row, start_rotations[row], space.bodies.origin(row));
+        entries[count] = Entry { bounds: sweep.bounds().in_world(sweep.origin), row: row as u32 };
         count += 1;
     }
     PackedTree::sort(&mut entries[..count]);
@@ -86,17 +87,17 @@ fn first_hit(
     start_rotations: &[[f32; 4]],
     (tree, strays, marks): (PackedTree<'_>, &[Entry], &[u8]),
 ) -> Option<MovingHit> {
-    let (whole, mut first) = (Sweep::new(space, row, start_rotations[row]), None);
+    let (whole, mut first) = (Sweep::new(space, row, start_rotations[row], space.bodies.origin(row)), None);
     for own in solids(space, row) {
         let (part, waiting) = (whole.of_part(own), [own.key; MOST_MEETINGS]);
         let (bounds, mut search) =
             (part.bounds(), Search { space, start_rotations, own, part, waiting, count: 0, first });
-        space.moving_within(bounds.grown(SWEEP_METRES), &mut |other| {
+        space.moving_within(bounds.grown(SWEEP_METRES).in_world(whole.origin), &mut |other| {
             if marks.get(other.row).is_none_or(|marks| marks & STRAYED == 0) {
                 search.consider(other);
             }
         });
-        space.shapes.leaves_in(tree, bounds, &mut |leaf| {
+        space.shapes.leaves_in(tree, bounds.in_world(whole.origin), &mut |leaf| {
             solids(space, strays[leaf].row as usize).for_each(|other| search.consider(other));
         });
         search.sweep_waiting();
@@ -166,7 +167,7 @@ impl<'a> Search<'a> {
 
     /// Over the tick that has been solved.
     fn course_of(&self, collider: ColliderView<'_>) -> Course {
-        let (bodies, end) = (&self.space.bodies, self.space.centre_pose(collider.row));
+        let (bodies, end) = (&self.space.bodies, self.space.centre_pose(collider.row, self.part.origin));
         let start = self.start_rotations.get(collider.row).filter(|_| collider.row < bodies.awake());
         let (start, travel) =
             start.map_or((end.rotation, Zeroable::zeroed()), |&it| (Quats::from_row(it), bodies.travel[collider.row]));
@@ -186,9 +187,10 @@ impl<'a> Search<'a> {
     /// Of the whole shape, or else of the ball at its centre.
     fn sweep(&mut self, other: ColliderView<'_>, is_whole: bool) {
         let (space, safe) = (self.space, safe_metres(self.own.shape().thickness));
-        let start = || Sweep::new(space, other.row, self.start_rotations[other.row]).start_pose();
-        let start = if other.row < space.bodies.awake() { other.pose_with(start()) } else { other.pose() };
-        let seen = if is_whole { self.part } else { self.part.inner_ball() }.relative_to(start, other.pose());
+        let end = other.pose(self.part.origin);
+        let start = || Sweep::new(space, other.row, self.start_rotations[other.row], self.part.origin).start_pose();
+        let start = if other.row < space.bodies.awake() { other.pose_with(start()) } else { end };
+        let seen = if is_whole { self.part } else { self.part.inner_ball() }.relative_to(start, end);
         let Hit { fraction, normal } =
             if seen.reach() >= safe { seen.first_hit(other, seen.bounds()) } else { Hit::NONE };
         // What only spins against a surface would hang there, so it turns freely.
@@ -202,11 +204,12 @@ impl<'a> Search<'a> {
 
 /// The solver sees only the spin that lifts each point clear, and the net undoes that turn. So the centre would come on for ever.
 fn stop_centre(space: &mut Space<'_>, row: usize, hit: &MovingHit) {
-    let (other, normal) = (space.row(hit.other), space.collider(hit.other).pose().turn(hit.normal));
+    let (other, normal) = (space.row(hit.other), space.collider(hit.other).axes().turn(hit.normal));
     let bodies = &mut space.bodies;
-    let (arm, gives_way) =
-        (bodies.centre(row) - bodies.centre(other), other < bodies.awake() && bodies.is_dynamic(other));
-    let approach = (bodies.velocity_of(row) - bodies.velocity_at(other, bodies.centre(row))).dot(normal);
+    let origin = bodies.origin(row);
+    let centre = bodies.centre(row, origin);
+    let (arm, gives_way) = (centre - bodies.centre(other, origin), other < bodies.awake() && bodies.is_dynamic(other));
+    let approach = (bodies.velocity_of(row) - bodies.velocity_at(other, centre, origin)).dot(normal);
     let inverse_mass = bodies.inverse_effective_mass(row, Vec3::ZERO, normal)
         + if gives_way { bodies.inverse_effective_mass(other, arm, normal) } else { 0.0 };
     let impulse = normal * (Lanes::max(approach, 0.0) * inverse_mass.recip_above(1e-30));
@@ -218,10 +221,10 @@ fn stop_centre(space: &mut Space<'_>, row: usize, hit: &MovingHit) {
 
 /// The body that was struck goes on for the rest of the tick, and takes the swept one with it, but not through a wall.
 fn carry(space: &mut Space<'_>, parameters: &Parameters, row: usize, start_rotation: [f32; 4], hit: &MovingHit) {
-    let shift = (space.collider(hit.other).pose().point_out(hit.place) - space.bodies.centre(row))
+    let origin = space.bodies.origin(row);
+    let shift = (space.collider(hit.other).pose(origin).point_out(hit.place) - space.bodies.centre(row, origin))
         * space.bodies.extra(row).movement;
-    let position = space.bodies.pose(row).origin() + shift;
-    space.bodies.position.set(row, position.to_array());
+    space.bodies.set_place(row, space.bodies.place(row).shifted(shift));
     space.bodies.travel[row].shift += shift;
     let [shape, centre] = sweep_near_statics(space, row, start_rotation, false, false);
     let fraction = Lanes::min(shape.fraction, centre.fraction);

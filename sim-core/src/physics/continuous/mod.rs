@@ -132,7 +132,7 @@ fn metres_astray(space: &Space<'_>, row: usize, forecast: &Forecast, start_rotat
     let (by_shift, mut by_turn) = (travel.shift.distance(forecast.shift), travel.turn_metres + forecast.turn_metres);
     if forecast.turn_metres > 0.0 && by_shift + by_turn > safe_metres(shape.thickness) {
         let foreseen = Quats::from_turn(Vec3s::splat(forecast.turn)) * Quats::from_row(start_rotation);
-        let error = 2.0 * (foreseen.conjugate() * space.bodies.pose(row).rotation).xyz.length();
+        let error = 2.0 * (foreseen.conjugate() * space.bodies.axes(row).rotation).xyz.length();
         // A contact follows a turn only to first order.
         let unforeseen = error * (shape.half.length() + space.bodies.extra(row).eccentricity)
             + forecast.turn_metres * 2.0 * forecast.turn.length();
@@ -164,8 +164,9 @@ fn sweep_statics(space: &Space<'_>, row: usize, start_rotation: [f32; 4], is_joi
         // However it turned, it stayed inside this ball.
         let reach =
             (shape.half + (space.envelope_middle(row) - bodies.extra(row).centre).abs()).length() + shape.radius;
-        let ball = Aabb::around(bodies.centre(row), Vec3::splat(reach));
-        if space.statics.overlapping(ball.swept(-travel.shift)).next().is_none() {
+        let origin = bodies.origin(row);
+        let ball = Aabb::around(bodies.centre(row, origin), Vec3::splat(reach));
+        if space.statics.overlapping(ball.swept(-travel.shift).in_world(origin)).next().is_none() {
             return [Hit::NONE; 2];
         }
     }
@@ -179,7 +180,7 @@ fn sweep_near_statics(
     is_slow: bool,
     is_jointed: bool,
 ) -> Hits {
-    let (bodies, sweep) = (&space.bodies, Sweep::new(space, row, start_rotation));
+    let (bodies, sweep) = (&space.bodies, Sweep::new(space, row, start_rotation, space.bodies.origin(row)));
     let Some(first) = solids(space, row).next().map(|first| sweep.of_part(first)) else { return [Hit::NONE; 2] };
     let of_centre = |is_wanted: bool| if is_wanted { first.inner_ball().first_static_hit() } else { Hit::NONE };
     if is_slow || is_jointed && first.has_solid_centre() {
@@ -218,7 +219,8 @@ fn stop(
     fraction: f32,
     turned: f32,
 ) {
-    let (path, extra) = (Sweep::new(space, row, start_rotation).path, *space.bodies.extra(row));
+    let origin = space.bodies.origin(row);
+    let (path, extra) = (Sweep::new(space, row, start_rotation, origin).path, *space.bodies.extra(row));
     let vector = |values| Vec3s::<f32>::splat(Vec3::from_array(values));
     let bodies = &mut space.bodies;
     let inertia = (vector(bodies.inverse_inertia.get(row)), Quats::from_row(extra.axes));
@@ -227,7 +229,7 @@ fn stop(
     let direct = || path.start.rotation.nlerp(path.end.rotation, turned);
     let rotation = if extra.turning == Vec3::ONE { path.at(turned).rotation.normalized() } else { direct() };
     let pose = Pose { rotation, ..path.at(fraction) };
-    bodies.position.set(row, pose.point_out(-extra.centre).to_array());
+    bodies.set_place(row, origin.position(pose.point_out(-extra.centre)));
     bodies.rotation.set(row, pose.rotation.to_row());
     bodies.spin.set(row, (spin * extra.turning).to_array());
     bodies.travel[row].shift *= fraction;

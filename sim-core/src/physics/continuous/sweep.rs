@@ -12,6 +12,7 @@ use crate::physics::constants::LANDING_METRES;
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{Convex, Geometry, PackedShape, Piece, ShapeKind, Surface};
 use crate::physics::space::Space;
+use crate::position::Origin;
 
 /// The fraction of its path that a shape may travel, and the normal toward what it meets there.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -43,6 +44,8 @@ impl Hit {
 pub struct Sweep<'a> {
     space: &'a Space<'a>,
     collider: ColliderView<'a>,
+    /// What the path is measured from.
+    pub origin: Origin,
     /// Of the point that its body turns about.
     pub path: Path,
     /// The collider's, unless this is the inner ball.
@@ -59,18 +62,14 @@ pub struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     /// Of a whole body, over the tick that has been solved. Only if that has a sole collider can it hit anything: see [`of_part`](Self::of_part).
-    pub fn new(space: &'a Space<'a>, row: usize, start_rotation: [f32; 4]) -> Self {
-        let end = space.centre_pose(row);
-        Self::between(
-            space,
-            row,
-            Pose::new(end.origin() - space.bodies.travel[row].shift, Quats::from_row(start_rotation)),
-            end,
-        )
+    pub fn new(space: &'a Space<'a>, row: usize, start_rotation: [f32; 4], origin: Origin) -> Self {
+        let end = space.centre_pose(row, origin);
+        let start = Pose::new(end.origin() - space.bodies.travel[row].shift, Quats::from_row(start_rotation));
+        Self::between(space, row, [start, end], origin)
     }
 
     /// The same, for any two poses of its centre.
-    pub fn between(space: &'a Space<'a>, row: usize, start: Pose<f32>, end: Pose<f32>) -> Self {
+    pub fn between(space: &'a Space<'a>, row: usize, [start, end]: [Pose<f32>; 2], origin: Origin) -> Self {
         let (collider, centre) = (space.own(row), space.bodies.extra(row).centre);
         let shape = *collider.shape();
         let is_own_envelope = shape.kind().core().is_some() && centre == Vec3::ZERO;
@@ -82,7 +81,18 @@ impl<'a> Sweep<'a> {
             && shape.geometry().is_some_and(|it| it.rolling_radius() > 0.0);
         let path = Path::new(start, end, &envelope, is_round_about_y);
         let pose = Pose::at(-centre);
-        Self { space, collider, path, shape, pose, envelope, is_own_envelope, is_round_about_y, least_metres: 0.0 }
+        Self {
+            space,
+            collider,
+            origin,
+            path,
+            shape,
+            pose,
+            envelope,
+            is_own_envelope,
+            is_round_about_y,
+            least_metres: 0.0,
+        }
     }
 
     pub fn ignoring_parts_under(self, least_metres: f32) -> Self {
@@ -143,8 +153,10 @@ impl<'a> Sweep<'a> {
 
     pub fn first_static_hit(&self) -> Hit {
         let (space, bounds, mut first) = (self.space, self.bounds(), Hit::NONE);
-        for other in space.statics_within(bounds).filter(|&other| space.may_collide(self.collider, other)) {
-            let pose = other.pose();
+        for other in
+            space.statics_within(bounds.in_world(self.origin)).filter(|&other| space.may_collide(self.collider, other))
+        {
+            let pose = other.pose(self.origin);
             // A level is seldom moved or turned.
             let hit = if pose.is_identity() {
                 self.first_hit(other, bounds)
@@ -195,7 +207,7 @@ impl<'a> Sweep<'a> {
 
     /// Whether one-way bodies let this be a hit.
     fn may_land(&self, other: ColliderView<'_>, own: &Piece<'_>, piece: &Piece<'_>, normal: Vec3) -> bool {
-        let normal = other.pose().turn(normal);
+        let normal = other.axes().turn(normal);
         own.axis(piece).separation > -LANDING_METRES
             && self.space.bodies.is_solid_toward(other.row, -normal)
             && self.space.bodies.is_solid_toward(self.collider.row, normal)

@@ -82,14 +82,14 @@ impl Editor<'_, '_> {
         }
         // Normalising it again might change its bits.
         let rotation = if body.rotation == before.rotation {
-            self.space.bodies.pose(row).rotation
+            self.space.bodies.axes(row).rotation
         } else {
             check::rotation(body.rotation)?
         };
-        let drive = |it: &BodyDef| (it.kind, it.position, it.velocity, it.spin);
+        let drive = |it: &BodyDef| (it.kind, it.place(), it.velocity, it.spin);
         let arriving = if drive(body) == drive(before) { self.space.bodies.flags[row] & ARRIVING } else { 0 };
         let contact =
-            |it: &BodyDef| (it.kind, it.position, it.rotation, it.one_way, ColliderDef::of_body(it).with_density(0.0));
+            |it: &BodyDef| (it.kind, it.place(), it.rotation, it.one_way, ColliderDef::of_body(it).with_density(0.0));
         let ends_pairs = contact(body) != contact(before);
 
         let row = self.take_out(slot, ends_pairs);
@@ -137,7 +137,7 @@ impl Editor<'_, '_> {
         let kept = bodies.class[row].traits & (traits::CHARACTER | traits::LINKED);
         bodies.class[row] = Class::of(body);
         bodies.class[row].traits |= kept;
-        bodies.position.set(row, body.position.to_array());
+        bodies.set_place(row, body.place());
         bodies.rotation.set(row, rotation.to_row());
         bodies.still_seconds.set(row, [0.0]);
         (bodies.travel[row], bodies.rest[row]) = Zeroable::zeroed();

@@ -85,6 +85,7 @@ impl<'a, 'r> Editor<'a, 'r> {
         self.space.colliders.sensors.set_member(key, is_sensor);
         *self.space.colliders.has_new_sensors |= u32::from(is_sensor);
         if is_solid_static && self.has_ticked {
+            self.space.disturbances.add(bounds);
             waking::wake_within(self.space, self.contacts, bounds);
             self.space.search_afresh_within(bounds);
         }
@@ -98,6 +99,9 @@ impl<'a, 'r> Editor<'a, 'r> {
             self.space.shape_uses.release(shape.slot());
         }
         self.space.colliders.sensors.set_member(key, false);
+        if !self.space.collider(key).is(flags::SENSOR) {
+            self.space.disturbances.add(bounds);
+        }
         if self.is_solid_static(key) {
             waking::wake_within(self.space, self.contacts, bounds);
         }

@@ -1,7 +1,7 @@
 //! Impacts. They are listed before the solver, while the bodies still have their speed, and it then adds their impulses.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::contacts::{manifolds, watched};
 use super::debris::{refund_to_all_behind, spread_blows};
@@ -15,6 +15,7 @@ use crate::physics::contacts::{Contacts, Pair, link_marks};
 use crate::physics::parameters::Parameters;
 use crate::physics::space::Space;
 use crate::physics::waking::wake;
+use crate::position::Position;
 use crate::{Dropped, Error};
 
 /// The solver starts to slow a point that will meet the surface within this many ticks.
@@ -44,6 +45,8 @@ pub struct Impact {
     pub speed: f32,
     /// Along the normal, in newton seconds: all that stopped them, and all that threw them apart.
     pub impulse: f32,
+    /// What the point lost in rounding.
+    remainder: Vec3,
     /// The whole impulse that `b` has had so far, friction included. A meeting at the very end of a tick is not over yet.
     applied: Vec3,
     /// To the point, from each body's centre as that was then.
@@ -53,6 +56,11 @@ pub struct Impact {
 }
 
 impl Impact {
+    /// The point in double precision, for a large world.
+    pub fn precise_point(&self) -> DVec3 {
+        Position { rounded: self.point, remainder: self.remainder }.precise()
+    }
+
     fn pair(&self) -> Contact {
         let Self { a, b, collider_a, collider_b, .. } = *self;
         Contact { a, b, collider_a, collider_b }
@@ -195,19 +203,21 @@ fn pass_on(
     let debris = rows[(0..2).find(|&side| is_debris(side) && blows[rows[side]] > 0.0)?];
     let (Contact { a, b, collider_a, collider_b }, manifold) =
         (watched(space, pair)?, manifolds(contacts, pair).next()?);
-    let point = space.bodies.pose(rows[0]).origin() + Vec3::from(manifold.anchor[0]);
+    let origin = space.bodies.origin_of_pair(rows);
+    let point = space.bodies.pose(rows[0], origin).origin() + Vec3::from(manifold.anchor[0]);
     let normal = Vec3::from(manifold.normal) * if space.bodies.id(rows[0]) == a { 1.0 } else { -1.0 };
-    let arms = [a, b].map(|body| point - space.bodies.centre(space.bodies.row(body.slot())));
+    let arms = [a, b].map(|body| point - space.bodies.centre(space.bodies.row(body.slot()), origin));
     let least_impulse = space.bodies.mass(debris) * parameters.impact_speed
         + 2.0 * link.sustained_load * parameters.tick_seconds
         + 1e-20;
-    let speed = blows[debris];
+    let (speed, Position { rounded: point, remainder }) = (blows[debris], origin.position(point));
     Some(Impact {
         a,
         b,
         collider_a,
         collider_b,
         point,
+        remainder,
         normal,
         speed,
         impulse: 0.0,
@@ -225,11 +235,11 @@ fn hardest_impact(
     names: Contact,
 ) -> Option<Impact> {
     let (bodies, [first, second]) = (&space.bodies, [pair.a, pair.b].map(|key| space.row(key)));
-    let mut hardest: Option<Impact> = None;
+    let (origin, mut hardest) = (bodies.origin_of_pair([first, second]), None::<Impact>);
     for manifold in manifolds(contacts, pair) {
         let (normal, rows) = (Vec3::from(manifold.normal), [first, second]);
         // A foreseen contact's anchors are as they will be at the impact, when the bodies are elsewhere.
-        let centres = rows.map(|row| bodies.centre(row) - bodies.pose(row).origin());
+        let centres = rows.map(|row| bodies.centre(row, origin) - bodies.pose(row, origin).origin());
         let arms =
             manifold.anchor.map(|it| [Vec3::from(it) - centres[0], Vec3::from(it + manifold.offset) - centres[1]]);
         let speeds = [0, 1, 2, 3].map(|index| {
@@ -244,9 +254,10 @@ fn hardest_impact(
             let hard = || (0..4).filter(|&index| speeds[index] > 0.99 * speed);
             let arms = [0, 1].map(|side| hard().map(|index| arms[index][side]).sum::<Vec3>() / hard().count() as f32);
             let gap = hard().map(|index| manifold.separation[index]).fold(f32::MAX, Lanes::min);
-            let point = bodies.centre(first)
+            let point = bodies.centre(first, origin)
                 + bodies.velocity_of(first) * (Lanes::max(gap, 0.0) * speed.recip_above(0.0))
                 + arms[0];
+            let Position { rounded: point, remainder } = origin.position(point);
             let Contact { a, b, collider_a, collider_b } = names;
             let (normal, arms) = if bodies.id(first) == a { (normal, arms) } else { (-normal, [arms[1], arms[0]]) };
             hardest = Some(Impact {
@@ -255,6 +266,7 @@ fn hardest_impact(
                 collider_a,
                 collider_b,
                 point,
+                remainder,
                 normal,
                 speed,
                 impulse: 0.0,

@@ -157,14 +157,17 @@ impl Looks<'_> {
     fn along_path(&self, row: usize, shift: Vec3, found: Found<'_>) {
         let space = self.space;
         for own in space.colliders_of(row) {
-            space.all_within(space.tight_bounds(own).swept(-shift), &mut |sensor| {
-                if self.senses(sensor, own)
-                    && !sensor.bounds().swept(-shift_of(space, sensor.row)).overlaps(own.bounds())
-                    && crossed(space, sensor, own)
-                {
-                    found(sensor, own);
-                }
-            });
+            space.all_within(
+                space.tight_bounds(own, own.origin()).swept(-shift).in_world(own.origin()),
+                &mut |sensor| {
+                    if self.senses(sensor, own)
+                        && !sensor.bounds().swept(-shift_of(space, sensor.row)).overlaps(own.bounds())
+                        && crossed(space, sensor, own)
+                    {
+                        found(sensor, own);
+                    }
+                },
+            );
         }
     }
 
@@ -173,8 +176,9 @@ impl Looks<'_> {
     }
 
     fn holds(&self, sensor: ColliderView<'_>, other: ColliderView<'_>) -> bool {
+        let posed = |collider| Posed::of(collider, other.origin());
         self.senses(sensor, other)
-            && (Posed::of(other).overlaps(&Posed::of(sensor), &self.space.shapes) || crossed(self.space, sensor, other))
+            && (posed(other).overlaps(&posed(sensor), &self.space.shapes) || crossed(self.space, sensor, other))
     }
 }
 
@@ -184,10 +188,11 @@ fn shift_of(space: &Space<'_>, row: usize) -> Vec3 {
 
 /// Whether they met between two looks, as they may if they moved further against each other than one of them is thick.
 fn crossed(space: &Space<'_>, sensor: ColliderView<'_>, other: ColliderView<'_>) -> bool {
-    let (shift, end, mut reach) = (shift_of(space, other.row) - shift_of(space, sensor.row), Posed::of(other), 1.0);
+    let (shift, end, mut reach) =
+        (shift_of(space, other.row) - shift_of(space, sensor.row), Posed::of(other, other.origin()), 1.0);
     if shift.length() > other.shape().thickness {
         let start = Posed { pose: end.pose.shifted(-shift), ..end };
-        start.cast(&Posed::of(sensor), &space.shapes, (shift, &mut reach), &mut |_, _, _| ());
+        start.cast(&Posed::of(sensor, end.origin), &space.shapes, (shift, &mut reach), &mut |_, _, _| ());
     }
     reach > 0.0 && reach < 1.0
 }

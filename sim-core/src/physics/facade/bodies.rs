@@ -1,12 +1,13 @@
 //! Creating, reading, changing and removing bodies.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{DVec3, Mat3, Quat, Vec3};
 
 use super::Physics;
 use crate::physics::bodies::{ARRIVING, Body, BodyDef, BodyId, BodyKind, BodyStreams, Owner, traits};
 use crate::physics::colliders::{ColliderDef, flags::SENSOR};
 use crate::physics::editing::Editor;
 use crate::physics::shapes::Shape;
+use crate::position::{Origin, Position};
 use crate::{Capacity, Error, Transform};
 
 impl Physics<'_> {
@@ -49,6 +50,8 @@ impl Physics<'_> {
         let editor = &mut Editor::new(&mut self.space, &mut self.contacts);
         self.joints.remove_all_of(body.slot(), editor);
         editor.remove(body.slot());
+        self.vehicles.remove(body.slot());
+        self.water.set_wave(body.slot(), None)?;
         self.owners.clear(body.index());
         self.history.forget(body.slot());
         Ok(())
@@ -82,8 +85,8 @@ impl Physics<'_> {
     }
 
     /// Puts a body somewhere else at once, with no sweep. It keeps its velocity.
-    pub fn teleport(&mut self, body: BodyId, position: Vec3, rotation: Quat) -> Result<(), Error> {
-        let mut definition = self.definition(body)?.at(position).with_rotation(rotation);
+    pub fn teleport(&mut self, body: BodyId, position: impl Into<DVec3>, rotation: Quat) -> Result<(), Error> {
+        let mut definition = self.definition(body)?.at_precise(position.into()).with_rotation(rotation);
         if self.space.bodies.flags[self.space.bodies.find(body)?] & ARRIVING != 0 {
             (definition.velocity, definition.spin) = (Vec3::ZERO, Vec3::ZERO);
         }
@@ -123,11 +126,14 @@ impl Physics<'_> {
     /// One body's state.
     pub fn body(&self, body: BodyId) -> Result<Body, Error> {
         let (bodies, row) = (&self.space.bodies, self.space.bodies.find(body)?);
+        let centre = bodies.origin(row).position(bodies.centre(row, bodies.origin(row)));
         Ok(Body {
             kind: bodies.kind(row),
             position: Vec3::from_array(bodies.position.get(row)),
+            precise_position: bodies.place(row).precise(),
             rotation: Quat::from_array(bodies.rotation.get(row)),
-            centre_of_mass: bodies.centre(row),
+            centre_of_mass: centre.rounded,
+            precise_centre_of_mass: centre.precise(),
             velocity: bodies.velocity_of(row),
             spin: bodies.spin_of(row),
             mass: bodies.mass(row),
@@ -139,9 +145,10 @@ impl Physics<'_> {
     /// [colliders](Self::colliders) that were given apart: with those, its shape is [`Shape::Empty`].
     pub fn definition(&self, body: BodyId) -> Result<BodyDef, Error> {
         let (bodies, row) = (&self.space.bodies, self.space.bodies.find(body)?);
-        let Body { kind, position, rotation, velocity, spin, .. } = self.body(body)?;
-        let events = bodies.is(row, traits::WATCHED);
-        let mut definition = BodyDef { position, rotation, velocity, spin, events, ..BodyDef::new(kind, Shape::Empty) };
+        let Body { kind, rotation, velocity, spin, .. } = self.body(body)?;
+        let (Position { rounded: position, remainder }, events) = (bodies.place(row), bodies.is(row, traits::WATCHED));
+        let mut definition =
+            BodyDef { position, remainder, rotation, velocity, spin, events, ..BodyDef::new(kind, Shape::Empty) };
         self.space.own(row).record().definition(&self.space.shapes).describe(&mut definition);
         bodies.extra(row).describe(&mut definition);
         Ok(definition)
@@ -158,7 +165,12 @@ impl Physics<'_> {
     /// It is simply where the body is if that has just been created, teleported or restored, or if the world has no
     /// [`draw_bytes`](crate::Capacities::draw_bytes).
     pub fn interpolated(&self, body: BodyId, fraction: f32) -> Result<Transform, Error> {
-        Ok(self.history.interpolate(&self.space.bodies, self.space.bodies.find(body)?, fraction))
+        self.interpolated_from(Vec3::ZERO, body, fraction)
+    }
+
+    /// The same, measured from `origin`, such as a camera's in a large world.
+    pub fn interpolated_from(&self, origin: Vec3, body: BodyId, fraction: f32) -> Result<Transform, Error> {
+        Ok(self.history.interpolate(&self.space.bodies, self.space.bodies.find(body)?, fraction, Origin(origin)))
     }
 
     /// Whether the handle names a living body.
@@ -177,6 +189,7 @@ impl Physics<'_> {
         BodyStreams {
             awake: bodies.awake(),
             position: bodies.position.columns(rows),
+            remainder: bodies.remainder.columns(rows),
             rotation: bodies.rotation.columns(rows),
             velocity: bodies.velocity.columns(rows),
             spin: bodies.spin.columns(rows),
@@ -189,7 +202,10 @@ impl Physics<'_> {
         let colliders = rows
             .flat_map(|row| self.space.colliders_of(row))
             .filter(|it| !it.is(SENSOR) && it.filter().layer & mask != 0);
-        colliders.map(|it| self.space.tight_bounds(it)).reduce(|all, one| all.union(one)).map(|all| [all.min, all.max])
+        colliders
+            .map(|it| self.space.tight_bounds(it, Origin::WORLD))
+            .reduce(|all, one| all.union(one))
+            .map(|all| [all.min, all.max])
     }
 
     pub(crate) fn put_owner(&mut self, body: BodyId, owner: Owner, origin: u32) -> Result<(), Error> {

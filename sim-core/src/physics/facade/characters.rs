@@ -36,7 +36,7 @@ impl Physics<'_> {
     /// Changes a character, to crouch for one. If its feet are put somewhere else, it starts there at rest.
     pub fn redefine_character(&mut self, character: BodyId, definition: &CharacterDef) -> Result<(), Error> {
         let (index, before) = (self.character_index(character)?, self.definition(character)?);
-        let is_moved = definition.position != self.character(character)?.position;
+        let is_moved = definition.place() != self.character_definition(character)?.place();
         // It may have fallen beyond the range of what a caller can ask for.
         CharacterDef { position: if is_moved { definition.position } else { Vec3::ZERO }, ..*definition }.validate()?;
         if is_moved {

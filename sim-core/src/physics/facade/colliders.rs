@@ -57,9 +57,19 @@ impl Physics<'_> {
     /// One collider's body, and where it is in the world.
     pub fn collider(&self, collider: ColliderId) -> Result<Collider, Error> {
         let collider = self.space.find_collider(collider)?;
-        let (body, shape, pose) =
-            (self.space.bodies.id(collider.row), self.space.shapes.unpack(collider.shape()), collider.pose());
-        Ok(Collider { body, shape, position: pose.origin(), rotation: pose.rotation.into() })
+        let (body, shape, pose) = (
+            self.space.bodies.id(collider.row),
+            self.space.shapes.unpack(collider.shape()),
+            collider.pose(collider.origin()),
+        );
+        let place = collider.origin().position(pose.origin());
+        Ok(Collider {
+            body,
+            shape,
+            position: place.rounded,
+            precise_position: place.precise(),
+            rotation: pose.rotation.into(),
+        })
     }
 
     /// All that there is to say of a collider, in its body's frame.

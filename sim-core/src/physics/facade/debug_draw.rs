@@ -8,6 +8,7 @@ use crate::physics::bodies::BodyId;
 use crate::physics::constants::PARTED_METRES;
 use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{Geometry, Piece, PlacedShape, Shape};
+use crate::position::Origin;
 
 /// A piece of a shape's surface, in the shape's frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,13 +54,15 @@ impl Physics<'_> {
     pub(crate) fn outline_near(
         &self,
         body: BodyId,
-        point: Vec3,
+        (point, origin): (Vec3, Origin),
         distance: f32,
         visit: &mut dyn FnMut(Outline),
     ) -> Result<(), Error> {
         let row = self.space.bodies.find(body)?;
-        let region =
-            Aabb::around(self.space.bodies.pose(row).point_in(point), Vec3::splat(distance).min(Vec3::splat(1e9)));
+        let region = Aabb::around(
+            self.space.bodies.pose(row, origin).point_in(point),
+            Vec3::splat(distance).min(Vec3::splat(1e9)),
+        );
         let outline = &mut |piece: &Piece<'_>| {
             let mut edge = |from, to| visit(Outline::Edge(piece.pose.point_out(from), piece.pose.point_out(to)));
             match piece.geometry {
@@ -84,7 +87,7 @@ impl Physics<'_> {
     }
 
     /// Calls `visit` with each point where two bodies touch, asleep or awake, and its normal.
-    pub(crate) fn contact_points(&self, visit: &mut dyn FnMut(Vec3, Vec3)) {
+    pub(crate) fn contact_points(&self, origin: Origin, visit: &mut dyn FnMut(Vec3, Vec3)) {
         let bodies = &self.space.bodies;
         let parked =
             (bodies.awake()..bodies.len()).filter(|&row| bodies.is_dynamic(row)).map(|row| bodies.rest[row].parked);
@@ -95,18 +98,14 @@ impl Physics<'_> {
             if self.contacts.stale.contains(link.a) || self.contacts.stale.contains(link.b) {
                 continue;
             }
-            let origin = bodies.pose(self.space.row(link.a)).origin();
+            let body = bodies.pose(self.space.row(link.a), origin).origin();
             for (anchor, _) in manifold.anchor.into_iter().zip(manifold.separation).filter(|it| it.1 < PARTED_METRES) {
-                visit(origin + Vec3::from(anchor), manifold.normal.into());
+                visit(body + Vec3::from(anchor), manifold.normal.into());
             }
         }
     }
 }
 
 fn placed(piece: &Piece<'_>) -> Option<PlacedShape> {
-    Some(PlacedShape {
-        shape: piece.geometry.shape()?,
-        position: piece.pose.origin(),
-        rotation: piece.pose.rotation.into(),
-    })
+    Some(PlacedShape::new(piece.geometry.shape()?).at(piece.pose.origin()).with_rotation(piece.pose.rotation.into()))
 }

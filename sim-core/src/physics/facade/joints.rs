@@ -3,7 +3,7 @@
 use super::Physics;
 use crate::Error;
 use crate::physics::editing::Editor;
-use crate::physics::joints::{AxisDef, AxisState, Joint, JointAxis, JointDef, JointId, Motor, Spring};
+use crate::physics::joints::{AxisDef, AxisState, Joint, JointAxis, JointDef, JointDrive, JointId, Motor, Spring};
 
 /// A call that changes a joint wakes its bodies.
 impl Physics<'_> {
@@ -38,6 +38,16 @@ impl Physics<'_> {
     /// Gives a joint a spring, or takes it away. A stiff spring whose rest is moved is a servo.
     pub fn set_spring(&mut self, joint: JointId, spring: Option<Spring>) -> Result<(), Error> {
         self.change_joint(joint, |it| it.spring = spring)
+    }
+
+    /// Gives a ball joint or a hinge a drive, or takes it away.
+    pub fn set_drive(&mut self, joint: JointId, drive: Option<JointDrive>) -> Result<(), Error> {
+        let index = self.joints.find(joint)?;
+        drive.iter().try_for_each(|drive| drive.validate(self.joints.list[index].kind()))?;
+        if self.joints.set_drive(index, drive.as_ref()) {
+            Editor::new(&mut self.space, &mut self.contacts).wake_dynamic(self.joints.list[index].bodies);
+        }
+        Ok(())
     }
 
     /// Gives a joint limits, or takes them away.

@@ -8,6 +8,10 @@ mod joints;
 mod motion;
 mod queries;
 mod shapes;
+#[cfg(feature = "vehicles")]
+mod vehicles;
+#[cfg(feature = "water")]
+mod water;
 
 use glam::Vec3;
 
@@ -23,14 +27,16 @@ use super::joints::Joints;
 use super::parameters::Parameters;
 use super::shapes::SHAPES;
 use super::space::Space;
+use super::vehicles::Vehicles;
 use super::waking;
+use super::water::Waters;
 use crate::lanes::Simd;
 use crate::memory::library::Holdings;
 use crate::memory::state::{Single, state};
 use crate::{Capacities, Error, Settings, check};
 
 state! {
-    /// A world's rigid bodies, colliders, joints, characters and stored shapes.
+    /// A world's rigid bodies, colliders, joints, characters, vehicles, water and stored shapes.
     ///
     /// ```
     /// use sim_core::glam::Vec3;
@@ -55,6 +61,8 @@ state! {
         pub(super) contacts: Contacts<'r> = capacities,
         pub(super) joints: Joints<'r> = capacities,
         pub(super) characters: Characters<'r> = capacities,
+        pub(super) vehicles: Vehicles<'r> = capacities,
+        pub(super) water: Waters<'r> = capacities,
         pub(super) events: EventLists<'r> = capacities,
         owners: Owners<'r> = capacities.bodies,
     }
@@ -74,6 +82,7 @@ impl<'r> Physics<'r> {
     pub fn set_gravity(&mut self, gravity: Vec3) -> Result<(), Error> {
         if check::vector("gravity", gravity)? != self.parameters.gravity {
             self.parameters.gravity = gravity;
+            self.space.disturbances.add(Aabb::EVERYWHERE);
             waking::wake_within(&mut self.space, &mut self.contacts, Aabb::EVERYWHERE);
         }
         Ok(())
@@ -120,6 +129,10 @@ impl<'r> Physics<'r> {
         marks.joints = marks.joints.max(self.joints.list.len() as u32);
         marks.characters = marks.characters.max(self.characters.list.len() as u32);
         marks.ignored_pairs = marks.ignored_pairs.max(space.exclusions.ignored.len() as u32);
+        marks.vehicles = marks.vehicles.max(self.vehicles.list.len() as u32);
+        marks.wheels = marks.wheels.max(self.vehicles.wheels.len() as u32);
+        marks.waters = marks.waters.max(self.water.volumes.records.len() as u32);
+        marks.waves = marks.waves.max(self.water.waves.len() as u32);
         self.events.raise_marks(marks);
         space.shapes.raise_marks(marks);
     }

@@ -1,14 +1,15 @@
 //! Rays, casts, overlaps and closest points.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::Physics;
+use crate::Error;
 use crate::physics::bodies::BodyId;
 use crate::physics::colliders::{ColliderId, ColliderView};
 use crate::physics::geometry::Pose;
 use crate::physics::queries::{self, Hit, Posed, QueryFilter, Ray};
 use crate::physics::shapes::{PackedShape, PlacedShape};
-use crate::{Error, check};
+use crate::position::Position;
 
 /// A ray that starts inside a solid hits it at distance zero, with a normal that points back along the ray. The shape of a
 /// query may be any but a mesh or a height field.
@@ -48,7 +49,7 @@ impl Physics<'_> {
         filter: &QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
         let (shape, ray) =
-            (Posed::of_query(shape, &self.space.shapes)?, Ray::new(shape.position, direction, length).checked()?);
+            (Posed::of_query(shape, &self.space.shapes)?, Ray::starting(shape.place(), direction, length).checked()?);
         Ok(shape.first_hit(&self.space, &ray, &self.admits(filter)))
     }
 
@@ -88,9 +89,21 @@ impl Physics<'_> {
 
     /// The closest point on any collider's surface, if one is `within` that many metres. Inside a solid, its distance is
     /// negative.
-    pub fn closest_point(&self, point: Vec3, within: f32, filter: &QueryFilter<'_>) -> Result<Option<Hit>, Error> {
-        let point = Posed { shape: PackedShape::ball(0.0), pose: Pose::at(check::vector("point", point)?) };
+    pub fn closest_point(
+        &self,
+        point: impl Into<DVec3>,
+        within: f32,
+        filter: &QueryFilter<'_>,
+    ) -> Result<Option<Hit>, Error> {
+        let place = Position::of(point.into()).checked("point")?;
+        let origin = place.origin();
+        let point = Posed { shape: PackedShape::ball(0.0), pose: Pose::at(place.seen_from(origin)), origin };
         point.closest(&self.space, within, &self.admits(filter))
+    }
+
+    /// For a ray with a unit direction.
+    pub(crate) fn cast_at_level(&self, ray: &Ray, mask: u32) -> Option<Hit> {
+        queries::first_static_hit(&self.space, ray, &self.admits(&QueryFilter::SOLID.with_mask(mask)))
     }
 
     fn admits(&self, filter: &QueryFilter<'_>) -> impl Fn(ColliderView<'_>) -> bool {

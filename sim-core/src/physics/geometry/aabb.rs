@@ -4,6 +4,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
+use crate::position::Origin;
+
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Aabb {
@@ -49,6 +51,27 @@ impl Aabb {
     #[inline(always)]
     pub fn grown(self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Takes bounds that are measured from `origin` to the world's, and rounds them outward.
+    #[inline(always)]
+    pub fn in_world(self, origin: Origin) -> Self {
+        if origin.is_world() { self } else { self.rounded_outward(origin.0) }
+    }
+
+    /// The reverse.
+    #[inline(always)]
+    pub fn seen_from(self, origin: Origin) -> Self {
+        Self { min: self.min - origin.0, max: self.max - origin.0 }
+    }
+
+    #[inline(never)]
+    fn rounded_outward(self, origin: Vec3) -> Self {
+        let (min, max) = (origin + self.min, origin + self.max);
+        Self {
+            min: Vec3::select((min - origin).cmpgt(self.min), min.map(f32::next_down), min),
+            max: Vec3::select((max - origin).cmplt(self.max), max.map(f32::next_up), max),
+        }
     }
 
     #[inline(always)]

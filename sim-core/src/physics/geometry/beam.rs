@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::Aabb;
 use crate::lanes::Lanes;
+use crate::position::Origin;
 
 /// Distances are in lengths of the direction. The test errs toward a hit, so that a grazing ray is not lost.
 pub struct Beam {
@@ -17,8 +18,14 @@ pub struct Beam {
 impl Beam {
     #[inline]
     pub fn new(start: Aabb, direction: Vec3) -> Self {
+        Self::in_world(start, Origin::WORLD, direction)
+    }
+
+    /// For the world's trees, from a `start` that is measured from `origin`.
+    #[inline]
+    pub fn in_world(start: Aabb, origin: Origin, direction: Vec3) -> Self {
         let rounding = 2e-6 * (start.min.abs().max(start.max.abs()).max_element() + 1.0);
-        let (Aabb { min, max }, is_back) = (start.grown(rounding), direction.cmplt(Vec3::ZERO));
+        let (Aabb { min, max }, is_back) = (start.grown(rounding).in_world(origin), direction.cmplt(Vec3::ZERO));
         let rate = 1.0 / direction.abs().max(Vec3::splat(1e-20));
         let sides =
             |axis: usize| [axis + 3 * usize::from(is_back.test(axis)), axis + 3 * usize::from(!is_back.test(axis))];

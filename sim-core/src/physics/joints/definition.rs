@@ -3,12 +3,14 @@
 use core::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
+use super::drive::JointDrive;
 use super::general::{AxisDef, JointAxis};
 use crate::memory::slots::Handle;
 use crate::physics::bodies::BodyId;
 use crate::physics::constants::MAX_LOAD;
+use crate::position::Position;
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -132,6 +134,8 @@ pub struct JointDef {
     pub b: BodyId,
     /// Where it holds `a` and `b`, in the world. Only a distance joint has two different ones.
     pub anchors: [Vec3; 2],
+    /// What those lost in rounding, far from the world's origin. [`with_precise_anchors`](Self::with_precise_anchors) sets both.
+    pub remainders: [Vec3; 2],
     /// Of a hinge or a slider, or of a ball's cone and twist, in the world.
     pub axis: Vec3,
     /// On `a` and on `b`, in place of the anchors and the axis. They need not agree now: the joint pulls them together.
@@ -146,6 +150,8 @@ pub struct JointDef {
     pub motor: Option<Motor>,
     /// A spring, if it has one.
     pub spring: Option<Spring>,
+    /// A drive, if it is a ball joint or a hinge and has one.
+    pub drive: Option<JointDrive>,
     /// It breaks when its mean force over a tick is greater.
     pub breaking_force: Option<f32>,
     /// The same for its torque.
@@ -162,6 +168,7 @@ impl JointDef {
             a,
             b,
             anchors: [anchor; 2],
+            remainders: [Vec3::ZERO; 2],
             axis: if matches!(kind, JointKind::General) { Vec3::X } else { Vec3::Y },
             frames: None,
             axes: [AxisDef::LOCKED; 6],
@@ -169,6 +176,7 @@ impl JointDef {
             cone: None,
             motor: None,
             spring: None,
+            drive: None,
             breaking_force: None,
             breaking_torque: None,
             collide: false,
@@ -217,6 +225,16 @@ impl JointDef {
         Self { anchors: [anchor_a, anchor_b], ..Self::new(JointKind::Distance, a, b, anchor_a) }
     }
 
+    /// Sets the [`anchors`](Self#structfield.anchors) in double precision, for a large world.
+    pub fn with_precise_anchors(self, anchors: [DVec3; 2]) -> Self {
+        let places = anchors.map(Position::of);
+        Self { anchors: places.map(|it| it.rounded), remainders: places.map(|it| it.remainder), ..self }
+    }
+
+    pub(super) fn places(&self) -> [Position; 2] {
+        [0, 1].map(|side| Position::given(self.anchors[side], self.remainders[side]))
+    }
+
     builders! {
         with_axis(axis: Vec3),
         with_collide(collide: bool),
@@ -228,15 +246,16 @@ impl JointDef {
         with_cone(cone: f32),
         with_motor(motor: Motor),
         with_spring(spring: Spring),
+        with_drive(drive: JointDrive),
         with_breaking_force(breaking_force: f32),
         with_breaking_torque(breaking_torque: f32),
     }
 
     /// The checks that [`add_joint`](crate::physics::Physics::add_joint) makes, apart from room and the handles.
     pub fn validate(&self) -> Result<(), Error> {
-        self.anchors.into_iter().try_for_each(|anchor| check::vector("a joint's anchor", anchor).map(drop))?;
+        self.places().into_iter().try_for_each(|anchor| anchor.checked("a joint's anchor").map(drop))?;
         check::direction("a joint's axis", self.axis)?;
-        if self.kind != JointKind::Distance && self.anchors[0] != self.anchors[1] {
+        if self.kind != JointKind::Distance && self.places()[0] != self.places()[1] {
             return Err(Error::TwoAnchors);
         }
         for frame in self.frames.iter().flatten() {
@@ -267,6 +286,7 @@ impl JointDef {
             _ => (-check::MAX_MAGNITUDE, check::MAX_MAGNITUDE),
         };
         own.validate_within(least, most)?;
+        self.drive.iter().try_for_each(|drive| drive.validate(self.kind))?;
         self.cone.map(|cone| check::range("a joint's cone", cone, 0.0, PI)).transpose()?;
         let load = |what, value| check::range(what, value, 0.0, MAX_LOAD);
         self.breaking_force.map(|force| load("breaking_force", force)).transpose()?;
@@ -286,6 +306,8 @@ pub struct Joint {
     pub b: BodyId,
     /// Where it holds each of them now, in the world.
     pub anchors: [Vec3; 2],
+    /// The same in double precision, for a large world.
+    pub precise_anchors: [DVec3; 2],
     /// On each of them, from which the same joint can be made again.
     pub frames: [JointFrame; 2],
     /// As its [kind](JointKind) defines it, at the end of the last tick in which it was awake. It is zero for a general joint:
@@ -297,6 +319,8 @@ pub struct Joint {
     pub motor: Option<Motor>,
     /// Its spring, if it has one with any stiffness or damping.
     pub spring: Option<Spring>,
+    /// Its drive, if it has one.
+    pub drive: Option<JointDrive>,
     /// The size of its mean force over its last tick, in newtons.
     pub force: f32,
     /// The same for its torque about the anchor, in newton metres.

@@ -1,6 +1,7 @@
 //! The joints' state, and the changes that a game makes to it. The solver has their mechanics.
 
 mod definition;
+mod drive;
 mod general;
 mod record;
 
@@ -8,6 +9,8 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 pub use self::definition::{BrokenJoint, Joint, JointDef, JointFrame, JointId, JointKind, Motor, Spring};
+pub use self::drive::JointDrive;
+pub(super) use self::drive::{DrivenJoint, Servo, ServoLanes};
 pub(super) use self::general::GeneralRows;
 pub use self::general::{AxisDef, AxisState, JointAxis};
 pub(super) use self::record::{
@@ -29,6 +32,7 @@ state! {
         slots: Slots<'r> = capacities.joints,
         pub list: Stream<'r, Record> = capacities.joints,
         pub general: Stream<'r, GeneralRows> = capacities.joints,
+        pub driven: Stream<'r, DrivenJoint> = capacities.joints,
         /// An edge for each of the list.
         pub graph: Adjacency<'r> = Room { bodies: capacities.bodies, edges: capacities.joints },
     }
@@ -46,7 +50,8 @@ impl Joints<'_> {
     /// For a definition that has been validated.
     pub fn add(&mut self, joint: &JointDef, editor: &mut Editor<'_, '_>) -> Result<JointId, Error> {
         let bodies = &editor.space.bodies;
-        let poses = [bodies.pose(bodies.find(joint.a)?), bodies.pose(bodies.find(joint.b)?)];
+        let rows = [bodies.find(joint.a)?, bodies.find(joint.b)?];
+        let poses = rows.map(|row| bodies.pose(row, bodies.origin(row)));
         if joint.a == joint.b {
             return Err(Error::JoinedToItself);
         }
@@ -56,7 +61,7 @@ impl Joints<'_> {
             None => {
                 let frame = Pose::new(Vec3::ZERO, frame_along(check::direction("a joint's axis", joint.axis)?));
                 (
-                    [0, 1].map(|side| poses[side].point_in(joint.anchors[side])),
+                    [0, 1].map(|side| poses[side].point_in(joint.places()[side].seen_from(bodies.origin(rows[side])))),
                     poses.map(|pose| frame.relative_to(pose).rotation),
                 )
             }
@@ -71,6 +76,7 @@ impl Joints<'_> {
             frames: frames.map(Quats::to_row),
             layout: RowLayout::of(joint.kind),
             general: NONE,
+            driven: NONE,
             settings: AxisSettings::NONE,
             strength: [joint.breaking_force, joint.breaking_torque].map(|most| most.unwrap_or(f32::MAX)),
             ..Record::zeroed()
@@ -88,7 +94,8 @@ impl Joints<'_> {
                 ..AxisSettings::new(&axis, record.position)
             };
         }
-        self.list.push(record);
+        let index = self.list.push(record);
+        self.set_drive(index as usize, joint.drive.as_ref());
         self.graph.push(record.bodies);
         editor.relink(record.bodies, |exclusions| {
             *exclusions.joints += 1;
@@ -101,6 +108,7 @@ impl Joints<'_> {
     }
 
     pub fn remove(&mut self, index: usize, editor: &mut Editor<'_, '_>) {
+        self.set_drive(index, None);
         let (record, last) = (self.list[index], self.list.len() - 1);
         if record.general != NONE {
             let moved = self.general.len() - 1;
@@ -135,16 +143,22 @@ impl Joints<'_> {
         let ([a, b], [force, torque], rotations) =
             (record.bodies.map(|slot| bodies.id_in(slot)), record.load, record.unrolled_frames());
         let AxisDef { limits, motor, spring, .. } = record.settings.definition();
+        let places = [0, 1].map(|side| {
+            let row = bodies.row(record.bodies[side]);
+            bodies.place(row).shifted(bodies.axes(row).turn(record.anchors[side]))
+        });
         Joint {
             kind: record.kind(),
             a,
             b,
-            anchors: [0, 1].map(|side| bodies.pose(bodies.row(record.bodies[side])).point_out(record.anchors[side])),
+            anchors: places.map(|it| it.rounded),
+            precise_anchors: places.map(|it| it.precise()),
             frames: [0, 1].map(|side| JointFrame::new(record.anchors[side], rotations[side].into())),
             position: if record.general == NONE { record.position } else { 0.0 },
             limits,
             motor,
             spring,
+            drive: self.drive(record),
             force,
             torque,
         }
@@ -242,7 +256,8 @@ impl Joints<'_> {
 
 fn starting_position(joint: &JointDef, record: &Record, bodies: &Bodies<'_>) -> f32 {
     if joint.frames.is_none() {
-        return joint.anchors[0].distance(joint.anchors[1]);
+        let [a, b] = joint.places();
+        return a.seen_from(a.origin()).distance(b.seen_from(a.origin()));
     }
     // A hinge starts on the turn that is nearest to its limits.
     let near =

@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::{AxisDef, JointKind, Motor, Spring};
-use crate::lanes::{Block, Quats, Vec3s};
+use crate::lanes::{Quats, Vec3s, with_lanes};
+use crate::memory::NONE;
 use crate::physics::bodies::Bodies;
 use crate::physics::geometry::Pose;
 
@@ -14,27 +15,6 @@ use crate::physics::geometry::Pose;
 pub const NO_LIMIT: f32 = 1e9;
 pub const KINDS: [JointKind; 6] =
     [JointKind::Ball, JointKind::Hinge, JointKind::Slider, JointKind::Fixed, JointKind::Distance, JointKind::General];
-
-/// Declares a struct of floats, and its twin with a [`Block`] for each.
-macro_rules! with_lanes {
-    ($(#[$meta:meta])* $one:ident, $many:ident { $($(#[$field_meta:meta])* $field:ident $([$len:literal])?,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-        #[repr(C)]
-        pub struct $one {
-            $($(#[$field_meta])* pub $field: with_lanes!(@of f32 $($len)?),)*
-        }
-
-        #[doc = concat!("The [`", stringify!($one), "`] of sixteen joints.")]
-        #[derive(Clone, Copy, Pod, Zeroable)]
-        #[repr(C)]
-        pub struct $many {
-            $(pub $field: with_lanes!(@of Block $($len)?),)*
-        }
-    };
-    (@of $type:ident) => { $type };
-    (@of $type:ident $len:literal) => { [$type; $len] };
-}
 
 with_lanes! {
     /// What acts on the motions that a joint leaves free.
@@ -61,13 +41,13 @@ with_lanes! {
 }
 
 with_lanes! {
-    /// The state of one free row's motor and spring.
+    /// The state of one free row's motor, spring and drive.
     Drive, DriveLanes {
         motor_impulse,
         spring_impulse,
         /// How far the row is ahead of where its motor should have it.
         motor_error,
-        padding,
+        drive_impulse,
     }
 }
 
@@ -137,6 +117,7 @@ pub mod roles {
     pub const LIMITS: u8 = 1 << 3;
     /// Its limits are equal.
     pub const PINNED: u8 = 1 << 4;
+    pub const DRIVE: u8 = 1 << 5;
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -158,6 +139,8 @@ pub struct Record {
     pub(super) padding: u8,
     /// The index of its [`GeneralRows`](super::GeneralRows), which stand in for the settings and the drives.
     pub general: u32,
+    /// The index of its drive, if it has one.
+    pub driven: u32,
     pub settings: AxisSettings,
     /// Of the last sub-step, scaled to the base rate of sub-steps.
     pub impulses: Impulses,
@@ -256,17 +239,21 @@ impl Record {
     pub fn roles(&self, free: usize) -> u8 {
         match self.kind() {
             JointKind::General => self.roles[free],
-            _ => self.acting_settings().roles() & if free == 0 { u8::MAX } else { roles::SPRING | roles::MOTOR },
+            _ => {
+                let shared = if free == 0 { u8::MAX } else { roles::SPRING | roles::MOTOR };
+                self.acting_settings().roles() & shared | (u8::from(self.driven != NONE) * roles::DRIVE)
+            }
         }
     }
 
-    /// Whether it is a ball or a hinge with limits, and with no motor or spring.
+    /// Whether it is a ball or a hinge with limits, and with no motor, spring or drive.
     pub fn is_limb(&self) -> bool {
         let it = &self.settings;
         matches!(self.kind(), JointKind::Ball | JointKind::Hinge)
             && (it.limits().is_some() || it.has_cone())
             && it.motor().is_none()
             && it.spring().is_none()
+            && self.driven == NONE
     }
 
     /// With the friction of settling, which is a motor with no speed.
@@ -289,9 +276,10 @@ impl Record {
 
     /// Where its bodies have it now: along the axes of A's frame, its twist within a half turn of `near`, and its swings.
     pub(super) fn measure(&self, bodies: &Bodies<'_>, near: f32) -> [f32; 6] {
+        let rows = self.bodies.map(|slot| bodies.row(slot));
         let [a, b] = [0, 1].map(|side| {
             bodies
-                .pose(bodies.row(self.bodies[side]))
+                .pose(rows[side], bodies.origin_of_pair(rows))
                 .then(Pose::new(self.anchors[side], Quats::from_row(self.frames[side])))
         });
         let Pose { position, rotation } = b.relative_to(a);

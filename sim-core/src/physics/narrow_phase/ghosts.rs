@@ -144,7 +144,8 @@ impl Probe<'_> {
     }
 
     fn ask(&self, patch: &Patch<f32>, triangle: &Triangle, question: impl Fn(&Touch<'_>) -> bool) -> bool {
-        let ground = &Piece::triangle(*triangle, self.colliders[1].pose());
+        let ground =
+            &Piece::triangle(*triangle, self.colliders[1].pose(self.colliders[0].origin_with(self.colliders[1])));
         question(&Touch::of_patch(self.space, self.colliders, [self.piece, ground], patch))
     }
 }

@@ -12,6 +12,7 @@ use crate::physics::space::Space;
 pub struct Meeting<'a> {
     pub pair: &'a Pair,
     pub colliders: [ColliderView<'a>; 2],
+    /// All its poses are measured from [the pair's origin](ColliderView::origin_with).
     pub bodies: [Pose<f32>; 2],
     /// Of the colliders. They lie together as those bodies put them, but the ground is where its neighbours have it.
     pub(super) poses: [Pose<f32>; 2],
@@ -25,7 +26,8 @@ impl<'a> Meeting<'a> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn now(space: &'a Space<'a>, pair: &'a Pair) -> Self {
         let colliders @ [a, b] = [space.collider(pair.a), space.collider(pair.b)];
-        let bodies = [space.bodies.pose(a.row), space.bodies.pose(b.row)];
+        let origin = a.origin_with(b);
+        let bodies = [space.bodies.pose(a.row, origin), space.bodies.pose(b.row, origin)];
         Self {
             pair,
             colliders,
@@ -40,7 +42,7 @@ impl<'a> Meeting<'a> {
         let colliders @ [a, b] = [space.collider(pair.a), space.collider(pair.b)];
         let mut poses = [a.pose_with(bodies[0]), b.pose_with(bodies[1])];
         if let Some(ground) = ground_side(colliders).filter(|&side| colliders[side].row < space.bodies.awake()) {
-            let present = colliders[ground].pose();
+            let present = colliders[ground].pose(a.origin_with(b));
             (poses[1 - ground], poses[ground]) = (present.then(poses[1 - ground].relative_to(poses[ground])), present);
         }
         Self { pair, colliders, bodies, poses, margin: SPECULATIVE_METRES, looks_ahead: false }

@@ -60,7 +60,7 @@ pub(super) struct Probe<'a> {
     pub space: &'a Space<'a>,
     /// The body, and the ground.
     pub colliders: [ColliderView<'a>; 2],
-    /// In the world's frame.
+    /// Measured from the pair's origin.
     pub piece: &'a Piece<'a>,
     /// Of the piece, in the surface's frame.
     pub pose: Pose<f32>,
@@ -77,7 +77,7 @@ impl<'a> Probe<'a> {
         piece: &'a Piece<'a>,
         surface: &'a Surface<'a>,
     ) -> Self {
-        let ground = colliders[1].pose();
+        let ground = colliders[1].pose(colliders[0].origin_with(colliders[1]));
         Self {
             space,
             colliders,

@@ -21,7 +21,7 @@ const SHARP_GHOST_COSINE: f32 = 0.9986;
 /// A face that leans toward a neighbour by more than this is buried in it: 60°.
 const BURIED_COSINE: f32 = 0.5;
 
-/// A piece of a body where it touches a piece of ground. All is in the world's frame.
+/// A piece of a body where it touches a piece of ground. All is measured from the pair's origin.
 pub struct Touch<'a> {
     space: &'a Space<'a>,
     /// The body, and the ground.
@@ -125,7 +125,10 @@ impl<'a> Touch<'a> {
         if !ground.is_dynamic() || ground.key.attached().is_some() || ground.shape().kind() != ShapeKind::Compound {
             return false;
         }
-        let region = Aabb::around(ground.pose().point_in(self.point), Vec3::splat(self.allowance() + self.seam()));
+        let region = Aabb::around(
+            ground.pose(self.colliders[0].origin_with(ground)).point_in(self.point),
+            Vec3::splat(self.allowance() + self.seam()),
+        );
         let mut parts = 0;
         shapes.compound(ground.shape().slot()).leaves_in(region, shapes, |_| parts += 1);
         parts == 1
@@ -187,17 +190,18 @@ impl<'a> Touch<'a> {
     /// Whether `test` holds for any other piece of ground within `reach` of `point`.
     fn any_neighbour(&self, point: Vec3, reach: f32, test: &mut dyn FnMut(&Piece<'_>) -> bool) -> bool {
         let (space, [body, ground], mut found) = (self.space, self.colliders, false);
-        let region = Aabb::around(point, Vec3::splat(reach));
+        let (origin, region) = (body.origin_with(ground), Aabb::around(point, Vec3::splat(reach)));
         let mut visit = |other: ColliderView<'_>| {
             if other.key == ground.key
                 || ((other.row == ground.row || !(other.is_dynamic() || ground.is_dynamic()))
                     && space.may_collide(body, other))
             {
-                space.shapes.pieces(other.shape(), other.pose(), Some(region), &mut |piece| {
+                space.shapes.pieces(other.shape(), other.pose(origin), Some(region), &mut |piece| {
                     found = found || ((other.key, piece.number) != (ground.key, self.ground.number) && test(piece));
                 });
             }
         };
+        let region = region.in_world(origin);
         match space.bodies.kind(ground.row) {
             BodyKind::Static => space.statics_within(region).for_each(visit),
             BodyKind::Kinematic => space.all_within(region, &mut visit),

@@ -131,10 +131,12 @@ fn closed<L: Lanes>(axis: Vec3s<L>, a: [L; 4], b: [L; 4]) -> L {
 fn left_over(space: &Space<'_>, pair: &Pair, manifold: &Manifold, rotations: [[f32; 4]; 2]) -> f32 {
     let colliders = [space.collider(pair.a), space.collider(pair.b)];
     let (bodies, rows) = (&space.bodies, colliders.map(|it| it.row));
-    let mut drift = bodies.pose(rows[0]).position - bodies.pose(rows[1]).position - manifold.unpack().offset;
+    let origin = bodies.origin_of_pair(rows);
+    let mut drift =
+        bodies.pose(rows[0], origin).position - bodies.pose(rows[1], origin).position - manifold.unpack().offset;
     let (mut turned, mut thickness) = (0.0, f32::MAX);
     for ((row, then), sign) in rows.into_iter().zip(rotations.map(Quats::from_row)).zip([1.0, -1.0]) {
-        let (collider, now) = (space.own(row).shape(), bodies.pose(row).rotation);
+        let (collider, now) = (space.own(row).shape(), bodies.axes(row).rotation);
         let turn = (then.conjugate() * now).xyz * 2.0;
         turned += RoundedBox::<f32>::splat(collider.core_row()).swept_by(turn);
         thickness = Lanes::min(thickness, collider.thickness);

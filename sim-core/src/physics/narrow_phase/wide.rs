@@ -15,6 +15,7 @@ use crate::physics::contacts::{Manifold, Manifolds, Pair};
 use crate::physics::geometry::Pose;
 use crate::physics::shapes::{Convex, ShapeKind};
 use crate::physics::space::Space;
+use crate::position::{Origin, is_far};
 
 /// Fills `manifolds`, `updates` and `threats`, which are whole blocks, for as many of the `due` pairs as they hold.
 #[inline(always)]
@@ -45,10 +46,14 @@ pub fn collide<L: Lanes>(
             old[lane] = all_manifolds.get(pair.contact as usize).unwrap_or(&Manifold::EMPTY);
             attached |= u32::from(pair.a.attached().is_some() | pair.b.attached().is_some()) << lane;
         }
-        let (a_body, b_body) = (bodies.poses::<L>(&a_rows), bodies.poses::<L>(&b_rows));
+        let (mut a_body, mut b_body) = (bodies.poses::<L>(&a_rows), bodies.poses::<L>(&b_rows));
+        if bodies.remainder.is_in_use() && (is_far(a_body.position) | is_far(b_body.position)).any() {
+            let [a, b] = poses_of(inputs, due, |collider, origin| bodies.pose(collider.row, origin));
+            (a_body, b_body) = (Pose::gather(&a), Pose::gather(&b));
+        }
         let (mut a_pose, mut b_pose) = (a_body, b_body);
         if attached != 0 {
-            let [a, b] = collider_poses(inputs, due);
+            let [a, b] = poses_of(inputs, due, |collider, origin| collider.pose(origin));
             (a_pose, b_pose) = (Pose::gather(&a), Pose::gather(&b));
         }
         let surfaces = [L::gather(|lane| of_a[lane].surface_row()), L::gather(|lane| of_b[lane].surface_row())];
@@ -112,10 +117,15 @@ pub fn collide<L: Lanes>(
 }
 
 #[inline(never)]
-fn collider_poses(inputs: &Inputs<'_>, due: &[Due]) -> [[Pose<f32>; BLOCK_LANES]; 2] {
+fn poses_of(
+    inputs: &Inputs<'_>,
+    due: &[Due],
+    pose: impl Fn(ColliderView<'_>, Origin) -> Pose<f32>,
+) -> [[Pose<f32>; BLOCK_LANES]; 2] {
     let mut poses = [[Pose::IDENTITY; BLOCK_LANES]; 2];
     for (lane, pair) in due.iter().map(|due| &inputs.contacts.pairs[due.pair as usize]).enumerate() {
-        [poses[0][lane], poses[1][lane]] = [pair.a, pair.b].map(|key| inputs.space.collider(key).pose());
+        let colliders @ [a, b] = [pair.a, pair.b].map(|key| inputs.space.collider(key));
+        [poses[0][lane], poses[1][lane]] = colliders.map(|it| pose(it, a.origin_with(b)));
     }
     poses
 }
@@ -128,8 +138,9 @@ fn amend(inputs: &Inputs<'_>, pair: &Pair, manifold: &mut Manifold) {
     }
     let (space, colliders) = (inputs.space, [inputs.space.collider(pair.a), inputs.space.collider(pair.b)]);
     if seams::ground_side(colliders).is_some_and(|side| is_at_a_border(space, colliders[side], side, manifold)) {
-        let [a, b] = colliders.map(|it| space.shapes.piece(it.shape(), it.pose()));
-        let bodies = colliders.map(|it| space.bodies.pose(it.row));
+        let origin = colliders[0].origin_with(colliders[1]);
+        let [a, b] = colliders.map(|it| space.shapes.piece(it.shape(), it.pose(origin)));
+        let bodies = colliders.map(|it| space.bodies.pose(it.row, origin));
         let own = manifold.unpack().patch(a.pose.shifted(-bodies[0].origin()), a.geometry.radius());
         if let Some(patch) = seams::without_ghost(space, colliders, [&a, &b], &own) {
             let mut found = meeting::manifold_of(colliders[0], bodies, &patch, colliders[1].fixture().surface_row());
@@ -148,7 +159,7 @@ fn is_at_a_border(space: &Space<'_>, ground: ColliderView<'_>, side: usize, mani
     if ground.shape().kind() != ShapeKind::Box {
         return ground.shape().kind() == ShapeKind::Hull;
     }
-    let (manifold, body) = (manifold.unpack(), space.bodies.pose(ground.row));
+    let (manifold, body) = (manifold.unpack(), space.bodies.axes(ground.row));
     let anchor =
         body.unturn(Vec3::from(if side == 0 { manifold.anchor[0] } else { manifold.anchor[0] + manifold.offset }));
     let local = if ground.key.attached().is_some() { ground.local_pose().point_in(anchor) } else { anchor };

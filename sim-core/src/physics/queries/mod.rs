@@ -3,14 +3,15 @@
 mod rays;
 mod shapes;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 pub use self::rays::Ray;
-pub(super) use self::rays::{all_hits, first_hit};
+pub(super) use self::rays::{all_hits, first_hit, first_static_hit};
 pub(super) use self::shapes::Posed;
 use super::bodies::{Bodies, BodyId, BodyKind};
 use super::colliders::{ColliderId, ColliderView, flags};
 use crate::Error;
+use crate::position::Position;
 use crate::settings::builders;
 
 /// Which colliders a query sees. The default is all but sensors.
@@ -84,6 +85,8 @@ pub struct Hit {
     pub distance: f32,
     /// On the body's surface, in the world.
     pub point: Vec3,
+    /// The same in double precision, for a large world.
+    pub precise_point: DVec3,
     /// Out of the body, and of unit length. On a triangle, it is on the side that was hit.
     pub normal: Vec3,
     /// The number of the triangle, or of the compound's part, as they were given. Else zero.
@@ -93,6 +96,10 @@ pub struct Hit {
 }
 
 impl Hit {
+    fn at(self, point: Position) -> Self {
+        Self { point: point.rounded, precise_point: point.precise(), ..self }
+    }
+
     fn order(&self, other: &Self) -> core::cmp::Ordering {
         self.distance.total_cmp(&other.distance).then((self.body, self.collider, self.part).cmp(&(
             other.body,

@@ -1,6 +1,6 @@
 //! Rays, through the trees to the colliders. Each is tested against sixteen branches at a time.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::{Admits, Hit, Results};
 use crate::lanes::{Lanes, dispatch};
@@ -8,10 +8,11 @@ use crate::physics::colliders::ColliderView;
 use crate::physics::geometry::{Aabb, Beam, Line, Pierced, Pose};
 use crate::physics::shapes::{Convex, Sheared, Surface, Triangle};
 use crate::physics::space::Space;
+use crate::position::{FURTHEST_METRES, Origin, Position};
 use crate::{Error, check};
 
 /// Further than any two bodies can start apart.
-const LONGEST_METRES: f32 = 4.0 * check::MAX_MAGNITUDE;
+pub(super) const LONGEST_METRES: f32 = 4.0 * FURTHEST_METRES;
 
 /// A ray.
 ///
@@ -35,6 +36,8 @@ const LONGEST_METRES: f32 = 4.0 * check::MAX_MAGNITUDE;
 pub struct Ray {
     /// Where it starts.
     pub origin: Vec3,
+    /// What that lost in rounding, far from the world's origin. [`precise`](Self::precise) sets both.
+    pub remainder: Vec3,
     /// It is normalised.
     pub direction: Vec3,
     /// In metres. It may be infinite.
@@ -44,7 +47,21 @@ pub struct Ray {
 impl Ray {
     /// From its three values.
     pub const fn new(origin: Vec3, direction: Vec3, length: f32) -> Self {
-        Self { origin, direction, length }
+        Self { origin, remainder: Vec3::ZERO, direction, length }
+    }
+
+    /// The same with its origin in double precision, for a large world.
+    pub fn precise(origin: DVec3, direction: Vec3, length: f32) -> Self {
+        Self::starting(Position::of(origin), direction, length)
+    }
+
+    pub(crate) fn starting(Position { rounded: origin, remainder }: Position, direction: Vec3, length: f32) -> Self {
+        Self { origin, remainder, direction, length }
+    }
+
+    /// Of one that has been checked.
+    fn start(&self) -> Position {
+        Position { rounded: self.origin, remainder: self.remainder }
     }
 
     /// The checks that casting it makes.
@@ -60,11 +77,11 @@ impl Ray {
         if length == 0.0 {
             return Err(Error::EmptyRay);
         }
-        Ok(Self {
-            origin: check::vector("a ray's origin", self.origin)?,
-            direction: check::direction("a ray's direction", self.direction)?,
-            length: check::range("a ray's length", length, 0.0, LONGEST_METRES)?,
-        })
+        Ok(Self::starting(
+            Position::given(self.origin, self.remainder).checked("a ray's origin")?,
+            check::direction("a ray's direction", self.direction)?,
+            check::range("a ray's length", length, 0.0, LONGEST_METRES)?,
+        ))
     }
 }
 
@@ -78,6 +95,21 @@ pub fn first_hit(space: &Space<'_>, ray: &Ray, admits: Admits<'_>) -> Option<Hit
     first
 }
 
+/// The same among the static colliders, but for those that it starts inside.
+pub fn first_static_hit(space: &Space<'_>, ray: &Ray, admits: Admits<'_>) -> Option<Hit> {
+    let (origin, mut first) = (ray.start().origin(), None);
+    let ray = &Ray { origin: ray.start().seen_from(origin), ..*ray };
+    let beam = Beam::in_world(Aabb::around(ray.origin, Vec3::ZERO), origin, ray.direction);
+    space.statics_along(&beam, &mut { ray.length }, &mut |collider, reach| {
+        let hit = admits(collider).then(|| hit_collider(space, (ray, origin), *reach, collider)).flatten();
+        if let Some(hit) = hit.filter(|hit| hit.distance > 0.0) {
+            hit.offer_to(&mut first);
+            *reach = hit.distance;
+        }
+    });
+    first
+}
+
 pub fn all_hits<'h>(space: &Space<'_>, ray: &Ray, admits: Admits<'_>, hits: &'h mut [Hit]) -> Result<&'h [Hit], Error> {
     let mut results = Results::new(hits, Hit::order);
     trace(space, ray, admits, &mut |hit, _| results.add(hit));
@@ -87,20 +119,27 @@ pub fn all_hits<'h>(space: &Space<'_>, ray: &Ray, admits: Admits<'_>, hits: &'h 
 /// Calls `found` with each collider's first hit within a reach that it may shorten.
 #[inline(never)]
 fn trace(space: &Space<'_>, ray: &Ray, admits: Admits<'_>, found: &mut dyn FnMut(Hit, &mut f32)) {
-    let (beam, mut reach) = (Beam::new(Aabb::around(ray.origin, Vec3::ZERO), ray.direction), ray.length);
+    let origin = ray.start().origin();
+    let ray = &Ray { origin: ray.start().seen_from(origin), ..*ray };
+    let (beam, mut reach) = (Beam::in_world(Aabb::around(ray.origin, Vec3::ZERO), origin, ray.direction), ray.length);
     space.all_along(&beam, &mut reach, &mut |collider, reach| {
-        if let Some(hit) = admits(collider).then(|| hit_collider(space, ray, *reach, collider)).flatten() {
+        if let Some(hit) = admits(collider).then(|| hit_collider(space, (ray, origin), *reach, collider)).flatten() {
             found(hit, reach);
         }
     });
 }
 
-fn hit_collider(space: &Space<'_>, ray: &Ray, mut reach: f32, target: ColliderView<'_>) -> Option<Hit> {
-    let (shapes, pose, mut first) = (&space.shapes, target.pose(), None);
+fn hit_collider(
+    space: &Space<'_>,
+    (ray, origin): (&Ray, Origin),
+    mut reach: f32,
+    target: ColliderView<'_>,
+) -> Option<Hit> {
+    let (shapes, pose, mut first) = (&space.shapes, target.pose(origin), None);
     let hit_on = |(part, material): (u32, u8), frame: Pose<f32>, (distance, normal): (f32, Vec3)| {
         let (body, collider, point) = (space.bodies.id(target.row), target.id(), ray.origin + ray.direction * distance);
         let normal = if normal == Vec3::ZERO { -ray.direction } else { frame.turn(normal) };
-        Hit { body, collider, distance, point, normal, part, material }
+        Hit { body, collider, distance, normal, part, material, ..Hit::default() }.at(origin.position(point))
     };
     if let Some(surface) = &shapes.surface_of(target.shape()) {
         let line = &Line::new(ray.origin, ray.direction, pose);

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::rays::LONGEST_METRES;
 use super::{Admits, Hit, Ray, Results};
 use crate::lanes::Lanes;
 use crate::physics::bodies::BodyId;
@@ -10,6 +11,7 @@ use crate::physics::colliders::{ColliderId, ColliderView};
 use crate::physics::geometry::{Aabb, Beam, Pose};
 use crate::physics::shapes::{PackedShape, Piece, PlacedShape, Shapes};
 use crate::physics::space::Space;
+use crate::position::Origin;
 use crate::{Error, check};
 
 /// A search for the closest body looks this far first, and then four times as far each time.
@@ -20,11 +22,13 @@ const FIRST_SEARCH_METRES: f32 = 0.5;
 pub struct Posed {
     pub shape: PackedShape,
     pub pose: Pose<f32>,
+    /// What the pose is measured from.
+    pub origin: Origin,
 }
 
 impl Posed {
-    pub fn of(collider: ColliderView<'_>) -> Self {
-        Self { shape: *collider.shape(), pose: collider.pose() }
+    pub fn of(collider: ColliderView<'_>, origin: Origin) -> Self {
+        Self { shape: *collider.shape(), pose: collider.pose(origin), origin }
     }
 
     pub fn of_query(placed: &PlacedShape, shapes: &Shapes<'_>) -> Result<Self, Error> {
@@ -33,7 +37,8 @@ impl Posed {
         if shape.kind().is_surface() {
             return Err(Error::MeshAsQuery);
         }
-        Ok(Self { shape, pose: Pose::new(placed.position, check::rotation(placed.rotation)?) })
+        let origin = placed.place().origin();
+        Ok(Self { shape, pose: Pose::new(placed.place().seen_from(origin), check::rotation(placed.rotation)?), origin })
     }
 
     pub fn bounds(&self, shapes: &Shapes<'_>) -> Aabb {
@@ -74,16 +79,17 @@ impl Posed {
 
     /// Its first hit as it moves along a ray that has been checked.
     pub fn first_hit(&self, space: &Space<'_>, ray: &Ray, admits: Admits<'_>) -> Option<Hit> {
-        let (beam, mut reach, mut first) = (Beam::new(self.bounds(&space.shapes), ray.direction), ray.length, None);
+        let (beam, mut reach, mut first) =
+            (Beam::in_world(self.bounds(&space.shapes), self.origin, ray.direction), ray.length, None);
         space.all_along(&beam, &mut reach, &mut |collider, reach| {
             if admits(collider) {
                 self.cast(
-                    &Self::of(collider),
+                    &Self::of(collider, self.origin),
                     &space.shapes,
                     (ray.direction, reach),
                     &mut |[own, piece], distance, normal| {
                         let points = ClosestPoints { normal, distance, ..own.closest_points(piece) };
-                        hit_on(space, collider, piece, points).offer_to(&mut first);
+                        self.hit_on(space, collider, piece, points).offer_to(&mut first);
                     },
                 );
             }
@@ -99,10 +105,10 @@ impl Posed {
         out: &'b mut [BodyId],
     ) -> Result<&'b [BodyId], Error> {
         let (mut results, mut last) = (Results::new(out, BodyId::cmp), None);
-        space.all_within(self.bounds(&space.shapes), &mut |collider| {
+        space.all_within(self.bounds(&space.shapes).in_world(self.origin), &mut |collider| {
             let body = space.bodies.id(collider.row);
             let is_listed = collider.key.attached().is_some() && (last == Some(body) || results.kept().contains(&body));
-            if !is_listed && admits(collider) && self.overlaps(&Self::of(collider), &space.shapes) {
+            if !is_listed && admits(collider) && self.overlaps(&Self::of(collider, self.origin), &space.shapes) {
                 results.add(*last.insert(body));
             }
         });
@@ -116,8 +122,8 @@ impl Posed {
         out: &'c mut [ColliderId],
     ) -> Result<&'c [ColliderId], Error> {
         let mut results = Results::new(out, ColliderId::cmp);
-        space.all_within(self.bounds(&space.shapes), &mut |collider| {
-            if admits(collider) && self.overlaps(&Self::of(collider), &space.shapes) {
+        space.all_within(self.bounds(&space.shapes).in_world(self.origin), &mut |collider| {
+            if admits(collider) && self.overlaps(&Self::of(collider, self.origin), &space.shapes) {
                 results.add(collider.id());
             }
         });
@@ -125,18 +131,18 @@ impl Posed {
     }
 
     pub fn closest(&self, space: &Space<'_>, within: f32, admits: Admits<'_>) -> Result<Option<Hit>, Error> {
-        let furthest = 4.0 * check::MAX_MAGNITUDE;
+        let furthest = LONGEST_METRES;
         let within =
             check::range("the distance to search", if within > furthest { furthest } else { within }, 0.0, furthest)?;
         let (mut margin, mut best) = (Lanes::min(FIRST_SEARCH_METRES, within), None::<Hit>);
         loop {
-            space.all_within(self.bounds(&space.shapes).grown(margin), &mut |collider| {
+            space.all_within(self.bounds(&space.shapes).grown(margin).in_world(self.origin), &mut |collider| {
                 if admits(collider) {
-                    self.pairs(&Self::of(collider), &space.shapes, margin, &mut |own, piece| {
+                    self.pairs(&Self::of(collider, self.origin), &space.shapes, margin, &mut |own, piece| {
                         if best.is_none_or(|best| {
                             own.bounds().grown(Lanes::max(best.distance, 0.0)).overlaps(&piece.bounds())
                         }) {
-                            hit_on(space, collider, piece, own.closest_points(piece)).offer_to(&mut best);
+                            self.hit_on(space, collider, piece, own.closest_points(piece)).offer_to(&mut best);
                         }
                     });
                 }
@@ -148,10 +154,12 @@ impl Posed {
             margin = Lanes::min(Lanes::min(4.0 * margin, distance), within);
         }
     }
-}
 
-fn hit_on(space: &Space<'_>, target: ColliderView<'_>, piece: &Piece<'_>, points: ClosestPoints) -> Hit {
-    let (body, collider, ClosestPoints { normal, distance, point }) =
-        (space.bodies.id(target.row), target.id(), points);
-    Hit { body, collider, distance, point, normal: -normal, part: piece.number, material: piece.material() }
+    fn hit_on(&self, space: &Space<'_>, target: ColliderView<'_>, piece: &Piece<'_>, points: ClosestPoints) -> Hit {
+        let (body, collider, ClosestPoints { normal, distance, point }) =
+            (space.bodies.id(target.row), target.id(), points);
+        let (part, material) = (piece.number, piece.material());
+        Hit { body, collider, distance, normal: -normal, part, material, ..Hit::default() }
+            .at(self.origin.position(point))
+    }
 }

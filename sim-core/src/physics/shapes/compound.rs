@@ -10,6 +10,7 @@ use super::{PackedShape, Piece, Shape, ShapeId, ShapeKind, Shapes};
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 use crate::memory::layout::{Reader, bytes_of};
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree, Pose};
+use crate::position::precise_position;
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -25,6 +26,8 @@ pub struct PlacedShape {
     pub shape: Shape,
     /// In the compound's frame, or in the world's.
     pub position: Vec3,
+    /// What the position lost in rounding, far from the world's origin. [`at_precise`](Self::at_precise) sets both.
+    pub remainder: Vec3,
     /// It is normalised.
     pub rotation: Quat,
 }
@@ -32,11 +35,12 @@ pub struct PlacedShape {
 impl PlacedShape {
     /// At the origin.
     pub const fn new(shape: Shape) -> Self {
-        Self { shape, position: Vec3::ZERO, rotation: Quat::IDENTITY }
+        Self { shape, position: Vec3::ZERO, remainder: Vec3::ZERO, rotation: Quat::IDENTITY }
     }
 
+    precise_position!();
+
     builders! {
-        at(position: Vec3),
         with_rotation(rotation: Quat),
     }
 
@@ -46,7 +50,7 @@ impl PlacedShape {
         if self.shape == Shape::Empty {
             return Err(Error::EmptyShape);
         }
-        check::vector("a shape's position", self.position)?;
+        self.place().checked("a shape's position")?;
         check::rotation(self.rotation).map(drop)
     }
 }
@@ -192,6 +196,7 @@ pub(super) const fn bytes(parts: usize) -> u64 {
 
 pub fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<ShapeId, Error> {
     let count = count_members(shapes, parts)?;
+    parts.iter().try_for_each(|part| check::vector("a part's position", part.position).map(drop))?;
     let slot = shapes.reserve(bytes(count))?;
     let mut summary = Summary {
         kind: ShapeKind::Compound as u32,

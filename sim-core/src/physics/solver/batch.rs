@@ -8,6 +8,7 @@ use super::contacts::{self, BounceMeter, Springs};
 use super::demand::Demand;
 use super::direct::{Planned, Systems, Work};
 use super::entry::{Entry, marks};
+use super::extra_rows::{BatchRows, ExtraRows};
 use super::joints;
 use super::motion::Motions;
 use super::riders::Rider;
@@ -17,7 +18,7 @@ use super::sub_step::SubStep;
 use crate::lanes::dispatch;
 use crate::memory::Arena;
 use crate::physics::contacts::Contacts;
-use crate::physics::joints::{GeneralRows, Record};
+use crate::physics::joints::{DrivenJoint, GeneralRows, Record};
 use crate::physics::space::ImpulseMeter;
 use crate::threads::team::ThreadTeam;
 
@@ -26,19 +27,22 @@ pub(super) struct Constraints<'a, 'r> {
     pub contacts: &'a mut Contacts<'r>,
     pub joints: &'a mut [Record],
     pub general: &'a mut [GeneralRows],
+    pub driven: &'a [DrivenJoint],
     pub meter: ImpulseMeter<'a>,
 }
 
-pub(super) struct Batch<'a, 'm> {
+pub(super) struct Batch<'a, 'm, 'e> {
     pub step: SubStep,
     /// The direct solver's come first, in the order of its systems. So do their bodies, and their riders.
     pub entries: &'a [Entry],
     pub riders: &'a mut [Rider],
+    /// With each awake row's place in the batch, or `NONE`.
+    pub extra: (&'a mut ExtraRows<'e>, &'a dyn Fn(u32) -> u32),
     pub motions: &'a mut Motions<'m>,
     pub direct: Option<Planned<'a>>,
 }
 
-impl Batch<'_, '_> {
+impl Batch<'_, '_, '_> {
     /// Returns the work of the direct solver.
     pub fn solve(
         self,
@@ -47,10 +51,11 @@ impl Batch<'_, '_> {
         scratch: &Arena<'_>,
         team: &ThreadTeam<'_>,
     ) -> Work {
-        let Self { step, entries, riders, motions, direct } = self;
+        let Self { step, entries, riders, extra: (all_extra, local), motions, direct } = self;
         let mut schedule = Schedule::new(entries, motions.rows(), scratch, team);
         prepare(&mut schedule, view, constraints, motions, step, team);
         riders.iter_mut().for_each(|rider| rider.prepare(motions, step));
+        let extra = BatchRows::new(view, (all_extra, local), (motions, step), team.simd, scratch);
         contacts::push_out::separate(schedule.iterated_contacts(), motions, step);
         joints::refresh(schedule.joints, motions, step, 0, team);
         let (members, places) = ((entries, &*riders, &*constraints.joints), schedule.direct_places());
@@ -69,6 +74,7 @@ impl Batch<'_, '_> {
             schedule,
             direct,
             riders,
+            extra,
             motions,
             team,
         };
@@ -86,7 +92,8 @@ impl Batch<'_, '_> {
             }
         }
 
-        let Run { mut schedule, direct, .. } = run;
+        let Run { mut schedule, direct, mut extra, .. } = run;
+        extra.remember(all_extra, step);
         let (simd, Contacts { manifolds, links, .. }) = (team.simd, &mut *constraints.contacts);
         schedule.remember_contacts((manifolds, links), team, |blocks, writer| {
             dispatch!(simd, contacts::remember(blocks, step, writer));
@@ -107,7 +114,7 @@ fn prepare(
     step: SubStep,
     team: &ThreadTeam<'_>,
 ) {
-    let (simd, records) = (team.simd, (&*constraints.joints, &*constraints.general));
+    let (simd, records) = (team.simd, (&*constraints.joints, &*constraints.general, constraints.driven));
     let (manifolds, links) = (&*constraints.contacts.manifolds, &*constraints.contacts.links);
     let rolling_impulses = &*constraints.contacts.rolling_impulses;
     let inputs = &contacts::Inputs { view, manifolds, links, rolling_impulses, motions, step };
@@ -127,6 +134,7 @@ struct Run<'a, 'm> {
     bounce_rounds: &'a mut [u8],
     schedule: Schedule<'a>,
     direct: Systems<'a>,
+    extra: BatchRows<'a>,
     riders: &'a mut [Rider],
     motions: &'a mut Motions<'m>,
     team: &'a ThreadTeam<'a>,
@@ -141,17 +149,17 @@ impl Run<'_, '_> {
             contacts::bounce(self.schedule.iterated_contacts(), self.motions, self.bounce_rounds, step, meter);
         }
         if done == 0 {
-            self.iterate(Pass::WarmStart, true);
+            self.iterate(Pass::WarmStart, done, true);
         }
         // Twice where other constraints act on its bodies: so that they meet them held, and to have the last word.
         self.direct.begin_sub_step(&self.schedule, self.riders, self.motions, team);
-        self.iterate(Pass::Push, done > 0);
+        self.iterate(Pass::Push, done, done > 0);
         self.direct.push(&mut self.schedule, self.riders, self.motions, team);
 
         self.motions.advance(step.seconds, team);
         joints::refresh(self.schedule.joints, self.motions, step, done + 1, team);
         self.measure_direct_contacts();
-        self.iterate(Pass::Relax, false);
+        self.iterate(Pass::Relax, done, false);
     }
 
     fn measure_direct_contacts(&mut self) {
@@ -173,7 +181,8 @@ impl Run<'_, '_> {
     }
 
     /// One Gauss-Seidel pass over all that the direct solver does not have. It `pays` what the joints owe their bodies.
-    fn iterate(&mut self, pass: Pass, mut pays: bool) {
+    fn iterate(&mut self, pass: Pass, done: u32, mut pays: bool) {
+        self.extra.apply(pass, (self.step, done), self.motions, self.team.simd);
         let direct_rows = self.direct.bodies();
         for rider in self.riders.iter_mut().filter(|rider| rider.row as usize >= direct_rows) {
             match pass {

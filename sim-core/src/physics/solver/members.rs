@@ -35,7 +35,8 @@ pub struct Members {
     /// Whether any of its joints has one, or still has its impulse.
     pub has_springs: u32,
     pub has_motors: u32,
-    padding: [u32; 5],
+    pub has_drives: u32,
+    padding: [u32; 4],
 }
 
 impl Members {

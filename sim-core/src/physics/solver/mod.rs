@@ -10,8 +10,10 @@ mod constrained;
 mod contacts;
 mod demand;
 mod direct;
+mod drag;
 mod effort;
 mod entry;
+mod extra_rows;
 mod joints;
 mod listing;
 mod members;
@@ -21,11 +23,13 @@ mod riders;
 mod schedule;
 mod shared_bodies;
 mod sub_step;
+mod wheels;
 
 use self::batch::{Batch, Constraints};
 use self::body_view::BodyView;
 use self::constrained::Constrained;
 use self::effort::{Demands, Plan};
+pub(super) use self::extra_rows::ExtraRows;
 use self::motion::Motions;
 use self::sub_step::SubStep;
 use super::characters::Characters;
@@ -33,13 +37,15 @@ use super::contacts::Contacts;
 use super::joints::Joints;
 use super::parameters::Parameters;
 use super::space::{ImpulseMeter, Space};
-use crate::memory::Arena;
+use crate::memory::{Arena, NONE};
 use crate::threads::team::ThreadTeam;
 use crate::{Capacities, Effort};
 
 pub(super) const fn scratch_bytes(capacities: &Capacities) -> u64 {
-    let solving =
-        promotion::scratch_bytes(capacities) + schedule::scratch_bytes(capacities) + direct::scratch_bytes(capacities);
+    let solving = promotion::scratch_bytes(capacities)
+        + schedule::scratch_bytes(capacities)
+        + direct::scratch_bytes(capacities)
+        + extra_rows::scratch_bytes(capacities);
     let listing = listing::passing_bytes(capacities);
     riders::scratch_bytes(capacities)
         + listing::scratch_bytes(capacities)
@@ -58,6 +64,7 @@ pub(super) struct Solved<'a> {
 pub(super) fn solve<'a>(
     space: &mut Space<'_>,
     (contacts, joints, characters): (&mut Contacts<'_>, &mut Joints<'_>, &Characters<'_>),
+    extra: &mut ExtraRows<'_>,
     parameters: &Parameters,
     meter: ImpulseMeter<'_>,
     scratch: &'a Arena<'_>,
@@ -67,16 +74,24 @@ pub(super) fn solve<'a>(
     let riders = riders::list(view, characters, scratch);
 
     let (entries, solved_contacts) = listing::list(view, contacts, &joints.list, scratch, team);
-    let constrained = Constrained::find(view, entries, riders.iter().map(|rider| rider.row), scratch);
-    let demands = Demands::judge(view, entries, (contacts, joints), (constrained, riders), scratch, team);
-    let plan = Plan::new(view, (entries, demands), &joints.list, parameters.solver_budget, scratch);
+    let constrained =
+        Constrained::find(view, entries, riders.iter().map(|rider| rider.row).chain(extra.bodies()), scratch);
+    let demands = Demands::judge(view, entries, (contacts, joints), (constrained, riders, extra), scratch, team);
+    let plan = Plan::new(view, (entries, demands, extra), &joints.list, parameters.solver_budget, scratch);
 
     let mut motions = Motions::begin(view, (entries, constrained), plan.starved_joints(), scratch, team);
-    let mut constraints = Constraints { contacts, joints: &mut joints.list, general: &mut joints.general, meter };
-    let promoted = promotion::solve(view, &plan, (&mut motions, riders), &mut constraints, scratch, team);
+    let mut constraints =
+        Constraints { contacts, joints: &mut joints.list, general: &mut joints.general, driven: &joints.driven, meter };
+    let promoted = promotion::solve(view, &plan, (&mut motions, riders, extra), &mut constraints, scratch, team);
     let (entries, riders) = (plan.retain_base(entries), riders::retain(riders, |row| plan.is_base(row)));
     let step = SubStep::base(view.tick_seconds);
-    Batch { step, entries, riders, motions: &mut motions, direct: None }.solve(view, &mut constraints, scratch, team);
+    let local = &|row| if plan.is_base(row) { row } else { NONE };
+    Batch { step, entries, riders, extra: (extra, local), motions: &mut motions, direct: None }.solve(
+        view,
+        &mut constraints,
+        scratch,
+        team,
+    );
     motions.take_over(promoted.outcomes);
 
     let (effort, waiting) = (plan.effort(promoted.direct_work), plan.waiting(scratch));

@@ -6,6 +6,7 @@ use super::direct::{Planned, Work};
 use super::effort::Plan;
 use super::entry::Entry;
 use super::entry::{READ_ONLY, readable};
+use super::extra_rows::ExtraRows;
 use super::motion::{self, Motions, Outcome};
 use super::riders::Rider;
 use super::sub_step::SubStep;
@@ -35,7 +36,7 @@ pub(super) struct Promoted<'a> {
 pub(super) fn solve<'a>(
     view: &BodyView<'_>,
     plan: &Plan<'_>,
-    (base, riders): (&mut Motions<'_>, &[Rider]),
+    (base, riders, extra): (&mut Motions<'_>, &[Rider], &mut ExtraRows<'_>),
     constraints: &mut Constraints<'_, '_>,
     scratch: &'a Arena<'_>,
     team: &ThreadTeam<'_>,
@@ -48,11 +49,18 @@ pub(super) fn solve<'a>(
         scratch.scoped(|scratch| {
             let step = SubStep::promoted(sub_steps, view.tick_seconds);
             plan.direct_bodies(sub_steps).for_each(|row| numbering.add(row));
+            extra.bodies().filter(|&row| plan.sub_steps_of(row) == sub_steps).for_each(|row| numbering.add(row));
             let entries = numbering.entries(plan, sub_steps, scratch);
             let (riders, rows) = (numbering.riders(riders, scratch), &numbering.rows[..numbering.len]);
             let direct = Planned::new(&plan.patterns, sub_steps, rows);
             let motions = &mut base.subset(rows, step, direct.is_some(), scratch);
-            direct_work += Batch { step, entries, riders, motions, direct }.solve(view, constraints, scratch, team);
+            let local = &|row: u32| numbering.local_rows[row as usize];
+            direct_work += Batch { step, entries, riders, extra: (extra, local), motions, direct }.solve(
+                view,
+                constraints,
+                scratch,
+                team,
+            );
 
             for (local, &row) in rows.iter().enumerate().filter(|&(_, &row)| view.inverse_mass(row as usize) > 0.0) {
                 (outcomes[count], count) = (motions.outcome(local, row), count + 1);

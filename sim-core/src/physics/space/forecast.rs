@@ -13,6 +13,7 @@ use crate::physics::collide::RoundedBox;
 use crate::physics::constants::{MAX_METRES_PER_SECOND, SUB_STEPS};
 use crate::physics::geometry::Pose;
 use crate::physics::parameters::Parameters;
+use crate::position::Origin;
 
 /// A body whose points move less than this in a tick, and less than the share of its half thickness, is served by contacts
 /// that are found where it is.
@@ -123,8 +124,8 @@ impl Space<'_> {
 
     /// Of the point that a body turns about.
     #[inline]
-    pub fn centre_pose(&self, row: usize) -> Pose<f32> {
-        Pose::new(self.bodies.centre(row), self.bodies.pose(row).rotation)
+    pub fn centre_pose(&self, row: usize, origin: Origin) -> Pose<f32> {
+        Pose::new(self.bodies.centre(row, origin), self.bodies.axes(row).rotation)
     }
 }
 

@@ -121,7 +121,7 @@ impl Space<'_> {
     pub fn weigh_again(&mut self, row: usize) {
         let extra = *self.bodies.extra(row);
         self.weigh(row, extra);
-        let shift = self.bodies.pose(row).turn(self.bodies.extra(row).centre - extra.centre);
+        let shift = self.bodies.axes(row).turn(self.bodies.extra(row).centre - extra.centre);
         self.bodies.follow_centre(row, shift);
     }
 

@@ -1,12 +1,14 @@
 //! The space: the bodies, their colliders, and the trees that find them. It is all that a query needs.
 
 mod adjacency;
+mod disturbances;
 mod filter;
 mod forecast;
 mod mass;
 mod trees;
 
 pub(super) use self::adjacency::{Adjacency, Room};
+pub(super) use self::disturbances::Disturbances;
 pub(super) use self::filter::Exclusions;
 pub(super) use self::forecast::{Forecast, Forecasts};
 pub(super) use self::trees::{LEAST_MARGIN_METRES, loosen};
@@ -15,7 +17,7 @@ use super::colliders::{self, ColliderId, ColliderView, Colliders, Key, KeyRows};
 use super::geometry::{DynamicTree, RefitTree};
 use super::shapes::Shapes;
 use crate::memory::library::Uses;
-use crate::memory::state::{Table, state};
+use crate::memory::state::{Single, Table, state};
 use crate::{Capacities, Error};
 
 state! {
@@ -28,6 +30,7 @@ state! {
         pub movers: RefitTree<'r> = colliders::most_moving(capacities),
         pub exclusions: Exclusions<'r> = capacities,
         pub shape_uses: Uses<'r> = capacities.shapes,
+        pub disturbances: Single<'r, Disturbances> = (),
     }
     outside {
         pub shapes: Shapes<'r> = capacities,

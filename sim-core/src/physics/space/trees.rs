@@ -9,6 +9,7 @@ use crate::physics::colliders::{ColliderView, Key, flags};
 use crate::physics::constants::{BOUNDS_LEAD_METRES, BOUNDS_LEAD_TICKS, BOUNDS_MARGIN_METRES, SPECULATIVE_METRES};
 use crate::physics::geometry::{Aabb, Beam, Branches};
 use crate::physics::shapes::PackedShape;
+use crate::position::Origin;
 
 /// Two colliders within the speculative distance of each other always have overlapping bounds.
 pub const LEAST_MARGIN_METRES: f32 = SPECULATIVE_METRES / 2.0;
@@ -24,17 +25,19 @@ pub fn loosen(tight: Aabb, shape: &PackedShape, shift: Vec3) -> Aabb {
 
 impl Space<'_> {
     #[inline]
-    pub fn tight_bounds(&self, collider: ColliderView<'_>) -> Aabb {
-        self.shapes.bounds(collider.shape(), collider.pose())
+    pub fn tight_bounds(&self, collider: ColliderView<'_>, origin: Origin) -> Aabb {
+        self.shapes.bounds(collider.shape(), collider.pose(origin))
     }
 
     /// Puts a collider of a static or an awake body into its tree, with new bounds, and returns those.
     pub fn insert_leaf(&mut self, key: Key) -> Aabb {
         let collider = self.collider(key);
-        let (row, tight) = (collider.row, self.tight_bounds(collider));
+        let (row, origin) = (collider.row, collider.origin());
+        let tight = self.tight_bounds(collider, origin);
         let is_static = self.bodies.kind(row) == BodyKind::Static;
         let bounds =
             if is_static { tight.grown(LEAST_MARGIN_METRES) } else { loosen(tight, collider.shape(), Vec3::ZERO) };
+        let bounds = bounds.in_world(origin);
         let (rows, index) = self.colliders.place_mut(key, row);
         (rows.bounds[index], rows.searched[index]) = (bounds, bounds);
         if is_static {
@@ -99,20 +102,21 @@ impl Space<'_> {
     /// Gives an awake collider new bounds if it has left its own. Returns them, for the caller to put in the tree.
     pub fn refresh_bounds(&mut self, key: Key) -> Option<Aabb> {
         let collider = self.collider(key);
-        let (row, tight) = (collider.row, self.tight_bounds(collider));
-        if collider.bounds().contains(&tight.grown(LEAST_MARGIN_METRES)) {
+        let (row, origin) = (collider.row, collider.origin());
+        let tight = self.tight_bounds(collider, origin);
+        if collider.bounds().seen_from(origin).contains(&tight.grown(LEAST_MARGIN_METRES)) {
             return None;
         }
-        let bounds = loosen(tight, collider.shape(), self.bodies.travel[row].shift);
+        let bounds = loosen(tight, collider.shape(), self.bodies.travel[row].shift).in_world(origin);
         let (rows, index) = self.colliders.place_mut(key, row);
         (rows.bounds[index], rows.flags[index]) = (bounds, rows.flags[index] | flags::MOVED);
         Some(bounds)
     }
 
     /// Moves an awake body after the solver has, and keeps its bounds, its tree and its pairs' slack true.
-    pub fn shift_row(&mut self, row: usize, position: Vec3) {
-        let before = self.bodies.pose(row).origin();
-        self.bodies.position.set(row, position.to_array());
+    pub fn shift_row(&mut self, row: usize, position: Vec3, origin: Origin) {
+        let before = self.bodies.pose(row, origin).origin();
+        self.bodies.set_place(row, origin.position(position));
         self.bodies.travel[row].shift += position - before;
         self.for_each_key(row, |space, key| {
             if let Some(bounds) = space.refresh_bounds(key) {
@@ -155,6 +159,14 @@ impl Space<'_> {
     pub fn all_within(&self, region: Aabb, visit: &mut dyn FnMut(ColliderView<'_>)) {
         self.statics_within(region).for_each(&mut *visit);
         self.moving_within(region, visit);
+    }
+
+    /// As [`all_along`](Self::all_along), for the static colliders.
+    pub fn statics_along(&self, beam: &Beam, reach: &mut f32, visit: &mut dyn FnMut(ColliderView<'_>, &mut f32)) {
+        if self.statics.levels() > 0 {
+            let visit = &mut |leaf, reach: &mut f32| visit(self.collider(Key(self.statics.item(leaf))), reach);
+            self.shapes.leaves_along(&self.statics, beam, reach, visit);
+        }
     }
 
     /// Calls `visit` with the colliders whose bounds `beam` meets within `reach`. It may shorten the reach.

@@ -123,5 +123,5 @@ fn resistances(space: &Space<'_>, link: &Link) -> ([f32; 2], Option<Vec3>) {
         Lanes::max(a.rolling_resistance, b.rolling_resistance),
         Lanes::max(a.spinning_resistance(), b.spinning_resistance()),
     ];
-    (larger.map(|it| it * radius), curved.map(|(_, it)| it.pose().turn(Vec3::Y)))
+    (larger.map(|it| it * radius), curved.map(|(_, it)| it.axes().turn(Vec3::Y)))
 }

@@ -43,8 +43,9 @@ pub struct Body {
 
 impl Body {
     pub fn new(view: &BodyView<'_>, row: usize) -> Self {
-        let (inverse_mass, position) = (view.inverse_mass(row), view.bodies.position.get(row));
-        let distance = position.into_iter().map(f32::abs).fold(1.0, Lanes::max);
+        let (inverse_mass, position) =
+            (view.inverse_mass(row), view.bodies.pose(row, view.bodies.origin(row)).origin());
+        let distance = position.to_array().into_iter().map(f32::abs).fold(1.0, Lanes::max);
         Self {
             scale: (view.extra(row).movement.as_dvec3() * libm::sqrt(inverse_mass.into())).to_array(),
             inverse_mass: inverse_mass.into(),

@@ -339,12 +339,13 @@ impl<'a> Systems<'a> {
 
 /// From a system's mass, and from the inertia that this would have at the system's whole span.
 fn rigidity(view: &BodyView<'_>, rows: &[u32], rider_mass: f64) -> Rigidity {
-    let (mut mass, mut inertia, origin) = (rider_mass, 0.0, view.bodies.pose(rows[0] as usize).origin());
+    let (mut mass, mut inertia, first) = (rider_mass, 0.0, view.bodies.place(rows[0] as usize));
     let mut squared_span = 0.0;
     for row in rows.iter().map(|&row| row as usize) {
         mass += 1.0 / f64::from(view.inverse_mass(row));
         inertia += 1.0 / f64::from(view.inverse_bending_inertia(row));
-        squared_span = crate::lanes::Lanes::max(squared_span, view.bodies.pose(row).origin().distance_squared(origin));
+        let apart = view.bodies.pose(row, first.origin()).origin() - first.seen_from(first.origin());
+        squared_span = crate::lanes::Lanes::max(squared_span, apart.length_squared());
     }
     [RIGIDITY * mass, RIGIDITY * (inertia + mass * f64::from(squared_span))]
 }

@@ -166,7 +166,7 @@ impl<'a> Patterns<'a> {
         }
     }
 
-    /// For connected `entries`, which start at `first` among the plan's. `None` if they pass the solver's limits.
+    /// For the `entries` of an island, which start at `first` among the plan's. `None` if they pass the solver's limits.
     pub fn analyse(
         &mut self,
         entries: &[Entry],
@@ -284,7 +284,15 @@ impl<'a> Graph<'a> {
         seen.fill(0);
         (order[0], seen[start as usize]) = (start, 1);
         let mut count = 1;
+        let mut unseen = 0;
         for next in 0..order.len() {
+            // Wheels may join parts that share no constraint.
+            while count == next {
+                if core::mem::replace(&mut seen[unseen], 1) == 0 {
+                    (order[count], count) = (unseen as u32, count + 1);
+                }
+                unseen += 1;
+            }
             for other in self.neighbours(order[next]) {
                 if core::mem::replace(&mut seen[other as usize], 1) == 0 {
                     (order[count], count) = (other, count + 1);

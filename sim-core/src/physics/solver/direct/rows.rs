@@ -32,6 +32,7 @@ pub enum Kind {
     Locked,
     Spring,
     Motor,
+    Drive,
     LowerLimit,
     UpperLimit,
     /// Two limits that are equal.
@@ -49,8 +50,10 @@ impl Role {
     #[inline(always)]
     pub fn kind(self) -> Kind {
         use Kind::*;
-        [Rider, Normal, Tangent, Twist, Locked, Spring, Motor, LowerLimit, UpperLimit, BothLimits, Cone, Transverse]
-            [usize::from(self.kind)]
+        [
+            Rider, Normal, Tangent, Twist, Locked, Spring, Motor, Drive, LowerLimit, UpperLimit, BothLimits, Cone,
+            Transverse,
+        ][usize::from(self.kind)]
     }
 
     #[inline(always)]
@@ -92,6 +95,7 @@ pub fn roles_of(entry: &Entry, joints: &[Record], mut each: impl FnMut(Role)) {
     let wanted = [
         (roles::SPRING, roles::SPRING, Kind::Spring),
         (roles::MOTOR, roles::MOTOR, Kind::Motor),
+        (roles::DRIVE, roles::DRIVE, Kind::Drive),
         (limits, limits, Kind::BothLimits),
         (limits, roles::LIMITS, Kind::LowerLimit),
         (limits, roles::LIMITS, Kind::UpperLimit),

@@ -168,6 +168,15 @@ impl Sources<'_> {
                 row.upper = of(&settings.motor_force) * seconds;
                 row.lower = -row.upper;
             }
+            Kind::Drive => {
+                let drive = &block.drive_rows[index];
+                let drag = (of(&drive.damping) + of(&drive.stiffness) * seconds) * seconds + f64::MIN_POSITIVE;
+                let share = if drag > row.stiffness { row.stiffness / drag } else { 1.0 };
+                (row.stiffness, row.centre) =
+                    (drag * share, -of(&drive.stiffness) * of(&drive.error) * seconds * share);
+                row.target += of(&drive.speed);
+                row.set_bound(of(&drive.max_torque) * seconds);
+            }
             Kind::LowerLimit => self.keep_above(row, below, slop, JOINT_CORRECTION_PER_SECOND),
             Kind::UpperLimit => self.keep_above(row, above, slop, JOINT_CORRECTION_PER_SECOND),
             Kind::Cone => {
@@ -236,6 +245,7 @@ impl Sources<'_> {
             Kind::Locked => self.joints[block].impulses.rigid[index].0[lane],
             Kind::Spring => self.joints[block].drives[index].spring_impulse.0[lane],
             Kind::Motor => self.joints[block].drives[index].motor_impulse.0[lane],
+            Kind::Drive => self.joints[block].drives[index].drive_impulse.0[lane],
             Kind::BothLimits => limit(),
             Kind::LowerLimit => Lanes::max(limit(), 0.0),
             Kind::UpperLimit => Lanes::max(-limit(), 0.0),
@@ -273,6 +283,7 @@ pub fn store_impulse(row: &Row, contacts: &mut [ContactBlock], joints: &mut [Joi
         Kind::Locked => joints[block].impulses.rigid[index].0[lane] = impulse,
         Kind::Spring => joints[block].drives[index].spring_impulse.0[lane] = impulse,
         Kind::Motor => joints[block].drives[index].motor_impulse.0[lane] = impulse,
+        Kind::Drive => joints[block].drives[index].drive_impulse.0[lane] = impulse,
         kind @ (Kind::BothLimits | Kind::LowerLimit | Kind::UpperLimit) => {
             let row = joints[block].layout(lane).locked() + index;
             let kept = &mut joints[block].impulses.rigid[row].0[lane];

@@ -235,7 +235,10 @@ impl System<'_> {
 }
 
 fn centre_springs(rows: &mut [Row]) {
-    for row in rows.iter_mut().filter(|row| !matches!(row.role.kind(), Kind::Spring | Kind::Rider | Kind::Transverse)) {
+    for row in rows
+        .iter_mut()
+        .filter(|row| !matches!(row.role.kind(), Kind::Spring | Kind::Drive | Kind::Rider | Kind::Transverse))
+    {
         let most = clamp(row.stiffness * MOST_SPRING_BACK_METRES_PER_SECOND, 0.0, MOST_IMPULSE.into());
         row.centre = clamp(row.impulse * CARRIED_SHARE, -most, most);
     }
@@ -245,8 +248,8 @@ fn centre_springs(rows: &mut [Row]) {
 fn guess_states(rows: &mut [Row]) {
     for row in rows {
         row.state = match row.role.kind() {
-            Kind::Motor if row.impulse >= 0.999 * row.upper => state::AT_UPPER,
-            Kind::Motor if row.impulse <= 0.999 * row.lower => state::AT_LOWER,
+            Kind::Motor | Kind::Drive if row.impulse >= 0.999 * row.upper => state::AT_UPPER,
+            Kind::Motor | Kind::Drive if row.impulse <= 0.999 * row.lower => state::AT_LOWER,
             _ if row.impulse <= 0.0 && row.closing > 0.0 => state::AT_LOWER,
             _ => state::ACTIVE,
         };

@@ -154,10 +154,10 @@ impl<'a, 'p> Allocator<'a, 'p> {
     /// Leaves what others have `claimed` before it takes more than its least. So the same islands are served on each tick,
     /// and none is pumped by being stretched and corrected in turn.
     fn solve_directly(&mut self, island: &mut Island, entries: &mut [Entry], claimed: u64, scratch: &Arena<'_>) {
-        let Some(pattern) = self.analyse(entries, island.first, false, scratch) else { return };
+        let Some(pattern) = self.analyse(entries, island.first, island.has_extra_rows != 0, scratch) else { return };
         // Contacts keep their rows through the tick, so an exact solve of them needs no sub-steps.
-        let (wanted, least) =
-            (self.wanted_by_joints(entries, DIRECT_MARGIN), if island.joints == 0 { 1 } else { BASE });
+        let least = if island.joints + island.has_extra_rows == 0 { 1 } else { BASE };
+        let wanted = self.wanted_by_joints(entries, DIRECT_MARGIN).max(least);
         let work = |_: &Patterns<'_>, sub_steps| {
             (sub_step_work(island) * u64::from(sub_steps / 2), pattern.reserve(sub_steps))
         };
@@ -192,7 +192,9 @@ impl<'a, 'p> Allocator<'a, 'p> {
             (bodies.velocity_of(row) - sinking).length() + turning <= most
                 && [bodies.force.get(row), bodies.torque.get(row)] == [[0.0; 3]; 2]
         };
-        island.joints == 0 && entries.iter().any(|entry| entry.dynamic_rows().is_none()) && rows.all(is_still)
+        island.joints + island.has_extra_rows == 0
+            && entries.iter().any(|entry| entry.dynamic_rows().is_none())
+            && rows.all(is_still)
     }
 
     fn ease_passing(&mut self, island: &mut Island, entries: &mut [Entry], scratch: &Arena<'_>) {

@@ -7,6 +7,7 @@ use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::solver::demand::Demand;
 use crate::physics::solver::entry::Entry;
+use crate::physics::solver::extra_rows::ExtraRows;
 use crate::physics::union_find::UnionFind;
 
 /// From here on, islands keep their order whatever their loads do.
@@ -30,6 +31,8 @@ pub struct Island {
     pub len: u32,
     /// Whether it would have had a direct solve, but for other islands.
     pub is_waiting: u32,
+    /// Whether wheels or water act on it.
+    pub has_extra_rows: u32,
     /// What it has been given. With zero it stays in the base batch.
     pub sub_steps: u16,
     pub demand: Demand,
@@ -61,7 +64,7 @@ pub struct HardIslands<'a> {
 impl<'a> HardIslands<'a> {
     /// `entries` has the contacts and then the joints. Only the islands that are `hopeful` have theirs gathered.
     pub fn find(
-        entries: &[Entry],
+        (entries, extra): (&[Entry], &ExtraRows<'_>),
         (awake, articulations): (usize, &'a [u32]),
         hopeful: impl Fn(&Island) -> bool,
         scratch: &'a Arena<'_>,
@@ -77,6 +80,7 @@ impl<'a> HardIslands<'a> {
             .for_each(|(parent, row)| *parent = *articulations.get(row as usize).unwrap_or(&row));
         let mut sets = UnionFind::resume(parents);
         contacts.iter().filter_map(Entry::dynamic_rows).for_each(|[a, b]| sets.join(a, b));
+        extra.footings.links().for_each(|([a, b], _)| sets.join(a as usize, b as usize));
         let roots = sets.roots();
 
         let (list, of_row, mut count) = (scratch.scratch::<Island>(awake), scratch.scratch::<u32>(awake), 0);
@@ -95,6 +99,9 @@ impl<'a> HardIslands<'a> {
         for (row, &root) in roots.iter().enumerate() {
             of_row[row] = of_row[root as usize];
             list.get_mut(of_row[row] as usize).into_iter().for_each(|island| island.bodies += 1);
+        }
+        for row in extra.bodies() {
+            list.get_mut(of_row[row as usize] as usize).into_iter().for_each(|island| island.has_extra_rows = 1);
         }
         let island_of = |entry: &Entry| of_row[entry.dynamic_row()] as usize;
         contacts.iter().for_each(|entry| list.get_mut(island_of(entry)).into_iter().for_each(|it| it.contacts += 1));

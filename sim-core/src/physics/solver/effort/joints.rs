@@ -83,7 +83,7 @@ fn look_at(view: &BodyView<'_>, rows: [usize; 2], [a, b]: [&BodyLoad; 2], record
     for (side, load) in [a, b].into_iter().enumerate() {
         let turn = load.spin * (view.tick_seconds / SWING_RADIANS);
         if turn.length_squared() > 1.0 {
-            let swing = turn.cross(view.bodies.pose(rows[side]).turn(arms[side])).length();
+            let swing = turn.cross(view.bodies.axes(rows[side]).turn(arms[side])).length();
             sub_steps = Lanes::max(sub_steps, swing / Lanes::max(lengths[side], 0.5 * link));
         }
     }

@@ -11,6 +11,7 @@ use crate::memory::layout::bytes_of;
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::constrained::{BODIES_PER_CHUNK, Constrained};
 use crate::physics::solver::entry::{Entry, marks};
+use crate::physics::solver::extra_rows::ExtraRows;
 use crate::physics::solver::riders::Rider;
 use crate::physics::space::Adjacency;
 use crate::physics::union_find::UnionFind;
@@ -82,7 +83,7 @@ impl<'a> Loads<'a> {
     pub fn new(
         view: &BodyView<'_>,
         (joints, graph): (&[Entry], &Adjacency<'_>),
-        (constrained, riders): (Constrained<'_>, &[Rider]),
+        (constrained, riders, extra): (Constrained<'_>, &[Rider], &ExtraRows<'_>),
         scratch: &'a Arena<'_>,
         team: &ThreadTeam<'_>,
     ) -> Self {
@@ -95,6 +96,7 @@ impl<'a> Loads<'a> {
             }
         });
         riders.iter().for_each(|rider| bodies[rider.row as usize].weight += rider.weight());
+        extra.footings.links().for_each(|([_, ground], load)| bodies[ground as usize].weight += load);
         if joints.is_empty() {
             return Self { bodies, articulations: &[] };
         }

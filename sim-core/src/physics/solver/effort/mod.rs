@@ -22,6 +22,7 @@ use super::demand::Demand;
 use super::direct::{self, Patterns};
 use super::entry::Entry;
 use super::entry::{DIRECT, READ_ONLY};
+use super::extra_rows::ExtraRows;
 use super::riders::Rider;
 use crate::memory::Arena;
 use crate::physics::constants::SUB_STEPS;
@@ -64,7 +65,7 @@ impl<'a> Demands<'a> {
         view: &BodyView<'_>,
         entries: &mut [Entry],
         (contacts, joints): (&Contacts<'_>, &mut Joints<'_>),
-        (constrained, riders): (Constrained<'_>, &[Rider]),
+        (constrained, riders, extra): (Constrained<'_>, &[Rider], &ExtraRows<'_>),
         scratch: &'a Arena<'_>,
         team: &ThreadTeam<'_>,
     ) -> Self {
@@ -73,7 +74,7 @@ impl<'a> Demands<'a> {
         }
         let (of_contacts, of_joints) = entries.split_at_mut(entries.partition_point(|entry| !entry.is_joint()));
         let Loads { bodies: loads, articulations } =
-            Loads::new(view, (of_joints, &joints.graph), (constrained, riders), scratch, team);
+            Loads::new(view, (of_joints, &joints.graph), (constrained, riders, extra), scratch, team);
         let (links, manifolds) = (&*contacts.links, &*contacts.manifolds);
         ContactDemands { loads, links, manifolds, gravity: view.gravity, tick_seconds: view.tick_seconds }
             .judge(of_contacts, team);
@@ -95,13 +96,13 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn new(
         view: &'a BodyView<'a>,
-        (entries, Demands { articulations, strains }): (&[Entry], Demands<'a>),
+        (entries, Demands { articulations, strains }, extra): (&[Entry], Demands<'a>, &ExtraRows<'_>),
         joints: &[Record],
         budget: u32,
         scratch: &'a Arena<'_>,
     ) -> Self {
         let mut islands = HardIslands::find(
-            entries,
+            (entries, extra),
             (view.awake, articulations),
             |island| allocation::is_hopeful(island, budget),
             scratch,
@@ -146,8 +147,13 @@ impl<'a> Plan<'a> {
     }
 
     pub fn is_base(&self, row: u32) -> bool {
+        self.sub_steps_of(row) == 0
+    }
+
+    /// Zero in the base batch.
+    pub fn sub_steps_of(&self, row: u32) -> u32 {
         let island = self.islands.of_row.get(row as usize).and_then(|&index| self.islands.list.get(index as usize));
-        island.is_none_or(|island| island.sub_steps == 0)
+        island.map_or(0, |island| island.sub_steps.into())
     }
 
     pub fn retain_base<'e>(&self, entries: &'e mut [Entry]) -> &'e [Entry] {

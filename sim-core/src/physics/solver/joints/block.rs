@@ -5,10 +5,11 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::drive::DriveRow;
 use super::form::{ANY, Direction, Form, for_rows};
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Quats, Vec3s};
 use crate::physics::joints::JointKind;
-use crate::physics::joints::{AxisSettingLanes, DriveLanes, ImpulseLanes, KINDS, RowLayout};
+use crate::physics::joints::{AxisSettingLanes, DriveLanes, ImpulseLanes, KINDS, RowLayout, ServoLanes};
 use crate::physics::solver::members::Members;
 
 /// One of a joint's bodies. Both of these are against the body's attitude.
@@ -78,6 +79,9 @@ pub struct JointBlock {
     /// These two are by free row. Only a general joint has more than the first settings.
     pub drives: [DriveLanes; 6],
     pub all_settings: [AxisSettingLanes; 6],
+    /// These two are stale unless some joint has a drive.
+    pub servo: ServoLanes,
+    pub drive_rows: [DriveRow; 3],
 }
 
 impl JointBlock {
@@ -132,6 +136,9 @@ impl JointBlock {
                 }
                 if self.members.has_motors | self.members.has_springs != 0 {
                     totals[row] += self.drives[free].motor_impulse.get::<L>(lane) + self.drives[free].spring_impulse.get::<L>(lane);
+                }
+                if self.members.has_drives != 0 {
+                    totals[row] += self.drives[free].drive_impulse.get::<L>(lane);
                 }
             }
         });

@@ -74,6 +74,11 @@ impl<const NUMBER: usize> Form<NUMBER> {
         free == 0 || self.kind() == JointKind::General
     }
 
+    #[inline(always)]
+    pub fn may_be_driven(self) -> bool {
+        matches!(self.kind(), JointKind::Ball | JointKind::Hinge) && self.counts().0 < self.counts().1
+    }
+
     /// Which settings a free row has.
     #[inline(always)]
     pub fn settings(self, free: usize) -> usize {

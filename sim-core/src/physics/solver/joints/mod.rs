@@ -5,6 +5,7 @@
 //! the rows are worked out again after every sub-step, since joints swing far.
 
 mod block;
+mod drive;
 mod factors;
 mod form;
 mod prepare;
@@ -45,8 +46,9 @@ pub(super) fn refresh(
 pub(super) fn measure(blocks: &mut [JointBlock], motions: &Motions<'_>, step: SubStep) {
     for block in blocks.iter_mut().filter(|block| block.members.direct != 0) {
         let rows = block.rows;
-        (0..block.members.count as usize)
-            .for_each(|lane| rows::place::<f32, ANY>(motions, block, lane, step.seconds, true));
+        (0..block.members.count as usize).for_each(|lane| {
+            rows::place::<f32, ANY>(motions, block, lane, (step.seconds, step.seconds * step.count as f32), true)
+        });
         block.rows = rows;
     }
 }
@@ -97,12 +99,17 @@ fn refresh_vector<L: Lanes, const FORM: usize>(
         }
     }
     ahead.fetch::<L>(offset_of!(JointBlock, apart)..offset_of!(JointBlock, position), lane);
-    rows::place::<L, FORM>(motions, block, lane, step.seconds, is_last);
+    rows::place::<L, FORM>(motions, block, lane, (step.seconds, step.seconds * done as f32), is_last);
     if let Some(before) = &before {
         progress::track_motors(block, form, lane, before, step.seconds);
     }
-    if block.members.direct == 0 {
+    let is_driven = form.may_be_driven() && block.members.has_drives != 0;
+    if block.members.direct == 0 || is_driven {
         factors::factorise::<L, FORM>(block, form, lane, ahead);
+    }
+    if is_driven {
+        let [a, b] = block.members.twists::<L>(lane, motions.velocities);
+        drive::tune(block, lane, [a.angular, b.angular]);
     }
     if block.members.direct == 0 && !is_last {
         let wanted = block.effect::<L, FORM>(form, lane, &block.totals(form, lane));

@@ -2,19 +2,19 @@
 
 use core::mem::offset_of;
 
-use bytemuck::Pod;
 use glam::Vec3;
 
 use super::block::JointBlock;
 use super::form;
-use crate::lanes::{Ahead, BLOCK_LANES, Block, Lanes, Mask, Mat3s, Quats, Vec3s, prefetch};
+use crate::lanes::{Ahead, BLOCK_LANES, Lanes, Mask, Mat3s, Quats, Vec3s, gather_into, prefetch};
+use crate::memory::NONE;
 use crate::physics::bodies::{Extra, Extras};
 use crate::physics::colliders::Key;
 use crate::physics::constants::{
     JOINT_CLOSING_METRES_PER_SECOND, JOINT_CLOSING_SHARE, JOINT_CORRECTION_PER_SECOND, TAUT_JOINT_CLOSING_SHARE,
 };
 use crate::physics::joints::JointKind;
-use crate::physics::joints::{GeneralRows, Record};
+use crate::physics::joints::{DrivenJoint, GeneralRows, Record, Servo};
 use crate::physics::solver::body_view::BodyView;
 use crate::physics::solver::demand::Demand;
 use crate::physics::solver::entry::Entry;
@@ -25,7 +25,7 @@ use crate::physics::solver::sub_step::SubStep;
 #[inline(always)]
 pub fn prepare<L: Lanes>(
     view: &BodyView<'_>,
-    (records, general): (&[Record], &[GeneralRows]),
+    (records, general, driven): (&[Record], &[GeneralRows], &[DrivenJoint]),
     motions: &Motions<'_>,
     step: SubStep,
     all: &[[Entry; BLOCK_LANES]],
@@ -45,7 +45,9 @@ pub fn prepare<L: Lanes>(
             (block.layouts[lane], block.position.0[lane]) = (record.layout, record.position);
         }
         let records = &of_lanes;
-        if block.kind() == JointKind::Ball && !records.iter().any(|record| record.settings.is_any()) {
+        let is_driven = !driven.is_empty() && records.iter().any(|record| record.driven != NONE);
+        block.members.has_drives = is_driven.into();
+        if block.kind() == JointKind::Ball && !is_driven && !records.iter().any(|record| record.settings.is_any()) {
             block.layouts.iter_mut().for_each(|layout| layout.counts[1] = layout.counts[0]);
         }
         block.members.joint_form = form::number_of(block.kind(), &block.layouts) as u32;
@@ -65,9 +67,14 @@ pub fn prepare<L: Lanes>(
             let b = prepare_side::<L>(view, motions, block, lane, records, 1);
             ((b[0] - a[0]) + (b[1] - a[1])).set(&mut block.apart, lane);
             gather_into::<L, _>(&mut block.impulses, lane, [step.scale; 4], |lane| &records[lane].impulses);
+            if is_driven {
+                gather_into::<L, _>(&mut block.servo, lane, [1.0; 4], |lane| {
+                    driven.get(records[lane].driven as usize).map_or(&Servo::NONE, |it| &it.servo)
+                });
+            }
             let of_general = |lane: usize| general.get(records[lane].general as usize);
             for row in 0..free {
-                let scales = [step.scale, step.scale, 1.0, 1.0];
+                let scales = [step.scale, step.scale, 1.0, step.scale];
                 gather_into::<L, _>(&mut block.drives[row], lane, scales, |lane| {
                     of_general(lane).map_or_else(|| &records[lane].drives[row], |it| &it.drives[row])
                 });
@@ -95,27 +102,7 @@ pub fn prepare<L: Lanes>(
     }
 }
 
-/// Transposes a struct of floats from each lane into its twin of blocks.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn gather_into<'a, L: Lanes, One: Pod>(
-    many: &mut impl Pod,
-    lane: usize,
-    scales: [f32; 4],
-    of: impl Fn(usize) -> &'a One,
-) {
-    let blocks = bytemuck::cast_slice_mut::<_, [Block; 4]>(core::slice::from_mut(many));
-    for (row, blocks) in blocks.iter_mut().enumerate() {
-        let values = L::gather(
-            #[inline(always)]
-            |lane| bytemuck::cast_slice::<_, [f32; 4]>(core::slice::from_ref(of(lane)))[row],
-        );
-        for ((block, value), scale) in blocks.iter_mut().zip(values).zip(scales) {
-            block.set(lane, value * scale);
-        }
-    }
-}
-
-/// Returns the body's origin, and the way from there to its centre.
+/// Returns the body's rounded position, and the way from there to its centre.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn prepare_side<L: Lanes>(
     view: &BodyView<'_>,
@@ -153,5 +140,9 @@ fn prepare_side<L: Lanes>(
     out.weight.set(lane, response.weight);
     let Mat3s { x, y, z } = response.basis;
     out.spin_gain.set(lane, x.length_squared() + y.length_squared() + z.length_squared());
-    [pose.position, pose.rotation.rotate(centre)]
+    let mut to_centre = pose.rotation.rotate(centre);
+    if view.bodies.remainder.is_in_use() {
+        to_centre += Vec3s::from_row(L::gather(|lane| view.bodies.place(rows[lane]).remainder.extend(0.0).into())).0;
+    }
+    [pose.position, to_centre]
 }

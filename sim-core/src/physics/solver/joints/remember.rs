@@ -51,7 +51,8 @@ fn remember_block<L: Lanes>(block: &JointBlock, records: &mut [Record], general:
         }
         for (free, drive) in block.drives[..count - locked].iter().enumerate() {
             let (motor, spring) = (kept::<L>(&drive.motor_impulse, lane), kept::<L>(&drive.spring_impulse, lane));
-            let row = [motor * to_base, spring * to_base, drive.motor_error.get::<L>(lane).flushed(), L::zero()];
+            let (error, driven) = (drive.motor_error.get::<L>(lane).flushed(), kept::<L>(&drive.drive_impulse, lane));
+            let row = [motor * to_base, spring * to_base, error, driven * to_base];
             L::scatter(
                 row,
                 #[inline(always)]

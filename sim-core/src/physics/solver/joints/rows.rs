@@ -14,6 +14,7 @@ use core::f32::consts::TAU;
 use glam::Vec3;
 
 use super::block::{JointBlock, Row};
+use super::drive;
 use crate::lanes::{Lanes, Mat3s, Quats, Vec3s, unrolled};
 use crate::physics::joints::JointKind;
 use crate::physics::solver::motion::{Motions, Responses, Twists};
@@ -90,7 +91,7 @@ pub fn place<L: Lanes, const FORM: usize>(
     motions: &Motions<'_>,
     block: &mut JointBlock,
     lane: usize,
-    seconds: f32,
+    (seconds, elapsed): (f32, f32),
     is_wanted: bool,
 ) {
     let (mut a, mut b) = (End::<L>::new(motions, block, lane, 0), End::<L>::new(motions, block, lane, 1));
@@ -166,6 +167,9 @@ pub fn place<L: Lanes, const FORM: usize>(
         block.swing_shares[0].set(lane, turn.swing.x);
         block.swing_shares[1].set(lane, turn.swing.y);
         block.swing_angle.set(lane, turn.swing.z);
+        if block.form::<FORM>(lane).may_be_driven() && block.members.has_drives != 0 {
+            drive::aim(block, lane, ([a_frame, b_frame], turn.axes), elapsed);
+        }
     }
 }
 
@@ -206,7 +210,7 @@ impl<L: Lanes> Turn<L> {
 
 /// The angle of a point whose x is not negative. Halving it twice makes the arctangent's series short.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn angle<L: Lanes>(y: L, x: L) -> L {
+pub fn angle<L: Lanes>(y: L, x: L) -> L {
     let half = y * ((x * x + y * y).sqrt() + x).recip_above(1e-12);
     let quarter = half / ((half * half + 1.0).sqrt() + 1.0);
     // In pairs of terms, which do not wait for each other.

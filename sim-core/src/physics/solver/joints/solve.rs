@@ -164,6 +164,9 @@ impl<L: Lanes, const FORM: usize> Step<'_, L, FORM> {
             if self.block.members.has_motors != 0 {
                 self.apply_motor(row, row - locked);
             }
+            if self.form.may_be_driven() && self.block.members.has_drives != 0 {
+                self.apply_drive(row, row - locked);
+            }
         });
         if count > locked && self.form.kind() == JointKind::Ball {
             self.keep_in_cone();
@@ -206,6 +209,21 @@ impl<L: Lanes, const FORM: usize> Step<'_, L, FORM> {
         let (unaided, scale) = (self.speeds[row] - before * coupling, L::splat(1.0) / (drag * coupling + 1.0));
         let impulse = self.change(row, before, -(stiffness * stretch * seconds + drag * unaided) * scale);
         self.block.drives[free].spring_impulse.set(lane, impulse);
+    }
+
+    /// The same for a [drive](super::drive), whose torque is bounded.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn apply_drive(&mut self, row: usize, free: usize) {
+        let (lane, seconds, coupling, drive) =
+            (self.lane, self.seconds, self.factor(row, row), &self.block.drive_rows[free % 3]);
+        let (stiffness, before) =
+            (drive.stiffness.get::<L>(lane), self.block.drives[free].drive_impulse.get::<L>(lane));
+
+        let drag = (drive.damping.get::<L>(lane) + stiffness * seconds) * seconds;
+        let unaided = self.speeds[row] - drive.speed.get::<L>(lane) - before * coupling;
+        let wanted = -(stiffness * drive.error.get::<L>(lane) * seconds + drag * unaided) / (drag * coupling + 1.0);
+        let impulse = self.change(row, before, wanted.within(drive.max_torque.get::<L>(lane) * seconds));
+        self.block.drives[free].drive_impulse.set(lane, impulse);
     }
 
     /// C' = speed, with a bounded force.

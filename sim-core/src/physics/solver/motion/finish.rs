@@ -1,6 +1,7 @@
 //! Writes the bodies' new poses and velocities, and notes how far each has moved.
 
 use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use super::attitude::{self, Attitude};
 use super::caps::{capped, spin_cap, tumbles};
@@ -17,12 +18,15 @@ use crate::physics::constants::{MAX_METRES_PER_SECOND, STILL_METRES_PER_SECOND, 
 use crate::physics::parameters::Parameters;
 use crate::physics::solver::constrained::Constrained;
 use crate::physics::space::Space;
-use crate::threads::split::split_struct;
+use crate::position::{is_far, two_sum};
+use crate::threads::split::{Chunks, split_struct};
 use crate::threads::team::ThreadTeam;
 
 split_struct! {
     struct Finish<'a> {
         position: [&'a mut [f32]; 3],
+/// Empty unless they are in use.
+remainder: [Chunks<'a, f32>; 3],
         rotation: [&'a mut [f32]; 4],
         velocity: [&'a mut [f32]; 3],
         spin: [&'a mut [f32]; 3],
@@ -53,6 +57,7 @@ impl Motions<'_> {
         let (extras, start_rotations) = (&*bodies.extras, scratch.scratch(rows));
         let streams = Finish {
             position: bodies.position.columns_mut(rows),
+            remainder: bodies.remainder.columns_mut(rows).map(|column| Chunks(column, 1)),
             rotation: bodies.rotation.columns_mut(rows),
             velocity: bodies.velocity.columns_mut(rows),
             spin: bodies.spin.columns_mut(rows),
@@ -69,21 +74,29 @@ impl Motions<'_> {
             responses: self.responses,
         };
         let (simd, attitudes, constrained) = (team.simd, &*self.attitudes, self.constrained);
+        let any_is_far = &AtomicBool::new(false);
         team.for_each(streams, rows, BODIES_PER_CHUNK, |first, part| {
             let attitudes = attitudes.get(first..).filter(|_| constrained.has_any_near(first)).unwrap_or_default();
-            dispatch!(simd, finish_rows(part, (attitudes, extras, constrained), first..awake, parameters));
+            if dispatch!(simd, finish_rows(part, (attitudes, extras, constrained), first..awake, parameters)) {
+                any_is_far.store(true, Ordering::Relaxed);
+            }
         });
+        if any_is_far.load(Ordering::Relaxed) {
+            bodies.remainder.start_using(bodies.slot.len());
+        }
         start_rotations
     }
 }
 
+/// Returns whether any is far from the world's origin.
 #[inline(always)]
 fn finish_rows<L: Lanes>(
     mut part: Finish<'_>,
     (attitudes, extras, constrained): (&[Attitude], &[Extra], Constrained<'_>),
     left: Range<usize>,
     &Parameters { gravity, tick_seconds: seconds, .. }: &Parameters,
-) {
+) -> bool {
+    let mut any_is_far = false;
     let (sub_step_seconds, awake, rows) = (seconds / SUB_STEPS as f32, left.len(), part.travel.len().min(left.len()));
     for row in (0..rows).step_by(L::WIDTH) {
         // The lanes past the last awake body may hold bodies at rest, which must not change.
@@ -143,11 +156,24 @@ fn finish_rows<L: Lanes>(
         let rotation = Quats::select(live, Quats { xyz: rotation.xyz.flushed(), w: rotation.w.flushed() }, start);
 
         let position = Vec3s::load(&part.position, row);
-        let (mut moved_to, mut eccentricity) = (position + shift, L::zero());
+        let (mut of_origin, mut eccentricity) = (shift, L::zero());
         if let Some(extra) = &extra {
             // The origin swings about the centre.
             let swing = (start.rotate(extra.centre) - rotation.rotate(extra.centre)).flushed();
-            (moved_to, eccentricity) = (position + (shift + swing), extra.eccentricity);
+            (of_origin, eccentricity) = (shift + swing, extra.eccentricity);
+        }
+        let mut moved_to = position + of_origin;
+        let far = live & (is_far(position) | is_far(moved_to));
+        any_is_far |= far.any();
+        if let [Chunks(x @ [_, ..], _), Chunks(y, _), Chunks(z, _)] = &mut part.remainder
+            && far.any()
+        {
+            let remainders = &mut [&mut **x, y, z];
+            let before = Vec3s::load(remainders, row);
+            let [rounded, lost] = two_sum(position, before + of_origin);
+            moved_to = Vec3s::select(far, rounded, moved_to);
+            let after = Vec3s::select(is_far(moved_to), lost.flushed(), Vec3s::zero());
+            Vec3s::select(far, after, before).store(remainders, row);
         }
         Vec3s::select(live, moved_to, position).store(&mut part.position, row);
         for (column, values) in part.rotation.iter_mut().zip(rotation.to_row()) {
@@ -170,4 +196,5 @@ fn finish_rows<L: Lanes>(
         L::select(live, after, before).store(&mut part.still_seconds[0][row..]);
     }
     part.loads.as_flattened_mut().iter_mut().for_each(|column| column[..rows].fill(0.0));
+    any_is_far
 }
