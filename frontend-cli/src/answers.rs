@@ -1,4 +1,4 @@
-//! The part of the report that is about the scene's own things: bodies, characters, joints and queries.
+//! The part of the report that is about the scene's own things: bodies, characters, joints, vehicles, cloths and queries.
 
 use std::collections::HashMap;
 
@@ -36,6 +36,34 @@ pub struct States {
     pub bodies: Vec<Body>,
     pub characters: Vec<Character>,
     pub joints: Vec<Joint>,
+    pub vehicles: Vec<Vehicle>,
+    pub cloths: Vec<Cloth>,
+}
+
+#[derive(Serialize)]
+pub struct Vehicle {
+    pub name: Option<String>,
+    pub speed: f32,
+    pub rpm: f32,
+    pub gear: i32,
+    pub wheels: Vec<Wheel>,
+}
+
+#[derive(Serialize)]
+pub struct Wheel {
+    pub grounded: bool,
+    pub compression: f32,
+    pub load: f32,
+    pub spin: f32,
+    pub slip: f32,
+    pub slip_angle: f32,
+}
+
+#[derive(Serialize)]
+pub struct Cloth {
+    pub name: Option<String>,
+    pub points: Vec<Place>,
+    pub asleep: bool,
 }
 
 #[derive(Serialize)]
@@ -55,6 +83,7 @@ pub struct Character {
     pub velocity: [f32; 3],
     pub grounded: bool,
     pub crushed: bool,
+    pub swimming: bool,
 }
 
 #[derive(Serialize)]
@@ -113,7 +142,7 @@ impl States {
             })
         });
         let characters = living(stage.characters(), |id, name| {
-            let physics::Character { precise_position, velocity, grounded, crushed_by, .. } =
+            let physics::Character { precise_position, velocity, grounded, crushed_by, swimming, .. } =
                 physics.character(id).ok()?;
             Some(Character {
                 name,
@@ -121,6 +150,7 @@ impl States {
                 velocity: velocity.into(),
                 grounded,
                 crushed: crushed_by.is_some(),
+                swimming,
             })
         });
         let joints = living(stage.joints(), |id, name| {
@@ -129,7 +159,25 @@ impl States {
                 JointAxis::ALL.into_iter().map(|axis| Some(physics.joint_axis(id, axis).ok()?.position)).collect();
             Some(Joint { name, position, positions, force, torque })
         });
-        Self { bodies, characters, joints }
+        let vehicles = living(stage.vehicles(world), |id, name| {
+            let physics::Vehicle { speed, rpm, gear, .. } = physics.vehicle(id).ok()?;
+            let wheels = physics.wheels(id).ok()?.map(
+                |physics::Wheel { ground, compression, load, spin, slip, slip_angle, .. }| Wheel {
+                    grounded: ground.is_some(),
+                    compression,
+                    load,
+                    spin,
+                    slip,
+                    slip_angle,
+                },
+            );
+            Some(Vehicle { name, speed, rpm, gear, wheels: wheels.collect() })
+        });
+        let cloths = living(stage.cloths(), |id, name| {
+            let cloth = world.cloths.get(id).ok()?;
+            Some(Cloth { name, points: cloth.points().map(Place).collect(), asleep: cloth.asleep })
+        });
+        Self { bodies, characters, joints, vehicles, cloths }
     }
 }
 

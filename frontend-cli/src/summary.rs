@@ -79,7 +79,7 @@ fn things(out: &mut impl Write, report: &Report) -> io::Result<()> {
             if names.is_empty() { "nothing".to_owned() } else { names.join(", ") }
         )?;
     }
-    if let Some(States { bodies, characters, joints }) = &report.states {
+    if let Some(States { bodies, characters, joints, vehicles, cloths }) = &report.states {
         for it in bodies {
             let state = if it.asleep { ", asleep" } else { "" };
             writeln!(
@@ -91,7 +91,13 @@ fn things(out: &mut impl Write, report: &Report) -> io::Result<()> {
             )?;
         }
         for it in characters {
-            let state = if it.grounded { "on the ground" } else { "in the air" };
+            let state = if it.swimming {
+                "swimming"
+            } else if it.grounded {
+                "on the ground"
+            } else {
+                "in the air"
+            };
             writeln!(
                 out,
                 "  {:<12} at {:.3?}, moving {:.3?}, {state}",
@@ -103,6 +109,15 @@ fn things(out: &mut impl Write, report: &Report) -> io::Result<()> {
         for it in joints {
             let label = it.name.as_deref().unwrap_or("(a joint)");
             writeln!(out, "  {label:<12} at {:.3}, bearing {:.3} N and {:.3} N m", it.position, it.force, it.torque)?;
+        }
+        for it in vehicles {
+            let (label, grounded) =
+                (it.name.as_deref().unwrap_or("(a vehicle)"), it.wheels.iter().filter(|it| it.grounded).count());
+            writeln!(out, "  {label:<12} at {:.3} m/s, on {grounded} of its {} wheels", it.speed, it.wheels.len())?;
+        }
+        for it in cloths {
+            let (label, state) = (it.name.as_deref().unwrap_or("(a cloth)"), if it.asleep { ", asleep" } else { "" });
+            writeln!(out, "  {label:<12} of {} points, the first at {:.3?}{state}", it.points.len(), it.points[0])?;
         }
     }
     for line in report.events.iter().flat_map(|log| log.lines()) {

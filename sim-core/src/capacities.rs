@@ -122,6 +122,22 @@ capacities! {
     Shapes shapes with_shapes <= 1 << 16,
     /// Bytes, over all stored shapes. [`ShapeBytes`](crate::physics::ShapeBytes) tells what each takes.
     ShapeBytes shape_bytes with_shape_bytes <= 1 << 31,
+    /// Fabrics, which cloths are cut from.
+    Fabrics fabrics with_fabrics <= 1 << 16,
+    /// Bytes, over all fabrics. [`FabricDef::bytes`](crate::physics::FabricDef::bytes) tells what each takes.
+    FabricBytes fabric_bytes with_fabric_bytes <= 1 << 31,
+    /// Simulated cloths, and as many cosmetic ones.
+    Cloths cloths with_cloths <= 1 << 16,
+    /// Points, over all simulated cloths.
+    ClothPoints cloth_points with_cloth_points <= 1 << 24,
+    /// Points, over all cosmetic cloths.
+    CosmeticClothPoints cosmetic_cloth_points with_cosmetic_cloth_points <= 1 << 24,
+    /// Pins, over all simulated cloths, and as many over the cosmetic ones.
+    ClothPins cloth_pins with_cloth_pins <= 1 << 24,
+    /// Ragdolls.
+    Ragdolls ragdolls with_ragdolls <= 1 << 16,
+    /// Bones, over all ragdolls. Each is also a body and a joint.
+    Bones bones with_bones <= 1 << 20,
     /// Simulated particles.
     Particles particles with_particles <= 1 << 26,
     /// Cosmetic particles.

@@ -66,6 +66,12 @@ with_sentences! {
         InUse { what: &'static str, cure: &'static str },
         /// What `of` names may have no more than `most` of `what`.
         TooMany { what: &'static str, of: &'static str, most: usize },
+        /// Triangle number `triangle` of a cloth has no area, or a side under 0.1 mm.
+        FlatTriangle { triangle: u32 },
+        /// Point number `point` of a cloth is in no triangle.
+        LoosePoint { point: u32 },
+        /// Point number `point` is not among those that its fabric has as pinned.
+        NotPinned { point: u32 },
         /// For a game's own rules, to say `reason`. Nothing in this crate returns it.
         Unsupported { reason: &'static str },
         /// The region has `bytes`, and the capacities need `needed`.
@@ -109,6 +115,7 @@ with_sentences! {
         NotVehicle: "this body has no wheels: give it some with add_vehicle",
         VehicleNotDynamic: "only a dynamic body can have wheels",
         NoDrivenWheel: "the vehicle has a torque or an engine, but no wheel is driven",
+        BonesNotATree: "a ragdoll's bones must be different nodes, in rising order, that all descend from the first",
         NotBallJoint: "only a ball joint has a cone",
         NotGeneralJoint: "only a general joint has axes of its own",
         GeneralJointHasAxes: "a general joint has limits, motors and springs on its axes, and none of its own",
@@ -219,6 +226,14 @@ impl fmt::Display for Error {
                 write!(out, "this CPU does not support the {name} back end, or its feature is off")
             }
             Self::InUse { what, cure } => write!(out, "the {what} is in use: {cure} first"),
+            Self::FlatTriangle { triangle } => write!(
+                out,
+                "triangle {triangle} of the cloth has no area: its corners are in a line, or under 0.1 mm apart"
+            ),
+            Self::LoosePoint { point } => write!(out, "point {point} of the cloth is in no triangle"),
+            Self::NotPinned { point } => {
+                write!(out, "point {point} cannot be pinned: list it in its fabric's `pinned`")
+            }
             Self::TooMany { what, of, most } => {
                 write!(out, "{of} has at most {} {what}: split it", Grouped(most as u64))
             }

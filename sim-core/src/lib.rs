@@ -57,6 +57,8 @@ pub mod particles;
 pub mod physics;
 mod plain;
 mod position;
+#[cfg(feature = "ragdolls")]
+pub mod ragdolls;
 mod random;
 #[cfg(feature = "render")]
 pub mod render;

@@ -119,7 +119,7 @@ phases! {
     Input "input",
     /// The game's own rules.
     Rules "rules",
-    /// Flushes the tables, and moves the agents.
+    /// Flushes the tables, moves the agents, and aims the ragdolls.
     Steering "steering",
     /// Finds pairs of bodies that are near each other.
     BroadPhase "broad_phase",
@@ -135,6 +135,8 @@ phases! {
     Sleep "sleep",
     /// Looks into sensors, and lists the events.
     Events "events",
+    /// Moves the cloths, and the bodies that they push.
+    Cloth "cloth",
     /// Retires, emits and moves particles.
     Particles "particles",
     /// Advances the animators.

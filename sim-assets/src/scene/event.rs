@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use sim_core::glam::Vec3;
+use sim_core::glam::{Quat, Vec3};
 use sim_core::physics::{
-    BodyDef, BodyId, CharacterDef, ColliderDef, ColliderId, JointAxis, JointDef, JointId, Physics,
+    BodyDef, BodyId, CharacterDef, ColliderDef, ColliderId, Controls, JointAxis, JointDef, JointId, Physics,
 };
 use sim_core::{Capacity, Error};
 
 use super::names::{Bearer, Names};
 use super::shape::{self, Figure};
 use super::value::{Fault, Patch, Table, Value, keys};
-use super::{body, character, collider, joint};
+use super::{body, character, collider, joint, vehicle};
 
 const ACTIONS: [&str; 5] = ["remove", "add", "detach", "change", "capacities"];
 
@@ -27,6 +27,7 @@ pub(super) enum Action {
     Add(Arc<str>),
     Detach(Arc<str>),
     Change(Arc<str>, Box<Change>),
+    Drive(Arc<str>, Patch<Controls>),
     Grow(Vec<(Capacity, u32)>),
 }
 
@@ -52,6 +53,11 @@ fn read(whole: Value<'_>, names: &mut Names) -> Result<Event, Fault> {
         [("add", name)] => (known(&[])?, Action::Add(names.find(name)?.0)),
         [("detach", name)] => (known(&[])?, Action::Detach(names.detach(name)?)),
         [("capacities", table)] => (known(&[])?, Action::Grow(super::read::capacities(table)?)),
+        [(_, name)] if is_driving(whole, names, name)? => {
+            let (table, mut controls) = (known(&keys(vehicle::CONTROLS, &[]))?, Controls::default());
+            table.fill(&mut controls, vehicle::CONTROLS, Controls::validate)?;
+            (table, Action::Drive(names.find(name)?.0, table.patch(controls, vehicle::CONTROLS)))
+        }
         [(_, name)] => {
             let (name, bearer) = names.find(name)?;
             let of_body =
@@ -66,6 +72,7 @@ fn read(whole: Value<'_>, names: &mut Names) -> Result<Event, Fault> {
                 Bearer::Character(_) => keys(character::FIELDS, &["walk", "jump"]),
                 Bearer::Joint(joint) => keys(joint::drives(joint.kind), &[]),
                 Bearer::Collider(..) => keys(collider::FIELDS, &["shape"]),
+                Bearer::Vehicle => Vec::new(),
             })?;
             (table, Action::Change(name, Box::new(read_change(table, bearer.clone())?)))
         }
@@ -81,8 +88,15 @@ fn read(whole: Value<'_>, names: &mut Names) -> Result<Event, Fault> {
     Ok(Event { tick: table.require("tick")?.whole(u64::MAX)?, action })
 }
 
+fn is_driving(whole: Value<'_>, names: &Names, name: Value<'_>) -> Result<bool, Fault> {
+    let ((name, bearer), has_controls) =
+        (names.find(name)?, vehicle::CONTROLS.iter().any(|it| whole.peek(it.key).is_some()));
+    Ok(matches!(bearer, Bearer::Vehicle) || has_controls && names.has_wheels(&name))
+}
+
 fn read_change(table: Table<'_>, bearer: Bearer) -> Result<Change, Fault> {
     Ok(match bearer {
+        Bearer::Vehicle => unreachable!("it is driven, not changed"),
         Bearer::Body(mut body, was_surface) => {
             let figure = table.get("shape").map(shape::read).transpose()?;
             body.shape = figure.as_ref().map_or(body.shape, |figure| figure.0);
@@ -154,7 +168,8 @@ impl Change {
         figure.as_ref()
     }
 
-    pub fn apply_to_joint(&self, physics: &mut Physics<'_>, joint: JointId) -> Result<(), Error> {
+    /// `start` is the rotation that its first body started with.
+    pub fn apply_to_joint(&self, physics: &mut Physics<'_>, joint: JointId, start: Quat) -> Result<(), Error> {
         let Self::Joint(patch) = self else { return Ok(()) };
         let blank = JointDef::fixed(BodyId::default(), BodyId::default(), Vec3::ZERO);
         let given = patch.applied_to(blank);
@@ -165,6 +180,7 @@ impl Change {
                 physics.set_joint_axis(joint, axis, &after)?;
             }
         }
+        given.drive.map_or(Ok(()), |drive| physics.set_drive(joint, Some(joint::about_own_axes(drive, start))))?;
         given.limits.map_or(Ok(()), |limits| physics.set_limits(joint, Some(limits)))?;
         given.motor.map_or(Ok(()), |motor| physics.set_motor(joint, Some(motor)))?;
         given.spring.map_or(Ok(()), |spring| physics.set_spring(joint, Some(spring)))

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use sim_core::glam::{DVec3, Vec3};
-use sim_core::physics::{AxisDef, BodyId, JointDef, JointFrame, JointKind, Motor, Spring};
+use sim_core::glam::{DVec3, Quat, Vec3};
+use sim_core::lanes::Quats;
+use sim_core::physics::{AxisDef, BodyId, JointDef, JointDrive, JointFrame, JointKind, Motor, Spring};
 
 use super::names::Names;
 use super::shape::rotation;
@@ -44,8 +45,11 @@ pub(super) struct Between(pub [Arc<str>; 2]);
 /// The keys of a kind that an event may change.
 pub(super) fn drives(kind: JointKind) -> &'static [Field<JointDef>] {
     match kind {
-        JointKind::Hinge | JointKind::Slider => fields![limits: range, motor: motor, spring: spring],
-        JointKind::Ball => fields![limits as "twist": range, motor as "twist_motor": motor, spring: spring],
+        JointKind::Hinge => fields![limits: range, motor: motor, spring: spring, drive: drive],
+        JointKind::Slider => fields![limits: range, motor: motor, spring: spring],
+        JointKind::Ball => {
+            fields![limits as "twist": range, motor as "twist_motor": motor, spring: spring, drive: drive]
+        }
         JointKind::Distance => fields![limits as "range": range, motor as "winch": motor, spring: spring],
         JointKind::General => AXES,
         _ => &[],
@@ -146,6 +150,18 @@ fn range(value: Value<'_>) -> Result<Option<[f32; 2]>, Fault> {
 fn motor(value: Value<'_>) -> Result<Option<Motor>, Fault> {
     let table = value.table(&["speed", "max_force"])?;
     Ok(Some(Motor::new(table.get("speed").map_or(Ok(0.0), Value::number)?, table.require("max_force")?.number()?)))
+}
+
+fn drive(value: Value<'_>) -> Result<Option<JointDrive>, Fault> {
+    let fields: &[Field<JointDrive>] = fields![target: rotation, hertz: Value::number, damping_ratio: Value::number, max_torque: Value::number, inertia: |it| it.number().map(Some)];
+    value.table(&keys(fields, &[]))?.require("target")?;
+    value.record(JointDrive::toward(Quat::IDENTITY), fields, |_| Ok(())).map(Some)
+}
+
+/// A scene's target is about the world's axes, as they were when its first body had the rotation `start`.
+pub(super) fn about_own_axes(drive: JointDrive, start: Quat) -> JointDrive {
+    let start = Quats::<f32>::splat(start);
+    drive.with_target((start.conjugate() * Quats::splat(drive.target) * start).into())
 }
 
 fn spring(value: Value<'_>) -> Result<Option<Spring>, Fault> {

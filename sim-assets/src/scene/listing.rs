@@ -4,9 +4,9 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use sim_core::particles::Spray;
-use sim_core::physics::{BodyDef, CharacterDef, JointDef};
+use sim_core::physics::{BodyDef, CharacterDef, JointDef, WaterDef};
 
-use super::{Between, Colliders, Emitter, Name, Scene, SceneCollider, SharedShape};
+use super::{Between, Colliders, Emitter, Name, Scene, SceneCloth, SceneCollider, SceneVehicle, SharedShape};
 
 /// A body as its scene describes it.
 #[derive(Clone, Debug)]
@@ -48,6 +48,21 @@ impl Scene {
     /// The names of each two bodies that do not collide.
     pub fn ignored_pairs(&self) -> Vec<[Arc<str>; 2]> {
         self.list::<hecs::Without<&Between, &JointDef>, _>(|between| between.0.clone())
+    }
+
+    /// Its vehicles.
+    pub fn vehicles(&self) -> &[SceneVehicle] {
+        &self.vehicles
+    }
+
+    /// Its volumes of water.
+    pub fn waters(&self) -> &[WaterDef] {
+        &self.waters
+    }
+
+    /// Its cloths.
+    pub fn cloths(&self) -> &[SceneCloth] {
+        &self.cloths
     }
 
     /// What each emitter sprays, and how many a second.

@@ -12,6 +12,7 @@
 
 mod body;
 mod character;
+mod cloth;
 mod collider;
 mod event;
 mod joint;
@@ -27,6 +28,8 @@ mod shape;
 mod sizing;
 mod stage;
 mod value;
+mod vehicle;
+mod water;
 mod wreckage;
 
 use std::fmt::Display;
@@ -34,9 +37,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sim_core::particles::Spray;
+use sim_core::physics::{WaterDef, Wind};
 use sim_core::{Capacity, Settings};
 
 use self::character::Walk;
+pub use self::cloth::SceneCloth;
 use self::collider::Colliders;
 pub use self::collider::SceneCollider;
 use self::joint::Between;
@@ -44,6 +49,7 @@ pub use self::listing::SceneBody;
 pub use self::model::ModelShape;
 use self::model::{Decomposer, Supply};
 pub use self::stage::Stage;
+pub use self::vehicle::SceneVehicle;
 #[doc(hidden)]
 pub use self::{query::Question, shape::Content, shape::Materials, shape::SharedShape};
 use crate::decomposition::Decompositions;
@@ -97,6 +103,10 @@ pub struct Scene {
     queries: Vec<query::Query>,
     capacity_overrides: Vec<(Capacity, u32)>,
     medium: particles::Medium,
+    vehicles: Vec<SceneVehicle>,
+    waters: Vec<WaterDef>,
+    cloths: Vec<SceneCloth>,
+    wind: Wind,
     pub(crate) source: Source,
 }
 

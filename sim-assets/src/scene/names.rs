@@ -15,7 +15,8 @@ pub(super) enum Bearer {
     Body(BodyDef, bool),
     Character(CharacterDef),
     Joint(Box<JointDef>),
-    /// The same.
+    Vehicle,
+    /// As for a body.
     Collider(ColliderDef, bool),
 }
 
@@ -27,11 +28,14 @@ struct Entry {
     colliders: Option<bool>,
     /// Whether an event adds it, so that it is absent at the start.
     is_late: bool,
+    /// Whether a vehicle has it, or its body does.
+    has_wheels: bool,
+    is_chassis: bool,
 }
 
 impl Entry {
     fn new(first: Bearer) -> Self {
-        Self { first, count: 0, colliders: None, is_late: false }
+        Self { first, count: 0, colliders: None, is_late: false, has_wheels: false, is_chassis: false }
     }
 }
 
@@ -49,6 +53,23 @@ impl Names {
         }
         entry.count = entry.count.saturating_add(count);
         Ok(Some(name))
+    }
+
+    /// A vehicle may share its body's name, and be driven by that.
+    pub fn add_vehicle(&mut self, table: Value<'_>) -> Result<(), Fault> {
+        if let Some(body) = table.peek("body")
+            && self.0.get_mut(body.string()?).is_some_and(|it| std::mem::replace(&mut it.is_chassis, true))
+        {
+            return Err(body.fault(format!("`{}` is already the body of a vehicle", body.string()?)));
+        }
+        for value in ["name", "body"].into_iter().filter_map(|key| table.peek(key)) {
+            self.0.entry(value.string()?.into()).or_insert(Entry::new(Bearer::Vehicle)).has_wheels = true;
+        }
+        Ok(())
+    }
+
+    pub fn has_wheels(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|entry| entry.has_wheels)
     }
 
     pub fn add_collider(&mut self, collider: &SceneCollider) {
@@ -108,6 +129,7 @@ impl Names {
         let cause = match self.0[&name] {
             Entry { first: Bearer::Joint(_), .. } => "is a joint".to_owned(),
             Entry { first: Bearer::Collider(..), .. } => "is a collider: name its body".to_owned(),
+            Entry { first: Bearer::Vehicle, .. } => "is a vehicle: name its body".to_owned(),
             Entry { is_late: true, .. } => "is added later, by an event".to_owned(),
             Entry { count: 1, .. } => return Ok(name),
             Entry { count, .. } => format!("is the name of {count} bodies, through `repeat` or by sharing it"),

@@ -11,14 +11,27 @@ use super::body::Lattice;
 use super::model::{Models, Supply};
 use super::names::{Bearer, Names};
 use super::value::{Fault, Field, Table, Value, fields, keys};
-use super::{Name, Order, Scene, Source, VERSION, character, event, joint, particles, query};
+use super::{Name, Order, Scene, Source, VERSION, character, cloth, event, joint, particles, query, vehicle, water};
 use crate::{Error, TriangleMesh};
 
 type LevelLoader<'a> = &'a dyn Fn(&Path) -> Result<TriangleMesh, Error>;
 
 const DEFAULT_TICKS: u64 = 600;
-const LISTS: [&str; 10] =
-    ["body", "character", "joint", "ignore", "emitter", "event", "ray", "cast", "overlap", "closest"];
+const LISTS: [&str; 13] = [
+    "vehicle",
+    "water",
+    "cloth",
+    "body",
+    "character",
+    "joint",
+    "ignore",
+    "emitter",
+    "event",
+    "ray",
+    "cast",
+    "overlap",
+    "closest",
+];
 
 const SETTINGS: &[Field<Settings>] = fields![
     tick_rate: Value::number,
@@ -38,6 +51,10 @@ pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>, supply
         queries: Vec::new(),
         capacity_overrides: Vec::new(),
         medium: Default::default(),
+        vehicles: Vec::new(),
+        waters: Vec::new(),
+        cloths: Vec::new(),
+        wind: Default::default(),
         source: Source {
             path: path.to_owned(),
             text: text.to_owned(),
@@ -72,8 +89,9 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>, models: &Mod
     {
         return Err(value.fault(format!("unknown scene version {version}: this release reads version {VERSION}")));
     }
-    let root =
-        root.table(&[&keys(SETTINGS, &["version", "ticks", "level", "capacities", "particles"])[..], &LISTS].concat())?;
+    let root = root.table(
+        &[&keys(SETTINGS, &["version", "ticks", "level", "capacities", "particles", "wind"])[..], &LISTS].concat(),
+    )?;
     root.fill(&mut scene.settings, SETTINGS, Settings::validate)?;
     scene.ticks = root.get("ticks").map_or(Ok(DEFAULT_TICKS), |ticks| ticks.whole(u64::MAX))?;
     if let Some(table) = root.get("capacities") {
@@ -86,6 +104,13 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>, models: &Mod
     let mut names = Names::default();
     let mut lattices = lattices(root, &mut names)?;
     spawn_characters_and_joints(root, &mut names, &mut scene.entities)?;
+    for whole in root.each("vehicle")? {
+        scene.vehicles.push(vehicle::read(whole, &names)?);
+        names.add_vehicle(whole)?;
+    }
+    scene.waters = root.each("water")?.into_iter().map(water::read).collect::<Result<_, _>>()?;
+    scene.cloths = root.each("cloth")?.into_iter().map(|whole| cloth::read(whole, &names)).collect::<Result<_, _>>()?;
+    scene.wind = root.get("wind").map(cloth::wind).transpose()?.unwrap_or_default();
     scene.events = event::read_all(root.each("event")?, &mut names)?;
     scene.queries = query::read_all(root)?;
     for (order, emitter) in (0..).zip(particles::emitters(root, scene.settings.tick_rate)?) {

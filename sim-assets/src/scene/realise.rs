@@ -11,7 +11,9 @@ use super::event::{Action, Change};
 use super::shape::ShapeCache;
 use super::stage::{LateBody, Place};
 use super::wreckage::{Tracked, Wreckage};
-use super::{Between, Colliders, Emitter, Late, ModelShape, Name, Order, Question, Scene, SharedShape, Stage, Walk};
+use super::{
+    Between, Colliders, Emitter, Late, ModelShape, Name, Order, Question, Scene, SharedShape, Stage, Walk, joint,
+};
 use crate::Error;
 
 type Built = Result<(), sim_core::Error>;
@@ -35,6 +37,9 @@ impl Scene {
             Builder::bodies,
             Builder::characters,
             Builder::joints,
+            Builder::vehicles,
+            Builder::waters,
+            Builder::cloths,
             Builder::events,
             Builder::questions,
         ];
@@ -95,7 +100,7 @@ impl Builder<'_, '_> {
             definition.shape = self.shapes.resolve(&mut self.world.physics, definition.shape, shared)?;
             let (colliders, tracked) = colliders.map_or(Ok(Default::default()), |it| self.colliders(it))?;
             let place = if late.is_some() {
-                self.stage.late_bodies.push(LateBody { definition, colliders, tracked });
+                self.stage.late_bodies.push(LateBody { definition, colliders, tracked, vehicle: None });
                 Place::Late(self.stage.late_bodies.len() - 1)
             } else {
                 let body = self.world.physics.create_at_start(&definition, &colliders)?;
@@ -147,11 +152,49 @@ impl Builder<'_, '_> {
                 between.0.each_ref().map(|name| self.stage.named(&self.world, name).next().unwrap_or_default());
             let Some(mut definition) = definition.copied() else { return self.world.physics.set_ignored(a, b, true) };
             (definition.a, definition.b) = (a, b);
+            let start = self.world.physics.body(a)?.rotation;
+            definition.drive = definition.drive.map(|drive| joint::about_own_axes(drive, start));
             let (joint, name) = (self.world.physics.add_joint(&definition)?, name.map(|name| Arc::clone(&name.0)));
-            name.iter().for_each(|name| self.stage.groups.entry(Arc::clone(name)).or_default().joints.push(joint));
+            name.iter()
+                .for_each(|name| self.stage.groups.entry(Arc::clone(name)).or_default().joints.push((joint, start)));
             self.stage.joints.push((joint, name));
             Ok(())
         })
+    }
+
+    fn vehicles(&mut self) -> Built {
+        for vehicle in &self.scene.vehicles {
+            for place in self.stage.groups.get(&vehicle.body).map(|group| group.bodies.clone()).unwrap_or_default() {
+                match place {
+                    Place::Known(body) => vehicle.fit(&mut self.world.physics, body)?,
+                    Place::Late(index) => self.stage.late_bodies[index].vehicle = Some(vehicle.clone()),
+                }
+                for name in vehicle.name.iter().chain([&vehicle.body]) {
+                    self.stage.groups.entry(Arc::clone(name)).or_default().vehicles.push(place);
+                }
+                self.stage.vehicles.push((place, vehicle.name.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    fn waters(&mut self) -> Built {
+        self.scene.waters.iter().try_for_each(|water| self.world.physics.add_water(water).map(drop))
+    }
+
+    fn cloths(&mut self) -> Built {
+        self.world.cloths.set_wind(self.scene.wind)?;
+        for cloth in &self.scene.cloths {
+            let mut definition = cloth.definition;
+            definition.fabric = self.world.cloths.add_fabric(&cloth.fabric())?;
+            let id = self.world.cloths.create(&definition)?;
+            for (name, points) in &cloth.attached {
+                let body = self.stage.named(&self.world, name).next().unwrap_or_default();
+                self.world.cloths.pin_to_body(id, points, &self.world.physics, body)?;
+            }
+            self.stage.cloths.push((id, cloth.name.clone()));
+        }
+        Ok(())
     }
 
     fn events(&mut self) -> Built {

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use sim_core::glam::Quat;
 use sim_core::memory::StoredSlice;
-use sim_core::physics::{BodyDef, BodyId, ColliderDef, ColliderId, JointId, QueryFilter, ShapeId};
+use sim_core::physics::{BodyDef, BodyId, ClothId, ColliderDef, ColliderId, JointId, QueryFilter, ShapeId};
 use sim_core::{Capacities, Error, World};
 
 use super::event::{Action, Event};
 use super::wreckage::Wreckage;
-use super::{ModelShape, Question};
+use super::{ModelShape, Question, SceneVehicle};
 
 /// Where a body's handle is.
 #[derive(Clone, Copy)]
@@ -26,13 +27,17 @@ pub(super) struct LateBody {
     pub colliders: Vec<ColliderDef>,
     /// For each collider, its place in the [`Wreckage`].
     pub tracked: Vec<Option<u32>>,
+    pub vehicle: Option<SceneVehicle>,
 }
 
 /// What has one name.
 #[derive(Clone, Default)]
 pub(super) struct Group {
     pub bodies: Vec<Place>,
-    pub joints: Vec<JointId>,
+    /// Each with the rotation that its first body started with.
+    pub joints: Vec<(JointId, Quat)>,
+    /// The bodies of the vehicles that have it.
+    pub vehicles: Vec<Place>,
     /// Places in the [`Wreckage`].
     pub colliders: Vec<usize>,
 }
@@ -43,6 +48,8 @@ pub struct Stage {
     pub(super) bodies: Vec<(Place, Option<Arc<str>>)>,
     pub(super) characters: Vec<(BodyId, Option<Arc<str>>)>,
     pub(super) joints: Vec<(JointId, Option<Arc<str>>)>,
+    pub(super) vehicles: Vec<(Place, Option<Arc<str>>)>,
+    pub(super) cloths: Vec<(ClothId, Option<Arc<str>>)>,
     pub(super) groups: HashMap<Arc<str>, Group>,
     pub(super) late_bodies: Vec<LateBody>,
     pub(super) wreckage: Option<Wreckage>,
@@ -86,6 +93,16 @@ impl Stage {
     /// The same for joints.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = (JointId, Option<&str>)> {
         self.joints.iter().map(|(id, name)| (*id, name.as_deref()))
+    }
+
+    /// The same for vehicles. Each is its body's handle.
+    pub fn vehicles<'a>(&'a self, world: &'a World<'_>) -> impl ExactSizeIterator<Item = (BodyId, Option<&'a str>)> {
+        self.vehicles.iter().map(|(place, name)| (self.handle(world, *place), name.as_deref()))
+    }
+
+    /// The same for cloths.
+    pub fn cloths(&self) -> impl ExactSizeIterator<Item = (ClothId, Option<&str>)> {
+        self.cloths.iter().map(|(id, name)| (*id, name.as_deref()))
     }
 
     /// The bodies and characters called `name`, with the detached colliders of that name.
@@ -134,7 +151,12 @@ impl Stage {
     }
 
     fn apply(&self, world: &mut World<'_>, action: &Action) -> Result<(), Error> {
-        let (Action::Remove(name) | Action::Add(name) | Action::Detach(name) | Action::Change(name, _)) = action else {
+        let (Action::Remove(name)
+        | Action::Add(name)
+        | Action::Detach(name)
+        | Action::Change(name, _)
+        | Action::Drive(name, _)) = action
+        else {
             return Ok(());
         };
         let Some(group) = self.groups.get(name) else { return Ok(()) };
@@ -144,10 +166,21 @@ impl Stage {
                 (Action::Remove(_), true, ..) => world.physics.remove(body)?,
                 (Action::Change(_, change), true, ..) => change.apply_to_body(&mut world.physics, body)?,
                 (Action::Add(_), false, Place::Late(index), Some(handles)) => {
-                    let LateBody { definition, colliders, tracked } = &self.late_bodies[index];
+                    let LateBody { definition, colliders, tracked, vehicle } = &self.late_bodies[index];
                     let body = world.physics.create_with_colliders(definition, colliders)?;
                     world.game[handles][index] = body;
+                    vehicle.iter().try_for_each(|it| it.fit(&mut world.physics, body))?;
                     self.wreckage.iter().try_for_each(|it| it.track(world, body, tracked))?;
+                }
+                _ => {}
+            }
+        }
+        for &place in &group.vehicles {
+            let body = self.handle(world, place);
+            match (action, world.physics.vehicle(body)) {
+                (Action::Remove(_), Ok(_)) => world.physics.remove_vehicle(body)?,
+                (Action::Drive(_, patch), Ok(vehicle)) => {
+                    world.physics.drive(body, patch.applied_to(vehicle.controls))?
                 }
                 _ => {}
             }
@@ -167,10 +200,10 @@ impl Stage {
                 _ => {}
             }
         }
-        for &joint in &group.joints {
+        for &(joint, start) in &group.joints {
             match (action, world.physics.joint(joint).is_ok()) {
                 (Action::Remove(_), true) => world.physics.remove_joint(joint)?,
-                (Action::Change(_, change), true) => change.apply_to_joint(&mut world.physics, joint)?,
+                (Action::Change(_, change), true) => change.apply_to_joint(&mut world.physics, joint, start)?,
                 _ => {}
             }
         }

@@ -174,7 +174,7 @@ impl Record {
         }
     }
 
-    fn advance(&mut self, seconds: f32, rig: &Rig<'_>) {
+    pub fn advance(&mut self, seconds: f32, rig: &Rig<'_>) {
         for layer in &mut self.layers {
             let (left, step) = (layer.goal - layer.weight, layer.rate * seconds);
             (layer.weight, layer.rate) = if left.abs() <= step + 1e-6 {

@@ -104,6 +104,33 @@ impl Animation<'_> {
         self.pose_of(&rig, &shares, arena)
     }
 
+    /// As it will be after a tick of `seconds`.
+    pub(crate) fn pose_after<'a>(
+        &self,
+        animator: AnimatorId,
+        seconds: f32,
+        arena: &'a Arena<'_>,
+    ) -> Result<Pose<'a>, Error> {
+        let (mut record, rig) = (*self.animators.get(animator.0, "animator")?, self.rig_of(animator)?);
+        record.advance(seconds, &rig);
+        self.pose_of(&rig, &record.shares(&rig, 0.0), arena)
+    }
+
+    /// Of one clip, or at rest.
+    pub(crate) fn pose_in<'a>(
+        &self,
+        rig: &Rig<'_>,
+        clip: Option<u32>,
+        time: f32,
+        arena: &'a Arena<'_>,
+    ) -> Result<Pose<'a>, Error> {
+        self.pose_of(rig, &[Share { clip, time, weight: 1.0 }], arena)
+    }
+
+    pub(crate) fn rig_of(&self, animator: AnimatorId) -> Result<Rig<'_>, Error> {
+        Ok(Rig::open(self.rigs.heap.get(self.animators.get(animator.0, "animator")?.rig)))
+    }
+
     fn pose_of<'a>(&self, rig: &Rig<'_>, shares: &[Share], arena: &'a Arena<'_>) -> Result<Pose<'a>, Error> {
         let nodes = arena.stale::<Transform>(rig.parents.len().next_multiple_of(BLOCK_LANES))?;
         let (palette, weights) =

@@ -69,9 +69,9 @@ impl Counts {
 #[derive(Clone, Copy)]
 pub struct Rig<'a> {
     pub(super) counts: &'a Counts,
-    pub(super) parents: &'a [u32],
-    pub(super) joint_nodes: &'a [u32],
-    pub(super) inverse_binds: &'a [Transform],
+    pub(crate) parents: &'a [u32],
+    pub(crate) joint_nodes: &'a [u32],
+    pub(crate) inverse_binds: &'a [Transform],
     /// The pose at rest, and then each clip's.
     pub(super) poses: &'a [Block],
     pub(super) clips: &'a [Clip],

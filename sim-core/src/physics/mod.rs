@@ -1,4 +1,4 @@
-//! Rigid bodies, colliders, joints, characters, vehicles, water, queries and events.
+//! Rigid bodies, colliders, joints, characters, vehicles, water, cloth, queries and events.
 //!
 //! Describe a body with a [`BodyDef`], create it through [`Physics`], and keep its [`BodyId`]. Everything can be
 //! created, changed and removed between any two ticks, with no allocation.
@@ -6,6 +6,8 @@
 mod bodies;
 mod broad_phase;
 mod characters;
+#[cfg(feature = "cloth")]
+pub(crate) mod cloth;
 mod collide;
 mod colliders;
 mod constants;
@@ -34,10 +36,13 @@ mod water;
 pub(crate) use self::bodies::Owner;
 pub use self::bodies::{Body, BodyDef, BodyId, BodyKind, BodyStreams};
 pub use self::characters::{Character, CharacterDef};
+#[cfg(feature = "cloth")]
+pub use self::cloth::{Cloth, ClothDef, ClothId, Cloths, Fabric, FabricDef, FabricId, Pin, Wind};
 pub use self::colliders::{Collider, ColliderDef, ColliderId};
 pub use self::events::{Contact, Events, Impact, Visit};
 pub(crate) use self::facade::Outline;
 pub use self::facade::{Physics, ShapePart};
+pub(crate) use self::geometry::Pose as Frame;
 #[cfg(feature = "internals")]
 pub(crate) use self::invariants::check_invariants;
 pub use self::joints::{

@@ -29,7 +29,11 @@ use crate::memory::{Arena, GameHeader, Persistent};
 use crate::navigation::Navigation;
 #[cfg(feature = "particles")]
 use crate::particles::Particles;
+#[cfg(feature = "cloth")]
+use crate::physics::Cloths;
 use crate::physics::{self, Physics};
+#[cfg(feature = "ragdolls")]
+use crate::ragdolls::Ragdolls;
 #[cfg(feature = "steering")]
 use crate::steering::{self, Agents};
 use crate::tables::Tables;
@@ -48,6 +52,9 @@ pub struct World<'r> {
     pub tables: Tables<'r>,
     /// Rigid bodies, joints, characters and stored shapes.
     pub physics: Physics<'r>,
+    /// Fabrics and cloths.
+    #[cfg(feature = "cloth")]
+    pub cloths: Cloths<'r>,
     /// Particles and their emitters.
     #[cfg(feature = "particles")]
     pub particles: Particles<'r>,
@@ -60,6 +67,9 @@ pub struct World<'r> {
     /// Rigs and animators.
     #[cfg(feature = "animation")]
     pub animation: Animation<'r>,
+    /// Rigs that the physics moves.
+    #[cfg(feature = "ragdolls")]
+    pub ragdolls: Ragdolls<'r>,
     /// Tilemaps.
     #[cfg(feature = "tilemaps")]
     pub tilemaps: Tilemaps<'r>,
@@ -215,8 +225,15 @@ impl<'r> World<'r> {
             self.scratch.rewind();
             #[cfg(feature = "steering")]
             steering::step(&mut self.agents, &self.navigation, self.physics.tick_seconds(), &self.scratch, team);
+            #[cfg(feature = "ragdolls")]
+            self.ragdolls.drive(&mut self.physics, &self.animation, &mut self.scratch);
             finished(Phase::Steering);
+            #[cfg(feature = "cloth")]
+            self.cloths.prepare(&mut self.physics);
             physics::step(&mut self.physics, &mut self.scratch, team, &mut report, finished);
+            #[cfg(feature = "cloth")]
+            self.cloths.step(&mut self.physics, self.clock.ticks, &mut self.scratch, team.simd);
+            finished(Phase::Cloth);
             #[cfg(feature = "particles")]
             self.particles.step(&self.physics, team, &mut report.dropped);
             finished(Phase::Particles);

@@ -14,7 +14,11 @@ use crate::memory::state::State;
 use crate::navigation::Navigation;
 #[cfg(feature = "particles")]
 use crate::particles::Particles;
+#[cfg(feature = "cloth")]
+use crate::physics::Cloths;
 use crate::physics::{self, Physics};
+#[cfg(feature = "ragdolls")]
+use crate::ragdolls::{self, Ragdolls};
 #[cfg(feature = "steering")]
 use crate::steering::{self, Agents};
 use crate::subsystem::Subsystem;
@@ -86,10 +90,12 @@ macro_rules! subsystems {
 
 subsystems! {
     physics: Physics, content shapes, scratch physics::scratch_bytes;
+    cloths: Cloths if "cloth", content fabrics, scratch physics::cloth::scratch_bytes;
     particles: Particles if "particles";
     agents: Agents if "steering", scratch steering::scratch_bytes;
     navigation: Navigation if "navigation", content walk_graphs;
     animation: Animation if "animation", content rigs;
+    ragdolls: Ragdolls if "ragdolls", scratch ragdolls::scratch_bytes;
     tilemaps: Tilemaps if "tilemaps", content tilemaps;
     audio: Audio if "audio";
 }

@@ -15,7 +15,7 @@ use self::contacts::contacts_and_pairs;
 use super::event::{Action, Change};
 use super::shape::Figure;
 use super::value::Patch;
-use super::{Between, Emitter, Late, Name, Scene, SharedShape};
+use super::{Between, Emitter, Late, Name, Scene, SceneCloth, SharedShape};
 use crate::Error;
 
 /// A body has one form at a time, so after this many changes only those of a new sort add room.
@@ -109,7 +109,25 @@ impl Scene {
 
         let guess = |capacity: Capacity, count: u64| (capacity, count.min(capacity.limit().into()), 0);
         let exact = |capacity, count| (capacity, count, count);
+        let (vehicles, wheels) = self.count_vehicles();
+        let of_cloths =
+            |count: &dyn Fn(&SceneCloth) -> usize| self.cloths.iter().map(|it| count(it) as u64).sum::<u64>();
         Ok(vec![
+            exact(Capacity::Vehicles, vehicles),
+            exact(Capacity::Wheels, wheels),
+            exact(Capacity::Waters, self.waters.len() as u64),
+            exact(Capacity::Fabrics, self.cloths.len() as u64),
+            exact(Capacity::Cloths, self.cloths.len() as u64),
+            (Capacity::FabricBytes, of_cloths(&|it| it.fabric().bytes() as usize), 0),
+            exact(
+                Capacity::ClothPoints,
+                of_cloths(&|it| it.fabric().point_count() * usize::from(!it.definition.cosmetic)),
+            ),
+            exact(
+                Capacity::CosmeticClothPoints,
+                of_cloths(&|it| it.fabric().point_count() * usize::from(it.definition.cosmetic)),
+            ),
+            (Capacity::ClothPins, of_cloths(&|it| it.fabric().pinned.len()), 0),
             (Capacity::Bodies, all + wreckage.pieces, all - late),
             guess(Capacity::StaticBodies, self.count_lasting_statics()),
             exact(Capacity::Colliders, colliders),
@@ -142,6 +160,17 @@ impl Scene {
         };
         let count = self.entities.query::<hecs::Without<&BodyDef, &Name>>().iter().filter(|it| is_plain(it)).count();
         if count < LEAST { 0 } else { count as u64 }
+    }
+
+    /// And their wheels.
+    fn count_vehicles(&self) -> (u64, u64) {
+        let wheels =
+            HashMap::<_, _>::from_iter(self.vehicles.iter().map(|it| (&it.body, it.definition().wheels.len() as u64)));
+        let mut bodies = self.entities.query::<hecs::With<&Name, &BodyDef>>();
+        bodies
+            .iter()
+            .filter_map(|name| wheels.get(&name.0))
+            .fold((0, 0), |(vehicles, all), wheels| (vehicles + 1, all + wheels))
     }
 
     fn count<T: hecs::Component>(&self) -> u64 {

@@ -173,6 +173,10 @@ impl Physics<'_> {
         Ok(self.history.interpolate(&self.space.bodies, self.space.bodies.find(body)?, fraction, Origin(origin)))
     }
 
+    pub(crate) fn frame(&self, body: BodyId, origin: Origin) -> Result<crate::physics::Frame<f32>, Error> {
+        Ok(self.space.bodies.pose(self.space.bodies.find(body)?, origin))
+    }
+
     /// Whether the handle names a living body.
     pub fn contains(&self, body: BodyId) -> bool {
         self.space.bodies.find(body).is_ok()

@@ -33,7 +33,7 @@ use super::water::Waters;
 use crate::lanes::Simd;
 use crate::memory::library::Holdings;
 use crate::memory::state::{Single, state};
-use crate::{Capacities, Error, Settings, check};
+use crate::{Capacities, Capacity, Error, Settings, check};
 
 state! {
     /// A world's rigid bodies, colliders, joints, characters, vehicles, water and stored shapes.
@@ -114,6 +114,21 @@ impl<'r> Physics<'r> {
 
     pub(crate) fn holdings(&self) -> Holdings<'_> {
         Holdings { kind: SHAPES, uses: &self.space.shape_uses, heap: &self.space.shapes.heap }
+    }
+
+    /// For a call that adds several things, all or none.
+    pub(crate) fn check_room(&self, limits: &Capacities, more: &Capacities) -> Result<(), Error> {
+        let bodies = &self.space.bodies;
+        let in_use = [
+            (
+                Capacity::Bodies,
+                bodies.len().max(bodies.len() - *bodies.plain_statics as usize + limits.static_bodies as usize),
+            ),
+            (Capacity::Joints, self.joints.list.len()),
+            (Capacity::IgnoredPairs, self.space.exclusions.ignored.len()),
+        ];
+        let full = in_use.into_iter().find(|&(it, count)| count + more.get(it) as usize > limits.get(it) as usize);
+        full.map_or(Ok(()), |(capacity, _)| Err(Error::Full { capacity, limit: limits.get(capacity).into() }))
     }
 
     pub(crate) fn forget_poses(&mut self) {

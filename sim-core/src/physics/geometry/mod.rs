@@ -19,5 +19,5 @@ pub(super) use line::{INSIDE, Line, RayHit};
 pub(super) use node::Node;
 pub(super) use packed_tree::{Leaf, Overlaps, PackedTree};
 pub(super) use pierced::{Branches, Pierced};
-pub(super) use pose::Pose;
+pub(crate) use pose::Pose;
 pub(super) use refit_tree::RefitTree;

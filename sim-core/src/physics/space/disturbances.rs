@@ -31,8 +31,12 @@ impl Disturbances {
         core::mem::replace(self, Self::zeroed())
     }
 
+    pub fn regions(&self) -> impl Iterator<Item = Aabb> {
+        self.regions[..self.count as usize].iter().copied()
+    }
+
     pub fn reach(&self, region: Aabb) -> bool {
-        self.regions[..self.count as usize].iter().any(|it| it.overlaps(&region))
+        self.regions().any(|it| it.overlaps(&region))
     }
 }
 

@@ -1,0 +1,187 @@
+//! The pins, through a tick. One on a body that the cloth can push is a row between the two, and so is each tether to it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::fabric::{Fabric, MOST_TETHERS};
+use super::proxies::Proxies;
+use super::rows::Row;
+use super::store::PinRecord;
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
+use crate::memory::layout::bytes_of;
+use crate::memory::{Arena, NONE};
+use crate::physics::bodies::Bodies;
+use crate::position::Origin;
+
+/// A body may draw a tether out by this share. With none, a cloth that is pinned taut could not sag to bear it.
+pub const STRETCH: f32 = 1.007;
+/// A body that has drawn one further is brought back no faster than this, so that it gains next to no energy.
+pub const PULL_BACK_METRES_PER_SECOND: f32 = 0.3;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Hook {
+    point: u32,
+    /// Or [`NONE`] if the cloth cannot move it.
+    proxy: u32,
+    /// Where the tick left it.
+    target: Vec3,
+    /// From where it was at the start of the tick to its point.
+    lag: Vec3,
+    /// Where it is in this sub-step and how far it has come, apart from its proxy's step.
+    base: Vec3,
+    drift: Vec3,
+    arm: Vec3,
+}
+
+/// One end of a row.
+#[derive(Clone, Copy)]
+pub struct End {
+    pub position: Vec3,
+    /// In this sub-step.
+    pub step: Vec3,
+    /// Its proxy, and its arm.
+    pub body: Option<(usize, Vec3)>,
+}
+
+pub struct Hooks<'a> {
+    list: &'a mut [Hook],
+    /// The index of each point's, or [`NONE`].
+    of_points: &'a [u32],
+    pub fabric: &'a Fabric<'a>,
+    /// How many tethers each point has.
+    pub groups: usize,
+    pub step_seconds: f32,
+}
+
+pub const fn scratch_bytes(points: u64) -> u64 {
+    bytes_of::<Hook>(points) + bytes_of::<u32>(points)
+}
+
+pub fn point_of(row: &Row) -> Vec3 {
+    Vec3::from_slice(row)
+}
+
+impl End {
+    pub fn inverse_mass(&self, proxies: &mut Proxies<'_>, direction: Vec3) -> f32 {
+        self.body.map_or(0.0, |(proxy, arm)| proxies.get(proxy).inverse_mass_at(arm, direction))
+    }
+
+    pub fn push(&self, proxies: &mut Proxies<'_>, push: Vec3) {
+        self.body.into_iter().for_each(|(proxy, arm)| proxies.get(proxy).push_at(arm, push));
+    }
+}
+
+impl<'a> Hooks<'a> {
+    /// Also takes the weight from each point that the cloth cannot move.
+    pub fn new(
+        (fabric, pins, groups): (&'a Fabric<'a>, &[PinRecord], usize),
+        (bodies, origin, step_seconds): (&Bodies<'_>, Origin, f32),
+        rows: &mut [Row],
+        proxies: &mut Proxies<'_>,
+        scratch: &'a Arena<'_>,
+    ) -> Self {
+        let (list, of_points, mut count) =
+            (scratch.scratch::<Hook>(pins.len()), scratch.scratch::<u32>(fabric.points.len()), 0);
+        of_points.fill(NONE);
+        for (pin, &point) in pins.iter().zip(fabric.pinned) {
+            let Some((target, row)) = pin.target(bodies, origin) else { continue };
+            let index = row.and_then(|row| proxies.find_or_add(bodies, row));
+            index.into_iter().for_each(|index| proxies.get(index).is_touched = 1);
+            let index = index.filter(|&index| proxies.get(index).is_pushable());
+            let lag = point_of(&rows[point as usize]) - index.map_or(target, |index| proxies.get(index).carry(target));
+            rows[point as usize][3] = f32::from(index.is_some());
+            list[count] = Hook { point, proxy: index.map_or(NONE, |it| it as u32), target, lag, ..Hook::zeroed() };
+            (of_points[point as usize], count) = (count as u32, count + 1);
+        }
+        Self { list: &mut list[..count], of_points, fabric, groups, step_seconds }
+    }
+
+    /// The furthest that any takes its point in the tick, apart from what its proxy does.
+    pub fn longest_lag(&self) -> f32 {
+        self.list.iter().fold(0.0, |most, hook| Lanes::max(most, hook.lag.length()))
+    }
+
+    pub fn has_pushable(&self) -> bool {
+        self.list.iter().any(|hook| hook.proxy != NONE)
+    }
+
+    pub fn is_hooked(&self, point: usize) -> bool {
+        self.of_points[point] != NONE
+    }
+
+    /// To the end of the sub-step after which `left` of the tick's `steps` remain.
+    pub fn advance(&mut self, (left, steps): (u32, u32), rows: &mut [Row], proxies: &mut Proxies<'_>) {
+        for hook in &mut *self.list {
+            let lag = hook.lag * (left as f32 / steps as f32);
+            hook.drift = hook.lag / -(steps as f32);
+            if hook.proxy == NONE {
+                hook.base = hook.target + lag;
+                rows[hook.point as usize] = Vec3s::splat(hook.base).to_row(0.0);
+            } else {
+                let proxy = proxies.get(hook.proxy as usize);
+                let place = proxy.carry(hook.target) + lag;
+                hook.arm = proxy.arm_to(place);
+                hook.base = place - proxy.step_at(hook.arm);
+            }
+        }
+    }
+
+    fn end(&self, point: usize, proxies: &mut Proxies<'_>) -> Option<End> {
+        let hook = self.list.get(self.of_points[point] as usize)?;
+        let body = (hook.proxy != NONE).then_some((hook.proxy as usize, hook.arm));
+        let step = body.map_or(Vec3::ZERO, |(proxy, arm)| proxies.get(proxy).step_at(arm));
+        Some(End { position: hook.base + step, step: hook.drift + step, body })
+    }
+
+    /// The far end and the length of each of a point's tethers whose pin holds.
+    pub fn tethers(&self, point: usize, proxies: &mut Proxies<'_>) -> [Option<(End, f32)>; MOST_TETHERS] {
+        core::array::from_fn(|group| self.tether(point, group, proxies))
+    }
+
+    fn tether(&self, point: usize, group: usize, proxies: &mut Proxies<'_>) -> Option<(End, f32)> {
+        let tether = (group < self.groups).then(|| &self.fabric.tethers[point / BLOCK_LANES * self.groups + group])?;
+        Some((self.end(tether.anchors[point % BLOCK_LANES] as usize, proxies)?, tether.length.0[point % BLOCK_LANES]))
+    }
+
+    /// The rows that push bodies, one at a time.
+    pub fn solve(&self, rows: &mut [Row], proxies: &mut Proxies<'_>) {
+        for (point, row) in rows[..self.of_points.len()].iter_mut().enumerate() {
+            for group in 0..self.groups {
+                match (self.end(point, proxies), self.tether(point, group, proxies)) {
+                    (None, Some((anchor @ End { body: Some(_), .. }, length))) => tie(row, &anchor, length, proxies),
+                    (Some(own), Some((anchor, length))) => self.tie_ends([own, anchor], length * STRETCH, proxies),
+                    _ => {}
+                }
+            }
+        }
+        for hook in self.list.iter().filter(|it| it.proxy != NONE) {
+            let end = self.end(hook.point as usize, proxies).expect("it has a hook");
+            tie(&mut rows[hook.point as usize], &end, 0.0, proxies);
+        }
+    }
+
+    /// A tether between two pins, which is how a weight hangs from a cloth.
+    fn tie_ends(&self, [a, b]: [End; 2], length: f32, proxies: &mut Proxies<'_>) {
+        let (way, distance) = Vec3s::<f32>::splat(b.position - a.position).direction_or(1e-9, Vec3s::zero());
+        if distance > length && a.body.map(|it| it.0) != b.body.map(|it| it.0) {
+            let (way, most) =
+                (Vec3::from(way), (b.step - a.step).dot(way.into()) + PULL_BACK_METRES_PER_SECOND * self.step_seconds);
+            let inverse_mass = a.inverse_mass(proxies, way) + b.inverse_mass(proxies, way);
+            let push = way * Lanes::max(Lanes::min(distance - length, most), 0.0) * inverse_mass.recip_above(1e-20);
+            a.push(proxies, push);
+            b.push(proxies, -push);
+        }
+    }
+}
+
+/// Keeps a free point within `length` of an end.
+fn tie(row: &mut Row, end: &End, length: f32, proxies: &mut Proxies<'_>) {
+    let way = end.position - point_of(row);
+    if way.length_squared() > length * length + 1e-18 {
+        let direction = way.normalize();
+        let push = direction * (way.length() - length) / (1.0 + end.inverse_mass(proxies, direction));
+        *row = Vec3s::splat(point_of(row) + push).to_row(1.0);
+        end.push(proxies, -push);
+    }
+}

@@ -1,0 +1,268 @@
+//! The passes over a cloth's points and rows, sixteen at a time.
+//!
+//! ```text
+//! An edge:    C = |b - a| - length              A tether:  |p - pin| <= length              A plane:  n . p >= offset + margin
+//! ```
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::Wind;
+use super::fabric::{Edges, Fabric, Tethers};
+use super::planes::{PLANES, Plane};
+use super::store::{PointBlock, Record};
+use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s, offsets};
+use crate::physics::geometry::Aabb;
+
+/// A point that is squeezed against a static collider keeps this far from it, so that rounding never puts it behind.
+const LEAST_MARGIN_METRES: f32 = 3e-4;
+/// Half the density of air, times the drag coefficient of a flat plate.
+const AIR_KILOGRAMS_PER_CUBIC_METRE: f32 = 0.7;
+const MAX_METRES_PER_SECOND: f32 = 300.0;
+/// Every gust comes round again in this time.
+pub const GUST_SECONDS: f32 = 100.0;
+
+/// A point, and its inverse mass as a share of a free point's.
+pub type Row = [f32; 4];
+
+/// What sixteen points need through a tick.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Work {
+    /// At the start of the sub-step.
+    pub before: [Block; 3],
+    /// What the forces add to a sub-step's shift.
+    pub fall: [Block; 3],
+    /// Where they were when their planes were found, and how far they may go from there.
+    pub start: [Block; 3],
+    pub reach: Block,
+    /// Of these the first `planes` are in use.
+    pub list: [Plane; PLANES],
+    pub bounds: Aabb,
+    pub planes: u32,
+    /// One bit for each point that may have a plane which moves.
+    pub moving: u32,
+    padding: [u32; 8],
+}
+
+#[inline(always)]
+pub fn load<L: Lanes>(rows: &[Row; BLOCK_LANES], lane: usize) -> (Vec3s<L>, L) {
+    let rows = &rows[lane..][..L::WIDTH];
+    Vec3s::from_row(L::gather(
+        #[inline(always)]
+        |lane| rows[lane],
+    ))
+}
+
+#[inline(always)]
+pub fn store<L: Lanes>(rows: &mut [Row; BLOCK_LANES], lane: usize, point: Vec3s<L>, weight: L) {
+    let rows = &mut rows[lane..][..L::WIDTH];
+    L::scatter(
+        point.to_row(weight),
+        #[inline(always)]
+        |lane, row| rows[lane] = row,
+    );
+}
+
+/// `rows` has a power of two, so that no index needs checking.
+#[inline(always)]
+fn gather<L: Lanes>(rows: &[Row], indices: &[u32; BLOCK_LANES], lane: usize) -> (Vec3s<L>, L) {
+    let (indices, last) = (&indices[lane..][..L::WIDTH], rows.len() - 1);
+    Vec3s::from_row(L::gather(
+        #[inline(always)]
+        |lane| rows[indices[lane] as usize & last],
+    ))
+}
+
+#[inline(always)]
+fn scatter<L: Lanes>(rows: &mut [Row], indices: &[u32; BLOCK_LANES], lane: usize, row: [L; 4]) {
+    let (indices, last) = (&indices[lane..][..L::WIDTH], rows.len() - 1);
+    L::scatter(
+        row,
+        #[inline(always)]
+        |lane, row| rows[indices[lane] as usize & last] = row,
+    );
+}
+
+/// Reads a cloth's points, all free, as if they had come to where they are through a sub-step of `seconds`.
+#[inline(always)]
+pub fn begin<L: Lanes>(blocks: &[PointBlock], points: usize, seconds: f32, rows: &mut [Row], work: &mut [Work]) {
+    for (first, (block, (rows, work))) in
+        (0..).step_by(BLOCK_LANES).zip(blocks.iter().zip(rows.as_chunks_mut().0.iter_mut().zip(work)))
+    {
+        for lane in offsets::<L>() {
+            let (point, is_live) =
+                (Vec3s::<L>::get(&block.position, lane), L::first(points.saturating_sub(first + lane)));
+            store(rows, lane, point, L::select(is_live, L::splat(1.0), L::zero()));
+            (point - Vec3s::get(&block.velocity, lane) * L::splat(seconds)).set(&mut work.before, lane);
+        }
+    }
+}
+
+/// The reverse. Returns the square of the greatest speed.
+#[inline(always)]
+pub fn end<L: Lanes>(blocks: &mut [PointBlock], seconds: f32, rows: &[Row], work: &[Work]) -> f32 {
+    let mut most = L::zero();
+    for (block, (rows, work)) in blocks.iter_mut().zip(rows.as_chunks().0.iter().zip(work)) {
+        for lane in offsets::<L>() {
+            let (point, _) = load::<L>(rows, lane);
+            let velocity = (point - Vec3s::get(&work.before, lane)) * L::splat(1.0 / seconds);
+            let velocity = velocity.within(Vec3s::splat(Vec3::splat(MAX_METRES_PER_SECOND)));
+            point.flushed().set(&mut block.position, lane);
+            velocity.flushed().set(&mut block.velocity, lane);
+            most = most.max(velocity.length_squared());
+        }
+    }
+    most.greatest()
+}
+
+#[derive(Clone, Copy)]
+pub struct Air {
+    pub wind: Wind,
+    pub gravity: Vec3,
+    pub tick_seconds: f32,
+    pub step_seconds: f32,
+}
+
+/// Gravity, and the air's push. That is implicit over the tick, so it never takes a point past the wind.
+#[inline(always)]
+pub fn find_forces<L: Lanes>(
+    cloth: &Record,
+    fabric: &Fabric<'_>,
+    blocks: &[PointBlock],
+    air: Air,
+    rows: &[Row],
+    work: &mut [Work],
+) {
+    let drag = cloth.drag * AIR_KILOGRAMS_PER_CUBIC_METRE * fabric.summary.area
+        / (cloth.points as f32 * cloth.point_mass)
+        * air.tick_seconds;
+    let damped = cloth.damping * air.tick_seconds / (1.0 + cloth.damping * air.tick_seconds);
+    for ((block, neighbours), work) in blocks.iter().zip(fabric.neighbours).zip(work) {
+        for lane in offsets::<L>() {
+            let point = Vec3s::<L>::get(&block.position, lane);
+            let (a, b) = (gather::<L>(rows, &neighbours[0], lane).0, gather::<L>(rows, &neighbours[1], lane).0);
+            let (normal, _) = (a - point).cross(b - point).direction_or(1e-12, Vec3s::zero());
+            let blowing = gust(air.wind, point, cloth.seconds) - Vec3s::get(&block.velocity, lane);
+            let caught = blowing.length() * drag;
+            let gain =
+                blowing * L::splat(damped) + normal * (blowing.dot(normal) * (1.0 - damped) * caught / (caught + 1.0));
+            let acceleration = Vec3s::splat(air.gravity) + gain * L::splat(1.0 / air.tick_seconds);
+            (acceleration * L::splat(air.step_seconds * air.step_seconds)).set(&mut work.fall, lane);
+        }
+    }
+}
+
+/// Waves that run down the wind, in its strength and across it.
+#[inline(always)]
+fn gust<L: Lanes>(Wind { velocity, gusts }: Wind, point: Vec3s<L>, seconds: f32) -> Vec3s<L> {
+    if gusts == 0.0 {
+        return Vec3s::splat(velocity);
+    }
+    let behind = point.dot(Vec3s::splat(velocity.normalize_or_zero() * -0.4 + Vec3::Y * 0.13));
+    let strength = wave(behind * 0.3 + 0.23 * seconds) * 0.6 + wave(behind + 0.71 * seconds) * 0.4;
+    let veer = wave(behind * 1.7 + 1.37 * seconds) * 0.3 + wave(behind * 0.5 + 0.31 * seconds) * 0.2;
+    Vec3s::splat(velocity) * (strength * gusts + 1.0) + Vec3s::splat(velocity.cross(Vec3::Y)) * (veer * gusts)
+}
+
+/// Close to the sine of so many turns.
+#[inline(always)]
+fn wave<L: Lanes>(turns: L) -> L {
+    let phase = (turns - turns.floor()) * 2.0 - 1.0;
+    phase * (phase.abs() - 1.0) * 4.0
+}
+
+/// Each free point goes on as it went in the last sub-step.
+#[inline(always)]
+pub fn integrate<L: Lanes>(rows: &mut [Row], work: &mut [Work]) {
+    for (rows, work) in rows.as_chunks_mut().0.iter_mut().zip(work) {
+        for lane in offsets::<L>() {
+            let (point, weight) = load::<L>(rows, lane);
+            let shift = point - Vec3s::get(&work.before, lane) + Vec3s::get(&work.fall, lane);
+            point.set(&mut work.before, lane);
+            store(rows, lane, point + shift * weight, weight);
+        }
+    }
+}
+
+/// Takes away the share `stiffness` of each one's error. Jakobsen's first step of Newton's method stands in for the square root.
+#[inline(always)]
+pub fn solve_edges<L: Lanes>(edges: &[Edges], stiffness: f32, rows: &mut [Row]) {
+    assert!(!rows.is_empty());
+    for Edges { ends: [first, second], squared_length } in edges {
+        for lane in offsets::<L>() {
+            let ((a, of_a), (b, of_b)) = (gather::<L>(rows, first, lane), gather::<L>(rows, second, lane));
+            let (now, rest) = ((b - a).length_squared(), squared_length.get::<L>(lane));
+            let pull = (b - a) * ((now - rest) * stiffness / ((now + rest) * (of_a + of_b).max(L::splat(1.0))));
+            scatter(rows, first, lane, (a + pull * of_a).to_row(of_a));
+            scatter(rows, second, lane, (b - pull * of_b).to_row(of_b));
+        }
+    }
+}
+
+/// To the pins that nothing can move. `groups` is how many each block has.
+#[inline(always)]
+pub fn solve_tethers<L: Lanes>(tethers: &[Tethers], groups: usize, rows: &mut [Row]) {
+    assert!(!rows.is_empty());
+    for (block, tethers) in tethers.chunks_exact(groups).enumerate() {
+        for lane in offsets::<L>() {
+            let (mut point, weight) = load::<L>(&rows.as_chunks().0[block], lane);
+            for Tethers { anchors, length } in tethers {
+                let (anchor, of_anchor) = gather::<L>(rows, anchors, lane);
+                let (distance, length) = ((anchor - point).length().max(L::splat(1e-9)), length.get::<L>(lane));
+                point +=
+                    (anchor - point) * ((distance - length).max(L::zero()) / distance * weight * (-of_anchor + 1.0));
+            }
+            store(&mut rows.as_chunks_mut().0[block], lane, point, weight);
+        }
+    }
+}
+
+/// Keeps each free point within its reach, and off the static planes.
+#[inline(always)]
+pub fn solve_planes<L: Lanes>(rows: &mut [Row], work: &[Work]) {
+    for (rows, work) in rows.as_chunks_mut().0.iter_mut().zip(work) {
+        for lane in offsets::<L>() {
+            let (free, weight) = load::<L>(rows, lane);
+            let mut point = within_reach(free, work, lane);
+            for plane in &work.list[..work.planes as usize] {
+                let normal = Vec3s::<L>::get(&plane.normal, lane);
+                let depth = static_depth(plane, lane, point, plane.margin.get(lane));
+                let moved = point - Vec3s::get(&work.before, lane);
+                let slide = moved - normal * moved.dot(normal);
+                let most = depth * plane.friction.get::<L>(lane);
+                point += normal * depth - slide * (most / slide.length().max(most).max(L::splat(1e-20)));
+            }
+            if work.planes > 1 {
+                point = clear_of_statics(point, work, lane);
+            }
+            store(rows, lane, Vec3s::select(weight.gt(L::zero()), point, free), weight);
+        }
+    }
+}
+
+#[inline(always)]
+fn within_reach<L: Lanes>(point: Vec3s<L>, work: &Work, lane: usize) -> Vec3s<L> {
+    let (way, reach) = (point - Vec3s::get(&work.start, lane), work.reach.get::<L>(lane));
+    let length = way.length().max(L::splat(1e-20));
+    point - way * ((length - reach).max(L::zero()) / length)
+}
+
+#[inline(always)]
+fn static_depth<L: Lanes>(plane: &Plane, lane: usize, point: Vec3s<L>, margin: L) -> L {
+    let depth = plane.offset.get::<L>(lane) + margin - Vec3s::get(&plane.normal, lane).dot(point);
+    L::select(plane.proxy.get::<L>(lane).lt(L::zero()), depth.max(L::zero()), L::zero())
+}
+
+/// The last word, for a point that other planes have pushed. In a wedge too sharp for this it stays where it was.
+#[inline(always)]
+pub fn clear_of_statics<L: Lanes>(mut point: Vec3s<L>, work: &Work, lane: usize) -> Vec3s<L> {
+    let (planes, mut deepest) = (&work.list[..work.planes as usize], L::zero());
+    for plane in planes {
+        point += Vec3s::get(&plane.normal, lane) * static_depth(plane, lane, point, L::splat(LEAST_MARGIN_METRES));
+    }
+    for plane in planes {
+        deepest = deepest.max(static_depth(plane, lane, point, L::zero()));
+    }
+    Vec3s::select(deepest.gt(L::zero()), Vec3s::get(&work.before, lane), point)
+}
