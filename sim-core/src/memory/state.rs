@@ -14,12 +14,12 @@ use super::stream::Stream;
 /// The name of one stream of state, such as `physics.bodies.position`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct StreamName {
-    parts: [&'static str; 4],
+    parts: [&'static str; 5],
     depth: usize,
 }
 
 impl StreamName {
-    pub(crate) const ROOT: Self = Self { parts: [""; 4], depth: 0 };
+    pub(crate) const ROOT: Self = Self { parts: [""; 5], depth: 0 };
 
     /// An empty part is left out.
     pub(crate) fn child(mut self, part: &'static str) -> Self {
