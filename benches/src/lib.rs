@@ -10,8 +10,10 @@ pub mod piles;
 pub mod poses;
 pub mod ragdolls;
 pub mod rays;
+pub mod sheet;
 pub mod steering;
 pub mod suite;
+pub mod traffic;
 pub mod walkers;
 
 use sim_core::glam::Vec3;

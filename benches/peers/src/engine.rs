@@ -46,12 +46,17 @@ pub trait Engine {
 pub struct Loaded<E: Engine> {
     pub engine: E,
     /// The bodies that are not static.
-    moving: Vec<E::Body>,
+    pub moving: Vec<E::Body>,
 }
 
 impl<E: Engine> Loaded<E> {
     pub fn new(scene: &Scene, tuning: Tuning) -> Given<Self> {
-        refuse([(scene.has_events(), "timed events"), (!scene.characters().is_empty(), "a character")])?;
+        refuse([(!scene.vehicles().is_empty(), "a vehicle"), (!scene.waters().is_empty(), "water"), (!scene.cloths().is_empty(), "cloth")])?;
+ Self::new_bodies(scene, tuning) }
+
+ /// With the scene's bodies and joints alone.
+ pub fn new_bodies(scene: &Scene, tuning: Tuning) -> Given<Self> {
+ refuse([(scene.has_events(), "timed events"), (!scene.characters().is_empty(), "a character")])?;
         let bodies = scene.bodies();
         let is_sensed = bodies.iter().any(|body| body.definition.sensor);
         let (mut engine, mut moving, mut named) = (E::new(&scene.settings, tuning), Vec::new(), HashMap::new());
@@ -111,7 +116,8 @@ fn check_body(body: &BodyDef, stored: Option<&Content>) -> Given<()> {
     (given.sensor, given.events) = (body.sensor, body.events);
     let has_materials = matches!(stored, Some(Content::Mesh(_, it) | Content::HeightField(.., it)) if !it.1.is_empty());
     refuse([
-        (given != *body, "damping, a locked axis, or a one-way or moving surface"),
+        (body.remainder != sim_core::glam::Vec3::ZERO, "a place that needs double precision"),
+(given != *body, "damping, a locked axis, or a one-way or moving surface"),
         (has_materials, "materials for triangles"),
     ])
 }
@@ -121,7 +127,8 @@ fn check_joint(joint: &JointDef) -> Given<()> {
     let is_wide = joint.limits.is_some_and(|limits| limits.iter().any(|it| it.abs() > WIDEST_LIMIT_RADIANS));
     refuse([
         (joint.breaking_force.is_some() || joint.breaking_torque.is_some(), "a joint that breaks"),
-        (joint.kind == JointKind::Ball && is_driven, "a ball joint with a motor or a spring"),
+        (joint.drive.is_some(), "a joint with a drive"),
+(joint.kind == JointKind::Ball && is_driven, "a ball joint with a motor or a spring"),
         (joint.kind != JointKind::Slider && is_wide, "a limit beyond half a turn"),
     ])
 }

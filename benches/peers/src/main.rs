@@ -2,16 +2,21 @@
 //!
 //! | Arguments | Prints |
 //! |---|---|
-//! | `[continuous-]rapier3d\|box3d SCENE THREADS`, `rays\|clone\|characters SCENE THREADS` | A part of `sim run`'s report, or null if the scene cannot be passed on |
+//! | `[continuous-]rapier3d\|box3d SCENE THREADS`, `rays\|clone\|characters\|vehicles\|cloth SCENE THREADS` | A part of `sim run`'s report, or null if the scene cannot be passed on |
 //! | `cases\|cost\|grid rapier3d\|box3d SUB_STEPS STIFFENING` | What that part of `bench cases` measures |
 
 mod box3d;
 #[path = "../../src/cases/mod.rs"]
 mod cases;
+mod draping;
+mod driving;
 mod engine;
 mod rapier;
 #[path = "../../src/rays.rs"]
 mod rays;
+#[path = "../../src/sheet.rs"]
+#[expect(dead_code, reason = "`bench` writes its scene")]
+mod sheet;
 #[path = "../../src/walkers.rs"]
 mod walkers;
 mod walking;
@@ -28,7 +33,7 @@ use self::cases::grid;
 use self::engine::{Engine, Loaded, Tuning};
 use self::rapier::Rapier;
 
-const USAGE: &str = "usage: peers [continuous-]rapier3d|box3d|rays|clone|characters SCENE THREADS, or peers cases|cost|grid rapier3d|box3d SUB_STEPS STIFFENING";
+const USAGE: &str = "usage: peers [continuous-]rapier3d|box3d|rays|clone|characters|vehicles|cloth SCENE THREADS, or peers cases|cost|grid rapier3d|box3d SUB_STEPS STIFFENING";
 
 /// In a race, like ours.
 const SUB_STEPS: u32 = 4;
@@ -68,7 +73,9 @@ fn race(task: &str, scene: &Scene, threads: u32) -> Result<Value, Box<dyn Error>
     let tuning = Tuning { threads, sub_steps: SUB_STEPS, stiffening: 1.0, is_continuous };
     let report = match task {
         "characters" => Some(walking::time(scene, tuning)?),
-        "rapier3d" => run::<Rapier>(scene, tuning).map(|run| run.1),
+        "vehicles" => Some(driving::time(scene, tuning)?),
+"cloth" => Some(draping::time(scene, tuning)?),
+"rapier3d" => run::<Rapier>(scene, tuning).map(|run| run.1),
         "box3d" => run::<Box3d>(scene, tuning).map(|run| run.1),
         "rays" => run(scene, tuning).map(|run| time_rays(&run.0)),
         "clone" => run(scene, tuning).map(|run| time_clone(&run.0)),

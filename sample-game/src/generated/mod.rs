@@ -4,6 +4,8 @@ pub mod figure;
 pub mod icons;
 mod motions;
 pub mod music;
+#[cfg(test)]
+mod ragdoll_tests;
 pub mod shapes;
 pub mod sounds;
 pub mod textures;

@@ -8,6 +8,9 @@ pub const MAX_SUB_STEPS: u32 = 128;
 /// The solver's last pass looks one sub-step into the next tick.
 pub const SOLVER_LEAD_TICKS: f32 = 1.0 + 1.0 / SUB_STEPS as f32;
 
+/// How far semi-implicit Euler moves a body from rest, as a share of acceleration times the square of the tick.
+pub const FALL_SHARE: f32 = (SUB_STEPS + 1) as f32 / (2 * SUB_STEPS) as f32;
+
 /// In m/s². Loads are judged against what a body would weigh here, whatever the world's gravity.
 pub const STANDARD_GRAVITY: f32 = 9.81;
 /// The share of a load or an error that is remembered after a tick, so that an island's effort falls slowly.

@@ -3,8 +3,10 @@
 
 mod chains;
 mod characters;
+mod cloth;
 mod colliders;
 mod contacts;
+mod drives;
 mod effort;
 mod events;
 mod fast_bodies;
@@ -14,6 +16,7 @@ mod impacts;
 mod joint_frames;
 mod joints;
 mod kinematic;
+mod large_worlds;
 mod machines;
 mod meshes;
 mod moving_targets;
@@ -29,6 +32,8 @@ mod seams;
 mod shapes;
 mod sleep;
 mod throws;
+mod vehicles;
+mod water;
 mod weight;
 
 #[track_caller]

@@ -1,5 +1,6 @@
 use sim_core::glam::{Vec3, vec3};
-use sim_core::particles::{Plane, Pool, Spray};
+use sim_core::particles::{LevelCollision, Plane, Pool, Spray};
+use sim_core::physics::{BodyDef, Shape};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, OwnedWorld, Settings, World};
 use tests::*;
@@ -120,4 +121,37 @@ fn cosmetic_particles_are_outside_the_hash_and_do_not_run_twice() {
     assert_eq!(world.particles.streams(Pool::Cosmetic).position, plain.particles.streams(Pool::Cosmetic).position);
     plain.particles.clear(Pool::Cosmetic);
     assert_eq!(world.hash(), plain.hash());
+}
+
+#[test]
+fn particles_bounce_inside_a_room_of_triangles_at_any_speed_or_die_on_it() {
+    samples(8, |random| {
+        for collision in [LevelCollision::bounce(0.9, 0.1), LevelCollision::DIE] {
+            let capacities = Capacities::for_bodies(2).with_shapes(1).with_shape_bytes(1 << 16).with_particles(200);
+            let mut world = world_with(capacities, Settings::default());
+            let room = box_mesh(&mut world.physics, Vec3::splat(2.0));
+            world.physics.create(&BodyDef::fixed(room)).unwrap();
+            world.physics.create(&BodyDef::fixed(Shape::sphere(0.5)).at(Vec3::NEG_Y)).unwrap();
+            world.particles.set_level_collision(Pool::Simulated, Some(collision)).unwrap();
+            world.particles.burst(&jet(Vec3::Y * log_range(random, 1.0, 300.0)).with_spread(3.1), 200).unwrap();
+            run_seconds(&mut world, 4.0, |world| {
+                let streams = world.particles.streams(Pool::Simulated);
+                for point in (0..streams.len()).map(|index| Vec3::from_array(streams.position.map(|axis| axis[index])))
+                {
+                    assert!(point.abs().max_element() < 2.0 && point.distance(Vec3::NEG_Y) > 0.5, "{point} got out");
+                }
+            });
+            assert_eq!(world.particles.streams(Pool::Simulated).len(), if collision.dies { 0 } else { 200 });
+        }
+    });
+}
+
+#[test]
+fn a_particle_rebounds_from_the_level_to_restitution_squared_of_its_drop() {
+    let mut world = world_with(Capacities::for_bodies(1).with_particles(1), Settings::default());
+    world.physics.create(&ground()).unwrap();
+    world.particles.set_level_collision(Pool::Simulated, Some(LevelCollision::bounce(0.6, 0.0))).unwrap();
+    world.particles.burst(&jet(Vec3::X).at(Vec3::Y * 5.0), 1).unwrap();
+    run(&mut world, 65);
+    near("its rebound", (0..60).map(|_| (run(&mut world, 1), first(&world).0.y).1).fold(0.0, f32::max), 1.8, 0.1);
 }

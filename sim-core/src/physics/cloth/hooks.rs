@@ -145,11 +145,13 @@ impl<'a> Hooks<'a> {
     }
 
     /// The rows that push bodies, one at a time.
-    pub fn solve(&self, rows: &mut [Row], proxies: &mut Proxies<'_>) {
+    pub fn solve(&self, stretch: f32, rows: &mut [Row], proxies: &mut Proxies<'_>) {
         for (point, row) in rows[..self.of_points.len()].iter_mut().enumerate() {
             for group in 0..self.groups {
                 match (self.end(point, proxies), self.tether(point, group, proxies)) {
-                    (None, Some((anchor @ End { body: Some(_), .. }, length))) => tie(row, &anchor, length, proxies),
+                    (None, Some((anchor @ End { body: Some(_), .. }, length))) => {
+                        tie(row, &anchor, length * stretch, proxies)
+                    }
                     (Some(own), Some((anchor, length))) => self.tie_ends([own, anchor], length * STRETCH, proxies),
                     _ => {}
                 }

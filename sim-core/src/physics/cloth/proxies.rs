@@ -11,7 +11,7 @@ use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::physics::bodies::{BORNE, Bodies, BodyKind};
-use crate::physics::constants::STANDARD_GRAVITY;
+use crate::physics::constants::{FALL_SHARE, STANDARD_GRAVITY};
 use crate::physics::geometry::Pose;
 use crate::physics::waking::wake;
 use crate::physics::{Physics, Ray};
@@ -19,6 +19,8 @@ use crate::position::Origin;
 
 /// A turn of more than this in a tick cannot be followed.
 const MOST_RADIANS: f32 = 3.0;
+/// In m/s². A body that gained speed faster was struck.
+const MOST_GAIN_PER_SECOND: f32 = 50.0;
 /// What is warm started grows by no more than this factor in a tick, and this many weights, so that an impact is not.
 const WARM_GROWTH: f32 = 1.3;
 const WARM_WEIGHTS: f32 = 1.5;
@@ -41,9 +43,10 @@ pub struct Proxy {
     offset_at_search: Twist,
     /// In this sub-step.
     pub step: Twist,
-    /// What the solver gave it of a sub-step, and what the warm start added to that in each.
-    solved_step: Twist,
-    warm_gain: Twist,
+    /// Its step at the speed that the tick left it with.
+    last_step: Twist,
+    /// What the tick's forces added to each step, apart from the warm start.
+    gain: Twist,
     pushes: Twist,
 }
 
@@ -64,16 +67,20 @@ pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
 
 /// Gives each awake body the cloth's last force on it.
 pub fn warm_start(cloth: &mut Record, bodies: &mut Bodies<'_>) {
-    for Load { body, wrench: [force, torque] } in cloth.loads {
-        if let Some(row) = bodies.find(body).ok().filter(|&row| row < bodies.awake() && bodies.is_dynamic(row)) {
-            bodies.add_force(row, force, torque);
-            cloth.is_asleep = 0;
+    for Load { body, wrench: [force, torque], spin } in &mut cloth.loads {
+        if let Some(row) = bodies.find(*body).ok().filter(|&row| row < bodies.awake() && bodies.is_dynamic(row)) {
+            bodies.add_force(row, *force, *torque);
+            (*spin, cloth.is_asleep) = (bodies.spin_of(row), 0);
         }
     }
 }
 
 fn add(a: Twist, b: Twist) -> Twist {
     [a[0] + b[0], a[1] + b[1]]
+}
+
+fn subtract(a: Twist, b: Twist) -> Twist {
+    [a[0] - b[0], a[1] - b[1]]
 }
 
 impl Proxy {
@@ -139,7 +146,7 @@ impl<'a> Proxies<'a> {
         for load in &cloth.loads {
             if let Some(index) = bodies.find(load.body).ok().and_then(|row| all.find_or_add(bodies, row)) {
                 let push = load.wrench.map(|it| it * (step_seconds * step_seconds / cloth.point_mass));
-                all.list[index].warm_gain = all.list[index].response(push);
+                all.list[index].gain = subtract(all.list[index].gain, all.list[index].response(push));
             }
         }
         all
@@ -164,10 +171,23 @@ impl<'a> Proxies<'a> {
         }
         let mut proxy = Proxy { slot, centre: bodies.centre(row, self.cloth.origin), ..Proxy::zeroed() };
         if row < bodies.awake() {
-            let turn = (bodies.spin_of(row) * (self.step_seconds * self.steps)).clamp_length_max(MOST_RADIANS);
-            let travel = [bodies.travel[row].shift, turn];
-            (proxy.offset, proxy.solved_step) = (travel.map(|it| -it), travel.map(|it| it / self.steps));
-            (proxy.offset_at_search, proxy.step) = (proxy.offset, proxy.solved_step);
+            let (spin, seconds) = (bodies.spin_of(row), self.step_seconds * self.steps);
+            let earlier = self.cloth.loads.iter().find(|it| it.body == bodies.id(row)).map_or(spin, |it| it.spin);
+            let travel =
+                [bodies.travel[row].shift, (earlier.lerp(spin, FALL_SHARE) * seconds).clamp_length_max(MOST_RADIANS)];
+            (proxy.offset, proxy.last_step) = (travel.map(|it| -it), travel.map(|it| it / self.steps));
+            if bodies.is_dynamic(row) && self.steps > 1.0 {
+                // The path is the parabola that ends at its velocity, unless it was struck.
+                let (excess, most) = (
+                    subtract([bodies.velocity_of(row), spin].map(|it| it * self.step_seconds), proxy.last_step),
+                    MOST_GAIN_PER_SECOND * seconds * self.step_seconds,
+                );
+                let excess = [excess[0].clamp_length_max(most), excess[1].clamp_length_max(10.0 * most)];
+                (proxy.last_step, proxy.gain) =
+                    (add(proxy.last_step, excess), excess.map(|it| it * (2.0 / (self.steps - 1.0))));
+            }
+            (proxy.offset_at_search, proxy.step) =
+                (proxy.offset, subtract(proxy.last_step, proxy.gain.map(|it| it * self.steps)));
             if self.pushes && bodies.is_dynamic(row) {
                 let [x, y, z] = Vec3::AXES.map(|axis| bodies.response(row, Vec3::ZERO, axis * self.cloth.point_mass).1);
                 proxy.inverse_mass = bodies.response(row, Vec3::splat(self.cloth.point_mass), Vec3::ZERO).0;
@@ -191,7 +211,7 @@ impl<'a> Proxies<'a> {
     /// Through a sub-step.
     pub fn advance(&mut self) {
         for proxy in &mut self.list[..self.count] {
-            proxy.step = add(proxy.step, proxy.warm_gain.map(|it| -it));
+            proxy.step = add(proxy.step, proxy.gain);
             proxy.offset = add(proxy.offset, proxy.step);
         }
     }
@@ -210,15 +230,18 @@ impl<'a> Proxies<'a> {
             let before = self.cloth.loads.iter().find(|it| it.body == body).copied();
             let mut load = before.filter(|_| row >= bodies.awake());
             if proxy.is_pushable() && (proxy.is_touched != 0 || before.is_some()) {
-                let [velocity, spin] = add(proxy.step, proxy.solved_step.map(|it| -it)).map(|it| it / seconds);
+                let [velocity, spin] = subtract(proxy.step, proxy.last_step).map(|it| it / seconds);
                 bodies.set_motion(row, bodies.velocity_of(row) + velocity, bodies.spin_of(row) + spin);
                 bodies.flags[row] |= BORNE * proxy.is_touched as u8;
                 let wrench = proxy.pushes.map(|it| it * (self.cloth.point_mass / (seconds * tick_seconds)));
                 let most = WARM_GROWTH * before.map_or(0.0, |it| it.wrench[0].length())
                     + WARM_WEIGHTS * STANDARD_GRAVITY * bodies.mass(row);
                 let share = most / Lanes::max(wrench[0].length(), most);
-                load = (proxy.is_touched != 0)
-                    .then(|| Load { body, wrench: wrench.map(|it| Vec3s::<f32>::splat(it * share).flushed().into()) });
+                load = (proxy.is_touched != 0).then(|| Load {
+                    body,
+                    spin: Vec3::ZERO,
+                    wrench: wrench.map(|it| Vec3s::<f32>::splat(it * share).flushed().into()),
+                });
                 displace(physics, row, proxy.offset, self.cloth.origin);
                 proxy.centre = physics.space.bodies.centre(row, self.cloth.origin);
             }

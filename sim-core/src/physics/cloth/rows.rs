@@ -200,19 +200,21 @@ pub fn solve_edges<L: Lanes>(edges: &[Edges], stiffness: f32, rows: &mut [Row]) 
     }
 }
 
-/// To the pins that nothing can move. `groups` is how many each block has.
+/// To the pins that nothing can move. Each block has `groups`, which pull together, since in turn the last would drag a load along.
 #[inline(always)]
-pub fn solve_tethers<L: Lanes>(tethers: &[Tethers], groups: usize, rows: &mut [Row]) {
+pub fn solve_tethers<L: Lanes>(tethers: &[Tethers], (groups, stretch): (usize, f32), rows: &mut [Row]) {
     assert!(!rows.is_empty());
     for (block, tethers) in tethers.chunks_exact(groups).enumerate() {
         for lane in offsets::<L>() {
             let (mut point, weight) = load::<L>(&rows.as_chunks().0[block], lane);
+            let mut pull = Vec3s::zero();
             for Tethers { anchors, length } in tethers {
                 let (anchor, of_anchor) = gather::<L>(rows, anchors, lane);
-                let (distance, length) = ((anchor - point).length().max(L::splat(1e-9)), length.get::<L>(lane));
-                point +=
-                    (anchor - point) * ((distance - length).max(L::zero()) / distance * weight * (-of_anchor + 1.0));
+                let distance = (anchor - point).length().max(L::splat(1e-9));
+                let excess = (distance - length.get::<L>(lane) * stretch).max(L::zero()) * (-of_anchor + 1.0);
+                pull += (anchor - point) * (excess / distance);
             }
+            point += pull * (weight * (1.0 / groups as f32));
             store(&mut rows.as_chunks_mut().0[block], lane, point, weight);
         }
     }

@@ -7,16 +7,16 @@ use super::hooks::{self, Hooks};
 use super::planes::{self, Search};
 use super::proxies::{self, Proxies};
 use super::rows::{self, Air, GUST_SECONDS, Row, Work};
-use super::store::Parts;
+use super::store::{Parts, Record};
 use super::{Wind, contacts};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, Simd, Vec3s, dispatch};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::Physics;
 use crate::physics::constants::{STILL_METRES_PER_SECOND, STILL_SECONDS};
 use crate::physics::geometry::Aabb;
 use crate::physics::space::Space;
+use crate::physics::{BodyId, Physics};
 use crate::position::Origin;
 
 /// At least this many, whatever the tick rate, so that stiffness does not depend on it.
@@ -31,6 +31,8 @@ const SEARCH_METRES: f32 = 0.05;
 const TELEPORT_METRES_PER_SECOND: f32 = 150.0;
 /// A body that ends a tick further than this beyond a cloth is not met.
 const FASTEST_METRES_PER_TICK: f32 = 3.0;
+/// A little less than a body may draw a tether out by, so that the points under it are not pulled into it.
+const GIVE: f32 = hooks::STRETCH - 1.0005;
 /// Its origin follows once its middle is this far off.
 const DRIFT_METRES: f32 = 2.0;
 
@@ -107,7 +109,7 @@ pub fn step(
         proxies.advance();
         dispatch!(simd, rows::integrate(rows, work));
         hooks.advance((steps - done - 1, steps), rows, proxies);
-        sub_step(record.stiffness, (rows, work), hooks, proxies, simd);
+        sub_step(record, (rows, work), hooks, proxies, simd);
     }
 
     let (has_pushed, loads) = (proxies.has_pushed(), proxies.correct(physics));
@@ -118,6 +120,11 @@ pub fn step(
     }
     cloth.record.speed = Lanes::sqrt(dispatch!(simd, rows::end(cloth.blocks, step_seconds, rows, work)));
     cloth.record.loads = loads;
+    cloth.record.give = if loads[0].body != BodyId::default() {
+        GIVE
+    } else {
+        Lanes::max(cloth.record.give - GIVE * tick_seconds, 0.0)
+    };
     cloth.finish(tick_seconds);
     let may_sleep = physics.parameters.may_sleep != 0 && !has_pushed && wind.velocity * wind.gusts == Vec3::ZERO;
     if cloth.time_stillness(tick_seconds, may_sleep) && pushes {
@@ -126,20 +133,20 @@ pub fn step(
 }
 
 fn sub_step(
-    stiffness: [f32; 3],
+    cloth: &Record,
     (rows, work): (&mut [Row], &[Work]),
     hooks: &Hooks<'_>,
     proxies: &mut Proxies<'_>,
     simd: Simd,
 ) {
-    for (edges, stiffness) in hooks.fabric.edges.into_iter().zip(stiffness).filter(|it| it.1 > 0.0) {
+    for (edges, stiffness) in hooks.fabric.edges.into_iter().zip(cloth.stiffness).filter(|it| it.1 > 0.0) {
         dispatch!(simd, rows::solve_edges(edges, stiffness, rows));
     }
     if hooks.has_pushable() {
-        hooks.solve(rows, proxies);
+        hooks.solve(1.0 + cloth.give, rows, proxies);
     }
     if hooks.groups > 0 {
-        dispatch!(simd, rows::solve_tethers(hooks.fabric.tethers, hooks.groups, rows));
+        dispatch!(simd, rows::solve_tethers(hooks.fabric.tethers, (hooks.groups, 1.0 + cloth.give), rows));
     }
     dispatch!(simd, rows::solve_planes(rows, work));
     contacts::solve(rows, work, hooks, proxies);

@@ -37,6 +37,8 @@ pub struct PointBlock {
 pub struct Load {
     pub body: BodyId,
     pub wrench: [Vec3; 2],
+    /// The body's, at the start of the tick.
+    pub spin: Vec3,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -67,6 +69,8 @@ pub struct Record {
     pub is_asleep: u32,
     /// The time of the gusts.
     pub seconds: f32,
+    /// The share by which its tethers are let out, while a body draws on them.
+    pub give: f32,
     pub loads: [Load; MOST_LOADS],
 }
 

@@ -10,7 +10,7 @@ use crate::memory::columns::padded;
 use crate::memory::layout::bytes_of;
 use crate::physics::bodies::Extras;
 use crate::physics::collide::RoundedBox;
-use crate::physics::constants::{MAX_METRES_PER_SECOND, SUB_STEPS};
+use crate::physics::constants::{FALL_SHARE, MAX_METRES_PER_SECOND};
 use crate::physics::geometry::Pose;
 use crate::physics::parameters::Parameters;
 use crate::position::Origin;
@@ -21,8 +21,6 @@ const SLOW_METRES: f32 = 0.004;
 const SLOW_SHARE: f32 = 0.04;
 /// No more turn than this is foreseen, since poses cannot tell a half turn from its reverse.
 const MOST_RADIANS: f32 = 3.0;
-/// How far semi-implicit Euler moves a body from rest, as a share of acceleration times the square of the tick.
-const FALL_SHARE: f32 = (SUB_STEPS + 1) as f32 / (2 * SUB_STEPS) as f32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -13,7 +13,7 @@ use crate::lanes::{Lanes, Vec3s, with_lanes};
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::bodies::{Bodies, BodyId};
-use crate::physics::constants::{MAX_METRES_PER_SECOND, SOLVER_LEAD_TICKS, STANDARD_GRAVITY};
+use crate::physics::constants::{MAX_METRES_PER_SECOND, SEAM_METRES, SOLVER_LEAD_TICKS, STANDARD_GRAVITY};
 use crate::physics::contacts::Contacts;
 use crate::physics::geometry::Pose;
 use crate::physics::parameters::Parameters;
@@ -107,6 +107,8 @@ pub struct Ground {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Chassis {
+    /// The work of pressing its springs onto steps that rose too fast for the solver to feel.
+    unpaid_joules: f32,
     /// Or [`NONE`] if it is not awake and dynamic.
     pub row: u32,
     /// Its footings are one for each wheel, and then one for each wall.
@@ -234,6 +236,15 @@ impl Vehicles<'_> {
                     wheel.ground = BodyId::default();
                 }
             }
+            if chassis.unpaid_joules > 0.0 {
+                let (row, velocity) =
+                    (chassis.row as usize, bodies.velocity_of(chassis.row as usize).reject_from_normalized(up));
+                let share = Lanes::min(
+                    chassis.unpaid_joules * (bodies.mass(row) * velocity.length_squared()).recip_above(1e-12),
+                    0.1,
+                );
+                bodies.set_motion(row, bodies.velocity_of(row) - velocity * share, bodies.spin_of(row));
+            }
             if record.controls().throttle != 0.0 {
                 bodies.still_seconds.set(chassis.row as usize, [0.0]);
             }
@@ -284,13 +295,18 @@ impl<'a> Rig<'a> {
         if record.suited_to != self.space.bodies.extra(self.row).centre {
             record.suit(wheels, self.space.bodies.extra(self.row).centre);
         }
-        let (power, mut count) = (self.power(record, wheels), wheels.len());
+        let (power, mut count, mut unpaid_joules) = (self.power(record, wheels), wheels.len(), 0.0);
         for (first, wheels) in (0..).step_by(CASTS_TOGETHER).zip(wheels.chunks_mut(CASTS_TOGETHER)) {
             let mut casts: [Cast; CASTS_TOGETHER] =
                 core::array::from_fn(|at| self.cast(record, &wheels[at.min(wheels.len() - 1)]));
             Cast::run_all(&mut casts[..wheels.len()], self.space, self.row, self.origin);
             for (place, (wheel, cast)) in (first..).zip(wheels.iter_mut().zip(&casts)) {
+                let foreseen = wheel.compression;
                 (footings[place], grounds[place]) = self.footing(record, wheel, cast, &power);
+                let (step, footing) = (wheel.compression - foreseen, &footings[place]);
+                if step > SEAM_METRES && step < cast.tyre.shift.length() && grounds[place].row == NONE {
+                    unpaid_joules += footing.stiffness * step * Lanes::max(footing.pressed - 0.5 * step, 0.0);
+                }
                 if let Some(wall) = &cast.wall {
                     let point =
                         cast.tyre.centre + cast.tyre.rim_toward(wall.normal) * wall.normal.dot(cast.tyre.heading).abs();
@@ -303,7 +319,13 @@ impl<'a> Rig<'a> {
         }
         self.add_anti_roll(record, wheels, footings);
         let moves_ground = grounds[..count].iter().any(|it| it.row != NONE).into();
-        Chassis { row: self.row as u32, first: 2 * record.first_wheel, count: count as u32, moves_ground }
+        Chassis {
+            row: self.row as u32,
+            first: 2 * record.first_wheel,
+            count: count as u32,
+            moves_ground,
+            unpaid_joules,
+        }
     }
 
     fn power(&self, record: &mut Record, wheels: &[WheelRecord]) -> Power {

@@ -5,6 +5,7 @@ mod chart;
 mod contenders;
 mod cores;
 mod effort;
+mod features;
 mod kernels;
 mod rays;
 mod removal;
@@ -54,6 +55,10 @@ enum Part {
     Rays,
     /// A thousand that walk about `level`.
     Characters,
+    /// A hundred that drive in circles.
+    Vehicles,
+    /// A sheet of 16,384 points.
+    Cloth,
     /// Fast balls in a box, with the peers' continuous collision on.
     Continuous,
     /// More bodies, sleeping bodies and spare room. It needs no peer to be built.
@@ -85,9 +90,18 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     for file in &files {
         sim_assets::scene::Scene::load(file)?;
     }
-    let needs_peers = [Part::Scenes, Part::Threads, Part::Snapshots, Part::Rays, Part::Characters, Part::Continuous]
-        .into_iter()
-        .any(wants);
+    let needs_peers = [
+        Part::Scenes,
+        Part::Threads,
+        Part::Snapshots,
+        Part::Rays,
+        Part::Characters,
+        Part::Vehicles,
+        Part::Cloth,
+        Part::Continuous,
+    ]
+    .into_iter()
+    .any(wants);
     let programs = needs_peers.then(|| Programs::build(wants(Part::Threads))).transpose()?;
     let programs = |part| programs.as_ref().filter(|_| wants(part));
     let among = |names: &[&str]| Vec::from_iter(files.iter().filter(|it| names.contains(&&*name_of(it))).cloned());
@@ -112,6 +126,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     if let Some((programs, level)) = programs(Part::Characters).zip(among(&["level"]).first()) {
         characters::compare(programs, level, rounds, simd)?;
+    }
+    if let Some(programs) = programs(Part::Vehicles) {
+        features::vehicles(programs, rounds, simd)?;
+    }
+    if let Some(programs) = programs(Part::Cloth) {
+        features::cloth(programs, rounds, simd)?;
     }
     if let Some(programs) = programs(Part::Continuous) {
         scenes::with_continuous_collision(programs, rounds, simd)?;

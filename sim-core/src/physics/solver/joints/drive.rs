@@ -7,7 +7,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::block::JointBlock;
+use super::block::{JointBlock, Row};
 use super::form::ANY;
 use super::rows::angle;
 use crate::lanes::{Block, Lanes, Mat3s, Quats, Vec3s};
@@ -46,10 +46,10 @@ pub fn aim<L: Lanes>(block: &mut JointBlock, lane: usize, ([a, b], axes): ([Quat
 pub fn tune<L: Lanes>(block: &mut JointBlock, lane: usize, scaled_spins: [Vec3s<L>; 2]) {
     let ((locked, count), servo) = (block.form::<ANY>(lane).counts(), &block.servo);
     let (rate, given) = (servo.radians_per_second.get::<L>(lane), servo.inertia.get::<L>(lane));
+    let moments = moments::<L>(&block.rows[locked..count], locked, lane);
     let (mut wanted, mut squared) = ([L::zero(); 3], L::zero());
     for (free, (row, drive)) in block.rows[locked..count].iter().zip(&mut block.drive_rows).enumerate() {
-        let inertia =
-            L::select(given.gt(L::zero()), given, row.factors[locked + free].get::<L>(lane).recip_above(1e-22));
+        let inertia = L::select(given.gt(L::zero()), given, moments[free]);
         let (stiffness, damping) = (inertia * rate * rate, inertia * rate * servo.damping_ratio.get::<L>(lane) * 2.0);
         let speed =
             Vec3s::get(&row.arms[1], lane).dot(scaled_spins[1]) - Vec3s::get(&row.arms[0], lane).dot(scaled_spins[0]);
@@ -63,4 +63,21 @@ pub fn tune<L: Lanes>(block: &mut JointBlock, lane: usize, scaled_spins: [Vec3s<
         let share = (wanted / squared.sqrt()).max(L::splat(LEAST_SHARE));
         drive.max_torque.set(lane, servo.max_torque.get::<L>(lane) * share);
     }
+}
+
+/// The two bodies' moment of inertia about each free row, with the others held: the diagonal of the inverse of their couplings.
+#[inline(always)]
+fn moments<L: Lanes>(rows: &[Row], locked: usize, lane: usize) -> [L; 3] {
+    let [x, y, z] = rows else {
+        return [rows.first().map_or(L::zero(), |row| row.factors[locked].get::<L>(lane)).recip_above(1e-22); 3];
+    };
+    let own = Vec3s::<L>::new(x.factors[3].get(lane), y.factors[4].get(lane), z.factors[5].get(lane));
+    let alone = Vec3s::new(own.x.recip_above(1e-22), own.y.recip_above(1e-22), own.z.recip_above(1e-22));
+    // Each coupling as a cosine, so that no product overflows.
+    let (root, one) = (Vec3s::new(alone.x.sqrt(), alone.y.sqrt(), alone.z.sqrt()), L::splat(1.0));
+    let across = Vec3s::<L>::new(z.factors[4].get(lane), z.factors[3].get(lane), y.factors[3].get(lane));
+    let cosines = across * Vec3s::new(root.y, root.z, root.x) * Vec3s::new(root.z, root.x, root.y);
+    let determinant = (cosines.x * cosines.y * cosines.z * 2.0 - cosines.length_squared() + 1.0).max(L::splat(1e-6));
+    let gains = (Vec3s::new(one, one, one) - cosines * cosines) * (one / determinant);
+    (alone * Vec3s::new(gains.x.max(one), gains.y.max(one), gains.z.max(one))).to_array()
 }
