@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use alloc_guard::{Guard, GuardedAllocator, Policy, process_allocations};
 use sim_core::audio::{CommandRing, Mixer, Sound};
+use sim_core::lanes::{Block, Simd};
 use sim_core::telemetry::Telemetry;
 use sim_core::threads::{Executor, RayonExecutor, Serial, WorkerThreads};
 use sim_core::{Capacities, Settings};
@@ -24,6 +25,7 @@ fn main() {
         no_benchmark_scene_allocates_or_drops_on_one_or_two_threads,
         ten_thousand_ticks_of_creating_removing_and_rolling_back_do_not_allocate,
         a_whole_town_ticks_rolls_back_draws_and_sounds_without_allocating,
+        the_medley_of_every_subsystem_is_built_and_played_without_allocating,
         a_planted_allocation_is_counted_on_the_ticking_thread_and_on_a_worker,
         growing_and_zeroed_allocations_count_and_other_threads_do_not,
         the_trap_aborts_with_the_size_and_a_backtrace,
@@ -127,6 +129,16 @@ fn a_whole_town_ticks_rolls_back_draws_and_sounds_without_allocating() {
         };
         assert_eq!(count(Policy::Count, frames), [0, 0]);
         assert!(output[0][0] > 0.0);
+    });
+}
+
+fn the_medley_of_every_subsystem_is_built_and_played_without_allocating() {
+    let mut memory = vec![Block::default(); medley::MEMORY_BYTES.div_ceil(64)];
+    on_each_executor!(|executor| {
+        let play = |guard: &Guard| {
+            medley::play(bytemuck::cast_slice_mut(&mut memory), Simd::widest(), &guard.executor(executor)).unwrap();
+        };
+        assert_eq!(count(Policy::Count, play), [0, 0]);
     });
 }
 

@@ -30,6 +30,7 @@ pub fn time(scene: &Scene, tuning: Tuning) -> Given<Value> {
     let start = Instant::now();
     (0..scene.ticks).for_each(|_| world.step());
     let tick_ms = start.elapsed().as_secs_f64() * 1e3 / scene.ticks as f64;
-    let points = Vec::from_iter(world.soft_bodies[cloth].particle_positions().map(|it| Vec3::from_array(it.to_array())));
+    let points =
+        Vec::from_iter(world.soft_bodies[cloth].particle_positions().map(|it| Vec3::from_array(it.to_array())));
     Ok(json!({ "tick_ms": tick_ms, "outcome": sheet::stretch(&points) }))
 }

@@ -15,7 +15,8 @@ const STRUT_METRES: f32 = 0.3;
 
 /// Every body that moves is a car, like the scene's first.
 pub fn time(scene: &Scene, tuning: Tuning) -> Given<Value> {
-    let (mut loaded, given) = (Loaded::<Rapier>::new_bodies(scene, tuning)?, scene.vehicles().first().ok_or("no vehicle")?);
+    let (mut loaded, given) =
+        (Loaded::<Rapier>::new_bodies(scene, tuning)?, scene.vehicles().first().ok_or("no vehicle")?);
     let (vehicle, controls) = (given.definition(), given.controls);
     // Its springs and dampers are for each kilogram of the whole car.
     let (count, driven) = (vehicle.wheels.len() as f32, vehicle.wheels.iter().filter(|it| it.driven).count() as f32);
@@ -34,15 +35,18 @@ pub fn time(scene: &Scene, tuning: Tuning) -> Given<Value> {
             let top = vector(it.position) + Vector::Y * (STRUT_METRES - SAG_METRES);
             let wheel = car.add_wheel(top, -Vector::Y, Vector::Z, STRUT_METRES, it.radius, &wheel_tuning);
             wheel.steering = if it.steers { controls.steer } else { 0.0 };
-            wheel.engine_force = if it.driven { controls.throttle * vehicle.torque / (driven * it.radius) } else { 0.0 };
+            wheel.engine_force =
+                if it.driven { controls.throttle * vehicle.torque / (driven * it.radius) } else { 0.0 };
         }
     }
 
     let (world, start) = (&mut loaded.engine.world, Instant::now());
     for _ in 0..scene.ticks {
         for car in &mut cars {
-            let (others, dispatcher) = (QueryFilter::default().exclude_rigid_body(car.chassis), world.narrow_phase.query_dispatcher());
-            let queries = world.broad_phase.as_query_pipeline_mut(dispatcher, &mut world.bodies, &mut world.colliders, others);
+            let (others, dispatcher) =
+                (QueryFilter::default().exclude_rigid_body(car.chassis), world.narrow_phase.query_dispatcher());
+            let queries =
+                world.broad_phase.as_query_pipeline_mut(dispatcher, &mut world.bodies, &mut world.colliders, others);
             car.update_vehicle(world.integration_parameters.dt, queries);
         }
         world.step();

@@ -51,12 +51,17 @@ pub struct Loaded<E: Engine> {
 
 impl<E: Engine> Loaded<E> {
     pub fn new(scene: &Scene, tuning: Tuning) -> Given<Self> {
-        refuse([(!scene.vehicles().is_empty(), "a vehicle"), (!scene.waters().is_empty(), "water"), (!scene.cloths().is_empty(), "cloth")])?;
- Self::new_bodies(scene, tuning) }
+        refuse([
+            (!scene.vehicles().is_empty(), "a vehicle"),
+            (!scene.waters().is_empty(), "water"),
+            (!scene.cloths().is_empty(), "cloth"),
+        ])?;
+        Self::new_bodies(scene, tuning)
+    }
 
- /// With the scene's bodies and joints alone.
- pub fn new_bodies(scene: &Scene, tuning: Tuning) -> Given<Self> {
- refuse([(scene.has_events(), "timed events"), (!scene.characters().is_empty(), "a character")])?;
+    /// With the scene's bodies and joints alone.
+    pub fn new_bodies(scene: &Scene, tuning: Tuning) -> Given<Self> {
+        refuse([(scene.has_events(), "timed events"), (!scene.characters().is_empty(), "a character")])?;
         let bodies = scene.bodies();
         let is_sensed = bodies.iter().any(|body| body.definition.sensor);
         let (mut engine, mut moving, mut named) = (E::new(&scene.settings, tuning), Vec::new(), HashMap::new());
@@ -117,7 +122,7 @@ fn check_body(body: &BodyDef, stored: Option<&Content>) -> Given<()> {
     let has_materials = matches!(stored, Some(Content::Mesh(_, it) | Content::HeightField(.., it)) if !it.1.is_empty());
     refuse([
         (body.remainder != sim_core::glam::Vec3::ZERO, "a place that needs double precision"),
-(given != *body, "damping, a locked axis, or a one-way or moving surface"),
+        (given != *body, "damping, a locked axis, or a one-way or moving surface"),
         (has_materials, "materials for triangles"),
     ])
 }
@@ -128,7 +133,7 @@ fn check_joint(joint: &JointDef) -> Given<()> {
     refuse([
         (joint.breaking_force.is_some() || joint.breaking_torque.is_some(), "a joint that breaks"),
         (joint.drive.is_some(), "a joint with a drive"),
-(joint.kind == JointKind::Ball && is_driven, "a ball joint with a motor or a spring"),
+        (joint.kind == JointKind::Ball && is_driven, "a ball joint with a motor or a spring"),
         (joint.kind != JointKind::Slider && is_wide, "a limit beyond half a turn"),
     ])
 }

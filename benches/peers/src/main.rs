@@ -74,8 +74,8 @@ fn race(task: &str, scene: &Scene, threads: u32) -> Result<Value, Box<dyn Error>
     let report = match task {
         "characters" => Some(walking::time(scene, tuning)?),
         "vehicles" => Some(driving::time(scene, tuning)?),
-"cloth" => Some(draping::time(scene, tuning)?),
-"rapier3d" => run::<Rapier>(scene, tuning).map(|run| run.1),
+        "cloth" => Some(draping::time(scene, tuning)?),
+        "rapier3d" => run::<Rapier>(scene, tuning).map(|run| run.1),
         "box3d" => run::<Box3d>(scene, tuning).map(|run| run.1),
         "rays" => run(scene, tuning).map(|run| time_rays(&run.0)),
         "clone" => run(scene, tuning).map(|run| time_clone(&run.0)),

@@ -29,7 +29,10 @@ impl Runner {
         world.physics.create(&BodyDef::fixed(Shape::cuboid(500.0, 1.0, 500.0)).at_precise(start - DVec3::Y)).unwrap();
         let rig = figure::with_rig(|rig| world.animation.add_rig(rig)).unwrap();
         let animator = world.animation.create(rig).unwrap();
-        world.animation.play(animator, &Play::looped(ClipId::new(Motion::Run as u32)).with_speed(STRIDES), 0.0).unwrap();
+        world
+            .animation
+            .play(animator, &Play::looped(ClipId::new(Motion::Run as u32)).with_speed(STRIDES), 0.0)
+            .unwrap();
         let bones: [_; BONES] = std::array::from_fn(|node| BoneDef::new(node as u32));
         let ragdoll = world.add_ragdoll(&RagdollDef::new(animator, &bones).at_precise(start)).unwrap();
         Self { world, animator, ragdoll }
@@ -39,11 +42,14 @@ impl Runner {
     fn run(&mut self, seconds: f32, speed: f32) -> f32 {
         let (world, mut worst) = (&mut *self.world, 0.0_f32);
         for _ in 0..(seconds / world.physics.tick_seconds()) as u32 {
-            let place = world.ragdolls.get(self.ragdoll).unwrap().position + DVec3::Z * f64::from(speed * world.physics.tick_seconds());
+            let place = world.ragdolls.get(self.ragdoll).unwrap().position
+                + DVec3::Z * f64::from(speed * world.physics.tick_seconds());
             world.ragdolls.place(self.ragdoll, place, Quat::IDENTITY).unwrap();
             world.tick(&Serial);
             let wanted = world.animation.pose(self.animator, &world.frame).unwrap().nodes;
-            for (wanted, got) in wanted.iter().zip(world.ragdoll_pose(self.ragdoll, 1.0, 1.0, &world.frame).unwrap().nodes) {
+            for (wanted, got) in
+                wanted.iter().zip(world.ragdoll_pose(self.ragdoll, 1.0, 1.0, &world.frame).unwrap().nodes)
+            {
                 worst = worst.max(wanted.rotation().angle_between(got.rotation()).to_degrees());
             }
         }
@@ -51,13 +57,16 @@ impl Runner {
     }
 
     fn place_of(&self, bone: Bone, weight: f32) -> Vec3 {
-        self.world.ragdoll_pose(self.ragdoll, weight, 1.0, &self.world.frame).unwrap().nodes[bone as usize].translation()
+        self.world.ragdoll_pose(self.ragdoll, weight, 1.0, &self.world.frame).unwrap().nodes[bone as usize]
+            .translation()
     }
 }
 
 #[test]
 fn it_follows_the_running_clip_within_three_degrees() {
-    for (tick_rate, start) in [(60.0, DVec3::ZERO), (30.0, DVec3::ZERO), (144.0, DVec3::ZERO), (60.0, DVec3::splat(1e6))] {
+    for (tick_rate, start) in
+        [(60.0, DVec3::ZERO), (30.0, DVec3::ZERO), (144.0, DVec3::ZERO), (60.0, DVec3::splat(1e6))]
+    {
         let mut runner = Runner::new(tick_rate, start);
         runner.run(1.0, SPEED);
         let error = runner.run(5.0, SPEED);
@@ -68,11 +77,16 @@ fn it_follows_the_running_clip_within_three_degrees() {
 
 #[test]
 fn it_staggers_from_a_shove_and_recovers() {
-    for mut random in (0..8).map(Random::new) { let mut runner = Runner::new(60.0, DVec3::ZERO);
+    for mut random in (0..8).map(Random::new) {
+        let mut runner = Runner::new(60.0, DVec3::ZERO);
         runner.run(random.range(0.5, 1.5), SPEED);
         let struck = runner.world.ragdolls.bodies(runner.ragdoll).unwrap().nth(1 + random.below(2) as usize).unwrap();
         runner.world.ragdolls.stagger(runner.ragdoll, 1.0).unwrap();
-        runner.world.physics.apply_impulse(struck, random.direction().with_y(0.0).normalize() * 150.0, Vec3::ZERO).unwrap();
+        runner
+            .world
+            .physics
+            .apply_impulse(struck, random.direction().with_y(0.0).normalize() * 150.0, Vec3::ZERO)
+            .unwrap();
         let [reeling, recovered] = [1.2, 2.0].map(|seconds| runner.run(seconds, SPEED));
         assert!(reeling > 15.0 && recovered < 3.0, "{reeling} and then {recovered}");
     }
@@ -85,7 +99,8 @@ fn limp_it_falls_and_sleeps_and_then_it_gets_up_with_no_jump() {
         runner.run(seconds, SPEED);
         runner.world.ragdolls.set_strength(runner.ragdoll, 0.0).unwrap();
         runner.run(10.0, 0.0);
-        let hips = runner.world.physics.body(runner.world.ragdolls.bodies(runner.ragdoll).unwrap().next().unwrap()).unwrap();
+        let hips =
+            runner.world.physics.body(runner.world.ragdolls.bodies(runner.ragdoll).unwrap().next().unwrap()).unwrap();
         assert!(hips.asleep && (0.0..0.35).contains(&runner.place_of(Bone::Head, 1.0).y), "{hips:?}");
 
         runner.world.ragdolls.place(runner.ragdoll, hips.position.with_y(0.0), Quat::IDENTITY).unwrap();

@@ -2,6 +2,7 @@
 //! is in view, is folded into state, so one hash covers all of it.
 #![no_std]
 
+mod harbour;
 mod rules;
 mod setting;
 

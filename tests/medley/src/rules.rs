@@ -43,6 +43,8 @@ pub fn tick(world: &mut World<'_>, cast: &Cast, executor: &impl Executor) -> Res
     if let Some(impact) = world.physics.events().impacts.first().copied() {
         world.audio.play(&Cue::new(SoundId::new(0)).at(impact.point))?;
     }
+    let hand = cast.harbour.tick(world)?;
+    fold(world, &hand.to_array())?;
     ask(world, cast, feet)?;
     draw(world)?;
     world.tick(executor);
@@ -80,7 +82,9 @@ fn stir(world: &mut World<'_>, cast: &Cast) -> Result<(), Error> {
         world.set_tile(cast.map, 0, IVec2::new(8, 0), if tick % 300 == 75 { Cell::EMPTY } else { WALL })?;
     }
     let chosen = world.physics.ids().nth(random.below(100) as usize).filter(|_| tick % 25 == 0);
-    let is_loose = |&id: &_| world.physics.body(id).is_ok_and(|it| it.kind == BodyKind::Dynamic && it.position.y < 1.0);
+    let is_loose = |&id: &_| {
+        world.physics.body(id).is_ok_and(|it| it.kind == BodyKind::Dynamic && (-9.0..1.0).contains(&it.position.y))
+    };
     if let Some(body) = chosen.filter(is_loose).filter(|&body| body != cast.cart) {
         world.physics.remove(body)?;
         let shot = BodyDef::dynamic(cast.shapes[random.below(7) as usize]).at(MIDDLE + Vec3::Y * 6.0);

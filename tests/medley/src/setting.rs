@@ -14,6 +14,8 @@ use sim_core::steering::{Flock, FlockId};
 use sim_core::tilemap::{Cell, Chunk, Grid, Layer, Span, Tile, TileSpace, Tilemap, TilemapId};
 use sim_core::{Capacities, Error, Random, Transform, World, table};
 
+use crate::harbour::{self, Harbour};
+
 pub const WALL: Cell = Cell(1);
 pub const MIDDLE: Vec3 = vec3(8.0, 0.0, 8.0);
 pub const MOTES: u32 = 100;
@@ -23,10 +25,11 @@ pub const CART_PARTS: u32 = 6;
 const AGENTS: u32 = 70;
 
 /// Each is used.
-pub const CAPACITIES: Capacities = Capacities::for_bodies(LOOSE_BODIES + 100)
+pub const CAPACITIES: Capacities = harbour::with_room(OF_THE_YARD);
+const OF_THE_YARD: Capacities = Capacities::for_bodies(LOOSE_BODIES + 120)
     .with_colliders(CART_PARTS + 2)
     .with_joints(9)
-    .with_characters(1)
+    .with_characters(2)
     .with_ignored_pairs(1)
     .with_shapes(8)
     .with_shape_bytes(1 << 17)
@@ -71,6 +74,7 @@ pub struct Cast {
     pub field: FlowFieldId,
     pub flocks: [FlockId; 2],
     pub animator: AnimatorId,
+    pub harbour: Harbour,
 }
 
 pub fn build(world: &mut World<'_>) -> Result<Cast, Error> {
@@ -103,7 +107,9 @@ pub fn build(world: &mut World<'_>) -> Result<Cast, Error> {
     let walker = world.physics.create_character(&CharacterDef::default().at(vec3(3.0, 0.3, 3.0)))?;
     let paddle = world.physics.create(&BodyDef::kinematic(Shape::cuboid(1.5, 0.4, 0.1)).at(vec3(11.0, 0.5, 5.0)))?;
     world.physics.set_ignored(walker, paddle, true)?;
+    let animator = figure(world)?;
     Ok(Cast {
+        harbour: Harbour::build(world, &shapes, animator)?,
         walker,
         paddle,
         cart: cart(world, &shapes)?,
@@ -112,7 +118,7 @@ pub fn build(world: &mut World<'_>) -> Result<Cast, Error> {
         graph,
         field,
         flocks,
-        animator: figure(world)?,
+        animator,
     })
 }
 

@@ -104,7 +104,11 @@ fn a_hammock_holds_a_ball_of_forty_times_its_mass() {
         near("the stretch of a line", stretch(&world, cloth, counts)[1], 0.0, 0.05);
         assert!(
             world.physics.body(ball).unwrap().asleep && world.cloths.get(cloth).unwrap().asleep,
-            "{counts:?} {} {radius} {}: {:?}", pins.len(), world.physics.tick_seconds(), world.physics.body(ball));
+            "{counts:?} {} {radius} {}: {:?}",
+            pins.len(),
+            world.physics.tick_seconds(),
+            world.physics.body(ball)
+        );
 
         pins.iter().for_each(|&point| world.cloths.set_pin(cloth, point, Pin::Loose).unwrap());
         run_seconds(&mut world, 1.0, |_| ());

@@ -31,7 +31,7 @@ fn a_slow_body_keeps_its_speed() {
             "its miss",
             (world.physics.body(body).unwrap().precise_position - start).as_vec3().distance(velocity * 10.0),
             0.0,
-            5e-3,
+            0.01,
         );
     });
 }

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::hooks::{End, Hooks, PULL_BACK_METRES_PER_SECOND, STRETCH, point_of};
+use super::hooks::{End, Hooks, STRETCH, point_of};
 use super::proxies::{Proxies, Proxy};
 use super::rows::{Row, Work, clear_of_statics};
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, set_lanes};
@@ -14,6 +14,8 @@ use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, set_lanes};
 const EASINGS: usize = 3;
 /// Tethers that lie closer to the surface than this sine hold softly.
 const LEAST_SINE: f32 = 0.05;
+/// Each point takes away this share of its error in a sub-step. With all of it, the first would bear the whole load and rock the body.
+const FIRMNESS: f32 = 0.2;
 /// What rolls or swings in a cloth is slowed by this share of its load, since it must keep bending the cloth.
 const ROLLING_RESISTANCE: f32 = 0.05;
 
@@ -121,9 +123,8 @@ impl Contact {
 
         let body = proxies.get(self.proxy);
         let (arm, before) = (body.arm_to(point), body.step);
-        let most = (body.step_at(arm) - pin.step).dot(self.normal) + PULL_BACK_METRES_PER_SECOND * hooks.step_seconds;
-        let load = Lanes::max(Lanes::min(depth, most), 0.0)
-            * (body.inverse_mass_at(arm, self.normal) + of_pins).recip_above(1e-20);
+        let shift = hooks.pull_back(depth * FIRMNESS, (body.step_at(arm) - pin.step).dot(self.normal));
+        let load = shift * (body.inverse_mass_at(arm, self.normal) + of_pins).recip_above(1e-20);
         body.push_at(arm, self.normal * -load);
         let lift = (body.step_at(arm) - before[0] - before[1].cross(arm)).dot(self.normal);
         let resistance = self.resist(proxies, arm, (pin, along), load);

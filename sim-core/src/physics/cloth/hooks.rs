@@ -15,8 +15,9 @@ use crate::position::Origin;
 
 /// A body may draw a tether out by this share. With none, a cloth that is pinned taut could not sag to bear it.
 pub const STRETCH: f32 = 1.007;
-/// A body that has drawn one further is brought back no faster than this, so that it gains next to no energy.
-pub const PULL_BACK_METRES_PER_SECOND: f32 = 0.3;
+/// A body that has drawn one further is brought back at this rate, and within these speeds, so that it gains next to no energy.
+const PULL_BACK_PER_SECOND: f32 = 10.0;
+const PULL_BACK_METRES_PER_SECOND: [f32; 2] = [0.02, 0.3];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -51,7 +52,7 @@ pub struct Hooks<'a> {
     pub fabric: &'a Fabric<'a>,
     /// How many tethers each point has.
     pub groups: usize,
-    pub step_seconds: f32,
+    step_seconds: f32,
 }
 
 pub const fn scratch_bytes(points: u64) -> u64 {
@@ -163,14 +164,20 @@ impl<'a> Hooks<'a> {
         }
     }
 
+    /// How much of an `excess` to take away from a body that has `gained` so much in this sub-step.
+    pub fn pull_back(&self, excess: f32, gained: f32) -> f32 {
+        let speed =
+            (excess * PULL_BACK_PER_SECOND).clamp(PULL_BACK_METRES_PER_SECOND[0], PULL_BACK_METRES_PER_SECOND[1]);
+        Lanes::max(Lanes::min(excess, gained + speed * self.step_seconds), 0.0)
+    }
+
     /// A tether between two pins, which is how a weight hangs from a cloth.
     fn tie_ends(&self, [a, b]: [End; 2], length: f32, proxies: &mut Proxies<'_>) {
         let (way, distance) = Vec3s::<f32>::splat(b.position - a.position).direction_or(1e-9, Vec3s::zero());
         if distance > length && a.body.map(|it| it.0) != b.body.map(|it| it.0) {
-            let (way, most) =
-                (Vec3::from(way), (b.step - a.step).dot(way.into()) + PULL_BACK_METRES_PER_SECOND * self.step_seconds);
+            let (way, shift) = (Vec3::from(way), self.pull_back(distance - length, (b.step - a.step).dot(way.into())));
             let inverse_mass = a.inverse_mass(proxies, way) + b.inverse_mass(proxies, way);
-            let push = way * Lanes::max(Lanes::min(distance - length, most), 0.0) * inverse_mass.recip_above(1e-20);
+            let push = way * shift * inverse_mass.recip_above(1e-20);
             a.push(proxies, push);
             b.push(proxies, -push);
         }

@@ -7,9 +7,10 @@ use sim_core::physics::{
 use sim_core::{Error, Random, World, internals};
 
 use crate::Tally;
+use crate::features::{Content, on_features};
 
 /// What a query found, for the two worlds to agree on.
-type Answer = Result<Option<Hit>, Error>;
+pub type Answer = Result<Option<Hit>, Error>;
 
 /// It keeps some handles that are stale.
 #[derive(Clone, Copy)]
@@ -19,12 +20,15 @@ pub struct Caller {
     living: [BodyId; 4],
     stale: BodyId,
     stale_collider: ColliderId,
-    joints: [JointId; 4],
+    pub joints: [JointId; 4],
+    pub content: Content,
+    /// Where the episode is played.
+    pub centre: Vec3,
     character: BodyId,
 }
 
 impl Caller {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, content: Content, centre: Vec3) -> Self {
         let nothing = BodyId::default();
         Self {
             random: Random::new(seed),
@@ -33,6 +37,8 @@ impl Caller {
             stale: nothing,
             stale_collider: ColliderId::default(),
             joints: Default::default(),
+            content,
+            centre,
             character: nothing,
         }
     }
@@ -40,7 +46,7 @@ impl Caller {
     pub fn call(
         &mut self,
         worlds: &mut [World<'_>; 2],
-        call: fn(&mut Self, &mut Physics<'_>) -> Answer,
+        call: fn(&mut Self, &mut World<'_>) -> Answer,
         tally: &mut Tally,
     ) {
         for index in 0..self.living.len() {
@@ -48,7 +54,7 @@ impl Caller {
             self.living[index] = ids.nth(self.random.below(ids.len() as u32) as usize).unwrap_or_default();
         }
         let (hash, mut twin) = (worlds[0].hash(), *self);
-        let answers = [call(self, &mut worlds[0].physics), call(&mut twin, &mut worlds[1].physics)];
+        let answers = [call(self, &mut worlds[0]), call(&mut twin, &mut worlds[1])];
         match answers {
             [Ok(a), Ok(b)] => {
                 assert!(a == b && a.is_none_or(|it| it.point.is_finite() && it.normal.is_normalized()), "{answers:?}")
@@ -65,7 +71,7 @@ impl Caller {
     }
 }
 
-pub fn on_content(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
+pub fn on_content(it: &mut Caller, World { physics, .. }: &mut World<'_>) -> Answer {
     let place = it.random.below(it.shapes.len() as u32) as usize;
     let points = [(); 12].map(|()| it.vector(0.8));
     let materials = [Material::new(0.0, 0.5), Material::new(it.number(0.0, 1.0), 0.0)];
@@ -89,10 +95,14 @@ pub fn on_content(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
     Ok(None)
 }
 
-pub fn on_state(it: &mut Caller, physics: &mut Physics<'_>) -> Answer {
+pub fn on_state(it: &mut Caller, world: &mut World<'_>) -> Answer {
+    if it.one_in(4) {
+        return on_features(it, world);
+    }
+    let physics = &mut world.physics;
     let (body, place) = (it.handle(), it.random.below(it.joints.len() as u32) as usize);
     let done = match it.random.below(42) {
-        _ if physics.ids().len() == 0 => physics.create(&simulator::ground()).map(drop),
+        _ if physics.ids().len() == 0 => physics.create(&simulator::ground().at(it.centre - Vec3::Y)).map(drop),
         0..7 => physics.create(&it.body()).map(drop),
         7 | 8 => physics.remove(body).map(|()| it.stale = body),
         9 => physics.teleport(body, it.place(), it.rotation()),

@@ -7,9 +7,11 @@
 mod calls;
 mod crowd;
 mod event_check;
+mod features;
 mod values;
 
 use alloc_guard::process_allocations;
+use sim_core::glam::Vec3;
 use sim_core::memory::HeapRegion;
 use sim_core::threads::{Executor, Serial, WorkerThreads};
 use sim_core::{Capacities, Capacity, Random, Settings, World, internals};
@@ -82,7 +84,7 @@ fn any_capacities(random: &mut Random) -> Capacities {
 
 fn episode(seed: u64, executor: &impl Executor, tally: &mut Tally) {
     let mut random = Random::new(seed);
-    let small = any_capacities(&mut random);
+    let small = features::with_any_room(any_capacities(&mut random), &mut random);
     let large = small.with_bodies(small.bodies + 4).with_contacts(small.contacts + 17).with_events(small.events + 1);
     let settings = Settings::default().with_tick_rate([30.0, 60.0, 60.0, 240.0][random.below(4) as usize]);
     let [mut a, mut b, mut grown_a, mut grown_b] = [small, small, large, large].map(|it| HeapRegion::new(&it).unwrap());
@@ -91,7 +93,10 @@ fn episode(seed: u64, executor: &impl Executor, tally: &mut Tally) {
     worlds.iter_mut().for_each(|world| world.set_panic_on_drop(false));
     worlds[0].set_simd(sim_core::lanes::Simd::SCALAR);
     worlds[1].set_simd(internals::testable_back_ends().take(1 + seed as usize % 5).last().unwrap());
-    let mut player = Player { caller: Caller::new(random.bits()), event_check: EventCheck::new() };
+    let [content, _] = worlds.each_mut().map(|world| features::Content::store(world).unwrap());
+    // At the origin, where positions begin to need double precision, or far beyond.
+    let centre = Vec3::splat([0.0, 0.0, 255.0, -1e6][random.below(4) as usize]);
+    let mut player = Player { caller: Caller::new(random.bits(), content, centre), event_check: EventCheck::new() };
 
     let (before, mut spare) = (process_allocations(), Some([&mut grown_a, &mut grown_b]));
     while worlds[0].ticks() < EPISODE_TICKS {

@@ -34,7 +34,7 @@ impl Caller {
     }
 
     pub fn place(&mut self) -> Vec3 {
-        self.vector(2.5) + Vec3::Y * 2.0
+        self.vector(2.5) + Vec3::Y * 2.0 + self.centre
     }
 
     pub fn rotation(&mut self) -> Quat {

@@ -157,6 +157,9 @@ impl<L: Lanes, const FORM: usize> Step<'_, L, FORM> {
     #[cfg_attr(not(unoptimised), inline(always))]
     fn solve(mut self) -> [L; 6] {
         let ((locked, count), lane) = (self.form.counts(), self.lane);
+        if self.form.may_be_driven() && self.block.members.has_drives != 0 && self.form.kind() == JointKind::Ball {
+            self.apply_drives_together();
+        }
         for_rows!(FORM, row in locked..count, {
             if self.is_pushing && self.block.members.has_springs != 0 {
                 self.apply_spring(row, row - locked);
@@ -224,6 +227,41 @@ impl<L: Lanes, const FORM: usize> Step<'_, L, FORM> {
         let wanted = -(stiffness * drive.error.get::<L>(lane) * seconds + drag * unaided) / (drag * coupling + 1.0);
         let impulse = self.change(row, before, wanted.within(drive.max_torque.get::<L>(lane) * seconds));
         self.block.drives[free].drive_impulse.set(lane, impulse);
+    }
+
+    /// A ball joint's three at once, unless that needs more than its torque. In turn they are slow to agree on a slender limb.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    fn apply_drives_together(&mut self) {
+        let (lane, seconds) = (self.lane, self.seconds);
+        let (mut matrix, mut wanted, mut before) = ([Vec3s::<L>::zero(); 3], [L::zero(); 3], [L::zero(); 3]);
+        for free in 0..3 {
+            let (drive, row) = (&self.block.drive_rows[free], 3 + free);
+            let stiffness = drive.stiffness.get::<L>(lane) * seconds;
+            let drag = (drive.damping.get::<L>(lane) + stiffness) * seconds;
+            let scale = L::splat(1.0) / (drag * self.factor(row, row) + 1.0);
+            let mut couplings =
+                (Vec3s::new(self.factor(row, 3), self.factor(row, 4), self.factor(row, 5)) * (drag * scale)).to_array();
+            (couplings[free], before[free]) = (L::splat(1.0), self.block.drives[free].drive_impulse.get(lane));
+            let speed = self.speeds[row] - drive.speed.get::<L>(lane);
+            wanted[free] = -(stiffness * drive.error.get::<L>(lane) + drag * speed + before[free]) * scale;
+            matrix[free] = Vec3s::from_array(couplings);
+        }
+        // Cramer's rule.
+        let [x, y, z] = matrix;
+        let sum = y.cross(z) * wanted[0] + z.cross(x) * wanted[1] + x.cross(y) * wanted[2];
+        let changes = (sum * x.dot(y.cross(z)).recip_above(1e-5)).to_array();
+        let mut excess = L::zero();
+        for (drive, (before, change)) in self.block.drive_rows.iter().zip(before.into_iter().zip(changes)) {
+            excess = excess.max((before + change).abs() - drive.max_torque.get::<L>(lane) * seconds);
+        }
+        for free in 0..3 {
+            let impulse = self.change(
+                3 + free,
+                before[free],
+                before[free] + L::select(excess.gt(L::zero()), L::zero(), changes[free]),
+            );
+            self.block.drives[free].drive_impulse.set(lane, impulse);
+        }
     }
 
     /// C' = speed, with a bounded force.
