@@ -91,4 +91,4 @@ pub use world::World;
 pub use {bytemuck, glam};
 
 /// Raised by every change to the bits that a simulation produces. Two programs agree only if their revisions do.
-pub const SIMULATION_REVISION: u32 = 9;
+pub const SIMULATION_REVISION: u32 = 10;

@@ -128,6 +128,9 @@ fn stretch(space: &mut Space<'_>, row: usize, forecast: &Forecast, of_sole: Opti
         let found = if key.attached().is_none() { of_sole } else { new_bounds(space, space.collider(key), forecast) };
         if let Some(bounds) = found {
             let (rows, index) = space.colliders.place_mut(key, row);
+            // A static collider that was put where it had searched, but had left, did not have it search afresh.
+            let (searched, left) = (rows.searched[index], rows.bounds[index]);
+            rows.searched[index] = Aabb { min: searched.min.max(left.min), max: searched.max.min(left.max) };
             (rows.bounds[index], rows.flags[index], has_changed) = (bounds, rows.flags[index] | MOVED, true);
             space.movers.update(rows.leaf[index], bounds);
         }

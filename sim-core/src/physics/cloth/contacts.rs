@@ -5,6 +5,7 @@
 
 use glam::Vec3;
 
+use super::fabric::MOST_TETHERS;
 use super::hooks::{End, Hooks, STRETCH, point_of};
 use super::proxies::{Proxies, Proxy};
 use super::rows::{Row, Work, clear_of_statics};
@@ -67,7 +68,7 @@ pub fn solve(rows: &mut [Row], work: &[Work], hooks: &Hooks<'_>, proxies: &mut P
                     plane.offset.0[lane] + plane.margin.0[lane] + normal.dot(body.shift_since_search(start) - point);
                 if depth > 0.0 {
                     (point, is_pushed) = (contact.push(body, [before, point], depth), true);
-                    if body.is_pushable() {
+                    if body.is_pushable() && body.is_supported == 0 {
                         point = contact.hold(point, first + lane, hooks, proxies);
                     }
                 }
@@ -109,6 +110,9 @@ impl Contact {
             }
             point += pull.reject_from_normalized(self.normal) / count;
         }
+        if !self.is_locked(point, tethers.iter().flatten()) {
+            return point;
+        }
         // By least squares, how far into the body the point must go.
         let lifting =
             || taut(point).map(|(end, way, excess)| (end, way, Lanes::max(-way.dot(self.normal), 0.0), excess));
@@ -131,6 +135,26 @@ impl Contact {
         pin.push(proxies, -resistance);
         lifting().for_each(|(end, way, sine, _)| end.push(proxies, way * (-load * sine / squares)));
         point + self.normal * lift
+    }
+
+    /// Whether the point cannot slide out from under the body: its taut tethers are all round it, or friction makes up the difference.
+    fn is_locked<'a>(&self, point: Vec3, tethers: impl Iterator<Item = &'a (End, f32)>) -> bool {
+        let (mut ways, mut count) = ([Vec3::ZERO; MOST_TETHERS], 0);
+        for (way, _) in tethers
+            .map(|(end, length)| (direction(end.position - point), length))
+            .filter(|it| it.0.1 > *it.1)
+            .map(|it| it.0)
+        {
+            (ways[count], count) = (way, count + 1);
+        }
+        let (ways, flat) = (&ways[..count], |way: &Vec3| way.reject_from_normalized(self.normal));
+        let turns = |from: &Vec3| ways.iter().any(|to| from.cross(*to).dot(self.normal) > 0.0);
+        let balance = |a: &Vec3, b: &Vec3| {
+            let share = -flat(a).dot(flat(b) - flat(a)) * flat(a).distance_squared(flat(b)).recip_above(1e-9);
+            let pull = a.lerp(*b, share.clamp(0.0, 1.0));
+            flat(&pull).length() < LEAST_SINE - Lanes::min(self.friction, 1.0) * pull.dot(self.normal)
+        };
+        count > 2 && ways.iter().all(turns) || ways.iter().any(|a| ways.iter().any(|b| balance(a, b)))
     }
 
     /// Friction along a taut tether, where the cloth cannot follow the body, and rolling resistance. Returns their push.

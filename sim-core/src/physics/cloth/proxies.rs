@@ -11,7 +11,9 @@ use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::physics::bodies::{BORNE, Bodies, BodyKind};
-use crate::physics::constants::{FALL_SHARE, STANDARD_GRAVITY};
+use crate::physics::constants::{
+    FALL_SHARE, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND, SPECULATIVE_METRES, STANDARD_GRAVITY,
+};
 use crate::physics::geometry::Pose;
 use crate::physics::waking::wake;
 use crate::physics::{Physics, Ray};
@@ -19,11 +21,14 @@ use crate::position::Origin;
 
 /// A turn of more than this in a tick cannot be followed.
 const MOST_RADIANS: f32 = 3.0;
+const MOST_PUSH_RADIANS: f32 = 0.1;
 /// In m/s². A body that gained speed faster was struck.
 const MOST_GAIN_PER_SECOND: f32 = 50.0;
 /// What is warm started grows by no more than this factor in a tick, and this many weights, so that an impact is not.
 const WARM_GROWTH: f32 = 1.3;
 const WARM_WEIGHTS: f32 = 1.5;
+/// In m/s², whatever the force.
+const MOST_WARM_GAIN_PER_SECOND: f32 = 200.0;
 
 /// A shift and a turn, or their rates, or a force and a torque.
 type Twist = [Vec3; 2];
@@ -33,6 +38,8 @@ type Twist = [Vec3; 2];
 pub struct Proxy {
     pub slot: u32,
     pub is_touched: u32,
+    /// It rests on the level, so only the solver may sink, lift or tip it.
+    pub is_supported: u32,
     /// Where the tick left it.
     centre: Vec3,
     /// Both are zero unless the cloth can push it.
@@ -45,8 +52,9 @@ pub struct Proxy {
     pub step: Twist,
     /// Its step at the speed that the tick left it with.
     last_step: Twist,
-    /// What the tick's forces added to each step, apart from the warm start.
+    /// What the tick's forces added to each step, and the warm start's part in that.
     gain: Twist,
+    warm_gain: Twist,
     pushes: Twist,
 }
 
@@ -69,6 +77,11 @@ pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
 pub fn warm_start(cloth: &mut Record, bodies: &mut Bodies<'_>) {
     for Load { body, wrench: [force, torque], spin } in &mut cloth.loads {
         if let Some(row) = bodies.find(*body).ok().filter(|&row| row < bodies.awake() && bodies.is_dynamic(row)) {
+            // The solver would cap a light body's speed, and then more would be taken back than was given.
+            let (gain, turn) = bodies.response(row, *force, *torque);
+            let share =
+                MOST_WARM_GAIN_PER_SECOND / Lanes::max(gain.length() + 0.1 * turn.length(), MOST_WARM_GAIN_PER_SECOND);
+            (*force, *torque) = (*force * share, *torque * share);
             bodies.add_force(row, *force, *torque);
             (*spin, cloth.is_asleep) = (bodies.spin_of(row), 0);
         }
@@ -122,6 +135,9 @@ impl Proxy {
 
     pub fn push(&mut self, push: Twist) {
         let moved = self.response(push);
+        // Rows are linear in the turn, so a speck at the end of a long arm must not be spun far.
+        let share = MOST_PUSH_RADIANS / Lanes::max(moved[1].length(), MOST_PUSH_RADIANS);
+        let (moved, push) = (moved.map(|it| it * share), push.map(|it| it * share));
         (self.offset, self.step, self.pushes) =
             (add(self.offset, moved), add(self.step, moved), add(self.pushes, push));
         self.is_touched = 1;
@@ -146,7 +162,7 @@ impl<'a> Proxies<'a> {
         for load in &cloth.loads {
             if let Some(index) = bodies.find(load.body).ok().and_then(|row| all.find_or_add(bodies, row)) {
                 let push = load.wrench.map(|it| it * (step_seconds * step_seconds / cloth.point_mass));
-                all.list[index].gain = subtract(all.list[index].gain, all.list[index].response(push));
+                all.list[index].warm_gain = all.list[index].response(push);
             }
         }
         all
@@ -198,6 +214,22 @@ impl<'a> Proxies<'a> {
         Some(self.count - 1)
     }
 
+    /// Of those that have no pin. A light body would otherwise be pressed into the ground, and thrown out again.
+    pub fn find_supports(&mut self, physics: &Physics<'_>) {
+        let Some(down) = physics.gravity().try_normalize() else { return };
+        for proxy in self.list[..self.count].iter_mut().filter(|it| it.is_touched == 0 && it.is_pushable()) {
+            let row = physics.space.bodies.row(proxy.slot);
+            if physics.space.bodies.colours[row] != 0
+                && room_toward(physics, row, down, SPECULATIVE_METRES, self.cloth.origin).is_some()
+            {
+                let (level, about) = (Vec3::ONE - down * down, down * proxy.inverse_inertia_about(down));
+                (proxy.inverse_mass, proxy.is_supported) = (proxy.inverse_mass * level, 1);
+                proxy.inverse_inertia = Mat3::from_cols(about * down.x, about * down.y, about * down.z);
+                proxy.warm_gain = [proxy.warm_gain[0] * level, proxy.warm_gain[1].project_onto_normalized(down)];
+            }
+        }
+    }
+
     /// Where a body is now, from where the tick left it.
     pub fn pose(&self, index: Option<usize>, last: Pose<f32>) -> Pose<f32> {
         let Some(proxy) = index.map(|it| &self.list[it]) else { return last };
@@ -211,7 +243,7 @@ impl<'a> Proxies<'a> {
     /// Through a sub-step.
     pub fn advance(&mut self) {
         for proxy in &mut self.list[..self.count] {
-            proxy.step = add(proxy.step, proxy.gain);
+            proxy.step = add(proxy.step, subtract(proxy.gain, proxy.warm_gain));
             proxy.offset = add(proxy.offset, proxy.step);
         }
     }
@@ -231,7 +263,8 @@ impl<'a> Proxies<'a> {
             let mut load = before.filter(|_| row >= bodies.awake());
             if proxy.is_pushable() && (proxy.is_touched != 0 || before.is_some()) {
                 let [velocity, spin] = subtract(proxy.step, proxy.last_step).map(|it| it / seconds);
-                bodies.set_motion(row, bodies.velocity_of(row) + velocity, bodies.spin_of(row) + spin);
+                let velocity = (bodies.velocity_of(row) + velocity).clamp_length_max(MAX_METRES_PER_SECOND);
+                bodies.set_motion(row, velocity, (bodies.spin_of(row) + spin).clamp_length_max(MAX_RADIANS_PER_SECOND));
                 bodies.flags[row] |= BORNE * proxy.is_touched as u8;
                 let wrench = proxy.pushes.map(|it| it * (self.cloth.point_mass / (seconds * tick_seconds)));
                 let most = WARM_GROWTH * before.map_or(0.0, |it| it.wrench[0].length())
@@ -242,7 +275,11 @@ impl<'a> Proxies<'a> {
                     spin: Vec3::ZERO,
                     wrench: wrench.map(|it| Vec3s::<f32>::splat(it * share).flushed().into()),
                 });
-                displace(physics, row, proxy.offset, self.cloth.origin);
+                let offset = [
+                    proxy.offset[0].clamp_length_max(MAX_METRES_PER_SECOND * tick_seconds),
+                    proxy.offset[1].clamp_length_max(MOST_RADIANS),
+                ];
+                displace(physics, row, offset, self.cloth.origin);
                 proxy.centre = physics.space.bodies.centre(row, self.cloth.origin);
             }
             proxy.offset = [Vec3::ZERO; 2];
@@ -266,17 +303,22 @@ impl<'a> Proxies<'a> {
 
 /// The cloth knows nothing of what else the body touches, so the shift stops short of the level.
 fn displace(physics: &mut Physics<'_>, row: usize, [shift, turn]: Twist, origin: Origin) {
-    let (space, (way, length)) = (&physics.space, Vec3s::<f32>::splat(shift).direction_or(1e-7, Vec3s::zero()));
-    let (own, way, centre) = (space.own(row), Vec3::from(way), space.bodies.centre(row, origin));
-    let (pose, half) = (space.bodies.pose(row, origin), own.shape().half);
-    let extent = pose.unturn(way).abs().dot(half) + own.shape().radius;
-    let hit = (length > 1e-7).then(|| {
-        physics.cast_at_level(&Ray::starting(origin.position(centre), way, extent + length), own.filter().mask)
-    });
-    let share = hit.flatten().map_or(1.0, |hit| ((hit.distance - extent) / length).clamp(0.0, 1.0));
+    let (bodies, (way, length)) = (&physics.space.bodies, Vec3s::<f32>::splat(shift).direction_or(1e-7, Vec3s::zero()));
+    let (centre, pose, half) =
+        (bodies.centre(row, origin), bodies.pose(row, origin), physics.space.own(row).shape().half);
+    let room = (length > 1e-7).then(|| room_toward(physics, row, way.into(), length, origin)).flatten();
+    let share = room.map_or(1.0, |room| (room / length).clamp(0.0, 1.0));
     let turned = Pose::new(centre + shift * share, Quats::from_turn(Vec3s::splat(turn * share)));
     let space = &mut physics.space;
     space.bodies.rotation.set(row, (turned.rotation * pose.rotation).normalized().to_row());
     space.bodies.travel[row].turn_metres += turn.length() * share * half.length();
     space.shift_row(row, turned.point_out(pose.origin() - centre), origin);
+}
+
+/// Roughly how far a body can go before it meets the level, if that is within `most`.
+fn room_toward(physics: &Physics<'_>, row: usize, way: Vec3, most: f32, origin: Origin) -> Option<f32> {
+    let (own, bodies) = (physics.space.own(row), &physics.space.bodies);
+    let extent = bodies.axes(row).unturn(way).abs().dot(own.shape().half) + own.shape().radius;
+    let ray = Ray::starting(origin.position(bodies.centre(row, origin)), way, extent + most);
+    physics.cast_at_level(&ray, own.filter().mask).map(|hit| hit.distance - extent)
 }

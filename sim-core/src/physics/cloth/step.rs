@@ -94,8 +94,10 @@ pub fn step(
     let own = Lanes::max(record.speed * tick_seconds, hooks.longest_lag())
         + (air.gravity.length() + wind.velocity.length()) * tick_seconds * tick_seconds;
     let (is_near, lead) = cloth.look_around(space, REACH_SPEEDS * own + REACH_METRES + fabric.summary.spacing, proxies);
+    proxies.find_supports(physics);
     let travel = Lanes::max(own, lead);
-    let searches = if is_near { (travel / Lanes::max(SEARCH_METRES, fabric.summary.spacing)) as u32 + 1 } else { 1 };
+    let searches =
+        if is_near { (travel / Lanes::max(SEARCH_METRES, fabric.summary.spacing)) as u32 } else { 0 }.saturating_add(1);
     let between = (steps / searches.min(steps)).max(1);
     let share = between as f32 / steps as f32;
     let (reach, lead) = (REACH_SPEEDS * travel * share + REACH_METRES, lead * share);
@@ -139,8 +141,9 @@ fn sub_step(
     proxies: &mut Proxies<'_>,
     simd: Simd,
 ) {
-    for (edges, stiffness) in hooks.fabric.edges.into_iter().zip(cloth.stiffness).filter(|it| it.1 > 0.0) {
-        dispatch!(simd, rows::solve_edges(edges, stiffness, rows));
+    // Stretch goes last, and twice.
+    for kind in [0, 1, 2, 2].into_iter().filter(|&kind| cloth.stiffness[kind] > 0.0) {
+        dispatch!(simd, rows::solve_edges(hooks.fabric.edges[kind], cloth.stiffness[kind], rows));
     }
     if hooks.has_pushable() {
         hooks.solve(1.0 + cloth.give, rows, proxies);
