@@ -1,11 +1,11 @@
-//! Meshes to draw that come from no file: boxes, balls, capsules, cylinders, cones, and the look of any collider.
+//! Meshes to draw that come from no file: boxes, balls, capsules, cylinders, cones, and the look of any collider or cloth.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use sim_core::Transform;
 use sim_core::glam::{Vec2, Vec3, vec3};
 use sim_core::lanes::Lanes;
-use sim_core::physics::{Physics, Shape, ShapePart};
+use sim_core::physics::{Fabric, Physics, Shape, ShapePart};
 
 use crate::model::Primitive;
 
@@ -23,6 +23,9 @@ pub struct Geometry {
     normals: Vec<Vec3>,
     tangents: Vec<[f32; 4]>,
     uvs: Vec<Vec2>,
+    /// Only a fabric has these.
+    joints: Vec<[u16; 4]>,
+    weights: Vec<[f32; 4]>,
 }
 
 impl Geometry {
@@ -121,6 +124,34 @@ impl Geometry {
         Ok(all)
     }
 
+    /// A fabric at rest, for [`RenderQueue::cloth`](sim_core::render::RenderQueue::cloth). Give it a two-sided material.
+    ///
+    /// A texture covers it once. On a grid, u runs along the first edge and v along the second. It can no longer
+    /// follow a cloth if anything is added to it.
+    pub fn of_fabric(fabric: &Fabric<'_>) -> Self {
+        let corners = |triangle: &[u32; 3]| triangle.map(|point| fabric.points[point as usize]);
+        let mut normals = vec![Vec3::ZERO; fabric.points.len()];
+        for (triangle, [a, b, c]) in fabric.triangles.iter().map(|it| (it, corners(it))) {
+            triangle.iter().for_each(|&point| normals[point as usize] += (b - a).cross(c - a));
+        }
+        let [start, below, beside] = corners(&fabric.triangles[0]);
+        let (along, down) = ((beside - start).normalize(), (below - start).normalize());
+        let facing = down.cross(along);
+        let flat = |point: Vec3| Vec2::new(point.dot(facing.cross(down)), point.dot(along.cross(facing)));
+        let [least, most] =
+            fabric.points.iter().fold([Vec2::MAX, Vec2::MIN], |[a, b], &it| [a.min(flat(it)), b.max(flat(it))]);
+
+        let mut all = Self { triangles: fabric.triangles.to_vec(), ..Self::default() };
+        for (index, (&point, normal)) in fabric.points.iter().zip(normals).enumerate() {
+            let normal = normal.normalize_or(Vec3::Y);
+            let tangent = along.reject_from_normalized(normal).normalize_or(face_axes(normal).0);
+            all.add_vertex(point, normal, tangent, (flat(point) - least) / (most - least));
+            all.joints.push([index as u16, 0, 0, 0]);
+            all.weights.push([1.0, 0.0, 0.0, 0.0]);
+        }
+        all
+    }
+
     /// Adds a flat triangle, anticlockwise as seen from its front.
     pub fn add_triangle(&mut self, corners @ [a, b, c]: [Vec3; 3]) {
         self.add_polygon(&corners, (b - a).cross(c - a).normalize_or(Vec3::Y));
@@ -147,12 +178,15 @@ impl Geometry {
     pub fn primitive(&self) -> Primitive<'_> {
         let corners = self.positions.iter().map(|&it| (it, it)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let centre = corners.map_or(Vec3::ZERO, |(least, most)| (least + most) / 2.0);
+        let skinned = if self.joints.len() == self.positions.len() { self.joints.len() } else { 0 };
         Primitive {
             triangles: &self.triangles,
             positions: &self.positions,
             normals: &self.normals,
             tangents: &self.tangents,
             uvs: [&self.uvs, &[]],
+            joints: &self.joints[..skinned],
+            weights: &self.weights[..skinned],
             centre,
             radius: self.positions.iter().map(|it| it.distance(centre)).fold(0.0, Lanes::max),
             ..Primitive::default()

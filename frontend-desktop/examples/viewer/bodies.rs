@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sim_assets::Geometry;
 use sim_assets::scene::Scene;
-use sim_core::glam::{Quat, Vec3};
+use sim_core::glam::{DVec3, Quat, Vec3};
 use sim_core::physics::{BodyId, BodyKind, ColliderDef, ColliderId, Shape, ShapeId};
 use sim_core::{Error, Transform, World};
 
@@ -49,10 +49,18 @@ impl Solid {
 }
 
 /// Around what moves, and the ground if it is near below. If nothing does, around everything.
-pub fn bounds(scene: &Scene, world: &World<'_>) -> Result<[Vec3; 2], Error> {
+pub fn bounds(scene: &Scene, world: &World<'_>) -> Result<[DVec3; 2], Error> {
+    let bodies = world.physics.ids().flat_map(|it| world.physics.body(it));
+    let first = bodies.min_by_key(|it| it.kind == BodyKind::Static).map(|it| it.position);
+    let origin = first.or(scene.emitters().first().map(|it| it.0.position)).unwrap_or_default();
+    Ok(bounds_from(origin, scene, world)?.map(|corner| origin.as_dvec3() + corner.as_dvec3()))
+}
+
+fn bounds_from(origin: Vec3, scene: &Scene, world: &World<'_>) -> Result<[Vec3; 2], Error> {
+    let measure = |point: DVec3| (point - origin.as_dvec3()).as_vec3();
     let (mut moving, mut still, mut reaches) = (Vec::new(), Vec::new(), HashMap::new());
     for solid in Solid::all(world) {
-        let transform = solid.transform(world.physics.interpolated(solid.body, 1.0)?);
+        let transform = solid.transform(world.physics.interpolated_from(origin, solid.body, 1.0)?);
         let (form, scale) = form_of(&solid, false);
         let [least, most] = match reaches.get(&form) {
             Some(&known) => known,
@@ -63,7 +71,11 @@ pub fn bounds(scene: &Scene, world: &World<'_>) -> Result<[Vec3; 2], Error> {
         if solid.kind == BodyKind::Static { &mut still } else { &mut moving }
             .extend(corners([least, most]).map(|it| transform.point(it * scale)));
     }
-    moving.extend(scene.emitters().iter().flat_map(|(spray, _)| [-1.0, 1.0].map(|side| spray.position + side)));
+    moving.extend(scene.emitters().iter().flat_map(|(spray, _)| [-1.0, 1.0].map(|side| measure(spray.precise_position()) + side)));
+    for cloth in world.cloths.ids() {
+        moving.extend(world.cloths.get(cloth)?.points().map(measure));
+    }
+    still.extend(scene.waters().iter().flat_map(|it| [-1.0, 1.0].map(|side| measure(it.precise_position()) + it.half_extents * side)));
     let ([least, most], whole) = (around(moving.iter().copied()), around(still.iter().copied()));
     if moving.is_empty() {
         return Ok(if still.is_empty() { [Vec3::NEG_ONE, Vec3::ONE] } else { whole });

@@ -53,6 +53,11 @@ impl Keyframes {
         Ok(())
     }
 
+    /// Drops those of a future that is no longer to be.
+    pub fn forget_after(&mut self, ticks: u64) {
+        self.by_ticks.retain(|&it, _| it <= ticks);
+    }
+
     /// The first of each size of world stays.
     fn thin_out(&mut self) {
         let (mut count, mut growths) = (0, None);

@@ -1,14 +1,20 @@
-//! Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay.
+//! Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay; or with no file, a gallery of the physics.
 
+mod acts;
 mod bodies;
+mod dancers;
 mod flat;
+mod gallery;
+mod hands;
 mod keyframes;
 mod lights;
+mod menu;
 mod model;
 mod model_shapes;
 mod orbit;
 mod scene;
 mod scrubber;
+mod trappings;
 mod viewer;
 
 use std::io::Write;
@@ -25,17 +31,23 @@ use sim_assets::scene::Scene;
 use sim_core::threads::Serial;
 use sim_core::{Capacities, OwnedWorld, Settings};
 
+use self::gallery::EXHIBITS;
+use self::menu::Menu;
 use self::orbit::Orbit;
+use self::scene::{Extras, Script};
 use self::viewer::{Subject, Viewer};
 
 #[global_allocator]
 static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
 
-/// Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay.
+/// Shows a glTF model, a Tiled map, a sound, a cooked file, a scene file or a replay; or with no file, a gallery of the physics.
 #[derive(Parser)]
 #[command(name = "viewer", after_help = viewer::HELP)]
 struct Arguments {
-    file: PathBuf,
+    file: Option<PathBuf>,
+    /// Opens the gallery at this scene
+    #[arg(long, value_name = "NAME", value_parser = gallery::find, conflicts_with = "file")]
+    scene: Option<usize>,
     /// Writes one picture, with no window
     #[arg(long, value_name = "PNG")]
     screenshot: Option<PathBuf>,
@@ -47,9 +59,9 @@ struct Arguments {
     /// low, medium or high
     #[arg(long, value_name = "PRESET", value_parser = preset)]
     quality: Option<Quality>,
-    /// Degrees to the right of the front, and above it
-    #[arg(long, value_name = "YAW,PITCH", default_value = "25,18", value_parser = angles, allow_hyphen_values = true)]
-    orbit: [f32; 2],
+    /// Degrees to the right of the front, and above it [default: 25,18, or what suits a scene of the gallery]
+    #[arg(long, value_name = "YAW,PITCH", value_parser = angles, allow_hyphen_values = true)]
+    orbit: Option<[f32; 2]>,
     /// Multiplies all light
     #[arg(long, value_name = "FACTOR", default_value = "1")]
     exposure: f32,
@@ -66,7 +78,7 @@ struct Arguments {
 
 enum File {
     Asset(Asset),
-    Script(Box<scene::Script>),
+    Script(Box<Script>),
 }
 
 type Loaded = (OwnedWorld, Box<dyn Subject>);
@@ -78,7 +90,12 @@ fn main() -> ExitCode {
 }
 
 fn show(arguments: &Arguments) -> Result<(), Error> {
-    let (file, name) = (read(&arguments.file)?, arguments.file.file_name().unwrap_or_default().to_string_lossy());
+    let mut exhibit = arguments.file.is_none().then(|| arguments.scene.unwrap_or(0));
+    let built_in = |index: usize| EXHIBITS[index].script().map(|script| File::Script(Box::new(script)));
+    let (mut file, name) = match &arguments.file {
+        Some(path) => (read(path)?, path.file_name().unwrap_or_default().to_string_lossy()),
+        None => (built_in(exhibit.unwrap_or(0))?, "Evenframe gallery".into()),
+    };
     let is_still = arguments.screenshot.is_some();
     let sources = match &file {
         File::Asset(asset) => Vec::from_iter(asset.files()),
@@ -89,18 +106,29 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
     if !is_script && !arguments.ticks.is_sorted() {
         return Err("only a scene or a replay can go back to an earlier tick".to_owned().into());
     }
-    let default_ticks = (is_still && is_script && arguments.ticks.is_empty()).then_some(60);
+    let mut ticks: &[u64] = if is_still && is_script && arguments.ticks.is_empty() { &[60] } else { &arguments.ticks };
     let mut options =
         Options::new(&name).with_size(arguments.size).with_headless(is_still).with_input_map(viewer::controls()?);
     options.quality = arguments.quality;
     let mut desktop = Desktop::open(&options)?;
-    let mut assets = desktop.assets()?;
-    let (mut world, mut subject) = load(file, &mut assets, arguments)?;
     (desktop.shell.shows_colliders, desktop.shell.outline_distance) = (arguments.colliders, f32::MAX);
+    while let Some(chosen) = visit(&mut desktop, file, exhibit, ticks, arguments)? {
+        (file, exhibit, ticks, desktop.shell.paused) = (built_in(chosen)?, Some(chosen), &[], false);
+    }
+    if arguments.dot {
+        write!(std::io::stdout(), "{}", desktop.renderer().dot()).map_err(|cause| format!("cannot print: {cause}"))?;
+    }
+    Ok(())
+}
+
+/// Shows one file from the last of `ticks`, and returns the scene of the gallery that is chosen next, if any is.
+fn visit(desktop: &mut Desktop, file: File, exhibit: Option<usize>, ticks: &[u64], arguments: &Arguments) -> Result<Option<usize>, Error> {
+    let (mut assets, is_still) = (desktop.assets()?, arguments.screenshot.is_some());
+    let (mut world, mut subject) = load(file, &mut assets, arguments)?;
 
     let mut all = Report::default();
     subject.prepare(&mut world, &mut assets)?;
-    for goal in arguments.ticks.iter().copied().chain(default_ticks) {
+    for &goal in ticks {
         let goal = goal.min(subject.last_tick().unwrap_or(u64::MAX));
         while world.ticks() != goal {
             subject.seek(&mut world, goal, &mut |world| {
@@ -112,12 +140,17 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
             subject.prepare(&mut world, &mut assets)?;
         }
     }
-    let orbit = Orbit::new(subject.bounds(&world)?, arguments.orbit, arguments.exposure);
-    let mut viewer = Viewer::new(subject, orbit, (!is_still).then(|| assets.typeface.clone()));
+    let (bounds, angles) = match exhibit.map(|index| &EXHIBITS[index]) {
+        Some(exhibit) => (Some(exhibit.bounds()), exhibit.angles),
+        None => (subject.bounds(&world)?, [25.0, 18.0]),
+    };
+    let orbit = Orbit::new(bounds, arguments.orbit.unwrap_or(angles), arguments.exposure);
+    let mut viewer = Viewer::new(subject, &world, orbit, (!is_still).then(|| assets.typeface.clone()));
+    viewer.menu = exhibit.map(Menu::new);
     if let Some(path) = &arguments.screenshot {
         desktop.screenshot(&mut world, &assets, &viewer)?.save(path)?;
     }
-    while !is_still && !all.is_closed && !viewer.has_quit {
+    while !is_still && !all.is_closed && !viewer.has_quit && viewer.chosen().is_none() {
         let report = desktop.play(&mut world, &assets, &mut viewer)?;
         (all.is_closed, all.dropped_draws) = (report.is_closed, all.dropped_draws + report.dropped_draws);
         all.dropped += report.dropped;
@@ -126,10 +159,10 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
     }
     all.needed = world.high_water_marks();
     all.warn_of_drops(world.capacities());
-    if arguments.dot {
-        write!(std::io::stdout(), "{}", desktop.renderer().dot()).map_err(|cause| format!("cannot print: {cause}"))?;
+    if let (Some(path), Err(cause)) = (&arguments.file, viewer.subject.verdict()) {
+        return Err(sim_assets::Error::new(path, cause).into());
     }
-    viewer.subject.verdict().map_err(|cause| sim_assets::Error::new(&arguments.file, cause).into())
+    Ok(viewer.chosen().filter(|_| !all.is_closed && !viewer.has_quit))
 }
 
 fn read(path: &Path) -> Result<File, Error> {
@@ -139,11 +172,11 @@ fn read(path: &Path) -> Result<File, Error> {
         if let Some(notice) = replay.other_revision() {
             eprintln!("warning: {}: {notice}, so it may play out differently", path.display());
         }
-        return Ok(File::Script(Box::new(scene::Script { scene, replay: Some(replay) })));
+        return Ok(File::Script(Box::new(Script { scene, replay: Some(replay), extras: Extras::NONE })));
     }
     if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
         let scene = Scene::load_with(path, sim_decompose::decompose)?;
-        return Ok(File::Script(Box::new(scene::Script { scene, replay: None })));
+        return Ok(File::Script(Box::new(Script { scene, replay: None, extras: Extras::NONE })));
     }
     let asset = Asset::load(path)?;
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));

@@ -5,7 +5,7 @@ use std::fmt::{self, Formatter};
 use frontend_desktop::Assets;
 use sim_assets::Model;
 use sim_core::animation::{AnimatorId, ClipId, Play, Pose};
-use sim_core::glam::{Quat, Vec3, vec3};
+use sim_core::glam::{DVec3, Quat, Vec3, vec3};
 use sim_core::render::{DrawLimits, Environment, ModelPart, RenderQueue, Sky, ToneMapping};
 use sim_core::{Capacities, Error, Transform, World};
 
@@ -112,8 +112,8 @@ fn grow([least, most]: &mut [Vec3; 2], model: &Model, pose: &Pose<'_>) {
 }
 
 impl Subject for Shown {
-    fn bounds(&self, _: &World<'_>) -> Result<Option<[Vec3; 2]>, Error> {
-        Ok(Some(self.bounds))
+    fn bounds(&self, _: &World<'_>) -> Result<Option<[DVec3; 2]>, Error> {
+        Ok(Some(self.bounds.map(|corner| corner.as_dvec3())))
     }
 
     fn tick(&mut self, world: &mut World<'_>) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! A camera that circles what is shown, and the light that it is shown in.
 
 use sim_core::Error;
-use sim_core::glam::{Vec2, Vec3, vec3};
+use sim_core::glam::{DVec3, Vec2, Vec3, vec3};
 use sim_core::lanes::Lanes;
 use sim_core::render::{Camera, Environment, Projection, RenderQueue, Sun};
 
@@ -10,10 +10,15 @@ const DEGREES_PER_PIXEL: f32 = 0.3;
 /// The share of the picture that the subject fills at first.
 const FILL: f32 = 0.88;
 /// Just within where a camera may be.
-const FURTHEST_METRES: f32 = 9.9e5;
+const FURTHEST_METRES: f32 = 1e7;
+/// The half extents of what is framed around a vehicle.
+const CHASED_METRES: Vec3 = vec3(5.0, 3.0, 5.0);
+/// The camera swings behind a vehicle by a factor of e in the inverse of this.
+const CHASE_PER_SECOND: f32 = 2.5;
 
+#[derive(Clone, Copy)]
 pub struct Orbit {
-    centre: Vec3,
+    pub centre: DVec3,
     half: Vec3,
     /// To the right of the front, and above it.
     degrees: Vec2,
@@ -29,9 +34,9 @@ pub struct Orbit {
 }
 
 impl Orbit {
-    pub fn new(bounds: Option<[Vec3; 2]>, [yaw, pitch]: [f32; 2], exposure: f32) -> Self {
+    pub fn new(bounds: Option<[DVec3; 2]>, [yaw, pitch]: [f32; 2], exposure: f32) -> Self {
         let ([least, most], degrees) = (bounds.unwrap_or_default(), Vec2::new(yaw, pitch.clamp(-89.0, 89.0)));
-        let half = Some((most - least) / 2.0).filter(|it| it.length() > 1e-5).unwrap_or(Vec3::ONE);
+        let half = Some((most - least).as_vec3() / 2.0).filter(|it| it.length() > 1e-5).unwrap_or(Vec3::ONE);
         Self {
             centre: (least + most) / 2.0,
             half,
@@ -57,15 +62,30 @@ impl Orbit {
         self.zoom = (self.zoom * libm::exp2f(2.0 * amount)).clamp(0.1, 200.0);
     }
 
+    /// Frames a vehicle, and swings round behind it for so many seconds.
+    pub fn chase(&mut self, position: DVec3, forward: Vec3, seconds: f32) {
+        let behind = libm::atan2f(-forward.x, -forward.z).to_degrees();
+        let shortest = (behind - self.degrees.x + 180.0).rem_euclid(360.0) - 180.0;
+        self.degrees.x += shortest * (1.0 - libm::expf(-CHASE_PER_SECOND * seconds));
+        (self.centre, self.half) = (position, CHASED_METRES);
+    }
+
+    /// For a picture of the size of `blank`'s, with how far it is from what it looks at.
+    pub fn camera(&self, blank: Camera) -> (Camera, f32) {
+        let lens = blank.with_projection(Projection::Perspective { degrees: LENS_DEGREES });
+        let whole = self.framing_distance(&lens);
+        let ([right, up, back], distance) = (axes(self.degrees), whole / self.zoom);
+        let aside = (right * self.shift.x + up * self.shift.y) * 2.0 * lens.half_extent(whole).y;
+        let furthest = DVec3::splat(FURTHEST_METRES.into());
+        let eye = (self.centre + (back * distance - aside).as_dvec3()).clamp(-furthest, furthest);
+        let camera = lens.looking_at(back, Vec3::ZERO).at_precise(eye).with_near(Lanes::max(distance / 100.0, 1e-5));
+        (camera.with_far((distance + 100.0 * self.half.length()).clamp(1.0, 1e9)), distance)
+    }
+
     /// Sets the camera and the environment, and returns a sun over the viewer's left shoulder.
     pub fn stage(&self, queue: &mut RenderQueue<'_>, environment: Environment) -> Result<Sun, Error> {
-        let lens = queue.camera().with_projection(Projection::Perspective { degrees: LENS_DEGREES });
-        let (whole, radius) = (self.framing_distance(&lens), self.half.length());
-        let ([right, up, back], distance) = (axes(self.degrees), whole / self.zoom);
-        let target = self.centre - (right * self.shift.x + up * self.shift.y) * 2.0 * lens.half_extent(whole).y;
-        let camera = lens.looking_at(back, Vec3::ZERO).at((target + back * distance).clamp_length_max(FURTHEST_METRES));
-        let camera = camera.with_near(Lanes::max(distance / 100.0, 1e-5));
-        queue.set_camera(&camera.with_far((distance + 100.0 * radius).clamp(1.0, 1e9)))?;
+        let ((camera, distance), radius) = (self.camera(queue.camera()), self.half.length());
+        queue.set_camera(&camera)?;
         queue.environment(
             &environment.with_exposure(self.exposure).with_occlusion_radius(Lanes::min(radius / 5.0, distance / 10.0)),
         )?;
@@ -73,9 +93,10 @@ impl Orbit {
         Ok(Sun::new(-to_sun, vec3(2.9, 2.65, 2.25)).with_shadow_distance(distance + 2.0 * radius))
     }
 
-    /// Points that are spread through the subject.
-    pub fn marks(&self) -> impl Iterator<Item = Vec3> {
-        corners([-self.half, self.half]).map(|corner| self.centre + corner / 2.0)
+    /// Points that are spread through the subject, from a camera's origin.
+    pub fn marks(&self, camera: &Camera) -> impl Iterator<Item = Vec3> + use<> {
+        let centre = camera.measure(self.centre);
+        corners([-self.half, self.half]).map(move |corner| centre + corner / 2.0)
     }
 
     /// The least at which each corner of the bounds is in the picture.

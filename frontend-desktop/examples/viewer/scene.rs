@@ -9,18 +9,20 @@ use sim_assets::model::{Material, TextureUse};
 use sim_assets::replay::Replay;
 use sim_assets::scene::{Scene, Stage};
 use sim_assets::{Model, Texture};
-use sim_core::glam::{Quat, Vec3};
+use sim_core::glam::{DVec3, Quat, Vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyId, BodyKind};
 use sim_core::render::{Drawable, Environment, MaterialId, RenderQueue};
-use sim_core::{Capacities, Error, OwnedWorld, Transform, World};
+use sim_core::{Capacities, Capacity, Error, OwnedWorld, Transform, World};
 
+use crate::acts::{Act, Acts, MOST_BALLS};
 use crate::bodies::{Form, Solid, bounds, form_of, geometry, hides};
 use crate::keyframes::Keyframes;
 use crate::lights::Lights;
 use crate::model_shapes::ModelShapes;
 use crate::orbit::Orbit;
+use crate::trappings::Trappings;
 use crate::viewer::Subject;
 
 const MOVING: [[u8; 3]; 6] =
@@ -34,6 +36,31 @@ const MOST_SLABS: usize = 64;
 pub struct Script {
     pub scene: Scene,
     pub replay: Option<Replay>,
+    pub extras: Extras,
+}
+
+/// What code adds to a scene file.
+#[derive(Clone, Copy)]
+pub struct Extras {
+    pub room: fn(Capacities) -> Capacities,
+    pub fill: fn(&mut World<'_>) -> Result<(), Error>,
+    pub tick: fn(&mut World<'_>) -> Result<(), Error>,
+}
+
+impl Extras {
+    pub const NONE: Self = Self { room: |capacities| capacities, fill: |_| Ok(()), tick: |_| Ok(()) };
+}
+
+impl Script {
+    /// With room for its extras, and for thrown balls. What the scene limits stays so.
+    fn with_room(&self, capacities: Capacities) -> Capacities {
+        let mut all = (self.extras.room)(capacities);
+        let balls = Capacities::for_bodies(if self.replay.is_some() { 0 } else { MOST_BALLS });
+        for capacity in Capacity::OF_A_TICK.into_iter().filter(|&it| !self.scene.sets(it)).chain([Capacity::Bodies]) {
+            all.set(capacity, (all.get(capacity) + balls.get(capacity)).min(capacity.limit()));
+        }
+        all
+    }
 }
 
 struct Running {
@@ -45,6 +72,10 @@ struct Running {
     /// Drawn in place of the first body.
     level: Option<(BodyId, DrawnModel, Lights)>,
     models: ModelShapes,
+    trappings: Trappings,
+    acts: Acts,
+    /// The tick at which the user changed the course of the run, until what came after it is forgotten.
+    branched_at: Option<u64>,
     growths_done: usize,
     keyframes: Keyframes,
     /// The worlds of the other sizes that it has had, by their growths.
@@ -70,11 +101,13 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     }
     let (most, level_model) =
         (stage.growths().last().map_or(*world.capacities(), |it| it.1), level.as_ref().map(|it| &it.2));
+    let most = script.with_room(most);
     let (parts, lights) = level_model.map_or((0, 0), |it| (it.parts().len() as u32, it.lights().len() as u32));
     let colliders = most.bodies + most.colliders;
     assets.limits = assets.limits.with_instances(colliders + parts).with_lights(lights);
     let models =
         if script.replay.is_some() { ModelShapes::default() } else { ModelShapes::load(&stage, colliders, assets)? };
+    let trappings = Trappings::load(&world, &most, assets)?;
 
     let chequers =
         Texture::from_fn([64, 64], true, |x, y| if (x < 32) == (y < 32) { [255; 4] } else { [232, 232, 232, 255] });
@@ -88,13 +121,17 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
 
     let level = level
         .map(|(body, drawn, model)| (body, drawn, Lights::new(model.lights(), model.bounds().unwrap_or_default())));
-    let world = moved(&world, *world.capacities(), scene, assets)?;
+    let mut world = moved(&world, *world.capacities(), &script, assets)?;
+    (script.extras.fill)(&mut world)?;
     let running = Running {
         script,
         stage,
         materials,
         level,
         models,
+        trappings,
+        acts: Acts::new(),
+        branched_at: None,
         meshes: HashMap::new(),
         growths_done: 0,
         keyframes: Keyframes::new(),
@@ -107,12 +144,19 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     Ok((world, Box::new(running)))
 }
 
-fn moved(world: &World<'_>, capacities: Capacities, scene: &Scene, assets: &Assets) -> Result<OwnedWorld, Error> {
-    let mut capacities = assets.with_room_to_draw(capacities);
+fn moved(world: &World<'_>, capacities: Capacities, script: &Script, assets: &Assets) -> Result<OwnedWorld, Error> {
+    let mut capacities = assets.with_room_to_draw(script.with_room(capacities));
     capacities.raise_to(world.capacities());
     let mut region = HeapRegion::new(&capacities)?;
     world.grow(&mut region, &capacities)?;
-    OwnedWorld::resume(region).map(|mut world| (scene.limit_growth(&mut world), world).1)
+    OwnedWorld::resume(region).map(|mut world| (script.scene.limit_growth(&mut world), world).1)
+}
+
+/// A vehicle or a ragdoll is all of one colour.
+fn paint_of(world: &World<'_>, solid: &Solid) -> usize {
+    let ragdoll = world.ragdolls.find(solid.body).and_then(|(it, _)| world.ragdolls.bodies(it).ok()?.next());
+    let whole = ragdoll.or(world.physics.vehicle(solid.body).is_ok().then_some(solid.body));
+    whole.map_or(solid.id.index(), |body| body.index())
 }
 
 impl Running {
@@ -126,6 +170,14 @@ impl Running {
             .into_iter()
             .map(|as_slab| form_of(solid, as_slab))
             .find_map(|(form, scale)| Some((*self.meshes.get(&form)?, scale)))
+    }
+
+    fn add_mesh(&mut self, world: &World<'_>, form: Form, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
+        if !self.meshes.contains_key(&form) {
+            let mesh = assets.content.add_mesh(&geometry(world, form)?.primitive())?;
+            self.meshes.insert(form, assets.content.drawable(mesh, self.materials[0])?);
+        }
+        Ok(())
     }
 
     /// Restores the latest keyframe by `ticks`, unless that must wait for a world of another size.
@@ -151,10 +203,18 @@ impl Running {
         let known = self.other_worlds.remove(&growths);
         let is_known = known.is_some();
         let next =
-            known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, &self.script.scene, assets), Ok)?;
+            known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, &self.script, assets), Ok)?;
         let last = std::mem::replace(world, next);
         self.other_worlds.insert(std::mem::replace(&mut self.growths_done, growths), last);
         if is_known { self.jump(world, ticks) } else { Ok(()) }
+    }
+
+    /// It frees memory, so it waits for the end of the frame.
+    fn forget_old_future(&mut self) {
+        if let Some(ticks) = self.branched_at.take() {
+            self.keyframes.forget_after(ticks);
+            self.other_worlds.retain(|&growths, _| growths < self.growths_done);
+        }
     }
 
     fn check(&mut self, world: &World<'_>) {
@@ -165,7 +225,7 @@ impl Running {
 }
 
 impl Subject for Running {
-    fn bounds(&self, world: &World<'_>) -> Result<Option<[Vec3; 2]>, Error> {
+    fn bounds(&self, world: &World<'_>) -> Result<Option<[DVec3; 2]>, Error> {
         bounds(&self.script.scene, world).map(Some)
     }
 
@@ -190,7 +250,19 @@ impl Subject for Running {
         Ok(())
     }
 
+    fn is_playable(&self) -> bool {
+        self.script.replay.is_none()
+    }
+
+    fn act(&mut self, world: &World<'_>, act: Act) {
+        self.acts.record(world.ticks(), act);
+        self.branched_at.get_or_insert(world.ticks());
+        self.furthest_tick = world.ticks();
+    }
+
     fn remember(&mut self, world: &World<'_>) -> Result<(), String> {
+        self.forget_old_future();
+        self.acts.make_room();
         self.furthest_tick = self.furthest_tick.max(world.ticks());
         self.keyframes.offer(world, self.growths_done)
     }
@@ -205,14 +277,13 @@ impl Subject for Running {
 
     fn prepare(&mut self, world: &mut OwnedWorld, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
         self.check(world);
+        self.forget_old_future();
         self.change_world(world, assets)?;
         self.remember(world)?;
+        // One may be thrown at any time.
+        self.add_mesh(world, Form::Ball, assets)?;
         for solid in self.solids(world) {
-            let form = form_of(&solid, self.meshes.len() < MOST_SLABS).0;
-            if !self.meshes.contains_key(&form) {
-                let mesh = assets.content.add_mesh(&geometry(world, form)?.primitive())?;
-                self.meshes.insert(form, assets.content.drawable(mesh, self.materials[0])?);
-            }
+            self.add_mesh(world, form_of(&solid, self.meshes.len() < MOST_SLABS).0, assets)?;
         }
         self.lacks_mesh = false;
         Ok(())
@@ -221,6 +292,9 @@ impl Subject for Running {
     fn tick(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         self.check(world);
         self.stage.apply_events(world)?;
+        (self.script.extras.tick)(world)?;
+        let tick = world.ticks();
+        self.acts.apply(&mut world.physics, tick)?;
         self.lacks_mesh = self.solids(world).any(|solid| self.look_of(&solid).is_none());
         Ok(())
     }
@@ -228,9 +302,11 @@ impl Subject for Running {
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, orbit: &Orbit) -> Result<(), Error> {
         let sun = orbit.stage(queue, Environment::default().with_ambient(0.8))?;
         queue.sun(sun);
+        let camera = queue.camera();
         if let Some((_, drawn, lights)) = &self.level {
-            drawn.draw(queue, Transform::IDENTITY);
-            lights.shine(queue, Transform::IDENTITY, sun, |it| [it.position.into(), it.direction.into()]);
+            let place = Transform::at(-camera.origin);
+            drawn.draw(queue, place);
+            lights.shine(queue, place, sun, |it| [it.position.into(), it.direction.into()]);
         }
         for solid in self.solids(world) {
             let (place, collider) = (solid.transform(queue.transform_of(solid.body)?), &solid.definition);
@@ -238,7 +314,7 @@ impl Subject for Running {
                 continue;
             }
             let (Some((mut look, scale)), [red, green, blue]) =
-                (self.look_of(&solid), MOVING[solid.id.index() % MOVING.len()])
+                (self.look_of(&solid), MOVING[paint_of(world, &solid) % MOVING.len()])
             else {
                 continue;
             };
@@ -246,8 +322,8 @@ impl Subject for Running {
                 _ if collider.sensor => look = look.with_tint(SENSOR).with_blended(true).with_casts_shadow(false),
                 BodyKind::Static
                     if orbit
-                        .marks()
-                        .filter(|&it| hides(collider.shape, &place, queue.camera().position, it))
+                        .marks(&camera)
+                        .filter(|&it| hides(collider.shape, &place, camera.position, it))
                         .count()
                         > 1 =>
                 {
@@ -259,7 +335,7 @@ impl Subject for Running {
             queue.mesh(&look, place * Transform::new(Vec3::ZERO, Quat::IDENTITY, scale));
         }
         [Pool::Simulated, Pool::Cosmetic].into_iter().for_each(|pool| queue.particles(pool));
-        Ok(())
+        self.trappings.draw(world, queue)
     }
 
     fn caption(&self, world: &World<'_>, out: &mut Formatter<'_>) -> fmt::Result {

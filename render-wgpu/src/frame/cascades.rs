@@ -82,7 +82,9 @@ impl Shadows {
         let texel = 2.0 * ((end - depth).powi(2) + far).sqrt() / (texels - 2.0 * BORDER_TEXELS);
         let (middle, radius) = (self.seen(camera.transform().columns()[2] * -depth), texel * texels / 2.0);
 
-        let eye = DVec2::from([0, 1].map(|axis| self.axes[axis].as_dvec3().dot(camera.position.as_dvec3())));
+        // In a large world the origin moves with the camera, and the texels must not.
+        let eye = camera.origin.as_dvec3() + camera.position.as_dvec3();
+        let eye = DVec2::from([0, 1].map(|axis| self.axes[axis].as_dvec3().dot(eye)));
         let snapped = ((eye + middle.truncate().as_dvec2()) / f64::from(texel)).round() * f64::from(texel);
         let (centre, fade_start) = ((snapped - eye).as_vec2(), end - (end - start) * FADE_SHARE);
         Cascade { centre, far: middle.z + radius, depth_range: 2.0 * radius, radius, texel, fade_start, end }

@@ -13,7 +13,7 @@ use crate::settings::builders;
 pub struct DrawLimits {
     /// Meshes, before culling. There may be up to 4,194,304.
     pub instances: u32,
-    /// Entries of palettes, over all skinned models.
+    /// Entries of palettes, over all skinned models, and the points of all cloths.
     pub joints: u32,
     /// Over all morphed models.
     pub morph_weights: u32,

@@ -17,6 +17,8 @@ const ASLEEP: [u8; 4] = [110, 160, 255, 255];
 const KINEMATIC: [u8; 4] = [255, 120, 255, 255];
 const STATIC: [u8; 4] = [225, 225, 225, 255];
 const SENSOR: [u8; 4] = [255, 225, 70, 255];
+const WHEEL: [u8; 4] = [255, 255, 255, 255];
+const WATER: [u8; 4] = [60, 220, 235, 255];
 const CONTACT: [u8; 4] = [255, 50, 40, 255];
 const JOINT: [u8; 4] = [255, 150, 30, 255];
 
@@ -33,11 +35,16 @@ impl RenderQueue<'_> {
 
     /// Outlines what is in view of each collider within `distance` of the camera, where it is at the frame's moment.
     ///
-    /// Awake bodies are green, sleeping ones blue, kinematic ones pink, static ones white and sensors yellow.
+    /// Awake bodies are green, sleeping ones blue, kinematic ones pink, static ones white and sensors yellow. Wheels
+    /// are white, with a spoke, and water is turquoise.
     pub fn colliders(&mut self, distance: f32) {
         for body in self.world.physics.ids() {
             self.collider(body, distance).expect("it is alive");
         }
+        for vehicle in self.world.physics.vehicle_ids() {
+            self.wheel_outlines(vehicle, distance).expect("it has wheels");
+        }
+        self.water_outlines(distance);
     }
 
     /// Marks each contact point in view with its normal, in red, and joins each joint's moving bodies to it, in orange.
@@ -84,6 +91,29 @@ impl RenderQueue<'_> {
                 Outline::Edge(from, to) => self.line_in_view(transform.point(from), transform.point(to), colour),
             }
         })
+    }
+
+    fn wheel_outlines(&mut self, vehicle: BodyId, distance: f32) -> Result<(), Error> {
+        for (wheel, place) in self.placed_wheels(vehicle)? {
+            if place.translation().distance(self.camera.position) <= distance + wheel.radius {
+                // A cylinder's axis is y, and a wheel's is z.
+                let at = |point: Vec3| place.point(Vec3::new(point.x, point.z, point.y));
+                let edge = &mut |from, to| self.line_in_view(at(from), at(to), WHEEL);
+                frustum_edges([wheel.radius; 2], wheel.width / 2.0, edge);
+                edge(Vec3::ZERO, Vec3::X * wheel.radius);
+            }
+        }
+        Ok(())
+    }
+
+    fn water_outlines(&mut self, distance: f32) {
+        let physics = &self.world.physics;
+        for water in physics.water_ids().flat_map(|water| physics.water(water)) {
+            let middle = self.camera.measure(water.precise_position());
+            if ((middle - self.camera.position).abs() - water.half_extents).max(Vec3::ZERO).length() <= distance {
+                box_edges(water.half_extents, &mut |from, to| self.line_in_view(middle + from, middle + to, WATER));
+            }
+        }
     }
 
     fn line_in_view(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {

@@ -25,13 +25,20 @@ impl<'a, T: Pod> List<'a, T> {
     /// Adds all the items or none, and returns the index of the first.
     #[inline]
     pub fn extend(&mut self, items: &[T]) -> Option<usize> {
-        let Some(room) = self.room[self.len..].get_mut(..items.len()) else {
-            self.dropped = self.dropped.saturating_add(items.len() as u32);
+        let (first, room) = self.claim(items.len())?;
+        room.copy_from_slice(items);
+        Some(first)
+    }
+
+    /// The same for `count` items that the caller then writes.
+    #[inline]
+    pub fn claim(&mut self, count: usize) -> Option<(usize, &mut [T])> {
+        let Some(room) = self.room[self.len..].get_mut(..count) else {
+            self.dropped = self.dropped.saturating_add(count as u32);
             return None;
         };
-        room.copy_from_slice(items);
-        self.len += items.len();
-        Some(self.len - items.len())
+        self.len += count;
+        Some((self.len - count, room))
     }
 
     pub fn into_slice(self) -> &'a [T] {

@@ -125,7 +125,7 @@ impl<'a> Meshes<'a> {
 
     /// The sphere is in the frame that the instance's transform takes to the world.
     #[inline]
-    fn push(&mut self, instance: Instance, mut candidate: Candidate, (centre, radius): (Vec3, f32)) {
+    pub fn push(&mut self, instance: Instance, mut candidate: Candidate, (centre, radius): (Vec3, f32)) {
         let Some(index) = self.instances.push(instance) else { return };
         let (transform, [x, y, z, reach]) = (instance.transform, &mut self.spheres);
         candidate.flags ^= u32::from(transform.is_mirrored()) * MIRRORED;

@@ -6,6 +6,7 @@
 //! [`RenderQueue`] has an example.
 
 mod camera;
+mod cloth;
 mod environment;
 mod frame;
 mod frustum;
@@ -21,6 +22,7 @@ mod sorting;
 mod sprites;
 mod text;
 mod tiles;
+mod volumes;
 
 pub use self::camera::{Camera, Projection};
 pub use self::environment::{Environment, Sky, ToneMapping};
