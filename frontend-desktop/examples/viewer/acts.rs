@@ -102,8 +102,8 @@ impl Drag {
         // For each kilogram, K = 1 - skew(r) I⁻¹ skew(r), and the impulse is K⁻¹ Δv.
         let inverse_inertia = turn * (physics.inertia(self.body)? / body.mass).inverse() * turn.transpose();
         let [x, y, z] = Vec3::AXES.map(|axis| axis + (inverse_inertia * lever.cross(axis)).cross(lever));
-        let push =
-            (Mat3::from_cols(x, y, z).inverse() * change).clamp_length_max(MOST_DRAG_METRES_PER_SECOND_SQUARED * seconds);
+        let push = (Mat3::from_cols(x, y, z).inverse() * change)
+            .clamp_length_max(MOST_DRAG_METRES_PER_SECOND_SQUARED * seconds);
         let (velocity, spin) = (body.velocity + push, spin + inverse_inertia * lever.cross(push));
         if velocity.is_finite() && spin.is_finite() { physics.set_velocity(self.body, velocity, spin) } else { Ok(()) }
     }

@@ -71,11 +71,18 @@ fn bounds_from(origin: Vec3, scene: &Scene, world: &World<'_>) -> Result<[Vec3; 
         if solid.kind == BodyKind::Static { &mut still } else { &mut moving }
             .extend(corners([least, most]).map(|it| transform.point(it * scale)));
     }
-    moving.extend(scene.emitters().iter().flat_map(|(spray, _)| [-1.0, 1.0].map(|side| measure(spray.precise_position()) + side)));
+    moving.extend(
+        scene.emitters().iter().flat_map(|(spray, _)| [-1.0, 1.0].map(|side| measure(spray.precise_position()) + side)),
+    );
     for cloth in world.cloths.ids() {
         moving.extend(world.cloths.get(cloth)?.points().map(measure));
     }
-    still.extend(scene.waters().iter().flat_map(|it| [-1.0, 1.0].map(|side| measure(it.precise_position()) + it.half_extents * side)));
+    still.extend(
+        scene
+            .waters()
+            .iter()
+            .flat_map(|it| [-1.0, 1.0].map(|side| measure(it.precise_position()) + it.half_extents * side)),
+    );
     let ([least, most], whole) = (around(moving.iter().copied()), around(still.iter().copied()));
     if moving.is_empty() {
         return Ok(if still.is_empty() { [Vec3::NEG_ONE, Vec3::ONE] } else { whole });

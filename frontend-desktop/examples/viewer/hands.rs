@@ -80,7 +80,13 @@ impl Hands {
     }
 
     /// `grip` is the button that drags, unless the cursor is busy. `depth` is how far off the camera's subject is.
-    pub fn read(&mut self, shell: &Shell, physics: &Physics<'_>, (camera, depth): (&Camera, f32), grip: Option<Button>) {
+    pub fn read(
+        &mut self,
+        shell: &Shell,
+        physics: &Physics<'_>,
+        (camera, depth): (&Camera, f32),
+        grip: Option<Button>,
+    ) {
         let input = shell.input();
         let sight = Sight::through(camera, shell.cursor().unwrap_or(camera.size.as_vec2() / 2.0));
         if let Some(press) = shell.presses().find(|it| grip.is_some_and(|grip| it.is(grip))) {

@@ -122,7 +122,13 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
 }
 
 /// Shows one file from the last of `ticks`, and returns the scene of the gallery that is chosen next, if any is.
-fn visit(desktop: &mut Desktop, file: File, exhibit: Option<usize>, ticks: &[u64], arguments: &Arguments) -> Result<Option<usize>, Error> {
+fn visit(
+    desktop: &mut Desktop,
+    file: File,
+    exhibit: Option<usize>,
+    ticks: &[u64],
+    arguments: &Arguments,
+) -> Result<Option<usize>, Error> {
     let (mut assets, is_still) = (desktop.assets()?, arguments.screenshot.is_some());
     let (mut world, mut subject) = load(file, &mut assets, arguments)?;
 

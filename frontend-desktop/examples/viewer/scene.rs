@@ -12,7 +12,7 @@ use sim_assets::{Model, Texture};
 use sim_core::glam::{DVec3, Quat, Vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyId, BodyKind};
+use sim_core::physics::{BodyId, BodyKind, Shape};
 use sim_core::render::{Drawable, Environment, MaterialId, RenderQueue};
 use sim_core::{Capacities, Capacity, Error, OwnedWorld, Transform, World};
 
@@ -28,6 +28,8 @@ use crate::viewer::Subject;
 const MOVING: [[u8; 3]; 6] =
     [[230, 105, 70], [240, 185, 70], [95, 175, 120], [75, 150, 215], [160, 115, 205], [225, 125, 160]];
 const STATIC: [u8; 4] = [165, 168, 172, 255];
+/// For what is static and no box, so that it stands out from the ground.
+const EARTH: [u8; 4] = [175, 160, 120, 255];
 const IN_THE_WAY: [u8; 4] = [200, 205, 215, 30];
 const SENSOR: [u8; 4] = [255, 225, 90, 70];
 /// Each slab is a draw call, so static boxes beyond this many meshes share the cube.
@@ -154,9 +156,9 @@ fn moved(world: &World<'_>, capacities: Capacities, script: &Script, assets: &As
 
 /// A vehicle or a ragdoll is all of one colour.
 fn paint_of(world: &World<'_>, solid: &Solid) -> usize {
-    let ragdoll = world.ragdolls.find(solid.body).and_then(|(it, _)| world.ragdolls.bodies(it).ok()?.next());
-    let whole = ragdoll.or(world.physics.vehicle(solid.body).is_ok().then_some(solid.body));
-    whole.map_or(solid.id.index(), |body| body.index())
+    let ragdoll =
+        world.ragdolls.find(solid.body).and_then(|(found, _)| world.ragdolls.ids().position(|it| it == found));
+    ragdoll.or(world.physics.vehicle(solid.body).is_ok().then(|| solid.body.index())).unwrap_or(solid.id.index())
 }
 
 impl Running {
@@ -202,8 +204,7 @@ impl Running {
         }
         let known = self.other_worlds.remove(&growths);
         let is_known = known.is_some();
-        let next =
-            known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, &self.script, assets), Ok)?;
+        let next = known.map_or_else(|| moved(world, self.stage.growths()[growths - 1].1, &self.script, assets), Ok)?;
         let last = std::mem::replace(world, next);
         self.other_worlds.insert(std::mem::replace(&mut self.growths_done, growths), last);
         if is_known { self.jump(world, ticks) } else { Ok(()) }
@@ -329,7 +330,10 @@ impl Subject for Running {
                 {
                     look = look.with_tint(IN_THE_WAY).with_blended(true).with_casts_shadow(false);
                 }
-                BodyKind::Static => (look.tint, look.material) = (STATIC, self.materials[1]),
+                BodyKind::Static => {
+                    let tint = if matches!(collider.shape, Shape::Box { .. }) { STATIC } else { EARTH };
+                    (look.tint, look.material) = (tint, self.materials[1]);
+                }
                 _ => look.tint = [red, green, blue, 255],
             }
             queue.mesh(&look, place * Transform::new(Vec3::ZERO, Quat::IDENTITY, scale));

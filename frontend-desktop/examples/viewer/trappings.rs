@@ -32,7 +32,8 @@ impl Trappings {
 
         let mut cloths = Vec::new();
         for (id, [red, green, blue]) in world.cloths.ids().zip(DYES.into_iter().cycle()) {
-            let stripe = |_, y: u32| if y / 16 % 2 == 0 { [red, green, blue, 255] } else { [240, 235, 225, 255] };
+            let stripe =
+                |_, y: u32| if (y / 16).is_multiple_of(2) { [red, green, blue, 255] } else { [240, 235, 225, 255] };
             let stripes = TextureUse::new(content.add_texture(&Texture::from_fn([4, 112], true, stripe)));
             let mut weave = matt.clone().with_texture(stripes);
             weave.double_sided = true;
@@ -48,7 +49,9 @@ impl Trappings {
         for vehicle in world.physics.vehicle_ids() {
             self.wheel.iter().try_for_each(|part| queue.wheels(part, vehicle))?;
         }
-        world.physics.water_ids().try_for_each(|water| queue.water(&self.water, water))?;
-        self.cloths.iter().try_for_each(|(cloth, look)| queue.cloth(look, *cloth))
+        for water in world.physics.water_ids() {
+            queue.water(&self.water, &world.physics.water(water)?);
+        }
+        self.cloths.iter().try_for_each(|(cloth, look)| world.cloths.get(*cloth).map(|it| queue.cloth(look, &it)))
     }
 }

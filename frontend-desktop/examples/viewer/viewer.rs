@@ -151,7 +151,18 @@ pub struct Viewer {
 
 impl Viewer {
     pub fn new(subject: Box<dyn Subject>, world: &World<'_>, orbit: Orbit, typeface: Option<Typeface>) -> Self {
-        Self { menu: None, parked_orbit: None, hands: Hands::new(&world.physics), wants_hash: false, orbit, subject, scrubber: Scrubber::default(), has_quit: false, typeface, shell: None }
+        Self {
+            menu: None,
+            parked_orbit: None,
+            hands: Hands::new(&world.physics),
+            wants_hash: false,
+            orbit,
+            subject,
+            scrubber: Scrubber::default(),
+            has_quit: false,
+            typeface,
+            shell: None,
+        }
     }
 
     pub fn chosen(&self) -> Option<usize> {
@@ -159,13 +170,15 @@ impl Viewer {
     }
 
     fn handle(&mut self, world: &World<'_>, shell: &Shell) {
-        let is_busy = self.scrubber.is_dragged || (self.menu.as_ref().is_some_and(Menu::has_cursor) && !self.hands.is_holding());
+        let is_busy =
+            self.scrubber.is_dragged || (self.menu.as_ref().is_some_and(Menu::has_cursor) && !self.hands.is_holding());
         let (camera, depth) = self.orbit.camera(Camera::new(shell.size()[0].max(1), shell.size()[1].max(1)));
         self.hands.read(shell, &world.physics, (&camera, depth), (!is_busy).then_some(TURN));
         match self.hands.vehicle.and_then(|it| world.physics.body(it).ok()) {
             Some(body) => {
                 self.parked_orbit.get_or_insert(self.orbit);
-                let seconds = if shell.paused || shell.input().held(TURN) { 0.0 } else { shell.elapsed().as_secs_f32() };
+                let seconds =
+                    if shell.paused || shell.input().held(TURN) { 0.0 } else { shell.elapsed().as_secs_f32() };
                 self.orbit.chase(body.precise_position, axes_of(body.rotation).x_axis, seconds);
             }
             None => self.orbit = self.parked_orbit.take().unwrap_or(self.orbit),
@@ -185,7 +198,8 @@ impl Viewer {
     fn steer(&mut self, shell: &Shell) {
         let (input, pair) = (shell.input(), |axes: [Axis; 2]| Vec2::from(axes.map(|axis| shell.input().axis(axis))));
         let (dragged, steered) = (pair(DRAG) * 1000.0, pair(STEER) * STEER_PIXELS * shell.elapsed().as_secs_f32());
-        let is_dragging = (input.held(TURN) && !self.scrubber.is_dragged && !self.hands.is_holding()) || input.held(MOVE);
+        let is_dragging =
+            (input.held(TURN) && !self.scrubber.is_dragged && !self.hands.is_holding()) || input.held(MOVE);
         let pixels = if is_dragging { dragged + steered } else { steered };
         if input.held(MOVE) || self.orbit.is_flat {
             self.orbit.slide(pixels * shell.scale() / shell.size()[1].max(1) as f32);

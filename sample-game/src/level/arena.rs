@@ -1,4 +1,4 @@
-//! The procedural level: a floating island with a shrine in the middle, four terraces, arches, ruins and holes.
+//! The procedural level: a floating island with a shrine in the middle, four terraces, arches, pools, ruins and holes.
 
 use sim_assets::{Geometry, TriangleMesh};
 use sim_core::glam::{IVec2, Quat, Vec2, Vec3, ivec2, vec2, vec3};
@@ -31,6 +31,7 @@ pub fn build(seed: u64) -> (TriangleMesh, Scenery) {
         arena.stair(way);
         arena.terrace(way);
         arena.arch(way);
+        arena.pool(way);
     }
     let holes = Vec::from_iter((0..3).filter_map(|_| arena.hole()));
     (0..9).for_each(|_| arena.ruin());
@@ -109,7 +110,24 @@ impl Builder {
             faces_of_box(raised(corners[0].min(corners[1]), 0.0), raised(corners[0].max(corners[1]), 4.4))[0];
         self.face([d, c, b, a], Surface::Marble);
         self.band(corners, 4.7);
+        self.flagpole(raised(turned(way, out, 0.0), 5.1));
         self.taken.extend([-1, 0, 1].map(|across| way * 5 + way.perp() * across));
+    }
+
+    fn flagpole(&mut self, foot: Vec3) {
+        self.ornament(Surface::Marble, &Geometry::cylinder(0.05, 1.4), Transform::at(foot + Vec3::Y * 1.4));
+        self.scenery.banners.push(foot + Vec3::Y * 2.7);
+    }
+
+    /// At the foot of a stair, where the ground is kept clear. It is ankle deep, so it need not be solid.
+    fn pool(&mut self, way: IVec2) {
+        let (middle, half, kerb) = (turned(way, 3.0 * CELL_METRES + 0.3, 0.0), 1.4, 0.1);
+        for side in WAYS {
+            let size = turned(side, kerb, half + kerb).abs();
+            let place = Transform::at(raised(middle + turned(side, half + kerb, kerb), 0.08));
+            self.ornament(Surface::Marble, &Geometry::cuboid(size.x, 0.08, size.y), place);
+        }
+        self.scenery.pools.push([raised(middle - half - kerb / 2.0, -0.05), raised(middle + half + kerb / 2.0, 0.12)]);
     }
 
     /// None is by the edge or another, so the ground stays in one piece.

@@ -15,6 +15,10 @@ pub struct Scenery {
     pub shapes: BTreeMap<Surface, Geometry>,
     /// Where flames burn.
     pub torches: Vec<Vec3>,
+    /// The tops of the poles that they fly from.
+    pub banners: Vec<Vec3>,
+    /// The least and the greatest corner of the water in each.
+    pub pools: Vec<[Vec3; 2]>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +65,14 @@ impl Mood {
 
 impl Scenery {
     pub fn new(mood: Mood) -> Self {
-        Self { mood, models: BTreeMap::new(), shapes: BTreeMap::new(), torches: Vec::new() }
+        Self {
+            mood,
+            models: BTreeMap::new(),
+            shapes: BTreeMap::new(),
+            torches: Vec::new(),
+            banners: Vec::new(),
+            pools: Vec::new(),
+        }
     }
 
     pub fn of_triangles(mesh: &TriangleMesh) -> Self {

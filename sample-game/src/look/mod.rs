@@ -4,6 +4,7 @@ mod canvas;
 mod figure;
 mod hud;
 mod kit;
+mod ornaments;
 mod props;
 mod set;
 
@@ -17,6 +18,7 @@ pub use self::canvas::{Canvas, Pens, palette};
 use self::figure::{FIGURE_RIG_BYTES, Figure};
 pub use self::hud::{Hud, announce, clock, show_rewinding};
 pub use self::kit::Kit;
+use self::ornaments::Ornaments;
 use self::props::Props;
 use self::set::Set;
 use crate::Error;
@@ -34,6 +36,7 @@ const LIMITS: DrawLimits = DrawLimits::new()
 pub struct Look {
     pub pens: Pens,
     set: Set,
+    ornaments: Ornaments,
     props: Props,
     figure: Figure,
 }
@@ -55,9 +58,10 @@ impl Look {
     /// It sets the assets' limits, so do this before sizing the world.
     pub fn load(level: &Level, kit: &Kit, packs: &Packs, assets: &mut Assets) -> Result<Self, Error> {
         let set = Set::load(level, packs, &mut assets.content)?;
-        assets.limits = LIMITS.with_instances(LIMITS.instances + set.instances());
+        let ornaments = Ornaments::load(&level.scenery, &mut assets.content)?;
+        assets.limits = ornaments.with_room(LIMITS.with_instances(LIMITS.instances + set.instances()));
         let (props, figure) = (Props::load(&mut assets.content)?, Figure::load(kit, &mut assets.content)?);
-        Ok(Self { pens: Pens::load(kit, &mut assets.content)?, set, props, figure })
+        Ok(Self { pens: Pens::load(kit, &mut assets.content)?, set, ornaments, props, figure })
     }
 
     /// With room for the figure's rig.
@@ -68,6 +72,11 @@ impl Look {
     /// Gives the world the figure's rig, which is content and changes no hash.
     pub fn install(&mut self, kit: &Kit, world: &mut World<'_>) -> Result<(), sim_core::Error> {
         self.figure.install(kit, world)
+    }
+
+    /// Moves what is only for show on by a tick.
+    pub fn tick(&mut self, world: &World<'_>) -> Result<(), sim_core::Error> {
+        self.ornaments.tick(world)
     }
 
     /// From behind the player in `seat`. With `is_beside_a_menu`, the figure is to the right of the middle.
@@ -88,6 +97,7 @@ impl Look {
         queue.set_camera(&queue.camera().looking_at(eye, eye + ahead + aside + shake(&moment)).with_far(400.0))?;
 
         self.set.draw(queue, &moment)?;
+        self.ornaments.draw(queue, &moment)?;
         self.props.draw(world, queue, &moment)?;
         game.present().try_for_each(|player| self.figure.draw(world, queue, &moment, player))
     }

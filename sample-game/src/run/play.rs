@@ -161,7 +161,10 @@ impl frontend_desktop::Game for Play<'_> {
             _ => input.with_axis_scaled(LOOK_X, across).with_axis_scaled(LOOK_Y, across * inversion),
         };
         let person = if std::mem::take(&mut self.is_restarting) { person.with_tap(RESTART) } else { person };
-        self.session.advance(world, person, ticker)
+        let before = world.ticks();
+        self.session.advance(world, person, ticker)?;
+        // A world that has not gone forward is not drawn between ticks, so what moved would judder.
+        if world.ticks() > before { self.look.tick(world) } else { Ok(()) }
     }
 
     fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {

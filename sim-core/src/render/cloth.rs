@@ -4,8 +4,8 @@ use glam::{Mat3, Vec3};
 
 use super::frame::SKINNED;
 use super::{Drawable, Instance, RenderQueue};
-use crate::physics::{ClothId, Fabric};
-use crate::{Error, Transform};
+use crate::Transform;
+use crate::physics::{Cloth, Fabric};
 
 impl RenderQueue<'_> {
     /// Adds a cloth as it is at the frame's moment, smoothly shaded. A two-sided material is lit on both sides.
@@ -13,10 +13,9 @@ impl RenderQueue<'_> {
     /// The mesh is its fabric at rest, with each vertex skinned to the joint of the same number, as from
     /// `sim_assets::Geometry::of_fabric`. Each point takes one of the [`joints`](super::DrawLimits::joints), and a cloth
     /// that does not fit them is left out.
-    pub fn cloth(&mut self, drawable: &Drawable, cloth: ClothId) -> Result<(), Error> {
-        let (cloth, lag) = (self.world.cloths.get(cloth)?, self.lag_seconds());
-        let Some((first_joint, palette)) = self.joints.claim(cloth.fabric.points.len()) else { return Ok(()) };
-        let lag = if cloth.asleep { 0.0 } else { lag };
+    pub fn cloth(&mut self, drawable: &Drawable, cloth: &Cloth<'_>) {
+        let lag = if cloth.asleep { 0.0 } else { self.lag_seconds() };
+        let Some((first_joint, palette)) = self.joints.claim(cloth.fabric.points.len()) else { return };
         let [least, most] = skin(&cloth.fabric, |point| cloth.offset(point) - cloth.velocity(point) * lag, palette);
 
         let mut candidate = drawable.candidate();
@@ -24,20 +23,19 @@ impl RenderQueue<'_> {
         let placed = drawable.instance(Transform::at(cloth.origin - self.camera.origin));
         let sphere = ((least + most) / 2.0, least.distance(most) / 2.0);
         self.meshes.push(Instance { first_joint: first_joint as u32, ..placed }, candidate, sphere);
-        Ok(())
     }
 }
 
 /// Gives each point the rigid motion that takes it and its normal from rest to `place`. Returns the bounds.
 fn skin(fabric: &Fabric<'_>, place: impl Fn(usize) -> Vec3, palette: &mut [Transform]) -> [Vec3; 2] {
-    // Until a point's turn comes, its joint holds its place, its normal, and its normal at rest.
+    // At first each point's joint holds its place, its normal, its normal at rest and the place of a neighbour.
     let notes: &mut [[Vec3; 4]] = bytemuck::cast_slice_mut(palette);
     for (point, note) in notes.iter_mut().enumerate() {
         *note = [place(point), Vec3::ZERO, Vec3::ZERO, place(fabric.neighbours_of(point)[0])];
     }
     for corners in fabric.triangles.iter().map(|it| it.map(|point| point as usize)) {
-        let [now, at_rest] = [corners.map(|it| notes[it][0]), corners.map(|it| fabric.points[it])]
-            .map(|[a, b, c]| (b - a).cross(c - a));
+        let [now, at_rest] =
+            [corners.map(|it| notes[it][0]), corners.map(|it| fabric.points[it])].map(|[a, b, c]| (b - a).cross(c - a));
         for point in corners {
             notes[point][1] += now;
             notes[point][2] += at_rest;

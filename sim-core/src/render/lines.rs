@@ -17,8 +17,6 @@ const ASLEEP: [u8; 4] = [110, 160, 255, 255];
 const KINEMATIC: [u8; 4] = [255, 120, 255, 255];
 const STATIC: [u8; 4] = [225, 225, 225, 255];
 const SENSOR: [u8; 4] = [255, 225, 70, 255];
-const WHEEL: [u8; 4] = [255, 255, 255, 255];
-const WATER: [u8; 4] = [60, 220, 235, 255];
 const CONTACT: [u8; 4] = [255, 50, 40, 255];
 const JOINT: [u8; 4] = [255, 150, 30, 255];
 
@@ -41,9 +39,9 @@ impl RenderQueue<'_> {
         for body in self.world.physics.ids() {
             self.collider(body, distance).expect("it is alive");
         }
-        for vehicle in self.world.physics.vehicle_ids() {
-            self.wheel_outlines(vehicle, distance).expect("it has wheels");
-        }
+        #[cfg(feature = "vehicles")]
+        self.wheel_outlines(distance);
+        #[cfg(feature = "water")]
         self.water_outlines(distance);
     }
 
@@ -93,30 +91,7 @@ impl RenderQueue<'_> {
         })
     }
 
-    fn wheel_outlines(&mut self, vehicle: BodyId, distance: f32) -> Result<(), Error> {
-        for (wheel, place) in self.placed_wheels(vehicle)? {
-            if place.translation().distance(self.camera.position) <= distance + wheel.radius {
-                // A cylinder's axis is y, and a wheel's is z.
-                let at = |point: Vec3| place.point(Vec3::new(point.x, point.z, point.y));
-                let edge = &mut |from, to| self.line_in_view(at(from), at(to), WHEEL);
-                frustum_edges([wheel.radius; 2], wheel.width / 2.0, edge);
-                edge(Vec3::ZERO, Vec3::X * wheel.radius);
-            }
-        }
-        Ok(())
-    }
-
-    fn water_outlines(&mut self, distance: f32) {
-        let physics = &self.world.physics;
-        for water in physics.water_ids().flat_map(|water| physics.water(water)) {
-            let middle = self.camera.measure(water.precise_position());
-            if ((middle - self.camera.position).abs() - water.half_extents).max(Vec3::ZERO).length() <= distance {
-                box_edges(water.half_extents, &mut |from, to| self.line_in_view(middle + from, middle + to, WATER));
-            }
-        }
-    }
-
-    fn line_in_view(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
+    pub(super) fn line_in_view(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
         if self.frustum.may_see((from + to) / 2.0, from.distance(to) / 2.0) {
             self.line(from, to, colour);
         }
@@ -134,7 +109,7 @@ fn primitive_edges(shape: Shape, edge: &mut dyn FnMut(Vec3, Vec3)) {
     }
 }
 
-fn box_edges(half_extents: Vec3, edge: &mut dyn FnMut(Vec3, Vec3)) {
+pub(super) fn box_edges(half_extents: Vec3, edge: &mut dyn FnMut(Vec3, Vec3)) {
     let side = |corner: usize, axis: usize| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 };
     let at = |corner| half_extents * Vec3::from([0, 1, 2].map(|axis| side(corner, axis)));
     for (corner, bit) in (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit))).filter(|it| it.0 & it.1 == 0) {
@@ -162,7 +137,7 @@ fn capsule_edges(radius: f32, half_length: f32, edge: &mut dyn FnMut(Vec3, Vec3)
 }
 
 /// A ring at each end that has a radius, and four lines between them.
-fn frustum_edges([bottom, top]: [f32; 2], half_height: f32, edge: &mut dyn FnMut(Vec3, Vec3)) {
+pub(super) fn frustum_edges([bottom, top]: [f32; 2], half_height: f32, edge: &mut dyn FnMut(Vec3, Vec3)) {
     let rim = |segment: usize| {
         let (z, x) = libm::sincosf(segment as f32 * TAU / CIRCLE_SEGMENTS as f32);
         [Vec3::new(x * bottom, -half_height, z * bottom), Vec3::new(x * top, half_height, z * top)]

@@ -6,6 +6,7 @@
 //! [`RenderQueue`] has an example.
 
 mod camera;
+#[cfg(feature = "cloth")]
 mod cloth;
 mod environment;
 mod frame;
@@ -22,7 +23,10 @@ mod sorting;
 mod sprites;
 mod text;
 mod tiles;
-mod volumes;
+#[cfg(feature = "water")]
+mod water;
+#[cfg(feature = "vehicles")]
+mod wheels;
 
 pub use self::camera::{Camera, Projection};
 pub use self::environment::{Environment, Sky, ToneMapping};

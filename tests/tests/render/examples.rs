@@ -8,7 +8,7 @@ use tests::*;
 
 use crate::studio::*;
 
-fn example(name: &str) -> Option<PathBuf> {
+pub fn example(name: &str) -> Option<PathBuf> {
     let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples").join(name);
     let path = path.with_extension(std::env::consts::EXE_EXTENSION);
     (!path.exists()).then(|| skip(&format!("the example `{name}`, which `cargo test --workspace` builds,")));
@@ -16,7 +16,7 @@ fn example(name: &str) -> Option<PathBuf> {
 }
 
 /// The picture, or what was said of the fault.
-fn screenshot(viewer: &Path, file: &Path, more: &[&str]) -> Result<Vec<[u8; 4]>, String> {
+pub fn screenshot(viewer: &Path, file: &Path, more: &[&str]) -> Result<Vec<[u8; 4]>, String> {
     screenshot_and_warnings(viewer, file, more).map(|it| it.0)
 }
 

@@ -2,8 +2,10 @@
 
 #[cfg(target_os = "linux")]
 mod audit;
+mod cloth;
 mod embedding;
 mod examples;
+mod gallery;
 mod golden;
 mod input_map;
 mod lighting;

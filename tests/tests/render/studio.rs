@@ -12,7 +12,7 @@ use tests::*;
 
 pub const LIMITS: DrawLimits = DrawLimits::new()
     .with_instances(3000)
-    .with_joints(8)
+    .with_joints(32)
     .with_morph_weights(8)
     .with_pose_bytes(1 << 14)
     .with_lights(1000)

@@ -1,9 +1,10 @@
 use render_wgpu::Content;
-use sim_assets::Model;
-use sim_core::glam::{Vec2, Vec3};
-use sim_core::physics::{BodyDef, Shape};
+use sim_assets::model::Material;
+use sim_assets::{Geometry, Model};
+use sim_core::glam::{DVec3, Vec2, Vec3};
+use sim_core::physics::{BodyDef, ClothDef, FabricDef, Shape};
 use sim_core::render::{Camera, DrawLimits, Drawable, Font, ImageId, MaterialId, MeshId, RenderQueue, TextStyle};
-use sim_core::{Capacities, Settings};
+use sim_core::{Capacities, Settings, Transform};
 use tests::{gpu, world_with, write_model};
 
 use super::Outcome;
@@ -53,5 +54,33 @@ fn drawing_a_model() -> Outcome {
     queue.animated(&parts, queue.transform_of(body)?, animator)?;
 
     assert_eq!(queue.finish().instances.len(), 1);
+    Ok(())
+}
+
+#[test]
+fn drawing_a_cloth_far_away() -> Outcome {
+    let Some(gpu) = gpu() else { return Ok(()) };
+    let (mut content, mut silk) = (Content::new(&gpu.device, &gpu.queue), Material::coloured([0.8, 0.1, 0.1]));
+    let (sheet, limits) = (FabricDef::grid([Vec3::ZERO, Vec3::X, Vec3::NEG_Y], [4, 4]), DrawLimits::new());
+    let room = limits.with_instances(2).with_joints(16).bytes();
+    let mut world = world_with(Capacities::new().and_cloth(&sheet).with_draw_bytes(room), Settings::default());
+    let (cut, target) = (world.cloths.add_fabric(&sheet)?, DVec3::splat(1e6));
+    let flag = world.cloths.create(&ClothDef::new(cut).at_precise(target))?;
+
+    let fabric = world.cloths.get(flag)?.fabric;
+    silk.double_sided = true;
+    let look = content.add_shape(&Geometry::of_fabric(&fabric), &silk)?;
+    let limits = limits.with_joints(limits.joints + fabric.points.len() as u32);
+
+    let mut queue = RenderQueue::new(&world, &limits.with_instances(2), &camera(), 1.0)?;
+    let (eye, signpost) = (target + DVec3::Z * 5.0, look);
+
+    let camera = queue.camera().looking_at((eye - target).as_vec3(), Vec3::ZERO).at_precise(eye);
+    queue.set_camera(&camera)?;
+    queue.mesh(&signpost, Transform::at(camera.measure(target)));
+
+    queue.cloth(&look, &world.cloths.get(flag)?);
+
+    assert_eq!(queue.finish().instances.len(), 2);
     Ok(())
 }
