@@ -2,7 +2,7 @@
 
 use sim_core::glam::{DVec3, Mat3, Quat, Vec3};
 use sim_core::physics::{BodyDef, BodyId, BodyKind, Controls, Physics};
-use sim_core::{Error, Transform};
+use sim_core::{Error, Transform, World};
 
 /// With one more thrown, the oldest goes.
 pub const MOST_BALLS: u32 = 16;
@@ -60,8 +60,9 @@ impl Acts {
         self.0.push(Entry { tick, act, ball: None });
     }
 
-    /// Does what was done just before this tick.
-    pub fn apply(&mut self, physics: &mut Physics<'_>, tick: u64) -> Result<(), Error> {
+    /// Does what was done just before the next tick.
+    pub fn apply(&mut self, world: &mut World<'_>) -> Result<(), Error> {
+        let (tick, physics) = (world.ticks(), &mut world.physics);
         let now = self.0.partition_point(|it| it.tick < tick);
         let (past, future) = self.0.split_at_mut(now);
         let entry = future.first_mut().filter(|it| it.tick == tick);
@@ -83,7 +84,10 @@ impl Acts {
             // A scene at the limit of bodies has no room, and that is no reason to end it.
             entry.ball = physics.create(ball).ok();
         }
-        entry.act.drag.map_or(Ok(()), |drag| drag.pull(physics))
+        let Some(drag) = entry.act.drag else { return Ok(()) };
+        drag.pull(physics)?;
+        // At full strength it would hardly budge.
+        world.ragdolls.find(drag.body).map_or(Ok(()), |(ragdoll, _)| world.ragdolls.stagger(ragdoll, 1.0))
     }
 }
 

@@ -15,6 +15,8 @@ const RIG_BYTES: u32 = 1 << 14;
 const ROUND_TICKS: u64 = 360;
 const FALL_TICK: u64 = 45;
 const RISE_TICK: u64 = 200;
+/// A blow this fast staggers one wholly. Only the pendulum and thrown balls report theirs.
+const FELLING_METRES_PER_SECOND: f32 = 8.0;
 const KEY_SECONDS: [f32; 3] = [0.0, 0.7, 1.4];
 
 struct Limb {
@@ -62,7 +64,7 @@ fn fill(world: &mut World<'_>) -> Result<(), Error> {
     let rig = world.animation.add_rig(&RigDef::new(&nodes, &[ClipDef::new("dance", &channels)]))?;
 
     let bone = |(node, limb): (u32, &Limb)| BoneDef::new(node).with_tip(limb.ends[1]).with_radius(limb.radius);
-    let bones: Vec<_> = (0..).zip(&LIMBS).map(bone).map(|it| it.with_range(1.3)).collect();
+    let bones: Vec<_> = (0..).zip(&LIMBS).map(bone).map(|it| it.with_range(1.8)).collect();
     for x in PLACES {
         let animator = world.animation.create(rig)?;
         world.animation.play(animator, &Play::looped(ClipId::new(0)), 0.0)?;
@@ -72,9 +74,20 @@ fn fill(world: &mut World<'_>) -> Result<(), Error> {
 }
 
 fn tick(world: &mut World<'_>) -> Result<(), Error> {
+    for index in 0..world.physics.events().impacts.len() {
+        let impact = world.physics.events().impacts[index];
+        if let Some((struck, _)) = world.ragdolls.find(impact.a).or(world.ragdolls.find(impact.b)) {
+            world.ragdolls.stagger(struck, (impact.speed / FELLING_METRES_PER_SECOND).clamp(0.0, 1.0))?;
+        }
+    }
     let Some(last) = world.ragdolls.ids().last() else { return Ok(()) };
     match world.ticks() % ROUND_TICKS {
-        FALL_TICK => world.ragdolls.set_strength(last, 0.0),
+        FALL_TICK => {
+            // It is so well balanced that it might only sink to its knees.
+            let chest = world.ragdolls.bodies(last)?.nth(1).unwrap_or_default();
+            world.physics.apply_impulse(chest, Vec3::NEG_Z * 60.0, Vec3::ZERO)?;
+            world.ragdolls.set_strength(last, 0.0)
+        }
         RISE_TICK => world.ragdolls.get_up(last, 1.2),
         _ => Ok(()),
     }

@@ -133,7 +133,11 @@ impl Hands {
         let reach = found.clamp(0.2 * depth, 1.5 * depth);
         let velocity = sight.way * (0.8 * reach / FLIGHT_SECONDS) - physics.gravity() * (FLIGHT_SECONDS / 2.0);
         let ball = BodyDef::dynamic(Shape::sphere(BALL_SHARE * depth)).at_precise(sight.at(0.2 * reach));
-        ball.with_velocity(velocity).with_mass(self.ball_kilograms).with_restitution(0.3).with_rolling_resistance(0.02)
+        ball.with_velocity(velocity)
+            .with_mass(self.ball_kilograms)
+            .with_events(true)
+            .with_restitution(0.3)
+            .with_rolling_resistance(0.02)
     }
 
     fn controls(&self, physics: &Physics<'_>, vehicle: BodyId) -> Result<Controls, Error> {

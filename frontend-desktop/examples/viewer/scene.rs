@@ -294,8 +294,7 @@ impl Subject for Running {
         self.check(world);
         self.stage.apply_events(world)?;
         (self.script.extras.tick)(world)?;
-        let tick = world.ticks();
-        self.acts.apply(&mut world.physics, tick)?;
+        self.acts.apply(world)?;
         self.lacks_mesh = self.solids(world).any(|solid| self.look_of(&solid).is_none());
         Ok(())
     }

@@ -98,10 +98,13 @@ fn a_shadow_stays_on_the_same_ground_as_the_camera_slides_and_turns() {
             let shift = vec3(random.below(15) as f32, 0.0, random.below(15) as f32) * metres;
             let turned = Transform::new(Vec3::ZERO, turn(Vec3::Y, 90.0 * quarter as f32), Vec3::ONE) * lens.transform();
             studio.camera = lens.at(lens.position + shift).with_rotation(turned.rotation());
-            let moved = sunlit(&mut studio, sun, &things);
+            // Far out in a large world, the origin goes with the camera.
+            let origin = if quarter % 2 == 1 { studio.camera.position } else { Vec3::ZERO };
+            (studio.camera.origin, studio.camera.position) = (origin, studio.camera.position - origin);
+            let moved = sunlit(&mut studio, sun, &things.map(|(look, place)| (look, Transform::at(-origin) * place)));
             for (x, y) in (20..SIDE - 20).flat_map(|x| (20..SIDE - 20).map(move |y| (x, y))) {
                 let ground = (vec3(x as f32, 0.0, y as f32) + 0.5 - SIDE as f32 / 2.0).with_y(0.0) * metres;
-                let now = studio.camera.pixel_of(ground).unwrap().as_uvec2();
+                let now = studio.camera.pixel_of(ground - origin).unwrap().as_uvec2();
                 assert!(apart(pixel(&first, x, y), pixel(&moved, now.x, now.y)) <= 4, "{x} {y}");
             }
         }
