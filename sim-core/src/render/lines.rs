@@ -33,11 +33,16 @@ impl RenderQueue<'_> {
 
     /// Outlines what is in view of each collider within `distance` of the camera, where it is at the frame's moment.
     ///
-    /// Awake bodies are green, sleeping ones blue, kinematic ones pink, static ones white and sensors yellow.
+    /// Awake bodies are green, sleeping ones blue, kinematic ones pink, static ones white and sensors yellow. Wheels
+    /// are white, with a spoke, and water is turquoise.
     pub fn colliders(&mut self, distance: f32) {
         for body in self.world.physics.ids() {
             self.collider(body, distance).expect("it is alive");
         }
+        #[cfg(feature = "vehicles")]
+        self.wheel_outlines(distance);
+        #[cfg(feature = "water")]
+        self.water_outlines(distance);
     }
 
     /// Marks each contact point in view with its normal, in red, and joins each joint's moving bodies to it, in orange.
@@ -86,7 +91,7 @@ impl RenderQueue<'_> {
         })
     }
 
-    fn line_in_view(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
+    pub(super) fn line_in_view(&mut self, from: Vec3, to: Vec3, colour: [u8; 4]) {
         if self.frustum.may_see((from + to) / 2.0, from.distance(to) / 2.0) {
             self.line(from, to, colour);
         }
@@ -104,7 +109,7 @@ fn primitive_edges(shape: Shape, edge: &mut dyn FnMut(Vec3, Vec3)) {
     }
 }
 
-fn box_edges(half_extents: Vec3, edge: &mut dyn FnMut(Vec3, Vec3)) {
+pub(super) fn box_edges(half_extents: Vec3, edge: &mut dyn FnMut(Vec3, Vec3)) {
     let side = |corner: usize, axis: usize| if corner >> axis & 1 == 0 { -1.0 } else { 1.0 };
     let at = |corner| half_extents * Vec3::from([0, 1, 2].map(|axis| side(corner, axis)));
     for (corner, bit) in (0..8).flat_map(|corner| [1, 2, 4].map(|bit| (corner, bit))).filter(|it| it.0 & it.1 == 0) {
@@ -132,7 +137,7 @@ fn capsule_edges(radius: f32, half_length: f32, edge: &mut dyn FnMut(Vec3, Vec3)
 }
 
 /// A ring at each end that has a radius, and four lines between them.
-fn frustum_edges([bottom, top]: [f32; 2], half_height: f32, edge: &mut dyn FnMut(Vec3, Vec3)) {
+pub(super) fn frustum_edges([bottom, top]: [f32; 2], half_height: f32, edge: &mut dyn FnMut(Vec3, Vec3)) {
     let rim = |segment: usize| {
         let (z, x) = libm::sincosf(segment as f32 * TAU / CIRCLE_SEGMENTS as f32);
         [Vec3::new(x * bottom, -half_height, z * bottom), Vec3::new(x * top, half_height, z * top)]

@@ -6,6 +6,8 @@
 //! [`RenderQueue`] has an example.
 
 mod camera;
+#[cfg(feature = "cloth")]
+mod cloth;
 mod environment;
 mod frame;
 mod frustum;
@@ -21,6 +23,10 @@ mod sorting;
 mod sprites;
 mod text;
 mod tiles;
+#[cfg(feature = "water")]
+mod water;
+#[cfg(feature = "vehicles")]
+mod wheels;
 
 pub use self::camera::{Camera, Projection};
 pub use self::environment::{Environment, Sky, ToneMapping};

@@ -2,11 +2,15 @@
 
 #[cfg(target_os = "linux")]
 mod audit;
+mod cloth;
 mod embedding;
 mod examples;
+mod gallery;
 mod golden;
 mod input_map;
 mod lighting;
+#[cfg(target_os = "linux")]
+mod playing;
 #[cfg(target_os = "linux")]
 mod probe;
 mod shadows;
