@@ -4,6 +4,7 @@ use sim_core::glam::Vec3;
 
 /// Its points along each edge.
 pub const SIDE: usize = 128;
+/// The length of each edge.
 pub const METRES: f32 = 2.0;
 
 /// It starts level, and swings down from one pinned edge. It may meet a ball on the way.

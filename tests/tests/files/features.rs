@@ -105,10 +105,10 @@ fn a_change_is_checked_for_what_it_changes_and_not_for_where_the_body_has_got_to
     let body = world.physics.definition(stage.named(&world, "box").next().unwrap()).unwrap();
     assert!(body.friction == 0.1 && body.position.y < -1e6);
 
-    let mut text = "gravity = [0, -1000, 0]\n[[body]]\nname = 'c'\nshape.sphere = 1\nposition = [0, -999990, 0]\n\
-        [[body]]\nname = 'd'\nshape.sphere = 1\nposition = [9, -999990, 0]\n\
-        [[joint]]\nname = 'pin'\nkind = 'hinge'\na = 'c'\nb = 'd'\nanchor = [4, -999990, 0]\naxis = [1, 0, 0]\n\
-        [[character]]\nname = 'hero'\nposition = [50, -999990, 0]\n"
+    let mut text = "gravity = [0, -1000, 0]\n[[body]]\nname = 'c'\nshape.sphere = 1\nposition = [0, -10099990, 0]\n\
+        [[body]]\nname = 'd'\nshape.sphere = 1\nposition = [9, -10099990, 0]\n\
+        [[joint]]\nname = 'pin'\nkind = 'hinge'\na = 'c'\nb = 'd'\nanchor = [4, -10099990, 0]\naxis = [1, 0, 0]\n\
+        [[character]]\nname = 'hero'\nposition = [50, -10099990, 0]\n"
         .to_owned();
     let changes = [
         ("c", "impulse = [1, 0, 0]"),
@@ -125,9 +125,9 @@ fn a_change_is_checked_for_what_it_changes_and_not_for_where_the_body_has_got_to
     stage.apply_events(&mut world).unwrap();
     let [c, hero] = ["c", "hero"].map(|name| stage.named(&world, name).next().unwrap());
     let (body, character) = (world.physics.definition(c).unwrap(), world.physics.character_definition(hero).unwrap());
-    assert!(body.position.y < -1e6 && character.position.y < -1e6 && character.height == 1.0);
+    assert!(body.position.y < -1.01e7 && character.position.y < -1.01e7 && character.height == 1.0);
     says(world.physics.redefine(c, &body.at(body.position - Vec3::Y * 9.0)), "position must be");
-    says(world.physics.redefine_character(hero, &character.at(Vec3::Y * -2e6)), "position must be");
+    says(world.physics.redefine_character(hero, &character.at(Vec3::Y * -2e7)), "position must be");
 }
 
 #[test]

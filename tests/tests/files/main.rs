@@ -10,6 +10,7 @@ mod maps;
 mod models;
 mod replays;
 mod scene_colliders;
+mod scene_features;
 mod scenes;
 mod snippets;
 mod sounds;

@@ -4,6 +4,7 @@ mod animation;
 mod audio;
 mod input;
 mod navigation;
+mod ragdolls;
 mod render;
 mod steering;
 mod tables;

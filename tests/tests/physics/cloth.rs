@@ -277,3 +277,59 @@ fn a_fabric_that_is_wrong_is_refused_and_takes_no_room() {
     let fabric = world.cloths.add_fabric(&FabricDef::mesh(&corners, &[[0, 1, 2]])).unwrap();
     says(world.cloths.create(&ClothDef::new(fabric)), "cloth_points");
 }
+
+#[test]
+fn a_small_crate_sinks_steadily_under_a_wide_parachute() {
+    samples(6, |random| {
+        let (half, mass) = (log_range(random, 0.05, 0.5), log_range(random, 2.0, 40.0));
+        let (mut world, cloth) =
+            with_cloth(&sheet([4.0; 2], 3.0, [11; 2]).with_pinned(&[0, 10, 110, 120]), any_tick_rate(random), |it| {
+                it.with_mass(4.0)
+            });
+        let World { cloths, physics, .. } = &mut *world;
+        let load = physics.create(&BodyDef::dynamic(Shape::cuboid(half, half, half)).with_mass(mass)).unwrap();
+        cloths.pin_to_body(cloth, &[0, 10, 110, 120], physics, load).unwrap();
+        run_seconds(&mut world, 3.0, |world| {
+            assert!(world.physics.body(load).unwrap().spin.length() < 1.0, "{half} {mass}")
+        });
+        let speed = -world.physics.body(load).unwrap().velocity.y;
+        near(
+            "its drag over its weight",
+            (0.7 * 16.0 * speed * speed + 4.0 * speed) / ((mass + 4.0) * GRAVITY),
+            1.0,
+            0.25,
+        );
+    });
+}
+
+#[test]
+fn pins_may_be_inside_their_body() {
+    let fabric =
+        FabricDef::grid([Vec3::ZERO, Vec3::X, Vec3::NEG_Y * 2.0], [11, 21]).with_pinned(&[0, 10, 220, 225, 230]);
+    let (mut world, cloth) = with_cloth(&fabric, Settings::default(), |it| it);
+    let World { cloths, physics, .. } = &mut *world;
+    let bar = physics
+        .create(&BodyDef::dynamic(Shape::cuboid(0.6, 0.03, 0.03)).at(vec3(0.5, -2.0, 0.0)).with_mass(5.0))
+        .unwrap();
+    cloths.pin_to_body(cloth, &[220, 225, 230], physics, bar).unwrap();
+    run(&mut world, 900);
+    assert!(world.cloths.get(cloth).unwrap().asleep && stretch(&world, cloth, [11, 21])[0] < 0.03);
+}
+
+#[test]
+fn a_heavy_ball_brushes_a_curtain_aside_and_a_light_box_stays_under_a_sheet() {
+    let (pins, corners) = (Vec::from_iter(0..21), [vec3(0.0, 2.0, -1.0), vec3(0.0, 2.0, 1.0), vec3(0.0, 0.0, -1.0)]);
+    let (mut world, _) =
+        with_cloth(&FabricDef::grid(corners, [21; 2]).with_pinned(&pins), Settings::default(), |it| it);
+    let ball = BodyDef::dynamic(Shape::sphere(0.25)).at(vec3(-1.0, 0.8, 0.0)).with_mass(40.0).with_gravity_scale(0.0);
+    let ball = world.physics.create(&ball.with_velocity(Vec3::X * 3.0)).unwrap();
+    run(&mut world, 120);
+    near("the ball's speed", world.physics.body(ball).unwrap().velocity.x, 2.8, 0.2);
+
+    let (mut world, _) = with_cloth(&sheet([2.0; 2], 1.3, [33; 2]), Settings::default(), |it| it);
+    world.physics.create(&ground()).unwrap();
+    let light =
+        world.physics.create(&BodyDef::dynamic(Shape::cuboid(0.3, 0.3, 0.3)).at(Vec3::Y * 0.3).with_mass(0.1)).unwrap();
+    run(&mut world, 300);
+    near("the box's shift", world.physics.body(light).unwrap().position.distance(Vec3::Y * 0.3), 0.0, 0.03);
+}

@@ -71,3 +71,21 @@ fn it_has_no_more_than_its_torque() {
         assert!(world.physics.body(rod).unwrap().position.y < -0.2);
     }
 }
+
+#[test]
+fn an_arm_that_is_askew_on_a_long_lever_comes_to_rest() {
+    samples(16, |random| {
+        let mut world = world(any_tick_rate(random));
+        let base = world.physics.create(&BodyDef::fixed(Shape::sphere(0.01))).unwrap();
+        let arm =
+            BodyDef::dynamic(Shape::cuboid(0.3, 0.05, 0.05)).at(Vec3::X * 0.5).with_rotation(any_rotation(random));
+        let (arm, drive) = (
+            world.physics.create(&arm).unwrap(),
+            JointDrive::toward(turn(Vec3::Z, 45.0)).with_hertz(random.range(10.0, 30.0)),
+        );
+        world.physics.add_joint(&JointDef::ball(base, arm, Vec3::ZERO).with_drive(drive)).unwrap();
+        run_seconds(&mut world, 3.0, |_| ());
+        let arm = world.physics.body(arm).unwrap();
+        assert!(arm.asleep && arm.position.distance(turn(Vec3::Z, 45.0) * Vec3::X * 0.5) < 0.01, "{arm:?}");
+    });
+}

@@ -282,3 +282,29 @@ fn a_tall_lorry_on_three_axles_pulls_away_turns_and_stops_upright() {
     let body = drive(&mut world, lorry, Controls::default().with_brake(1.0), 6.0);
     assert!(body.asleep && (body.rotation * Vec3::Y).y > 0.999, "{body:?}");
 }
+
+#[test]
+fn a_kerb_higher_than_its_travel_is_a_jolt() {
+    samples(8, |random| {
+        let ((mut world, car), height) =
+            (Car::FAMILY.start(Quat::IDENTITY, random.range(8.0, 30.0), 1.0), random.range(0.17, 0.22));
+        world.physics.create(&BodyDef::fixed(Shape::cuboid(200.0, height, 50.0)).at(Vec3::X * 205.0)).unwrap();
+        run_seconds(&mut world, 3.0, |world| assert!(world.physics.body(car).unwrap().position.y < 0.8 + height));
+        near("its height on the kerb", world.physics.body(car).unwrap().position.y, 0.55 + height, 0.01);
+    });
+}
+
+#[test]
+fn parked_on_a_board_of_any_mass_it_sleeps() {
+    for mass in [0.05, 2.0, 15.0, 200.0] {
+        let mut world = Car::FAMILY.world();
+        world.physics.create(&ground().at(Vec3::Y * -1.1)).unwrap();
+        world
+            .physics
+            .create(&BodyDef::dynamic(Shape::cuboid(3.0, 0.05, 1.5)).at(Vec3::Y * -0.05).with_mass(mass))
+            .unwrap();
+        let car = Car::FAMILY.add(&mut world, Quat::IDENTITY, 0.0, 1.0);
+        let body = drive(&mut world, car, Controls::default().with_brake(1.0), 4.0);
+        assert!(body.asleep && body.position.distance(Vec3::Y * 0.55) < 0.01, "{mass}: {body:?}");
+    }
+}

@@ -50,7 +50,7 @@ fn a_ball_and_a_slab_float_at_the_depth_of_their_density_and_sleep() {
             near(
                 "the ball's height",
                 ball.position.y / size,
-                2.0 * (((1.0 - 2.0 * share).acos() - 2.0 * PI) / -3.0).cos() * -1.0,
+                -2.0 * ((2.0 * PI - (1.0 - 2.0 * share).acos()) / 3.0).cos(),
                 0.02,
             );
             let mut slab = body;

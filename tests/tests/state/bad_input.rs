@@ -36,7 +36,7 @@ fn a_bad_body_is_refused_by_name() {
     let mesh = world.physics.add_mesh(&MeshDef::new(&TRIANGLE, &[[0, 1, 2]])).unwrap();
     for (body, words) in [
         (ball().at(vec3(0.0, f32::NAN, 0.0)), "position must be finite, not NaN"),
-        (ball().at(Vec3::X * 1e30), "position must be from -1e6 to 1e6, not 1e30"),
+        (ball().at(Vec3::X * 1e30), "position must be from -1.01e7 to 1.01e7, not 1e30"),
         (ball().with_velocity(Vec3::INFINITY), "velocity must be finite, not inf"),
         (ball().with_spin(Vec3::NAN), "spin must be finite"),
         (ball().with_rotation(Quat::from_array([0.0; 4])), "rotation quaternion has zero length"),

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::fabric::MOST_TETHERS;
 use super::hooks::{End, Hooks, STRETCH, point_of};
 use super::proxies::{Proxies, Proxy};
-use super::rows::{Row, Work, clear_of_statics};
+use super::rows::{Row, Work, clear_of_statics, within_reach};
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, set_lanes};
 
 /// A point slides over a body this many times to ease its tethers, before they pull on the body.
@@ -45,6 +45,12 @@ pub fn settle(rows: &mut [Row], work: &mut [Work]) {
                     let normal = Vec3s::get(&plane.normal, lane);
                     point += normal * Lanes::max(plane.offset.0[lane] + plane.margin.0[lane] - normal.dot(point), 0.0);
                 }
+                // Only the level may push it past its reach, beyond which there may be more of that.
+                if moving {
+                    point = within_reach(point, work, lane);
+                } else {
+                    point.set(&mut work.start, lane);
+                }
             }
             start.set(&mut work.before, lane);
             let point = clear_of_statics(point, work, lane);
@@ -74,7 +80,8 @@ pub fn solve(rows: &mut [Row], work: &[Work], hooks: &Hooks<'_>, proxies: &mut P
                 }
             }
             if is_pushed {
-                rows[first + lane] = clear_of_statics(Vec3s::<f32>::splat(point), work, lane).to_row(1.0);
+                rows[first + lane] =
+                    clear_of_statics(within_reach(Vec3s::<f32>::splat(point), work, lane), work, lane).to_row(1.0);
             }
         }
     }

@@ -192,8 +192,12 @@ impl<'r> Cloths<'r> {
 
     fn put_pin(&mut self, cloth: ClothId, point: u32, pin: PinRecord) -> Result<(), Error> {
         let index = self.pin_index(cloth, point)?;
-        let before = core::mem::replace(&mut self.store_mut(cloth).parts(cloth.handle())?.pins[index], pin);
-        if before == pin { Ok(()) } else { self.wake(cloth) }
+        let stored = &mut self.store_mut(cloth).parts(cloth.handle())?.pins[index];
+        if (PinRecord { has_held: 0, last: Vec3::ZERO, ..*stored }) == pin {
+            return Ok(());
+        }
+        *stored = pin;
+        self.wake(cloth)
     }
 
     fn wake(&mut self, cloth: ClothId) -> Result<(), Error> {

@@ -5,9 +5,9 @@ use glam::Vec3;
 
 use super::fabric::{Fabric, MOST_TETHERS};
 use super::proxies::Proxies;
-use super::rows::Row;
+use super::rows::{Row, Work};
 use super::store::PinRecord;
-use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, set_lanes};
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::bodies::Bodies;
@@ -19,11 +19,17 @@ pub const STRETCH: f32 = 1.007;
 const PULL_BACK_PER_SECOND: f32 = 10.0;
 const PULL_BACK_METRES_PER_SECOND: [f32; 2] = [0.02, 0.3];
 
+/// To the cloth, a body that it is pinned to has at least this share of its mass, as if that were at the pins.
+const LENT_SHARE: f32 = 0.1;
+/// How near to a pin a point is beside it.
+const BESIDE_SPACINGS: f32 = 2.5;
+
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Hook {
     point: u32,
-    /// Or [`NONE`] if the cloth cannot move it.
+    /// That of its body, or [`NONE`]. The second is also none if the cloth cannot move it.
+    carrier: u32,
     proxy: u32,
     /// Where the tick left it.
     target: Vec3,
@@ -89,11 +95,26 @@ impl<'a> Hooks<'a> {
             let Some((target, row)) = pin.target(bodies, origin) else { continue };
             let index = row.and_then(|row| proxies.find_or_add(bodies, row));
             index.into_iter().for_each(|index| proxies.get(index).is_touched = 1);
+            let carrier = index.map_or(NONE, |it| it as u32);
             let index = index.filter(|&index| proxies.get(index).is_pushable());
-            let lag = point_of(&rows[point as usize]) - index.map_or(target, |index| proxies.get(index).carry(target));
+            let lag = match index.zip(row) {
+                // What the last tick left unsolved is no motion of the pin. As one, it would do work on the body.
+                Some((_, row)) if pin.has_held != 0 => bodies.axes(row).turn(pin.last - pin.place.rounded),
+                Some((index, _)) => point_of(&rows[point as usize]) - proxies.get(index).carry(target),
+                None => point_of(&rows[point as usize]) - target,
+            };
             rows[point as usize][3] = f32::from(index.is_some());
-            list[count] = Hook { point, proxy: index.map_or(NONE, |it| it as u32), target, lag, ..Hook::zeroed() };
+            list[count] =
+                Hook { point, carrier, proxy: index.map_or(NONE, |it| it as u32), target, lag, ..Hook::zeroed() };
             (of_points[point as usize], count) = (count as u32, count + 1);
+        }
+        let mass = LENT_SHARE * fabric.points.len() as f32;
+        for run in list[..count].chunk_by(|a, b| a.proxy == b.proxy).filter(|it| it[0].proxy != NONE) {
+            let proxy = proxies.get(run[0].proxy as usize);
+            proxy.lend(
+                mass,
+                mass * run.iter().map(|it| proxy.arm_to(proxy.carry(it.target)).length_squared()).fold(0.0, Lanes::max),
+            );
         }
         Self { list: &mut list[..count], of_points, fabric, groups, step_seconds }
     }
@@ -109,6 +130,30 @@ impl<'a> Hooks<'a> {
 
     pub fn is_hooked(&self, point: usize) -> bool {
         self.of_points[point] != NONE
+    }
+
+    /// A pin may be on its body's surface, or inside. The points beside it are then let in as far, or they would fight it for ever.
+    pub fn let_in(&self, rows: &[Row], work: &mut [Work]) {
+        let (groups, spacing) = (self.fabric.summary.groups as usize, self.fabric.summary.spacing);
+        for (work, tethers) in work.iter_mut().zip(self.fabric.tethers.chunks_exact(groups.max(1))) {
+            for (lane, tether) in
+                set_lanes(work.moving).flat_map(|lane| tethers.iter().map(move |tether| (lane, tether)))
+            {
+                let Some(hook) = self.list.get(self.of_points[tether.anchors[lane] as usize] as usize) else {
+                    continue;
+                };
+                for plane in
+                    work.list[..work.planes as usize].iter_mut().filter(|it| it.proxy.0[lane] == hook.carrier as f32)
+                {
+                    let height =
+                        Vec3::from(Vec3s::<f32>::get(&plane.normal, lane)).dot(point_of(&rows[hook.point as usize]));
+                    let depth = plane.offset.0[lane] + plane.margin.0[lane] - height;
+                    if depth > 0.0 && tether.length.0[lane] < depth + BESIDE_SPACINGS * spacing {
+                        plane.offset.0[lane] -= depth;
+                    }
+                }
+            }
+        }
     }
 
     /// To the end of the sub-step after which `left` of the tick's `steps` remain.

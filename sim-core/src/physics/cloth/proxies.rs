@@ -3,14 +3,14 @@
 //! A push is a mass times a shift, and the unit of mass is one point's.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3, Vec3};
+use glam::{DMat3, Mat3, Vec3};
 
 use super::store::{Load, MOST_LOADS, Record};
 use crate::Capacities;
 use crate::lanes::{Lanes, Quats, Vec3s};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
-use crate::physics::bodies::{BORNE, Bodies, BodyKind};
+use crate::physics::bodies::{BORNE, Bodies, BodyKind, traits};
 use crate::physics::constants::{
     FALL_SHARE, MAX_METRES_PER_SECOND, MAX_RADIANS_PER_SECOND, SPECULATIVE_METRES, STANDARD_GRAVITY,
 };
@@ -27,8 +27,8 @@ const MOST_GAIN_PER_SECOND: f32 = 50.0;
 /// What is warm started grows by no more than this factor in a tick, and this many weights, so that an impact is not.
 const WARM_GROWTH: f32 = 1.3;
 const WARM_WEIGHTS: f32 = 1.5;
-/// In m/s², whatever the force.
-const MOST_WARM_GAIN_PER_SECOND: f32 = 200.0;
+/// In m/s² and rad/s², whatever the load.
+const MOST_WARM_GAINS: [f32; 2] = [200.0, 100.0];
 
 /// A shift and a turn, or their rates, or a force and a torque.
 type Twist = [Vec3; 2];
@@ -45,6 +45,9 @@ pub struct Proxy {
     /// Both are zero unless the cloth can push it.
     inverse_mass: Vec3,
     inverse_inertia: Mat3,
+    /// The share of a force and of a torque that reaches the body, and not what it was [lent](Proxy::lend).
+    own_force: f32,
+    own_torque: Mat3,
     /// From where the tick left it: now, and when the planes were found.
     offset: Twist,
     offset_at_search: Twist,
@@ -77,11 +80,11 @@ pub const fn scratch_bytes(capacities: &Capacities) -> u64 {
 pub fn warm_start(cloth: &mut Record, bodies: &mut Bodies<'_>) {
     for Load { body, wrench: [force, torque], spin } in &mut cloth.loads {
         if let Some(row) = bodies.find(*body).ok().filter(|&row| row < bodies.awake() && bodies.is_dynamic(row)) {
-            // The solver would cap a light body's speed, and then more would be taken back than was given.
+            // Only the body's other constraints need the torque, which must not turn it far. Nor may the solver cap its speed.
+            let is_free = bodies.colours[row] == 0 && !bodies.is(row, traits::LINKED);
             let (gain, turn) = bodies.response(row, *force, *torque);
-            let share =
-                MOST_WARM_GAIN_PER_SECOND / Lanes::max(gain.length() + 0.1 * turn.length(), MOST_WARM_GAIN_PER_SECOND);
-            (*force, *torque) = (*force * share, *torque * share);
+            *force *= MOST_WARM_GAINS[0] / Lanes::max(gain.length(), MOST_WARM_GAINS[0]);
+            *torque *= if is_free { 0.0 } else { MOST_WARM_GAINS[1] / Lanes::max(turn.length(), MOST_WARM_GAINS[1]) };
             bodies.add_force(row, *force, *torque);
             (*spin, cloth.is_asleep) = (bodies.spin_of(row), 0);
         }
@@ -99,6 +102,17 @@ fn subtract(a: Twist, b: Twist) -> Twist {
 impl Proxy {
     pub fn is_pushable(&self) -> bool {
         self.inverse_mass != Vec3::ZERO || self.inverse_inertia != Mat3::ZERO
+    }
+
+    /// Makes it at least this heavy, and this hard to turn. A speck between taut pins would be spun ever faster.
+    pub fn lend(&mut self, mass: f32, inertia: f32) {
+        let Mat3 { x_axis, y_axis, z_axis } = self.inverse_inertia;
+        let lent = inertia - (x_axis.x + y_axis.y + z_axis.z).recip_above(1e-20);
+        let force = 1.0 / Lanes::max(mass * self.inverse_mass.max_element(), 1.0);
+        let torque = (DMat3::IDENTITY + self.inverse_inertia.as_dmat3() * f64::from(Lanes::max(lent, 0.0))).inverse();
+        (self.inverse_mass, self.own_force) = (self.inverse_mass * force, self.own_force * force);
+        (self.inverse_inertia, self.own_torque) =
+            ((torque * self.inverse_inertia.as_dmat3()).as_mat3(), torque.as_mat3() * self.own_torque);
     }
 
     pub fn arm_to(&self, point: Vec3) -> Vec3 {
@@ -185,7 +199,13 @@ impl<'a> Proxies<'a> {
         if index < self.count && self.list[index].slot == slot {
             return Some(index);
         }
-        let mut proxy = Proxy { slot, centre: bodies.centre(row, self.cloth.origin), ..Proxy::zeroed() };
+        let mut proxy = Proxy {
+            slot,
+            centre: bodies.centre(row, self.cloth.origin),
+            own_force: 1.0,
+            own_torque: Mat3::IDENTITY,
+            ..Proxy::zeroed()
+        };
         if row < bodies.awake() {
             let (spin, seconds) = (bodies.spin_of(row), self.step_seconds * self.steps);
             let earlier = self.cloth.loads.iter().find(|it| it.body == bodies.id(row)).map_or(spin, |it| it.spin);
@@ -266,7 +286,8 @@ impl<'a> Proxies<'a> {
                 let velocity = (bodies.velocity_of(row) + velocity).clamp_length_max(MAX_METRES_PER_SECOND);
                 bodies.set_motion(row, velocity, (bodies.spin_of(row) + spin).clamp_length_max(MAX_RADIANS_PER_SECOND));
                 bodies.flags[row] |= BORNE * proxy.is_touched as u8;
-                let wrench = proxy.pushes.map(|it| it * (self.cloth.point_mass / (seconds * tick_seconds)));
+                let wrench = [proxy.pushes[0] * proxy.own_force, proxy.own_torque * proxy.pushes[1]]
+                    .map(|it| it * (self.cloth.point_mass / (seconds * tick_seconds)));
                 let most = WARM_GROWTH * before.map_or(0.0, |it| it.wrench[0].length())
                     + WARM_WEIGHTS * STANDARD_GRAVITY * bodies.mass(row);
                 let share = most / Lanes::max(wrench[0].length(), most);

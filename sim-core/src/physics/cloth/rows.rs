@@ -185,19 +185,24 @@ pub fn integrate<L: Lanes>(rows: &mut [Row], work: &mut [Work]) {
     }
 }
 
-/// Takes away the share `stiffness` of each one's error. Jakobsen's first step of Newton's method stands in for the square root.
+/// Takes away the share `stiffness` of each one's error, and returns the greatest strain.
+/// Jakobsen's first step of Newton's method stands in for the square root.
 #[inline(always)]
-pub fn solve_edges<L: Lanes>(edges: &[Edges], stiffness: f32, rows: &mut [Row]) {
+pub fn solve_edges<L: Lanes>(edges: &[Edges], stiffness: f32, rows: &mut [Row]) -> f32 {
     assert!(!rows.is_empty());
+    let mut worst = L::zero();
     for Edges { ends: [first, second], squared_length } in edges {
         for lane in offsets::<L>() {
             let ((a, of_a), (b, of_b)) = (gather::<L>(rows, first, lane), gather::<L>(rows, second, lane));
             let (now, rest) = ((b - a).length_squared(), squared_length.get::<L>(lane));
-            let pull = (b - a) * ((now - rest) * stiffness / ((now + rest) * (of_a + of_b).max(L::splat(1.0))));
+            let share = (now - rest) / ((now + rest) * (of_a + of_b).max(L::splat(1.0)));
+            let pull = (b - a) * (share * stiffness);
+            worst = worst.max(share * (of_a + of_b));
             scatter(rows, first, lane, (a + pull * of_a).to_row(of_a));
             scatter(rows, second, lane, (b - pull * of_b).to_row(of_b));
         }
     }
+    worst.greatest()
 }
 
 /// To the pins that nothing can move. Each block has `groups`, which pull together, since in turn the last would drag a load along.
@@ -244,7 +249,7 @@ pub fn solve_planes<L: Lanes>(rows: &mut [Row], work: &[Work]) {
 }
 
 #[inline(always)]
-fn within_reach<L: Lanes>(point: Vec3s<L>, work: &Work, lane: usize) -> Vec3s<L> {
+pub fn within_reach<L: Lanes>(point: Vec3s<L>, work: &Work, lane: usize) -> Vec3s<L> {
     let (way, reach) = (point - Vec3s::get(&work.start, lane), work.reach.get::<L>(lane));
     let length = way.length().max(L::splat(1e-20));
     point - way * ((length - reach).max(L::zero()) / length)

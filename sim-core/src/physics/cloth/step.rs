@@ -7,7 +7,7 @@ use super::hooks::{self, Hooks};
 use super::planes::{self, Search};
 use super::proxies::{self, Proxies};
 use super::rows::{self, Air, GUST_SECONDS, Row, Work};
-use super::store::{Parts, Record};
+use super::store::{Parts, PinRecord, Record};
 use super::{Wind, contacts};
 use crate::Capacities;
 use crate::lanes::{BLOCK_LANES, Lanes, Simd, Vec3s, dispatch};
@@ -22,6 +22,9 @@ use crate::position::Origin;
 /// At least this many, whatever the tick rate, so that stiffness does not depend on it.
 const SUB_STEPS_PER_SECOND: f32 = 480.0;
 const MOST_SUB_STEPS: u32 = 64;
+/// The rows against stretch get another pass while the last finds more strain than the first of these, and lose one below the second.
+const STRAINS: [f32; 2] = [0.012, 0.004];
+const MOST_EXTRA_PASSES: u32 = 6;
 /// A point may gain this factor in speed while its planes last, and then go this much further.
 const REACH_SPEEDS: f32 = 2.0;
 const REACH_METRES: f32 = 0.02;
@@ -33,6 +36,8 @@ const TELEPORT_METRES_PER_SECOND: f32 = 150.0;
 const FASTEST_METRES_PER_TICK: f32 = 3.0;
 /// A little less than a body may draw a tether out by, so that the points under it are not pulled into it.
 const GIVE: f32 = hooks::STRETCH - 1.0005;
+/// A cloth that is faster wakes what it touches.
+const WAKING_METRES_PER_SECOND: f32 = 3.0 * STILL_METRES_PER_SECOND;
 /// Its origin follows once its middle is this far off.
 const DRIFT_METRES: f32 = 2.0;
 
@@ -68,8 +73,11 @@ pub fn step(
     scratch: &Arena<'_>,
 ) {
     let (Conditions { wind, pushes, simd }, tick_seconds) = (conditions, physics.parameters.tick_seconds);
-    if cloth.record.is_asleep != 0 && !cloth.is_stirred(fabric, &physics.space) {
-        return;
+    let may_sleep = physics.parameters.may_sleep != 0 && wind.velocity * wind.gusts == Vec3::ZERO;
+    if (cloth.record.is_asleep != 0 || may_sleep && cloth.is_ready_to_sleep(&physics.space))
+        && !cloth.is_stirred(fabric, &physics.space)
+    {
+        return cloth.sleep();
     }
     cloth.follow_teleport(fabric, &physics.space, tick_seconds);
     let steps = (-Lanes::floor(0.01 - SUB_STEPS_PER_SECOND * tick_seconds) as u32).clamp(1, MOST_SUB_STEPS);
@@ -102,49 +110,57 @@ pub fn step(
     let share = between as f32 / steps as f32;
     let (reach, lead) = (REACH_SPEEDS * travel * share + REACH_METRES, lead * share);
     let search = Search { space, cloth: record, spacing: fabric.summary.spacing, reach, lead, simd };
+    let mut extra_passes = record.extra_passes;
     for done in 0..steps {
         if done % between == 0 {
             proxies.note_search();
             search.run(rows, work, proxies);
+            hooks.let_in(rows, work);
             contacts::settle(rows, work);
         }
         proxies.advance();
         dispatch!(simd, rows::integrate(rows, work));
         hooks.advance((steps - done - 1, steps), rows, proxies);
-        sub_step(record, (rows, work), hooks, proxies, simd);
+        extra_passes = sub_step((record, extra_passes), (rows, work), hooks, proxies, simd);
     }
 
     let (has_pushed, loads) = (proxies.has_pushed(), proxies.correct(physics));
     if has_pushed {
         let (space, spacing) = (&physics.space, fabric.summary.spacing);
-        Search { space, cloth: cloth.record, spacing, reach: REACH_METRES, lead: 0.0, simd }.run(rows, work, proxies);
+        Search { space, cloth: cloth.record, spacing, reach, lead: 0.0, simd }.run(rows, work, proxies);
+        hooks.let_in(rows, work);
         contacts::settle(rows, work);
     }
     cloth.record.speed = Lanes::sqrt(dispatch!(simd, rows::end(cloth.blocks, step_seconds, rows, work)));
-    cloth.record.loads = loads;
+    (cloth.record.loads, cloth.record.extra_passes) = (loads, extra_passes);
     cloth.record.give = if loads[0].body != BodyId::default() {
         GIVE
     } else {
         Lanes::max(cloth.record.give - GIVE * tick_seconds, 0.0)
     };
     cloth.finish(tick_seconds);
-    let may_sleep = physics.parameters.may_sleep != 0 && !has_pushed && wind.velocity * wind.gusts == Vec3::ZERO;
-    if cloth.time_stillness(tick_seconds, may_sleep) && pushes {
+    if cloth.record.speed > WAKING_METRES_PER_SECOND && pushes {
         proxies.wake_touched(physics);
     }
 }
 
+/// Returns the extra passes for the next.
 fn sub_step(
-    cloth: &Record,
+    (cloth, extra_passes): (&Record, u32),
     (rows, work): (&mut [Row], &[Work]),
     hooks: &Hooks<'_>,
     proxies: &mut Proxies<'_>,
     simd: Simd,
-) {
-    // Stretch goes last, and twice.
-    for kind in [0, 1, 2, 2].into_iter().filter(|&kind| cloth.stiffness[kind] > 0.0) {
-        dispatch!(simd, rows::solve_edges(hooks.fabric.edges[kind], cloth.stiffness[kind], rows));
+) -> u32 {
+    let ([bending, shear, stretch], edges) = (cloth.stiffness, hooks.fabric.edges);
+    for (edges, stiffness) in [(edges[0], bending), (edges[1], shear)].into_iter().filter(|it| it.1 > 0.0) {
+        dispatch!(simd, rows::solve_edges(edges, stiffness, rows));
     }
+    let strain = (0..=extra_passes).fold(0.0, |_, _| dispatch!(simd, rows::solve_edges(edges[2], stretch, rows)));
+    let extra_passes = match strain {
+        _ if strain > STRAINS[0] && stretch == 1.0 => MOST_EXTRA_PASSES.min(extra_passes + 1),
+        _ => extra_passes.saturating_sub((strain < STRAINS[1]).into()),
+    };
     if hooks.has_pushable() {
         hooks.solve(1.0 + cloth.give, rows, proxies);
     }
@@ -153,6 +169,7 @@ fn sub_step(
     }
     dispatch!(simd, rows::solve_planes(rows, work));
     contacts::solve(rows, work, hooks, proxies);
+    extra_passes
 }
 
 impl Parts<'_> {
@@ -170,9 +187,18 @@ impl Parts<'_> {
         let has_lost_pin =
             self.pins.iter().any(|pin| pin.is_held != 0 && pin.target(&space.bodies, self.record.origin).is_none());
         has_lost_pin
-            || self.pin_gaps(fabric, space).any(|gap| gap.length_squared() > 1e-8)
+            || self.pins.iter().zip(fabric.pinned).any(|(pin, &point)| self.has_moved(pin, point, space))
             || space
                 .is_stirred(self.record.region().grown(fabric.summary.spacing), &|it| planes::meets(self.record, it))
+    }
+
+    /// A point is sprung to a dynamic body, and so rests a little off its pin.
+    fn has_moved(&self, pin: &PinRecord, point: u32, Space { bodies, .. }: &Space<'_>) -> bool {
+        pin.target(bodies, self.record.origin).is_some_and(|(target, row)| {
+            let is_sprung =
+                row.is_some_and(|row| bodies.is_dynamic(row) && row >= bodies.awake()) && pin.last == pin.place.rounded;
+            !is_sprung && target.distance_squared(self.point(point)) > 1e-8
+        })
     }
 
     fn follow_teleport(&mut self, fabric: &Fabric<'_>, space: &Space<'_>, seconds: f32) {
@@ -240,6 +266,13 @@ impl Parts<'_> {
             }))
         });
         self.record.bounds = Aabb { min: least, max: most };
+        self.record.is_asleep = 0;
+        self.record.still_seconds =
+            if self.record.speed > STILL_METRES_PER_SECOND { 0.0 } else { self.record.still_seconds + seconds };
+        self.pins
+            .iter_mut()
+            .filter(|pin| pin.is_held != 0)
+            .for_each(|pin| (pin.has_held, pin.last) = (1, pin.place.rounded));
         self.record.seconds = if self.record.seconds < GUST_SECONDS { self.record.seconds + seconds } else { seconds };
         if self.record.bounds.centre().abs().max_element() > DRIFT_METRES {
             let drift = self.record.bounds.centre().round();
@@ -248,16 +281,17 @@ impl Parts<'_> {
         }
     }
 
-    /// Returns whether it is moving.
-    fn time_stillness(&mut self, seconds: f32, may_sleep: bool) -> bool {
-        let record = &mut *self.record;
-        let is_moving = record.speed > STILL_METRES_PER_SECOND;
-        record.still_seconds = if is_moving { 0.0 } else { record.still_seconds + seconds };
-        record.is_asleep = (may_sleep && record.still_seconds >= 2.0 * STILL_SECONDS).into();
-        if record.is_asleep != 0 {
-            record.speed = 0.0;
+    /// It goes at once with the last of its loads, since a step without them would jolt it.
+    fn is_ready_to_sleep(&self, Space { bodies, .. }: &Space<'_>) -> bool {
+        let mut loads = self.record.loads.iter().filter_map(|it| bodies.find(it.body).ok()).peekable();
+        let seconds = if loads.peek().is_some() { 0.5 * STILL_SECONDS } else { 2.0 * STILL_SECONDS };
+        self.record.still_seconds >= seconds && loads.all(|row| row >= bodies.awake())
+    }
+
+    fn sleep(&mut self) {
+        if core::mem::replace(&mut self.record.is_asleep, 1) == 0 {
+            self.record.speed = 0.0;
             self.blocks.iter_mut().for_each(|block| block.velocity = Default::default());
         }
-        is_moving
     }
 }

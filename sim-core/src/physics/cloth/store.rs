@@ -71,6 +71,8 @@ pub struct Record {
     pub seconds: f32,
     /// The share by which its tethers are let out, while a body draws on them.
     pub give: f32,
+    /// How often the rows against stretch were solved again in each of the last sub-steps.
+    pub extra_passes: u32,
     pub loads: [Load; MOST_LOADS],
 }
 
@@ -84,6 +86,9 @@ pub struct PinRecord {
     /// In the world or in the body's frame, and for a node also in that one's.
     pub place: Position,
     pub in_node: Vec3,
+    /// Whether it has been through a tick, and its place on its body then.
+    pub has_held: u32,
+    pub last: Vec3,
 }
 
 /// The capacity that counts a pool's points, and the world's.
@@ -154,6 +159,7 @@ impl PinRecord {
             node,
             place: Position { rounded: at, remainder: Vec3::ZERO },
             in_node: at,
+            ..Self::zeroed()
         };
         match pin {
             Pin::Loose => Self::zeroed(),

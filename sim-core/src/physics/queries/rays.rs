@@ -165,6 +165,7 @@ fn first_triangle<L: Lanes>(surface: &Surface<'_>, line: &Line, mut reach: f32) 
     while let Some(leaf) = pierced.next::<L>(reach) {
         surface.for_each_in(
             leaf,
+            &Aabb::EVERYWHERE,
             #[inline(always)]
             |triangle| {
                 if let Some(hit @ (distance, _)) = sheared.hit(triangle)

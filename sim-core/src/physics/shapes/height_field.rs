@@ -106,10 +106,24 @@ impl Field<'_> {
         Triangle::new(steps.map(|(x, z)| self.vertex(column + x, row + z)), number, self.triangle_materials)
     }
 
+    /// Whether a triangle's cell is over or under `region`. That costs far less than to make it.
+    #[inline]
+    pub fn is_near(&self, leaf: usize, place: usize, region: &Aabb) -> bool {
+        let [column, row] = self.tiles[leaf].0.map(usize::from);
+        let (column, row) = (column + place / 2 % 2, row + place / 4);
+        (self.along(column, 0) <= region.max.x)
+            & (self.along(column + 1, 0) >= region.min.x)
+            & (self.along(row, 1) <= region.max.z)
+            & (self.along(row + 1, 1) >= region.min.z)
+    }
+
+    #[inline]
+    fn along(&self, index: usize, axis: usize) -> f32 {
+        (index as u32 as f32 - 0.5 * (self.size[axis] - 1) as u32 as f32) * self.spacing[axis]
+    }
+
     fn vertex(&self, column: usize, row: usize) -> Vec3 {
-        let along =
-            |index: usize, axis: usize| (index as f32 - 0.5 * (self.size[axis] - 1) as f32) * self.spacing[axis];
-        Vec3::new(along(column, 0), self.heights[row * self.size[0] + column], along(row, 1))
+        Vec3::new(self.along(column, 0), self.heights[row * self.size[0] + column], self.along(row, 1))
     }
 
     fn bounds_of(&self, tile: &Tile) -> Aabb {

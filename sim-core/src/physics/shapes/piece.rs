@@ -96,7 +96,7 @@ impl Shapes<'_> {
         } else if let Some(surface) = self.surface_of(shape) {
             let region = region();
             self.leaves_in(surface.tree, region, &mut |leaf| {
-                surface.for_each_in(leaf, |triangle| {
+                surface.for_each_in(leaf, &region, |triangle| {
                     if Leaf::bounds(triangle).overlaps(&region) {
                         visit(&Piece::triangle(*triangle, pose));
                     }
@@ -123,7 +123,8 @@ impl Shapes<'_> {
             });
         } else if let Some(surface) = self.surface_of(shape) {
             self.leaves_along(&surface.tree, &beam(), reach, &mut |leaf, reach| {
-                surface.for_each_in(leaf, |triangle| visit(&Piece::triangle(*triangle, pose), reach));
+                surface
+                    .for_each_in(leaf, &Aabb::EVERYWHERE, |triangle| visit(&Piece::triangle(*triangle, pose), reach));
             });
         } else {
             visit(&self.piece(shape, pose), reach);

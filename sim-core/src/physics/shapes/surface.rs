@@ -75,13 +75,13 @@ impl<'a> Surface<'a> {
 
     /// Calls `visit` with the triangles of one leaf of the tree.
     #[inline(always)]
-    pub fn for_each_in(&self, leaf: usize, mut visit: impl FnMut(&Triangle)) {
+    pub fn for_each_in(&self, leaf: usize, region: &Aabb, mut visit: impl FnMut(&Triangle)) {
         let mut made;
         for place in 0..if matches!(self.source, Source::Mesh(_)) { 1 } else { TILE_TRIANGLES } {
             visit(match &self.source {
                 Source::Mesh(triangles) => &triangles[leaf],
                 Source::Field(field) => {
-                    made = field.triangle(leaf, place);
+                    made = field.is_near(leaf, place, region).then(|| field.triangle(leaf, place)).flatten();
                     let Some(triangle) = &made else { continue };
                     triangle
                 }

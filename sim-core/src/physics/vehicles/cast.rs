@@ -10,7 +10,7 @@ use crate::physics::bodies::traits;
 use crate::physics::colliders::{ColliderView, Key};
 use crate::physics::constants::{SEAM_METRES, SOLVER_LEAD_TICKS};
 use crate::physics::geometry::{Aabb, Pose};
-use crate::physics::shapes::{Convex, Geometry, PackedShape, Piece, Shape, Triangle};
+use crate::physics::shapes::{Convex, Geometry, PackedShape, Piece, Shape, ShapeKind, Triangle};
 use crate::physics::space::Space;
 use crate::position::Origin;
 
@@ -41,6 +41,7 @@ pub struct Touch {
     pub is_edge: bool,
 }
 
+#[derive(Clone, Copy)]
 pub struct Cast {
     pub tyre: Tyre,
     region: Aabb,
@@ -53,7 +54,7 @@ pub struct Cast {
 }
 
 impl Tyre {
-    #[inline]
+    #[inline(always)]
     fn seen_from(&self, frame: Pose<f32>) -> Self {
         if frame.rotation == Pose::IDENTITY.rotation {
             return Self { centre: self.centre - frame.origin(), ..*self };
@@ -63,14 +64,14 @@ impl Tyre {
     }
 
     /// The point of its middle plane that is nearest to a surface with this normal, from its centre.
-    #[inline]
+    #[inline(always)]
     pub fn rim_toward(&self, normal: Vec3) -> Vec3 {
         let in_plane = Vec3s::<f32>::splat(self.up * normal.dot(self.up) + self.heading * normal.dot(self.heading));
         Vec3::from(in_plane.direction_or(1e-6, Vec3s::zero()).0) * -self.radius
     }
 
     /// How far it drops onto a plane that is ground, and where it touches.
-    #[inline]
+    #[inline(always)]
     fn drop_onto_plane(&self, normal: Vec3, offset: f32) -> (f32, Vec3) {
         let axle = self.heading.cross(self.up);
         let lowest = self.centre + self.rim_toward(normal) - axle * self.half_width.flipped_by(axle.dot(normal));
@@ -78,7 +79,24 @@ impl Tyre {
         (distance, lowest - self.up * distance)
     }
 
-    /// The same onto an edge, with the normal. Seen along the axle, that is a circle and the part of a line within its width.
+    /// The same onto the face of a box that is turned most toward it, with the normal, if that is where it lands.
+    #[inline(always)]
+    fn drop_onto_box(&self, half: Vec3) -> Option<(f32, Vec3)> {
+        let axis = Vec3::AXES[self.up.abs().max_position()];
+        let normal = axis * 1.0.flipped_by(axis.dot(self.up));
+        let (distance, point) = self.drop_onto_plane(normal, axis.dot(half));
+        (point.abs().cmple(half + axis).all() && distance >= -DEEPEST_RADII * self.radius).then_some((distance, normal))
+    }
+
+    /// Whether all of it is outside an edge of a triangle, whose `winding` is -1 if it is clockwise from above.
+    #[inline(always)]
+    fn is_beside(&self, [from, to]: [Vec3; 2], winding: f32) -> bool {
+        let out = (to - from).cross(self.up) * winding;
+        out.dot(self.centre - from)
+            > out.dot(self.heading).abs() * self.radius + (to - from).dot(self.heading).abs() * self.half_width
+    }
+
+    /// The same as for a plane, onto an edge, with the normal. Seen along the axle, that is a circle and the part of a line within its width.
     fn drop_onto_edge(&self, ends: [Vec3; 2]) -> Option<(f32, Vec3)> {
         let (axle, [from, to]) = (self.heading.cross(self.up), ends.map(|it| it - self.centre));
         let (start, gain) = (from.dot(axle), (to - from).dot(axle));
@@ -158,6 +176,13 @@ impl Cast {
 
     fn meet(&mut self, space: &Space<'_>, other: ColliderView<'_>, pose: Pose<f32>, is_exact: bool) {
         let (tyre, region) = (self.tyre.seen_from(pose), self.region);
+        if other.shape().kind() == ShapeKind::Box
+            && !space.bodies.is(other.row, traits::ONE_WAY)
+            && let Some((distance, normal)) = tyre.drop_onto_box(other.shape().half)
+        {
+            let touch = Touch { key: other.key, distance, normal: pose.turn(normal), material: 0, is_edge: false };
+            return self.offer((distance < self.reach).then_some(touch));
+        }
         space.shapes.pieces_in(other.shape(), Pose::IDENTITY, || pose.bounds_in(region), &mut |piece| {
             let touch = |distance: f32, normal: Vec3, is_edge: bool| {
                 let touch =
@@ -216,6 +241,9 @@ impl Cast {
         let edges = [[a, b], [b, c], [c, a]];
         if edges.iter().all(|&[from, to]| (to - from).cross(point - from).dot(triangle.normal()) >= 0.0) {
             return Verdict::Hit { distance, normal, is_edge: false };
+        }
+        if edges.iter().any(|&ends| tyre.is_beside(ends, normal.dot(triangle.normal()).signum())) {
+            return Verdict::Miss;
         }
         match edges.into_iter().filter_map(|ends| tyre.drop_onto_edge(ends)).min_by(|a, b| a.0.total_cmp(&b.0)) {
             // Part of the tyre's width is on the face.

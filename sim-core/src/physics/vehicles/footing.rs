@@ -13,10 +13,13 @@ use crate::lanes::{Lanes, Vec3s, with_lanes};
 use crate::memory::layout::bytes_of;
 use crate::memory::{Arena, NONE};
 use crate::physics::bodies::{Bodies, BodyId};
-use crate::physics::constants::{MAX_METRES_PER_SECOND, SEAM_METRES, SOLVER_LEAD_TICKS, STANDARD_GRAVITY};
+use crate::physics::constants::{
+    MAX_METRES_PER_SECOND, SEAM_METRES, SOLVER_LEAD_TICKS, SPECULATIVE_METRES, STANDARD_GRAVITY,
+};
 use crate::physics::contacts::Contacts;
 use crate::physics::geometry::Pose;
 use crate::physics::parameters::Parameters;
+use crate::physics::queries::{Ray, first_static_hit};
 use crate::physics::space::Space;
 use crate::physics::waking::wake;
 use crate::position::Origin;
@@ -26,6 +29,10 @@ use crate::threads::team::ThreadTeam;
 const VEHICLES_PER_CHUNK: usize = 16;
 /// Wheels that share one search of the trees.
 const CASTS_TOGETHER: usize = 4;
+/// A tyre gives by this share of its radius over an edge, once its travel is used up. A rigid one would throw its vehicle over.
+const EDGE_GIVE_RADII: f32 = 0.5;
+/// What lies on the level, and is this many times lighter than the vehicle, is as good as part of it under a wheel.
+const FLATTENING_MASS_RATIO: f32 = 100.0;
 /// The share of a body's mass that its wheels' inertia comes to, by default.
 const RIM_MASS_SHARE: f32 = 0.02;
 /// A full brake asks this many times the grip, and the handbrake this many.
@@ -297,8 +304,8 @@ impl<'a> Rig<'a> {
         }
         let (power, mut count, mut unpaid_joules) = (self.power(record, wheels), wheels.len(), 0.0);
         for (first, wheels) in (0..).step_by(CASTS_TOGETHER).zip(wheels.chunks_mut(CASTS_TOGETHER)) {
-            let mut casts: [Cast; CASTS_TOGETHER] =
-                core::array::from_fn(|at| self.cast(record, &wheels[at.min(wheels.len() - 1)]));
+            let mut casts = [self.cast(record, &wheels[0]); CASTS_TOGETHER];
+            casts.iter_mut().zip(&*wheels).skip(1).for_each(|(cast, wheel)| *cast = self.cast(record, wheel));
             Cast::run_all(&mut casts[..wheels.len()], self.space, self.row, self.origin);
             for (place, (wheel, cast)) in (first..).zip(wheels.iter_mut().zip(&casts)) {
                 let foreseen = wheel.compression;
@@ -399,7 +406,8 @@ impl<'a> Rig<'a> {
             wheel.compression = risen.clamp(-droop, wheel.travel);
             let forward = Vec3s::splat(normal.cross(tyre.heading.cross(self.up)));
             footing.forward = forward.direction_or(1e-6, Vec3s::splat(tyre.heading)).0.to_array();
-            (footing.pressed, footing.gap) = ((risen + droop) * cosine, touch.distance * cosine);
+            let give = if touch.is_edge { EDGE_GIVE_RADII * wheel.radius } else { 0.0 };
+            (footing.pressed, footing.gap) = ((risen + droop) * cosine, (touch.distance + give) * cosine);
             footing.stiffness = mass * squared_rate / (cosine * cosine);
             footing.damping = 2.0 * record.damping_ratio * mass * Lanes::sqrt(squared_rate) / (cosine * cosine);
             footing.friction = Lanes::sqrt(wheel.grip * wheel.friction);
@@ -426,10 +434,20 @@ impl<'a> Rig<'a> {
             velocity += bodies.velocity_at(row, point, self.origin);
         }
         footing.ground_velocity = velocity.into();
-        match bodies.is_dynamic(row) {
+        match bodies.is_dynamic(row) && !self.is_flattened(row, normal, point) {
             true => Ground { row: bodies.slot[row], arm: point - bodies.centre(row, self.origin) },
             false => Ground { row: NONE, arm: Vec3::ZERO },
         }
+    }
+
+    /// Whether a light body is caught between the wheel and the level. The solver would have them rattle.
+    fn is_flattened(&self, row: usize, normal: Vec3, point: Vec3) -> bool {
+        let (space, own) = (self.space, self.space.own(row));
+        let thickness = 2.0 * (space.bodies.axes(row).unturn(normal).abs().dot(own.shape().half) + own.shape().radius);
+        let ray = Ray::starting(self.origin.position(point), -normal, thickness + SPECULATIVE_METRES);
+        space.bodies.mass(row) * FLATTENING_MASS_RATIO < self.mass
+            && normal.dot(self.up) > 0.9
+            && first_static_hit(space, &ray, &|other| space.may_collide(own, other)).is_some()
     }
 
     /// A bar stiffens each wheel's spring, and is eased by where the other wheel will be half way through the tick.

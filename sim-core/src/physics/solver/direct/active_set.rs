@@ -38,7 +38,8 @@ impl Problem<'_> {
             let stopped = -row.stiffness * (row.residual - f64::from(row.closing));
             (row.weight, row.would) = match row.role.kind() {
                 _ if !row.role.is_bounded() => (row.stiffness, row.trial()),
-                Kind::Motor | Kind::Tangent | Kind::Twist => (0.0, 0.0),
+                Kind::Drive if row.impulse.abs() < 0.999 * row.upper => (row.stiffness, row.trial()),
+                Kind::Motor | Kind::Drive | Kind::Tangent | Kind::Twist => (0.0, 0.0),
                 _ if row.residual < 0.0 || (row.closing == 0.0 && row.impulse > 0.0) => (row.stiffness, stopped),
                 _ => (0.0, 0.0),
             };

@@ -187,9 +187,15 @@ impl<L: Lanes, const FORM: usize> Step<'_, L, FORM> {
             }
             self.changes[pivot] = change;
         });
+        // A drive would answer the give of a long arm's anchor, and make it tremble.
+        let mut firmness = L::splat(self.firmness());
+        if self.form.may_be_driven() && self.block.members.has_drives != 0 {
+            firmness =
+                L::select(self.block.servo.radians_per_second.get::<L>(lane).gt(L::zero()), L::splat(1.0), firmness);
+        }
         for_rows!(FORM, row in 0..locked, {
             let before = self.block.impulses.rigid[row].get::<L>(lane);
-            let impulse = (before + self.changes[row]).within(L::splat(MOST_IMPULSE)) * self.firmness();
+            let impulse = (before + self.changes[row]).within(L::splat(MOST_IMPULSE)) * firmness;
             self.block.impulses.rigid[row].set(lane, impulse);
             self.changes[row] = impulse - before;
         });
