@@ -33,6 +33,8 @@ pub struct Work {
     pub before: [Block; 3],
     /// What the forces add to a sub-step's shift.
     pub fall: [Block; 3],
+    /// The normal, times the root of the share of a shift along it that the air takes away.
+    pub sail: [Block; 3],
     /// Where they were when their planes were found, and how far they may go from there.
     pub start: [Block; 3],
     pub reach: Block,
@@ -120,11 +122,11 @@ pub fn end<L: Lanes>(blocks: &mut [PointBlock], seconds: f32, rows: &[Row], work
 pub struct Air {
     pub wind: Wind,
     pub gravity: Vec3,
-    pub tick_seconds: f32,
+
     pub step_seconds: f32,
 }
 
-/// Gravity, and the air's push. That is implicit over the tick, so it never takes a point past the wind.
+/// Gravity, and the air's push. That is implicit, so it never takes a point past the wind.
 #[inline(always)]
 pub fn find_forces<L: Lanes>(
     cloth: &Record,
@@ -134,23 +136,27 @@ pub fn find_forces<L: Lanes>(
     rows: &[Row],
     work: &mut [Work],
 ) {
-    let drag = cloth.drag * AIR_KILOGRAMS_PER_CUBIC_METRE * fabric.summary.area
-        / (cloth.points as f32 * cloth.point_mass)
-        * air.tick_seconds;
-    let damped = cloth.damping * air.tick_seconds / (1.0 + cloth.damping * air.tick_seconds);
+    let (seconds, area) = (air.step_seconds, fabric.summary.area / cloth.points as f32);
+    let (drag, damped) =
+        (cloth.drag * AIR_KILOGRAMS_PER_CUBIC_METRE * area / cloth.point_mass * seconds, 1.0 - kept(cloth, seconds));
     for ((block, neighbours), work) in blocks.iter().zip(fabric.neighbours).zip(work) {
         for lane in offsets::<L>() {
             let point = Vec3s::<L>::get(&block.position, lane);
             let (a, b) = (gather::<L>(rows, &neighbours[0], lane).0, gather::<L>(rows, &neighbours[1], lane).0);
             let (normal, _) = (a - point).cross(b - point).direction_or(1e-12, Vec3s::zero());
-            let blowing = gust(air.wind, point, cloth.seconds) - Vec3s::get(&block.velocity, lane);
-            let caught = blowing.length() * drag;
-            let gain =
-                blowing * L::splat(damped) + normal * (blowing.dot(normal) * (1.0 - damped) * caught / (caught + 1.0));
-            let acceleration = Vec3s::splat(air.gravity) + gain * L::splat(1.0 / air.tick_seconds);
-            (acceleration * L::splat(air.step_seconds * air.step_seconds)).set(&mut work.fall, lane);
+            let wind = gust(air.wind, point, cloth.seconds);
+            let caught = (wind - Vec3s::get(&block.velocity, lane)).length() * drag;
+            let sail = normal * (caught * (1.0 - damped) / (caught + 1.0)).sqrt();
+            let gain = Vec3s::splat(air.gravity * seconds) + wind * L::splat(damped) + sail * sail.dot(wind);
+            (gain * L::splat(seconds)).set(&mut work.fall, lane);
+            sail.set(&mut work.sail, lane);
         }
     }
+}
+
+/// The share of its speed that a point keeps through a sub-step, in still air and along the cloth.
+pub fn kept(cloth: &Record, seconds: f32) -> f32 {
+    1.0 / (1.0 + cloth.damping * seconds)
 }
 
 /// Waves that run down the wind, in its strength and across it.
@@ -174,11 +180,12 @@ fn wave<L: Lanes>(turns: L) -> L {
 
 /// Each free point goes on as it went in the last sub-step.
 #[inline(always)]
-pub fn integrate<L: Lanes>(rows: &mut [Row], work: &mut [Work]) {
+pub fn integrate<L: Lanes>(kept: f32, rows: &mut [Row], work: &mut [Work]) {
     for (rows, work) in rows.as_chunks_mut().0.iter_mut().zip(work) {
         for lane in offsets::<L>() {
             let (point, weight) = load::<L>(rows, lane);
-            let shift = point - Vec3s::get(&work.before, lane) + Vec3s::get(&work.fall, lane);
+            let (last, sail) = (point - Vec3s::get(&work.before, lane), Vec3s::<L>::get(&work.sail, lane));
+            let shift = last * L::splat(kept) - sail * sail.dot(last) + Vec3s::get(&work.fall, lane);
             point.set(&mut work.before, lane);
             store(rows, lane, point + shift * weight, weight);
         }

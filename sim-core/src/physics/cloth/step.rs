@@ -24,7 +24,10 @@ const SUB_STEPS_PER_SECOND: f32 = 480.0;
 const MOST_SUB_STEPS: u32 = 64;
 /// The rows against stretch get another pass while the last finds more strain than the first of these, and lose one below the second.
 const STRAINS: [f32; 2] = [0.012, 0.004];
-const MOST_EXTRA_PASSES: u32 = 6;
+/// They lose none while the cloth is slower than this, or the changes would keep it trembling.
+const SETTLING_METRES_PER_SECOND: f32 = 1.0;
+/// For a cloth of up to so many points, and for a larger one.
+const MOST_EXTRA_PASSES: (u32, [u32; 2]) = (4096, [6, 3]);
 /// A point may gain this factor in speed while its planes last, and then go this much further.
 const REACH_SPEEDS: f32 = 2.0;
 const REACH_METRES: f32 = 0.02;
@@ -87,7 +90,7 @@ pub fn step(
         (scratch.scratch::<Row>(row_count(fabric.points.len())), scratch.scratch::<Work>(cloth.blocks.len()));
     rows[work.len() * BLOCK_LANES] = [0.0; 4];
     dispatch!(simd, rows::begin(cloth.blocks, fabric.points.len(), step_seconds, rows, work));
-    let air = Air { wind, gravity: physics.parameters.gravity, tick_seconds, step_seconds };
+    let air = Air { wind, gravity: physics.parameters.gravity, step_seconds };
     dispatch!(simd, rows::find_forces(record, fabric, cloth.blocks, air, rows, work));
     let proxies = &mut Proxies::new(record, &space.bodies, pushes, (steps, step_seconds), scratch);
     let groups = if record.stiffness[2] == 1.0 { fabric.summary.groups as usize } else { 0 };
@@ -119,7 +122,7 @@ pub fn step(
             contacts::settle(rows, work);
         }
         proxies.advance();
-        dispatch!(simd, rows::integrate(rows, work));
+        dispatch!(simd, rows::integrate(rows::kept(record, step_seconds), rows, work));
         hooks.advance((steps - done - 1, steps), rows, proxies);
         extra_passes = sub_step((record, extra_passes), (rows, work), hooks, proxies, simd);
     }
@@ -158,8 +161,10 @@ fn sub_step(
     }
     let strain = (0..=extra_passes).fold(0.0, |_, _| dispatch!(simd, rows::solve_edges(edges[2], stretch, rows)));
     let extra_passes = match strain {
-        _ if strain > STRAINS[0] && stretch == 1.0 => MOST_EXTRA_PASSES.min(extra_passes + 1),
-        _ => extra_passes.saturating_sub((strain < STRAINS[1]).into()),
+        _ if strain > STRAINS[0] && stretch == 1.0 => {
+            MOST_EXTRA_PASSES.1[usize::from(cloth.points > MOST_EXTRA_PASSES.0)].min(extra_passes + 1)
+        }
+        _ => extra_passes.saturating_sub((strain < STRAINS[1] && cloth.speed > SETTLING_METRES_PER_SECOND).into()),
     };
     if hooks.has_pushable() {
         hooks.solve(1.0 + cloth.give, rows, proxies);

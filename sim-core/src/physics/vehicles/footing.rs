@@ -309,7 +309,7 @@ impl<'a> Rig<'a> {
             Cast::run_all(&mut casts[..wheels.len()], self.space, self.row, self.origin);
             for (place, (wheel, cast)) in (first..).zip(wheels.iter_mut().zip(&casts)) {
                 let foreseen = wheel.compression;
-                (footings[place], grounds[place]) = self.footing(record, wheel, cast, &power);
+                grounds[place] = self.footing(&mut footings[place], (record, wheel), cast, &power);
                 let (step, footing) = (wheel.compression - foreseen, &footings[place]);
                 if step > SEAM_METRES && step < cast.tyre.shift.length() && grounds[place].row == NONE {
                     unpaid_joules += footing.stiffness * step * Lanes::max(footing.pressed - 0.5 * step, 0.0);
@@ -347,6 +347,7 @@ impl<'a> Rig<'a> {
         record.engine.run(&controls, spins.map(|sum| sum / record.driven_wheels), self.seconds)
     }
 
+    #[inline(always)]
     fn cast(&self, record: &Record, wheel: &WheelRecord) -> Cast {
         let centre = self.pose.point_out(wheel.position) + self.up * wheel.travel;
         let shift = (self.velocity + self.spin.cross(centre - self.centre)) * self.seconds;
@@ -356,7 +357,14 @@ impl<'a> Rig<'a> {
         Cast::new(Tyre { centre, up, heading, radius: wheel.radius, half_width: wheel.half_width, shift }, reach)
     }
 
-    fn footing(&self, record: &Record, wheel: &mut WheelRecord, cast: &Cast, power: &Power) -> (Footing, Ground) {
+    /// In place, since a copy would wait for each store.
+    fn footing(
+        &self,
+        footing: &mut Footing,
+        (record, wheel): (&Record, &mut WheelRecord),
+        cast: &Cast,
+        power: &Power,
+    ) -> Ground {
         let (squared_rate, mass, controls) =
             (record.squared_rate(wheel, self.gravity), self.mass * wheel.share, record.controls());
         let (droop, weight, per_radius) = (self.gravity / squared_rate, mass * STANDARD_GRAVITY, 1.0 / wheel.radius);
@@ -366,7 +374,7 @@ impl<'a> Rig<'a> {
         let fixed_brake =
             if record.brake_torque < 0.0 { 0.05 * weight } else { record.brake_torque * wheel.share * per_radius };
         let least_braking = LEAST_BRAKING_SHARES[usize::from(wheel.flags & wheel_flags::STEERS == 0)];
-        let mut footing = Footing {
+        *footing = Footing {
             gap: f32::MAX,
             share: wheel.share,
             rim_mass: if wheel.inertia > 0.0 { wheel.inertia * per_radius * per_radius } else { mass * RIM_MASS_SHARE },
@@ -395,7 +403,7 @@ impl<'a> Rig<'a> {
             let (normal, risen) = (normal_over_tick(tyre, touch), wheel.travel - touch.distance);
             let cosine = normal.dot(self.up);
             ground = self.touch(
-                &mut footing,
+                footing,
                 touch,
                 normal,
                 tyre.centre - self.up * touch.distance + tyre.rim_toward(touch.normal),
@@ -419,7 +427,7 @@ impl<'a> Rig<'a> {
                 wheel.outcome.forces.map(|force| force * most / Lanes::max(wheel.outcome.forces[0], most + 1e-20));
         }
         footing.handbrake = controls.handbrake * has(wheel_flags::HANDBRAKE) * HANDBRAKE_GRIPS * grip * weight;
-        (footing, ground)
+        ground
     }
 
     /// Places a footing. A dynamic ground is named by its slot.

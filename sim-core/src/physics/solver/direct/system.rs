@@ -191,7 +191,8 @@ impl System<'_> {
             *step = core::mem::replace(&mut body.velocity, body.applied);
             add_scaled(step, &body.velocity, -1.0);
             for (squared, most) in body.squared_speeds(step).into_iter().zip([most_speed, most_spin]) {
-                squared_share = clamp(squared_share, 0.0, most * most / (squared + f64::MIN_POSITIVE));
+                // Rounding can leave the square of a locked body's speed below zero.
+                squared_share = clamp(squared_share, 0.0, most * most / (squared.abs() + f64::MIN_POSITIVE));
             }
         }
         Some(libm::sqrt(squared_share))
