@@ -4,24 +4,29 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::fitting::{self, Fit};
-use super::{RagdollDef, RagdollId, Record};
+use super::{RagdollDef, RagdollId, Ragdolls, Record};
+use crate::animation::Animation;
 use crate::lanes::Quats;
-use crate::physics::{AxisDef, BodyDef, Frame, JointAxis, JointDef, JointFrame, Shape};
-use crate::{Capacities, Capacity, Error, World};
+use crate::memory::Arena;
+use crate::physics::{AxisDef, BodyDef, Frame, JointAxis, JointDef, JointFrame, Physics, Shape};
+use crate::{Capacities, Capacity, Error};
 
-impl World<'_> {
-    /// Adds a ragdoll in its animator's present pose, at full strength. It looks through all of the rig's clips.
-    ///
-    /// Its bones collide with each other, apart from those that meet in a clip. [`Capacities::and_ragdolls`] makes room for it.
-    pub fn add_ragdoll(&mut self, definition: &RagdollDef<'_>) -> Result<RagdollId, Error> {
+impl Ragdolls<'_> {
+    pub(crate) fn add(
+        &mut self,
+        definition: &RagdollDef<'_>,
+        limits: Capacities,
+        physics: &mut Physics<'_>,
+        animation: &Animation<'_>,
+        scratch: &mut Arena<'_>,
+    ) -> Result<RagdollId, Error> {
         definition.validate()?;
-        definition.wearer.map(|wearer| self.physics.body(wearer)).transpose()?;
-        let (limits, count) = (*self.capacities(), definition.bones.len() as u32);
-        let Self { ragdolls, physics, animation, scratch, .. } = self;
-        if ragdolls.ids().count() as u32 == limits.ragdolls {
+        definition.wearer.map(|wearer| physics.body(wearer)).transpose()?;
+        let count = definition.bones.len() as u32;
+        if self.ids().count() as u32 == limits.ragdolls {
             return Err(Error::Full { capacity: Capacity::Ragdolls, limit: limits.ragdolls.into() });
         }
-        if count as usize > ragdolls.bones.room() {
+        if count as usize > self.bones.room() {
             return Err(Error::Full { capacity: Capacity::Bones, limit: limits.bones.into() });
         }
         scratch.rewind();
@@ -52,9 +57,9 @@ impl World<'_> {
         let anchor = physics.create(
             &BodyDef::kinematic(Shape::Empty).at_precise(root.precise_position()).with_rotation(root.rotation),
         )?;
-        let first_bone = ragdolls.bones.len();
+        let first_bone = self.bones.len();
         for (fit, given) in fits.iter_mut().zip(definition.bones) {
-            let (body, earlier) = (physics.create(&body_of(fit))?, &ragdolls.bones[first_bone..]);
+            let (body, earlier) = (physics.create(&body_of(fit))?, &self.bones[first_bone..]);
             let joint = match earlier.get(fit.bone.parent as usize) {
                 Some(parent) => fit.joint(given.range, [parent.body, body]),
                 None => {
@@ -69,7 +74,7 @@ impl World<'_> {
                 .map(|it| it.1.body);
             overlapped.chain(definition.wearer).try_for_each(|other| physics.set_ignored(body, other, true))?;
             (fit.bone.body, fit.bone.joint) = (body, physics.add_joint(&joint)?);
-            ragdolls.bones.push(fit.bone);
+            self.bones.push(fit.bone);
         }
         let record = Record {
             animator: definition.animator,
@@ -82,22 +87,19 @@ impl World<'_> {
             is_adrift: 1,
             ..Record::zeroed()
         };
-        ragdolls.list.insert(record, Capacity::Ragdolls).map(RagdollId)
+        self.list.insert(record, Capacity::Ragdolls).map(RagdollId)
     }
 
-    /// Removes a ragdoll, with its bodies and joints. Its animator stays.
-    pub fn remove_ragdoll(&mut self, ragdoll: RagdollId) -> Result<(), Error> {
-        let Self { ragdolls, physics, .. } = self;
-        let record = ragdolls.list.remove(ragdoll.0, "ragdoll")?;
+    pub(crate) fn remove(&mut self, ragdoll: RagdollId, physics: &mut Physics<'_>) -> Result<(), Error> {
+        let record = self.list.remove(ragdoll.0, "ragdoll")?;
         // The game may have removed some already.
-        ragdolls.bones[record.range()]
+        self.bones[record.range()]
             .iter()
             .map(|bone| bone.body)
             .chain([record.anchor])
             .for_each(|body| _ = physics.remove(body));
-        ragdolls.bones.remove_run(record.first_bone as usize, record.bones as usize);
-        ragdolls
-            .list
+        self.bones.remove_run(record.first_bone as usize, record.bones as usize);
+        self.list
             .iter_mut()
             .filter(|it| it.first_bone > record.first_bone)
             .for_each(|later| later.first_bone -= record.bones);

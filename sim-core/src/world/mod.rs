@@ -7,6 +7,8 @@ pub(crate) mod heap_region;
 mod layout;
 #[cfg(feature = "std")]
 mod owned;
+#[cfg(feature = "ragdolls")]
+mod ragdolls;
 mod subsystems;
 #[cfg(feature = "tilemaps")]
 mod tiles;

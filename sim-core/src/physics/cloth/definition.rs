@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Quat, Vec3};
 
+use super::block::PointBlock;
 use super::fabric::Fabric;
-use super::store::PointBlock;
 use crate::lanes::{BLOCK_LANES, Vec3s};
 use crate::memory::heap::ContentId;
 use crate::memory::slots::{Handle, id};

@@ -3,6 +3,7 @@
 //! It is stepped after the bodies, along the paths that they took, and then corrects them. Its force on each is warm started into
 //! the next tick's solver, so at rest the two agree.
 
+mod block;
 mod contacts;
 mod definition;
 mod distance;

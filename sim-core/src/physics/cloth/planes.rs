@@ -3,9 +3,9 @@
 //! A point gets the plane of its nearest piece, then that of the nearest which is not wholly behind the first, and so on. So the
 //! seams of a floor are not felt. It may not move as far as any piece that is left, and so it passes through nothing.
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::block::{FAR_METRES, PLANES, Plane, STATIC};
 use super::distance;
 use super::proxies::Proxies;
 use super::rows::{Row, Work, load};
@@ -18,39 +18,8 @@ use crate::physics::geometry::{Aabb, Pose};
 use crate::physics::shapes::{Convex, Geometry, Piece};
 use crate::physics::space::Space;
 
-pub const PLANES: usize = 3;
-/// In place of a proxy.
-pub const STATIC: f32 = -1.0;
 /// A rod or a pellet is thickened to this share of the points' spacing, or it would slip between them.
 const LEAST_RADIUS_SPACINGS: f32 = 0.8;
-const FAR_METRES: f32 = 1e9;
-
-/// One for each of sixteen points. A lane with none has no normal, and is far away.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Plane {
-    pub normal: [Block; 3],
-    /// Of the surface, along the normal.
-    pub offset: Block,
-    /// How far from that the point is kept.
-    pub margin: Block,
-    pub friction: Block,
-    /// Its index, or [`STATIC`].
-    pub proxy: Block,
-}
-
-impl Plane {
-    const NONE: Self = {
-        let zero = Block([0.0; BLOCK_LANES]);
-        Self {
-            normal: [zero; 3],
-            offset: Block([-FAR_METRES; _]),
-            margin: zero,
-            friction: zero,
-            proxy: Block([STATIC; _]),
-        }
-    };
-}
 
 pub struct Search<'a> {
     pub space: &'a Space<'a>,

@@ -8,9 +8,9 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::Wind;
+use super::block::{PLANES, Plane, PointBlock};
 use super::fabric::{Edges, Fabric, Tethers};
-use super::planes::{PLANES, Plane};
-use super::store::{PointBlock, Record};
+use super::store::Record;
 use crate::lanes::{BLOCK_LANES, Block, Lanes, Vec3s, offsets};
 use crate::physics::geometry::Aabb;
 

@@ -5,9 +5,10 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use super::block::PointBlock;
 use super::definition::{ClothDef, Pin};
 use super::fabric::Fabric;
-use crate::lanes::{BLOCK_LANES, Block, Quats, Vec3s};
+use crate::lanes::{BLOCK_LANES, Quats, Vec3s};
 use crate::memory::NONE;
 use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::Handle;
@@ -22,14 +23,6 @@ use crate::{Capacities, Capacity, Error};
 const KILOGRAMS_PER_SQUARE_METRE: f32 = 0.3;
 /// A cloth's force on this many bodies is warm started. Any more are held as well, but are slower to settle.
 pub const MOST_LOADS: usize = 16;
-
-/// Sixteen points, from their cloth's origin. Lanes past the last point repeat it.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct PointBlock {
-    pub position: [Block; 3],
-    pub velocity: [Block; 3],
-}
 
 /// The force and the torque that a cloth last put on a body.
 #[derive(Clone, Copy, Pod, Zeroable)]
