@@ -13,6 +13,7 @@ fn it_uses_every_capacity_and_a_change_of_its_bits_raises_the_simulation_revisio
         (7, 0x2321_980b_e540_a81f),
         (8, 0x4199_11c4_dec7_5352),
         (9, 0x0a11_d1ca_a4f9_d055),
+        (10, 0xceea_95ff_8da1_5598),
     ];
     let mut memory = vec![Block::default(); medley::MEMORY_BYTES.div_ceil(64)];
     let world = medley::play(bytemuck::cast_slice_mut(&mut memory), Simd::widest(), &Serial).unwrap();

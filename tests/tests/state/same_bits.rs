@@ -34,6 +34,7 @@ fn a_change_of_bits_raises_the_simulation_revision() {
         (7, 0x9b7e_6d24_c302_f89a),
         (8, 0x5eec_a610_147b_444a),
         (9, 0xee9a_1160_7e52_fd7d),
+        (10, 0x667c_af57_63f0_74f2),
     ];
     let hash = reference()[TICKS as usize - 1].1;
     assert_eq!(PINNED.last(), Some(&(SIMULATION_REVISION, hash)), "raise SIMULATION_REVISION and pin {hash:#018x}");
