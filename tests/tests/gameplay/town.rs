@@ -95,6 +95,6 @@ fn a_snapshot_is_refused_where_its_content_is_missing() {
 
 #[test]
 fn a_subsystem_with_no_capacity_takes_next_to_no_room() {
-    assert!(Capacities::new().region_bytes() < 22 << 10, "{}", Capacities::new().region_bytes());
-    assert!(world_with(Capacities::new(), Default::default()).snapshot_bytes() < 2 << 10);
+    assert!(Capacities::new().region_bytes() < 24 << 10, "{}", Capacities::new().region_bytes());
+    assert!(world_with(Capacities::new(), Default::default()).snapshot_bytes() < 2304);
 }

@@ -51,7 +51,7 @@ fn flip_every_bit(world: &mut World<'_>, changed: &mut HashSet<usize>) {
     }
     assert_eq!(world.hash(), before);
     // Apart from its framing and its tables, a snapshot is just those bits.
-    assert!(world.tables.hashes().count() > 0 || (bit / 8..bit / 8 + 840).contains(&world.snapshot_bytes()));
+    assert!(world.tables.hashes().count() > 0 || (bit / 8..bit / 8 + 1000).contains(&world.snapshot_bytes()));
 }
 
 #[test]

@@ -84,8 +84,10 @@ impl<'a, 'r> Editor<'a, 'r> {
         }
         self.space.colliders.sensors.set_member(key, is_sensor);
         *self.space.colliders.has_new_sensors |= u32::from(is_sensor);
-        if is_solid_static && self.has_ticked {
+        if is_solid_static {
             self.space.disturbances.add(bounds);
+        }
+        if is_solid_static && self.has_ticked {
             waking::wake_within(self.space, self.contacts, bounds);
             self.space.search_afresh_within(bounds);
         }
