@@ -1,13 +1,16 @@
 use std::collections::HashSet;
 
+use sim_core::animation::{NodeDef, RigDef};
 use sim_core::audio::Cue;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
 use sim_core::particles::{Pool, Spray};
 use sim_core::physics::{
-    AxisDef, BodyDef, CharacterDef, ColliderDef, JointAxis, JointDef, JointFrame, Shape, ShapeBytes,
+    AxisDef, BodyDef, CharacterDef, ClothDef, ColliderDef, FabricDef, JointAxis, JointDef, JointFrame, Shape,
+    ShapeBytes, VehicleDef, WaterDef, Wave, WheelDef,
 };
+use sim_core::ragdolls::{BoneDef, RagdollDef};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, OwnedWorld, Settings, World, internals};
 use tests::*;
@@ -54,6 +57,27 @@ fn flip_every_bit(world: &mut World<'_>, changed: &mut HashSet<usize>) {
     assert!(world.tables.hashes().count() > 0 || (bit / 8..bit / 8 + 1000).contains(&world.snapshot_bytes()));
 }
 
+/// A car, water, a cloth, a ragdoll and particles, where positions have remainders.
+fn far_harbour() -> OwnedWorld {
+    let (far, sheet) = (Vec3::X * 1e6, FabricDef::grid([Vec3::ZERO, Vec3::X, Vec3::Z], [2, 2]).with_pinned(&[0]));
+    let room = Capacities::for_bodies(1).with_vehicles(1).with_wheels(1).with_waters(1).with_waves(1).with_particles(1);
+    let room = room.and_cloth(&sheet).and_ragdolls(1, 2).with_rigs(1).with_rig_bytes(4096).with_animators(1);
+    let mut world = world_with(room, Settings::default());
+    let car = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)).at(far)).unwrap();
+    world.physics.add_vehicle(car, &VehicleDef::new(&[WheelDef::new(Vec3::NEG_Y, 0.3)])).unwrap();
+    world.physics.add_water(&WaterDef::new(Vec3::ONE, 1000.0).at(far)).unwrap();
+    world.physics.set_wave(car, Some(Wave::new(0.1, Default::default()))).unwrap();
+    let fabric = world.cloths.add_fabric(&sheet).unwrap();
+    world.cloths.create(&ClothDef::new(fabric)).unwrap();
+    let nodes = [NodeDef::new("hips").at(Vec3::Y), NodeDef::new("tail").at(Vec3::X * 0.4).with_parent(0)];
+    let rig = world.animation.add_rig(&RigDef::new(&nodes, &[])).unwrap();
+    let animator = world.animation.create(rig).unwrap();
+    world.add_ragdoll(&RagdollDef::new(animator, &[0, 1].map(BoneDef::new))).unwrap();
+    world.particles.burst(&Spray::default().at(far), 1).unwrap();
+    run(&mut world, 1);
+    world
+}
+
 #[test]
 fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     let ((mut world, game), mut changed) = (Churn::load(Churn::CAPACITIES, 3), HashSet::new());
@@ -98,6 +122,7 @@ fn flipping_any_one_bit_of_live_state_changes_the_hash() {
     let (mut world, town) = benches::poses::with_figure(|figure| Town::load(TownSize::TINY, None, figure, 1));
     (0..2).for_each(|_| _ = town.tick(&mut world, &Serial));
     flip_every_bit(&mut world, &mut changed);
+    flip_every_bit(&mut far_harbour(), &mut changed);
     let mut index = 0..;
     world.hash_streams(|name, _| {
         assert!(changed.contains(&index.next().unwrap()) || name.to_string() == "tables", "{name} was never live");
