@@ -27,14 +27,14 @@ pub(crate) struct Position {
 #[repr(transparent)]
 pub(crate) struct Origin(pub Vec3);
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn is_far<L: Lanes>(rounded: Vec3s<L>) -> L::Mask {
     let Vec3s { x, y, z } = rounded.abs();
     x.max(y).max(z).ge(L::splat(NEAR_METRES))
 }
 
 /// The sum, and exactly what it lost in rounding (Knuth's two-sum).
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn two_sum<L: Lanes>(a: Vec3s<L>, b: Vec3s<L>) -> [Vec3s<L>; 2] {
     let sum = a + b;
     let of_b = sum - a;

@@ -8,7 +8,7 @@ use crate::physics::shapes::{Convex, Geometry, Hull, Triangle};
 /// The direction out of it, and the distance along that, which is negative inside.
 type Gap<L> = (Vec3s<L>, L);
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn from_piece<L: Lanes>(geometry: &Geometry<'_>, point: Vec3s<L>) -> Gap<L> {
     let (normal, distance) = match geometry {
         Geometry::Sphere(_) => from_box(Vec3::ZERO, point),
@@ -22,19 +22,19 @@ pub fn from_piece<L: Lanes>(geometry: &Geometry<'_>, point: Vec3s<L>) -> Gap<L> 
     (normal, distance - geometry.radius())
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn further<L: Lanes>(a: Gap<L>, b: Gap<L>) -> Gap<L> {
     (Vec3s::select(b.1.gt(a.1), b.0, a.0), b.1.max(a.1))
 }
 
 /// Outside, along the `way` from its nearest point. Inside, through the nearest `face`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn outside_or<L: Lanes>(way: Vec3s<L>, face: Gap<L>) -> Gap<L> {
     let ((normal, distance), is_outside) = (way.direction_or(1e-6, face.0), face.1.gt(L::zero()));
     (Vec3s::select(is_outside, normal, face.0), L::select(is_outside, distance, face.1))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn from_box<L: Lanes>(half: Vec3, point: Vec3s<L>) -> Gap<L> {
     let out = point.abs() - Vec3s::splat(half);
     let sides =
@@ -45,19 +45,19 @@ fn from_box<L: Lanes>(half: Vec3, point: Vec3s<L>) -> Gap<L> {
     )
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn from_segment<L: Lanes>([from, to]: [Vec3; 2], point: Vec3s<L>) -> Vec3s<L> {
     let (along, way) = (Vec3s::splat(to - from), point - Vec3s::splat(from));
     way - along * (way.dot(along) * from.distance_squared(to).recip_above(1e-20)).max(L::zero()).min(L::splat(1.0))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn shorter<L: Lanes>(a: Vec3s<L>, b: Vec3s<L>) -> Vec3s<L> {
     Vec3s::select(b.length_squared().lt(a.length_squared()), b, a)
 }
 
 /// It is worked out in the plane through the axis.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn from_frustum<L: Lanes>([bottom, top]: [f32; 2], half: f32, point: Vec3s<L>) -> Gap<L> {
     let (outward, radius) = Vec3s::new(point.x, L::zero(), point.z).direction_or(1e-9, Vec3s::splat(Vec3::X));
     let (flat, rims) =
@@ -74,7 +74,7 @@ fn from_frustum<L: Lanes>([bottom, top]: [f32; 2], half: f32, point: Vec3s<L>) -
 }
 
 /// By its faces alone, so near an edge it is a little short.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn from_hull<L: Lanes>(hull: &Hull<'_>, point: Vec3s<L>) -> Gap<L> {
     let mut best = (Vec3s::zero(), L::splat(f32::MIN));
     for face in hull.faces {
@@ -84,7 +84,7 @@ fn from_hull<L: Lanes>(hull: &Hull<'_>, point: Vec3s<L>) -> Gap<L> {
 }
 
 /// A point that lies in it is taken to be above.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn from_triangle<L: Lanes>(triangle: &Triangle, point: Vec3s<L>) -> Gap<L> {
     let ([a, b, c], normal) = (triangle.corners(), triangle.normal());
     let (mut way, mut inside) = (point - Vec3s::splat(a), L::splat(f32::MAX));

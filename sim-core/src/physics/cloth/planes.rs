@@ -127,7 +127,7 @@ fn breadth(geometry: &Geometry<'_>) -> f32 {
     Lanes::max(Lanes::min(x, y), Lanes::min(Lanes::max(x, y), z))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn begin<L: Lanes>(rows: &[Row], work: &mut [Work], reach: f32) {
     for (rows, work) in rows.as_chunks::<BLOCK_LANES>().0.iter().zip(work) {
         let (mut least, mut most) = (Portable::splat(f32::MAX), Portable::splat(f32::MIN));
@@ -145,7 +145,7 @@ fn begin<L: Lanes>(rows: &[Row], work: &mut [Work], reach: f32) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn offer<L: Lanes>(candidate: &Candidate<'_>, slot: usize, rows: &[Row; BLOCK_LANES], work: &mut Work) {
     let Candidate { piece, proxy, margin, .. } = *candidate;
     let (axes, origin) =

@@ -47,7 +47,7 @@ pub struct Work {
     padding: [u32; 8],
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn load<L: Lanes>(rows: &[Row; BLOCK_LANES], lane: usize) -> (Vec3s<L>, L) {
     let rows = &rows[lane..][..L::WIDTH];
     Vec3s::from_row(L::gather(
@@ -56,7 +56,7 @@ pub fn load<L: Lanes>(rows: &[Row; BLOCK_LANES], lane: usize) -> (Vec3s<L>, L) {
     ))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn store<L: Lanes>(rows: &mut [Row; BLOCK_LANES], lane: usize, point: Vec3s<L>, weight: L) {
     let rows = &mut rows[lane..][..L::WIDTH];
     L::scatter(
@@ -67,7 +67,7 @@ pub fn store<L: Lanes>(rows: &mut [Row; BLOCK_LANES], lane: usize, point: Vec3s<
 }
 
 /// `rows` has a power of two, so that no index needs checking.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn gather<L: Lanes>(rows: &[Row], indices: &[u32; BLOCK_LANES], lane: usize) -> (Vec3s<L>, L) {
     let (indices, last) = (&indices[lane..][..L::WIDTH], rows.len() - 1);
     Vec3s::from_row(L::gather(
@@ -76,7 +76,7 @@ fn gather<L: Lanes>(rows: &[Row], indices: &[u32; BLOCK_LANES], lane: usize) -> 
     ))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn scatter<L: Lanes>(rows: &mut [Row], indices: &[u32; BLOCK_LANES], lane: usize, row: [L; 4]) {
     let (indices, last) = (&indices[lane..][..L::WIDTH], rows.len() - 1);
     L::scatter(
@@ -87,7 +87,7 @@ fn scatter<L: Lanes>(rows: &mut [Row], indices: &[u32; BLOCK_LANES], lane: usize
 }
 
 /// Reads a cloth's points, all free, as if they had come to where they are through a sub-step of `seconds`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn begin<L: Lanes>(blocks: &[PointBlock], points: usize, seconds: f32, rows: &mut [Row], work: &mut [Work]) {
     for (first, (block, (rows, work))) in
         (0..).step_by(BLOCK_LANES).zip(blocks.iter().zip(rows.as_chunks_mut().0.iter_mut().zip(work)))
@@ -102,7 +102,7 @@ pub fn begin<L: Lanes>(blocks: &[PointBlock], points: usize, seconds: f32, rows:
 }
 
 /// The reverse. Returns the square of the greatest speed.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn end<L: Lanes>(blocks: &mut [PointBlock], seconds: f32, rows: &[Row], work: &[Work]) -> f32 {
     let mut most = L::zero();
     for (block, (rows, work)) in blocks.iter_mut().zip(rows.as_chunks().0.iter().zip(work)) {
@@ -127,7 +127,7 @@ pub struct Air {
 }
 
 /// Gravity, and the air's push. That is implicit, so it never takes a point past the wind.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn find_forces<L: Lanes>(
     cloth: &Record,
     fabric: &Fabric<'_>,
@@ -160,7 +160,7 @@ pub fn kept(cloth: &Record, seconds: f32) -> f32 {
 }
 
 /// Waves that run down the wind, in its strength and across it.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn gust<L: Lanes>(Wind { velocity, gusts }: Wind, point: Vec3s<L>, seconds: f32) -> Vec3s<L> {
     if gusts == 0.0 {
         return Vec3s::splat(velocity);
@@ -172,14 +172,14 @@ fn gust<L: Lanes>(Wind { velocity, gusts }: Wind, point: Vec3s<L>, seconds: f32)
 }
 
 /// Close to the sine of so many turns.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn wave<L: Lanes>(turns: L) -> L {
     let phase = (turns - turns.floor()) * 2.0 - 1.0;
     phase * (phase.abs() - 1.0) * 4.0
 }
 
 /// Each free point goes on as it went in the last sub-step.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn integrate<L: Lanes>(kept: f32, rows: &mut [Row], work: &mut [Work]) {
     for (rows, work) in rows.as_chunks_mut().0.iter_mut().zip(work) {
         for lane in offsets::<L>() {
@@ -194,7 +194,7 @@ pub fn integrate<L: Lanes>(kept: f32, rows: &mut [Row], work: &mut [Work]) {
 
 /// Takes away the share `stiffness` of each one's error, and returns the greatest strain.
 /// Jakobsen's first step of Newton's method stands in for the square root.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn solve_edges<L: Lanes>(edges: &[Edges], stiffness: f32, rows: &mut [Row]) -> f32 {
     assert!(!rows.is_empty());
     let mut worst = L::zero();
@@ -213,7 +213,7 @@ pub fn solve_edges<L: Lanes>(edges: &[Edges], stiffness: f32, rows: &mut [Row]) 
 }
 
 /// To the pins that nothing can move. Each block has `groups`, which pull together, since in turn the last would drag a load along.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn solve_tethers<L: Lanes>(tethers: &[Tethers], (groups, stretch): (usize, f32), rows: &mut [Row]) {
     assert!(!rows.is_empty());
     for (block, tethers) in tethers.chunks_exact(groups).enumerate() {
@@ -233,7 +233,7 @@ pub fn solve_tethers<L: Lanes>(tethers: &[Tethers], (groups, stretch): (usize, f
 }
 
 /// Keeps each free point within its reach, and off the static planes.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn solve_planes<L: Lanes>(rows: &mut [Row], work: &[Work]) {
     for (rows, work) in rows.as_chunks_mut().0.iter_mut().zip(work) {
         for lane in offsets::<L>() {
@@ -255,21 +255,21 @@ pub fn solve_planes<L: Lanes>(rows: &mut [Row], work: &[Work]) {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn within_reach<L: Lanes>(point: Vec3s<L>, work: &Work, lane: usize) -> Vec3s<L> {
     let (way, reach) = (point - Vec3s::get(&work.start, lane), work.reach.get::<L>(lane));
     let length = way.length().max(L::splat(1e-20));
     point - way * ((length - reach).max(L::zero()) / length)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn static_depth<L: Lanes>(plane: &Plane, lane: usize, point: Vec3s<L>, margin: L) -> L {
     let depth = plane.offset.get::<L>(lane) + margin - Vec3s::get(&plane.normal, lane).dot(point);
     L::select(plane.proxy.get::<L>(lane).lt(L::zero()), depth.max(L::zero()), L::zero())
 }
 
 /// The last word, for a point that other planes have pushed. In a wedge too sharp for this it stays where it was.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn clear_of_statics<L: Lanes>(mut point: Vec3s<L>, work: &Work, lane: usize) -> Vec3s<L> {
     let (planes, mut deepest) = (&work.list[..work.planes as usize], L::zero());
     for plane in planes {

@@ -137,7 +137,7 @@ fn inverse_mass(view: &BodyView<'_>, row: u32) -> Vec3 {
     view.extra(row as usize).movement * view.inverse_mass(row as usize)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn prepare<L: Lanes>(group: &Group, slots: &mut [Slot], all: &Footings<'_>, motions: &Motions<'_>, step: SubStep) {
     // What a lane has where its vehicle has no such wheel.
     let none = Footing { gap: f32::MAX, rim_mass: 1.0, crawl_speed: 1.0, ..Footing::zeroed() };
@@ -154,7 +154,7 @@ fn prepare<L: Lanes>(group: &Group, slots: &mut [Slot], all: &Footings<'_>, moti
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn apply_to_group<L: Lanes>(group: &Group, slots: &mut [Slot], stage: Stage, motions: &mut Motions<'_>) {
     for lane in offsets::<L>().take((group.vehicles as usize).div_ceil(L::WIDTH)) {
         rows::apply::<L, false>(group, slots, lane, stage, motions);

@@ -53,7 +53,7 @@ pub struct Stage {
 }
 
 impl Slot {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn prepare<L: Lanes>(&mut self, group: &Group, lane: usize, motions: &Motions<'_>, seconds: f32) {
         let (rows, footing) = (&group.rows[lane..][..L::WIDTH], &self.footing);
         let basis = Responses::<L>::gather(|lane| &motions.responses[rows[lane] as usize]).basis;
@@ -112,7 +112,7 @@ struct Pair<'a, L, const MOVES_GROUND: bool> {
 }
 
 /// Only a single lane may move its ground.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn apply<L: Lanes, const MOVES_GROUND: bool>(
     group: &Group,
     slots: &mut [Slot],
@@ -168,14 +168,14 @@ pub fn apply<L: Lanes, const MOVES_GROUND: bool>(
         .scatter(|lane, twist| live.get(lane).into_iter().for_each(|&row| motions.velocities[row as usize] = twist));
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn splat<L: Lanes>([linear, angular]: Twist) -> Twists<L> {
     Twists { linear: Vec3s::splat(Vec3::from_slice(&linear)), angular: Vec3s::splat(Vec3::from_slice(&angular)) }
 }
 
 impl<L: Lanes, const MOVES_GROUND: bool> Pair<'_, L, MOVES_GROUND> {
     /// J times a motion of the two bodies, less what the surface does by itself in `seconds`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn along(&self, row: usize, [body, ground]: [Twists<L>; 2], seconds: f32) -> L {
         let (slot, lane) = (&*self.slot, self.lane);
         let linear = body.linear - Vec3s::get(&slot.footing.ground_velocity, lane) * L::splat(seconds);
@@ -186,7 +186,7 @@ impl<L: Lanes, const MOVES_GROUND: bool> Pair<'_, L, MOVES_GROUND> {
         own - self.directions[row].dot(ground.linear) - Vec3s::get(&slot.ground_arms[row], lane).dot(ground.angular)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn push_centres(&mut self, impulse: Vec3s<L>) {
         self.motion[0].linear += impulse * self.inverse_mass;
         if MOVES_GROUND && self.has_ground {
@@ -194,7 +194,7 @@ impl<L: Lanes, const MOVES_GROUND: bool> Pair<'_, L, MOVES_GROUND> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn push(&mut self, row: usize, impulse: L) {
         self.push_centres(self.directions[row] * impulse);
         self.motion[0].angular += Vec3s::get(&self.slot.arms[row], self.lane) * impulse;
@@ -203,14 +203,14 @@ impl<L: Lanes, const MOVES_GROUND: bool> Pair<'_, L, MOVES_GROUND> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn set_impulse(&mut self, row: usize, impulse: L) {
         self.push(row, impulse - self.slot.impulses[row].get::<L>(self.lane));
         self.slot.impulses[row].set(self.lane, impulse);
     }
 
     /// A body turns by as much in a tick as a tyre slips, so the rows follow it, and so do the impulses that are warm started.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn turn_with_body(&mut self, turned: Vec3s<L>) {
         let ([_, forward, left], lane) = (self.directions, self.lane);
         let yaw = Vec3s::get(&self.slot.yaw_arm, lane).dot(turned).within(L::splat(0.25));
@@ -220,7 +220,7 @@ impl<L: Lanes, const MOVES_GROUND: bool> Pair<'_, L, MOVES_GROUND> {
         (self.directions[1], self.directions[2]) = (forward + left * yaw, left - forward * yaw);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn support(&mut self, moved: [Twists<L>; 2], Stage { pass, seconds, elapsed }: Stage) {
         let (footing, lane, sunk) = (&self.slot.footing, self.lane, -self.along(0, moved, elapsed));
         let (pressed, gap) = (footing.pressed.get::<L>(lane) + sunk, footing.gap.get::<L>(lane) - sunk);
@@ -241,7 +241,7 @@ impl<L: Lanes, const MOVES_GROUND: bool> Pair<'_, L, MOVES_GROUND> {
         self.set_impulse(0, of_spring.max(of_stop).max(L::zero()));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn grip(&mut self, total_load: L, bias: L, Stage { pass, seconds, .. }: Stage) {
         let (slot, lane) = (&*self.slot, self.lane);
         let patch = Patch {

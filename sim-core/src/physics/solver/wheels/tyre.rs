@@ -30,7 +30,7 @@ pub struct Patch<L> {
 }
 
 /// What a limited-slip differential would add to a wheel's drive, as a share of that.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn torque_bias<L: Lanes>(footing: &FootingLanes, lane: usize, mean_rim_speed: L, seconds: f32) -> L {
     let (drive, lock) = (footing.drive.get::<L>(lane), footing.limited_slip.get::<L>(lane));
     // No less than a sub-step's drive could change it by, or it would overshoot.
@@ -41,7 +41,7 @@ pub fn torque_bias<L: Lanes>(footing: &FootingLanes, lane: usize, mean_rim_speed
 
 impl<L: Lanes> Patch<L> {
     /// Also returns its slips before, as shares of its speed.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve(self, footing: &FootingLanes, lane: usize, seconds: f32) -> (Self, [L; 2]) {
         let (zero, one) = (L::zero(), L::splat(1.0));
         let (crawl, friction) = (footing.crawl_speed.get::<L>(lane), footing.friction.get::<L>(lane));
@@ -82,7 +82,7 @@ impl<L: Lanes> Patch<L> {
     }
 
     /// The most impulse of the brakes at the rim, and that of the drive. `slip` is in peaks.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn torques(&self, footing: &FootingLanes, lane: usize, seconds: f32, most: L, (speed, slip): (L, L)) -> [L; 2] {
         let (one, crawl, rim_mass) =
             (L::splat(1.0), footing.crawl_speed.get::<L>(lane), footing.rim_mass.get::<L>(lane));
@@ -108,7 +108,7 @@ impl<L: Lanes> Patch<L> {
 }
 
 /// The share of its peak grip that a tyre has left at these slips.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn fading<L: Lanes>(footing: &FootingLanes, lane: usize, slips: [L; 2], peaks: [L; 2]) -> L {
     let ends = [footing.sliding_slips[0].get::<L>(lane), footing.sliding_slips[1].get::<L>(lane)];
     let in_peaks = length([slips[0] * peaks[0].recip_above(0.0), slips[1] * peaks[1].recip_above(0.0)]);
@@ -118,7 +118,7 @@ fn fading<L: Lanes>(footing: &FootingLanes, lane: usize, slips: [L; 2], peaks: [
     fallen * (footing.sliding_grip.get::<L>(lane) - 1.0) + 1.0
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn length<L: Lanes>([x, y]: [L; 2]) -> L {
     (x * x + y * y).sqrt()
 }
