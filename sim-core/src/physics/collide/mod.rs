@@ -123,7 +123,7 @@ impl<L: Lanes> RoundedBox<L> {
     }
 
     /// From the centre to the furthest surface.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn reach(self) -> L {
         self.half.length() + self.radius
     }

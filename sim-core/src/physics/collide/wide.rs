@@ -39,7 +39,7 @@ struct Hulls<L> {
 }
 
 impl<'a, L: Lanes> WidePairs<'a, L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn new(store: &'a Shapes<'a>) -> Self {
         let (shapes, cores) = ([[&PackedShape::EMPTY; BLOCK_LANES]; 2], [RoundedBox::splat([0.0; 4]); 2]);
         Self { store, routine: Routine::BoxBox, shapes, cores, middles: [Vec3s::zero(); 2], hulls: None }
@@ -191,7 +191,7 @@ impl<'a, L: Lanes> WidePairs<'a, L> {
     }
 
     /// Of one side's hulls, for some lanes. Returns those whose faces have too many corners.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pick_faces(
         &mut self,
         side: usize,

@@ -116,7 +116,7 @@ impl<L: Lanes> Manifolds<L> {
     }
 
     /// Moves new anchors from the origin of collider A to those of the two `bodies`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn rebase(&mut self, a: Vec3s<L>, bodies: [Vec3s<L>; 2]) {
         self.offset = bodies[0] - bodies[1];
         for anchor in &mut self.anchor {

@@ -23,7 +23,7 @@ pub const SPENT: f32 = f32::MIN;
 const AXIS_ERROR: f32 = 0.87 / AXIS_STEPS;
 
 /// The slack of a pair whose shapes are at least `separation` apart, the thinner having `thickness`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn granted<L: Lanes>(separation: L, thickness: L, may_tip: bool) -> L {
     let most = L::select(
         separation.lt(L::splat(SPECULATIVE_METRES)),
@@ -40,7 +40,7 @@ pub fn may_tip(colliders: [ColliderView<'_>; 2]) -> bool {
 }
 
 /// What a pair stores of a normal along which it is `separation` apart, in steps.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn stored_axis<L: Lanes>(normal: Vec3s<L>, separation: L) -> Vec3s<L> {
     let Vec3s { x, y, z } =
         normal * L::select(separation.ge(L::splat(SPECULATIVE_METRES)), L::splat(AXIS_STEPS), L::zero());

@@ -18,7 +18,7 @@ use crate::physics::space::Space;
 use crate::position::{Origin, is_far};
 
 /// Fills `manifolds`, `updates` and `threats`, which are whole blocks, for as many of the `due` pairs as they hold.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn collide<L: Lanes>(
     inputs: &Inputs<'_>,
     routine: Routine,
