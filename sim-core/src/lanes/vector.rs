@@ -83,13 +83,13 @@ impl<L: Lanes> Vec3s<L> {
     }
 
     /// The dot product.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn dot(self, other: Self) -> L {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     /// The cross product.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -99,7 +99,7 @@ impl<L: Lanes> Vec3s<L> {
     }
 
     /// The square of the length.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn length_squared(self) -> L {
         self.dot(self)
     }
@@ -150,7 +150,7 @@ impl<L: Lanes> Vec3s<L> {
     }
 
     /// `yes` in the lanes where `mask` holds, and `no` in the others.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self::new(L::select(mask, yes.x, no.x), L::select(mask, yes.y, no.y), L::select(mask, yes.z, no.z))
     }
