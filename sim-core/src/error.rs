@@ -82,10 +82,12 @@ with_sentences! {
         RegionTooLarge { bytes: u64 },
         /// The system would not lend a region of `bytes`.
         OutOfMemory { bytes: usize },
-        /// The buffer has `bytes`, and the snapshot needs `needed`.
+        /// The buffer has `bytes`, and the snapshot or the export needs `needed`.
         BufferTooSmall { bytes: usize, needed: usize },
         /// A snapshot does not fit this world.
         Snapshot(SnapshotFault),
+        /// An export or a delta was refused.
+        Export(ExportFault),
         /// This CPU, or this build, does not have the back end called `name`.
         SimdUnavailable { name: &'static str },
     }
@@ -154,6 +156,35 @@ pub enum SnapshotFault {
     NotKept { ticks: u64 },
 }
 
+/// Why an export or a delta was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum ExportFault {
+    /// The bytes do not start as an export does.
+    NotAnExport,
+    /// There are `bytes` of it, and it has `needed` in all.
+    CutOff { bytes: usize, needed: u64 },
+    /// Its checksum does not match.
+    Damaged,
+    /// It is of another simulation `revision`.
+    OtherRevision { revision: u32 },
+    /// It is a delta, where a whole export is needed.
+    Delta,
+    /// The delta was not made against this base.
+    OtherBase,
+    /// It uses a subsystem whose Cargo `feature` is off in this build.
+    LacksFeature { feature: &'static str },
+    /// It needs `capacity` to be `needed`, and this world has `here`.
+    NoRoom { capacity: Capacity, needed: u32, here: u32 },
+    /// It uses the shape, fabric, rig, tilemap or walk graph in `slot`, as `what` says, where this world has another or none.
+    OtherContent { what: &'static str, slot: u32 },
+    /// Its table number `table`, counted from 0 in the order that they were reserved, has other fields than the one of that name here.
+    OtherTable { table: u32 },
+    /// Its checksum matches, but no world can be in its state, for `reason`.
+    Invalid { reason: &'static str },
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -219,9 +250,10 @@ impl fmt::Display for Error {
             Self::OutOfMemory { bytes } => write!(out, "out of memory for a region of {} bytes", Grouped(bytes as u64)),
             Self::BufferTooSmall { bytes, needed } => {
                 let (bytes, needed) = (Grouped(bytes as u64), Grouped(needed as u64));
-                write!(out, "the buffer is too small: it has {bytes} bytes, and the snapshot needs {needed}")
+                write!(out, "the buffer is too small: it has {bytes} bytes, and the state needs {needed}")
             }
             Self::Snapshot(fault) => fault.fmt(out),
+            Self::Export(fault) => fault.fmt(out),
             Self::SimdUnavailable { name } => {
                 write!(out, "this CPU does not support the {name} back end, or its feature is off")
             }
@@ -258,6 +290,45 @@ impl fmt::Display for SnapshotFault {
     }
 }
 
+impl fmt::Display for ExportFault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NotAnExport => out.write_str("the bytes are not an export of a world"),
+            Self::CutOff { bytes, needed } => {
+                write!(
+                    out,
+                    "the export is cut off: there are {} of its {} bytes",
+                    Grouped(bytes as u64),
+                    Grouped(needed)
+                )
+            }
+            Self::Damaged => out.write_str("the export is damaged: its checksum does not match"),
+            Self::OtherRevision { revision } => {
+                write!(
+                    out,
+                    "the export is of simulation revision {revision}, and only a program of that revision can import it"
+                )
+            }
+            Self::Delta => out.write_str("this is a delta, not a whole export: give it to import_delta, with its base"),
+            Self::OtherBase => out.write_str("the delta was not made against this base: ask for a whole export"),
+            Self::LacksFeature { feature } => {
+                write!(out, "the export needs sim-core's feature `{feature}`, which is off")
+            }
+            Self::NoRoom { capacity, needed, here } => {
+                let (needed, here) = (Grouped(needed.into()), Grouped(here.into()));
+                write!(out, "no room for the export: raise Capacities::{capacity} to {needed} (now {here})")
+            }
+            Self::OtherContent { what, slot } => {
+                write!(out, "the export has other content: {what} {slot} is missing or different here")
+            }
+            Self::OtherTable { table } => {
+                write!(out, "the export's table {table} has other fields than the table of that name here")
+            }
+            Self::Invalid { reason } => write!(out, "the export is not valid: {reason}"),
+        }
+    }
+}
+
 impl fmt::Debug for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, out)
@@ -269,6 +340,12 @@ impl core::error::Error for Error {}
 impl From<SnapshotFault> for Error {
     fn from(fault: SnapshotFault) -> Self {
         Self::Snapshot(fault)
+    }
+}
+
+impl From<ExportFault> for Error {
+    fn from(fault: ExportFault) -> Self {
+        Self::Export(fault)
     }
 }
 

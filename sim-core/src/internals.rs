@@ -39,6 +39,22 @@ pub fn flip_live_bit(world: &mut World<'_>, bit: usize) -> bool {
     bytes_to_skip.is_none()
 }
 
+/// Hands `change` the live bytes of one stream or column of the engine's, chosen by `pick`, and the size of its elements.
+pub fn alter_stream(world: &mut World<'_>, pick: u32, change: &mut dyn FnMut(&mut [u8], usize)) {
+    let mut count = 0_u32;
+    world.visit(crate::StreamName::ROOT, &mut |it| count += if it.is_blank() { 0 } else { it.extent.columns as u32 });
+    let mut left = Some(pick % count);
+    world.visit_mut(&mut |stream| {
+        let len = stream.len.map_or(stream.bytes.iter().any(|&byte| byte != 0).into(), |len| *len);
+        for column in stream.extent.live(len).filter(|_| len > 0) {
+            if left == Some(0) {
+                change(&mut stream.bytes[column], stream.extent.element_bytes);
+            }
+            left = left.and_then(|it| it.checked_sub(1));
+        }
+    });
+}
+
 /// Hands `rewrite` the length and the words of the stream with this name.
 #[cfg(feature = "std")]
 pub fn rewrite_stream(world: &mut World<'_>, name: &str, mut rewrite: impl FnMut(&mut u32, &mut [u32])) {
@@ -63,6 +79,7 @@ pub fn integrate_particles(world: &mut World<'_>) {
 pub fn solve(world: &mut World<'_>) {
     let simd = world.simd();
     physics::solve_alone(&mut world.physics, &mut world.scratch, &ThreadTeam::alone(simd));
+    world.scratch.rewind();
 }
 
 /// Finds contacts without solving them, and calls `each` with every point's normal and separation. The normal points
@@ -70,11 +87,19 @@ pub fn solve(world: &mut World<'_>) {
 pub fn find_contacts(world: &mut World<'_>, from: physics::BodyId, each: &mut dyn FnMut(Vec3, f32)) {
     let simd = world.simd();
     physics::find_contacts_alone(&mut world.physics, &mut world.scratch, &ThreadTeam::alone(simd), from, each);
+    world.scratch.rewind();
 }
 
-/// Panics, naming the fault, unless the physics' streams agree with each other and hold only finite numbers.
+/// Panics, naming the fault, unless all holds that an import checks.
 pub fn check_invariants(world: &World<'_>) {
-    physics::check_invariants(&world.physics);
+    world.check_invariants().unwrap_or_else(|fault| panic!("{fault}"));
+}
+
+/// Gives a whole export that has been altered its length and checksum again, so that the damage reaches what lies behind them.
+pub fn mend_export(export: &mut [u8]) {
+    if export.len() >= crate::export::HEADER_BYTES {
+        crate::export::seal(export, 0);
+    }
 }
 
 /// Blends one local pose into another. Each 16 nodes take ten blocks: translation, scale and rotation.

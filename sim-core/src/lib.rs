@@ -43,10 +43,12 @@ pub mod audio;
 mod capacities;
 mod check;
 mod error;
+mod export;
 pub mod input;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod invariant;
 pub mod lanes;
 pub mod memory;
 #[cfg(feature = "navigation")]
@@ -78,7 +80,8 @@ mod transform;
 mod world;
 
 pub use capacities::{Capacities, Capacity};
-pub use error::{Error, SnapshotFault};
+pub use error::{Error, ExportFault, SnapshotFault};
+pub use export::apply_delta;
 pub use memory::state::StreamName;
 pub use random::Random;
 pub use report::{Dropped, Effort, Phase, TickReport};

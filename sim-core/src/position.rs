@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec3, Vec3};
 
+use crate::invariant::{HUGE, is_within};
 use crate::lanes::{Lanes, Vec3s};
 use crate::{Error, check};
 
@@ -54,6 +55,11 @@ impl Position {
 
     fn kept_if_far(rounded: Vec3, remainder: Vec3) -> Self {
         Self { rounded, remainder: if is_far::<f32>(Vec3s::splat(rounded)) { remainder } else { Vec3::ZERO } }
+    }
+
+    /// Whether a world can reach it, and its remainder is its own.
+    pub fn is_sound(self) -> bool {
+        is_within(self.rounded, HUGE) && Self::given(self.rounded, self.remainder).remainder == self.remainder
     }
 
     pub fn checked(self, what: &'static str) -> Result<Self, Error> {

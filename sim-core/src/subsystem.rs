@@ -1,6 +1,8 @@
 //! What the world asks of each of its subsystems, apart from a tick.
 
+use crate::invariant::Checked;
 use crate::lanes::Simd;
+use crate::memory::Arena;
 use crate::memory::library::Holdings;
 use crate::memory::state::State;
 use crate::{Capacities, Random, Settings};
@@ -27,4 +29,17 @@ pub(crate) trait Subsystem: State + Sync {
 
     /// See [`World::forget_future`](crate::World::forget_future).
     fn forget_future(&mut self) {}
+}
+
+/// What an export and an import ask of each part of the state. It is apart from [`Subsystem`], so that a program that makes
+/// neither links none of it.
+pub(crate) trait Exportable: State {
+    /// Sets each of its own capacities to the least that holds its state.
+    fn needs(&self, needs: &mut Capacities);
+
+    /// Sets what it has of the world's clock, which an export from a build without it lacks.
+    fn follow_clock(&mut self, _ticks: u64, _tick_seconds: f32) {}
+
+    /// That all its invariants hold. Its streams may hold anything, and its content is sound.
+    fn check(&self, scratch: &Arena<'_>) -> Checked;
 }

@@ -18,7 +18,7 @@ mod town;
 mod worlds;
 
 pub use adapter::gpu;
-pub use checks::{says, snapshot};
+pub use checks::{export, import, says, snapshot};
 pub use churn::Churn;
 pub use content::{write_map, write_model, write_wav};
 pub use puppet::{PUPPET_BYTES, puppet};

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::pose::Share;
 use super::rig::Rig;
 use super::{Animation, RIGS, RigId};
+use crate::invariant::{is_between, is_within};
 use crate::lanes::Lanes;
 use crate::memory::index_id::index_id;
 use crate::memory::slots::{Handle, id};
@@ -127,6 +128,15 @@ pub(super) struct Record {
 }
 
 impl Record {
+    pub fn is_in_range(&self, rig: &Rig<'_>) -> bool {
+        self.layers.iter().all(|it| {
+            let is_timed = rig.clips.get(it.clip as usize).is_some_and(|clip| is_between(it.time, 0.0, clip.seconds));
+            (is_timed || !it.is_in_use() && it.goal == 0.0)
+                && is_within(it.speed, 1e3)
+                && is_between([it.weight, it.goal, it.rate * 1e-6], 0.0, 1.001)
+        })
+    }
+
     /// What made up the pose `seconds` ago, with the pose at rest last.
     pub fn shares(&self, rig: &Rig<'_>, seconds: f32) -> [Share; LAYERS + 1] {
         let (mut shares, mut left) = ([Share::default(); LAYERS + 1], 1.0);

@@ -16,13 +16,16 @@ pub use self::animator::{AnimatorId, ClipId, Play, Playing};
 pub use self::definition::{Channel, ClipDef, Interpolation, NodeDef, Property, RigDef, SkinJoint};
 pub use self::pose::Pose;
 pub use self::rig::Rig;
+use crate::invariant::{Checked, require};
 use crate::lanes::Simd;
+use crate::memory::Arena;
 use crate::memory::Backend;
 use crate::memory::heap::{ContentId, Kind};
 use crate::memory::library::{Holdings, Library};
 use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::id;
 use crate::memory::state::state;
+use crate::subsystem::Exportable;
 use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error};
 
@@ -99,5 +102,19 @@ impl Subsystem for Animation<'_> {
     fn usage(&self, usage: &mut Capacities) {
         self.rigs.heap.report_marks(usage, RIGS);
         usage.animators = self.animators.records.len() as u32;
+    }
+}
+
+impl Exportable for Animation<'_> {
+    fn needs(&self, needs: &mut Capacities) {
+        self.rigs.needs(RIGS, needs);
+        needs.animators = self.animators.records.len() as u32;
+    }
+
+    fn check(&self, scratch: &Arena<'_>) -> Checked {
+        self.animators.check(|_| Ok(()))?;
+        self.rigs.check(self.animators.iter().map(|it| it.rig), scratch)?;
+        let is_in_range = |it: &animator::Record| it.is_in_range(&Rig::open(self.rigs.heap.get(it.rig)));
+        require(self.animators.iter().all(is_in_range), "an animator's clip, time or weight is out of range")
     }
 }

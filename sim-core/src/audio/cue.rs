@@ -126,6 +126,15 @@ pub(super) struct Packed {
     pub is_placed: u16,
 }
 
+impl Packed {
+    pub fn is_in_range(&self) -> bool {
+        let Self { sound, volume, pitch, position, near, far, fade_seconds, bus, priority, .. } = *self;
+        let cue =
+            Cue { sound, volume, pitch, position: Some(position), near, far, bus: Bus(bus), priority, fade_seconds };
+        bus <= Bus::MASTER.0 && cue.pack().is_ok()
+    }
+}
+
 /// How the player hears everything.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

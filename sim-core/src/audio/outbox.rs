@@ -8,11 +8,14 @@ use glam::{Quat, Vec3};
 
 use super::cue::{Listener, MOST_VOLUME, Message, Packed};
 use super::{Bus, Command, Cue};
+use crate::invariant::{Checked, require, rises};
 use crate::lanes::Vec3s;
+use crate::memory::Arena;
 use crate::memory::Producer;
 use crate::memory::state::{Derived, Single, Table, state};
 use crate::memory::stream::Stream;
 use crate::position::FURTHEST_METRES;
+use crate::subsystem::Exportable;
 use crate::subsystem::Subsystem;
 use crate::{Capacities, Capacity, Error, Random, Settings, check};
 
@@ -218,6 +221,21 @@ impl Audio<'_> {
     pub(crate) fn step(&mut self) {
         *self.ticks += 1;
         self.unsaved.fresh_tick = self.unsaved.fresh_tick.max(*self.ticks);
+    }
+}
+
+impl Exportable for Audio<'_> {
+    fn needs(&self, needs: &mut Capacities) {
+        needs.sound_loops = self.loops.len() as u32;
+    }
+
+    fn follow_clock(&mut self, ticks: u64, _: f32) {
+        *self.ticks = ticks;
+    }
+
+    fn check(&self, _: &Arena<'_>) -> Checked {
+        let are_in_order = rises(self.loops.iter().map(|it| it.tag));
+        require(are_in_order && self.loops.iter().all(|it| it.cue.is_in_range()), "a sound loop is out of range")
     }
 }
 

@@ -4,6 +4,7 @@ use core::array;
 
 use super::layout::{Carver, bytes_of};
 use super::state::{Extent, Raw, RawMut, State, StreamName, Table};
+use crate::invariant::are_within;
 use crate::lanes::BLOCK_LANES;
 
 /// `N` columns of `f32`, each 64-byte aligned and padded to whole blocks.
@@ -67,6 +68,11 @@ impl<'r, const N: usize> Columns<'r, N> {
         array::from_fn(|_| &mut columns.next().expect("N columns were carved")[..rows])
     }
 
+    /// Whether no live value is beyond ±`bound`, or NaN.
+    pub fn are_within(&self, bound: f32) -> bool {
+        self.columns(*self.len as usize).iter().all(|column| are_within(column, bound))
+    }
+
     fn extent(&self) -> Extent {
         Extent { columns: N, column_bytes: self.stride * size_of::<f32>(), ..Extent::of::<f32>(self.capacity as usize) }
     }
@@ -92,6 +98,10 @@ impl<const N: usize> Table for Columns<'_, N> {
     fn set_len(&mut self, len: usize) {
         assert!(len <= self.capacity as usize);
         *self.len = len as u32;
+    }
+
+    fn has_len(&self, len: usize) -> bool {
+        *self.len as usize == len
     }
 }
 
@@ -148,6 +158,10 @@ impl<'r, const N: usize> LazyColumns<'r, N> {
         }
     }
 
+    pub fn are_within(&self, bound: f32) -> bool {
+        self.0.are_within(bound)
+    }
+
     /// They are empty unless it is in use.
     pub fn columns(&self, rows: usize) -> [&[f32]; N] {
         self.0.columns(if self.is_in_use() { rows } else { 0 })
@@ -176,6 +190,10 @@ impl<const N: usize> Table for LazyColumns<'_, N> {
         if self.is_in_use() {
             self.0.set_len(len);
         }
+    }
+
+    fn has_len(&self, len: usize) -> bool {
+        !self.is_in_use() || self.0.has_len(len)
     }
 }
 

@@ -2,9 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::arena::Arena;
 use super::heap::{ContentId, Heap, Kind};
 use super::state::state;
 use super::stream::Stream;
+use crate::invariant::{Checked, require};
 use crate::{Capacities, Error};
 
 /// All zeroes while nothing has the slot's item.
@@ -27,6 +29,21 @@ impl Uses<'_> {
     pub fn release(&mut self, slot: u32) {
         let uses = &mut self[slot as usize];
         *uses = if uses.users == 1 { Use::zeroed() } else { Use { users: uses.users - 1, ..*uses } };
+    }
+
+    /// That they count these users, each of which is the slot of its item. The slots are then safe to open.
+    pub fn check(&self, users: impl Iterator<Item = u32>, heap: &Heap<'_>, scratch: &Arena<'_>) -> Checked {
+        scratch.scoped(|scratch| {
+            let counts = scratch.scratch::<u32>(self.len());
+            counts.fill(0);
+            for slot in users {
+                *counts.get_mut(slot as usize).filter(|_| heap.hash(slot) != 0).ok_or("some content is gone")? += 1;
+            }
+            let is_right = |(slot, (it, &count)): (u32, (&Use, &u32))| {
+                it.users == count.into() && it.hash == if count == 0 { 0 } else { heap.hash(slot) }
+            };
+            require((0..).zip(self.iter().zip(&*counts)).all(is_right), "the users of some content are miscounted")
+        })
     }
 
     pub fn is_held(&self, slot: u32) -> bool {
@@ -67,6 +84,15 @@ impl Library<'_> {
         }
         self.heap.remove(slot);
         Ok(())
+    }
+
+    pub fn check(&self, users: impl Iterator<Item = u32>, scratch: &Arena<'_>) -> Checked {
+        self.uses.check(users, &self.heap, scratch)
+    }
+
+    /// Sets the capacity that counts its kind.
+    pub fn needs(&self, kind: Kind, needs: &mut Capacities) {
+        needs.set(kind.count, self.uses.len() as u32);
     }
 
     pub fn holdings(&self, kind: Kind) -> Holdings<'_> {

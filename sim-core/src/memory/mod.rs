@@ -2,6 +2,7 @@
 
 mod arena;
 mod backend;
+pub(crate) mod claims;
 pub(crate) mod columns;
 mod cursor;
 pub(crate) mod heap;

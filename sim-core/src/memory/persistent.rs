@@ -115,6 +115,10 @@ impl<'r> Persistent<'r> {
         Self { header, data }
     }
 
+    pub(crate) fn holds_its_root(&self) -> bool {
+        u64::from(self.header.root.offset) + u64::from(self.header.root.bytes) <= self.used() as u64
+    }
+
     /// Whether [`initialize`](Self::initialize) has been called. This flag is the first word of the region.
     pub fn is_initialized(&self) -> bool {
         self.header.initialized != 0

@@ -6,6 +6,7 @@ use super::layout::Carver;
 use super::slots::{Handle, Slots};
 use super::state::{Raw, RawMut, State, StreamName};
 use super::stream::Stream;
+use crate::invariant::{Checked, is_zeroed, require};
 use crate::{Capacity, Error};
 
 pub(crate) struct SlotMap<'r, T> {
@@ -52,6 +53,21 @@ impl<'r, T: Pod> SlotMap<'r, T> {
 
     pub fn handles(&self) -> impl Iterator<Item = Handle> {
         (0..self.records.len()).filter(|&slot| self.slots.is_in_use(slot)).map(|slot| self.slots.handle(slot as u32))
+    }
+
+    /// The records that are in use.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.handles().map(|it| &self.records[it.slot as usize])
+    }
+
+    /// That its slots are sound, and each record by `check`.
+    pub fn check(&self, mut check: impl FnMut(&T) -> Checked) -> Checked {
+        require(self.records.len() == self.slots.table().len(), "a handle has no record")?;
+        self.slots.check(self.handles().count(), |slot, _| Some(slot))?;
+        self.records.iter().enumerate().try_for_each(|(slot, record)| match self.slots.is_in_use(slot) {
+            true => check(record),
+            false => require(is_zeroed(record), "a free record is not blank"),
+        })
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {

@@ -3,8 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use twox_hash::XxHash3_64;
 
+use super::claims::Claims;
 use super::state::{Single, state};
 use super::stream::Stream;
+use crate::invariant::{Checked, require};
 
 /// A slot and the generation that it had when it was handed out. All zeroes names nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -80,6 +82,27 @@ impl FreeList {
         self.count as usize
     }
 
+    /// Claims each of its elements, and returns whether it could.
+    pub fn claim(mut self, claims: &mut Claims<'_>, link_of: impl Fn(usize) -> u32) -> bool {
+        while self.count > 0 && claims.claim(self.first) {
+            self.pop(&link_of);
+        }
+        self.count == 0
+    }
+
+    /// That it has each free one of `slots` once, and that those in use lead to `rows` rows, which lead back by `slot_of`.
+    pub fn check_slots(self, slots: &[Slot], rows: usize, slot_of: impl Fn(u32, usize) -> Option<u32>) -> Checked {
+        let in_use = (0..).zip(slots).filter(|it| it.1.generation % 2 == 1);
+        let is_bound = in_use.clone().all(|(slot, it)| slot_of(slot, it.target as usize) == Some(slot));
+        require(is_bound && in_use.count() == rows, "a handle does not lead to its row")?;
+        require(self.count() == slots.len() - rows, "a list of free handles has the wrong length")?;
+        let link = |slot: u32| slots.get(slot as usize).filter(|it| it.generation % 2 == 0).map(|it| it.target);
+        let free = || core::iter::successors(Some(self.first), |&slot| link(slot)).take(self.count());
+        // In a list that runs in a circle, the last has come before.
+        let is_whole = |last| link(last).is_some() && free().position(|it| it == last) == Some(self.count() - 1);
+        require(free().last().is_none_or(is_whole), "a list of free handles is broken")
+    }
+
     /// Frees `index`, and returns the link that its element must keep.
     pub fn push(&mut self, index: u32) -> u32 {
         self.count += 1;
@@ -121,6 +144,16 @@ impl Slots<'_> {
     #[inline]
     pub fn find(&self, handle: Handle) -> Option<usize> {
         Slot::find(&self.table, handle)
+    }
+
+    /// That those in use lead to `rows` rows, which lead back by `slot_of`. That is given a slot and its row.
+    pub fn check(&self, rows: usize, slot_of: impl Fn(u32, usize) -> Option<u32>) -> Checked {
+        self.free.check_slots(&self.table, rows, slot_of)
+    }
+
+    /// The row of a slot, if there is one and it is in use.
+    pub fn try_row(&self, slot: u32) -> Option<usize> {
+        self.table.get(slot as usize).filter(|it| it.generation % 2 == 1).map(|it| it.target as usize)
     }
 
     pub fn in_use(&self) -> usize {

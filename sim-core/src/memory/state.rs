@@ -67,7 +67,7 @@ impl Extent {
         Self { columns: 1, column_bytes: capacity * element_bytes, element_bytes, capacity, fixed: false, hashed: true }
     }
 
-    fn single<T>(hashed: bool) -> Self {
+    pub fn single<T>(hashed: bool) -> Self {
         Self { fixed: true, hashed, ..Self::of::<T>(1) }
     }
 
@@ -124,6 +124,8 @@ pub(crate) trait Table {
     fn copy_row(&mut self, from: usize, to: usize);
     /// Rows that this adds hold stale bytes, which the caller must overwrite.
     fn set_len(&mut self, len: usize);
+    /// Whether each stream has this many rows, as an import's may not.
+    fn has_len(&self, len: usize) -> bool;
 }
 
 /// One value of state.
@@ -291,6 +293,10 @@ macro_rules! streams {
 
             fn set_len(&mut self, len: usize) {
                 $($crate::memory::state::Table::set_len(&mut self.$field, len);)*
+            }
+
+            fn has_len(&self, len: usize) -> bool {
+                $($crate::memory::state::Table::has_len(&self.$field, len))&&*
             }
         }
     };

@@ -144,6 +144,10 @@ impl<T: Pod> Table for Stream<'_, T> {
         assert!(len <= self.capacity);
         *self.len = len as u32;
     }
+
+    fn has_len(&self, len: usize) -> bool {
+        self.len() == len
+    }
 }
 
 impl<T: Pod> State for Stream<'_, T> {

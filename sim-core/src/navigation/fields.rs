@@ -5,8 +5,12 @@ use glam::Vec3;
 
 use super::search::ARRIVED;
 use super::{GRAPHS, Navigation, Search, WalkGraph, WalkGraphId};
+use crate::Capacities;
+use crate::invariant::{Checked, require};
+use crate::memory::Arena;
 use crate::memory::slots::{Handle, id};
 use crate::memory::state::Table;
+use crate::subsystem::Exportable;
 use crate::{Capacity, Error};
 
 /// In place of a direction, on a node that no goal was reached from.
@@ -121,5 +125,30 @@ impl Navigation<'_> {
             graph: WalkGraph::open(self.graphs.heap.get(graph)),
             directions: &self.directions[first as usize..][..nodes as usize],
         })
+    }
+}
+
+impl Exportable for Navigation<'_> {
+    fn needs(&self, needs: &mut Capacities) {
+        self.graphs.needs(GRAPHS, needs);
+        needs.flow_fields = self.fields.records.len() as u32;
+    }
+
+    fn check(&self, scratch: &Arena<'_>) -> Checked {
+        self.fields.check(|_| Ok(()))?;
+        self.graphs.check(self.fields.iter().map(|it| it.graph), scratch)?;
+        let is_in_its_place = |it: &Record| {
+            let before = self.fields.iter().filter(|other| other.first < it.first).map(|other| u64::from(other.nodes));
+            let shares = |other: &&Record| other.first == it.first && other.nodes > 0;
+            it.nodes as usize == WalkGraph::open(self.graphs.heap.get(it.graph)).nodes.len()
+                && before.sum::<u64>() == it.first.into()
+                && self.fields.iter().filter(shares).count() <= 1
+        };
+        let nodes: u64 = self.fields.iter().map(|it| u64::from(it.nodes)).sum();
+        require(
+            nodes == self.directions.len() as u64 && self.fields.iter().all(is_in_its_place),
+            "a flow field is not its graph's",
+        )?;
+        require(self.directions.iter().all(|&it| it <= CLOSED), "a flow field has a direction that there is not")
     }
 }

@@ -7,6 +7,7 @@ use glam::{Mat3, Vec3};
 
 use super::Pool;
 use super::pool::CLOCK_PERIOD_TICKS;
+use crate::invariant::{is_between, is_within};
 use crate::lanes::{Lanes, Portable, Vec3s};
 use crate::memory::slots::{Handle, id};
 use crate::position::{Position, precise_position};
@@ -146,6 +147,17 @@ impl Emitter {
             cosmetic: u32::from(spray.pool == Pool::Cosmetic),
             ..Self::zeroed()
         })
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        let it = &self.params;
+        it.position.is_sound()
+            && is_within(it.launch, 1.001 * check::MAX_MAGNITUDE)
+            && is_within(it.spread_cosine, 1.0)
+            && (1..CLOCK_PERIOD_TICKS / 4 * 3).contains(&it.life_ticks)
+            && is_between(it.size, 0.0, check::MAX_MAGNITUDE)
+            && is_between(self.rate, 0.0, 1e10)
+            && self.owed.abs() <= 2e4
     }
 
     pub fn change_to(&mut self, changed: &Self) {

@@ -74,6 +74,10 @@ pub(super) struct StoredCollision {
 }
 
 impl StoredCollision {
+    pub fn is_in_range(&self) -> bool {
+        LevelCollision::bounce(self.restitution, self.friction).validate().is_ok()
+    }
+
     pub fn new(LevelCollision { dies, restitution, friction, mask }: LevelCollision) -> Self {
         Self { dies: dies.into(), restitution, friction, mask }
     }

@@ -3,6 +3,7 @@
 //! [`Particles`] has an example.
 
 mod emitter;
+mod invariants;
 mod level;
 mod motion;
 mod pool;

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::level::StoredCollision;
+use crate::invariant::{is_between, is_unit, is_within};
 use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, offsets};
 use crate::position::{FURTHEST_METRES, two_sum};
 use crate::settings::builders;
@@ -76,6 +77,14 @@ pub(super) struct Step<'a> {
 }
 
 impl Forces {
+    pub fn are_in_range(&self) -> bool {
+        let planes = self.planes.get(..self.plane_count as usize);
+        planes.is_some_and(|planes| planes.iter().all(|it| it.validate().is_ok() && is_unit(it.normal)))
+            && is_within(self.gravity_scale(), 1e3)
+            && is_between(self.drag, 0.0, check::MAX_MAGNITUDE)
+            && self.level.is_in_range()
+    }
+
     pub fn set_gravity_scale(&mut self, scale: f32) {
         self.gravity_scale_bits = scale.to_bits() ^ 1_f32.to_bits();
     }

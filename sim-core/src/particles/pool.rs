@@ -9,6 +9,7 @@ use super::emitter::EmitParams;
 use super::level;
 use super::motion::{self, Moving, Step};
 use crate::Random;
+use crate::invariant::{Checked, HUGE, are_within, require};
 use crate::lanes::{BLOCK_LANES, Lanes, Mask, Simd, dispatch};
 use crate::memory::columns::{Columns, LazyColumns, padded};
 use crate::memory::state::{Derived, Single, Table, state, streams};
@@ -140,6 +141,31 @@ impl Store<'_> {
 
     pub fn count_tick(&mut self) {
         self.header.ticks += 1;
+    }
+
+    pub fn set_clock(&mut self, ticks: u64) {
+        self.header.ticks = ticks;
+    }
+
+    pub fn check(&self) -> Checked {
+        let (rows, len, now) = (&self.rows, self.len(), self.clock());
+        require(
+            rows.has_len(len) && self.soonest.len() == len.div_ceil(GROUP_ROWS),
+            "the particles' streams differ in length",
+        )?;
+        // They have no speed cap.
+        let are_finite = [&rows.position, &rows.velocity].iter().all(|it| it.are_within(HUGE * HUGE));
+        require(
+            are_finite && rows.remainder.are_within(HUGE * HUGE) && are_within(&rows.size, HUGE),
+            "a particle is out of range",
+        )?;
+        let left = |reading: u32| reading.wrapping_sub(now) % CLOCK_PERIOD_TICKS;
+        let is_timed = |(row, (&expiry, &life)): (usize, (&f32, &u32))| {
+            let (reading, soonest) = (expiry as u32 % CLOCK_PERIOD_TICKS, self.soonest[row / GROUP_ROWS]);
+            reading as f32 == expiry && soonest < CLOCK_PERIOD_TICKS && (left(soonest)..=life).contains(&left(reading))
+        };
+        let lives = rows.expiry.columns(len)[0].iter().zip(&*rows.life_ticks);
+        require(lives.enumerate().all(is_timed), "a particle has outlived its life")
     }
 
     fn clock(&self) -> u32 {

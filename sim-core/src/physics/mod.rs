@@ -17,11 +17,11 @@ mod editing;
 mod events;
 mod facade;
 mod geometry;
-#[cfg(feature = "internals")]
 mod invariants;
 mod joints;
 mod narrow_phase;
 mod parameters;
+mod prediction;
 mod queries;
 mod shapes;
 mod sleep;
@@ -43,12 +43,11 @@ pub use self::events::{Contact, Events, Impact, Visit};
 pub(crate) use self::facade::Outline;
 pub use self::facade::{Physics, ShapePart};
 pub(crate) use self::geometry::Pose as Frame;
-#[cfg(feature = "internals")]
-pub(crate) use self::invariants::check_invariants;
 pub use self::joints::{
     AxisDef, AxisState, BrokenJoint, Joint, JointAxis, JointDef, JointDrive, JointFrame, JointId, JointKind, Motor,
     Spring,
 };
+pub(crate) use self::prediction::{MOST_PREDICTED_WORDS, Predicted};
 pub use self::queries::{Hit, QueryFilter, Ray};
 pub use self::shapes::{HeightFieldDef, Material, MeshDef, PlacedShape, Shape, ShapeBytes, ShapeId};
 #[cfg(feature = "internals")]

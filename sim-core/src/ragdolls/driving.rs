@@ -33,6 +33,7 @@ impl Ragdolls<'_> {
             record.rise = Lanes::max(record.rise - record.rise_rate * seconds, 0.0);
             let pose =
                 (record.strength > 0.0).then(|| animation.pose_after(record.animator, seconds, scratch).ok()).flatten();
+            let pose = pose.filter(|pose| bones.iter().all(|bone| (bone.node as usize) < pose.nodes.len()));
             // One that has lost its animator or its root is limp.
             if pose.is_none_or(|pose| record.aim(bones, pose.nodes, physics).is_err()) {
                 record.let_go(bones, physics);

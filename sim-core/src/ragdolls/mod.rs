@@ -6,6 +6,7 @@ mod assembly;
 mod definition;
 mod driving;
 mod fitting;
+mod invariants;
 mod posing;
 
 use core::ops::Range;

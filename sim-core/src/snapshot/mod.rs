@@ -59,7 +59,7 @@ impl World<'_> {
         self.tables.save(write);
     }
 
-    fn holdings(&self) -> impl Iterator<Item = Holdings<'_>> {
+    pub(crate) fn holdings(&self) -> impl Iterator<Item = Holdings<'_>> {
         self.subsystems().into_iter().filter_map(|(_, it)| it.holdings())
     }
 
@@ -73,8 +73,19 @@ impl World<'_> {
         if let Some(manifest) = Manifest::read(snapshot) {
             self.grow_to_match(&manifest.capacities);
         }
-        let mut rest = self.check_preamble(snapshot)?;
+        let rest = self.check_preamble(snapshot)?;
         self.check_streams(rest)?;
+        self.copy_streams(rest);
+        self.note_restore();
+        Ok(())
+    }
+
+    /// Returns to a snapshot that this world has just saved, with no trace of what came between.
+    pub(crate) fn put_back(&mut self, snapshot: &[u8]) {
+        self.copy_streams(self.check_preamble(snapshot).expect("it is this world's own"));
+    }
+
+    fn copy_streams(&mut self, mut rest: &[u8]) {
         self.visit_mut(&mut |stream| {
             let len = take_length(&mut rest).expect("checked");
             stream.len.into_iter().for_each(|live| *live = len);
@@ -84,8 +95,10 @@ impl World<'_> {
             }
         });
         self.tables.restore(rest);
+    }
+
+    pub(crate) fn note_restore(&mut self) {
         self.subsystems_mut().into_iter().for_each(|it| it.note_restore());
-        Ok(())
     }
 
     /// Call it after going back for good, as to a checkpoint. Until then the ticks that follow a

@@ -199,6 +199,10 @@ impl Record {
         }
     }
 
+    pub fn is_in_range(&self) -> bool {
+        Self::new(&self.flock(), self.members).is_ok_and(|it| bytemuck::bytes_of(&it) == bytemuck::bytes_of(self))
+    }
+
     /// How far its members look for others; zero if no behaviour does.
     pub fn reach(&self) -> f32 {
         let it = self.flock();

@@ -7,6 +7,7 @@
 mod behaviours;
 mod flock;
 mod grid;
+mod invariants;
 mod kernel;
 mod obstacles;
 mod step;

@@ -38,6 +38,12 @@ impl Obstacle {
         Self { position: foot, radius, height }
     }
 
+    pub(super) fn validate(&self) -> Result<(), Error> {
+        check::vector("an obstacle's position", self.position)?;
+        check::range("an obstacle's radius", self.radius, 0.001, 1e4)?;
+        check::magnitude("an obstacle's height", self.height).map(drop)
+    }
+
     /// From the nearest point of the line.
     #[inline(always)]
     fn offset_of<L: Lanes>(&self, point: Vec3s<L>) -> Vec3s<L> {
@@ -60,11 +66,7 @@ impl Agents<'_> {
         if obstacles.len() > self.obstacles.capacity() {
             return Err(Error::Full { capacity: Capacity::Obstacles, limit: self.obstacles.capacity() as u64 });
         }
-        for obstacle in obstacles {
-            check::vector("an obstacle's position", obstacle.position)?;
-            check::range("an obstacle's radius", obstacle.radius, 0.001, 1e4)?;
-            check::magnitude("an obstacle's height", obstacle.height)?;
-        }
+        obstacles.iter().try_for_each(Obstacle::validate)?;
         self.obstacles.set_len(obstacles.len());
         self.obstacles.copy_from_slice(obstacles);
         let bytes = |obstacle: &Obstacle| bytemuck::cast::<_, [u32; 5]>(*obstacle);

@@ -12,6 +12,7 @@ mod loops;
 mod storage;
 mod store;
 mod table;
+mod transfer;
 
 pub(crate) use self::declare::origin_of;
 pub use self::declare::{Row, RowKernel};

@@ -20,7 +20,7 @@ pub(super) struct Header {
     name: [u8; 30],
     /// The bytes of one element of each column, and then zeroes.
     widths: [u16; MAX_COLUMNS],
-    key: u32,
+    pub key: u32,
     pub len: u32,
     /// Rows that wait to be created. They follow the living ones.
     pub pending: u32,
@@ -28,7 +28,7 @@ pub(super) struct Header {
     pub slots: u32,
     pub free: FreeList,
     /// This and the capacity come last, because they must not reach the hash.
-    origin: u32,
+    pub origin: u32,
     pub capacity: u32,
 }
 
@@ -87,6 +87,18 @@ impl Header {
 
     pub fn fits_its_capacity(&self) -> bool {
         u64::from(self.len) + u64::from(self.pending) <= self.slots.into() && self.slots <= self.capacity
+    }
+
+    pub fn is_well_formed(&self) -> bool {
+        self.fits_its_capacity() && self.widths().take(OWN_COLUMNS).eq(OWN_WIDTHS)
+    }
+
+    pub fn has_fields_of(&self, other: &Self) -> bool {
+        self.key == other.key && self.widths().eq(other.widths())
+    }
+
+    pub fn with_capacity(self, capacity: u32) -> Self {
+        Self { capacity, ..self }
     }
 
     /// With the header's own.

@@ -46,7 +46,7 @@ use crate::{Capacities, Capacity, Error};
 /// # Ok::<(), sim_core::Error>(())
 /// ```
 pub struct Tables<'r> {
-    bytes: Stream<'r, u8>,
+    pub(super) bytes: Stream<'r, u8>,
     pub(crate) simd: Simd,
 }
 
@@ -136,7 +136,7 @@ impl Tables<'_> {
         })
     }
 
-    fn each(&self) -> impl Iterator<Item = (&Header, &[u8])> {
+    pub(super) fn each(&self) -> impl Iterator<Item = (&Header, &[u8])> {
         let mut rest = &self.bytes[..];
         core::iter::from_fn(move || {
             let header = Header::of(rest.get(..HEADER_BYTES)?);
@@ -147,7 +147,8 @@ impl Tables<'_> {
     fn place_of<R: Row>(&self) -> Result<Range<usize>, Error> {
         let mut start = 0;
         for (header, table) in self.each() {
-            if header.is_of::<R>() {
+            // An import can give any key to any columns.
+            if header.is_of::<R>() && table.len() as u64 == bytes_for::<R>(header.capacity) {
                 return Ok(start..start + table.len());
             }
             start += table.len();

@@ -84,7 +84,7 @@ impl TileSpace {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Record {
-    map: u32,
+    pub map: u32,
     origin: Vec3,
     cell: f32,
     upright: u32,
@@ -98,7 +98,7 @@ impl Record {
         Self { map, origin, cell, upright: upright.into(), thickness, friction, layer }
     }
 
-    fn space(self) -> TileSpace {
+    pub fn space(self) -> TileSpace {
         let Self { origin, cell, upright, thickness, friction, layer, .. } = self;
         TileSpace { origin, cell, upright: upright != 0, thickness, friction, layer }
     }

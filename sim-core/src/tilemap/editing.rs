@@ -10,8 +10,8 @@ use crate::{Capacity, Error, check};
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Edit {
-    map: u32,
-    layer: u32,
+    pub map: u32,
+    pub layer: u32,
     pub chunks: Span,
 }
 
@@ -19,6 +19,12 @@ impl Edit {
     pub fn find(edits: &[Self], map: u32, layer: usize) -> Option<&Self> {
         edits.iter().find(|edit| edit.map == map && edit.layer as usize == layer)
     }
+}
+
+/// The chunks that cover a layer's bounds, in order.
+pub(super) fn chunk_places([first, end]: [IVec2; 2]) -> impl Iterator<Item = IVec2> {
+    let [least, most] = [first, end - 1].map(|cell| Chunk::locate(cell).0);
+    (least.y..=most.y).flat_map(move |y| (least.x..=most.x).map(move |x| IVec2::new(x, y)))
 }
 
 impl Tilemaps<'_> {
@@ -45,7 +51,7 @@ impl Tilemaps<'_> {
             layer: layer as u32,
             chunks: Span { first: self.chunks.len() as u32, count: count as u32 },
         });
-        for at in (least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| IVec2::new(x, y))) {
+        for at in chunk_places([first, end]) {
             self.chunks.push(Chunk::find(made, at).map_or(Chunk { at, ..Chunk::zeroed() }, |index| made[index]));
         }
         self.maps.hold(slot);

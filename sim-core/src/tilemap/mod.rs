@@ -12,6 +12,7 @@ mod colliders;
 mod editing;
 mod encoding;
 mod grid;
+mod invariants;
 mod records;
 mod view;
 

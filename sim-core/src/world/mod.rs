@@ -4,6 +4,7 @@
 mod growth;
 #[cfg(feature = "std")]
 pub(crate) mod heap_region;
+mod invariants;
 mod layout;
 #[cfg(feature = "std")]
 mod owned;
@@ -247,6 +248,7 @@ impl<'r> World<'r> {
         self.audio.step();
         self.clock.ticks += 1;
         self.frame.rewind();
+        self.scratch.rewind();
         if report.dropped.total() > 0 {
             let used = self.marks_with_usage();
             for (capacity, count) in report.dropped.by_capacity().filter(|it| Capacity::OF_A_TICK.contains(&it.0)) {

@@ -12,7 +12,9 @@ impl World<'_> {
     /// Its bones collide with each other, apart from those that meet in a clip. [`and_ragdolls`](crate::Capacities::and_ragdolls) makes room for it.
     pub fn add_ragdoll(&mut self, definition: &RagdollDef<'_>) -> Result<RagdollId, Error> {
         let limits = *self.capacities();
-        self.ragdolls.add(definition, limits, &mut self.physics, &self.animation, &mut self.scratch)
+        let added = self.ragdolls.add(definition, limits, &mut self.physics, &self.animation, &mut self.scratch);
+        self.scratch.rewind();
+        added
     }
 
     /// Removes a ragdoll, with its bodies and joints. Its animator stays.

@@ -21,7 +21,7 @@ use crate::physics::{self, Physics};
 use crate::ragdolls::{self, Ragdolls};
 #[cfg(feature = "steering")]
 use crate::steering::{self, Agents};
-use crate::subsystem::Subsystem;
+use crate::subsystem::{Exportable, Subsystem};
 #[cfg(feature = "tilemaps")]
 use crate::tilemap::Tilemaps;
 use crate::{Capacities, Random, Settings};
@@ -48,7 +48,8 @@ macro_rules! subsystems {
 
         impl Sizes {
             pub const fn of(capacities: &Capacities) -> Self {
-                let mut sizes = Self { bytes: 0, state_bytes: 0, scratch_bytes: 0, content_items: 0 };
+                let scratch_bytes = super::invariants::scratch_bytes(capacities);
+                let mut sizes = Self { bytes: 0, state_bytes: 0, scratch_bytes, content_items: 0 };
                 $($(#[cfg(feature = $feature)])? {
                     sizes.bytes += $type::bytes(capacities);
                     sizes.state_bytes += $type::state_bytes(capacities);
@@ -79,6 +80,30 @@ macro_rules! subsystems {
 
             pub(crate) fn subsystems_mut(&mut self) -> [&mut dyn Subsystem; COUNT] {
                 [$($(#[cfg(feature = $feature)])? &mut self.$field,)*]
+            }
+
+            /// The feature of each of the [`parts`](Self::parts) that a build can have.
+            pub(crate) const FEATURES: &'static [&'static str] = &["", "", $(concat!($($feature)?),)*];
+
+            /// All the state but the tables, each with its place among those.
+            pub(crate) fn parts(&self) -> impl Iterator<Item = (u32, &'static str, &dyn Exportable)> {
+                let parts: [(_, &dyn Exportable); 2 + COUNT] = [
+                    ("game", &self.game),
+                    ("clock", &self.clock),
+                    $($(#[cfg(feature = $feature)])? (stringify!($field), &self.$field),)*
+                ];
+                Self::places().zip(parts).map(|(place, (name, part))| (place, name, part))
+            }
+
+            pub(crate) fn parts_mut(&mut self) -> impl Iterator<Item = (u32, &mut (dyn Exportable + 'r))> {
+                let parts: [&mut (dyn Exportable + 'r); 2 + COUNT] =
+                    [&mut self.game, &mut self.clock, $($(#[cfg(feature = $feature)])? &mut self.$field,)*];
+                Self::places().zip(parts)
+            }
+
+            fn places() -> impl Iterator<Item = u32> {
+                let are_built = [true, true, $(cfg!(all($(feature = $feature)?)),)*];
+                (0..).zip(are_built).filter(|it| it.1).map(|it| it.0)
             }
 
             pub(super) fn copy_subsystems_from(&mut self, other: &Self) {

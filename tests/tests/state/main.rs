@@ -3,6 +3,8 @@
 mod bad_input;
 mod damage;
 mod differences;
+mod export_sizes;
+mod exports;
 #[cfg(target_arch = "x86_64")]
 mod float_mode;
 mod plain_data;

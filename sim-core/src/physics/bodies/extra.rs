@@ -5,9 +5,11 @@ use glam::{BVec3, Quat, Vec3};
 
 use super::{Bodies, BodyDef, BodyKind, traits};
 use crate::check;
+use crate::invariant::{Checked, HUGE, is_between, is_unit, is_within, require};
 use crate::lanes::{Lanes, Mask, Mat3s, Quats, Vec3s};
 use crate::memory::NONE;
 use crate::memory::state::Table;
+use crate::physics::constants::{MASS_KILOGRAMS, MOMENT_KILOGRAM_SQUARE_METRES};
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -121,6 +123,10 @@ impl Extra {
         }
     }
 
+    fn concerns_contacts(&self) -> bool {
+        (self.movement, self.surface_velocity, self.gravity_gain) != (Vec3::ONE, Vec3::ZERO, 1.0)
+    }
+
     pub fn gravity_scale(&self) -> f32 {
         self.given.gravity_scale
     }
@@ -215,10 +221,35 @@ impl Bodies<'_> {
         self.extras.get(self.extra[row] as usize).unwrap_or(&Extra::PLAIN)
     }
 
+    pub(super) fn check_extra(&self, row: usize) -> Checked {
+        let (it, given) = (self.extra(row), &self.extra(row).given);
+        require(self.is(row, traits::CONTACT_EXTRA) == it.concerns_contacts(), "a body is mislabelled")?;
+        require(self.is(row, traits::ONE_WAY) == (it.one_way != Vec3::ZERO), "a one-way body is mislabelled")?;
+        if self.extra[row] == NONE {
+            return Ok(());
+        }
+        require(
+            (self.extra[row] as usize) < self.extras.len() && it.owner == self.slot[row],
+            "a body has another's extra",
+        )?;
+        let (least, most) = MOMENT_KILOGRAM_SQUARE_METRES;
+        let could_be_given = is_between(given.damping, 0.0, check::MAX_MAGNITUDE)
+            && is_within([given.gravity_scale, it.gravity_gain], 1.001e3)
+            && (given.mass == 0.0 || is_between(given.mass, MASS_KILOGRAMS.0, MASS_KILOGRAMS.1))
+            && (given.inertia == Vec3::ZERO || is_between(given.inertia, least, most))
+            && is_within([given.centre, it.surface_velocity], check::MAX_MAGNITUDE)
+            && (it.one_way == Vec3::ZERO || is_unit(it.one_way));
+        let follows = [it.movement, it.turning].iter().flat_map(Vec3::to_array).all(|free| free == 0.0 || free == 1.0)
+            && is_between([it.linear_decay, it.angular_decay], 0.0, 1.0)
+            && is_within(it.centre.extend(it.eccentricity).to_array(), HUGE)
+            && is_unit(it.axes);
+        require(could_be_given && follows, "a body's mass, damping or surface is out of range")
+    }
+
     pub fn set_extra(&mut self, row: usize, extra: Extra) {
         let (index, owner, of_class) = (self.extra[row], self.slot[row], &mut self.class[row].traits);
-        let is_needed = (extra.movement, extra.surface_velocity, extra.gravity_gain) != (Vec3::ONE, Vec3::ZERO, 1.0);
-        *of_class = *of_class & !traits::CONTACT_EXTRA | (u8::from(is_needed) * traits::CONTACT_EXTRA);
+
+        *of_class = *of_class & !traits::CONTACT_EXTRA | (u8::from(extra.concerns_contacts()) * traits::CONTACT_EXTRA);
         if (Extra { owner: 0, ..extra }) != Extra::PLAIN {
             self.extra[row] = index.min(self.extras.len() as u32);
             self.extras.put(self.extra[row], Extra { owner, ..extra });

@@ -7,6 +7,7 @@ mod definition;
 mod dynamics;
 mod extra;
 mod history;
+mod invariants;
 mod owner;
 
 use bytemuck::{Pod, Zeroable};

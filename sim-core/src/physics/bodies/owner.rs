@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Bodies;
+use crate::invariant::{Checked, require};
 use crate::memory::state::{Unhashed, state};
 use crate::memory::stream::Stream;
 
@@ -35,6 +37,18 @@ impl Owners<'_> {
 
     pub fn clear(&mut self, slot: usize) {
         self.list.get_mut(slot).into_iter().for_each(|owner| *owner = Owner::zeroed());
+    }
+
+    /// Those of one table take another origin.
+    pub fn rename(&mut self, kind: u32, from: u32, to: u32) {
+        let of_table = self.list.iter().zip(self.origins.0.iter_mut()).filter(|it| (it.0.kind, *it.1) == (kind, from));
+        of_table.for_each(|(_, origin)| *origin = to);
+    }
+
+    pub(in crate::physics) fn check(&self, bodies: &Bodies<'_>) -> Checked {
+        let has_body = |(slot, owner): (u32, &Owner)| owner.kind == 0 || bodies.try_row(slot).is_some();
+        let is_whole = self.list.len() == self.origins.0.len() && self.list.len() <= bodies.slots.table().len();
+        require(is_whole && (0..).zip(self.iter()).all(has_body), "an owner has outlived its body")
     }
 
     pub fn iter(&self) -> core::slice::Iter<'_, Owner> {

@@ -9,6 +9,7 @@ mod capsule;
 mod crowd;
 mod definition;
 mod ground;
+mod invariants;
 mod stride;
 mod swimming;
 

@@ -10,6 +10,7 @@ mod distance;
 mod fabric;
 mod facade;
 mod hooks;
+mod invariants;
 mod planes;
 mod proxies;
 mod rows;

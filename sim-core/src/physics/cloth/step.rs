@@ -27,7 +27,7 @@ const STRAINS: [f32; 2] = [0.012, 0.004];
 /// They lose none while the cloth is slower than this, or the changes would keep it trembling.
 const SETTLING_METRES_PER_SECOND: f32 = 1.0;
 /// For a cloth of up to so many points, and for a larger one.
-const MOST_EXTRA_PASSES: (u32, [u32; 2]) = (4096, [6, 3]);
+pub const MOST_EXTRA_PASSES: (u32, [u32; 2]) = (4096, [6, 3]);
 /// A point may gain this factor in speed while its planes last, and then go this much further.
 const REACH_SPEEDS: f32 = 2.0;
 const REACH_METRES: f32 = 0.02;
@@ -38,7 +38,7 @@ const TELEPORT_METRES_PER_SECOND: f32 = 150.0;
 /// A body that ends a tick further than this beyond a cloth is not met.
 const FASTEST_METRES_PER_TICK: f32 = 3.0;
 /// A little less than a body may draw a tether out by, so that the points under it are not pulled into it.
-const GIVE: f32 = hooks::STRETCH - 1.0005;
+pub const GIVE: f32 = hooks::STRETCH - 1.0005;
 /// A cloth that is faster wakes what it touches.
 const WAKING_METRES_PER_SECOND: f32 = 3.0 * STILL_METRES_PER_SECOND;
 /// Its origin follows once its middle is this far off.

@@ -38,11 +38,11 @@ pub struct Load {
 #[repr(C)]
 pub struct Record {
     pub fabric: u32,
-    first_block: u32,
+    pub first_block: u32,
     /// Zero in a free slot.
     pub points: u32,
-    first_pin: u32,
-    pins: u32,
+    pub first_pin: u32,
+    pub pins: u32,
     /// In whole metres, so that moving it is exact.
     pub origin: Origin,
     /// From the origin.
@@ -94,8 +94,8 @@ const fn if_used((points, capacities): Room<'_>, count: u32) -> u32 {
 state! {
     pub struct Store<'r>(room: Room<'_>) {
         pub list: SlotMap<'r, Record> = if_used(room, room.1.cloths),
-        blocks: Stream<'r, PointBlock> = if_used(room, room.1.get(room.0) / BLOCK_LANES as u32 + room.1.cloths),
-        pins: Stream<'r, PinRecord> = if_used(room, room.1.cloth_pins),
+        pub blocks: Stream<'r, PointBlock> = if_used(room, room.1.get(room.0) / BLOCK_LANES as u32 + room.1.cloths),
+        pub pins: Stream<'r, PinRecord> = if_used(room, room.1.cloth_pins),
         pub points: Single<'r, u32> = (),
     }
     outside {
@@ -225,9 +225,14 @@ impl Store<'_> {
         let record = self.list.remove(handle, "cloth")?;
         self.blocks.remove_run(record.first_block as usize, record.block_range().len());
         self.pins.remove_run(record.first_pin as usize, record.pins as usize);
-        for later in self.list.iter_mut().filter(|it| it.first_block > record.first_block) {
-            later.first_block -= record.block_range().len() as u32;
-            later.first_pin -= record.pins;
+        for other in self.list.iter_mut() {
+            other.first_block -=
+                if other.first_block > record.first_block { record.block_range().len() as u32 } else { 0 };
+            other.first_pin -= if other.first_pin > record.first_pin {
+                record.pins.min(other.first_pin - record.first_pin)
+            } else {
+                0
+            };
         }
         *self.points -= record.points;
         Ok(record)

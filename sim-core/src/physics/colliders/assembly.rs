@@ -58,6 +58,15 @@ impl Moments {
         self.inertia += (part.inertia.as_dmat3() + of_point(centre)) * mass;
     }
 
+    /// Whether they are the `exact` ones, but for rounding.
+    pub fn are_near(&self, exact: &Self) -> bool {
+        let (mass, inertia) =
+            (exact.kilograms, exact.inertia.x_axis.x + exact.inertia.y_axis.y + exact.inertia.z_axis.z);
+        (self.kilograms - mass).abs() <= 1e-6 * mass
+            && (self.first - exact.first).length_squared() <= 1e-12 * mass * inertia
+            && self.inertia.abs_diff_eq(exact.inertia, 1e-6 * inertia)
+    }
+
     /// For some mass, which takes the place of the volume.
     pub fn properties(&self) -> MassProperties {
         let centre = self.first / self.kilograms;

@@ -6,6 +6,7 @@
 
 mod assembly;
 mod definition;
+mod invariants;
 mod lookup;
 mod record;
 mod view;
@@ -39,8 +40,12 @@ impl Key {
         Self(slot)
     }
 
+    pub fn of_attached(index: u32) -> Self {
+        Self(index | Self::ATTACHED)
+    }
+
     fn in_pool(index: u32) -> Option<Self> {
-        (index != NONE).then_some(Self(index | Self::ATTACHED))
+        (index != NONE).then_some(Self::of_attached(index))
     }
 
     #[inline(always)]
@@ -203,7 +208,7 @@ impl<'r> Colliders<'r> {
         self.attached.set_len(self.attachments.len());
         self.attached.clear(index as usize);
         self.attached.write(index as usize, record);
-        self.bind(Key(index | Key::ATTACHED), row, collider)
+        self.bind(Key::of_attached(index), row, collider)
     }
 
     pub fn move_attached(&mut self, index: usize, pose: Pose<f32>) {

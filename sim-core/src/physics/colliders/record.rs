@@ -4,6 +4,9 @@ use bytemuck::{Pod, Zeroable};
 
 use super::ColliderDef;
 use crate::Error;
+use crate::check::MAX_MAGNITUDE;
+use crate::invariant::{Checked, is_between, is_within, require};
+use crate::physics::shapes::Material;
 use crate::physics::shapes::{PackedShape, Shapes};
 
 /// What the narrow phase reads, in half a cache line.
@@ -115,6 +118,18 @@ impl Record {
     pub fn flags(&self) -> u8 {
         let resists = self.properties.rolling_resistance + self.properties.spinning_resistance() > 0.0;
         (u8::from(self.is_sensor) * flags::SENSOR) | (u8::from(resists) * flags::RESISTS)
+    }
+
+    /// All but its shape.
+    pub(super) fn check(&self) -> Checked {
+        let (Fixture { friction, restitution, .. }, it) = (self.fixture, self.properties);
+        let is_in_range = is_between(it.density, 0.0, 1e12)
+            && is_between(it.rolling_resistance, 0.0, MAX_MAGNITUDE)
+            && is_within(it.spinning_resistance, MAX_MAGNITUDE);
+        require(
+            is_in_range && Material::new(friction, restitution).validate().is_ok(),
+            "a collider's material is out of range",
+        )
     }
 
     /// What it would weigh if it were no sensor.

@@ -55,6 +55,10 @@ impl Manifold {
         self.0[Self::SEPARATION_ROW].into_iter().fold(UNUSED, Lanes::min)
     }
 
+    pub fn offset(&self) -> glam::Vec3 {
+        glam::Vec3::from_slice(&self.0[1])
+    }
+
     #[inline(always)]
     pub fn is_bouncy(&self) -> bool {
         self.restitution() > 0.0

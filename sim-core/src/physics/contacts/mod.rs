@@ -4,6 +4,7 @@
 //! impulses and colours, and its other pairs are forgotten until it wakes.
 
 mod colours;
+mod invariants;
 mod manifold;
 mod stale;
 
@@ -11,6 +12,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 pub(super) use self::colours::{COLOURS, ColourMasks, OVERFLOW};
+pub(super) use self::invariants::label_islands;
 pub(super) use self::manifold::{Manifold, Manifolds};
 use self::stale::StaleKeys;
 use super::colliders::Key;
@@ -113,7 +115,7 @@ state! {
 
 impl Contacts<'_> {
     pub fn pair_count(&self) -> u32 {
-        self.pairs.len() as u32 + self.header.parked_pairs
+        self.header.parked_pairs.saturating_add(self.pairs.len() as u32)
     }
 
     pub fn room_for_pairs(&self) -> usize {

@@ -1,9 +1,11 @@
 //! The colliders that were removed or changed since the last tick, which ends their pairs in a pass that it makes anyway.
 
 use crate::Capacities;
+use crate::invariant::{Checked, require};
 use crate::memory::state::{Table, state};
 use crate::memory::stream::Stream;
 use crate::physics::colliders::Key;
+use crate::physics::space::Space;
 
 state! {
     /// One bit for each key.
@@ -31,6 +33,13 @@ impl StaleKeys<'_> {
 
     pub fn has_attached(&self) -> bool {
         !self.attached.is_empty()
+    }
+
+    pub fn check(&self, space: &Space<'_>) -> Checked {
+        let fits = |words: &[u32], keys: usize| words.len() <= keys.div_ceil(32);
+        let are_keys =
+            fits(&self.sole, space.bodies.slots.table().len()) && fits(&self.attached, space.colliders.pool_len());
+        require(are_keys, "a collider that never was is marked as changed")
     }
 
     pub fn clear(&mut self) {

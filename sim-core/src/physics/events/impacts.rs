@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 use super::contacts::{manifolds, watched};
 use super::debris::{refund_to_all_behind, spread_blows};
 use super::{Contact, EventLists};
+use crate::invariant::{HUGE, is_within};
 use crate::lanes::Lanes;
 use crate::memory::Arena;
 use crate::memory::state::Table;
@@ -59,6 +60,11 @@ impl Impact {
     /// The point in double precision, for a large world.
     pub fn precise_point(&self) -> DVec3 {
         Position { rounded: self.point, remainder: self.remainder }.precise()
+    }
+
+    pub(super) fn is_in_range(&self) -> bool {
+        is_within([self.point, self.normal, self.remainder, self.arms[0], self.arms[1], Vec3::splat(self.speed)], HUGE)
+            && is_within([self.applied.to_array(), [self.impulse, self.least_impulse, 0.0]], f32::MAX)
     }
 
     fn pair(&self) -> Contact {

@@ -14,6 +14,7 @@ use super::bodies::{BodyId, BodyKind};
 use super::colliders::{ColliderId, ColliderView};
 use super::joints::BrokenJoint;
 use super::space::Space;
+use crate::invariant::{Checked, is_within, require};
 use crate::memory::Arena;
 use crate::memory::layout::bytes_of;
 use crate::memory::state::state;
@@ -133,6 +134,19 @@ impl EventLists<'_> {
         let of_others = [sleep.begun.len(), sleep.ended.len(), self.impacts.len(), self.broken.len()];
         marks.events = of_pairs.into_iter().chain(of_others).fold(marks.events as usize, usize::max) as u32;
         marks.touches = marks.touches.max(contacts.open.len().max(visits.open.len()) as u32);
+    }
+
+    /// How many watched bodies are known to sleep.
+    pub fn sleepers(&self) -> usize {
+        self.sleep.open.len()
+    }
+
+    /// Their handles may be stale, and so anything.
+    pub fn check(&self) -> Checked {
+        let are_in_order = self.contacts.is_in_order() && self.visits.is_in_order() && self.sleep.is_in_order();
+        require(are_in_order, "some events are out of order")?;
+        let are_finite = self.broken.iter().all(|it| is_within([it.force, it.torque], f32::MAX));
+        require(are_finite && self.impacts.iter().all(Impact::is_in_range), "an event is out of range")
     }
 
     pub fn view(&self) -> Events<'_> {

@@ -4,6 +4,7 @@
 use bytemuck::Pod;
 
 use crate::Dropped;
+use crate::invariant::rises;
 use crate::memory::Arena;
 use crate::memory::layout::{Carver, bytes_of};
 use crate::memory::state::{Raw, RawMut, State, StreamName, Table};
@@ -41,6 +42,10 @@ impl<'r, T: Pod + Ord> Tracker<'r, T> {
             begun: Stream::carve(carver, events),
             ended: Stream::carve(carver, events),
         }
+    }
+
+    pub fn is_in_order(&self) -> bool {
+        [&self.open, &self.begun, &self.ended].into_iter().all(|it| rises(it.iter()))
     }
 
     pub fn start<'a>(&self, scratch: &'a Arena<'_>) -> Observations<'a, T> {

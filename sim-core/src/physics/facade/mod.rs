@@ -64,7 +64,7 @@ state! {
         pub(super) vehicles: Vehicles<'r> = capacities,
         pub(super) water: Waters<'r> = capacities,
         pub(super) events: EventLists<'r> = capacities,
-        owners: Owners<'r> = capacities.bodies,
+        pub(super) owners: Owners<'r> = capacities.bodies,
     }
     outside {
         pub(super) history: History<'r> = if capacities.draw_bytes > 0 { capacities.bodies } else { 0 },

@@ -4,6 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, Vec4Swizzles};
 
+use crate::invariant::{HUGE, is_within};
 use crate::position::Origin;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -72,6 +73,15 @@ impl Aabb {
             min: Vec3::select((min - origin).cmpgt(self.min), min.map(f32::next_down), min),
             max: Vec3::select((max - origin).cmplt(self.max), max.map(f32::next_up), max),
         }
+    }
+
+    /// Whether it has an inside, and sides that a world can reach.
+    pub fn is_sound(&self) -> bool {
+        is_within(*self, HUGE) && self.min.cmple(self.max).all()
+    }
+
+    pub fn is_sound_or_empty(&self) -> bool {
+        self.is_sound() || *self == Self::EMPTY
     }
 
     #[inline(always)]

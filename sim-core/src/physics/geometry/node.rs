@@ -11,12 +11,12 @@ use crate::lanes::{BLOCK_LANES, Block, Lanes, Mask, offsets};
 pub struct Node([Block; 6]);
 
 impl Node {
-    pub(super) const EMPTY: Self = {
+    pub const EMPTY: Self = {
         let (least, most) = (Block([f32::INFINITY; BLOCK_LANES]), Block([f32::NEG_INFINITY; BLOCK_LANES]));
         Self([least, least, least, most, most, most])
     };
 
-    pub(super) fn fill(&mut self, children: impl Iterator<Item = Aabb>) {
+    pub fn fill(&mut self, children: impl Iterator<Item = Aabb>) {
         *self = Self::EMPTY;
         (0..BLOCK_LANES).zip(children).for_each(|(lane, child)| self.set(lane, child));
     }
@@ -34,6 +34,11 @@ impl Node {
 
     pub(super) fn bounds(&self) -> Aabb {
         (0..BLOCK_LANES).map(|lane| self.child(lane)).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// Whether its children from `count` on are empty, so that no search enters them.
+    pub(super) fn ends_at(&self, count: usize) -> bool {
+        (count..BLOCK_LANES).all(|lane| self.child(lane) == Aabb::EMPTY)
     }
 
     /// One bit for each child that overlaps `query`.

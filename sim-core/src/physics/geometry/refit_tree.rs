@@ -6,7 +6,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Aabb, Node, PackedTree};
+use crate::invariant::{Checked, require};
 use crate::lanes::BLOCK_LANES;
+use crate::memory::Arena;
+use crate::memory::claims::Claims;
 use crate::memory::slots::FreeList;
 use crate::memory::state::{Single, Table, state};
 use crate::memory::stream::Stream;
@@ -112,5 +115,52 @@ impl<'r> RefitTree<'r> {
     #[inline(always)]
     fn levels(&mut self) -> [&mut Stream<'r, Node>; 5] {
         [&mut self.level0, &mut self.level1, &mut self.level2, &mut self.level3, &mut self.level4]
+    }
+}
+
+impl RefitTree<'_> {
+    /// With those that are free.
+    pub fn leaves(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Returns how many leaves it has. `bounds_of` is given an item and its leaf, and knows its bounds if it belongs there.
+    pub fn check(&self, bounds_of: &dyn Fn(u32, u32) -> Option<Aabb>, scratch: &Arena<'_>) -> Checked<usize> {
+        let (levels, mut below) =
+            ([&self.level0, &self.level1, &self.level2, &self.level3, &self.level4], self.leaves());
+        for level in levels {
+            let is_full = level.len() == below.div_ceil(BLOCK_LANES);
+            require(
+                is_full && level.last().is_none_or(|it| it.ends_at((below - 1) % BLOCK_LANES + 1)),
+                "a tree is malformed",
+            )?;
+            below = level.len();
+        }
+        let child = |level: &[Node], index: usize| level[index / BLOCK_LANES].child(index % BLOCK_LANES);
+        for [lower, upper] in levels.array_windows() {
+            let is_held = |(index, node): (usize, &Node)| {
+                child(upper, index).is_sound_or_empty() && child(upper, index).contains(&node.bounds())
+            };
+            require(lower.iter().enumerate().all(is_held), "a tree's node does not hold its child")?;
+        }
+        let mut free = Claims::new(self.leaves(), scratch);
+        require(self.header.free.claim(&mut free, |leaf| self.items[leaf]), "a tree's free list is astray")?;
+        let is_right = |(leaf, &item): (u32, &u32)| {
+            (if free.claim(leaf) { bounds_of(item, leaf) } else { Some(Aabb::EMPTY) })
+                == Some(child(&self.level0, leaf as usize))
+        };
+        require((0..).zip(&*self.items).all(is_right), "a tree's leaf does not agree with its collider")?;
+        Ok(self.leaves() - self.header.free.count())
+    }
+
+    /// What a node of the lowest level must be. It is safe on any bytes.
+    pub fn expected_node(&self, node: usize, bounds_of: &dyn Fn(u32, u32) -> Option<Aabb>) -> Node {
+        let (leaves, mut expected) = (self.items.iter().enumerate().skip(node * BLOCK_LANES), Node::EMPTY);
+        expected.fill(leaves.map(|(leaf, &item)| bounds_of(item, leaf as u32).unwrap_or(Aabb::EMPTY)));
+        expected
+    }
+
+    pub fn lowest_nodes_mut(&mut self) -> &mut [Node] {
+        &mut self.level0
     }
 }

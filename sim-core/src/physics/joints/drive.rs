@@ -90,7 +90,7 @@ with_lanes! {
 #[repr(C)]
 pub struct DrivenJoint {
     pub servo: Servo,
-    slot: u32,
+    pub(super) slot: u32,
 }
 
 impl Servo {

@@ -3,6 +3,7 @@
 mod definition;
 mod drive;
 mod general;
+mod invariants;
 mod record;
 
 use bytemuck::Zeroable;

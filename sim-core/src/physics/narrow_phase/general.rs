@@ -6,7 +6,7 @@ use super::clusters::{Cluster, Clusters};
 use super::meeting::{Meeting, manifold_of};
 use super::mesh::{Patches, collide_with_surface};
 use super::{Inputs, parts, rules, seams};
-use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
 use crate::physics::collide::{Axis, PartPair, PartQueue, Patch, Routine};
 use crate::physics::contacts::Manifold;
 use crate::physics::geometry::Pose;
@@ -109,7 +109,7 @@ impl Batch<'_> {
     fn drain(&mut self, queue: &mut PartQueue<'_>) {
         let shapes = &self.inputs.space.shapes;
         if queue.places_of(Routine::General).len() < queue.pairs().len() {
-            dispatch!(shapes.simd(), parts::collide(shapes, queue, &self.poses, self.of_parts));
+            parts::collide(shapes, queue, &self.poses, self.of_parts);
         }
         for (place, pair) in queue.pairs().iter().enumerate() {
             self.finish_before(pair.owner.into());

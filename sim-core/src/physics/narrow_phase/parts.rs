@@ -1,13 +1,18 @@
 //! Collides a queue of convex parts, each routine's in lanes.
 
-use crate::lanes::{BLOCK_LANES, Lanes, Vec3s};
+use crate::lanes::{BLOCK_LANES, Lanes, Vec3s, dispatch};
 use crate::physics::collide::{PartQueue, Patch, Routine, WidePairs};
 use crate::physics::geometry::Pose;
 use crate::physics::shapes::Shapes;
 
 /// Each patch is in the frame of its first part. `poses` has, for each owner, B in A's frame.
+#[inline(never)]
+pub fn collide(shapes: &Shapes<'_>, queue: &PartQueue<'_>, poses: &[Pose<f32>], out: &mut [Patch<f32>]) {
+    dispatch!(shapes.simd(), in_lanes(shapes, queue, poses, out));
+}
+
 #[inline(always)]
-pub fn collide<L: Lanes>(shapes: &Shapes<'_>, queue: &PartQueue<'_>, poses: &[Pose<f32>], out: &mut [Patch<f32>]) {
+fn in_lanes<L: Lanes>(shapes: &Shapes<'_>, queue: &PartQueue<'_>, poses: &[Pose<f32>], out: &mut [Patch<f32>]) {
     let (mut wide, mut patches) = (WidePairs::<L>::new(shapes), [Patch::empty(); BLOCK_LANES]);
     for routine in Routine::ALL.into_iter().filter(|&it| it != Routine::General) {
         for places in queue.places_of(routine).chunks(L::WIDTH) {

@@ -81,6 +81,17 @@ impl Shapes<'_> {
         })
     }
 
+    /// What [`pack`](Self::pack) makes of a shape of this kind, size and slot, if those are in range. Its thickness is not read.
+    pub fn repack(&self, shape: &PackedShape) -> Option<PackedShape> {
+        let shape = Some(self.unpack(shape)).filter(|it| it.validate().is_ok())?;
+        self.pack(shape).ok()
+    }
+
+    /// Whether any bytes are a shape that is safe to use.
+    pub fn could_pack(&self, shape: &PackedShape) -> bool {
+        self.repack(shape).is_some_and(|it| bytemuck::bytes_of(&it) == bytemuck::bytes_of(shape))
+    }
+
     pub fn unpack(&self, shape: &PackedShape) -> Shape {
         let primitive = || shape.geometry().and_then(|it| it.shape()).unwrap_or(Shape::Empty);
         if shape.kind().is_stored() { Shape::Stored(self.id(shape.slot())) } else { primitive() }

@@ -2,9 +2,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::invariant::{Checked, require};
 use crate::memory::NONE;
 use crate::memory::state::{Table, state};
 use crate::memory::stream::Stream;
+use crate::physics::bodies::{Bodies, traits};
 
 /// Each of its two ends is in a doubly linked list of that body's. An end is named by twice the edge, plus its side.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -95,6 +97,32 @@ impl Adjacency<'_> {
             self.link(edge);
         }
         self.edges.set_len(last);
+    }
+
+    /// The least capacity for edges that has room for it.
+    pub fn needs(&self) -> u32 {
+        self.len().max(usize::from(!self.lists.is_empty())) as u32
+    }
+
+    /// That each end is in the list of its body, and in no other.
+    pub fn check(&self, bodies: &Bodies<'_>) -> Checked {
+        const BROKEN: &str = "a body's list of joints or of ignored pairs is broken";
+        let ends: u64 = self.lists.iter().map(|list| u64::from(list.len)).sum();
+        require(ends == 2 * self.len() as u64 && self.lists.len() <= bodies.slots.table().len(), BROKEN)?;
+        for (slot, list) in (0..).zip(&*self.lists).filter(|it| it.1.len > 0) {
+            require(bodies.try_row(slot).is_some_and(|row| bodies.is(row, traits::LINKED)), BROKEN)?;
+            let (mut previous, mut end) = (NONE, list.first);
+            for _ in 0..list.len {
+                let (edge, side) = (self.edges.get(end as usize / 2).ok_or(BROKEN)?, end as usize % 2);
+                require(
+                    edge.slots[side] == slot && edge.slots[1 - side] != slot && edge.previous[side] == previous,
+                    BROKEN,
+                )?;
+                (previous, end) = (end, edge.next[side]);
+            }
+            require(end == NONE, BROKEN)?;
+        }
+        Ok(())
     }
 
     fn link(&mut self, edge: usize) {

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Space;
+use crate::invariant::{Checked, is_within, require};
 use crate::physics::colliders::{ColliderView, Key, flags};
 use crate::physics::geometry::Aabb;
 
@@ -33,6 +34,13 @@ impl Disturbances {
 
     pub fn regions(&self) -> impl Iterator<Item = Aabb> {
         self.regions[..self.count as usize].iter().copied()
+    }
+
+    pub fn check(&self) -> Checked {
+        require(
+            self.count as usize <= MOST_REGIONS && is_within(self.regions, f32::MAX),
+            "a disturbance is out of range",
+        )
     }
 
     pub fn reach(&self, region: Aabb) -> bool {

@@ -49,7 +49,7 @@ impl Space<'_> {
     }
 
     /// A static body's sums are not kept.
-    fn part(&self, key: Key) -> Option<(usize, MassProperties, f32)> {
+    pub(super) fn part(&self, key: Key) -> Option<(usize, MassProperties, f32)> {
         let collider = self.collider(key);
         (self.bodies.kind(collider.row) != BodyKind::Static && !collider.is(flags::SENSOR)).then(|| {
             let part = self.shapes.mass_properties(collider.shape()).placed(collider.local_pose());
@@ -92,6 +92,14 @@ impl Space<'_> {
             self.colliders.own.fixture[row].shape =
                 PackedShape::new(ShapeKind::Empty, Vec3::ZERO, EMPTY_BODY_METRES, EMPTY_BODY_METRES);
         }
+        let (inverse_mass, inverse_inertia) = self.inverse_masses(row, &mut extra);
+        self.bodies.inverse_mass.set(row, [inverse_mass]);
+        self.bodies.inverse_inertia.set(row, inverse_inertia.to_array());
+        self.bodies.set_extra(row, extra);
+    }
+
+    /// A body's inverse mass and moments of inertia. It sets the centre and the axes in `extra` too.
+    pub(super) fn inverse_masses(&self, row: usize, extra: &mut Extra) -> (f32, Vec3) {
         let (mut inverse_mass, mut inverse_inertia, shape) = (0.0, Vec3::ZERO, *self.own(row).shape());
         (extra.axes, extra.centre, extra.eccentricity) = (Extra::PLAIN.axes, Vec3::ZERO, 0.0);
         if self.bodies.is_dynamic(row) {
@@ -112,9 +120,7 @@ impl Space<'_> {
         if self.bodies.kind(row) != BodyKind::Static {
             extra.eccentricity = extra.centre.distance(self.envelope_middle(row));
         }
-        self.bodies.inverse_mass.set(row, [inverse_mass]);
-        self.bodies.inverse_inertia.set(row, inverse_inertia.to_array());
-        self.bodies.set_extra(row, extra);
+        (inverse_mass, inverse_inertia)
     }
 
     /// The same after a change to its colliders. Each of its points keeps the motion that it had.

@@ -4,6 +4,7 @@ mod adjacency;
 mod disturbances;
 mod filter;
 mod forecast;
+mod invariants;
 mod mass;
 mod trees;
 

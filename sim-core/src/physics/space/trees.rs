@@ -29,15 +29,19 @@ impl Space<'_> {
         self.shapes.bounds(collider.shape(), collider.pose(origin))
     }
 
-    /// Puts a collider of a static or an awake body into its tree, with new bounds, and returns those.
-    pub fn insert_leaf(&mut self, key: Key) -> Aabb {
-        let collider = self.collider(key);
-        let (row, origin) = (collider.row, collider.origin());
+    /// Those that a collider starts with. A static one keeps them.
+    pub fn first_bounds(&self, collider: ColliderView<'_>) -> Aabb {
+        let (origin, is_static) = (collider.origin(), self.bodies.kind(collider.row) == BodyKind::Static);
         let tight = self.tight_bounds(collider, origin);
-        let is_static = self.bodies.kind(row) == BodyKind::Static;
         let bounds =
             if is_static { tight.grown(LEAST_MARGIN_METRES) } else { loosen(tight, collider.shape(), Vec3::ZERO) };
-        let bounds = bounds.in_world(origin);
+        bounds.in_world(origin)
+    }
+
+    /// Puts a collider of a static or an awake body into its tree, with new bounds, and returns those.
+    pub fn insert_leaf(&mut self, key: Key) -> Aabb {
+        let (row, bounds) = (self.row(key), self.first_bounds(self.collider(key)));
+        let is_static = self.bodies.kind(row) == BodyKind::Static;
         let (rows, index) = self.colliders.place_mut(key, row);
         (rows.bounds[index], rows.searched[index]) = (bounds, bounds);
         if is_static {

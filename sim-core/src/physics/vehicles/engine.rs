@@ -5,6 +5,7 @@ use core::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 
 use super::Controls;
+use crate::invariant::{is_between, is_within, is_zeroed};
 use crate::lanes::Lanes;
 use crate::physics::constants::MAX_LOAD;
 use crate::settings::builders;
@@ -140,6 +141,18 @@ impl Engine {
             shifting_seconds: 0.0,
             rpm: it.idle_rpm,
         }
+    }
+
+    pub fn is_in_range(&self) -> bool {
+        is_zeroed(self)
+            || (1..=EngineDef::MAX_GEARS as i32).contains(&self.gears)
+                && (-1..=self.gears).contains(&self.gear)
+                && is_between(self.torque, 0.0, MAX_LOAD)
+                && is_between(self.curve, 0.0, 1.0)
+                && is_between(self.max_rpm, 1.0, 1e6)
+                && is_between([self.idle_rpm, self.rpm], 0.0, self.max_rpm)
+                && is_within(self.ratios, 1.001e6)
+                && is_between([self.shift_seconds, self.shifting_seconds], 0.0, 10.0)
     }
 
     pub fn is_fitted(&self) -> bool {

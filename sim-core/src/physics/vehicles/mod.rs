@@ -4,6 +4,7 @@ mod cast;
 mod definition;
 mod engine;
 mod footing;
+mod invariants;
 mod suspension;
 
 use core::ops::Range;

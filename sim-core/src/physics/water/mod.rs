@@ -9,10 +9,12 @@ use glam::{Vec2, Vec3};
 pub(super) use self::buoyancy::{Drag, keep_awake, scratch_bytes};
 use super::constants::{MAX_METRES_PER_SECOND, SIZE_METRES};
 use super::geometry::Aabb;
+use crate::invariant::{Checked, require, rises};
 use crate::memory::slot_map::SlotMap;
 use crate::memory::slots::{Handle, id};
 use crate::memory::state::state;
 use crate::memory::stream::Stream;
+use crate::physics::bodies::Bodies;
 use crate::position::{FURTHEST_METRES, Origin, Position, precise_position};
 use crate::settings::builders;
 use crate::{Capacities, Capacity, Error, check};
@@ -171,6 +173,15 @@ impl Volume {
 }
 
 impl Waters<'_> {
+    /// For bodies that have been checked.
+    pub fn check(&self, bodies: &Bodies<'_>) -> Checked {
+        self.volumes.check(|it| {
+            require(it.place.is_sound() && it.definition().validate().is_ok(), "some water is out of range")
+        })?;
+        let is_sound = |it: &BodyWave| bodies.try_row(it.slot).is_some() && it.wave.validate().is_ok();
+        require(rises(self.waves.iter().map(|it| it.slot)) && self.waves.iter().all(is_sound), "a wave is astray")
+    }
+
     pub fn wave(&self, slot: u32) -> Option<Wave> {
         self.waves.binary_search_by_key(&slot, |it| it.slot).ok().map(|place| self.waves[place].wave)
     }

@@ -1,4 +1,4 @@
-//! A seeded simulator: random calls, valid and not, on worlds with too little room, with rollbacks and growth.
+//! A seeded simulator: random calls, valid and not, on worlds with too little room, with rollbacks, exports and growth.
 //!
 //! Each seed is one episode, played on two worlds at once: one scalar and serial, the other on some back end and number
 //! of threads. `EVENFRAME_TICKS` sets the length of the whole run, and `EVENFRAME_SEED` the first seed.
@@ -8,6 +8,7 @@ mod calls;
 mod crowd;
 mod event_check;
 mod features;
+mod transfers;
 mod values;
 
 use alloc_guard::process_allocations;
@@ -18,6 +19,7 @@ use sim_core::{Capacities, Capacity, Random, Settings, World, internals};
 
 use self::calls::Caller;
 use self::event_check::EventCheck;
+use self::transfers::Transfers;
 
 #[global_allocator]
 static ALLOCATOR: alloc_guard::GuardedAllocator = alloc_guard::GuardedAllocator;
@@ -98,6 +100,7 @@ fn episode(seed: u64, executor: &impl Executor, tally: &mut Tally) {
     let centre = Vec3::splat([0.0, 0.0, 255.0, -1e6][random.below(4) as usize]);
     let mut player = Player { caller: Caller::new(random.bits(), content, centre), event_check: EventCheck::new() };
 
+    let mut transfers = Transfers::new(&large, &worlds[0]);
     let (before, mut spare) = (process_allocations(), Some([&mut grown_a, &mut grown_b]));
     while worlds[0].ticks() < EPISODE_TICKS {
         // Content and regions change only where no rollback crosses.
@@ -107,6 +110,11 @@ fn episode(seed: u64, executor: &impl Executor, tally: &mut Tally) {
             worlds = [worlds[0].grow(a, &large).unwrap(), worlds[1].grow(b, &large).unwrap()];
             assert_eq!([worlds[0].hash(), worlds[1].hash()], [hash; 2], "growing changed the state");
         }
+        // What a call leaves for the next tick is sent too.
+        if worlds[0].ticks() % 200 < 110 {
+            player.caller.call(&mut worlds, calls::on_state, tally);
+        }
+        transfers.send(&mut worlds, random.below(2) == 0);
         worlds.iter().zip(&mut snapshots).for_each(|(world, snapshot)| _ = world.save(snapshot).unwrap());
         let (start, ticks) = (player, 1 + random.below(12));
         let hash = player.play(&mut worlds, ticks, executor, tally);

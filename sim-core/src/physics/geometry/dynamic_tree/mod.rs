@@ -3,6 +3,8 @@
 //! It is an R-tree (Guttman). A leaf goes down the branch that it enlarges least, a full node is split where the halves have the least
 //! area, and the children of one that is nearly empty are put in again. Every leaf is at the same depth.
 
+mod invariants;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::pierced::{Branches, MAX_LEVELS};
