@@ -2,6 +2,7 @@
 
 use super::{ColliderView, Colliders, Key, flags};
 use crate::invariant::{Checked, is_between, is_unit, is_within, require, rises};
+use crate::lanes::Lanes;
 use crate::memory::claims::Claims;
 use crate::memory::state::Table;
 use crate::memory::{Arena, NONE};
@@ -46,9 +47,11 @@ impl Colliders<'_> {
             own.record().check()?;
             if !self.has_sole(row) {
                 let (shape, has_moved) = (own.shape(), own.is(flags::MOVED));
-                let is_sized = is_between([shape.half.to_array(), [shape.radius, shape.thickness, 0.0]], 0.0, 1e7);
+                // Triangles have no thickness to count, and only a body that is not dynamic has them.
+                let thickness = if own.is_dynamic() { shape.thickness } else { Lanes::min(shape.thickness, 1.0) };
+                let is_sized = is_between(shape.core_row(), 0.0, 1e7) && is_between(thickness, f32::MIN_POSITIVE, 1e7);
                 require(
-                    is_sized && (shape.thickness > 0.0 || !own.is_dynamic()) && !has_moved,
+                    is_sized && is_within(shape.thickness, f32::MAX) && !has_moved,
                     "a body's envelope is out of range",
                 )?;
             }
