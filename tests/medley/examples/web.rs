@@ -24,7 +24,7 @@ pub unsafe extern "C" fn play(is_wide: bool) -> u64 {
     // SAFETY: the caller makes one call at a time, and nothing else names the memory.
     let memory = unsafe { (&raw mut MEMORY).as_mut_unchecked() };
     let simd = if is_wide { Simd::widest() } else { Simd::SCALAR };
-    medley::play(memory, simd, &Serial).expect("the medley is valid").hash()
+    medley::play(memory, simd, &Serial).expect("the medley is valid").1
 }
 
 #[cfg(target_arch = "wasm32")]

@@ -16,7 +16,7 @@ fn it_uses_every_capacity_and_a_change_of_its_bits_raises_the_simulation_revisio
         (10, 0xceea_95ff_8da1_5598),
     ];
     let mut memory = vec![Block::default(); medley::MEMORY_BYTES.div_ceil(64)];
-    let world = medley::play(bytemuck::cast_slice_mut(&mut memory), Simd::widest(), &Serial).unwrap();
+    let (world, _) = medley::play(bytemuck::cast_slice_mut(&mut memory), Simd::widest(), &Serial).unwrap();
     // Static bodies have no mark, since less room for them is no less room.
     let marks = world.high_water_marks().with_static_bodies(1);
     let unused = Vec::from_iter(Capacity::ALL.iter().filter(|&&it| marks.get(it) == 0));

@@ -35,6 +35,27 @@ fn embedding_rollback() -> Outcome {
 }
 
 #[test]
+fn exports() -> Outcome {
+    let [mut server, mut client] = [2, 1].map(|bodies| world_with(Capacities::for_bodies(bodies), Settings::default()));
+    server.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)))?;
+
+    let mut buffer = vec![0; server.capacities().max_export_bytes()];
+    let mut spare = vec![0; client.capacities().max_snapshot_bytes()];
+
+    let bytes = server.export(&mut buffer)?;
+    client.import(&buffer[..bytes], &mut spare)?;
+
+    let base = buffer.clone();
+    server.tick(&Serial);
+
+    let bytes = server.export_delta(&base, &mut buffer)?;
+    client.import_delta(&base, &buffer[..bytes], &mut spare)?;
+
+    assert_eq!(client.hash(), server.hash());
+    Ok(())
+}
+
+#[test]
 fn streaming_growth() -> Outcome {
     let (world, larger) = (world_with(Capacities::new(), Settings::default()), Capacities::for_bodies(1));
     let world = &*world;

@@ -5,6 +5,7 @@ mod chart;
 mod contenders;
 mod cores;
 mod effort;
+mod exports;
 mod features;
 mod kernels;
 mod rays;
@@ -51,6 +52,8 @@ enum Part {
     /// On two: four large scenes, or the files given.
     Threads,
     Snapshots,
+    /// Beside zlib on a snapshot.
+    Exports,
     /// Into `level` and `convex_pile`.
     Rays,
     /// A thousand that walk about `level`.
@@ -120,6 +123,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     if let Some(programs) = programs(Part::Snapshots) {
         snapshots::compare(programs, &files[0], rounds, simd)?;
+    }
+    if wants(Part::Exports) {
+        exports::compare(&files[0], simd)?;
     }
     if let Some(programs) = programs(Part::Rays) {
         rays::compare(programs, &among(&["level", "convex_pile"]), rounds, simd)?;
