@@ -9,6 +9,8 @@ use sim_core::Random;
 
 thread_local! {
     static TARGET: RefCell<Target> = RefCell::default();
+    /// Most of a corpus is refused, so the parents that were not are kept for damage to their state.
+    static SOUND: RefCell<Vec<Vec<u8>>> = RefCell::default();
     static TALLY: RefCell<[u64; 2]> = RefCell::default();
 }
 
@@ -29,9 +31,26 @@ fuzz_target!(init: write_seeds(), |bytes: &[u8]| {
     });
 });
 
+fn damage_state(export: &mut Vec<u8>, random: &mut Random) -> bool {
+    const MOST_KEPT: u32 = 2000;
+    let damage = |export: &mut _, random: &mut _| TARGET.with_borrow_mut(|target| target.damage_state(export, random));
+    SOUND.with_borrow_mut(|sound| {
+        let parent = export.clone();
+        if damage(export, random) {
+            sound.push(parent);
+            sound.drain(..sound.len().saturating_sub(MOST_KEPT as usize));
+            return true;
+        }
+        sound.get(random.below(sound.len() as u32) as usize).is_some_and(|other| {
+            export.clone_from(other);
+            damage(export, random)
+        })
+    })
+}
+
 fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
     let (mut export, random) = (bytes[..size].to_vec(), &mut Random::new(seed.into()));
-    let is_damaged = random.below(2) == 0 && TARGET.with_borrow_mut(|target| target.damage_state(&mut export, random));
+    let is_damaged = random.below(2) == 0 && damage_state(&mut export, random);
     match bytes[..most].get_mut(..export.len()).filter(|_| is_damaged) {
         Some(room) => {
             room.copy_from_slice(&export);
