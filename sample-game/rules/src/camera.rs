@@ -11,6 +11,7 @@ use sim_core::{Error, World};
 
 use crate::controls::{LOOK_RADIANS, LOOK_X, LOOK_Y};
 use crate::game::easing;
+use crate::validation::{is_angle, is_bounded};
 use crate::{LEVEL_ONLY, Player, Progress};
 
 /// The camera is a ball of this radius, which holds its near plane and fits inside the player's capsule.
@@ -42,6 +43,12 @@ impl View {
 
     pub(crate) fn behind(feet: Vec3, yaw: f32) -> Self {
         Self { yaw, pitch: Self::RESTING_PITCH, facing: yaw, boom: BOOM_METRES, focus_height: feet.y + FOCUS_METRES }
+    }
+
+    pub(crate) fn is_in_range(&self) -> bool {
+        [self.yaw, self.pitch, self.facing].into_iter().all(is_angle)
+            && self.boom.abs() <= 2.0 * BOOM_METRES
+            && is_bounded(Vec3::Y * self.focus_height)
     }
 
     /// The view `fraction` of the way to a later one.

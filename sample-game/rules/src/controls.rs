@@ -18,8 +18,10 @@ pub const BLAST: Button = Button::new(5);
 pub const RESPAWN: Button = Button::new(6);
 /// Starts the level again.
 pub const RESTART: Button = Button::new(7);
-/// Takes one of two players out of the game.
+/// Takes a player out of the game, unless they are the last.
 pub const LEAVE: Button = Button::new(8);
+/// Puts a player in an empty seat.
+pub const JOIN: Button = Button::new(9);
 
 /// A stick that runs to the camera's right.
 pub const MOVE_X: Axis = Axis::new(0);

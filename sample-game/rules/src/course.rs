@@ -1,13 +1,14 @@
 //! The part of a level that the game is played on.
 
 use bytemuck::{Pod, Zeroable};
+use sim_core::animation::RigId;
 use sim_core::glam::Vec3;
 use sim_core::lanes::Lanes;
 use sim_core::navigation::{WalkDef, WalkGraphId};
 use sim_core::physics::{QueryFilter, Ray};
 use sim_core::{Error, World};
 
-use crate::Player;
+use crate::{Player, motions};
 
 /// Sees the level, but no crate and no player.
 pub const LEVEL_ONLY: QueryFilter<'static> = QueryFilter::SOLID.with_dynamic(false).with_kinematic(false);
@@ -24,21 +25,23 @@ pub fn walker() -> WalkDef {
         .with_max_slope((Player::SLOPE_DEGREES - 4.0).to_radians())
 }
 
-/// The places of a walk graph that can be reached from the start.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// The places of a walk graph that can be reached from the start, and the rig of those who run there.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Course {
     pub(crate) graph: WalkGraphId,
+    /// It is content, which a rollback would not take back, so all players share one.
+    pub(crate) rig: RigId,
     region: u32,
     pub(crate) fall_height: f32,
 }
 
 impl Course {
     /// One region of a graph that was baked for the [`walker`].
-    pub fn new(world: &World<'_>, graph: WalkGraphId, region: u32) -> Result<Self, Error> {
+    pub fn new(world: &mut World<'_>, graph: WalkGraphId, region: u32) -> Result<Self, Error> {
         let places = world.navigation.graph(graph)?.places().filter(|place| place.1 == region);
         let fall_height = places.map(|place| place.0.y).fold(f32::MAX, Lanes::min) - FALL_METRES;
-        Ok(Self { graph, region, fall_height })
+        Ok(Self { graph, rig: motions::add_rig(world)?, region, fall_height })
     }
 
     pub(crate) fn is_under(&self, world: &World<'_>, feet: Vec3) -> Result<bool, Error> {

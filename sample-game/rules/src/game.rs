@@ -52,8 +52,8 @@ pub const fn capacities() -> Capacities {
         .with_flow_fields(seats)
         .with_flocks(seats)
         .with_agents(Chaser::MOST)
-        .with_rigs(seats)
-        .with_rig_bytes(seats * motions::RIG_BYTES)
+        .with_rigs(1)
+        .with_rig_bytes(motions::RIG_BYTES)
         .with_animators(seats)
         .with_cosmetic_particles(8192)
         .with_sounds(128)
@@ -81,7 +81,9 @@ impl Game {
         world.particles.set_gravity_scale(Pool::Cosmetic, 0.25)?;
         world.particles.set_drag(Pool::Cosmetic, 2.5)?;
         world.audio.set_loop(0, &Cue::new(SoundId::new(Sound::Music as u32)).on(Bus::MUSIC).with_fade_seconds(0.5))?;
-        world.game.initialize(Self { progress, players: [player, Player::zeroed()], course }).map(drop)
+        let mut players = [Player::zeroed(); SEATS];
+        players[0] = player;
+        world.game.initialize(Self { progress, players, course }).map(drop)
     }
 
     /// A copy of the world's game.

@@ -29,6 +29,7 @@ mod motions;
 mod player;
 mod seats;
 mod swarm;
+mod validation;
 
 use sim_core::input::Input;
 use sim_core::{Error, World};
@@ -46,14 +47,15 @@ pub use self::motions::Motion;
 pub use self::player::Player;
 pub use self::seats::SEATS;
 pub use self::swarm::{Chaser, Hunt};
+pub use self::validation::validate;
 
-/// Raised by every change to what the rules do. Two players stay in step only if theirs are equal.
-pub const REVISION: u32 = 1;
+/// Raised by every change to what the rules do. Players stay in step only if theirs are equal.
+pub const REVISION: u32 = 2;
 
 /// The rules of one tick, with an input for each seat from the first. The caller then advances the world.
 pub fn tick(world: &mut World<'_>, inputs: &[Input]) -> Result<(), Error> {
     let mut game = Game::read(world)?;
-    seats::leave(world, &mut game, inputs)?;
+    seats::join_and_leave(world, &mut game, inputs)?;
     if inputs.iter().any(|input| input.pressed(controls::RESTART)) {
         restart(world, &mut game)?;
     }

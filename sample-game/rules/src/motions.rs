@@ -1,7 +1,7 @@
 //! What the figure is doing. The rules animate a rig of timings alone, and whichever figure is installed is
 //! [retargeted](sim_core::animation::Animation::retargeted_pose) onto it. So art never changes a hash.
 
-use sim_core::animation::{AnimatorId, Channel, ClipDef, ClipId, NodeDef, Play, Property, RigDef};
+use sim_core::animation::{AnimatorId, Channel, ClipDef, ClipId, NodeDef, Play, Property, RigDef, RigId};
 use sim_core::{Error, World};
 
 use crate::player::RUN_SPEED;
@@ -33,10 +33,13 @@ impl Motion {
     }
 }
 
-pub fn add_animator(world: &mut World<'_>) -> Result<AnimatorId, Error> {
+pub fn add_rig(world: &mut World<'_>) -> Result<RigId, Error> {
     let second = [Channel::new(Property::Translation, 0, &[0.0, 1.0], &[0.0; 6])];
     let clips = Motion::ALL.map(|_| ClipDef::new("", &second));
-    let rig = world.animation.add_rig(&RigDef::new(&[NodeDef::new("")], &clips))?;
+    world.animation.add_rig(&RigDef::new(&[NodeDef::new("")], &clips))
+}
+
+pub fn add_animator(world: &mut World<'_>, rig: RigId) -> Result<AnimatorId, Error> {
     let animator = world.animation.create(rig)?;
     world.animation.play(animator, &Motion::Idle.looped(0.6), 0.0).map(|()| animator)
 }

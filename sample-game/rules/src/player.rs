@@ -11,6 +11,7 @@ use sim_core::{Error, World};
 use crate::camera::{self, View};
 use crate::controls::{BACK, FORWARD, JUMP, LEFT, MOVE_X, MOVE_Y, RESPAWN, RIGHT};
 use crate::game::TICK_SECONDS;
+use crate::validation::{is_angle, is_bounded};
 use crate::{Course, Hunt, Progress, effects, motions};
 
 pub const RUN_SPEED: f32 = 6.5;
@@ -34,7 +35,7 @@ const STUN_TICKS: u32 = 22;
 const PIT_METRES: f32 = 1.4;
 const PIT_TICKS: u32 = 150;
 const FALL_POINTS: i32 = -25;
-/// Players pass through each other, so that neither can block a door.
+/// Players pass through each other, so that none can block a door.
 const LAYER: u32 = 2;
 
 /// One who runs.
@@ -80,7 +81,8 @@ impl Player {
 
     /// Adds one with its feet at `feet`.
     pub fn spawn(world: &mut World<'_>, course: &Course, feet: Vec3, yaw: f32) -> Result<Self, Error> {
-        let (body, animator) = (world.physics.create_character(&character(feet))?, motions::add_animator(world)?);
+        let body = world.physics.create_character(&character(feet))?;
+        let animator = motions::add_animator(world, course.rig)?;
         Ok(Self { body, animator, hunt: Hunt::new(world, course)?, home: feet, home_yaw: yaw, ..Self::zeroed() }
             .fresh())
     }
@@ -105,6 +107,23 @@ impl Player {
         *self = self.fresh();
         world.physics.redefine_character(self.body, &character(self.home))?;
         world.physics.walk(self.body, Vec3::ZERO)
+    }
+
+    /// At its home, where the swarm may be waiting.
+    pub(crate) fn appear(&mut self, world: &mut World<'_>) -> Result<(), Error> {
+        self.shield_ticks = SHIELD_TICKS - STUN_TICKS;
+        effects::respawn(world, self.home)
+    }
+
+    /// Whether every number is one that play or a save could have given it.
+    pub(crate) fn is_in_range(&self) -> bool {
+        let counters = [self.reload_ticks, self.shield_ticks, self.jump_wish_ticks, self.pit_ticks];
+        let heights = Vec3::new(self.fall_speed, self.stride_metres, self.safe_height);
+        counters.iter().all(|&ticks| ticks <= u8::MAX.into())
+            && [self.home, self.blast_centre, heights].into_iter().all(is_bounded)
+            && is_angle(self.home_yaw)
+            && self.view.is_in_range()
+            && self.last_view.is_in_range()
     }
 
     pub(crate) fn knock_back(&mut self, world: &mut World<'_>, way: Vec3) -> Result<(), Error> {
@@ -209,8 +228,7 @@ pub fn rescue(
     }
     if feet.y < course.fall_height || player.pit_ticks > PIT_TICKS || input.pressed(RESPAWN) {
         player.go_home(world)?;
-        player.shield_ticks = SHIELD_TICKS - STUN_TICKS;
-        effects::respawn(world, player.home)?;
+        player.appear(world)?;
         if !progress.is_won() {
             progress.add_points(FALL_POINTS);
         }

@@ -7,7 +7,7 @@ use sim_core::steering::{Agent, AgentId, Flock, FlockId};
 use sim_core::{Error, World, table};
 
 use crate::course::is_in_sight;
-use crate::{BLAST_METRES, Course, Game, Player, Progress, TICKS_A_SECOND, effects};
+use crate::{BLAST_METRES, Course, Game, Player, Progress, SEATS, TICKS_A_SECOND, effects};
 
 const CATCH_POINTS: i32 = -50;
 const BURST_POINTS: i32 = 5;
@@ -71,6 +71,14 @@ impl Hunt {
         let flock = flock.with_spacing(1.0).with_separation(1.0).with_alignment(0.2).with_wander(0.25);
         Ok(Self { field, flock: world.agents.add_flock(&flock.with_threat_radius(6.0))? })
     }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.field == other.field || self.flock == other.flock
+    }
+
+    pub(crate) fn exists(&self, world: &World<'_>) -> bool {
+        world.agents.flock(self.flock).is_ok() && world.navigation.direction(self.field, Vec3::ZERO).is_ok()
+    }
 }
 
 pub fn chase(world: &mut World<'_>, game: &mut Game) -> Result<(), Error> {
@@ -85,7 +93,7 @@ pub fn chase(world: &mut World<'_>, game: &mut Game) -> Result<(), Error> {
             (flock.follow, flock.seek, flock.flee) = if is_hunting { (1.0, 1.0, 0.0) } else { (0.0, 0.0, 1.0) };
         })?;
         // In turns, so that no tick pays for two searches.
-        if world.ticks() % AIM_TICKS == seat * AIM_TICKS / 2 {
+        if world.ticks() % AIM_TICKS == seat * AIM_TICKS / SEATS as u64 {
             world.navigation.aim_field(player.hunt.field, &[feet], &Search::default().with_reach(FIELD_METRES))?;
         }
         if is_hunting {
@@ -110,14 +118,16 @@ fn hatch(world: &mut World<'_>, game: &Game) -> Result<(), Error> {
     })
 }
 
-/// Sends away those that were after a player who has left. They hatch again, after the other.
+/// Sends away those that were after a player who has left. They hatch again, after the others.
 pub fn call_off(world: &mut World<'_>, hunt: Hunt) -> Result<(), Error> {
     for_each(world, |world, row, chaser| {
         if world.agents.get(chaser.agent).is_ok_and(|agent| agent.flock == hunt.flock) {
             chaser.leave(world, Chaser::first_wait(row));
         }
         Ok(())
-    })
+    })?;
+    world.agents.remove_flock(hunt.flock)?;
+    world.navigation.remove_field(hunt.field)
 }
 
 fn catch(world: &mut World<'_>, player: &mut Player, progress: &mut Progress, feet: Vec3) -> Result<(), Error> {

@@ -12,7 +12,7 @@ use sim_core::{Error, Random, World};
 use self::route::Route;
 use crate::camera::{level_axes, wrapped, yaw_of};
 use crate::controls::{BLAST, JUMP, LOOK_RADIANS, LOOK_X, MOVE_X, MOVE_Y, RESPAWN};
-use crate::{Game, Gem};
+use crate::{Game, Gem, SEATS};
 
 /// It is blocked if it moves less than [`BLOCKED_METRES`] in this time.
 const GLANCE_TICKS: u32 = 24;
@@ -63,6 +63,11 @@ impl Autopilot {
         }
     }
 
+    /// The one that it plays in.
+    pub fn seat(&self) -> usize {
+        self.seat
+    }
+
     /// The input for the next tick. The world is borrowed for the path search's scratch, and its state is not changed.
     pub fn play(&mut self, world: &mut World<'_>) -> Result<Input, Error> {
         let game = Game::read(world)?;
@@ -83,11 +88,14 @@ impl Autopilot {
         Ok(self.controls.take())
     }
 
-    /// The one that the other player is nearest to, if they are nearer to it than this one is.
+    /// Of those that another player is nearest to, and nearer to than this one is, the nearest.
     fn partners_gem(&self, world: &World<'_>, game: &Game, feet: Vec3) -> Result<Option<Vec3>, Error> {
-        let Ok(partner) = world.physics.character(game.players[1 - self.seat].body) else { return Ok(None) };
-        let gem = Gem::nearest(world, partner.position, None)?;
-        Ok(gem.filter(|gem| gem.distance(partner.position) < gem.distance(feet)))
+        let mut claimed = [None; SEATS];
+        for (claim, partner) in claimed.iter_mut().zip(game.present()) {
+            let theirs = world.physics.character(partner.body)?.position;
+            *claim = Gem::nearest(world, theirs, None)?.filter(|gem| gem.distance(theirs) < gem.distance(feet));
+        }
+        Ok(claimed.into_iter().flatten().min_by_key(|gem| gem.distance(feet).to_bits()))
     }
 
     fn choose_gem(&mut self, world: &World<'_>, feet: Vec3, partners: Option<Vec3>) -> Result<Option<Vec3>, Error> {
