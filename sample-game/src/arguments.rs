@@ -3,14 +3,18 @@
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand};
+use sample_rules::SEATS;
 use sim_assets::files::{self, FileKind};
 
+use crate::coop::PLACES;
+use crate::coop::greeting::{ANY_SEAT, HOST, SPECTATOR};
 use crate::level::LevelName;
 
 /// Gem Rush: take every gem, while a swarm gives chase
 #[derive(Parser)]
 #[command(name = "sample-game", version)]
+#[command(group = ArgGroup::new("network").multiple(true).conflicts_with("replay"))]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -62,16 +66,24 @@ pub struct Arguments {
     /// Plays a replay, and fails if the game parts from one of this simulation revision
     #[arg(long, value_name = "FILE", conflicts_with_all = ["load", "autopilot"])]
     pub replay: Option<PathBuf>,
-    /// Plays with a peer, from this UDP address and no other, such as 192.168.1.5:7000
-    #[arg(long, value_name = "ADDRESS", value_parser = address, requires_all = ["peer", "player"], conflicts_with = "replay")]
+    /// Hosts a game at this UDP address and no other, such as 192.168.1.5:7000; or is a guest's own address
+    #[arg(long, value_name = "ADDRESS", value_parser = address, group = "network")]
     pub listen: Option<String>,
-    /// The other player's address
-    #[arg(long, value_name = "ADDRESS", value_parser = address, requires = "listen")]
+    /// Joins the host at this address. With --player 0, it is the only guest that is admitted
+    #[arg(long, value_name = "ADDRESS", value_parser = address, group = "network")]
     pub peer: Option<String>,
-    /// Which player this side is. The peer must be the other
-    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1), requires = "listen")]
+    /// Which player this side is. 0 is the host [default: 0, or with --peer any seat that is free]
+    #[arg(long, value_name = "0-3", value_parser = clap::value_parser!(u8).range(0..SEATS as i64), requires = "network")]
+    #[arg(requires_ifs = [("0", "listen"), ("1", "peer"), ("2", "peer"), ("3", "peer")])]
     pub player: Option<u8>,
-    /// Flips one bit of the state in this tick, to show how a desync is found
+    /// Watches the game at --peer, and takes no seat
+    #[arg(long, requires = "peer", conflicts_with_all = ["player", "wait_for"])]
+    pub spectate: bool,
+    /// As the host, starts once this many players or spectators have joined [default: 0]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..PLACES as i64))]
+    #[arg(requires = "listen", conflicts_with = "peer")]
+    pub wait_for: Option<u8>,
+    /// Flips one bit of the state in this tick, to show how a desync is found and repaired
     #[arg(long, value_name = "TICK")]
     pub plant_desync: Option<u64>,
     /// Panics half way through this tick, to show that the save and the replay are still written
@@ -111,8 +123,10 @@ fn address(text: &str) -> Result<String, &'static str> {
 }
 
 impl Arguments {
-    pub(crate) fn seat(&self) -> usize {
-        self.player.unwrap_or(0).into()
+    /// What this side asks to be, if the game is shared.
+    pub(crate) fn wish(&self) -> Option<u32> {
+        let guest = self.peer.as_ref().map(|_| if self.spectate { SPECTATOR } else { ANY_SEAT });
+        self.player.map(u32::from).or(guest).or(self.listen.as_ref().map(|_| HOST))
     }
 
     /// Finds out before the game, and not after it, that an output cannot be written or would destroy another file.

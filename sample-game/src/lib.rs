@@ -5,7 +5,7 @@
 //! | `level` | Triangles to collide with, scenery, and a survey of where one can walk |
 //! | `scene` | What is on a level, as hecs components: placed for a new game or read from a save, and then realised |
 //! | `run` | Playing a stage in a window, headless or unseen, and the report |
-//! | `coop`, `rewind` | Playing with a peer by rollback, and running time backward |
+//! | `coop`, `rewind` | Playing with others by rollback, and running time backward |
 //! | `look`, `menu` | What is drawn and heard |
 //! | `generated`, `packs` | Content that is made at start-up, and content that is downloaded |
 //! | `config` | The player's settings, controls and save slots |
@@ -16,7 +16,7 @@
 
 mod arguments;
 pub mod config;
-mod coop;
+pub mod coop;
 mod generated;
 pub mod level;
 mod look;
@@ -41,4 +41,12 @@ pub fn say(line: impl std::fmt::Display) {
 
 fn warn(warning: impl std::fmt::Display) {
     say(format_args!("warning: {warning}"));
+}
+
+/// Fails if either did, and hides neither's cause.
+fn both(first: Result<(), Error>, second: Result<(), Error>) -> Result<(), Error> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(format!("{first}; and {second}").into()),
+        (first, second) => first.and(second),
+    }
 }

@@ -17,9 +17,9 @@ const SPEED: u64 = 2;
 pub type Tick<'a> = dyn FnMut(&mut World<'_>, &[Input; SEATS]) -> Result<(), Error> + 'a;
 
 /// One with room for `count` of the world's largest snapshots, or an error if the system has not that much.
-pub fn snapshot_ring(world: &World<'_>, count: usize, purpose: &str) -> Result<SnapshotRing<Vec<u8>>, String> {
+fn snapshot_ring(world: &World<'_>, count: usize) -> Result<SnapshotRing<Vec<u8>>, String> {
     let bytes = world.capacities().ring_bytes(count);
-    let refusal = |()| format!("out of memory: the snapshots for {purpose} need {} MiB", bytes.div_ceil(1 << 20));
+    let refusal = |()| format!("out of memory: the snapshots for rewinding need {} MiB", bytes.div_ceil(1 << 20));
     bytemuck::try_zeroed_vec(bytes).map(SnapshotRing::new).map_err(refusal)
 }
 
@@ -35,7 +35,7 @@ pub struct Rewinder {
 
 impl Rewinder {
     pub fn new(world: &World<'_>) -> Result<Self, String> {
-        let ring = snapshot_ring(world, (LEAST_TICKS / SPACING_TICKS) as usize + 1, "rewinding")?;
+        let ring = snapshot_ring(world, (LEAST_TICKS / SPACING_TICKS) as usize + 1)?;
         Ok(Self { ring, inputs: vec![Default::default(); MOST_TICKS as usize], first_input: 0, is_rewinding: false })
     }
 

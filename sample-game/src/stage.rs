@@ -3,11 +3,12 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use sample_rules::Game;
+use sample_rules::{Game, SEATS};
 use sim_assets::replay::Replay;
 use sim_core::input::Input;
 use sim_core::lanes::Simd;
 use sim_core::memory::HeapRegion;
+use sim_core::navigation::WalkGraphId;
 use sim_core::physics::ShapeBytes;
 use sim_core::{Capacities, World};
 
@@ -19,9 +20,10 @@ use crate::scene::{self, Origin, Scene};
 /// What replays call the program that plays them.
 pub const GAME: &str = "sample-game";
 
-/// A replay's inputs say how many played.
+/// A replay's inputs say who plays from the start: one, two, or one with others who join through their inputs.
 const ONE_INPUT: usize = size_of::<Input>();
 const TWO_INPUTS: usize = 2 * ONE_INPUT;
+const ALL_INPUTS: usize = SEATS * ONE_INPUT;
 
 pub enum Start<'a> {
     New {
@@ -52,6 +54,14 @@ pub struct Stage {
     pub scene: Scene,
     region: HeapRegion,
     simd: Simd,
+}
+
+/// A second world, which can be put back to a stage's opening.
+pub struct Twin {
+    pub level: Rc<Level>,
+    region: HeapRegion,
+    simd: Simd,
+    opening: Vec<u8>,
 }
 
 impl Theatre {
@@ -93,8 +103,8 @@ impl Theatre {
                 };
                 let mut stage = self.build(level, Some(scene), seed)?;
                 match replay.input_bytes() as usize {
-                    ONE_INPUT => {}
-                    TWO_INPUTS => Game::join(&mut stage.world())?,
+                    ONE_INPUT | ALL_INPUTS => {}
+                    TWO_INPUTS => Game::join(&mut stage.world(), 1)?,
                     _ => return Err(sim_assets::Error::new(path, "its inputs are not those of this game").into()),
                 }
                 Ok(stage)
@@ -113,17 +123,30 @@ impl Theatre {
 
     /// With no saved scene, it places a new one.
     pub fn build(&self, level: Rc<Level>, saved: Option<Scene>, seed: u64) -> Result<Stage, Error> {
-        let capacities = sample_rules::capacities()
-            .with_shape_bytes(ShapeBytes::mesh(level.collision.triangles.len() as u32))
-            .with_walk_graph_bytes(level.survey.graph.len() as u32);
-        let mut region = HeapRegion::new(&capacities)?;
-        let mut world = World::new(&mut region, &capacities, &sample_rules::settings(seed))?;
-        world.set_simd(self.simd);
-        let graph = level.install(&mut world)?;
+        let (mut region, graph) = install(&level, seed, self.simd)?;
+        let mut world = resume(&mut region, self.simd);
         let scene = saved.map_or_else(|| scene::place(&world, &level, graph, seed), Ok)?;
         scene::realise(&scene, &mut world, graph, level.survey.region)?;
         Ok(Stage { level, scene, region, simd: self.simd })
     }
+}
+
+/// A world that has the level, and nothing else yet.
+fn install(level: &Level, seed: u64, simd: Simd) -> Result<(HeapRegion, WalkGraphId), Error> {
+    let capacities = sample_rules::capacities()
+        .with_shape_bytes(ShapeBytes::mesh(level.collision.triangles.len() as u32))
+        .with_walk_graph_bytes(level.survey.graph.len() as u32);
+    let mut region = HeapRegion::new(&capacities)?;
+    let mut world = World::new(&mut region, &capacities, &sample_rules::settings(seed))?;
+    world.set_simd(simd);
+    let graph = level.install(&mut world)?;
+    Ok((region, graph))
+}
+
+fn resume(region: &mut HeapRegion, simd: Simd) -> World<'_> {
+    let mut world = World::resume(region).expect("the region was given a world as it was made");
+    world.set_simd(simd);
+    world
 }
 
 impl Stage {
@@ -137,8 +160,25 @@ impl Stage {
     }
 
     pub fn world(&mut self) -> World<'_> {
-        let mut world = World::resume(&mut self.region).expect("the region was given a world as the stage was built");
-        world.set_simd(self.simd);
-        world
+        resume(&mut self.region, self.simd)
+    }
+
+    pub fn twin(&self) -> Result<Twin, Error> {
+        let (mut region, graph) = install(&self.level, self.scene.origin.seed, self.simd)?;
+        let mut world = resume(&mut region, self.simd);
+        scene::realise(&self.scene, &mut world, graph, self.level.survey.region)?;
+        let mut opening = vec![0; world.snapshot_bytes()];
+        world.save(&mut opening)?;
+        Ok(Twin { level: self.level.clone(), region, simd: self.simd, opening })
+    }
+}
+
+impl Twin {
+    pub fn world(&mut self) -> World<'_> {
+        resume(&mut self.region, self.simd)
+    }
+
+    pub fn reset(&mut self) {
+        resume(&mut self.region, self.simd).restore(&self.opening).expect("the snapshot is this world's own");
     }
 }

@@ -35,10 +35,10 @@ fn own_folder(given: Option<&Path>) -> PathBuf {
 }
 
 /// A name that is free for the replay of a desync: in the player's folder if that can be made.
-pub(crate) fn desync_file(folder: Option<&Path>, seat: usize) -> PathBuf {
+pub(crate) fn desync_file(folder: Option<&Path>, side: &str) -> PathBuf {
     let folder = own_folder(folder);
     let folder = std::fs::create_dir_all(&folder).map_or_else(|_| std::env::temp_dir(), |()| folder);
-    let mut names = (1_u32..).map(|number| folder.join(format!("desync-{number}-player-{seat}.replay")));
+    let mut names = (1_u32..).map(|number| folder.join(format!("desync-{number}-{side}.replay")));
     names.find(|path| !path.exists()).expect("the numbers do not run out")
 }
 

@@ -1,149 +1,89 @@
-//! The UDP socket. ggrs trusts what it is given, so only whole packets of this game, from the peer, get through to it.
-//!
-//! A packet is its kind, its body, and an XXH3 of those. That is seeded with both sides' nonces, except in a greeting.
+//! The UDP socket.
 
-use std::cell::RefCell;
 use std::io::ErrorKind;
-use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
-use std::rc::Rc;
-
-use bytemuck::{Pod, Zeroable};
-use ggrs::{Message, NonBlockingSocket};
-use twox_hash::XxHash3_64;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 
 use super::greeting::Greeting;
-use super::vetting::Vetting;
+use super::packet::{MOST_BYTES, Message, Packet};
 
-/// A usual packet is about a hundred. A longer one than this is cut off, and so fails its check.
-const MOST_BYTES: usize = 2048;
 /// In one poll, so that a flood cannot hold up a frame for long.
-const MOST_PACKETS: usize = 1024;
-const SEAL_BYTES: usize = size_of::<u64>();
-
-const GREETING: u8 = b'H';
-const GAME: u8 = b'G';
-const FAREWELL: u8 = b'F';
-
-/// The sender has stopped playing together, and needs no more inputs.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub struct Farewell {
-    pub ticks: u64,
-    /// Of every state up to then.
-    pub hash: u64,
-    pub has_seen_desync: u64,
-}
+pub const MOST_PACKETS: usize = 1024;
 
 pub struct Link {
-    pub peer: SocketAddr,
+    /// For a guest, the host. For a host, the only guest that it admits.
+    pub peer: Option<SocketAddr>,
     pub ours: Greeting,
-    pub theirs: Option<Greeting>,
-    pub farewell: Option<Farewell>,
-    /// Once play has begun, no greeting replaces the peer's.
-    pub is_settled: bool,
     pub bad_packets: u64,
-    vetting: Vetting,
+    pub address: SocketAddr,
     socket: UdpSocket,
 }
 
-/// ggrs's hold on the link.
-pub struct Socket(pub Rc<RefCell<Link>>);
-
 impl Link {
-    pub fn open(listen: &str, peer: &str, ours: Greeting) -> Result<Self, String> {
+    pub fn open(listen: Option<&str>, peer: Option<&str>, ours: Greeting) -> Result<Self, String> {
         let resolve = |flag: &str, address: &str| match address.to_socket_addrs() {
             Ok(found) => Ok(Vec::from_iter(found)),
             Err(cause) => Err(format!("{flag} {address}: {cause}")),
         };
-        let (locals, peers) = (resolve("--listen", listen)?, resolve("--peer", peer)?);
-        let pairs = locals.iter().flat_map(|&local| peers.iter().map(move |&peer| (local, peer)));
+        let locals = listen.map(|it| resolve("--listen", it)).transpose()?;
+        let pairs = match peer.map(|it| resolve("--peer", it)).transpose()? {
+            None => Vec::from_iter(locals.into_iter().flatten().map(|local| (local, None))),
+            Some(peers) => {
+                let locals = locals.unwrap_or_else(|| peers.iter().map(any_port_for).collect());
+                let pairs = locals.iter().flat_map(|&local| peers.iter().map(move |&peer| (local, peer)));
+                pairs.filter(|it| it.0.is_ipv4() == it.1.is_ipv4()).map(|it| (it.0, Some(it.1))).collect()
+            }
+        };
         // A name may stand for an address of each family, and both sides must then choose alike.
-        let pair = pairs.filter(|(local, peer)| local.is_ipv4() == peer.is_ipv4()).min_by_key(|pair| pair.0.is_ipv6());
-        let (local, peer) =
-            pair.ok_or(format!("--listen {listen} and --peer {peer} must both be IPv4, or both IPv6"))?;
-        if peer.ip().is_unspecified() || peer.ip().is_multicast() || peer == local {
+        let pair = pairs.into_iter().min_by_key(|pair| pair.0.is_ipv6());
+        let (local, peer) = pair.ok_or_else(|| {
+            let [listen, peer] = [listen, peer].map(Option::unwrap_or_default);
+            format!("--listen {listen} and --peer {peer} must both be IPv4, or both IPv6")
+        })?;
+        if let Some(peer) = peer.filter(|&it| it.ip().is_unspecified() || it.ip().is_multicast() || it == local) {
             return Err(format!("--peer {peer} must be the address of the other player"));
         }
         let socket = UdpSocket::bind(local).and_then(|socket| socket.set_nonblocking(true).map(|()| socket));
         let socket = socket.map_err(|cause| format!("cannot listen on {local}: {cause}"))?;
-        Ok(Self {
-            peer,
-            ours,
-            theirs: None,
-            farewell: None,
-            is_settled: false,
-            bad_packets: 0,
-            vetting: Vetting::new(),
-            socket,
-        })
+        Ok(Self { peer, ours, bad_packets: 0, address: local, socket })
     }
 
-    pub fn greet(&self) {
-        self.send(GREETING, bytemuck::bytes_of(&self.ours));
+    pub fn greet(&self, to: SocketAddr, greeting: Greeting) {
+        self.post(to, 0, &Packet::Greeting(greeting));
     }
 
-    pub fn bid_farewell(&self, farewell: Farewell) {
-        self.send(FAREWELL, bytemuck::bytes_of(&farewell));
+    pub fn send(&self, to: SocketAddr, token: u64, message: Message<'_>) {
+        self.post(to, token, &Packet::Message(message));
     }
 
     /// One that cannot be sent is as if lost on the way.
-    fn send(&self, kind: u8, body: &[u8]) {
-        let (mut packet, Some(seed)) = ([kind; MOST_BYTES], self.seed(kind)) else { return };
-        let (sealed, seal) = packet[..1 + body.len() + SEAL_BYTES].split_at_mut(1 + body.len());
-        sealed[1..].copy_from_slice(body);
-        seal.copy_from_slice(&XxHash3_64::oneshot_with_seed(seed, sealed).to_le_bytes());
-        _ = self.socket.send_to(&packet[..1 + body.len() + SEAL_BYTES], self.peer);
+    fn post(&self, to: SocketAddr, token: u64, packet: &Packet<'_>) {
+        _ = self.socket.send_to(packet.seal(token, &mut [0; MOST_BYTES]), to);
     }
 
-    /// Only greetings pass until the peer is known to suit.
-    fn seed(&self, kind: u8) -> Option<u64> {
-        let theirs = self.theirs.filter(|theirs| self.ours.suits(theirs));
-        if kind == GREETING { Some(0) } else { theirs.map(|theirs| theirs.nonce ^ self.ours.nonce) }
-    }
-
-    /// Returns the body of a packet that is for ggrs.
-    fn take<'a>(&mut self, packet: &'a [u8], from: SocketAddr) -> Option<&'a [u8]> {
-        let is_from_peer = (from.ip(), from.port()) == (self.peer.ip(), self.peer.port());
-        let opened = packet.split_last_chunk::<SEAL_BYTES>().filter(|_| is_from_peer).and_then(|(sealed, seal)| {
-            let (&kind, body) = sealed.split_first()?;
-            (XxHash3_64::oneshot_with_seed(self.seed(kind)?, sealed).to_le_bytes() == *seal).then_some((kind, body))
-        });
-        match opened {
-            Some((GAME, body)) if self.vetting.admits(body) => return Some(body),
-            Some((GREETING, _)) if self.is_settled => {}
-            Some((GREETING, body)) => self.theirs = Some(Greeting::read(body)),
-            Some((FAREWELL, body)) => self.farewell = bytemuck::try_pod_read_unaligned(body).ok(),
-            // Its game may start before its greeting has come.
-            None if is_from_peer && self.theirs.is_none() => {}
-            _ => self.bad_packets += 1,
-        }
-        None
-    }
-}
-
-impl NonBlockingSocket<()> for Socket {
-    fn send_to(&mut self, message: &Message, (): &()) {
-        if let Ok(body) = postcard::to_slice(message, &mut [0; MOST_BYTES - 1 - SEAL_BYTES]) {
-            let mut link = self.0.borrow_mut();
-            link.vetting.note_sent(body);
-            link.send(GAME, body);
-        }
-    }
-
-    fn receive_all_messages(&mut self) -> Vec<((), Message)> {
-        let (mut link, mut packet, mut messages) = (self.0.borrow_mut(), [0; MOST_BYTES], Vec::new());
+    /// The next packet from the peer, or from anyone if there is none.
+    pub fn receive<'a>(&mut self, buffer: &'a mut [u8; MOST_BYTES]) -> Option<(&'a [u8], SocketAddr)> {
         for _ in 0..MOST_PACKETS {
-            match link.socket.recv_from(&mut packet) {
-                Ok((length, from)) => match link.take(&packet[..length], from).map(postcard::from_bytes) {
-                    Some(Ok(message)) => messages.push(((), message)),
-                    Some(Err(_)) => link.bad_packets += 1,
-                    None => {}
-                },
+            match self.socket.recv_from(buffer) {
+                Ok((length, from)) if self.peer.is_none_or(|it| (it.ip(), it.port()) == (from.ip(), from.port())) => {
+                    return Some((&buffer[..length], from));
+                }
+                Ok(_) => self.bad_packets += 1,
                 Err(cause) if cause.kind() == ErrorKind::WouldBlock => break,
                 // Windows reports an oversized packet, and a port that was closed to one of ours, in this way.
                 Err(_) => {}
             }
         }
-        messages
+        None
     }
+}
+
+/// A game on this machine is joined without opening a port to the network.
+fn any_port_for(peer: &SocketAddr) -> SocketAddr {
+    let address: IpAddr = match (peer.is_ipv4(), peer.ip().is_loopback()) {
+        (true, true) => Ipv4Addr::LOCALHOST.into(),
+        (true, false) => Ipv4Addr::UNSPECIFIED.into(),
+        (false, true) => Ipv6Addr::LOCALHOST.into(),
+        (false, false) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    SocketAddr::new(address, 0)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use render_wgpu::Content;
-use sample_rules::{Motion, Player};
+use sample_rules::{Motion, SEATS};
 use sim_assets::Model;
 use sim_assets::model::Material;
 use sim_core::animation::{RigDef, RigId};
@@ -21,11 +21,11 @@ pub const FIGURE_RIG_BYTES: u32 = 1 << 20;
 const KNIGHT_CLIPS: [&str; Motion::ALL.len()] =
     ["Idle", "Walking_A", "Running_A", "Jump_Idle", "2H_Melee_Attack_Spinning", "Hit_A", "Cheer"];
 const KNIGHT_SCALE: f32 = 0.68;
+/// White, gold, blue and green.
+const SEAT_TINTS: [[u8; 4]; SEATS] = [[255; 4], [255, 200, 70, 255], [90, 150, 255, 255], [110, 235, 90, 255]];
 
 pub struct Figure {
-    parts: Vec<ModelPart>,
-    /// The second player's.
-    partner: Vec<ModelPart>,
+    by_seat: [Vec<ModelPart>; SEATS],
     /// It blinks with these while it cannot be caught.
     flushed: Vec<ModelPart>,
     /// For when the camera is so near that the figure would fill the picture.
@@ -66,7 +66,7 @@ impl Figure {
             parts
         };
         let (flushed, see_through) = (tinted([255, 110, 120, 255]), tinted([255, 255, 255, 60]));
-        Self { partner: tinted([255, 200, 70, 255]), parts, flushed, see_through, scale, rig: RigId::default() }
+        Self { by_seat: SEAT_TINTS.map(tinted), flushed, see_through, scale, rig: RigId::default() }
     }
 
     pub fn install(&mut self, kit: &Kit, world: &mut World<'_>) -> Result<(), Error> {
@@ -86,8 +86,9 @@ impl Figure {
         world: &World<'_>,
         queue: &mut RenderQueue<'_>,
         moment: &Moment,
-        player: &Player,
+        seat: usize,
     ) -> Result<(), Error> {
+        let player = &moment.game.players[seat];
         let (feet, facing) = (feet_of(queue.transform_of(player.body)?), view_of(player, moment.lag_ticks).facing);
         // A soft light from the camera's side, so that it shows in any level's darkest corner.
         let head = feet + Vec3::Y * 1.3;
@@ -97,8 +98,7 @@ impl Figure {
             ..1.0 => return Ok(()),
             ..1.6 => &self.see_through,
             _ if player.shield_ticks % 12 > 5 => &self.flushed,
-            _ if player.body == moment.game.players[1].body => &self.partner,
-            _ => &self.parts,
+            _ => &self.by_seat[seat],
         };
         let rotation = turn(Vec3::Y, facing + std::f32::consts::PI);
         let (place, clips) = (Transform::new(feet, rotation, Vec3::splat(self.scale)), Motion::ALL.map(|it| it as u32));

@@ -44,7 +44,7 @@ impl Hud {
         canvas: &mut Canvas<'_, '_>,
         world: &World<'_>,
         seat: usize,
-        hint: impl Display,
+        hint: Option<impl Display>,
     ) -> Result<(), Error> {
         let (game, [taken, all], size) = (Game::read(world)?, Gem::tally(world)?, canvas.size);
         let player = game.player(seat);
@@ -72,7 +72,7 @@ impl Hud {
         }
         reload(canvas, 1.0 - player.reload_ticks as f32 / BLAST_RELOAD_TICKS as f32);
         let shown = HINT_TICKS.saturating_sub(game.progress.ticks) as f32 / TICKS_A_SECOND as f32;
-        if shown > 0.0 {
+        if let Some(hint) = hint.filter(|_| shown > 0.0) {
             caption(canvas, 110.0, shown, "Take every gem, and keep clear of the swarm");
             caption(canvas, size.y - 76.0, shown, hint);
         }
@@ -84,6 +84,12 @@ impl Hud {
 /// Under the timer.
 pub fn announce(canvas: &mut Canvas<'_, '_>, news: impl Display) {
     caption(canvas, 156.0, 1.0, news);
+}
+
+/// For a spectator, in the place of the hint.
+pub fn show_watching(canvas: &mut Canvas<'_, '_>, seat: usize, control: &str) {
+    let down = canvas.size.y - 76.0;
+    caption(canvas, down, 1.0, format_args!("Watching player {seat}   ·   {control}: the next player"));
 }
 
 /// While time runs backward.

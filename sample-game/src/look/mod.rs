@@ -9,14 +9,14 @@ mod props;
 mod set;
 
 use frontend_desktop::Assets;
-use sample_rules::{Game, Player, TICKS_A_SECOND, View};
+use sample_rules::{Game, Player, SEATS, TICKS_A_SECOND, View};
 use sim_core::glam::Vec3;
 use sim_core::render::{Camera, DrawLimits, RenderQueue};
 use sim_core::{Capacities, Transform, World};
 
 pub use self::canvas::{Canvas, Pens, palette};
 use self::figure::{FIGURE_RIG_BYTES, Figure};
-pub use self::hud::{Hud, announce, clock, show_rewinding};
+pub use self::hud::{Hud, announce, clock, show_rewinding, show_watching};
 pub use self::kit::Kit;
 use self::ornaments::Ornaments;
 use self::props::Props;
@@ -28,7 +28,7 @@ use crate::packs::Packs;
 /// Room for all but the level's own models.
 const LIMITS: DrawLimits = DrawLimits::new()
     .with_instances(4000)
-    .with_joints(256)
+    .with_joints(128 * SEATS as u32)
     .with_pose_bytes(1 << 16)
     .with_lights(400)
     .with_sprites(4000);
@@ -99,7 +99,8 @@ impl Look {
         self.set.draw(queue, &moment)?;
         self.ornaments.draw(queue, &moment)?;
         self.props.draw(world, queue, &moment)?;
-        game.present().try_for_each(|player| self.figure.draw(world, queue, &moment, player))
+        let mut seats = (0..SEATS).filter(|&seat| game.players[seat].is_present());
+        seats.try_for_each(|seat| self.figure.draw(world, queue, &moment, seat))
     }
 }
 

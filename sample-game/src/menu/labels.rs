@@ -66,6 +66,12 @@ impl Labels {
         self.notice.clear();
     }
 
+    /// The control that jumps.
+    pub fn jump(&self, on_pad: bool) -> &str {
+        let [_, _, _, _, jump, ..] = &self.bindings;
+        &jump[usize::from(on_pad)]
+    }
+
     /// How to play, with the controls as they are bound.
     pub fn hint(&self, on_pad: bool) -> impl Display {
         let [forward, back, left, right, jump, blast, _, pause, rewind] =

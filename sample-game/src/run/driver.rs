@@ -13,18 +13,24 @@ pub enum Driver {
 }
 
 impl Driver {
-    pub fn autopilot(seat: usize) -> Self {
-        Self::Autopilot(Box::new(Autopilot::new(seat)))
+    pub fn autopilot() -> Self {
+        Self::Autopilot(Box::new(Autopilot::new(0)))
     }
 
-    /// The next tick's, given what the person in `seat` does. Only a replay fills the other seat.
+    /// The next tick's, given what the person in `seat` does. Only a replay fills the other seats.
     pub fn inputs(&mut self, world: &mut World<'_>, seat: usize, person: Input) -> Result<[Input; SEATS], Error> {
         let mut inputs = [Input::default(); SEATS];
         match self {
             Self::Person => inputs[seat] = person,
             // A menu may restart the autopilot's game too.
             Self::Autopilot(_) if person.pressed(RESTART) => inputs[seat] = Input::default().with_tap(RESTART),
-            Self::Autopilot(autopilot) => inputs[seat] = autopilot.play(world)?,
+            Self::Autopilot(autopilot) => {
+                // A guest has its seat only once the host has answered.
+                if autopilot.seat() != seat {
+                    **autopilot = Autopilot::new(seat);
+                }
+                inputs[seat] = autopilot.play(world)?;
+            }
             Self::Replay(replay) => {
                 let ended = Error::Malformed { what: "replay", reason: "it has no input for this tick" };
                 let recorded = replay.input(world.ticks()).ok_or(ended)?;

@@ -19,15 +19,14 @@ use sim_core::threads::with_default_float_mode;
 
 use self::driver::Driver;
 use self::requests::Next;
-use self::session::{Ending, Session};
+use self::session::{Ending, HEADLESS_TICKS, Session};
 use crate::config::Config;
-use crate::coop::{Greeting, Link};
+use crate::coop::Link;
+use crate::coop::greeting::Greeting;
 use crate::level::LevelName;
 use crate::packs::Packs;
 use crate::{Arguments, Error, Stage, Start, Theatre, say, warn};
 
-/// Ten minutes of play. With no window, nobody could stop a game that is never won.
-const HEADLESS_TICKS: u64 = 36_000;
 /// Ticks are cheap beside drawing, so the game keeps its speed down to four frames a second.
 const CATCH_UP: Duration = Duration::from_millis(250);
 
@@ -51,7 +50,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
             {
                 let what = if matches!(driver, Driver::Replay(_)) { "the replay" } else { "the autopilot" };
                 say(format_args!("{cause}\nSo {what} plays headless instead."));
-                driver = if let Driver::Person = driver { Driver::autopilot(arguments.seat()) } else { driver };
+                driver = if let Driver::Person = driver { Driver::autopilot() } else { driver };
                 let open = |_| Desktop::open(&options.with_headless(true)).map(|desktop| (desktop, false));
                 arguments.screenshot.as_ref().map(open).transpose()?
             }
@@ -93,16 +92,13 @@ fn open_stage(arguments: &Arguments, theatre: &mut Theatre) -> Result<(Stage, Dr
         Some(path) => Start::Save { path, level },
         None => Start::New { level: level.unwrap_or(LevelName::Arena), seed: arguments.seed.unwrap_or(0) },
     };
-    Ok((theatre.stage(start)?, if arguments.autopilot { Driver::autopilot(arguments.seat()) } else { Driver::Person }))
+    Ok((theatre.stage(start)?, if arguments.autopilot { Driver::autopilot() } else { Driver::Person }))
 }
 
-/// With a peer, it also seats the second player.
 fn open_link(arguments: &Arguments, stage: &mut Stage) -> Result<Option<Link>, Error> {
-    let (Some(listen), Some(peer)) = (&arguments.listen, &arguments.peer) else { return Ok(None) };
-    let origin = stage.scene.origin.clone();
-    let mut world = stage.world();
-    sample_rules::Game::join(&mut world)?;
-    Ok(Some(Link::open(listen, peer, Greeting::new(arguments.seat(), &origin, &world))?))
+    let Some(wish) = arguments.wish() else { return Ok(None) };
+    let greeting = Greeting::new(wish, &stage.scene.origin.clone(), &stage.world());
+    Ok(Some(Link::open(arguments.listen.as_deref(), arguments.peer.as_deref(), greeting)?))
 }
 
 fn headless_session<'a>(

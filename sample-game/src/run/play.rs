@@ -12,9 +12,9 @@ use sim_core::{Error, World};
 
 use super::driver::Driver;
 use super::requests::{Frontend, Next};
-use super::session::{Session, both};
+use super::session::Session;
+use crate::both;
 use crate::config::Setting;
-use crate::coop::Coop;
 use crate::look::{self, Canvas, Hud, Look};
 use crate::menu::{Request, Screen};
 use crate::rewind::Rewinder;
@@ -63,7 +63,7 @@ impl<'a> Play<'a> {
     }
 
     fn is_person(&self) -> bool {
-        matches!(self.session.driver, Driver::Person)
+        matches!(self.session.driver, Driver::Person) && !self.session.is_spectator()
     }
 
     fn is_rewinding(&self) -> bool {
@@ -91,7 +91,7 @@ impl<'a> Play<'a> {
     }
 
     fn apply_settings(&self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
-        let (settings, ears) = (&self.frontend.config.settings, look::ears(world, self.session.seat)?);
+        let (settings, ears) = (&self.frontend.config.settings, look::ears(world, self.session.seat())?);
         shell.quality = settings.quality();
         let effects = settings.get(Setting::EffectsVolume);
         world.audio.set_volume(Bus::MASTER, settings.get(Setting::MasterVolume))?;
@@ -104,7 +104,7 @@ impl<'a> Play<'a> {
 
 impl frontend_desktop::Game for Play<'_> {
     fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
-        self.session.coop.iter_mut().for_each(Coop::announce);
+        self.session.between_frames(world);
         self.frontend.has_warned_of_loss &= self.frontend.menu.root() == Some(Screen::Pause);
         match self.request.take() {
             // The rules restart a game themselves, so that a recording or a peer goes through it too.
@@ -176,7 +176,7 @@ impl frontend_desktop::Game for Play<'_> {
     }
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error> {
-        let (menu, seat) = (&self.frontend.menu, self.session.seat);
+        let (menu, seat) = (&self.frontend.menu, self.session.seat());
         self.look.draw(world, queue, seat, menu.screen().is_some())?;
         let canvas = &mut Canvas::new(queue, &self.look.pens);
         menu.draw(canvas, &self.frontend.config.settings, &Game::read(world)?.progress);
@@ -195,6 +195,10 @@ impl frontend_desktop::Game for Play<'_> {
         {
             look::announce(canvas, format_args!("This replay was {notice}"));
         }
-        self.hud.draw(canvas, world, seat, menu.labels.hint(menu.is_on_pad))
+        if self.session.is_spectator() {
+            look::show_watching(canvas, seat, menu.labels.jump(menu.is_on_pad));
+            return self.hud.draw(canvas, world, seat, None::<&str>);
+        }
+        self.hud.draw(canvas, world, seat, Some(menu.labels.hint(menu.is_on_pad)))
     }
 }

@@ -136,12 +136,14 @@ impl Report {
         )?;
         writeln!(out, "  allocations  {} of ours in all frames; drops: {}", self.allocations, self.dropped)?;
         writeln!(out, "  effort       {}", self.effort)?;
-        if let Some(Summary { player, peer, confirmed_ticks, bad_packets, rollbacks }) = &self.coop {
-            let after = if *peer == Status::Together { "" } else { ", and then alone" };
-            writeln!(
-                out,
-                "  player {player}     together for {confirmed_ticks} ticks{after}; bad packets: {bad_packets}"
-            )?;
+        if let Some(Summary { player, peer, confirmed_ticks, desyncs, bad_packets, rollbacks, .. }) = &self.coop {
+            let role = player.map_or("spectator".to_owned(), |seat| format!("player {seat}"));
+            let company = match peer {
+                Status::Waiting | Status::Alone => "nobody came".to_owned(),
+                Status::Together => "together at the end".to_owned(),
+                Status::Left | Status::Lost => format!("together up to tick {confirmed_ticks}"),
+            };
+            writeln!(out, "  {role:<12} {company}; desyncs: {desyncs}; bad packets: {bad_packets}")?;
             if let Rollbacks { count, mean_ticks: Some(mean), max_ticks, ms: Spread { mean: Some(ms), .. } } = rollbacks
             {
                 writeln!(

@@ -37,7 +37,7 @@ pub struct Next {
 impl Next {
     /// The autopilot plays behind the title.
     pub fn title(stage: Stage) -> Self {
-        Self { stage, driver: Driver::autopilot(0), link: None, is_title: true }
+        Self { stage, driver: Driver::autopilot(), link: None, is_title: true }
     }
 
     fn game(stage: Stage) -> Self {

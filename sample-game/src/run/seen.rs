@@ -51,7 +51,8 @@ pub fn run(
             }
             false => super::headless_session(arguments, &mut stage, (driver, link))?,
         };
-        frontend.watch_run(&stage.world(), is_window && matches!(session.driver, Driver::Person));
+        let is_played = is_window && matches!(session.driver, Driver::Person) && !session.is_spectator();
+        frontend.watch_run(&stage.world(), is_played);
         frontend.menu.labels.level = stage.level.name.title();
         frontend.menu.labels.is_shared = session.coop.is_some();
         frontend.menu.show(is_title.then_some(Screen::Title));

@@ -1,6 +1,5 @@
 //! One game from its start to its end: how it moves on, and what is recorded and measured.
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use alloc_guard::ExitWhenFull;
@@ -15,11 +14,14 @@ use sim_core::{Phase, World};
 
 use super::driver::Driver;
 use crate::config::controls::REWIND;
-use crate::coop::{Coop, Link, Status};
+use crate::coop::{Coop, Link};
 use crate::rewind::Rewinder;
 use crate::scene::{self, Origin};
 use crate::stage::GAME;
-use crate::{Arguments, Error, Stage, config};
+use crate::{Arguments, Error, Stage, both};
+
+/// Ten minutes of play. With no window, nobody could stop a game that is never won.
+pub const HEADLESS_TICKS: u64 = 36_000;
 
 /// When a game stops by itself.
 #[derive(Clone, Copy)]
@@ -31,8 +33,6 @@ pub struct Ending {
 pub struct Session<'a> {
     pub origin: Origin,
     pub driver: Driver,
-    /// Whose eyes it is seen through.
-    pub seat: usize,
     pub ending: Ending,
     pub coop: Option<Coop>,
     pub rewinder: Option<Rewinder>,
@@ -45,10 +45,10 @@ pub struct Session<'a> {
     pub effort: EffortTally,
     /// Absent behind the title, where nothing is to be saved or recorded.
     outputs: Option<&'a Arguments>,
-    /// With its file. A shared game is always recorded, in case of a desync.
-    recorder: Option<(Recorder, PathBuf)>,
-    /// How many it began with.
-    players: usize,
+    /// A shared game keeps its own.
+    recorder: Option<Recorder>,
+    /// How many seats' inputs are recorded.
+    seats: usize,
     has_parted: bool,
     /// Left set by an error or a panic.
     is_mid_tick: bool,
@@ -71,24 +71,21 @@ impl<'a> Session<'a> {
     ) -> Result<Self, Error> {
         ExitWhenFull::say("out of memory for the snapshots and the recording");
         let (level, origin) = (stage.level.clone(), stage.scene.origin.clone());
-        let seat = link.as_ref().map_or(0, |link| link.ours.seat as usize);
-        let spare = |it: &Arguments| link.as_ref().map(|_| config::desync_file(it.config_dir.as_deref(), seat));
-        let record =
-            outputs.and_then(|it| it.record.clone().or_else(|| spare(it))).map(|path| (path, stage.scene.text()));
-        let world = stage.world();
-        let players = Game::read(&world)?.present().count();
+        let coop = link.zip(outputs).map(|(link, it)| Coop::new(link, stage, it, is_window)).transpose()?;
+        let record = outputs.and_then(|it| it.record.as_ref()).filter(|_| coop.is_none());
+        let (record, world) = (record.map(|path| (path, stage.scene.text())), stage.world());
+        let seats = if let Driver::Replay(it) = &driver { it.input_bytes() as usize / size_of::<Input>() } else { 1 };
         let recorder = record.map(|(path, text)| {
             let opening = Opening::new(GAME, &text, Some(&level.collision));
-            Recorder::create(&path, opening, &world, (players * size_of::<Input>()) as u32).map(|it| (it, path))
+            Recorder::create(path, opening, &world, (seats * size_of::<Input>()) as u32)
         });
         Ok(Self {
             origin,
             has_parted: matches!(&driver, Driver::Replay(replay) if replay.is_desynced(&world)),
             driver,
-            seat,
             ending,
-            rewinder: (is_window && outputs.is_some() && link.is_none()).then(|| Rewinder::new(&world)).transpose()?,
-            coop: link.map(|link| Coop::new(link, &world, is_window)).transpose()?,
+            rewinder: (is_window && outputs.is_some() && coop.is_none()).then(|| Rewinder::new(&world)).transpose()?,
+            coop,
             started: None,
             frame_times: Samples::default(),
             physics_times: Samples::default(),
@@ -97,7 +94,7 @@ impl<'a> Session<'a> {
             effort: EffortTally::default(),
             outputs,
             recorder: recorder.transpose()?,
-            players,
+            seats,
             is_mid_tick: false,
         })
     }
@@ -110,7 +107,7 @@ impl<'a> Session<'a> {
         ticker: &mut Ticker<'_>,
     ) -> Result<(), sim_core::Error> {
         self.is_mid_tick = true;
-        let Self { driver, recorder, seat, ending, players, effort, .. } = self;
+        let Self { driver, recorder, ending, seats, effort, .. } = self;
         let (desync_tick, panic_tick) = self.outputs.map_or((None, None), |it| (it.plant_desync, it.plant_panic));
         let tick = &mut |world: &mut World<'_>, inputs: &[Input; SEATS]| {
             sample_rules::tick(world, inputs)?;
@@ -119,17 +116,18 @@ impl<'a> Session<'a> {
                 world.game.root::<Game>().map(|root| world.game[root].progress.score ^= 1)?;
             }
             effort.add(ticker(world).effort);
-            recorder.iter_mut().for_each(|it| it.0.record(world, bytemuck::cast_slice(&inputs[..*players])));
+            recorder.iter_mut().for_each(|it| it.record(world, bytemuck::cast_slice(&inputs[..*seats])));
             Ok(())
         };
         match (&mut self.coop, &mut self.rewinder) {
             (Some(coop), _) => {
-                let drive = &mut |world: &mut World<'_>, person| Ok(driver.inputs(world, *seat, person)?[*seat]);
+                let drive =
+                    &mut |world: &mut World<'_>, seat: usize, person| Ok(driver.inputs(world, seat, person)?[seat]);
                 coop.advance(world, person, &|world| ending.has_come(world), drive, tick)?;
             }
             (None, Some(rewinder)) if person.held(REWIND) => rewinder.back(world, tick)?,
             (None, rewinder) => {
-                let inputs = driver.inputs(world, *seat, person)?;
+                let inputs = driver.inputs(world, 0, person)?;
                 match rewinder {
                     Some(rewinder) => rewinder.forward(world, &inputs, tick)?,
                     None => tick(world, &inputs)?,
@@ -152,9 +150,28 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Whether a peer plays on, whatever this side does.
+    /// Whether the game goes on, whatever this side does.
     pub fn is_shared(&self) -> bool {
-        self.coop.as_ref().is_some_and(|coop| !matches!(coop.status, Status::Left | Status::Lost))
+        self.coop.as_ref().is_some_and(Coop::is_shared)
+    }
+
+    pub fn is_spectator(&self) -> bool {
+        self.coop.as_ref().is_some_and(Coop::is_spectator)
+    }
+
+    /// Whose eyes it is seen through.
+    pub fn seat(&self) -> usize {
+        self.coop.as_ref().map_or(0, Coop::seat)
+    }
+
+    /// All that may allocate.
+    pub fn between_frames(&mut self, world: &World<'_>) {
+        let Some(coop) = &mut self.coop else { return };
+        coop.between_frames(world);
+        if self.outputs.is_some_and(|it| it.ticks.is_none()) {
+            // The host's game may be older than the limit.
+            self.ending.ticks = self.ending.ticks.map(|_| coop.joined_tick() + HEADLESS_TICKS);
+        }
     }
 
     pub fn measure(&mut self, times: &FrameTimes) {
@@ -170,13 +187,16 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Takes leave of any peer, and writes the replay and the save; each even if the other cannot be. It fails if the
-    /// game parted from its peer's, or from a replay of this revision.
+    /// Takes leave of any peers, and writes the replay and the save; each even if the other cannot be. It fails if a
+    /// shared game did, or if the game parted from a replay of this revision.
     pub fn finish(&mut self, world: &mut World<'_>) -> Result<(), Error> {
         let Some(outputs) = self.outputs else { return Ok(()) };
         ExitWhenFull::say("out of memory for the replay and the save");
-        self.coop.iter_mut().try_for_each(|coop| coop.finish(world))?;
-        let recorded = self.finish_recording(world, outputs);
+        let recorded = match self.coop.as_mut().map(|coop| (coop.finish(world), coop.has_game())) {
+            Some((failure, false)) => return failure,
+            Some((finished, true)) => finished,
+            None => self.finish_recording(world),
+        };
         if let (Driver::Replay(replay), Some(path), false) = (&self.driver, &outputs.replay, self.is_mid_tick)
             && replay.other_revision().is_none()
             && let Some(divergence) = replay.divergence(world)
@@ -191,30 +211,11 @@ impl<'a> Session<'a> {
         both(recorded, saved)
     }
 
-    fn finish_recording(&mut self, world: &World<'_>, outputs: &Arguments) -> Result<(), Error> {
-        let has_desynced = self.coop.as_ref().is_some_and(|coop| coop.status == Status::Desynced);
-        let kept = self.recorder.take().filter(|_| has_desynced || outputs.record.is_some());
-        let Some((mut recorder, path)) = kept else { return Ok(()) };
+    fn finish_recording(&mut self, world: &World<'_>) -> Result<(), Error> {
+        let Some(mut recorder) = self.recorder.take() else { return Ok(()) };
         if !self.is_mid_tick {
             recorder.go_back(world);
         }
-        let recorded = recorder.finish();
-        if !has_desynced {
-            return Ok(recorded?);
-        }
-        let found = format!("desync: the two players' games differ, as found by tick {}", world.ticks());
-        let cure = "`sim diff` on it and the peer's names the tick and the streams";
-        Err(Error::Other(match recorded {
-            Ok(()) => format!("{found}. This side's replay is {}; {cure}", path.display()),
-            Err(fault) => format!("{found}; and {fault}"),
-        }))
-    }
-}
-
-/// Fails if either did, and hides neither's cause.
-pub fn both(first: Result<(), Error>, second: Result<(), Error>) -> Result<(), Error> {
-    match (first, second) {
-        (Err(first), Err(second)) => Err(format!("{first}; and {second}").into()),
-        (first, second) => first.and(second),
+        Ok(recorder.finish()?)
     }
 }

@@ -11,12 +11,11 @@ use sim_core::threads::{WorkerThreads, with_default_float_mode};
 use sim_core::{Phase, World};
 
 use super::report::{Report, Totals};
-use super::session::{Session, both};
-use crate::coop::Coop;
-use crate::{Error, warn};
+use super::session::Session;
+use crate::{Error, both, warn};
 
-/// While it waits for a peer.
-const NAP: Duration = Duration::from_micros(500);
+/// While it waits for a peer, or for the next tick of a game that keeps real time.
+const NAP: Duration = Duration::from_millis(1);
 
 /// However the frames end, the session is finished.
 pub fn run(world: &mut World<'_>, session: &mut Session<'_>, threads: usize) -> Result<Report, Error> {
@@ -65,7 +64,7 @@ fn frames(
         };
         guard.watch(|| with_default_float_mode(frame))?;
         audit.finished("tick");
-        session.coop.iter_mut().for_each(Coop::announce);
+        session.between_frames(world);
         audit.finished("between_frames");
     }
     totals.allocations = guard.allocations();

@@ -6,7 +6,7 @@ use sim_core::{Error, World};
 use super::values::{Number, Size};
 use super::{Chaser, Collectable, Crate, GameState, OrbitLight, Origin, Player, Scene};
 
-/// Of two players it takes the first, so both sides make the same save.
+/// Of several players it takes the first, so all sides make the same save.
 pub fn capture(world: &World<'_>, origin: &Origin) -> Result<Scene, Error> {
     let game = Game::read(world)?;
     let (Progress { ticks, score, catches, ticks_since_win }, player) = (game.progress, game.player(0));

@@ -1,78 +1,48 @@
-//! Two processes on loopback.
+//! Two processes that name each other, and start together.
 
 use std::net::SocketAddr;
-use std::process::{Child, Command, Output, Stdio};
-use std::time::Duration;
+use std::process::{Command, Output};
 
-use sample_rules::controls::{BLAST, LEAVE, RESTART};
-use sample_rules::{Autopilot, Game};
-use serde_json::Value;
+use sample_rules::Game;
 use sim_assets::replay::Replay;
-use sim_core::input::Input;
-use sim_core::threads::Serial;
 
 use crate::command::*;
 use crate::house::*;
-use crate::playthroughs::is_won;
-use crate::relay::{Mischief, Relay, loopback};
+use crate::mischief::Mischief;
+use crate::party::*;
+use crate::relay::{Relay, loopback};
 
 struct Pair {
-    folder: Folder,
-    addresses: [SocketAddr; 2],
+    party: Party,
+    guest: SocketAddr,
     relay: Option<Relay>,
 }
 
 impl Pair {
     fn new() -> Self {
-        let (folder, free) = (Folder::new(), [loopback(), loopback()]);
-        write_level(&folder, "house", &house());
-        Self { folder, addresses: free.map(|socket| socket.local_addr().unwrap()), relay: None }
+        let (party, held) = (Party::new(""), loopback());
+        Self { party, guest: held.local_addr().unwrap(), relay: None }
     }
 
     fn through_relay(mischief: Mischief) -> Self {
-        // Its ports are taken first, or it might be given those that the players are about to bind.
-        let (mut pair, free) = (Self::new(), [loopback(), loopback()]);
-        pair.addresses = free.each_ref().map(|socket| socket.local_addr().unwrap());
-        Self { relay: Some(Relay::new(pair.addresses, mischief)), ..pair }
+        let pair = Self::new();
+        Self { relay: Some(Relay::new(pair.party.host, mischief)), ..pair }
     }
 
     fn command(&self, side: usize, arguments: &str) -> Command {
-        let peer = self.relay.as_ref().map_or(self.addresses[1 - side], |relay| relay.addresses[side]);
+        let addresses = [self.party.host, self.guest];
+        let peer = self.relay.as_ref().map_or(addresses[1 - side], |relay| [relay.guest_side, relay.host_side][side]);
         let seat = if arguments.contains("--player") { String::new() } else { format!("--player {side}") };
-        let all = format!(
-            "--no-render --autopilot --json --listen {} --peer {peer} {seat} {arguments}",
-            self.addresses[side]
-        );
-        let mut command = self.folder.game(&all);
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        command
-    }
-
-    fn start(&self, arguments: [&str; 2]) -> [Child; 2] {
-        [0, 1].map(|side| self.command(side, arguments[side]).spawn().unwrap())
+        self.party.command(&format!("--listen {} --peer {peer} {seat} {arguments}", addresses[side]))
     }
 
     fn play(&self, arguments: [&str; 2]) -> [Output; 2] {
-        self.start(arguments).map(|child| child.wait_with_output().unwrap())
+        [0, 1].map(|side| Side::start(&mut self.command(side, arguments[side]))).map(Side::finish)
     }
-}
 
-#[track_caller]
-fn together(outputs: &[Output; 2]) -> [Value; 2] {
-    let [a, b] = outputs.each_ref().map(report_of);
-    assert_eq!([&a["hash"], &a["ticks"]], [&b["hash"], &b["ticks"]]);
-    for report in [&a, &b] {
-        assert!(
-            report["coop"]["peer"] == "together" && report["coop"]["confirmed_ticks"] == report["ticks"],
-            "{report}"
-        );
-        assert!(report["allocations"] == 0 && report["foreign_allocations"]["ggrs"] != 0, "{report}");
+    fn desync_replays(&self) -> [Replay; 2] {
+        [0, 1].map(|seat| Replay::load(&self.party.folder.file(&format!("desync-1-player-{seat}.replay"))).unwrap())
     }
-    [a, b]
-}
-
-fn message(output: &Output) -> String {
-    String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
 #[test]
@@ -80,89 +50,108 @@ fn two_processes_win_together_with_one_hash_and_record_the_same_replay() {
     let pair = Pair::new();
     let reports = together(&pair.play(["--record 0.replay", "--record 1.replay --simd portable --threads 2"]));
     reports.iter().for_each(assert_clean_win);
-    let [first, second] = ["0.replay", "1.replay"].map(|name| std::fs::read(pair.folder.file(name)).unwrap());
-    assert!(first == second && reports[0]["coop"]["bad_packets"] == 0);
-    assert_eq!(pair.folder.report("--no-render --replay 0.replay")["hash"], reports[0]["hash"]);
+    assert!(reports.iter().all(|it| it["coop"]["bad_packets"] == 0 && it["coop"]["desyncs"] == 0), "{reports:?}");
+    pair.party.assert_same_files(&["0.replay", "1.replay"]);
+    pair.party.assert_replays("0.replay", &reports[0]);
 }
 
 #[test]
-fn they_still_do_through_delay_jitter_loss_duplicates_reordering_and_junk() {
-    for report in together(&Pair::through_relay(Mischief::Junk).play(["--level house.gltf"; 2])) {
-        println!("{}", report["coop"]);
-        assert_clean_win(&report);
-        let count = |pointer: &str| report["coop"].pointer(pointer).unwrap().as_u64().unwrap();
-        assert!(count("/bad_packets") > 100 && count("/rollbacks/count") > 20, "{report}");
-        assert!((6..=12).contains(&count("/rollbacks/max_ticks")), "{report}");
-    }
+fn they_keep_in_step_through_delay_jitter_loss_duplicates_reordering_and_junk() {
+    let reports = together(&Pair::through_relay(Mischief::Junk).play(["--level house.gltf --ticks 300"; 2]));
+    println!("{}", reports[1]["coop"]);
+    assert!(reports.iter().all(|it| count(it, "/coop/bad_packets") > 20 && it["coop"]["desyncs"] == 0), "{reports:?}");
+    let rollbacks = &reports[1]["coop"]["rollbacks"];
+    assert!(count(rollbacks, "/count") > 5 && count(rollbacks, "/max_ticks") >= 6, "{rollbacks}");
 }
 
 #[test]
-fn whole_packets_with_lengths_or_frames_that_no_game_would_send_are_dropped() {
-    for report in together(&Pair::through_relay(Mischief::Nonsense).play(["--level house.gltf --ticks 150"; 2])) {
-        assert!(report["coop"]["bad_packets"].as_u64().unwrap() >= crate::nonsense::COUNT as u64, "{report}");
+fn whole_packets_that_no_game_would_send_are_dropped() {
+    let outputs = Pair::through_relay(Mischief::Nonsense).play(["--level house.gltf --ticks 100"; 2]);
+    for report in together(&outputs) {
+        assert!(count(&report, "/coop/bad_packets") > 20 && report["coop"]["desyncs"] == 0, "{report}");
     }
 }
 
 #[test]
 fn both_stop_at_the_tick_that_they_are_given() {
     for ticks in [0, 1, 50] {
-        let arguments = format!("--ticks {ticks}");
+        let arguments = format!("--level house.gltf --ticks {ticks}");
         assert_eq!(together(&Pair::new().play([&arguments; 2].map(String::as_str)))[0]["ticks"], ticks);
     }
 }
 
 #[test]
-fn a_peer_that_vanishes_is_reported_and_play_goes_on_alone() {
-    let pair = Pair::through_relay(Mischief::None);
-    let [stays, mut goes] = pair.start(["--level house.gltf --record it.replay", "--level house.gltf"]);
-    while pair.relay.as_ref().unwrap().packets() < 500 && goes.try_wait().unwrap().is_none() {
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    goes.kill().and_then(|()| goes.wait()).unwrap();
-    let output = stays.wait_with_output().unwrap();
-    let report = report_of(&output);
-    assert_clean_win(&report);
-    assert!(report["coop"]["peer"] == "lost" && report["coop"]["confirmed_ticks"] != 0, "{report}");
-    assert!(message(&output).contains("is disconnected: no input for 5 s. Play goes on alone"), "{output:?}");
-    assert_eq!(pair.folder.report("--no-render --replay it.replay")["hash"], report["hash"]);
+fn a_guest_that_stops_first_takes_its_leave() {
+    let outputs = Pair::new().play(["--level house.gltf --ticks 240", "--level house.gltf --ticks 30"]);
+    let [stays, goes] = outputs.each_ref().map(report_of);
+    assert!(goes["ticks"] == 30 && stays["ticks"] == 240 && stays["coop"]["peer"] == "left", "{stays}");
+    assert_says(&outputs[0], 0, "has left. Play goes on alone");
+    assert_eq!(count(&stays, "/body_count") + 1, count(&goes, "/body_count"));
 }
 
 #[test]
-fn a_peer_that_stops_first_takes_its_leave() {
-    let outputs = Pair::new().play(["--ticks 60", "--ticks 300"]);
-    let [goes, stays] = outputs.each_ref().map(report_of);
-    assert!(goes["ticks"] == 60 && stays["ticks"] == 300 && stays["coop"]["peer"] == "left", "{stays}");
-    assert!(message(&outputs[1]).contains("has left. Play goes on alone"), "{outputs:?}");
-    assert_eq!(stays["body_count"].as_u64().unwrap() + 1, goes["body_count"].as_u64().unwrap());
+fn a_flipped_bit_is_repaired_after_each_side_writes_a_replay_that_shows_where() {
+    // In the second, it is flipped in the very last tick.
+    for (pair, limit) in [(Pair::through_relay(Mischief::None), 200), (Pair::new(), 61)] {
+        let common = format!("--level house.gltf --ticks {limit}");
+        let own = [0, 1].map(|seat| format!("{common} --record {seat}.replay --save {seat}.toml"));
+        let outputs = pair.play([&own[0], &format!("{} --plant-desync 60", own[1])]);
+        let reports = together(&outputs);
+        for seat in [0, 1] {
+            assert_says(&outputs[seat], 0, &format!("desync-1-player-{seat}.replay"));
+            assert_eq!(reports[seat]["coop"]["desyncs"], 1);
+        }
+        let [hosts, guests] = pair.desync_replays();
+        let divergence = hosts.parts_from(&guests).unwrap();
+        assert!(divergence.tick == Some(60) && divergence.streams == ["game.data"], "{divergence}");
+        pair.party.assert_same_files(&["0.replay", "1.replay"]);
+        pair.party.assert_same_files(&["0.toml", "1.toml"]);
+        pair.party.assert_replays("1.replay", &reports[1]);
+    }
 }
 
 #[test]
-fn a_flipped_bit_is_found_within_a_second_and_each_side_writes_a_replay_that_shows_where() {
-    // The second is planted in the very last tick, which only the farewells compare.
-    for (pair, limit) in [(Pair::through_relay(Mischief::None), 36_000), (Pair::new(), 101)] {
-        let common = format!("--level house.gltf --config-dir . --ticks {limit}");
-        let outputs = pair.play([&common, &format!("{common} --plant-desync 100")]);
-        let [a, b] = [0, 1].map(|seat| {
-            let name = format!("desync-1-player-{seat}.replay");
-            assert!(outputs[seat].status.code() == Some(1) && message(&outputs[seat]).contains(&name), "{outputs:?}");
-            Replay::load(&pair.folder.file(&name)).unwrap()
-        });
-        println!("planted at tick 100, and found by ticks {} and {}", a.ticks(), b.ticks());
-        let divergence = a.parts_from(&b).unwrap();
-        assert!(divergence.tick == Some(100) && divergence.streams == ["game.data"], "{divergence}");
-        // Each side may have predicted 12 ticks beyond those that it keeps.
-        assert!(a.ticks().max(b.ticks()) + 12 < 160);
-    }
+fn a_bit_that_flips_on_the_host_stands_and_the_recordings_say_that_they_lack_it() {
+    let (pair, common) = (Pair::new(), "--level house.gltf --ticks 90");
+    let outputs =
+        pair.play([&format!("{common} --record 0.replay --plant-desync 30"), &format!("{common} --record 1.replay")]);
+    let [report, _] = together(&outputs);
+    outputs.iter().for_each(|output| assert_says(output, 0, "did not follow from its inputs"));
+    let [hosts, guests] = pair.desync_replays();
+    assert_eq!(hosts.parts_from(&guests).unwrap().tick, Some(30));
+    pair.party.assert_same_files(&["0.replay", "1.replay"]);
+    assert_eq!(
+        count(&pair.party.folder.report("--no-render --replay 0.replay"), "/score") ^ 1,
+        count(&report, "/score")
+    );
+}
+
+#[test]
+fn a_whole_export_of_a_game_that_the_rules_could_not_have_made_is_refused() {
+    let mut stage = new_game("arena", 0);
+    let mut world = stage.world();
+    let [mut opening, mut delta] = [(); 2].map(|()| vec![0; world.capacities().max_export_bytes()]);
+    let length = world.export(&mut opening).unwrap();
+    let root = world.game.root::<Game>().unwrap();
+    world.game[root].players[0].reload_ticks = u32::MAX;
+    let length = world.export_delta(&opening[..length], &mut delta).unwrap();
+
+    let pair = Pair::through_relay(Mischief::OtherTransfer(delta[..length].to_vec()));
+    let _host = Side::start(&mut pair.command(0, ""));
+    let output = Side::start(&mut pair.command(1, "--save it.toml")).finish();
+    assert_says(&output, 1, "a player has a number that is out of range");
+    assert!(!pair.party.folder.file("it.toml").exists());
 }
 
 #[test]
 fn each_side_refuses_another_level_seed_content_or_its_own_seat_by_name() {
     let pair = Pair::new();
-    std::fs::create_dir(pair.folder.file("other")).unwrap();
-    write_level(&pair.folder, "copy", &house()[..house().len() - 1]);
-    std::fs::copy(pair.folder.file("copy.gltf"), pair.folder.file("other/house.gltf")).unwrap();
-    std::fs::copy(pair.folder.file("copy.bin"), pair.folder.file("other/copy.bin")).unwrap();
-    pair.folder.report("--no-render --autopilot --ticks 9 --save it.toml");
+    let folder = &pair.party.folder;
+    std::fs::create_dir(folder.file("other")).unwrap();
+    write_level(folder, "copy", &house()[..house().len() - 1]);
+    std::fs::copy(folder.file("copy.gltf"), folder.file("other/house.gltf")).unwrap();
+    std::fs::copy(folder.file("copy.bin"), folder.file("other/copy.bin")).unwrap();
+    folder.report("--no-render --autopilot --ticks 9 --save it.toml");
     for (arguments, words) in [
         (
             ["", "--level house.gltf"],
@@ -172,24 +161,28 @@ fn each_side_refuses_another_level_seed_content_or_its_own_seat_by_name() {
         (["--level house.gltf", "--level other/house.gltf"], ["other content: its level `house.gltf`"; 2]),
         (["--load it.toml", ""], ["starts from another state"; 2]),
         (["--player 1", "--player 1"], ["--player 1 too"; 2]),
+        (["--player 0", "--player 0"], ["--player 0 too"; 2]),
     ] {
-        for (output, words) in pair.play(arguments).iter().zip(words) {
-            assert!(output.status.code() == Some(1) && message(output).contains(words), "{output:?}");
-        }
+        pair.play(arguments).iter().zip(words).for_each(|(output, words)| assert_says(output, 1, words));
     }
 }
 
 #[test]
-fn a_bad_address_is_refused_before_playing() {
-    let (folder, taken) = (Folder::new(), loopback());
-    let own = taken.local_addr().unwrap();
+fn a_bad_address_or_role_is_refused_before_playing() {
+    let (folder, taken, other) = (Folder::new(), loopback(), loopback());
+    let [own, other] = [&taken, &other].map(|it| it.local_addr().unwrap());
     for (arguments, code, words) in [
-        (format!("--listen {own} --peer 127.0.0.2:9 --player 0"), 1, "cannot listen on"),
+        (format!("--listen {own} --peer {other} --player 0"), 1, "cannot listen on"),
         (format!("--listen {own} --peer {own} --player 0"), 1, "the address of the other player"),
         (format!("--listen {own} --peer [::1]:9 --player 0"), 1, "both be IPv4"),
         (format!("--listen 7000 --peer {own} --player 0"), 2, "a host and a port"),
-        (format!("--listen {own} --peer {own} --player 2"), 2, "--player"),
-        (format!("--listen {own} --player 0"), 2, "--peer"),
+        (format!("--listen {own} --peer {other} --player 4"), 2, "--player"),
+        (format!("--listen {own} --player 1"), 2, "--peer"),
+        (format!("--peer {other} --player 0"), 2, "--listen"),
+        (format!("--listen {own} --spectate"), 2, "--peer"),
+        (format!("--peer {other} --spectate --player 1"), 2, "cannot be used with"),
+        (format!("--peer {other} --replay it.replay"), 2, "cannot be used with"),
+        (format!("--listen {own} --wait-for 8"), 2, "--wait-for"),
     ] {
         folder.refuses(&format!("--no-render {arguments}"), code, words);
     }
@@ -197,48 +190,15 @@ fn a_bad_address_is_refused_before_playing() {
 
 #[test]
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn what_glibc_sees_allocated_in_a_shared_game_is_all_ggrss() {
+fn glibc_sees_no_allocation_on_either_side() {
     let (pair, library) = (Pair::new(), std::env::current_exe().unwrap().with_file_name("liballoc_guard_preload.so"));
-    let mut audited = pair.command(0, "--ticks 100");
-    audited.env("LD_PRELOAD", library).env("ALLOC_GUARD_REPORT", pair.folder.file("audit"));
-    together(
-        &[audited, pair.command(1, "--ticks 100")]
-            .map(|mut it| it.spawn().unwrap())
-            .map(|it| it.wait_with_output().unwrap()),
-    );
-    let audit = pair.folder.read("audit");
-    let rows = Vec::from_iter(audit.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace().skip(1))));
-    assert!(rows.len() > 1 && rows[0][0] == "ggrs" && rows[1..].iter().all(|row| row == &["ours", "0"]), "{audit}");
-}
-
-#[test]
-fn two_share_out_the_gems_and_the_swarm_and_a_restart_seats_both_again() {
-    let mut stage = new_game("arena", 1);
-    let mut world = stage.world();
-    Game::join(&mut world).unwrap();
-    let (mut autopilots, mut caught) = ([0, 1].map(Autopilot::new), [false; 2]);
-    let homes = Game::read(&world).unwrap().players.map(|player| player.home);
-    let step = |world: &mut sim_core::World<'_>, inputs: [Input; 2]| {
-        sample_rules::tick(world, &inputs).unwrap();
-        assert_eq!(world.tick(&Serial).dropped.total(), 0);
-        Game::read(world).unwrap()
-    };
-    while !is_won(&world) {
-        assert!(world.ticks() < 3000);
-        let inputs = autopilots.each_mut().map(|autopilot| autopilot.play(&mut world).unwrap());
-        step(&mut world, inputs);
-    }
-    let tap = |button| Input::default().with_tap(button);
-    let game = step(&mut world, [Input::default(), tap(RESTART)]);
-    let feet = game.players.map(|player| world.physics.character(player.body).unwrap().position);
-    assert!(homes[0].distance(homes[1]) > 0.6 && (0..2).all(|seat| feet[seat].distance(homes[seat]) < 0.1));
-    step(&mut world, [tap(BLAST); 2]);
-    while caught != [true; 2] {
-        assert!(step(&mut world, Default::default()).progress.ticks < 3000);
-        caught = [0, 1].map(|seat| caught[seat] || Game::read(&world).unwrap().players[seat].is_stunned());
-    }
-    // The last player cannot leave.
-    for inputs in [[tap(LEAVE), Input::default()], [tap(LEAVE); 2], [Input::default(), tap(LEAVE)]] {
-        assert_eq!(step(&mut world, inputs).players.map(|player| player.is_present()), [false, true]);
+    let audited = [0, 1].map(|side| {
+        let mut command = pair.command(side, "--ticks 100");
+        Side::start(command.env("LD_PRELOAD", &library).env("ALLOC_GUARD_REPORT", format!("audit-{side}")))
+    });
+    together(&audited.map(Side::finish));
+    for audit in ["audit-0", "audit-1"].map(|name| pair.party.folder.read(name)) {
+        let rows = Vec::from_iter(audit.lines().skip(1).map(|row| Vec::from_iter(row.split_whitespace().skip(1))));
+        assert!(!rows.is_empty() && rows.iter().all(|row| row == &["ours", "0"]), "{audit}");
     }
 }

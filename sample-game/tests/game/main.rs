@@ -7,15 +7,19 @@ mod endings;
 mod fetching;
 mod fixtures;
 mod house;
+mod joining;
 mod levels;
+mod mischief;
 #[cfg(target_os = "linux")]
 mod networks;
-mod nonsense;
+mod party;
 mod playthroughs;
 mod relay;
 mod rewinding;
 mod rules;
 mod saves;
+mod seats;
 mod settings;
+mod transfers;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,5 +1,5 @@
 use sample_game::rewind::Rewinder;
-use sample_rules::Autopilot;
+use sample_rules::{Autopilot, SEATS};
 use sim_core::World;
 use sim_core::input::Input;
 use sim_core::particles::Pool;
@@ -7,23 +7,23 @@ use sim_core::particles::Pool;
 use crate::command::new_game;
 use crate::playthroughs::step;
 
-fn tick(world: &mut World<'_>, inputs: &[Input; 2]) -> Result<(), sim_core::Error> {
+fn tick(world: &mut World<'_>, inputs: &[Input; SEATS]) -> Result<(), sim_core::Error> {
     step(world, &inputs[0]);
     Ok(())
 }
 
 /// The autopilot plays on to `ticks`. The history has the hash before each tick, and its inputs.
-fn play(world: &mut World<'_>, rewinder: &mut Rewinder, history: &mut Vec<(u64, [Input; 2])>, ticks: u64) {
+fn play(world: &mut World<'_>, rewinder: &mut Rewinder, history: &mut Vec<(u64, [Input; SEATS])>, ticks: u64) {
     let mut autopilot = Autopilot::new(0);
     history.truncate(world.ticks() as usize);
     while world.ticks() < ticks {
-        history.push((world.hash(), [autopilot.play(world).unwrap(), Input::default()]));
+        history.push((world.hash(), [autopilot.play(world).unwrap(); SEATS]));
         rewinder.forward(world, &history[history.len() - 1].1, &mut tick).unwrap();
     }
 }
 
 /// Rewinds to `ticks`, or as far as it goes, through the states of the history.
-fn rewind(world: &mut World<'_>, rewinder: &mut Rewinder, history: &[(u64, [Input; 2])], ticks: u64) {
+fn rewind(world: &mut World<'_>, rewinder: &mut Rewinder, history: &[(u64, [Input; SEATS])], ticks: u64) {
     let mut before = u64::MAX;
     while world.ticks() > ticks && world.ticks() < std::mem::replace(&mut before, world.ticks()) {
         rewinder.back(world, &mut tick).unwrap();

@@ -1,0 +1,226 @@
+//! The side that decides. It never predicts, so its world is always one that it can send.
+
+mod admission;
+mod member;
+mod queue;
+mod uploads;
+
+use std::time::{Duration, Instant};
+
+use sample_rules::{Game, SEATS};
+use sim_core::{Error, World};
+
+use self::admission::Admission;
+use self::member::{Member, Presence};
+use self::uploads::Uploads;
+use super::link::MOST_PACKETS;
+use super::packet::{MOST_BYTES, Message, Packet, Report, Stance};
+use super::recording::Desync;
+use super::seating::seat_players;
+use super::{HEADLESS_WAIT, LONGEST_PARTING, MOST_DESYNCS, Name, PATIENCE, PLACES, Side, Status, TICK, Turn};
+
+/// How long the game stands still for a player's input. After that it goes on, until they are in time again.
+const GRACE: Duration = Duration::from_millis(300);
+/// How much lost time a host with no window makes up.
+const CATCH_UP: Duration = Duration::from_millis(50);
+
+/// By place. The first is the host's own, and stays empty.
+type Members = [Option<Member>; PLACES];
+
+pub struct Host {
+    members: Members,
+    admission: Admission,
+    uploads: Uploads,
+    /// How many guests the game starts with.
+    quorum: usize,
+    /// With no window, when the next tick is due.
+    due: Instant,
+    stalled: Option<Instant>,
+    has_ended: bool,
+    is_leaving: bool,
+    /// The replays of desyncs that it has written have the ticks before this.
+    reported_ticks: u64,
+}
+
+impl Host {
+    pub fn new(side: &mut Side, wait_for: Option<u8>, world: &World<'_>) -> Self {
+        let (quorum, address) = (wait_for.map_or(side.link.peer.is_some().into(), usize::from), side.link.address);
+        match (side.link.peer, quorum) {
+            (Some(peer), _) => side.bulletin.say(format_args!("Waiting for the other player at {peer}.")),
+            (_, 0) => side.bulletin.say(format_args!("Hosting at {address}.")),
+            _ => side.bulletin.say(format_args!("Hosting at {address}, and waiting for {quorum} to join.")),
+        }
+        Self {
+            members: Members::default(),
+            admission: Admission::default(),
+            uploads: Uploads::new(world),
+            quorum,
+            due: Instant::now(),
+            stalled: None,
+            has_ended: false,
+            is_leaving: false,
+            reported_ticks: 0,
+        }
+    }
+
+    pub fn advance(&mut self, side: &mut Side, world: &mut World<'_>, turn: &mut Turn<'_>) -> Result<(), Error> {
+        self.has_ended = (turn.has_ended)(world);
+        self.receive(side);
+        if side.status == Status::Waiting {
+            self.wait(side);
+        }
+        if side.status != Status::Waiting && !self.has_ended && self.is_due(side) {
+            self.tick(side, world, turn)?;
+        }
+        self.send(side, world);
+        Ok(())
+    }
+
+    /// Tells the guests where the game ends, and stays until each has gone.
+    pub fn part(&mut self, side: &mut Side, world: &World<'_>) {
+        (self.has_ended, self.is_leaving) = (true, true);
+        let started = Instant::now();
+        self.admission.part(side);
+        while self.present().next().is_some() && started.elapsed() < LONGEST_PARTING {
+            self.receive(side);
+            self.send(side, world);
+            side.tidy(world);
+            std::thread::sleep(TICK / 4);
+        }
+    }
+
+    fn present(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().flatten().filter(|member| member.presence == Presence::Here)
+    }
+
+    fn company(&self) -> usize {
+        self.present().filter(|member| member.has_joined).count()
+    }
+
+    fn wait(&mut self, side: &mut Side) {
+        self.admission.call_peer(side);
+        // The only guest may have come and gone already, if it was given no ticks to play.
+        let has_arrived = |it: &&Member| it.has_joined && (it.is_here() || side.link.peer.is_some());
+        let (arrived, seconds) = (self.members.iter().flatten().filter(has_arrived).count(), HEADLESS_WAIT.as_secs());
+        if arrived >= self.quorum {
+            side.status = match arrived {
+                0 => Status::Alone,
+                _ if self.company() == 0 && !self.has_ended => Status::Left,
+                _ => Status::Together,
+            };
+        } else if side.has_waited_in_vain() {
+            match side.link.peer {
+                Some(peer) => super::guest::fail_unanswered(side, peer),
+                None => side.bulletin.fail(format_args!("only {arrived} of {} joined in {seconds} s", self.quorum)),
+            }
+        }
+    }
+
+    fn is_due(&mut self, side: &Side) -> bool {
+        let (now, tick) = (Instant::now(), side.ledger.settled());
+        // A window keeps real time by itself. Without one, there is no need to if nobody watches or can still come.
+        let may_hurry = side.link.peer.is_some() && self.present().any(|it| it.is_awaited && !it.has_window);
+        if !side.is_window && !may_hurry && now < self.due {
+            return false;
+        }
+        let is_late = |member: &Member| member.is_awaited && member.inputs.next() <= tick;
+        if self.present().any(is_late) && now - *self.stalled.get_or_insert(now) < GRACE {
+            return false;
+        }
+        self.members.iter_mut().flatten().filter(|it| is_late(it)).for_each(|it| it.is_awaited = false);
+        (self.stalled, self.due) = (None, self.due.clamp(now.checked_sub(CATCH_UP).unwrap_or(now), now) + TICK);
+        true
+    }
+
+    fn tick(&mut self, side: &mut Side, world: &mut World<'_>, turn: &mut Turn<'_>) -> Result<(), Error> {
+        let mut wanted: [_; SEATS] = std::array::from_fn(|seat| {
+            self.members[seat].as_mut().filter(|member| member.is_here())?.inputs.take(world.ticks())
+        });
+        wanted[0] = Some(turn.input(world, 0)?);
+        side.settle(world, turn, seat_players(&Game::read(world)?, wanted))?;
+        if side.status == Status::Together {
+            side.shared_ticks = world.ticks();
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, side: &mut Side) {
+        let buffer = &mut [0; MOST_BYTES];
+        for _ in 0..MOST_PACKETS {
+            let Some((packet, from)) = side.link.receive(buffer) else { break };
+            let sender = self.members.iter_mut().flatten().find(|member| member.address == from);
+            match (Packet::open(packet, sender.as_ref().map(|member| member.token)), sender) {
+                (Some(Packet::Greeting(theirs)), _) => {
+                    self.admission.answer(side, &mut self.members, (from, theirs), self.is_leaving);
+                }
+                (Some(Packet::Message(_)), Some(member)) if member.presence == Presence::Left => {}
+                (Some(Packet::Message(Message::Request(request))), Some(member)) => member.upload.hear(&request),
+                (Some(Packet::Message(Message::Report(report))), Some(member)) if member.could_send(side, &report) => {
+                    let place = member.place;
+                    self.hear(side, place, &report);
+                }
+                _ => side.link.bad_packets += 1,
+            }
+        }
+        for place in 0..PLACES {
+            if self.members[place].as_ref().is_some_and(|it| it.is_here() && it.heard.elapsed() > PATIENCE) {
+                self.see_off(side, place, Presence::Lost);
+            }
+        }
+    }
+
+    fn hear(&mut self, side: &mut Side, place: usize, report: &Report<'_>) {
+        let Some(member) = self.members[place].as_mut().filter(|member| member.is_news(report)) else { return };
+        let (tick, name, address) = (side.ledger.settled(), Name(Some(place)), member.address);
+        let (was_playing, last_desync) = (member.has_joined && member.is_here(), member.desync_tick);
+        member.hear(side, report);
+        if member.has_joined && member.is_here() && !was_playing && side.status != Status::Waiting {
+            side.status = Status::Together;
+            side.bulletin.say(format_args!("{name} at {address} has joined at tick {tick}."));
+            side.bulletin.show(tick, format_args!("{name} has joined"));
+        }
+        if let Some(wrong) = report.desync_tick.filter(|_| report.desync_tick > last_desync) {
+            side.desyncs = side.desyncs.saturating_add(1);
+            side.bulletin.warn(format_args!("desync: {name} at {address} parted from this game in tick {wrong}"));
+            // If the fault is the host's, every guest reports it, and one replay serves for all.
+            if u64::from(wrong) >= self.reported_ticks && side.desyncs <= MOST_DESYNCS {
+                (side.recording.desync, self.reported_ticks) = (Some(Desync::Reported), tick);
+                member.upload.defer();
+            }
+        }
+        if report.stance == Stance::Leaving {
+            self.see_off(side, place, Presence::Left);
+        }
+    }
+
+    fn see_off(&mut self, side: &mut Side, place: usize, presence: Presence) {
+        let Some(member) = &mut self.members[place] else { return };
+        let (tick, name, address, had_joined) =
+            (side.ledger.settled(), Name(Some(place)), member.address, member.has_joined);
+        member.presence = presence;
+        if self.has_ended {
+            return;
+        }
+        let alone = if self.present().any(|it| it.has_joined && it.place < SEATS) { "" } else { " alone" };
+        let sequel = format_args!("Play goes on{alone} from tick {tick}");
+        let (status, seconds) =
+            (if presence == Presence::Left { Status::Left } else { Status::Lost }, PATIENCE.as_secs());
+        match (had_joined, status) {
+            (false, _) => return side.bulletin.warn(format_args!("{address} went before it had the game")),
+            (_, Status::Left) => side.bulletin.say(format_args!("{name} at {address} has left. {sequel}.")),
+            _ => side
+                .bulletin
+                .warn(format_args!("{name} at {address} is disconnected: no input for {seconds} s. {sequel}")),
+        }
+        side.bulletin
+            .show(tick, format_args!("{name} {}", if status == Status::Left { "has left" } else { "is disconnected" }));
+        if side.status == Status::Together && self.company() == 0 {
+            side.status = status;
+        }
+    }
+
+    fn send(&mut self, side: &mut Side, world: &World<'_>) {
+        self.members.iter_mut().flatten().filter(|it| it.is_here()).for_each(|it| it.update(side, self.is_leaving));
+        self.uploads.serve(side, &mut self.members, world);
+    }
+}
