@@ -180,6 +180,7 @@ impl Coop {
         let mut opening = vec![0; world.capacities().max_export_bytes()];
         let length = world.export(&mut opening)?;
         opening.truncate(length);
+        opening.shrink_to_fit();
         let mut side = Side {
             status: Status::Waiting,
             link,

@@ -1,9 +1,10 @@
-//! Sending many bytes over a link that loses, doubles and reorders packets. Neither end has a clock or allocates.
+//! Sending many bytes over a link that loses, doubles and reorders packets. Neither end reads a clock or allocates.
 //!
 //! The sender goes round and round the chunks that are not acknowledged, so a lost one costs a lap and no timeout. Each
 //! acknowledgement is a bit for every chunk, so any one of them says it all.
 
 use std::fmt::{self, Display};
+use std::time::{Duration, Instant};
 
 use super::packet::{Chunk, Offer, PAYLOAD_BYTES};
 
@@ -19,6 +20,32 @@ const EARNED_CREDIT: usize = 2;
 /// A sender gives up after this many times its chunks, and [`SPARE_CHUNKS`].
 pub const MOST_LAPS: usize = 8;
 pub const SPARE_CHUNKS: usize = 1024;
+
+/// A megabyte a second.
+const CHUNK_TIME: Duration = Duration::from_millis(1);
+/// At once, after a slow frame. A usual socket's buffer holds them.
+const MOST_BURST: u32 = 64;
+/// Waiting for this many spaces out the laps of a short transfer.
+const LEAST_BURST: u32 = 8;
+
+/// The rate that all of a host's transfers share.
+pub struct Throttle {
+    /// The time up to here is used or lost.
+    pub spent: Instant,
+}
+
+impl Throttle {
+    /// How many chunks may go now.
+    pub fn take(&mut self, now: Instant) -> usize {
+        let owed = (now - self.spent).min(CHUNK_TIME * MOST_BURST);
+        let chunks = (owed.as_nanos() / CHUNK_TIME.as_nanos()) as u32;
+        if chunks < LEAST_BURST {
+            return 0;
+        }
+        self.spent = now - (owed - CHUNK_TIME * chunks);
+        chunks as usize
+    }
+}
 
 struct Bitmap([u8; MOST_CHUNKS / 8]);
 

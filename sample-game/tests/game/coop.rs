@@ -7,7 +7,7 @@ use sample_rules::Game;
 use sim_assets::replay::Replay;
 
 use crate::command::*;
-use crate::house::*;
+use crate::house::write_level;
 use crate::mischief::Mischief;
 use crate::party::*;
 use crate::relay::{Relay, loopback};
@@ -48,7 +48,7 @@ impl Pair {
 #[test]
 fn two_processes_win_together_with_one_hash_and_record_the_same_replay() {
     let pair = Pair::new();
-    let reports = together(&pair.play(["--record 0.replay", "--record 1.replay --simd portable --threads 2"]));
+    let reports = together(&pair.play(["--record 0.replay", "--record 1.replay --simd scalar --threads 2"]));
     reports.iter().for_each(assert_clean_win);
     assert!(reports.iter().all(|it| it["coop"]["bad_packets"] == 0 && it["coop"]["desyncs"] == 0), "{reports:?}");
     pair.party.assert_same_files(&["0.replay", "1.replay"]);
@@ -57,7 +57,7 @@ fn two_processes_win_together_with_one_hash_and_record_the_same_replay() {
 
 #[test]
 fn they_keep_in_step_through_delay_jitter_loss_duplicates_reordering_and_junk() {
-    let reports = together(&Pair::through_relay(Mischief::Junk).play(["--level house.gltf --ticks 300"; 2]));
+    let reports = together(&Pair::through_relay(Mischief::Junk).play(["--level yard.gltf --ticks 300"; 2]));
     println!("{}", reports[1]["coop"]);
     assert!(reports.iter().all(|it| count(it, "/coop/bad_packets") > 20 && it["coop"]["desyncs"] == 0), "{reports:?}");
     let rollbacks = &reports[1]["coop"]["rollbacks"];
@@ -66,7 +66,7 @@ fn they_keep_in_step_through_delay_jitter_loss_duplicates_reordering_and_junk() 
 
 #[test]
 fn whole_packets_that_no_game_would_send_are_dropped() {
-    let outputs = Pair::through_relay(Mischief::Nonsense).play(["--level house.gltf --ticks 100"; 2]);
+    let outputs = Pair::through_relay(Mischief::Nonsense).play(["--level yard.gltf --ticks 100"; 2]);
     for report in together(&outputs) {
         assert!(count(&report, "/coop/bad_packets") > 20 && report["coop"]["desyncs"] == 0, "{report}");
     }
@@ -75,14 +75,14 @@ fn whole_packets_that_no_game_would_send_are_dropped() {
 #[test]
 fn both_stop_at_the_tick_that_they_are_given() {
     for ticks in [0, 1, 50] {
-        let arguments = format!("--level house.gltf --ticks {ticks}");
+        let arguments = format!("--level yard.gltf --ticks {ticks}");
         assert_eq!(together(&Pair::new().play([&arguments; 2].map(String::as_str)))[0]["ticks"], ticks);
     }
 }
 
 #[test]
 fn a_guest_that_stops_first_takes_its_leave() {
-    let outputs = Pair::new().play(["--level house.gltf --ticks 240", "--level house.gltf --ticks 30"]);
+    let outputs = Pair::new().play(["--level yard.gltf --ticks 240", "--level yard.gltf --ticks 30"]);
     let [stays, goes] = outputs.each_ref().map(report_of);
     assert!(goes["ticks"] == 30 && stays["ticks"] == 240 && stays["coop"]["peer"] == "left", "{stays}");
     assert_says(&outputs[0], 0, "has left. Play goes on alone");
@@ -93,7 +93,7 @@ fn a_guest_that_stops_first_takes_its_leave() {
 fn a_flipped_bit_is_repaired_after_each_side_writes_a_replay_that_shows_where() {
     // In the second, it is flipped in the very last tick.
     for (pair, limit) in [(Pair::through_relay(Mischief::None), 200), (Pair::new(), 61)] {
-        let common = format!("--level house.gltf --ticks {limit}");
+        let common = format!("--level yard.gltf --ticks {limit}");
         let own = [0, 1].map(|seat| format!("{common} --record {seat}.replay --save {seat}.toml"));
         let outputs = pair.play([&own[0], &format!("{} --plant-desync 60", own[1])]);
         let reports = together(&outputs);
@@ -112,7 +112,7 @@ fn a_flipped_bit_is_repaired_after_each_side_writes_a_replay_that_shows_where() 
 
 #[test]
 fn a_bit_that_flips_on_the_host_stands_and_the_recordings_say_that_they_lack_it() {
-    let (pair, common) = (Pair::new(), "--level house.gltf --ticks 90");
+    let (pair, common) = (Pair::new(), "--level yard.gltf --ticks 90");
     let outputs =
         pair.play([&format!("{common} --record 0.replay --plant-desync 30"), &format!("{common} --record 1.replay")]);
     let [report, _] = together(&outputs);
@@ -124,6 +124,17 @@ fn a_bit_that_flips_on_the_host_stands_and_the_recordings_say_that_they_lack_it(
         count(&pair.party.folder.report("--no-render --replay 0.replay"), "/score") ^ 1,
         count(&report, "/score")
     );
+}
+
+#[test]
+fn a_guest_that_no_repair_helps_gives_up_with_its_files_written() {
+    let pair = Pair::through_relay(Mischief::WrongHashes);
+    let _host = Side::start(&mut pair.command(0, "--level yard.gltf"));
+    let output = Side::start(&mut pair.command(1, "--level yard.gltf --save it.toml --record it.replay")).finish();
+    assert_says(&output, 1, "still parts from the host's after 8 repairs");
+    let exists = |name: &str| pair.party.folder.file(name).exists();
+    assert!(exists("it.toml") && exists("desync-8-player-1.replay") && !exists("desync-9-player-1.replay"));
+    pair.party.folder.report("--no-render --replay it.replay");
 }
 
 #[test]
@@ -148,20 +159,21 @@ fn each_side_refuses_another_level_seed_content_or_its_own_seat_by_name() {
     let pair = Pair::new();
     let folder = &pair.party.folder;
     std::fs::create_dir(folder.file("other")).unwrap();
-    write_level(folder, "copy", &house()[..house().len() - 1]);
-    std::fs::copy(folder.file("copy.gltf"), folder.file("other/house.gltf")).unwrap();
+    write_level(folder, "copy", &[YARD.map(|corner| corner * 0.9)]);
+    std::fs::copy(folder.file("copy.gltf"), folder.file("other/yard.gltf")).unwrap();
     std::fs::copy(folder.file("copy.bin"), folder.file("other/copy.bin")).unwrap();
-    folder.report("--no-render --autopilot --ticks 9 --save it.toml");
+    folder.report("--no-render --autopilot --level yard.gltf --ticks 9 --save it.toml");
+    let yard = "--level yard.gltf";
     for (arguments, words) in [
+        (["", yard], ["another level: `yard.gltf`, and this side has `arena`", "another level: `arena`"]),
         (
-            ["", "--level house.gltf"],
-            ["another level: `house.gltf`, and this side has `arena`", "another level: `arena`"],
+            ["--level yard.gltf --seed 4", yard],
+            ["seed 0, and this side has seed 4", "seed 4, and this side has seed 0"],
         ),
-        (["--seed 4", ""], ["seed 0, and this side has seed 4", "seed 4, and this side has seed 0"]),
-        (["--level house.gltf", "--level other/house.gltf"], ["other content: its level `house.gltf`"; 2]),
-        (["--load it.toml", ""], ["starts from another state"; 2]),
-        (["--player 1", "--player 1"], ["--player 1 too"; 2]),
-        (["--player 0", "--player 0"], ["--player 0 too"; 2]),
+        ([yard, "--level other/yard.gltf"], ["other content: its level `yard.gltf`"; 2]),
+        (["--load it.toml", yard], ["starts from another state"; 2]),
+        (["--level yard.gltf --player 1"; 2], ["--player 1 too"; 2]),
+        (["--level yard.gltf --player 0"; 2], ["--player 0 too"; 2]),
     ] {
         pair.play(arguments).iter().zip(words).for_each(|(output, words)| assert_says(output, 1, words));
     }
@@ -169,7 +181,7 @@ fn each_side_refuses_another_level_seed_content_or_its_own_seat_by_name() {
 
 #[test]
 fn a_bad_address_or_role_is_refused_before_playing() {
-    let (folder, taken, other) = (Folder::new(), loopback(), loopback());
+    let (folder, taken, other) = (Party::new("").folder, loopback(), loopback());
     let [own, other] = [&taken, &other].map(|it| it.local_addr().unwrap());
     for (arguments, code, words) in [
         (format!("--listen {own} --peer {other} --player 0"), 1, "cannot listen on"),
@@ -184,7 +196,7 @@ fn a_bad_address_or_role_is_refused_before_playing() {
         (format!("--peer {other} --replay it.replay"), 2, "cannot be used with"),
         (format!("--listen {own} --wait-for 8"), 2, "--wait-for"),
     ] {
-        folder.refuses(&format!("--no-render {arguments}"), code, words);
+        folder.refuses(&format!("--no-render --level yard.gltf {arguments}"), code, words);
     }
 }
 
@@ -193,7 +205,7 @@ fn a_bad_address_or_role_is_refused_before_playing() {
 fn glibc_sees_no_allocation_on_either_side() {
     let (pair, library) = (Pair::new(), std::env::current_exe().unwrap().with_file_name("liballoc_guard_preload.so"));
     let audited = [0, 1].map(|side| {
-        let mut command = pair.command(side, "--ticks 100");
+        let mut command = pair.command(side, "--level yard.gltf --ticks 100");
         Side::start(command.env("LD_PRELOAD", &library).env("ALLOC_GUARD_REPORT", format!("audit-{side}")))
     });
     together(&audited.map(Side::finish));

@@ -1,7 +1,5 @@
 //! Games that players and spectators come to and go from, each guest through a lossy relay of its own.
 
-use std::time::Duration;
-
 use sample_game::coop::transfer::MOST_CREDIT;
 use sample_rules::TICKS_A_SECOND;
 use sim_assets::replay::Replay;
@@ -53,7 +51,7 @@ fn a_third_player_joins_is_killed_and_rejoins_a_desync_is_repaired_and_all_win_w
 
 #[test]
 fn four_play_and_one_watches_and_a_fifth_player_is_told_that_the_game_is_full() {
-    let party = Party::new("--level house.gltf --ticks 150");
+    let party = Party::new("--level yard.gltf --ticks 150");
     let relays = [(); 3].map(|()| Relay::new(party.host, Mischief::None));
     let [a, b, c] = relays.each_ref().map(|relay| party.join(relay.host_side, ""));
     let host = party.start_host("--wait-for 4");
@@ -76,7 +74,7 @@ fn four_play_and_one_watches_and_a_fifth_player_is_told_that_the_game_is_full() 
 
 #[test]
 fn a_late_guest_that_goes_wrong_has_a_replay_of_it_from_the_first_tick() {
-    let party = Party::new("--level house.gltf --ticks 330");
+    let party = Party::new("--level yard.gltf --ticks 330");
     let (steady, late) = (Relay::new(party.host, Mischief::None), Relay::muted(party.host, Mischief::None));
     let spectator = party.join(late.host_side, "--spectate --plant-desync 300");
     late.wait_for_caller(0);
@@ -92,7 +90,7 @@ fn a_late_guest_that_goes_wrong_has_a_replay_of_it_from_the_first_tick() {
 
 #[test]
 fn damaged_oversized_and_abandoned_transfers_leave_the_game_as_it_would_have_been() {
-    let party = Party::new("--ticks 600");
+    let party = Party::new("--level yard.gltf --ticks 540");
     let mischief = [
         Mischief::DamagedTransfers(1),
         Mischief::DamagedTransfers(u32::MAX),
@@ -101,7 +99,7 @@ fn damaged_oversized_and_abandoned_transfers_leave_the_game_as_it_would_have_bee
     ];
     let relays = mischief.map(|mischief| Relay::muted(party.host, mischief));
     let mut roles = ["--spectate", "--save kept.toml", "", ""].into_iter();
-    party.folder.report("--no-render --autopilot --ticks 9 --save kept.toml");
+    party.folder.report("--no-render --autopilot --level yard.gltf --ticks 9 --save kept.toml");
     let kept = party.folder.read("kept.toml");
     let [once, always, oversized, vanishing] =
         relays.each_ref().map(|it| party.join(it.host_side, roles.next().unwrap()));
@@ -111,40 +109,40 @@ fn damaged_oversized_and_abandoned_transfers_leave_the_game_as_it_would_have_bee
     steady.wait_for_ticks(60);
     relays.iter().for_each(|relay| relay.state().is_muted = false);
 
-    relays[3].wait_for("part of a transfer", |state| (state.chunks.len() > 3).then_some(()));
+    relays[3].wait_for("part of a transfer", |state| (state.chunks > 3).then_some(()));
     drop(vanishing);
     assert_says(&always.finish(), 1, "the host's game is refused, 3 times over");
     assert_says(&oversized.finish(), 1, "it has 4294967295 bytes, and a transfer may have 8388608");
     let outputs = [host, watcher, once].map(Side::finish);
-    assert_eq!(together(&outputs)[0]["hash"], party.folder.report("--no-render --autopilot --ticks 600")["hash"]);
+    assert_eq!(
+        together(&outputs)[0]["hash"],
+        party.folder.report("--no-render --autopilot --level yard.gltf --ticks 540")["hash"]
+    );
     assert_says(&outputs[2], 0, "the host's game is refused, and asked for again");
     assert_says(&outputs[0], 0, &format!("{} went before it had the game", relays[3].guest_side));
     assert_eq!(party.folder.read("kept.toml"), kept);
 
     // It had 5 s in which to send 5,000. Acknowledgements that were on their way earn it a few more than its credit.
-    let abandoned = relays[3].state().chunks.len();
+    let abandoned = relays[3].state().chunks;
     assert!(abandoned <= 2 * MOST_CREDIT, "{abandoned}");
-    let sent = Vec::from_iter(relays.iter().flat_map(|relay| relay.state().chunks.clone()));
-    let span = *sent.iter().max().unwrap() - *sent.iter().min().unwrap();
-    println!("{} chunks in {span:?}, and {abandoned} to the one that vanished", sent.len());
-    assert!(span + Duration::from_millis(500) >= Duration::from_millis(sent.len() as u64));
 }
 
 #[test]
 fn the_others_play_on_while_one_is_cut_off_and_another_is_killed_and_the_first_comes_back() {
-    let party = Party::new("--level house.gltf --ticks 540");
-    let relays = [(); 2].map(|()| Relay::new(party.host, Mischief::None));
-    let [cut_off, killed] = [1, 2].map(|seat| party.join(relays[seat - 1].host_side, &format!("--player {seat}")));
-    let host = party.start_host("--wait-for 2 --record it.replay");
-    relays[0].wait_for_ticks(10);
-    relays[0].state().is_muted = true;
+    let party = Party::new("--level yard.gltf --ticks 540");
+    let [bad, good] = [(); 2].map(|()| Relay::new(party.host, Mischief::None));
+    let (cut_off, killed) = (party.join(bad.host_side, "--player 1"), party.join(party.host, "--player 2"));
+    let (host, watcher) =
+        (party.start_host("--wait-for 3 --record it.replay"), party.join(good.host_side, "--spectate"));
+    good.wait_for_ticks(10);
+    bad.state().is_muted = true;
     drop(killed);
-    let left = relays[0].wait_for("both to go", |state| Some(state.leaves.get(1)?.1));
-    relays[0].state().is_muted = false;
-    relays[0].wait_for_join(1, 1);
+    let left = good.wait_for("both to go", |state| Some(state.leaves.get(1)?.1));
+    bad.state().is_muted = false;
+    good.wait_for_join(1, left);
 
-    let outputs = [host, cut_off].map(Side::finish);
-    let [report, _] = together(&outputs);
+    let outputs = [host, cut_off, watcher].map(Side::finish);
+    let [report, ..] = together(&outputs);
     assert_says(&outputs[0], 0, "is disconnected: no input for 5 s. Play goes on");
     assert_says(&outputs[1], 0, "Player 2 has left");
     // With a wait for their inputs, it would have stood still within the 40 ticks that they had given.
@@ -155,7 +153,7 @@ fn the_others_play_on_while_one_is_cut_off_and_another_is_killed_and_the_first_c
 #[test]
 fn when_the_host_leaves_or_is_killed_a_player_goes_on_alone_and_a_spectator_stops() {
     for (is_killed, status, words) in [(false, "left", "has left"), (true, "lost", "is disconnected")] {
-        let party = Party::new("--level house.gltf");
+        let party = Party::new("--level yard.gltf");
         let relay = Relay::new(party.host, Mischief::None);
         let host = party.start_host(&format!("--wait-for 2 {}", if is_killed { "" } else { "--ticks 60" }));
         let player = party.join(relay.host_side, "--record 1.replay --save 1.toml");

@@ -1,7 +1,9 @@
 //! What a relay does beyond delaying, losing and doubling packets.
 
-use sample_game::coop::packet::{Chunk, Message, Offer, Report, Update};
-use sample_game::coop::packing::pack_all;
+use sample_game::coop::ledger::Row;
+use sample_game::coop::packet::{Chunk, Message, Offer, PAYLOAD_BYTES, Report, Update};
+use sample_game::coop::packing::{pack_all, unpack_all};
+use sample_game::coop::transfer::CHUNK_BYTES;
 use sample_rules::controls::{JOIN, LEAVE};
 use sim_core::Random;
 use sim_core::input::Input;
@@ -12,6 +14,8 @@ pub enum Mischief {
     Junk,
     /// Adds what a faulty peer might send: packets that pass their check, and make no sense.
     Nonsense,
+    /// Flips a bit of the hash in each row.
+    WrongHashes,
     /// Flips a bit in each transfer up to this number, and mends the packet's check.
     DamagedTransfers(u32),
     OversizedTransfers,
@@ -23,11 +27,15 @@ pub enum Mischief {
 
 impl Mischief {
     /// The packets to send in the place of a message, unless that passes as it is.
-    pub fn forge(&mut self, real: Message<'_>, seal: &dyn Fn(Message<'_>) -> Vec<u8>) -> Option<Vec<Vec<u8>>> {
+    pub fn forge(&self, real: Message<'_>, seal: &dyn Fn(Message<'_>) -> Vec<u8>) -> Option<Vec<Vec<u8>>> {
         let chunk = |chunk: Chunk<'_>| Some(vec![seal(Message::Chunk(chunk))]);
         match (self, real) {
             (Self::Nonsense, Message::Report(it)) => Some([vec![seal(real)], nonsense_to_host(it, seal)].concat()),
             (Self::Nonsense, Message::Update(it)) => Some([vec![seal(real)], nonsense_to_guest(it, seal)].concat()),
+            (Self::WrongHashes, Message::Update(it)) => {
+                let rows = unpack_all(it.rows).map(|row: Row| Row { hash: row.hash ^ 1, ..row });
+                Some(vec![seal(Message::Update(Update { rows: pack_all(rows, &mut [0; PAYLOAD_BYTES]).0, ..it }))])
+            }
             (Self::DamagedTransfers(last), Message::Chunk(it)) if it.offer.number <= *last && it.index == 1 => {
                 let mut bytes = it.bytes.to_vec();
                 bytes[0] ^= 4;
@@ -39,7 +47,7 @@ impl Mischief {
             (Self::StalledTransfers, Message::Chunk(it)) if it.index > 0 => Some(Vec::new()),
             (Self::OtherTransfer(bytes), Message::Chunk(it)) => {
                 let offer = Offer { bytes: bytes.len() as u32, ..it.offer };
-                let pieces = (0..).zip(bytes.chunks(sample_game::coop::transfer::CHUNK_BYTES));
+                let pieces = (0..).zip(bytes.chunks(CHUNK_BYTES));
                 Some(pieces.map(|(index, bytes)| seal(Message::Chunk(Chunk { offer, index, bytes }))).collect())
             }
             _ => None,

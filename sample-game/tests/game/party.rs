@@ -4,10 +4,14 @@ use std::net::SocketAddr;
 use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
+use sim_core::glam::vec3;
 
 use crate::command::*;
-use crate::house::*;
+use crate::house::{Block, write_level};
 use crate::relay::loopback;
+
+/// A bare floor, which is surveyed in a tenth of the arena's time.
+pub const YARD: Block = [vec3(-14.0, -0.3, -14.0), vec3(14.0, 0.0, 14.0)];
 
 /// It is killed if it is dropped, as when a test fails.
 pub struct Side(Option<Child>);
@@ -35,15 +39,15 @@ pub struct Party {
     common: String,
 }
 
-pub fn free_address() -> SocketAddr {
-    loopback().local_addr().unwrap()
-}
-
 impl Party {
     pub fn new(common: &str) -> Self {
         let folder = Folder::new();
-        write_level(&folder, "house", &house());
-        Self { folder, host: free_address(), common: format!("--no-render --autopilot --json --config-dir . {common}") }
+        write_level(&folder, "yard", &[YARD]);
+        Self {
+            folder,
+            host: loopback().local_addr().unwrap(),
+            common: format!("--no-render --autopilot --json --config-dir . {common}"),
+        }
     }
 
     pub fn command(&self, arguments: &str) -> Command {

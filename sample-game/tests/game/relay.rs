@@ -33,8 +33,8 @@ pub struct State {
     /// Each seat and tick.
     pub joins: Vec<(usize, u64)>,
     pub leaves: Vec<(usize, u64)>,
-    /// When the host sent each.
-    pub chunks: Vec<Instant>,
+    /// How many the host has sent.
+    pub chunks: usize,
     token: Option<u64>,
 }
 
@@ -46,7 +46,7 @@ impl State {
     fn observe(&mut self, packet: &Packet<'_>) {
         match packet {
             Packet::Greeting(greeting) if greeting.token != 0 => self.token = Some(greeting.token),
-            Packet::Message(Message::Chunk(_)) => self.chunks.push(Instant::now()),
+            Packet::Message(Message::Chunk(_)) => self.chunks += 1,
             Packet::Message(Message::Update(update)) => {
                 let known = *self.ticks.get_or_insert(update.admitted_tick.into());
                 let rows = (u64::from(update.first_row)..).zip(unpack_all::<Row>(update.rows));
@@ -65,7 +65,7 @@ impl State {
 impl Relay {
     /// Each way it adds 100 ms, give or take 30, which also reorders; loses 5%; and sends 5% twice. It ends when
     /// it is dropped.
-    pub fn new(host: SocketAddr, mut mischief: Mischief) -> Self {
+    pub fn new(host: SocketAddr, mischief: Mischief) -> Self {
         let (sockets, state) = ([loopback(), loopback()], Arc::new(Mutex::new(State::default())));
         let [guest_side, host_side] = sockets.each_ref().map(|it| it.local_addr().unwrap());
         sockets.iter().for_each(|socket| socket.set_nonblocking(true).unwrap());

@@ -1,5 +1,7 @@
 //! Transfers and packed inputs, over seeded sizes and networks, with steps in the place of time.
 
+use std::time::{Duration, Instant};
+
 use sample_game::coop::ledger::Row;
 use sample_game::coop::packet::{self, Chunk, Message, Offer, Packet};
 use sample_game::coop::packing::{pack_all, unpack_all};
@@ -106,6 +108,20 @@ fn a_receiver_that_vanishes_or_never_takes_anything_costs_a_bounded_number_of_ch
         (0..20_000).map(step).sum::<usize>()
     };
     assert_eq!([false, true].map(sent_in_all), [MOST_CREDIT, MOST_LAPS * 1000 + SPARE_CHUNKS]);
+}
+
+#[test]
+fn the_host_sends_a_thousand_chunks_a_second_at_any_frame_rate_and_saves_up_no_more_than_64() {
+    samples(50, |random| {
+        let (start, longest_micros) = (Instant::now(), 100 + random.below(50_000));
+        let (mut throttle, mut elapsed, mut sent) = (Throttle { spent: start }, Duration::ZERO, 0);
+        while elapsed < Duration::from_secs(3) {
+            elapsed += Duration::from_micros(random.below(longest_micros).into());
+            sent += throttle.take(start + elapsed) as u128;
+            assert!((sent..sent + 8).contains(&elapsed.as_millis()));
+        }
+        assert_eq!([(); 2].map(|()| throttle.take(start + 9 * elapsed)), [64, 0]);
+    });
 }
 
 #[test]

@@ -174,8 +174,9 @@ impl Host {
         let (tick, name, address) = (side.ledger.settled(), Name(Some(place)), member.address);
         let (was_playing, last_desync) = (member.has_joined && member.is_here(), member.desync_tick);
         member.hear(side, report);
-        if member.has_joined && member.is_here() && !was_playing && side.status != Status::Waiting {
-            side.status = Status::Together;
+        if member.has_joined && member.is_here() && !was_playing && (side.status != Status::Waiting || self.quorum > 1)
+        {
+            side.status = if side.status == Status::Waiting { Status::Waiting } else { Status::Together };
             side.bulletin.say(format_args!("{name} at {address} has joined at tick {tick}."));
             side.bulletin.show(tick, format_args!("{name} has joined"));
         }

@@ -6,13 +6,9 @@ use sim_core::World;
 
 use super::Members;
 use crate::coop::packet::{Cargo, Message, Offer, Request};
-use crate::coop::transfer::{self, Sender};
+use crate::coop::transfer::{self, Sender, Throttle};
 use crate::coop::{PLACES, Side, TICK};
 
-/// A megabyte a second.
-const CHUNK_TIME: Duration = Duration::from_millis(1);
-/// At once, after a slow frame. A usual socket's buffer holds them.
-const MOST_BURST: u32 = 64;
 /// Between one guest's exports, so that no guest can keep the host busy with them.
 const EXPORT_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -52,8 +48,7 @@ impl Upload {
 pub struct Uploads {
     /// By place. The system gives each its pages only as it is used.
     deltas: [Vec<u8>; PLACES],
-    /// The time that has been spent on chunks reaches to here.
-    spent: Instant,
+    throttle: Throttle,
     /// The place that is served first, which goes round.
     turn: usize,
 }
@@ -62,17 +57,16 @@ impl Uploads {
     pub fn new(world: &World<'_>) -> Self {
         let bytes = world.capacities().max_export_bytes().min(transfer::MOST_BYTES);
         let deltas = std::array::from_fn(|place| vec![0; if place > 0 { bytes } else { 0 }]);
-        Self { deltas, spent: Instant::now(), turn: 0 }
+        Self { deltas, throttle: Throttle { spent: Instant::now() }, turn: 0 }
     }
 
     pub fn serve(&mut self, side: &mut Side, members: &mut Members, world: &World<'_>) {
         let now = Instant::now();
-        let owed = (now - self.spent).min(CHUNK_TIME * MOST_BURST);
-        if owed < TICK / 2 {
+        let mut budget = self.throttle.take(now);
+        if budget == 0 {
             return;
         }
-        let mut budget = owed.div_duration_f64(CHUNK_TIME) as usize;
-        (self.spent, self.turn) = (now, (self.turn + 1) % PLACES);
+        self.turn = (self.turn + 1) % PLACES;
         for place in (self.turn..PLACES).chain(0..self.turn) {
             let Some(member) = members[place].as_mut().filter(|it| it.is_here() && !it.upload.is_finished) else {
                 continue;
