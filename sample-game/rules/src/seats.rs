@@ -12,7 +12,7 @@ use crate::{Game, Player, effects, swarm};
 /// The most players in one game.
 pub const SEATS: usize = 4;
 /// Where each seat starts if there is room: how far to the right of the first, and how far ahead.
-const START_METRES: [[f32; 2]; SEATS] = [[0.0, 0.0], [1.1, 0.0], [-1.1, 0.0], [0.0, 1.1]];
+const START_METRES: [[f32; 2]; SEATS] = [[0.0, 0.0], [1.1, 0.0], [-1.1, 0.0], [0.6, 1.3]];
 
 impl Game {
     /// Seats one more player, between two ticks. Within one, [`JOIN`] does it.

@@ -45,6 +45,9 @@ const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICKS_A_SECOND as u6
 const MOST_LEAD_TICKS: u64 = 40;
 /// With no packet for this long, the other side is lost.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A driver may compile its shaders in the first frames, so up to this tick every side is given that much longer.
+const OPENING_TICKS: u64 = 30;
+const OPENING_PATIENCE: Duration = Duration::from_secs(25);
 /// How long a side with no window waits for the other to start.
 const HEADLESS_WAIT: Duration = Duration::from_secs(30);
 /// The longest that a side stays after its game, to send or to get what is still needed.
@@ -153,6 +156,14 @@ impl Side {
         self.ledger.confirmed = world.ticks();
         self.recording.record(world, &inputs);
         Ok(())
+    }
+
+    fn is_opening(&self) -> bool {
+        self.ledger.settled() < OPENING_TICKS
+    }
+
+    fn patience(&self) -> Duration {
+        if self.is_opening() { OPENING_PATIENCE } else { PATIENCE }
     }
 
     fn has_waited_in_vain(&self) -> bool {
@@ -274,7 +285,7 @@ impl Coop {
     /// What the player should be told, if anything.
     pub fn news(&self, world: &World<'_>) -> Option<impl Display> {
         let hold_up = match &self.role {
-            Role::Host(_) => (self.side.status == Status::Waiting).then_some("Waiting for the others to join"),
+            Role::Host(host) => host.hold_up(&self.side),
             Role::Guest(guest) => guest.hold_up(&self.side),
         };
         hold_up.or(self.side.bulletin.headline(world.ticks()))

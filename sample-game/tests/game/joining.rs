@@ -129,12 +129,12 @@ fn damaged_oversized_and_abandoned_transfers_leave_the_game_as_it_would_have_bee
 
 #[test]
 fn the_others_play_on_while_one_is_cut_off_and_another_is_killed_and_the_first_comes_back() {
-    let party = Party::new("--level yard.gltf --ticks 540");
+    let party = Party::new("--level yard.gltf --ticks 570");
     let [bad, good] = [(); 2].map(|()| Relay::new(party.host, Mischief::None));
     let (cut_off, killed) = (party.join(bad.host_side, "--player 1"), party.join(party.host, "--player 2"));
     let (host, watcher) =
         (party.start_host("--wait-for 3 --record it.replay"), party.join(good.host_side, "--spectate"));
-    good.wait_for_ticks(10);
+    good.wait_for_ticks(40);
     bad.state().is_muted = true;
     drop(killed);
     let left = good.wait_for("both to go", |state| Some(state.leaves.get(1)?.1));
@@ -146,7 +146,7 @@ fn the_others_play_on_while_one_is_cut_off_and_another_is_killed_and_the_first_c
     assert_says(&outputs[0], 0, "is disconnected: no input for 5 s. Play goes on");
     assert_says(&outputs[1], 0, "Player 2 has left");
     // With a wait for their inputs, it would have stood still within the 40 ticks that they had given.
-    assert!(left > 100, "{left}");
+    assert!(left > 130, "{left}");
     party.assert_replays("it.replay", &report);
 }
 
@@ -173,4 +173,25 @@ fn when_the_host_leaves_or_is_killed_a_player_goes_on_alone_and_a_spectator_stop
         party.assert_replays("seen.replay", &seen);
         assert_eq!(party.folder.report("--no-render --load 1.toml")["score"], played["score"]);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn in_windows_a_guest_joins_late_and_is_repaired_with_no_allocation() {
+    let Some(screen) = tests::screen::Screen::new() else { return };
+    let party = Party::new("");
+    let start = |arguments: String| {
+        let all = own_folders(&format!("--size 160x120 --level yard.gltf --autopilot --json --ticks 300 {arguments}"));
+        Side::start(screen.command(GAME, &all).current_dir(party.folder.file("")))
+    };
+    let (steady, late) = (Relay::new(party.host, Mischief::None), Relay::muted(party.host, Mischief::None));
+    let guest = start(format!("--peer {} --plant-desync 270 --record it.replay", late.host_side));
+    late.wait_for_caller(0);
+    let host = start(format!("--listen {} --wait-for 1", party.host));
+    let watcher = party.join(steady.host_side, "--level yard.gltf --ticks 300 --spectate");
+    steady.wait_for_ticks(10);
+    late.state().is_muted = false;
+    let [_, report, _] = together(&[host, guest, watcher].map(Side::finish));
+    assert!(count(&report, "/coop/joined_tick") >= 10 && report["coop"]["desyncs"] == 1, "{report}");
+    party.assert_replays("it.replay", &report);
 }

@@ -11,9 +11,6 @@ use crate::coop::link::MOST_PACKETS;
 use crate::coop::packet::{MOST_BYTES, Message, Packet, Update};
 use crate::coop::{HEADLESS_WAIT, Name, PATIENCE, PLACES, REPEAT, Side, TICK, packing};
 
-/// A driver may compile its shaders in the host's first frames, so up to this tick it is given that much longer.
-const OPENING_TICKS: u64 = 30;
-const OPENING_PATIENCE: Duration = Duration::from_secs(25);
 /// A second's worth. The host needs part of that to see that a seat's holder has gone.
 const MOST_REFUSALS: u32 = 25;
 /// A greeting that gets no answer is sent this many times.
@@ -89,8 +86,7 @@ impl Connection {
     }
 
     pub fn is_lost(&self, side: &Side) -> bool {
-        let patience = if side.ledger.settled() < OPENING_TICKS { OPENING_PATIENCE } else { PATIENCE };
-        self.heard.is_some_and(|then| then.elapsed() > patience)
+        self.heard.is_some_and(|then| then.elapsed() > side.patience())
     }
 
     /// Nothing is sent until it is admitted.

@@ -18,7 +18,7 @@ use self::prediction::Prediction;
 pub use self::prediction::Rollbacks;
 use super::packet::{Cargo, Message, PAYLOAD_BYTES, Report, Stance};
 use super::seating::seat_players;
-use super::{LONGEST_PARTING, PATIENCE, Side, Status, TICK, Turn};
+use super::{LONGEST_PARTING, Side, Status, TICK, Turn};
 
 /// A farewell gets no answer, so it is sent this many times.
 const FAREWELLS: usize = 8;
@@ -187,7 +187,7 @@ impl Guest {
         side.recording.desync = None;
 
         let sequel = if self.seat().is_some() { "Play goes on alone from" } else { "The game ends at" };
-        let (name, seconds) = (format_args!("Player 0 at {host}, the host,"), PATIENCE.as_secs());
+        let (name, seconds) = (format_args!("Player 0 at {host}, the host,"), side.patience().as_secs());
         if self.connection.final_ticks.is_some() {
             side.status = Status::Left;
             side.bulletin.say(format_args!("{name} has left. {sequel} tick {tick}."));

@@ -98,13 +98,18 @@ impl Member {
 
     /// Sends every row that it has not acknowledged, so a lost packet costs one tick and no round trip.
     pub fn update(&mut self, side: &Side, is_leaving: bool) {
-        let settled = side.ledger.settled();
-        if self.told.is_some_and(|(then, ticks)| ticks == settled && then.elapsed() < TICK) {
+        let (settled, is_silent) = (side.ledger.settled(), self.heard.elapsed() > GRACE);
+        // The socket of one that is held up would fill, and then lose the later updates.
+        let is_early = |(then, ticks): (Instant, u64)| match is_silent {
+            true => then.elapsed() < GRACE,
+            false => then.elapsed() < TICK && ticks == settled,
+        };
+        if self.told.is_some_and(is_early) {
             return;
         }
         self.told = Some((Instant::now(), settled));
         let (mut first, buffer) = (self.acknowledged, &mut [0; PAYLOAD_BYTES]);
-        for _ in 0..if self.heard.elapsed() > GRACE { 1 } else { MOST_PACKETS } {
+        for _ in 0..MOST_PACKETS {
             let (rows, count) = packing::pack_all((first..).map_while(|tick| side.ledger.row(tick)), buffer);
             let update = Update {
                 place: self.place as u8,

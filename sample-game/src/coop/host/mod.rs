@@ -17,7 +17,7 @@ use super::link::MOST_PACKETS;
 use super::packet::{MOST_BYTES, Message, Packet, Report, Stance};
 use super::recording::Desync;
 use super::seating::seat_players;
-use super::{HEADLESS_WAIT, LONGEST_PARTING, MOST_DESYNCS, Name, PATIENCE, PLACES, Side, Status, TICK, Turn};
+use super::{HEADLESS_WAIT, LONGEST_PARTING, MOST_DESYNCS, Name, PLACES, Side, Status, TICK, Turn};
 
 /// How long the game stands still for a player's input. After that it goes on, until they are in time again.
 const GRACE: Duration = Duration::from_millis(300);
@@ -76,11 +76,23 @@ impl Host {
         Ok(())
     }
 
+    /// Why the game stands still, if it does.
+    pub fn hold_up(&self, side: &Side) -> Option<&'static str> {
+        match side.status {
+            Status::Waiting => Some("Waiting for the others to join"),
+            _ => self.stalled.filter(|then| then.elapsed() > 2 * GRACE).map(|_| "Waiting for a player"),
+        }
+    }
+
     /// Tells the guests where the game ends, and stays until each has gone.
     pub fn part(&mut self, side: &mut Side, world: &World<'_>) {
         (self.has_ended, self.is_leaving) = (true, true);
         let started = Instant::now();
         self.admission.part(side);
+        self.stalled = None;
+        // One that was only held up will find out how the game ended.
+        let lost = self.members.iter_mut().flatten().filter(|member| member.presence == Presence::Lost);
+        lost.for_each(|member| member.update(side, true));
         while self.present().next().is_some() && started.elapsed() < LONGEST_PARTING {
             self.receive(side);
             self.send(side, world);
@@ -124,7 +136,8 @@ impl Host {
             return false;
         }
         let is_late = |member: &Member| member.is_awaited && member.inputs.next() <= tick;
-        if self.present().any(is_late) && now - *self.stalled.get_or_insert(now) < GRACE {
+        let grace = if side.is_opening() { side.patience() } else { GRACE };
+        if self.present().any(is_late) && now - *self.stalled.get_or_insert(now) < grace {
             return false;
         }
         self.members.iter_mut().flatten().filter(|it| is_late(it)).for_each(|it| it.is_awaited = false);
@@ -163,7 +176,7 @@ impl Host {
             }
         }
         for place in 0..PLACES {
-            if self.members[place].as_ref().is_some_and(|it| it.is_here() && it.heard.elapsed() > PATIENCE) {
+            if self.members[place].as_ref().is_some_and(|it| it.is_here() && it.heard.elapsed() > side.patience()) {
                 self.see_off(side, place, Presence::Lost);
             }
         }
@@ -205,7 +218,7 @@ impl Host {
         let alone = if self.present().any(|it| it.has_joined && it.place < SEATS) { "" } else { " alone" };
         let sequel = format_args!("Play goes on{alone} from tick {tick}");
         let (status, seconds) =
-            (if presence == Presence::Left { Status::Left } else { Status::Lost }, PATIENCE.as_secs());
+            (if presence == Presence::Left { Status::Left } else { Status::Lost }, side.patience().as_secs());
         match (had_joined, status) {
             (false, _) => return side.bulletin.warn(format_args!("{address} went before it had the game")),
             (_, Status::Left) => side.bulletin.say(format_args!("{name} at {address} has left. {sequel}.")),
