@@ -48,7 +48,7 @@ impl Pair {
 #[test]
 fn two_processes_win_together_with_one_hash_and_record_the_same_replay() {
     let pair = Pair::new();
-    let reports = together(&pair.play(["--record 0.replay", "--record 1.replay --simd scalar --threads 2"]));
+    let reports = together(&pair.play(["--record 0.replay", "--record 1.replay --simd portable --threads 2"]));
     reports.iter().for_each(assert_clean_win);
     assert!(reports.iter().all(|it| it["coop"]["bad_packets"] == 0 && it["coop"]["desyncs"] == 0), "{reports:?}");
     pair.party.assert_same_files(&["0.replay", "1.replay"]);

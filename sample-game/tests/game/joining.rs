@@ -181,7 +181,7 @@ fn in_windows_a_guest_joins_late_and_is_repaired_with_no_allocation() {
     let Some(screen) = tests::screen::Screen::new() else { return };
     let party = Party::new("");
     let start = |arguments: String| {
-        let all = own_folders(&format!("--size 160x120 --level yard.gltf --autopilot --json --ticks 300 {arguments}"));
+        let all = own_folders(&format!("--size 160x120 --level yard.gltf --json --ticks 300 {arguments}"));
         Side::start(screen.command(GAME, &all).current_dir(party.folder.file("")))
     };
     let (steady, late) = (Relay::new(party.host, Mischief::None), Relay::muted(party.host, Mischief::None));

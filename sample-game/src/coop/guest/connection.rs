@@ -30,6 +30,8 @@ pub struct Connection {
     has_refused_host: bool,
     greeted: Option<Instant>,
     heard: Option<Instant>,
+    /// As of the last poll, so that a long frame on this side is not blamed on the host.
+    silence: Duration,
     epoch: Instant,
     echo: u64,
     /// Its mean and its mean deviation, in seconds, as TCP keeps them.
@@ -66,6 +68,7 @@ impl Connection {
             has_refused_host: false,
             greeted: None,
             heard: None,
+            silence: Duration::ZERO,
             epoch: Instant::now(),
             echo: 0,
             round_trip: None,
@@ -82,11 +85,11 @@ impl Connection {
     }
 
     pub fn is_stalled(&self) -> bool {
-        self.heard.is_some_and(|then| then.elapsed() > PATIENCE / 8)
+        self.silence > PATIENCE / 8
     }
 
     pub fn is_lost(&self, side: &Side) -> bool {
-        self.heard.is_some_and(|then| then.elapsed() > side.patience())
+        self.silence > side.patience()
     }
 
     /// Nothing is sent until it is admitted.
@@ -96,7 +99,7 @@ impl Connection {
 
     pub fn part(&mut self, side: &Side) {
         // Or a last picture would say that it is waiting.
-        self.heard = None;
+        self.silence = Duration::ZERO;
         if self.has_refused_host {
             say_why(side, self.host);
         }
@@ -119,8 +122,14 @@ impl Connection {
                 _ => side.link.bad_packets += 1,
             }
         }
-        if self.place.is_some() {
-        } else if side.has_waited_in_vain() {
+        self.silence = self.heard.map_or(Duration::ZERO, |then| then.elapsed());
+        if self.place.is_none() {
+            self.call(side);
+        }
+    }
+
+    fn call(&mut self, side: &mut Side) {
+        if side.has_waited_in_vain() {
             fail_unanswered(side, self.host);
         } else if self.greeted.is_none_or(|then| then.elapsed() >= REPEAT) {
             let mut greeting = side.link.ours;

@@ -25,7 +25,9 @@ pub struct Prediction {
     /// This player's, by tick, round and round.
     inputs: [Input; KEPT_INPUTS as usize],
     given: Range<u64>,
+    /// When the latest rollback began, and how long it took.
     rolled_back: Instant,
+    cost: Duration,
     /// The ticks that the latest rollback undid, until they have all run again.
     undone: Option<Range<u64>>,
     count: u64,
@@ -50,6 +52,7 @@ impl Prediction {
             inputs: [Input::default(); _],
             given: 0..0,
             rolled_back: Instant::now(),
+            cost: Duration::ZERO,
             undone: None,
             count: 0,
             total_ticks: 0,
@@ -88,7 +91,9 @@ impl Prediction {
 
     pub fn is_rollback_due(&self, world: &World<'_>, ledger: &Ledger, is_urgent: bool) -> bool {
         let [waiting, depth] = [ledger.settled(), world.ticks()].map(|ticks| ticks - ledger.confirmed);
-        waiting > 0 && (is_urgent || waiting * TICKS_A_CONFIRMED >= depth || self.rolled_back.elapsed() > LONGEST_DELAY)
+        // On a slow machine, the rollback itself would use up the delay.
+        let is_overdue = self.rolled_back.elapsed() > LONGEST_DELAY + 2 * self.cost;
+        waiting > 0 && (is_urgent || waiting * TICKS_A_CONFIRMED >= depth || is_overdue)
     }
 
     pub fn begin_rollback(&mut self, world: &mut World<'_>, confirmed: u64) -> Result<(), Error> {
@@ -137,7 +142,8 @@ impl Prediction {
             let depth = undone.end - undone.start;
             (self.count, self.total_ticks, self.max_ticks) =
                 (self.count + 1, self.total_ticks + depth, self.max_ticks.max(depth));
-            self.times.add(self.rolled_back.elapsed());
+            self.cost = self.rolled_back.elapsed();
+            self.times.add(self.cost);
         }
     }
 
