@@ -25,7 +25,6 @@ impl World<'_> {
     }
 
     /// The same for a [delta](Self::export_delta), with the export that it was made against. This world may be in any state.
-
     pub fn import_delta(&mut self, base: &[u8], delta: &[u8], spare: &mut [u8]) -> Result<(), Error> {
         let [base, delta] = Envelope::open_delta(base, delta)?;
         self.import_against(base, delta, spare)
