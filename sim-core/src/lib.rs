@@ -65,6 +65,7 @@ mod random;
 #[cfg(feature = "render")]
 pub mod render;
 mod report;
+mod rounding;
 mod settings;
 mod snapshot;
 #[cfg(feature = "steering")]

@@ -60,6 +60,10 @@ impl Heap<'_> {
         ContentId { slot, check: self.hash(slot) as u32 }
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = ContentId> {
+        (0..self.runs.len() as u32).filter(|&slot| self.hash(slot) != 0).map(|slot| self.id(slot))
+    }
+
     /// Zero for a free slot.
     pub fn hash(&self, slot: u32) -> u64 {
         self.runs.get(slot as usize).map_or(0, |run| run.hash)

@@ -5,6 +5,7 @@ mod backend;
 pub(crate) mod claims;
 pub(crate) mod columns;
 mod cursor;
+mod foretell;
 pub(crate) mod heap;
 pub(crate) mod index_id;
 pub(crate) mod layout;

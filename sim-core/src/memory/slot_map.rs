@@ -10,7 +10,7 @@ use crate::invariant::{Checked, is_zeroed, require};
 use crate::{Capacity, Error};
 
 pub(crate) struct SlotMap<'r, T> {
-    slots: Slots<'r>,
+    pub(super) slots: Slots<'r>,
     /// By slot. A free slot's is all zeroes.
     pub records: Stream<'r, T>,
 }

@@ -120,9 +120,9 @@ impl FreeList {
 state! {
     /// Maps handles to rows. The free list is state, so a restored world hands out the same handles.
     pub(crate) struct Slots<'r>(capacity: u32) {
-        free: Single<'r, FreeList> = (),
+        pub(super) free: Single<'r, FreeList> = (),
         pub salt: Single<'r, u32> = (),
-        table: Stream<'r, Slot> = capacity,
+        pub(super) table: Stream<'r, Slot> = capacity,
     }
 }
 

@@ -87,8 +87,8 @@ impl Spray {
 pub(super) struct EmitParams {
     pub position: Position,
     /// Turns +z to the spray's direction, and scales by its speed.
-    launch: Mat3,
-    spread_cosine: f32,
+    pub launch: Mat3,
+    pub spread_cosine: f32,
     pub life_ticks: u32,
     pub colour: [u8; 4],
     pub size: f32,
@@ -132,9 +132,9 @@ impl EmitParams {
 #[repr(C)]
 pub(super) struct Emitter {
     /// Particles owed, times the tick rate, so that whole rates leave no rounding error.
-    owed: f64,
+    pub owed: f64,
     pub params: EmitParams,
-    rate: f32,
+    pub rate: f32,
     cosmetic: u32,
     pub slot: u32,
 }

@@ -81,6 +81,11 @@ impl StoredCollision {
     pub fn new(LevelCollision { dies, restitution, friction, mask }: LevelCollision) -> Self {
         Self { dies: dies.into(), restitution, friction, mask }
     }
+
+    pub fn definition(self) -> Option<LevelCollision> {
+        let Self { dies, restitution, friction, mask } = self;
+        (mask != 0).then_some(LevelCollision { dies: dies != 0, restitution, friction, mask })
+    }
 }
 
 /// For the first `count` particles, which have just moved. `dies` is told of each that does.

@@ -7,6 +7,7 @@ mod invariants;
 mod level;
 mod motion;
 mod pool;
+mod verbatim;
 
 use bytemuck::{Pod, Zeroable};
 

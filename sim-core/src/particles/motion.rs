@@ -89,8 +89,12 @@ impl Forces {
         self.gravity_scale_bits = scale.to_bits() ^ 1_f32.to_bits();
     }
 
-    fn gravity_scale(&self) -> f32 {
+    pub fn gravity_scale(&self) -> f32 {
         f32::from_bits(self.gravity_scale_bits ^ 1_f32.to_bits())
+    }
+
+    pub fn planes(&self) -> &[Plane] {
+        &self.planes[..self.plane_count as usize]
     }
 
     pub fn set_planes(&mut self, planes: &[Plane]) -> Result<(), Error> {
@@ -110,7 +114,7 @@ impl Forces {
             seconds,
             fall: gravity * (self.gravity_scale() * seconds),
             retained: libm::expf(-self.drag * seconds),
-            planes: &self.planes[..self.plane_count as usize],
+            planes: self.planes(),
             level: self.level,
         }
     }

@@ -30,6 +30,8 @@ mod space;
 mod step;
 mod union_find;
 mod vehicles;
+#[doc(hidden)]
+pub mod verbatim;
 mod waking;
 mod water;
 

@@ -69,12 +69,17 @@ pub(super) fn put_to_sleep(
         }
     }
     if count > 0 {
-        sleepers[..count].iter().for_each(|&slot| stop(space, slot));
-        sleepers[..count].iter().for_each(|&slot| end_search(space, slot));
-        park_contacts(space, contacts);
+        lay_to_rest(space, contacts, &sleepers[..count]);
         let asleep = joints.iter_mut().filter(|joint| space.bodies.row(joint.bodies[0]) >= space.bodies.awake());
         asleep.for_each(|joint| joint.calm_seconds = 0.0);
     }
+}
+
+/// For the bodies in these slots, whose islands have been ringed up.
+pub(super) fn lay_to_rest(space: &mut Space<'_>, contacts: &mut Contacts<'_>, slots: &[u32]) {
+    slots.iter().for_each(|&slot| stop(space, slot));
+    slots.iter().for_each(|&slot| end_search(space, slot));
+    park_contacts(space, contacts);
 }
 
 /// Gives a little friction to each limb that hangs from a still body of like mass, or a ragdoll's head would swing for ever.

@@ -30,6 +30,9 @@ pub trait Row: Copy + Send + Sync + 'static {
     fn write(self, columns: &mut Self::ColumnsMut<'_>, row: usize);
     #[doc(hidden)]
     fn mixed_into(&self, salt: u32) -> u32;
+    /// Calls `visit` with each field's name, the name of its type, and its bytes.
+    #[doc(hidden)]
+    fn visit_fields(&mut self, visit: &mut dyn FnMut(&'static str, &'static str, &mut [u8]));
 }
 
 /// What a [`kernel!`](crate::kernel) returns, for [`Table::run`](super::Table::run).
@@ -137,6 +140,15 @@ macro_rules! table {
                 fn mixed_into(&self, mut salt: u32) -> u32 {
                     $(salt = $crate::tables::plumbing::mix(salt, &self.$field);)+
                     salt
+                }
+
+                #[inline]
+                fn visit_fields(&mut self, visit: &mut dyn FnMut(&'static str, &'static str, &mut [u8])) {
+                    $(visit(
+                        stringify!($field),
+                        ::core::any::type_name::<$type>(),
+                        $crate::bytemuck::bytes_of_mut(&mut self.$field),
+                    );)+
                 }
             }
         };

@@ -13,6 +13,7 @@ mod storage;
 mod store;
 mod table;
 mod transfer;
+mod verbatim;
 
 pub(crate) use self::declare::origin_of;
 pub use self::declare::{Row, RowKernel};

@@ -15,7 +15,7 @@ use crate::threads::split::Split;
 ///
 /// Rows are dense. Removing one moves the last into its place, so keep an [`Id`], not an index.
 pub struct Table<'a, R, Bytes = &'a mut [u8]> {
-    bytes: Bytes,
+    pub(super) bytes: Bytes,
     pub(super) simd: Simd,
     row: PhantomData<&'a R>,
 }

@@ -13,6 +13,7 @@ mod ragdolls;
 mod subsystems;
 #[cfg(feature = "tilemaps")]
 mod tiles;
+mod verbatim;
 
 use bytemuck::{Pod, Zeroable};
 

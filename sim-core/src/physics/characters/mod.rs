@@ -12,11 +12,13 @@ mod ground;
 mod invariants;
 mod stride;
 mod swimming;
+mod verbatim;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 pub use self::definition::{Character, CharacterDef};
+pub use self::verbatim::CharacterCarry;
 
 use super::bodies::{Bodies, BodyId};
 use super::colliders::Filter;

@@ -22,11 +22,11 @@ impl ClothId {
         Self(handle)
     }
 
-    fn is_cosmetic(self) -> bool {
+    pub(super) fn is_cosmetic(self) -> bool {
         self.0.slot & COSMETIC != 0
     }
 
-    fn handle(mut self) -> Handle {
+    pub(super) fn handle(mut self) -> Handle {
         self.0.slot &= !COSMETIC;
         self.0
     }
@@ -182,11 +182,11 @@ impl<'r> Cloths<'r> {
         Ok(())
     }
 
-    fn store_mut(&mut self, cloth: ClothId) -> &mut Store<'r> {
+    pub(super) fn store_mut(&mut self, cloth: ClothId) -> &mut Store<'r> {
         if cloth.is_cosmetic() { &mut self.cosmetic } else { &mut self.simulated }
     }
 
-    fn pin_index(&self, cloth: ClothId, point: u32) -> Result<usize, Error> {
+    pub(super) fn pin_index(&self, cloth: ClothId, point: u32) -> Result<usize, Error> {
         self.get(cloth)?.fabric.pinned.binary_search(&point).map_err(|_| Error::NotPinned { point })
     }
 

@@ -16,6 +16,7 @@ mod proxies;
 mod rows;
 mod step;
 mod store;
+mod verbatim;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -23,6 +24,7 @@ pub use self::definition::{Cloth, ClothDef, ClothId, FabricId, Pin, Wind};
 pub use self::fabric::{Fabric, FabricDef};
 pub(crate) use self::step::scratch_bytes;
 use self::store::Store;
+pub use self::verbatim::ClothCarry;
 use super::Physics;
 use super::space::Disturbances;
 use super::waking::wake_within;

@@ -20,7 +20,7 @@ use crate::physics::geometry::{Aabb, Pose};
 use crate::position::{Origin, Position};
 use crate::{Capacities, Capacity, Error};
 
-const KILOGRAMS_PER_SQUARE_METRE: f32 = 0.3;
+pub const KILOGRAMS_PER_SQUARE_METRE: f32 = 0.3;
 /// A cloth's force on this many bodies is warm started. Any more are held as well, but are slower to settle.
 pub const MOST_LOADS: usize = 16;
 
@@ -244,6 +244,10 @@ impl Store<'_> {
 
     pub fn blocks_of(&self, record: &Record) -> &[PointBlock] {
         &self.blocks[record.block_range()]
+    }
+
+    pub fn pins_of(&self, record: &Record) -> &[PinRecord] {
+        &self.pins[record.pin_range()]
     }
 
     pub fn parts(&mut self, handle: Handle) -> Result<Parts<'_>, Error> {

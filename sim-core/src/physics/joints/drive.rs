@@ -105,7 +105,7 @@ impl Servo {
     };
 
     /// For a drive that has been checked.
-    fn new(drive: &JointDrive, frame: Quats<f32>) -> Self {
+    pub(super) fn new(drive: &JointDrive, frame: Quats<f32>) -> Self {
         let target = check::rotation(drive.target).expect("it was checked");
         Self {
             target: (frame.conjugate() * target * frame).to_row(),

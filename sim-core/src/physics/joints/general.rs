@@ -191,4 +191,4 @@ impl Record {
 }
 
 /// It takes x to y, y to z and z to x.
-const THIRD_TURN: Quats<f32> = Quats { xyz: crate::lanes::Vec3s { x: 0.5, y: 0.5, z: 0.5 }, w: 0.5 };
+pub(super) const THIRD_TURN: Quats<f32> = Quats { xyz: crate::lanes::Vec3s { x: 0.5, y: 0.5, z: 0.5 }, w: 0.5 };

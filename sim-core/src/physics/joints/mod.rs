@@ -5,6 +5,7 @@ mod drive;
 mod general;
 mod invariants;
 mod record;
+mod verbatim;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
@@ -17,6 +18,7 @@ pub use self::general::{AxisDef, AxisState, JointAxis};
 pub(super) use self::record::{
     AxisSettingLanes, AxisSettings, DriveLanes, ImpulseLanes, KINDS, Record, RowLayout, roles,
 };
+pub use self::verbatim::JointCarry;
 use super::bodies::Bodies;
 use super::editing::Editor;
 use super::geometry::Pose;

@@ -11,6 +11,7 @@ use crate::lanes::{Lanes, Mat3s, Quats, Vec3s};
 use crate::memory::layout::{Reader, bytes_of};
 use crate::physics::geometry::{Aabb, Leaf, Node, PackedTree, Pose};
 use crate::position::precise_position;
+use crate::rounding::already_unit;
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -182,6 +183,14 @@ impl<'a> Compound<'a> {
         (0..self.members.len()).filter(|&leaf| self.members[leaf].bounds.overlaps(&region)).for_each(visit);
     }
 
+    /// Each member, with its place before sorting and its number.
+    pub fn parts(self, shapes: &Shapes<'_>) -> impl Iterator<Item = ([u32; 2], PlacedShape)> {
+        self.members.iter().map(|it| {
+            let placed = PlacedShape::new(shapes.unpack(&it.shape)).at(it.position);
+            ([it.identity[0], it.number], placed.with_rotation(Quat::from_array(it.rotation)))
+        })
+    }
+
     /// One leaf of a compound at `pose`.
     #[inline]
     pub fn piece<'s>(&self, leaf: usize, pose: Pose<f32>, shapes: &'s Shapes<'_>) -> Piece<'s> {
@@ -195,6 +204,11 @@ pub(super) const fn bytes(parts: usize) -> u64 {
 }
 
 pub fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<ShapeId, Error> {
+    add_numbered(shapes, parts, &[])
+}
+
+/// A part that is given a number is one that was read back, so its rotation is not normalised again.
+pub fn add_numbered(shapes: &mut Shapes<'_>, parts: &[PlacedShape], numbers: &[u32]) -> Result<ShapeId, Error> {
     let count = count_members(shapes, parts)?;
     parts.iter().try_for_each(|part| check::vector("a part's position", part.position).map(drop))?;
     let slot = shapes.reserve(bytes(count))?;
@@ -207,7 +221,10 @@ pub fn add(shapes: &mut Shapes<'_>, parts: &[PlacedShape]) -> Result<ShapeId, Er
     let mut place = 0;
     for (number, part) in (0..).zip(parts) {
         let shape = shapes.pack(part.shape).expect("it was checked");
-        let pose = Pose::new(part.position, check::rotation(part.rotation).expect("it was checked"));
+        let (given, normalised) =
+            (numbers.get(number as usize), check::rotation(part.rotation).expect("it was checked"));
+        let pose = Pose::new(part.position, given.and_then(|_| already_unit(part.rotation)).unwrap_or(normalised));
+        let number = given.copied().unwrap_or(number);
         summary.mass = summary.mass.joined(shapes.mass_properties(&shape).placed(pose));
         summary.thickness = Lanes::min(summary.thickness, shape.thickness);
         for index in 0..members_of(shapes, &shape).map_or(1, <[_]>::len) {

@@ -94,6 +94,14 @@ pub(super) struct Field<'a> {
     spacing: Vec2,
 }
 
+impl<'a> Surface<'a> {
+    /// What a height field was made from. A mesh has none.
+    pub fn height_field(&self) -> Option<HeightFieldDef<'a>> {
+        let Source::Field(Field { heights, triangle_materials, size, spacing, .. }) = self.source else { return None };
+        Some(HeightFieldDef::new(heights, size[0], spacing).with_materials(self.materials, triangle_materials))
+    }
+}
+
 impl Field<'_> {
     pub fn triangle(&self, leaf: usize, place: usize) -> Option<Triangle> {
         let [column, row] = self.tiles[leaf].0.map(usize::from);

@@ -151,7 +151,7 @@ impl<'a> Hull<'a> {
     }
 
     #[inline(always)]
-    fn corner(&self, index: usize) -> Vec3 {
+    pub fn corner(&self, index: usize) -> Vec3 {
         Vec3s::<f32>::get(&self.corners[index / BLOCK_LANES], index % BLOCK_LANES).into()
     }
 }

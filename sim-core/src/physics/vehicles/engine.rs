@@ -11,7 +11,7 @@ use crate::physics::constants::MAX_LOAD;
 use crate::settings::builders;
 use crate::{Error, check};
 
-const MAX_POINTS: usize = 8;
+pub(super) const MAX_POINTS: usize = 8;
 const RPM_PER_RADIAN_PER_SECOND: f32 = 60.0 / TAU;
 /// Of the most rpm: it shifts up above the first, and down if that would leave it under the second.
 const SHIFT_SHARES: [f32; 2] = [0.92, 0.7];
@@ -99,17 +99,17 @@ impl<'a> EngineDef<'a> {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Engine {
-    torque: f32,
+    pub torque: f32,
     /// The last point is repeated to fill it.
-    curve: [[f32; 2]; MAX_POINTS],
-    idle_rpm: f32,
-    max_rpm: f32,
+    pub curve: [[f32; 2]; MAX_POINTS],
+    pub idle_rpm: f32,
+    pub max_rpm: f32,
     /// With the final drive: reverse, neutral, and the forward gears.
-    ratios: [f32; EngineDef::MAX_GEARS + 2],
-    gears: i32,
-    shift_seconds: f32,
+    pub ratios: [f32; EngineDef::MAX_GEARS + 2],
+    pub gears: i32,
+    pub shift_seconds: f32,
     pub gear: i32,
-    shifting_seconds: f32,
+    pub shifting_seconds: f32,
     pub rpm: f32,
 }
 

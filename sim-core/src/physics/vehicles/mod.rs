@@ -6,6 +6,7 @@ mod engine;
 mod footing;
 mod invariants;
 mod suspension;
+mod verbatim;
 
 use core::ops::Range;
 
@@ -16,6 +17,7 @@ pub use self::definition::{Controls, SlipCurve, Suspension, Vehicle, VehicleDef,
 use self::engine::Engine;
 pub use self::engine::EngineDef;
 pub(super) use self::footing::{Footing, FootingLanes, Footings, Outcome, scratch_bytes};
+pub use self::verbatim::{Gearbox, WheelCarry};
 use super::bodies::{Bodies, BodyId};
 use super::colliders::ColliderId;
 use super::contacts::Contacts;
