@@ -7,12 +7,13 @@ use sim_core::physics::{BodyDef, BodyKind, Shape};
 
 use super::collider::{self, Colliders, SceneCollider};
 use super::repeat::Repeat;
+use super::resumed::{self, Resumed};
 use super::shape::{self, Content, Materials, SharedShape};
 use super::value::{Fault, Field, Table, Value, fields, keys};
 use super::{Late, Name, Order};
 use crate::TriangleMesh;
 
-const KINDS: &[(&str, BodyKind)] =
+pub(super) const KINDS: &[(&str, BodyKind)] =
     &[("dynamic", BodyKind::Dynamic), ("static", BodyKind::Static), ("kinematic", BodyKind::Kinematic)];
 
 pub(super) const FIELDS: &[Field<BodyDef>] = fields![
@@ -48,6 +49,7 @@ pub(super) struct Lattice {
     pub first: BodyDef,
     pub shared: Option<SharedShape>,
     pub colliders: Option<Colliders>,
+    pub resumed: Option<Resumed>,
     repeat: Repeat,
 }
 
@@ -85,12 +87,12 @@ fn axes(value: Value<'_>) -> Result<BVec3, Fault> {
 impl Lattice {
     pub fn level(mesh: Arc<TriangleMesh>) -> Self {
         let (shape, shared) = SharedShape::figure(Content::Mesh(mesh, Materials::default()));
-        Self { name: None, first: BodyDef::fixed(shape), shared, colliders: None, repeat: Repeat::ONCE }
+        Self { name: None, first: BodyDef::fixed(shape), shared, colliders: None, resumed: None, repeat: Repeat::ONCE }
     }
 
     pub fn read(whole: Value<'_>) -> Result<Self, Fault> {
-        let table =
-            whole.table(&keys(FIELDS, &["name", "shape", "bullet", "colliders", "breaking_impulse", "repeat"]))?;
+        let own = keys(FIELDS, &["name", "shape", "bullet", "colliders", "breaking_impulse", "repeat"]);
+        let table = whole.table(&[&own[..], &resumed::KEYS, &resumed::KEYS_OF_A_BODY].concat())?;
         let (list, strength) = (table.get("colliders"), table.get("breaking_impulse"));
         let (shape, shared) = match (list, table.get("shape"), strength) {
             (Some(_), Some(shape), _) => {
@@ -100,6 +102,7 @@ impl Lattice {
                 return Err(strength.fault("`breaking_impulse` is for a body with `colliders`"));
             }
             (Some(_), None, _) => (Shape::Empty, None),
+            (None, Some(shape), _) if shape.string().is_ok_and(|it| it == "none") => (Shape::Empty, None),
             (None, ..) => shape::read(table.require("shape")?)?,
         };
         let mut first = BodyDef::dynamic(shape);
@@ -110,7 +113,10 @@ impl Lattice {
 
         let repeat =
             Repeat::read(table, |offset| first.at_precise(offset.added_to(first.precise_position())).validate())?;
-        let mut lattice = Self { name: None, first, shared, colliders, repeat };
+        let mut lattice = Self { name: None, first, shared, colliders, resumed: resumed::read(table)?, repeat };
+        if let Some(repeat) = table.get("repeat").filter(|_| lattice.colliders().iter().any(|it| it.handle.is_some())) {
+            return Err(repeat.fault("the copies that `repeat` makes cannot share a collider's `handle`: leave it out"));
+        }
         // Only an impact that is listed can break anything.
         lattice.first.events |= lattice.colliders().iter().any(|it| it.breaking_impulse.is_some());
         Ok(lattice)
@@ -145,6 +151,8 @@ impl Lattice {
             }
             if is_late {
                 builder.add(Late);
+            } else if let Some(resumed) = self.resumed {
+                builder.add(resumed);
             }
             entities.spawn(builder.build());
         }

@@ -1,11 +1,16 @@
 //! Reads `[[cloth]]` and `[wind]`.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use sim_core::Capacity;
 use sim_core::glam::{DVec3, Vec3};
-use sim_core::physics::{ClothDef, FabricDef, FabricId, Wind};
+use sim_core::physics::verbatim::ClothCarry;
+use sim_core::physics::{BodyId, ClothDef, FabricDef, FabricId, Pin, Wind};
 
-use super::names::Names;
+use super::fabric::{self, SceneFabric};
+use super::handles::Raw;
+use super::names::{BodyRef, Names};
 use super::value::{Fault, Field, Table, Value, fields, keys};
 
 const CLOTH: &[Field<ClothDef>] = fields![
@@ -22,6 +27,9 @@ const CLOTH: &[Field<ClothDef>] = fields![
     cosmetic: Value::boolean,
 ];
 
+/// Those that need a `fabric`.
+const OF_A_STORED_FABRIC: [&str; 5] = ["origin", "offsets", "velocities", "gust_seconds", "pins"];
+
 /// A cloth as its scene describes it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -32,85 +40,144 @@ pub struct SceneCloth {
     pub definition: ClothDef,
     /// The name of a body or a character, and the points that are pinned to it.
     pub attached: Vec<(Arc<str>, Vec<u32>)>,
-    /// From the first.
-    points: Vec<Vec3>,
-    weave: Weave,
-    /// With those that are attached.
-    pinned: Vec<u32>,
+    /// Its pinned points include those that are attached.
+    fabric: Arc<SceneFabric>,
+    /// The index of its `[[fabric]]`, unless it has one of its own.
+    pub(super) stored: Option<u32>,
+    pub(super) handle: Option<Raw>,
+    pub(super) pins: Vec<ScenePin>,
+    offsets: Vec<Vec3>,
+    velocities: Vec<Vec3>,
+    gust_seconds: f32,
 }
 
+/// What holds one point.
 #[derive(Clone, Debug)]
-enum Weave {
-    Grid([u32; 2]),
-    Mesh(Vec<[u32; 3]>),
+pub(super) struct ScenePin {
+    pub point: u32,
+    pub body: Option<BodyRef>,
+    /// In the world, or in its body's frame.
+    position: Option<DVec3>,
+    node: Option<(u32, Vec3)>,
+}
+
+impl ScenePin {
+    /// With its place on the body.
+    pub fn on(&self, body: Option<BodyId>) -> (Pin, Vec3) {
+        let at = self.position.unwrap_or_default().as_vec3();
+        match (body, self.node) {
+            (Some(body), Some((node, in_node))) => (Pin::Node(body, node, in_node), at),
+            (Some(body), None) => (Pin::Body(body, at), at),
+            (None, _) => (self.position.map_or(Pin::Loose, Pin::World), Vec3::ZERO),
+        }
+    }
 }
 
 impl SceneCloth {
     /// What it is cut from.
     pub fn fabric(&self) -> FabricDef<'_> {
-        match &self.weave {
-            Weave::Grid(size) => FabricDef::grid([0, 1, 2].map(|corner| self.points[corner]), *size),
-            Weave::Mesh(triangles) => FabricDef::mesh(&self.points, triangles),
+        self.fabric.definition()
+    }
+
+    /// Unless it starts as its fabric is.
+    pub(super) fn carry(&self) -> Option<ClothCarry<'_>> {
+        let carry =
+            ClothCarry { offsets: &self.offsets, velocities: &self.velocities, gust_seconds: self.gust_seconds };
+        Some(carry).filter(|_| !self.offsets.is_empty())
+    }
+
+    fn new(fabric: SceneFabric, origin: DVec3) -> Self {
+        Self::of(Arc::new(fabric), None, origin)
+    }
+
+    fn of(fabric: Arc<SceneFabric>, stored: Option<u32>, origin: DVec3) -> Self {
+        Self {
+            name: None,
+            definition: ClothDef::new(FabricId::default()).at_precise(origin),
+            attached: Vec::new(),
+            fabric,
+            stored,
+            handle: None,
+            pins: Vec::new(),
+            offsets: Vec::new(),
+            velocities: Vec::new(),
+            gust_seconds: 0.0,
         }
-        .with_pinned(&self.pinned)
     }
 }
 
-pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<SceneCloth, Fault> {
-    let table =
-        whole.table(&keys(CLOTH, &["name", "corners", "points", "vertices", "triangles", "pinned", "attached"]))?;
-    let (places, weave, blamed) = weave(table)?;
-    let first = places.first().copied().unwrap_or_default();
-    let mut cloth = SceneCloth {
-        name: table.get("name").map(Value::string).transpose()?.map(Arc::from),
-        definition: ClothDef::new(FabricId::default()).at_precise(first),
-        attached: Vec::new(),
-        points: places.iter().map(|&it| (it - first).as_vec3()).collect(),
-        weave,
-        pinned: Vec::new(),
+pub(super) fn read(
+    whole: Value<'_>,
+    names: &Names,
+    fabrics: &BTreeMap<u32, Arc<SceneFabric>>,
+) -> Result<SceneCloth, Fault> {
+    let own = [&fabric::KEYS[..], &["attached"]].concat();
+    let table = whole.table(&[&keys(CLOTH, &["name", "handle", "fabric"])[..], &own, &OF_A_STORED_FABRIC].concat())?;
+    let first_of = |keys: &[&'static str]| keys.iter().find_map(|&key| table.get(key));
+    let mut cloth = match (table.get("fabric"), first_of(&own), first_of(&OF_A_STORED_FABRIC)) {
+        (Some(_), Some(value), _) => {
+            return Err(value.fault(format!("a cloth that names a `fabric` takes no `{}`", value.key())));
+        }
+        (None, _, Some(value)) => {
+            return Err(value.fault(format!("`{}` is for a cloth that names a `fabric`", value.key())));
+        }
+        (Some(index), ..) => of_stored_fabric(table, index, names, fabrics)?,
+        (None, ..) => of_own_fabric(table, names)?,
     };
-    blamed.check(cloth.definition.validate().and(cloth.fabric().validate()))?;
-    let count = cloth.fabric().point_count();
-    let points = |list: Value<'_>| {
-        list.all(|value| match value.bits()? {
-            point if (point as usize) < count => Ok(point),
-            point => {
-                Err(value.fault(format!("there is no point {point} to pin: the cloth's are from 0 to {}", count - 1)))
-            }
-        })
-    };
-    cloth.pinned = table.get("pinned").map_or(Ok(Vec::new()), points)?;
-    for value in table.each("attached")? {
-        let table = value.table(&["body", "points"])?;
-        let (body, points) = (names.one_body(table.require("body")?, "cloth")?, points(table.require("points")?)?);
-        cloth.pinned.extend(&points);
-        cloth.attached.push((body, points));
-    }
+    cloth.name = table.get("name").map(Value::string).transpose()?.map(Arc::from);
     table.fill(&mut cloth.definition, CLOTH, ClothDef::validate)?;
+    let what = if cloth.definition.cosmetic { "cosmetic cloth" } else { "cloth" };
+    cloth.handle = table.handle("handle", what, Capacity::Cloths.limit())?;
     Ok(cloth)
 }
 
-/// Its corners or its vertices, and the value to blame if they make no cloth.
-fn weave(table: Table<'_>) -> Result<(Vec<DVec3>, Weave, Value<'_>), Fault> {
-    let Some(of_mesh) = table.get("vertices").or(table.get("triangles")) else {
-        let corners = table.require("corners")?;
-        let places = corners.all(Value::precise_vector)?;
-        if places.len() != 3 {
-            return Err(corners.fault(format!(
-                "`corners` must be a corner and the ends of its two edges: 3 points, not {}",
-                places.len()
-            )));
-        }
-        let (size, most) = (table.require("points")?, FabricDef::MAX_POINTS as u64);
-        let counts = size.array(|it| it.whole(most / 2).map(|it| it as u32))?;
-        let is_size_wrong = counts[0].min(counts[1]) < 2 || u64::from(counts[0] * counts[1]) > most;
-        return Ok((places, Weave::Grid(counts), if is_size_wrong { size } else { corners }));
-    };
-    if table.get("corners").or(table.get("points")).is_some() {
-        return Err(of_mesh.fault("a cloth has `corners` and `points`, or else `vertices` and `triangles`"));
+fn of_own_fabric(table: Table<'_>, names: &Names) -> Result<SceneCloth, Fault> {
+    let ((mut fabric, origin), mut attached) = (SceneFabric::read(table, true)?, Vec::new());
+    for value in table.each("attached")? {
+        let table = value.table(&["body", "points"])?;
+        let body = names.one_body(table.require("body")?, "cloth")?;
+        let points = table.require("points")?.all(|it| fabric.point(it))?;
+        fabric.pinned.extend(&points);
+        attached.push((body, points));
     }
-    let (places, triangles) = (table.require("vertices")?.all(Value::precise_vector)?, table.require("triangles")?);
-    Ok((places, Weave::Mesh(triangles.all(|it| it.array(Value::bits))?), triangles))
+    Ok(SceneCloth { attached, ..SceneCloth::new(fabric, origin) })
+}
+
+fn of_stored_fabric(
+    table: Table<'_>,
+    index: Value<'_>,
+    names: &Names,
+    fabrics: &BTreeMap<u32, Arc<SceneFabric>>,
+) -> Result<SceneCloth, Fault> {
+    let (number, origin) = (index.bits()?, table.get("origin").map_or(Ok(DVec3::ZERO), Value::precise_vector)?);
+    let fabric = index.check(fabrics.get(&number).ok_or(format!("no [[fabric]] has the index {number}")))?;
+    let mut cloth = SceneCloth::of(Arc::clone(fabric), Some(number), origin);
+    table.get("origin").unwrap_or(index).check(cloth.definition.validate())?;
+    if ["offsets", "velocities", "gust_seconds"].into_iter().any(|key| table.get(key).is_some()) {
+        let offsets = table.require("offsets")?;
+        cloth.offsets = offsets.all(Value::vector)?;
+        cloth.velocities = table.get("velocities").map_or(Ok(Vec::new()), |list| list.all(Value::vector))?;
+        cloth.gust_seconds = table.get("gust_seconds").map_or(Ok(0.0), Value::number)?;
+        offsets.check(cloth.carry().unwrap_or_default().validate(cloth.fabric().point_count()))?;
+    }
+    let pinned = HashSet::from_iter(fabric.pinned.iter().copied());
+    cloth.pins = table.each("pins")?.into_iter().map(|it| pin(it, &pinned, names)).collect::<Result<_, _>>()?;
+    Ok(cloth)
+}
+
+fn pin(value: Value<'_>, pinned: &HashSet<u32>, names: &Names) -> Result<ScenePin, Fault> {
+    let table = value.table(&["point", "body", "position", "node", "in_node"])?;
+    let point = table.require("point")?.bits()?;
+    if !pinned.contains(&point) {
+        return Err(value.fault(format!("point {point} is not among its fabric's `pinned`")));
+    }
+    let node = |node: Value<'_>| table.require("body").and(Ok((node.bits()?, table.require("in_node")?.vector()?)));
+    Ok(ScenePin {
+        point,
+        body: table.get("body").map(|body| names.body(body, "pin")).transpose()?,
+        position: table.get("position").map(Value::precise_vector).transpose()?,
+        node: table.get("node").map(node).transpose()?,
+    })
 }
 
 pub(super) fn wind(value: Value<'_>) -> Result<Wind, Fault> {

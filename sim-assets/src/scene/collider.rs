@@ -5,7 +5,9 @@ use std::sync::Arc;
 use sim_core::Capacity;
 use sim_core::physics::{BodyDef, BodyKind, ColliderDef};
 
+use super::handles::Raw;
 use super::repeat::{Offset, Repeat};
+use super::resumed::MOST_COLLIDERS;
 use super::shape::{self, SharedShape};
 use super::value::{Fault, Field, Value, fields, keys};
 
@@ -35,6 +37,7 @@ pub struct SceneCollider {
     /// What takes the place of its shape.
     #[doc(hidden)]
     pub shared: Option<SharedShape>,
+    pub(super) handle: Option<Raw>,
 }
 
 /// Those of a body that has them in place of a shape.
@@ -60,7 +63,7 @@ pub(super) fn breaking_impulse(value: Value<'_>) -> Result<f32, Fault> {
 
 /// What each leaves out comes from `body`, and from `strength`, which is the body's `breaking_impulse`.
 pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -> Result<Colliders, Fault> {
-    let known = keys(FIELDS, &["name", "shape", "breaking_impulse", "repeat"]);
+    let known = keys(FIELDS, &["name", "handle", "shape", "breaking_impulse", "repeat"]);
     let mut colliders = Vec::new();
     for whole in list.list()? {
         let table = whole.table(&known)?;
@@ -70,6 +73,7 @@ pub(super) fn read_all(list: Value<'_>, body: &BodyDef, strength: Option<f32>) -
             name: table.get("name").map(|name| name.string().map(Arc::from)).transpose()?,
             breaking_impulse: table.get("breaking_impulse").map(breaking_impulse).transpose()?.or(strength),
             shared,
+            handle: table.handle("handle", "collider", MOST_COLLIDERS)?,
         };
         table.fill(&mut collider.definition, FIELDS, ColliderDef::validate)?;
         collider.definition.density *= whole.models.fill_of(collider.shared.as_ref());

@@ -1,16 +1,17 @@
 //! Reads `[[joint]]` and `[[ignore]]`.
 
-use std::sync::Arc;
-
+use sim_core::Capacity;
 use sim_core::glam::{DVec3, Quat, Vec3};
-use sim_core::lanes::Quats;
+use sim_core::lanes::{Quats, Vec3s};
+use sim_core::physics::verbatim::JointCarry;
 use sim_core::physics::{AxisDef, BodyId, JointDef, JointDrive, JointFrame, JointKind, Motor, Spring};
 
-use super::names::Names;
+use super::handles::Raw;
+use super::names::{BodyRef, Names};
 use super::shape::rotation;
 use super::value::{Fault, Field, Table, Value, fields, keys};
 
-const KINDS: &[(&str, JointKind)] = &[
+pub(super) const KINDS: &[(&str, JointKind)] = &[
     ("ball", JointKind::Ball),
     ("hinge", JointKind::Hinge),
     ("slider", JointKind::Slider),
@@ -38,9 +39,26 @@ const COMMON: &[Field<JointDef>] = fields![
     collide: Value::boolean,
 ];
 
-/// The names of the two bodies of a joint, or of an ignored pair. A joint's definition has no handles until it is realised.
+pub(super) const TWIST_AXES: [(&str, u8); 3] = [("x", 0), ("y", 1), ("z", 2)];
+
+const CARRY: &[Field<JointCarry>] = fields![
+    position: |it| it.number().map(Some),
+    twist_axis as "twists_about": |it| it.choice(&TWIST_AXES).map(Some),
+    drive as "frame_drive": drive,
+    slack: Value::boolean,
+    far_anchors: |it| it.array(Value::vector).map(Some),
+];
+
+/// What a dump says of a joint beside its definition. A joint that has this keeps its frames to the bit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ResumedJoint {
+    pub handle: Option<Raw>,
+    pub carry: JointCarry,
+}
+
+/// The two bodies of a joint, or of an ignored pair. A joint's definition has no handles until it is realised.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Between(pub [Arc<str>; 2]);
+pub(super) struct Between(pub [BodyRef; 2]);
 
 /// The keys of a kind that an event may change.
 pub(super) fn drives(kind: JointKind) -> &'static [Field<JointDef>] {
@@ -70,9 +88,11 @@ fn own_keys(kind: JointKind) -> Vec<&'static str> {
     [anchors, &keys(fixtures(kind), &[]), &keys(drives(kind), &[])].concat()
 }
 
-pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between), Fault> {
+pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between, Option<ResumedJoint>), Fault> {
     let of_any_kind: Vec<_> = KINDS.iter().flat_map(|kind| own_keys(kind.1)).collect();
-    let table = whole.table(&[&keys(COMMON, &["name", "kind", "a", "b"])[..], &FRAMES, &of_any_kind].concat())?;
+    let of_dumps = keys(CARRY, &["handle"]);
+    let table =
+        whole.table(&[&keys(COMMON, &["name", "kind", "a", "b"])[..], &FRAMES, &of_any_kind, &of_dumps].concat())?;
     let kind_value = table.require("kind")?;
     let (kind, own) = (kind_value.choice(KINDS)?, own_keys(kind_value.choice(KINDS)?));
     if let Some((key, value)) =
@@ -108,16 +128,22 @@ pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<(JointDef, Between
     [fixtures(kind), drives(kind), COMMON]
         .into_iter()
         .try_for_each(|fields| table.fill(&mut joint, fields, JointDef::validate))?;
-    Ok((joint, between))
+    let (mut carry, handle) = (JointCarry::default(), table.handle("handle", "joint", Capacity::Joints.limit())?);
+    table.fill(&mut carry, CARRY, |it| it.validate(kind))?;
+    if let Some(value) = table.get("drive").and(table.get("frame_drive")) {
+        return Err(value.fault("a joint has a `drive` or a `frame_drive`, not both"));
+    }
+    let is_resumed = of_dumps.into_iter().any(|key| table.get(key).is_some());
+    Ok((joint, between, is_resumed.then_some(ResumedJoint { handle, carry })))
 }
 
 /// The `a` and `b` of a table that is called `what`.
 pub(super) fn between(table: Table<'_>, names: &Names, what: &str) -> Result<Between, Fault> {
-    let (a, b) = (names.one_body(table.require("a")?, what)?, names.one_body(table.require("b")?, what)?);
+    let (a, b) = (names.body(table.require("a")?, what)?, names.body(table.require("b")?, what)?);
     if a == b {
         return Err(table
             .require("b")?
-            .fault(format!("the {what} is from `{a}` to itself: name two different bodies")));
+            .fault(format!("the {what} is from `{}` to itself: name two different bodies", a.label())));
     }
     Ok(Between([a, b]))
 }
@@ -153,7 +179,7 @@ fn motor(value: Value<'_>) -> Result<Option<Motor>, Fault> {
 }
 
 fn drive(value: Value<'_>) -> Result<Option<JointDrive>, Fault> {
-    let fields: &[Field<JointDrive>] = fields![target: rotation, hertz: Value::number, damping_ratio: Value::number, max_torque: Value::number, inertia: |it| it.number().map(Some)];
+    let fields: &[Field<JointDrive>] = fields![target: rotation, spin: Value::vector, hertz: Value::number, damping_ratio: Value::number, max_torque: Value::number, inertia: |it| it.number().map(Some)];
     value.table(&keys(fields, &[]))?.require("target")?;
     value.record(JointDrive::toward(Quat::IDENTITY), fields, |_| Ok(())).map(Some)
 }
@@ -161,7 +187,11 @@ fn drive(value: Value<'_>) -> Result<Option<JointDrive>, Fault> {
 /// A scene's target is about the world's axes, as they were when its first body had the rotation `start`.
 pub(super) fn about_own_axes(drive: JointDrive, start: Quat) -> JointDrive {
     let start = Quats::<f32>::splat(start);
-    drive.with_target((start.conjugate() * Quats::splat(drive.target) * start).into())
+    let spin =
+        Some(drive.spin).filter(|&it| it != Vec3::ZERO).map(|it| start.conjugate().rotate(Vec3s::splat(it)).into());
+    drive
+        .with_target((start.conjugate() * Quats::splat(drive.target) * start).into())
+        .with_spin(spin.unwrap_or_default())
 }
 
 fn spring(value: Value<'_>) -> Result<Option<Spring>, Fault> {

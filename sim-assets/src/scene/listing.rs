@@ -6,6 +6,7 @@ use std::sync::Arc;
 use sim_core::particles::Spray;
 use sim_core::physics::{BodyDef, CharacterDef, JointDef, WaterDef};
 
+use super::names::BodyRef;
 use super::{Between, Colliders, Emitter, Name, Scene, SceneCloth, SceneCollider, SceneVehicle, SharedShape};
 
 /// A body as its scene describes it.
@@ -40,14 +41,16 @@ impl Scene {
         self.list::<&CharacterDef, _>(|&definition| definition)
     }
 
-    /// Its joints, each with the names of its bodies. The handles in a definition name nothing.
+    /// Its joints, each with the names of its bodies, or `#` and an index. The handles in a definition name nothing.
     pub fn joints(&self) -> Vec<(JointDef, [Arc<str>; 2])> {
-        self.list::<(&JointDef, &Between), _>(|(&definition, between)| (definition, between.0.clone()))
+        self.list::<(&JointDef, &Between), _>(|(&definition, between)| {
+            (definition, between.0.each_ref().map(BodyRef::label))
+        })
     }
 
     /// The names of each two bodies that do not collide.
     pub fn ignored_pairs(&self) -> Vec<[Arc<str>; 2]> {
-        self.list::<hecs::Without<&Between, &JointDef>, _>(|between| between.0.clone())
+        self.list::<hecs::Without<&Between, &JointDef>, _>(|between| between.0.each_ref().map(BodyRef::label))
     }
 
     /// Its vehicles.
@@ -70,7 +73,7 @@ impl Scene {
         self.list::<&Emitter, _>(|emitter| (emitter.spray, emitter.rate))
     }
 
-    fn list<Q: hecs::Query, T>(&self, describe: impl Fn(Q::Item<'_>) -> T) -> Vec<T> {
+    pub(super) fn list<Q: hecs::Query, T>(&self, describe: impl Fn(Q::Item<'_>) -> T) -> Vec<T> {
         let mut list = Vec::new();
         let Ok(()) = self.in_order::<Q, Infallible>(|entity| {
             list.push(describe(entity));

@@ -1,12 +1,12 @@
-//! Scenes: a file is read and checked, and then [`Scene::realise`] bakes it into a world's streams.
+//! Scenes: a file is read and checked, and then [`Scene::realise`] bakes it into a world's streams. A [`Dump`] goes the other way.
 
 // In between it is a hecs world.
 //
 // | Entity | Components |
 // |---|---|
-// | A body | `Order`, `BodyDef`, and maybe `Name`, `SharedShape` or `Colliders`, and `Late` |
-// | A character | `Order`, `CharacterDef`, and maybe `Walk` and `Name` |
-// | A joint | `Order`, `JointDef`, `Between`, and maybe `Name` |
+// | A body | `Order`, `BodyDef`, and maybe `Name`, `SharedShape` or `Colliders`, and `Late` or `Resumed` |
+// | A character | `Order`, `CharacterDef`, and maybe `Walk`, `Name`, `Resumed` and `Stride` |
+// | A joint | `Order`, `JointDef`, `Between`, and maybe `Name` and `ResumedJoint` |
 // | An ignored pair | `Order`, `Between` |
 // | An emitter | `Order`, `Emitter` |
 
@@ -14,7 +14,10 @@ mod body;
 mod character;
 mod cloth;
 mod collider;
+mod dump;
 mod event;
+mod fabric;
+mod handles;
 mod joint;
 mod listing;
 mod model;
@@ -23,32 +26,41 @@ mod particles;
 mod query;
 mod read;
 mod realise;
+mod register;
 mod repeat;
+mod resumed;
 mod shape;
 mod sizing;
 mod stage;
+mod stored;
+mod table;
 mod value;
 mod vehicle;
 mod water;
 mod wreckage;
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sim_core::glam::Vec3;
 use sim_core::particles::Spray;
 use sim_core::physics::{WaterDef, Wind};
-use sim_core::{Capacity, Settings};
+use sim_core::{Capacities, Capacity, Random, Settings};
 
 use self::character::Walk;
 pub use self::cloth::SceneCloth;
 use self::collider::Colliders;
 pub use self::collider::SceneCollider;
+pub use self::dump::Dump;
+pub use self::handles::{Handle, Handles};
 use self::joint::Between;
 pub use self::listing::SceneBody;
 pub use self::model::ModelShape;
 use self::model::{Decomposer, Supply};
 pub use self::stage::Stage;
+pub use self::table::LoadedTable;
 pub use self::vehicle::SceneVehicle;
 #[doc(hidden)]
 pub use self::{query::Question, shape::Content, shape::Materials, shape::SharedShape};
@@ -77,6 +89,11 @@ struct Emitter {
     pub spray: Spray,
     /// How many a second.
     pub rate: f32,
+    pub handle: Option<handles::Raw>,
+    /// The spray's direction times its speed, where the file gives that.
+    pub velocity: Option<Vec3>,
+    /// The fraction of a particle that is carried over, times the tick rate.
+    pub owed: f64,
 }
 
 /// A scene that has been read and checked.
@@ -102,11 +119,22 @@ pub struct Scene {
     events: Vec<event::Event>,
     queries: Vec<query::Query>,
     capacity_overrides: Vec<(Capacity, u32)>,
-    medium: particles::Medium,
+    /// What the game has asked for.
+    reserved: Option<Capacities>,
+    /// Of the simulated pool, and of the cosmetic one.
+    media: [particles::Medium; 2],
     vehicles: Vec<SceneVehicle>,
     waters: Vec<WaterDef>,
+    water_labels: Vec<water::WaterLabel>,
     cloths: Vec<SceneCloth>,
     wind: Wind,
+    /// By index, like the next.
+    stored: BTreeMap<u32, stored::StoredShape>,
+    fabrics: BTreeMap<u32, Arc<fabric::SceneFabric>>,
+    tables: Arc<[table::SavedTable]>,
+    /// In place of the generator that the seed gives.
+    random: Option<Random>,
+    foretold: handles::Foretold,
     pub(crate) source: Source,
 }
 

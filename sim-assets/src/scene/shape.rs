@@ -84,6 +84,10 @@ impl ShapeCache {
         self.0.get(&Arc::as_ptr(content)).copied()
     }
 
+    pub fn insert(&mut self, SharedShape(content): &SharedShape, id: ShapeId) {
+        self.0.insert(Arc::as_ptr(content), id);
+    }
+
     /// `shape`, or the stored shape that takes its place.
     pub fn resolve(
         &mut self,
@@ -128,6 +132,12 @@ fn mesh_def<'a>(mesh: &'a TriangleMesh, Materials(list, indices): &'a Materials)
 pub(super) fn read(value: Value<'_>) -> Result<Figure, Fault> {
     if value.peek("model").is_some() {
         return value.models.read(value);
+    }
+    if let Some(index) = value.peek("stored") {
+        let number = value.table(&["stored"]).and(index.bits())?;
+        let shared = value.register.shapes.borrow().get(&number).cloned();
+        let shared = index.check(shared.ok_or_else(|| format!("no [[stored]] before this has the index {number}")))?;
+        return Ok((ShapeId::default().into(), Some(shared)));
     }
     let table = value.table(&SHAPES)?;
     let given: Vec<_> = SHAPES.into_iter().filter_map(|name| Some((name, table.get(name)?))).collect();

@@ -1,16 +1,18 @@
 //! A scene that is running: its handles, and the events that are to befall them.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use sim_core::glam::Quat;
 use sim_core::memory::StoredSlice;
-use sim_core::physics::{BodyDef, BodyId, ClothId, ColliderDef, ColliderId, JointId, QueryFilter, ShapeId};
+use sim_core::physics::{BodyDef, BodyId, ClothId, ColliderDef, ColliderId, JointId, QueryFilter, ShapeId, WaterId};
 use sim_core::{Capacities, Error, World};
 
 use super::event::{Action, Event};
+use super::table::SavedTable;
 use super::wreckage::Wreckage;
-use super::{ModelShape, Question, SceneVehicle};
+use super::{Handles, ModelShape, Question, SceneVehicle};
 
 /// Where a body's handle is.
 #[derive(Clone, Copy)]
@@ -50,6 +52,7 @@ pub struct Stage {
     pub(super) joints: Vec<(JointId, Option<Arc<str>>)>,
     pub(super) vehicles: Vec<(Place, Option<Arc<str>>)>,
     pub(super) cloths: Vec<(ClothId, Option<Arc<str>>)>,
+    pub(super) waters: Vec<(WaterId, Option<Arc<str>>)>,
     pub(super) groups: HashMap<Arc<str>, Group>,
     pub(super) late_bodies: Vec<LateBody>,
     pub(super) wreckage: Option<Wreckage>,
@@ -59,6 +62,12 @@ pub struct Stage {
     pub(super) growths: Vec<(u64, Capacities)>,
     pub(super) questions: Vec<(Question, QueryFilter<'static>)>,
     pub(super) models: Vec<(ShapeId, ModelShape)>,
+    pub(super) handles: Handles,
+    pub(super) tables: Arc<[SavedTable]>,
+    /// What the late handles and the wreckage take of the world's.
+    pub(super) game_bytes: usize,
+    /// Of the scene, for errors.
+    pub(super) path: PathBuf,
 }
 
 impl Stage {
@@ -118,6 +127,11 @@ impl Stage {
         })
     }
 
+    /// Leads from the handles of the world that this scene is a [dump](super::Dump) of to this world's.
+    pub fn handles(&self) -> &Handles {
+        &self.handles
+    }
+
     /// The stored shapes that are models, so that a program can draw those in their place.
     pub fn models(&self) -> &[(ShapeId, ModelShape)] {
         &self.models
@@ -139,6 +153,12 @@ impl Stage {
     pub fn growth_at(&self, tick: u64) -> Option<&Capacities> {
         let (due, capacities) = self.growths[..self.growths.partition_point(|growth| growth.0 <= tick)].last()?;
         (*due == tick).then_some(capacities)
+    }
+
+    /// Whether the part of a world's game bytes that this stage uses makes sense to it. Ask after an import, which cannot check
+    /// those, and before any other call.
+    pub fn suits(&self, world: &World<'_>) -> bool {
+        world.game.used() >= self.game_bytes && self.wreckage.iter().all(|it| it.is_sound(world))
     }
 
     /// Breaks off what the last tick hit too hard, and applies the other events that come just before the next one. It does

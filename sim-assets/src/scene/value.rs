@@ -7,6 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::model::Models;
+use super::register::Register;
 
 /// What is wrong, and the offset of the text to blame.
 pub(super) struct Fault {
@@ -21,6 +22,7 @@ pub(super) struct Value<'a> {
     value: &'a Spanned<DeValue<'a>>,
     /// Any shape may name one.
     pub models: &'a Models<'a>,
+    pub register: &'a Register,
 }
 
 /// A table whose keys are all known.
@@ -31,8 +33,8 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub fn root(value: &'a Spanned<DeValue<'a>>, models: &'a Models<'a>) -> Self {
-        Self { key: "scene", value, models }
+    pub fn root(value: &'a Spanned<DeValue<'a>>, models: &'a Models<'a>, register: &'a Register) -> Self {
+        Self { key: "scene", value, models, register }
     }
 
     pub fn key(self) -> &'a str {
@@ -103,6 +105,16 @@ impl<'a> Value<'a> {
             _ => format!("a whole number from 0 to the limit of {most}"),
         };
         whole.filter(|&whole| whole <= most).ok_or_else(|| self.expected(&wanted()))
+    }
+
+    /// A whole number of either sign. One that TOML has no room for is in quotes.
+    pub fn integer(self) -> Result<i128, Fault> {
+        let whole = match self.value.get_ref() {
+            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix()).ok(),
+            DeValue::String(digits) => digits.parse().ok(),
+            _ => None,
+        };
+        whole.ok_or_else(|| self.expected("a whole number"))
     }
 
     pub fn list(self) -> Result<impl ExactSizeIterator<Item = Self>, Fault> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use sim_core::glam::Vec3;
+use sim_core::physics::verbatim::{Gearbox, WheelCarry};
 use sim_core::physics::{BodyId, BodyKind, Controls, EngineDef, Physics, SlipCurve, Suspension, VehicleDef, WheelDef};
 
-use super::names::{Bearer, Names};
+use super::names::{Bearer, BodyRef, Names};
 use super::value::{Fault, Field, Value, fields, keys};
 
 pub(super) const CONTROLS: &[Field<Controls>] = fields![
@@ -39,6 +40,15 @@ const WHEEL: &[Field<WheelDef>] = fields![
     inertia: |it| it.number().map(Some),
 ];
 
+const WHEEL_CARRY: &[Field<WheelCarry>] =
+    fields![rim_speed: Value::number, angle: Value::number, compression: Value::number];
+
+const GEARBOX: &[Field<Gearbox>] = fields![
+    gear: |it| it.integer().map(|gear| gear.clamp(i32::MIN.into(), i32::MAX.into()) as i32),
+    rpm: Value::number,
+    shifting_seconds: Value::number,
+];
+
 const TYRES: &[Field<SlipCurve>] = fields![
     peak_slip: Value::number,
     sliding_slip: Value::number,
@@ -69,8 +79,10 @@ const ENGINE: &[Field<EngineDef<'static>>] = fields![
 pub struct SceneVehicle {
     /// Several may share one.
     pub name: Option<Arc<str>>,
-    /// Each body of this name gets the wheels.
+    /// Each body of this name gets the wheels. One that is given by its index is `#` and that.
     pub body: Arc<str>,
+    /// Of such a one.
+    pub(super) handle: Option<BodyId>,
     /// At the start.
     pub controls: Controls,
     /// All but the lists that follow.
@@ -78,6 +90,8 @@ pub struct SceneVehicle {
     wheels: Vec<WheelDef>,
     curve: Vec<[f32; 2]>,
     gears: Vec<f32>,
+    gearbox: Option<Gearbox>,
+    carries: Vec<Option<WheelCarry>>,
 }
 
 impl SceneVehicle {
@@ -90,29 +104,32 @@ impl SceneVehicle {
     }
 
     pub(super) fn fit(&self, physics: &mut Physics<'_>, body: BodyId) -> Result<(), sim_core::Error> {
-        physics.add_vehicle(body, &self.definition())?;
+        if self.handle.is_some() || self.gearbox.is_some() || self.carries.iter().any(Option::is_some) {
+            physics.restore_vehicle(body, &self.definition(), self.gearbox, &self.carries)?;
+        } else {
+            physics.add_vehicle(body, &self.definition())?;
+        }
         physics.drive(body, self.controls)
     }
 }
 
 pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<SceneVehicle, Fault> {
-    let table = whole.table(&[keys(VEHICLE, &["name", "body", "wheels", "engine"]), keys(CONTROLS, &[])].concat())?;
+    let table = whole
+        .table(&[keys(VEHICLE, &["name", "body", "wheels", "engine", "gearbox"]), keys(CONTROLS, &[])].concat())?;
     let (value, wheels) = (table.require("body")?, table.require("wheels")?);
-    let body = match names.find(value)? {
-        (name, Bearer::Body(body, _)) if body.kind == BodyKind::Dynamic => name,
-        (name, _) => {
-            return Err(value.fault(format!("a vehicle's `body` must be a dynamic body, and `{name}` is none")));
-        }
-    };
+    let (body, (definitions, carries)) = (chassis(value, names)?, wheels.all(wheel)?.into_iter().unzip());
     let (name, controls) = (table.get("name").map(Value::string).transpose()?.map(Arc::from), Controls::default());
     let mut vehicle = SceneVehicle {
         name,
-        body,
+        body: body.label(),
+        handle: if let BodyRef::Handle(handle) = body { Some(handle) } else { None },
         controls,
         rest: VehicleDef::new(&[]),
-        wheels: wheels.all(wheel)?,
+        wheels: definitions,
         curve: Vec::new(),
         gears: Vec::new(),
+        gearbox: None,
+        carries,
     };
     wheels.check(vehicle.definition().validate())?;
     table.fill(&mut vehicle.rest, VEHICLE, |it| {
@@ -130,14 +147,30 @@ pub(super) fn read(whole: Value<'_>, names: &Names) -> Result<SceneVehicle, Faul
         vehicle.rest.engine = Some(engine);
         value.check(vehicle.definition().validate())?;
     }
+    let gearbox = |value: Value<'_>| value.record(Gearbox::default(), GEARBOX, |it| it.validate(&vehicle.definition()));
+    vehicle.gearbox = table.get("gearbox").map(gearbox).transpose()?;
     table.fill(&mut vehicle.controls, CONTROLS, Controls::validate)?;
     Ok(vehicle)
 }
 
-fn wheel(value: Value<'_>) -> Result<WheelDef, Fault> {
-    let table = value.table(&keys(WHEEL, &[]))?;
+/// By its index it may be of any kind, since a body keeps its wheels when that changes.
+fn chassis(value: Value<'_>, names: &Names) -> Result<BodyRef, Fault> {
+    if value.bits().is_ok() {
+        return names.body(value, "vehicle");
+    }
+    match names.find(value)? {
+        (name, Bearer::Body(body, _)) if body.kind == BodyKind::Dynamic => Ok(BodyRef::Named(name)),
+        (name, _) => Err(value.fault(format!("a vehicle's `body` must be a dynamic body, and `{name}` is none"))),
+    }
+}
+
+fn wheel(value: Value<'_>) -> Result<(WheelDef, Option<WheelCarry>), Fault> {
+    let table = value.table(&keys(WHEEL, &keys(WHEEL_CARRY, &[])))?;
     table.require("position").and(table.require("radius"))?;
-    value.record(WheelDef::new(Vec3::ZERO, 1.0), WHEEL, WheelDef::validate)
+    let (mut wheel, mut carry) = (WheelDef::new(Vec3::ZERO, 1.0), WheelCarry::default());
+    table.fill(&mut wheel, WHEEL, WheelDef::validate)?;
+    table.fill(&mut carry, WHEEL_CARRY, WheelCarry::validate)?;
+    Ok((wheel, WHEEL_CARRY.iter().any(|it| table.get(it.key).is_some()).then_some(carry)))
 }
 
 fn gear(value: Value<'_>) -> Result<Option<i32>, Fault> {

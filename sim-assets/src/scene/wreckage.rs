@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use sim_core::memory::{Stored, StoredSlice};
 use sim_core::physics::{BodyId, ColliderId, Impact};
-use sim_core::{Error, World};
+use sim_core::{Capacity, Error, World};
 
 /// A collider with a name or a breaking impulse.
 #[derive(Clone)]
@@ -71,6 +71,14 @@ impl Wreckage {
         })
     }
 
+    /// Whether each number in the world is a place in its list.
+    pub fn is_sound(&self, world: &World<'_>) -> bool {
+        let is_tracked = |place: u32| (place as usize) < self.tracked.len();
+        world.game[self.piece_count] as usize <= world.game[self.pieces].len()
+            && self.pieces(world).iter().all(|piece| is_tracked(piece.tracked))
+            && world.game[self.places].iter().all(|&place| is_tracked(place))
+    }
+
     pub fn collider(&self, world: &World<'_>, place: usize) -> ColliderId {
         world.game[self.statuses][place].collider
     }
@@ -82,6 +90,12 @@ impl Wreckage {
     /// The body that it has become. It is stale if it has not.
     pub fn piece(&self, world: &World<'_>, place: usize) -> BodyId {
         world.game[self.statuses][place].piece
+    }
+
+    /// The colliders that are still attached and can break, each with its breaking impulse.
+    pub fn breakable(&self, world: &World<'_>) -> impl Iterator<Item = (ColliderId, f32)> {
+        let attached = world.game[self.statuses].iter().zip(&self.tracked).filter(|it| it.0.piece == BodyId::default());
+        attached.filter_map(|(status, tracked)| Some((status.collider, tracked.breaking_impulse?)))
     }
 
     /// For a body that has just been created. `places` has one for each of its colliders that is tracked.
@@ -97,6 +111,10 @@ impl Wreckage {
     pub fn detach(&self, world: &mut World<'_>, place: usize) -> Result<(), Error> {
         let Status { collider, piece } = world.game[self.statuses][place];
         if piece == BodyId::default() && world.physics.collider(collider).is_ok() {
+            // Only a damaged import has no room.
+            if self.pieces(world).len() == world.game[self.pieces].len() {
+                return Err(Error::Full { capacity: Capacity::GameBytes, limit: world.game.used() as u64 });
+            }
             let (body, count) = (world.physics.detach_collider(collider)?, world.game[self.piece_count]);
             world.game[self.statuses][place].piece = body;
             world.game[self.pieces][count as usize] = Piece { body, collider, tracked: place as u32 };

@@ -41,6 +41,11 @@ impl Particles<'_> {
         })
     }
 
+    /// Whether the handle names one.
+    pub fn has_emitter(&self, id: EmitterId) -> bool {
+        self.emitter_row(id).is_ok()
+    }
+
     /// Chooses the index and generation of each emitter that is about to be added.
     pub fn foretell_handles(&mut self, handles: &[[u32; 2]]) -> Result<(), Error> {
         self.emitter_slots.foretell(handles)

@@ -8,6 +8,7 @@ use sim_core::physics::{BodyDef, BodyKind, CharacterDef, ColliderDef, Shape};
 
 use super::Described;
 use crate::scene::event::{Action, Change};
+use crate::scene::handles::span;
 use crate::scene::wreckage::Room;
 use crate::scene::{Colliders, Name, Scene, SceneCollider};
 
@@ -40,7 +41,7 @@ impl Scene {
             may_break |= all.iter().any(|it| it.breaking_impulse.is_some());
         }
         let all = self.count::<BodyDef>() + self.count::<CharacterDef>() + self.count_colliders() + room.pieces;
-        Room { indices: if may_break { all } else { 0 }, ..room }
+        Room { indices: if may_break { all.max(span(&self.foretold.colliders)) } else { 0 }, ..room }
     }
 
     /// Each collider as if it were a body, since it has contacts of its own.

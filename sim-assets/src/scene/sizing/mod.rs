@@ -2,6 +2,7 @@
 
 mod colliders;
 mod contacts;
+mod handles;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -13,9 +14,12 @@ use sim_core::{Capacities, Capacity};
 
 use self::contacts::contacts_and_pairs;
 use super::event::{Action, Change};
+use super::handles::span;
+use super::resumed::Resumed;
 use super::shape::Figure;
+use super::stored::{FILLER_BYTES, span_and_gaps};
 use super::value::Patch;
-use super::{Between, Emitter, Late, Name, Scene, SceneCloth, SharedShape};
+use super::{Between, Emitter, Late, Name, Scene, SceneCloth, SceneVehicle, SharedShape, fabric};
 use crate::Error;
 
 /// A body has one form at a time, so after this many changes only those of a new sort add room.
@@ -36,6 +40,11 @@ impl Scene {
     /// Room for everything in the scene and for its contacts, except where its `[capacities]` table says otherwise.
     pub fn capacities(&self) -> Result<Capacities, Error> {
         self.size().map_err(|cause| Error::new(&self.source.path, cause))
+    }
+
+    /// Has its world start with at least this room too, for a game's tables and for all else that it adds.
+    pub fn reserve(&mut self, room: &Capacities) {
+        self.reserved = Some(self.reserved.map_or(*room, |before| larger(&before, room)));
     }
 
     /// Whether the scene gives this capacity itself, at the start or in an event. It is then a limit, and not a guess.
@@ -71,6 +80,7 @@ impl Scene {
     fn size(&self) -> Result<Capacities, String> {
         let mut capacities = Capacities::new();
         for (capacity, wanted, needed) in self.wants().map_err(|cause| cause.to_string())? {
+            let (wanted, needed) = (wanted.max(self.span(capacity)), needed.max(self.span(capacity)));
             let given = self.capacity_overrides.iter().find(|given| given.0 == capacity).map(|given| given.1);
             if let Some(given) = given.filter(|&given| u64::from(given) < needed) {
                 return Err(format!(
@@ -80,6 +90,10 @@ impl Scene {
             capacities.set(capacity, given.map_or(capacity.check(wanted), Ok).map_err(|cause| cause.to_string())?);
         }
         self.capacity_overrides.iter().for_each(|&(capacity, count)| capacities.set(capacity, count));
+        capacities = self.reserved.map_or(capacities, |room| larger(&capacities, &room));
+        // A body's only collider takes an index too.
+        capacities.colliders =
+            capacities.colliders.max((span(&self.foretold.colliders) as u32).saturating_sub(capacities.bodies));
         capacities.validate().map_err(|cause| cause.to_string())?;
         Ok(capacities)
     }
@@ -87,7 +101,7 @@ impl Scene {
     /// Each capacity's count, and the least that the scene can start with.
     fn wants(&self) -> Result<Vec<(Capacity, u64, u64)>, sim_core::Error> {
         let (mut emitters, mut simulated, mut cosmetic) = (0, 0_u64, 0_u64);
-        for Emitter { spray, rate } in &mut self.entities.query::<&Emitter>() {
+        for Emitter { spray, rate, .. } in &mut self.entities.query::<&Emitter>() {
             let pool = if spray.pool == Pool::Simulated { &mut simulated } else { &mut cosmetic };
             *pool = pool.saturating_add(spray.most_alive(*rate, self.settings.tick_rate)?);
             emitters += 1;
@@ -112,13 +126,18 @@ impl Scene {
         let (vehicles, wheels) = self.count_vehicles();
         let of_cloths =
             |count: &dyn Fn(&SceneCloth) -> usize| self.cloths.iter().map(|it| count(it) as u64).sum::<u64>();
+        let (indices, gaps) = span_and_gaps(&self.fabrics);
+        let stored_bytes = self.fabrics.values().map(|it| u64::from(it.definition().bytes())).sum::<u64>();
+        let own_bytes = of_cloths(&|it| it.stored.map_or(it.fabric().bytes() as usize, |_| 0));
+        let waves = self.entities.query::<&Resumed>().iter().filter(|it| it.carry.wave.is_some()).count();
         Ok(vec![
+            exact(Capacity::Waves, waves as u64),
             exact(Capacity::Vehicles, vehicles),
             exact(Capacity::Wheels, wheels),
             exact(Capacity::Waters, self.waters.len() as u64),
-            exact(Capacity::Fabrics, self.cloths.len() as u64),
+            exact(Capacity::Fabrics, indices + of_cloths(&|it| it.stored.is_none().into())),
             exact(Capacity::Cloths, self.cloths.len() as u64),
-            (Capacity::FabricBytes, of_cloths(&|it| it.fabric().bytes() as usize), 0),
+            (Capacity::FabricBytes, stored_bytes + own_bytes + gaps * u64::from(fabric::FILLER.bytes()), 0),
             exact(
                 Capacity::ClothPoints,
                 of_cloths(&|it| it.fabric().point_count() * usize::from(!it.definition.cosmetic)),
@@ -164,12 +183,14 @@ impl Scene {
 
     /// And their wheels.
     fn count_vehicles(&self) -> (u64, u64) {
-        let wheels =
-            HashMap::<_, _>::from_iter(self.vehicles.iter().map(|it| (&it.body, it.definition().wheels.len() as u64)));
+        let (indexed, named): (Vec<_>, Vec<_>) = self.vehicles.iter().partition(|it| it.handle.is_some());
+        let count = |vehicle: &&SceneVehicle| vehicle.definition().wheels.len() as u64;
+        let wheels = HashMap::<_, _>::from_iter(named.iter().map(|it| (&it.body, count(it))));
         let mut bodies = self.entities.query::<hecs::With<&Name, &BodyDef>>();
         bodies
             .iter()
-            .filter_map(|name| wheels.get(&name.0))
+            .filter_map(|name| wheels.get(&name.0).copied())
+            .chain(indexed.iter().map(count))
             .fold((0, 0), |(vehicles, all), wheels| (vehicles + 1, all + wheels))
     }
 
@@ -244,11 +265,20 @@ impl Scene {
             _ => None,
         });
         let asked = self.queries.iter().map(|it| &it.shared);
-        for shape in bodies.iter().map(|it| &it.shared).chain(later).chain(asked).flatten() {
+        let stored = self.stored.values().map(|it| &it.shared);
+        for shape in bodies.iter().map(|it| &it.shared).chain(later).chain(asked).flatten().chain(stored) {
             if !seen.contains(&Arc::as_ptr(&shape.0)) {
                 shape.visit(&mut |it| bytes += if seen.insert(Arc::as_ptr(&it.0)) { u64::from(it.bytes()) } else { 0 });
             }
         }
-        (seen.len() as u64, bytes)
+        let (indices, gaps) = span_and_gaps(&self.stored);
+        (seen.len() as u64 + gaps, bytes + indices * u64::from(FILLER_BYTES))
     }
+}
+
+/// With the room of each, for bodies that move too.
+fn larger(a: &Capacities, b: &Capacities) -> Capacities {
+    let (mut both, [of_a, of_b]) = (*a, [a, b].map(|it| it.bodies.saturating_sub(it.static_bodies)));
+    both.raise_to(b);
+    both.with_bodies(both.bodies.max(of_a.max(of_b) + both.static_bodies))
 }

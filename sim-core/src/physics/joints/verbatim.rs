@@ -1,6 +1,6 @@
 //! A joint as a scene dump reads and restores it.
 
-use glam::{Quat, Vec4};
+use glam::{Quat, Vec3, Vec4};
 
 use super::general::THIRD_TURN;
 use super::{JointAxis, JointDef, JointDrive, JointKind, Joints, Servo};
@@ -23,6 +23,8 @@ pub struct JointCarry {
     pub drive: Option<JointDrive>,
     /// Whether it is a distance joint whose limits were taken away.
     pub slack: bool,
+    /// In place of its frames' positions, where one of those is further off than a frame may be.
+    pub far_anchors: Option<[Vec3; 2]>,
 }
 
 impl JointCarry {
@@ -30,6 +32,7 @@ impl JointCarry {
     pub fn validate(&self, kind: JointKind) -> Result<(), Error> {
         check::range("a joint's position", self.position.unwrap_or(0.0), -f32::MAX, f32::MAX)?;
         check::index("axis", self.twist_axis.unwrap_or(0).into(), 3)?;
+        self.far_anchors.iter().flatten().try_for_each(|&it| check::vector_within("an anchor", it, 1e8).map(drop))?;
         self.drive.iter().try_for_each(|drive| drive.validate(kind))
     }
 }
@@ -44,6 +47,8 @@ impl Joints<'_> {
         for frame in state.frames.iter_mut().filter(|_| record.roll != 0) {
             frame.rotation = Quat::from_vec4((Vec4::from(frame.rotation) * STEPS).round() / STEPS);
         }
+        let far_anchors = Some(record.anchors).filter(|it| it.iter().any(|&it| check::vector("", it).is_err()));
+        state.frames.iter_mut().filter(|_| far_anchors.is_some()).for_each(|frame| frame.position = Vec3::ZERO);
         let [breaking_force, breaking_torque] = record.strength.map(|most| Some(most).filter(|&it| it < f32::MAX));
         let mut definition = JointDef {
             limits: state.limits,
@@ -63,7 +68,13 @@ impl Joints<'_> {
         let slack = state.kind == JointKind::Distance && !record.settings.is_any();
         (
             definition,
-            JointCarry { position: Some(record.position), twist_axis: rows.map(|_| record.roll), drive, slack },
+            JointCarry {
+                position: Some(record.position),
+                twist_axis: rows.map(|_| record.roll),
+                drive,
+                slack,
+                far_anchors,
+            },
         )
     }
 
@@ -75,6 +86,7 @@ impl Joints<'_> {
             record.roll = carry.twist_axis.filter(|_| rows.is_some()).unwrap_or(record.roll);
             record.frames = [a, b].map(|frame| (0..record.roll).fold(frame, |frame, _| frame * THIRD_TURN).to_row());
         }
+        record.anchors = carry.far_anchors.unwrap_or(record.anchors);
         record.position = carry.position.unwrap_or(record.position);
         if let Some(rows) = rows {
             let positions = record.measure(bodies, record.position);

@@ -13,6 +13,11 @@ impl Physics<'_> {
         self.space.shapes.heap.ids().map(ShapeId)
     }
 
+    /// Whether the handle names one.
+    pub fn has_shape(&self, shape: ShapeId) -> bool {
+        self.space.shapes.find(shape).is_ok()
+    }
+
     /// In the order of the points that it was made from.
     pub fn hull_corners(&self, shape: ShapeId) -> Option<impl Iterator<Item = Vec3>> {
         let hull = self.space.shapes.hull(self.slot_of(shape, ShapeKind::Hull)?);
