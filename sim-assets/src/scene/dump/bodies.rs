@@ -4,7 +4,7 @@ use sim_core::glam::{Quat, Vec3};
 use sim_core::physics::verbatim::BodyCarry;
 use sim_core::physics::{BodyDef, BodyId, BodyKind, ColliderDef, ColliderId, Shape};
 
-use super::text::{Keys, Lines, Place, differing};
+use super::text::{Keys, Lines, Place, bounded, differing};
 use super::{Writer, Written};
 use crate::scene::body::KINDS;
 use crate::scene::handles::raw;
@@ -28,9 +28,10 @@ impl Writer<'_> {
     }
 
     fn body(&self, id: BodyId) -> Result<Keys, sim_core::Error> {
-        let (physics, (mut body, carry)) = (&self.world.physics, self.world.physics.body_verbatim(id)?);
+        let (physics, (mut body, mut carry)) = (&self.world.physics, self.world.physics.body_verbatim(id)?);
         let colliders = physics.colliders(id)?.map(|it| Ok((it, physics.collider_definition(it)?)));
         let colliders = colliders.collect::<Result<Vec<_>, sim_core::Error>>()?;
+        carry.stops &= self.labels.island(id).is_none();
         let own = self.settle_form(id, &mut body, &colliders)?;
 
         let mut keys = Keys::default().with("name", self.labels.name(id)).with("handle", raw(id));
@@ -101,6 +102,7 @@ impl Writer<'_> {
 
 /// All but its kind, shape and position.
 pub(super) fn put_properties(keys: &mut Keys, body: &BodyDef, default: &BodyDef) {
+    let body = body.with_velocity(bounded(body.velocity)).with_spin(bounded(body.spin));
     differing!(keys, body, default;
         rotation, velocity, spin, density, friction, restitution, rolling_resistance, spinning_resistance, mass, centre_of_mass,
         inertia, linear_damping, angular_damping, gravity_scale, locked_movement, locked_turning, layer, mask, sensor, events,

@@ -3,7 +3,7 @@
 use sim_core::glam::Vec3;
 use sim_core::physics::{ClothDef, ClothId, Fabric, Pin, Wind};
 
-use super::text::{Keys, Lines, Place, differing};
+use super::text::{Keys, Lines, Place, bounded, differing};
 use super::{Writer, Written};
 use crate::scene::handles::raw;
 
@@ -31,8 +31,8 @@ impl Writer<'_> {
         let pins = cloth.fabric.pinned.iter().zip(self.world.cloths.pins(id)?);
         keys.put("pins", Lines(pins.map(|(&point, pin)| self.pin(point, pin)).collect()));
         let points = 0..cloth.fabric.points.len();
-        let velocities = Vec::from_iter(points.clone().map(|point| cloth.velocity(point)));
-        keys.put("offsets", Lines(points.map(|point| cloth.offset(point)).collect()));
+        let velocities = Vec::from_iter(points.clone().map(|point| bounded(cloth.velocity(point))));
+        keys.put("offsets", Lines(points.map(|point| bounded(cloth.offset(point))).collect()));
         Ok(keys.with("velocities", velocities.iter().any(|&it| it != Vec3::ZERO).then_some(Lines(velocities))))
     }
 

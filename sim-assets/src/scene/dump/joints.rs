@@ -6,13 +6,10 @@ use sim_core::glam::Vec3;
 use sim_core::physics::verbatim::JointCarry;
 use sim_core::physics::{AxisDef, JointDrive, JointFrame, JointId, JointKind, Motor, Spring};
 
-use super::text::{Keys, Toml, differing};
+use super::text::{Keys, MOST, Toml, differing};
 use super::{Writer, Written};
 use crate::scene::handles::raw;
 use crate::scene::joint::{KINDS, TWIST_AXES, drives};
-
-/// The most that a limit or a spring's rest may be. One that was taken from a joint's position may have been more.
-const MOST_POSITION: f32 = 1e6;
 
 impl Writer<'_> {
     pub(super) fn joints(&mut self) -> Written {
@@ -32,7 +29,7 @@ impl Writer<'_> {
             axes if joint.kind == JointKind::General => {
                 for (place, (field, axis)) in axes.iter().zip(joint.axes).enumerate().filter(|it| !it.1.1.locked) {
                     let mut settings = Keys::default();
-                    put_axis(&mut settings, ["limits", "motor"], &axis, if place < 3 { MOST_POSITION } else { PI });
+                    put_axis(&mut settings, ["limits", "motor"], &axis, if place < 3 { MOST } else { PI });
                     if settings.is_absent() {
                         keys.put(field.key, "free")
                     } else {
@@ -43,7 +40,7 @@ impl Writer<'_> {
             [limits, motor, ..] => {
                 let mut axis = AxisDef::FREE;
                 (axis.limits, axis.motor, axis.spring) = (joint.limits, joint.motor, joint.spring);
-                let most = if joint.kind == JointKind::Ball { PI } else { MOST_POSITION };
+                let most = if joint.kind == JointKind::Ball { PI } else { MOST };
                 put_axis(&mut keys, [limits.key, motor.key], &axis, most);
             }
             _ => {}
@@ -57,6 +54,7 @@ impl Writer<'_> {
     }
 }
 
+/// A limit or a rest that was taken from the joint's position may be beyond the `most` that can be given.
 fn put_axis(keys: &mut Keys, [limits, motor]: [&str; 2], axis: &AxisDef, most: f32) {
     let within = |position: f32| position.clamp(-most, most);
     keys.put(limits, axis.limits.map(|it| it.map(within))).put(motor, axis.motor);

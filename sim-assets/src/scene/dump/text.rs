@@ -6,8 +6,12 @@ use sim_core::glam::{BVec3, DVec3, Quat, Vec2, Vec3};
 use sim_core::physics::{PlacedShape, Shape};
 use toml_writer::{TomlStringBuilder, TomlWrite};
 
-/// A little within what a definition may have.
-const FURTHEST_METRES: f64 = 1.01e7;
+/// The most that a definition may have.
+pub const FURTHEST_METRES: f64 = 1.01e7;
+/// The same of speeds, and of lengths in single precision.
+pub const MOST: f32 = 1e6;
+/// Within this, a scene's positions are rounded to `f32`.
+const NEAR_METRES: f64 = 256.0;
 const INFALLIBLE: &str = "a string takes any text";
 
 pub trait Toml {
@@ -71,16 +75,19 @@ macro_rules! differing {
 }
 pub(super) use differing;
 
+/// Ticks may have taken it beyond what a scene can say.
+pub fn bounded(vector: Vec3) -> Vec3 {
+    vector.clamp(Vec3::splat(-MOST), Vec3::splat(MOST))
+}
+
 impl Place {
     pub const ORIGIN: Self = Self(DVec3::ZERO);
 
     /// Rounded as loading it would.
     pub fn rounded(place: DVec3) -> Self {
-        Self(PlacedShape::new(Shape::Empty).at_precise(Self::exact(place).0).precise_position())
-    }
-
-    pub fn exact(place: DVec3) -> Self {
-        Self(place.clamp(DVec3::splat(-FURTHEST_METRES), DVec3::splat(FURTHEST_METRES)))
+        let place = place.clamp(DVec3::splat(-FURTHEST_METRES), DVec3::splat(FURTHEST_METRES));
+        let place = if place.abs().max_element() < NEAR_METRES { place.as_vec3().into() } else { place };
+        Self(PlacedShape::new(Shape::Empty).at_precise(place).precise_position())
     }
 
     pub fn get(self) -> DVec3 {
@@ -90,9 +97,7 @@ impl Place {
 
 impl Toml for Place {
     fn write(&self, out: &mut String) {
-        // Further out, a definition keeps the digits that an `f32` lacks.
-        let is_near = self.0.as_vec3().abs().max_element() < 256.0;
-        if is_near { self.0.as_vec3().write(out) } else { self.0.write(out) }
+        if self.0.abs().max_element() < NEAR_METRES { self.0.as_vec3().write(out) } else { self.0.write(out) }
     }
 }
 

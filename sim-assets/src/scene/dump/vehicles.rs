@@ -4,7 +4,7 @@ use sim_core::physics::verbatim::{Gearbox, WheelCarry};
 use sim_core::physics::{BodyKind, Controls, EngineDef, SlipCurve, Suspension, VehicleDef, WheelDef};
 
 use super::labels::Reference;
-use super::text::{Keys, Lines, differing};
+use super::text::{Keys, Lines, MOST, differing};
 use super::{Writer, Written};
 
 impl Writer<'_> {
@@ -54,7 +54,7 @@ fn engine(engine: EngineDef<'_>) -> Keys {
 fn wheel((wheel, carry): (&WheelDef, &WheelCarry)) -> Keys {
     let mut keys = Keys::default().with("position", wheel.position).with("radius", wheel.radius);
     differing!(keys, wheel, WheelDef::new(wheel.position, wheel.radius); width, steers, driven, handbrake, grip, inertia);
-    keys.put("rim_speed", carry.rim_speed);
+    keys.put("rim_speed", carry.rim_speed.clamp(-MOST, MOST));
     differing!(keys, carry, WheelCarry::default(); angle, compression);
     keys
 }

@@ -3,7 +3,9 @@
 use glam::{Quat, Vec3};
 
 use crate::physics::bodies::ARRIVING;
+use crate::physics::colliders::Key;
 use crate::physics::geometry::Pose;
+use crate::physics::space::Space;
 use crate::physics::{BodyDef, BodyId, BodyKind, ColliderId, Physics, Wave};
 use crate::rounding::{already_unit, before_normalising};
 use crate::{Error, check};
@@ -56,13 +58,7 @@ impl Physics<'_> {
         }
         if let Some(rotation) = already_unit(rotation).filter(|&it| it != self.space.bodies.axes(row).rotation) {
             self.space.bodies.rotation.set(row, rotation.to_row());
-            // Others have loose bounds, which each tick renews.
-            if self.space.bodies.kind(row) == BodyKind::Static {
-                self.space.for_each_key(row, |space, key| {
-                    space.remove_leaf(key);
-                    space.insert_leaf(key);
-                });
-            }
+            self.space.for_each_key(row, renew_bounds);
         }
         self.raise_marks();
         Ok(())
@@ -74,6 +70,7 @@ impl Physics<'_> {
         if let (Some(index), Some(rotation)) = (key.attached(), already_unit(rotation)) {
             let position = self.space.collider(key).local_pose().origin();
             self.space.colliders.move_attached(index, Pose::new(position, rotation));
+            renew_bounds(&mut self.space, key);
         }
         Ok(())
     }
@@ -81,5 +78,14 @@ impl Physics<'_> {
     /// Each two bodies that were told to ignore each other.
     pub fn ignored_pairs(&self) -> impl Iterator<Item = [BodyId; 2]> {
         self.space.exclusions.ignored.all().map(|slots| slots.map(|slot| self.space.bodies.id_in(slot)))
+    }
+}
+
+/// Of a collider that has been turned by rounding, which counts at the end of a long arm.
+fn renew_bounds(space: &mut Space<'_>, key: Key) {
+    let collider = space.collider(key);
+    if !collider.bounds().contains(&space.tight_bounds(collider, collider.origin()).in_world(collider.origin())) {
+        space.remove_leaf(key);
+        space.insert_leaf(key);
     }
 }
