@@ -1,6 +1,7 @@
 //! The platform, from its start to the end of a play.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use alloc_guard::{Audit, Guard, Library};
@@ -18,7 +19,7 @@ use crate::frame::{self, Links, Play};
 use crate::input::Inputs;
 use crate::input::gamepad::Gamepads;
 use crate::overlay::Meters;
-use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Report, Shell, sound, warn};
+use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Report, Shell, dump, sound, warn};
 
 /// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
 ///
@@ -56,6 +57,7 @@ pub struct Desktop {
     policy: alloc_guard::Policy,
     limits: DrawLimits,
     font: FontAtlas,
+    dump_folder: PathBuf,
 }
 
 impl Desktop {
@@ -77,6 +79,7 @@ impl Desktop {
             policy: options.policy,
             limits: options.limits,
             font: FontAtlas::new(epaint_default_fonts::HACK_REGULAR, "←↑→↓•–—‘’“”…€")?,
+            dump_folder: options.dump_folder.clone(),
             display,
             gpu,
         })
@@ -168,6 +171,7 @@ impl Desktop {
                 return if self.display.is_window() { Ok(()) } else { Err(Error::Interrupted) };
             }
             with_default_float_mode(|| play.game.between_frames(play.world, &mut self.shell));
+            self.dump_if_asked(play);
             self.between_frames()?;
             links.audit.finished("between_frames");
             watch(links.guard, || {
@@ -180,7 +184,14 @@ impl Desktop {
                 self.frame(play, links, target, self.shell.frame_time.unwrap_or(elapsed))
             })?;
         }
+        self.dump_if_asked(play);
         Ok(())
+    }
+
+    fn dump_if_asked(&mut self, play: &Play<'_, '_>) {
+        if std::mem::take(&mut self.shell.wants_dump) {
+            dump::write(&self.dump_folder, play.world, play.game);
+        }
     }
 
     /// All that may allocate.

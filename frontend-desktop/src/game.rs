@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use render_wgpu::Quality;
+use sim_assets::scene::Dump;
 use sim_core::glam::Vec2;
 use sim_core::input::Input;
 use sim_core::render::RenderQueue;
@@ -15,8 +16,8 @@ use crate::input::{Press, Presses};
 /// Ticks a world on the shell's threads, with its phases timed and its drops counted.
 pub type Ticker<'a> = dyn FnMut(&mut World<'_>) -> TickReport + 'a;
 
-/// A game's rules and its look. Only [`between_frames`](Self::between_frames) and [`finish`](Self::finish) may
-/// allocate, and an error ends the play.
+/// A game's rules and its look. Only [`between_frames`](Self::between_frames), [`dump`](Self::dump) and
+/// [`finish`](Self::finish) may allocate, and an error ends the play.
 ///
 /// Keep all that the rules change in the world, so that a snapshot has it. `self` is for handles, meshes and what only
 /// the player sees, such as a menu or a free camera.
@@ -81,6 +82,12 @@ pub trait Game {
         _ = (world, shell);
     }
 
+    /// What a [dump](Shell::dump) is to hold. Override it to add the game's tables, or a scene's names. It runs between frames, and
+    /// an error is only a warning.
+    fn dump<'a>(&'a self, world: &'a World<'_>) -> Result<Dump<'a>, Error> {
+        Ok(Dump::new(world))
+    }
+
     /// Runs once as each play ends, however it ends, and may allocate: the place to write what must not be lost. Code
     /// after [`run`](crate::run) is too late, since macOS ends a program that is quit from inside its frame.
     fn finish(&mut self, world: &mut World<'_>, exit: Exit) -> Result<(), crate::Error> {
@@ -135,6 +142,7 @@ pub struct Shell {
     pub(crate) window: WindowState,
     pub(crate) steps: u32,
     pub(crate) is_stopping: bool,
+    pub(crate) wants_dump: bool,
 }
 
 /// What no virtual display can be made to do.
@@ -182,6 +190,7 @@ impl Shell {
             window: WindowState { size, scale, cursor: None, is_focused: true, is_hidden: false, is_closed: false },
             steps: 0,
             is_stopping: false,
+            wants_dump: false,
         }
     }
 
@@ -245,6 +254,12 @@ impl Shell {
     /// Pauses, after one more tick.
     pub fn step(&mut self) {
         (self.paused, self.steps) = (true, self.steps + 1);
+    }
+
+    /// Writes the world as a scene file once this frame is over, as Shift+F11 does: a new `dump-TICK.toml` in the
+    /// [folder](crate::Options::dump_folder) for them.
+    pub fn dump(&mut self) {
+        self.wants_dump = true;
     }
 
     /// Ends the play, before any further tick.

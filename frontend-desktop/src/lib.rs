@@ -14,6 +14,7 @@ mod background;
 mod clock;
 mod desktop;
 mod display;
+mod dump;
 mod error;
 mod frame;
 mod game;
@@ -39,7 +40,11 @@ pub use settings_file::SettingsFile;
 pub use signals::DeferredSignals;
 pub use {alloc_guard, render_wgpu, sim_assets, sim_core};
 
-/// Not `eprintln!`, which panics once the terminal has gone. It allocates, so the guard finds any call in a frame.
 fn warn(warning: impl std::fmt::Display) {
-    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("warning: {warning}\n").as_bytes());
+    say(format_args!("warning: {warning}"));
+}
+
+/// Not `eprintln!`, which panics once the terminal has gone. It allocates, so the guard finds any call in a frame.
+fn say(line: impl std::fmt::Display) {
+    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
 }

@@ -1,5 +1,6 @@
 //! How a desktop starts.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use alloc_guard::Policy;
@@ -36,6 +37,8 @@ pub struct Options {
     pub limits: DrawLimits,
     /// For the world that [`run`](crate::run) makes.
     pub settings: Settings,
+    /// Where [dumps](crate::Shell::dump) go. The default is the working directory.
+    pub dump_folder: PathBuf,
 }
 
 macro_rules! builders {
@@ -64,6 +67,7 @@ impl Options {
             policy: Policy::default(),
             limits: poses.with_instances(20_000).with_lights(256).with_sprites(20_000).with_lines(10_000),
             settings: Settings::default(),
+            dump_folder: PathBuf::new(),
         }
     }
 
@@ -78,5 +82,6 @@ impl Options {
         with_policy(policy: Policy),
         with_limits(limits: DrawLimits),
         with_settings(settings: Settings),
+        with_dump_folder(dump_folder: PathBuf),
     }
 }

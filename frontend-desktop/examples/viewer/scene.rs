@@ -226,6 +226,10 @@ impl Running {
 }
 
 impl Subject for Running {
+    fn stage(&self) -> Option<&Stage> {
+        Some(&self.stage)
+    }
+
     fn bounds(&self, world: &World<'_>) -> Result<Option<[DVec3; 2]>, Error> {
         bounds(&self.script.scene, world).map(Some)
     }

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use frontend_desktop::{Action, Assets, Game, InputMap, Shell, Ticker};
 use render_wgpu::{Quality, Typeface};
+use sim_assets::scene::{Dump, Stage};
 use sim_core::glam::{DVec3, Vec2, vec2};
 use sim_core::input::{Axis, Button, Input};
 use sim_core::render::{Camera, RenderQueue, Sprite, TextStyle};
@@ -20,7 +21,7 @@ pub const HELP: &str = "Drag: turn   Right drag: move   Wheel: zoom   Space: pau
                         In a scene or a replay   Comma: step back   Z, X or the bar: scrub   Home, End   H: print the hash\n\
                         In a scene   Drag a body   T: throw a ball   W, A, S, D, Shift: drive   V: next vehicle\n\
                         In the gallery   Click, Page Up or Page Down: choose a scene   G: hide the list\n\
-                        N: a model's next clip   Q: quality   C: colliders   F3: overlay   Esc: quit";
+                        N: a model's next clip   Q: quality   C: colliders   F3: overlay   Shift+F11: dump   Esc: quit";
 
 const PAUSE: Button = Button::new(0);
 const STEP: Button = Button::new(1);
@@ -101,6 +102,11 @@ pub trait Subject {
     /// Takes the world to a tick, or some of the way.
     fn seek(&mut self, world: &mut World<'_>, _: u64, ticker: &mut Ticker<'_>) -> Result<(), Error> {
         self.tick(world).map(|()| _ = ticker(world))
+    }
+
+    /// That of its scene, if it is one.
+    fn stage(&self) -> Option<&Stage> {
+        None
     }
 
     /// Whether the user may [act](Self::act) on it.
@@ -211,6 +217,10 @@ impl Viewer {
 }
 
 impl Game for Viewer {
+    fn dump<'a>(&'a self, world: &'a World<'_>) -> Result<Dump<'a>, Error> {
+        Ok(self.subject.stage().into_iter().fold(Dump::new(world), Dump::with_stage))
+    }
+
     fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
         let input = shell.input();
         if let Some(length) = self.subject.length(world) {

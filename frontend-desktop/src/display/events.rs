@@ -114,6 +114,7 @@ impl Events<'_> {
             _ if !event.state.is_pressed() => None,
             KeyCode::F3 if modifiers.shift_key() => Some(&mut shell.shows_colliders),
             KeyCode::F3 => Some(&mut shell.shows_overlay),
+            KeyCode::F11 if modifiers.shift_key() => return shell.dump(),
             KeyCode::F11 => Some(&mut shell.full_screen),
             KeyCode::Enter if modifiers.alt_key() => Some(&mut shell.full_screen),
             _ => None,
