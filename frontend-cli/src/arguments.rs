@@ -28,8 +28,10 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u16).range(..=1000))]
         rollback: u16,
         /// Writes a replay, which plays anywhere with no other file.
-        #[arg(long, value_name = "FILE")]
+        #[arg(long, value_name = "FILE", conflicts_with = "import")]
         record: Option<PathBuf>,
+        #[command(flatten)]
+        transfers: Transfers,
         #[command(flatten)]
         options: Options,
     },
@@ -66,6 +68,19 @@ pub enum Command {
         #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(Decomposition::MAX_HULLS)))]
         hulls: Option<Option<u32>>,
     },
+}
+
+#[derive(Args, Default)]
+pub struct Transfers {
+    /// Starts from the state in an export, with the scene's content and capacities, and runs its ticks from there.
+    #[arg(long, value_name = "FILE")]
+    pub import: Option<PathBuf>,
+    /// Writes the state after the last tick, from which --import goes on bit for bit.
+    #[arg(long, value_name = "FILE")]
+    pub export: Option<PathBuf>,
+    /// Writes the world after the last tick as a scene file, which needs no other.
+    #[arg(long, value_name = "FILE")]
+    pub dump: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -4,6 +4,8 @@ mod answers;
 mod arguments;
 mod diff;
 mod event_log;
+mod export;
+mod import;
 mod inspect;
 mod memory;
 mod place;
@@ -24,12 +26,13 @@ use std::sync::Mutex;
 use clap::Parser;
 use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
-use sim_assets::scene::Scene;
+use sim_assets::scene::{Dump, Scene};
 use sim_assets::{Asset, Decomposition};
 use sim_core::threads::with_default_float_mode;
 
-use self::arguments::{Arguments, Command, Options};
+use self::arguments::{Arguments, Command, Options, Transfers};
 use self::diff::Comparison;
+use self::export::Export;
 use self::inspect::Inspection;
 use self::progress::Progress;
 use self::run::Plan;
@@ -52,18 +55,26 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<(), Failure> {
     match command {
-        Command::Run { scene: path, ticks, rollback, record, options } => {
+        Command::Run { scene: path, ticks, rollback, record, transfers, options } => {
             memory::is_for(&path, "the scene");
             let scene = Scene::load_with(&path, sim_decompose::decompose)?;
             let (ticks, record) = (ticks.unwrap_or(scene.ticks), record.as_deref());
-            perform(&Plan { path: &path, scene: &scene, ticks, rollback, record, replay: None }, &options)
+            perform(&Plan { path: &path, scene: &scene, ticks, rollback, record, transfers, replay: None }, &options)
         }
         Command::Replay { file: path, options } => {
             memory::is_for(&path, "the replay");
             let replay = Replay::load(&path)?;
-            let scene = &replay.scene()?;
+            let (scene, transfers) = (&replay.scene()?, Transfers::default());
             perform(
-                &Plan { path: &path, scene, ticks: scene.ticks, rollback: 0, record: None, replay: Some(&replay) },
+                &Plan {
+                    path: &path,
+                    scene,
+                    ticks: scene.ticks,
+                    rollback: 0,
+                    record: None,
+                    transfers,
+                    replay: Some(&replay),
+                },
                 &options,
             )
         }
@@ -113,8 +124,14 @@ fn decompose(asset: &mut Asset, max_hulls: u32) -> Result<(), Failure> {
 }
 
 fn perform(plan: &Plan<'_>, options: &Options) -> Result<(), Failure> {
-    let outputs = [(plan.record, FileKind::REPLAY), (options.trace.as_deref(), Trace::KIND)];
-    files::check_outputs(&outputs, plan.scene.files())?;
+    let Transfers { import, export, dump } = &plan.transfers;
+    let outputs = [
+        (plan.record, FileKind::REPLAY),
+        (options.trace.as_deref(), Trace::KIND),
+        (export.as_deref(), Export::KIND),
+        (dump.as_deref(), Dump::KIND),
+    ];
+    files::check_outputs(&outputs, plan.scene.files().chain(import.as_deref()))?;
     let (report, path) = (run::run(plan, options)?, plan.path.display());
     for capacity in std::collections::BTreeSet::from_iter(report.grown.iter().map(|it| it.capacity)) {
         let last = report.grown.iter().rfind(|it| it.capacity == capacity).expect("it is among them");

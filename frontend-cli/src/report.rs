@@ -11,6 +11,7 @@ use sim_core::{Capacities, Capacity, Dropped, Error, World};
 
 use crate::answers::{Answers, Names, States};
 use crate::event_log::NamedLog;
+use crate::export::Export;
 use crate::room::Growth;
 use crate::run::Tally;
 use crate::timing::Overrun;
@@ -20,6 +21,7 @@ const SNAPSHOT_SAMPLES: usize = 15;
 #[derive(Serialize)]
 pub struct Report {
     pub ticks: u64,
+    pub first_tick: u64,
     pub simd: &'static str,
     pub threads: usize,
     #[serde(serialize_with = "hexadecimal")]
@@ -37,6 +39,7 @@ pub struct Report {
     pub effort: EffortTally,
     pub memory_bytes: usize,
     pub snapshot: Snapshot,
+    pub export: Export,
     pub capacities: ByName,
     pub high_water: ByName,
     #[serde(flatten)]
@@ -61,6 +64,7 @@ impl Report {
         let (snapshot, names) = (time_snapshot(world), Names::new(world, stage));
         Ok(Self {
             ticks: world.ticks(),
+            first_tick: tally.first_tick,
             simd: world.simd().name(),
             threads: tally.threads,
             hash: world.hash(),
@@ -76,6 +80,7 @@ impl Report {
             effort: tally.effort,
             memory_bytes: world.capacities().region_bytes(),
             snapshot,
+            export: Export::new(world)?,
             capacities: ByName(*world.capacities()),
             high_water: ByName(world.high_water_marks()),
             states: with_bodies.then(|| States::new(world, stage)),

@@ -5,21 +5,23 @@ use std::path::Path;
 
 use alloc_guard::{Guard, Policy, process_allocations};
 use sim_assets::effort::EffortTally;
+use sim_assets::files::Output;
 use sim_assets::replay::{Recorder, Replay};
-use sim_assets::scene::{Scene, Stage};
+use sim_assets::scene::{Dump, Scene, Stage};
 use sim_core::lanes::Simd;
 use sim_core::threads::{Executor, RayonExecutor, Serial};
 use sim_core::{Capacities, Dropped, World};
 
-use crate::arguments::Options;
+use crate::arguments::{Options, Transfers};
 use crate::event_log::EventLog;
+use crate::export::Export;
 use crate::progress::Progress;
 use crate::report::Report;
 use crate::rollback::{Mismatch, SyncTest};
 use crate::room::{Growth, Regions, Room};
 use crate::timing::TickTimes;
 use crate::trace::Trace;
-use crate::{Failure, memory};
+use crate::{Failure, import, memory};
 
 /// What to run, and what to do after each tick.
 pub struct Plan<'a> {
@@ -28,11 +30,13 @@ pub struct Plan<'a> {
     pub ticks: u64,
     pub rollback: u16,
     pub record: Option<&'a Path>,
+    pub transfers: Transfers,
     pub replay: Option<&'a Replay>,
 }
 
 /// What the ticks added up to.
 pub struct Tally {
+    pub first_tick: u64,
     pub times: TickTimes,
     pub dropped: Dropped,
     pub grown: Vec<Growth>,
@@ -52,6 +56,8 @@ enum Stop {
 
 struct Loop<'a> {
     plan: &'a Plan<'a>,
+    /// The world's ticks when the run is over.
+    end: u64,
     stage: Stage,
     room: Room<'a>,
     sync_test: Option<SyncTest>,
@@ -80,13 +86,20 @@ fn run_on(executor: &impl Executor, plan: &Plan<'_>, options: &Options) -> Resul
     let (mut world, stage) = plan.scene.realise(&mut regions.current)?;
     world.set_simd(simd);
     world.set_panic_on_drop(false);
+    let mut grown = Vec::new();
+    if let Some(path) = &plan.transfers.import {
+        memory::is_for(path, "the world that it holds");
+        grown = import::import(path, plan.scene, &stage, &mut regions)?;
+        world = World::resume(&mut regions.current).map_err(in_file)?;
+    }
     let (mut game, guard) = (Loop::new(plan, options, &world, stage)?, Guard::new(Policy::default()));
+    game.room.growths = grown;
 
     memory::is_for(plan.path, "the world, as it grew");
     // The whole process is counted, so that nothing a worker does between ticks is missed either.
     let (before, mut of_growing) = (process_allocations(), 0);
     let mut outcome = game.check_replay(&world);
-    while world.ticks() < plan.ticks || matches!(outcome, Err(Stop::OutOfRoom(_))) {
+    while world.ticks() < game.end || matches!(outcome, Err(Stop::OutOfRoom(_))) {
         let start = process_allocations();
         let larger = match outcome {
             Ok(()) => game.asked_growth(&world),
@@ -120,6 +133,7 @@ impl<'a> Loop<'a> {
         memory::is_for(plan.path, "what is recorded and reported");
         Ok(Self {
             plan,
+            end: world.ticks().saturating_add(plan.ticks),
             stage,
             room,
             sync_test,
@@ -127,6 +141,7 @@ impl<'a> Loop<'a> {
             trace: options.trace.as_deref().map(Trace::create).transpose()?,
             progress: Progress::new("tick", !options.json),
             tally: Tally {
+                first_tick: world.ticks(),
                 times: TickTimes::new(),
                 dropped: Dropped::default(),
                 grown: Vec::new(),
@@ -152,7 +167,11 @@ impl<'a> Loop<'a> {
             Ok(()) => {
                 self.recorder.map_or(Ok(()), Recorder::finish).and(traced)?;
                 let report = Report::new(world, &self.stage, self.tally, options.bodies);
-                return Ok(report.map_err(|cause| sim_assets::Error::new(self.plan.path, cause))?);
+                let report = report.map_err(|cause| sim_assets::Error::new(self.plan.path, cause))?;
+                let Transfers { export, dump, .. } = &self.plan.transfers;
+                export.iter().try_for_each(|path| Output::new(path, Export::KIND)?.write(&report.export.contents))?;
+                dump.iter().try_for_each(|path| Dump::new(world).with_stage(&self.stage).save(path))?;
+                return Ok(report);
             }
             Err(Stop::OutOfSync(Mismatch { tick, first, second })) => {
                 format!("tick {tick} gave hash {first:016x}, but {second:016x} after a rollback")
@@ -189,7 +208,7 @@ impl<'a> Loop<'a> {
         if let Some(recorder) = &mut self.recorder {
             recorder.record(world, &[]);
         }
-        self.progress.show(world.ticks(), self.plan.ticks);
+        self.progress.show(world.ticks() - self.tally.first_tick, self.plan.ticks);
         self.check_replay(world)
     }
 

@@ -6,6 +6,7 @@ use sim_assets::timing::Spread;
 use sim_core::Capacity;
 
 use crate::answers::{Answers, States};
+use crate::arguments::Transfers;
 use crate::report::Report;
 use crate::run::Plan;
 use crate::timing::Overrun;
@@ -36,16 +37,23 @@ pub fn write(out: &mut impl Write, plan: &Plan<'_>, report: &Report) -> io::Resu
         let size = snapshot.bytes as f64 / MEBIBYTE;
         writeln!(out, "  snapshot     {size:.2} MiB, saved in {save:.3} ms, restored in {restore:.3} ms")?;
     }
+    if let Some(time) = report.export.export_ms {
+        writeln!(out, "  export       {} bytes, packed in {time:.3} ms", report.export.bytes)?;
+    }
     let capacities = [Capacity::Contacts, Capacity::Pairs];
     let [contacts, pairs] = capacities.map(|it| (report.high_water.0.get(it), report.capacities.0.get(it)));
     writeln!(out, "  high water   {} of {} contacts, {} of {} pairs", contacts.0, contacts.1, pairs.0, pairs.1)?;
 
     if plan.rollback > 0 {
-        let checked = (ticks + 1).saturating_sub(plan.rollback.into());
+        let checked = (ticks - report.first_tick + 1).saturating_sub(plan.rollback.into());
         writeln!(out, "  rollback     went back {} ticks {checked} times; no hash differed", plan.rollback)?;
     }
-    if let Some(path) = plan.record {
-        writeln!(out, "  recorded     {}", path.display())?;
+    let Transfers { import, export, dump } = &plan.transfers;
+    if let Some(path) = import {
+        writeln!(out, "  imported     the first {} ticks, from {}", report.first_tick, path.display())?;
+    }
+    for (label, path) in [("recorded", plan.record), ("exported", export.as_deref()), ("dumped", dump.as_deref())] {
+        path.map_or(Ok(()), |path| writeln!(out, "  {label:<12} {}", path.display()))?;
     }
     if plan.replay.is_some() {
         writeln!(out, "  replay       every tick matches the recording")?;

@@ -8,7 +8,8 @@ use tempfile::TempDir;
 const SCENE: &str = "ticks = 3\n[[body]]\nshape.sphere = 1";
 const MODEL: &str = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [] }] }"#;
 /// Each is followed by its output.
-const WRITERS: [&str; 3] = ["cook a.gltf", "run a.toml --record", "run a.toml --trace"];
+const WRITERS: [&str; 5] =
+    ["cook a.gltf", "run a.toml --record", "run a.toml --trace", "run a.toml --export", "run a.toml --dump"];
 
 fn folder() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -37,7 +38,7 @@ fn refuses(folder: &TempDir, arguments: &str, words: &str) {
 
 #[test]
 fn an_output_replaces_only_an_empty_file_or_one_of_its_own_kind() {
-    let (folder, names) = (folder(), ["cooked", "replay", "trace"]);
+    let (folder, names) = (folder(), ["cooked", "replay", "trace", "export", "dump"]);
     for (writer, name) in WRITERS.iter().zip(names) {
         std::fs::write(folder.path().join(name), "").unwrap();
         for _over_empty_then_own in 0..2 {
@@ -51,16 +52,19 @@ fn an_output_replaces_only_an_empty_file_or_one_of_its_own_kind() {
             assert!(!before.is_empty() && std::fs::read(folder.path().join(other)).unwrap() == before);
         }
     }
-    assert_eq!(folder.path().read_dir().unwrap().count(), 7);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 9);
 }
 
 #[test]
 fn a_refusal_comes_before_the_work() {
     let folder = folder();
-    for flags in ["--record b.toml", "--trace b.toml", "--record new --trace b.toml"] {
+    for flags in
+        ["--record b.toml", "--trace b.toml", "--export b.toml", "--dump b.toml", "--record new --trace b.toml"]
+    {
         refuses(&folder, &format!("run a.toml --ticks {} {flags}", u64::MAX), "b.toml: it is not a");
     }
     refuses(&folder, "run a.toml --record new --trace ./new", "need a file each");
+    refuses(&folder, "run a.toml --export new --dump ./new", "need a file each");
     refuses(&folder, "run a.toml --record new/", "new/: cannot write");
     refuses(&folder, "run a.toml --record new/it", "its folder does not exist");
     assert_eq!(folder.path().read_dir().unwrap().count(), 4);
@@ -88,7 +92,8 @@ fn an_output_goes_through_a_link_and_to_standard_output() {
     assert!(sim(&folder, "cook a.gltf link").status.success() && folder.path().join("link").is_symlink());
     let cooked = std::fs::read(folder.path().join("target")).unwrap();
 
-    for (writer, start) in WRITERS.iter().zip([&cooked[..], b"EVFREPLY", b"{\"displayTimeUnit\""]) {
+    let starts = [&cooked[..], b"EVFREPLY", b"{\"displayTimeUnit\"", b"EVFEXPRT", b"# An Evenframe scene dump"];
+    for (writer, start) in WRITERS.iter().zip(starts) {
         assert!(sim(&folder, &format!("{writer} /dev/fd/1")).stdout.starts_with(start), "{writer}");
     }
     let unlinked = tempfile::tempfile().unwrap();

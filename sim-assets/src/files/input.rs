@@ -9,7 +9,7 @@ use crate::error::check_limit;
 const MOST_BYTES: u64 = 4 << 30;
 
 /// Reads a whole file. `what` says what it should be.
-pub(crate) fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
+pub fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
     check_size(path).map_err(|cause| Error::new(path, cause))?;
     std::fs::read(path).map_err(|cause| cannot_read(path, what, &cause))
 }

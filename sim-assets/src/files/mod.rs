@@ -5,7 +5,8 @@ mod kind;
 mod output;
 mod text;
 
-pub(crate) use self::input::{beside, cannot_read, read, read_part};
+pub use self::input::read;
+pub(crate) use self::input::{beside, cannot_read, read_part};
 pub use self::kind::FileKind;
 pub(crate) use self::output::identity;
 pub use self::output::{Output, check_outputs};

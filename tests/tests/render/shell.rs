@@ -102,6 +102,26 @@ fn the_same_inputs_by_tick_give_one_hash_at_any_frame_rate_and_after_a_stall() {
 }
 
 #[test]
+fn each_dump_that_is_asked_for_gets_a_file_of_its_own_even_in_the_last_frame() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options::new("test").with_headless(true).with_size([32, 24]).with_quality(Quality::LOW);
+    let Some(mut desktop) = gpu().map(|_| Desktop::open(&options.with_dump_folder(folder.path().to_owned())).unwrap())
+    else {
+        return;
+    };
+    let mut assets = desktop.assets().unwrap();
+    let cube = assets.content.add_shape(&Geometry::cuboid(0.5, 0.5, 0.5), &Material::default()).unwrap();
+    let steer = |shell: &mut Shell, frame| {
+        (frame >= 2).then(|| shell.dump());
+        (frame == 3).then(|| shell.stop());
+    };
+    let mut world = stack(assets.with_room_to_draw(Capacities::for_bodies(12)));
+    desktop.play(&mut world, &assets, &mut Kicker { cube, steer, ticks: Vec::new() }).unwrap();
+    let texts = ["dump-3.toml", "dump-3-2.toml"].map(|name| std::fs::read_to_string(folder.path().join(name)).unwrap());
+    assert_eq!(texts, [(); 2].map(|()| sim_assets::scene::Dump::new(&world).text()));
+}
+
+#[test]
 fn a_pause_holds_the_world_and_a_step_is_one_tick() {
     let Some((mut desktop, assets, cube)) = open() else { return };
     let steer = |shell: &mut Shell, frame| match frame {

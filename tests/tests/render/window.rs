@@ -17,10 +17,15 @@ fn is_drawn(screen: &Screen, window: &str, [width, height]: [u32; 2], beeps: u8)
 #[test]
 fn keys_resizing_minimising_full_screen_and_closing_take_effect() {
     let Some(screen) = Screen::new() else { return };
-    let probe = Probe::start(&mut probe_on(&screen, "0 10 2"));
+    let dumps = tempfile::tempdir().unwrap();
+    let probe = Probe::start(probe_on(&screen, "0 10 2").current_dir(&dumps));
     let window = screen.active_window();
     let act = |command: &str| screen.xdotool(&command.replace('%', &window));
     probe.until("frames", |frames| frames > 2.0);
+    act("key shift+F11");
+    let is_whole = |path: &std::path::PathBuf| path.extension().is_some_and(|it| it == "toml");
+    let dump = eventually("the dump", || dumps.path().read_dir().unwrap().map(|it| it.unwrap().path()).find(is_whole));
+    assert!(!sim_assets::scene::Scene::load(&dump).unwrap().bodies().is_empty());
     act("key space");
     probe.says("beeps", 1.0);
     is_drawn(&screen, &window, [240, 160], 1);

@@ -41,6 +41,7 @@ impl Physics<'_> {
         });
         sleep::lay_to_rest(space, contacts, &slots[..count]);
         (0..space.bodies.awake()).for_each(|row| space.search_afresh(row));
+        scratch.rewind();
         self.raise_marks();
     }
 }
