@@ -1,11 +1,12 @@
 //! Turns a scene's entities into a world's streams.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use sim_core::glam::Quat;
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
-use sim_core::physics::{BodyDef, BodyId, CharacterDef, ColliderDef, JointDef};
+use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, ColliderDef, Joint, JointDef};
 use sim_core::{OwnedWorld, World};
 
 use super::character::Stride;
@@ -314,6 +315,16 @@ impl Builder<'_, '_> {
     fn sleep(&mut self) -> Built {
         self.sleepers.sort_unstable();
         self.world.restore_sleep(&self.sleepers);
+        // Jointed bodies sleep as one, which a file that has been edited may not say.
+        let (physics, islands) =
+            (&mut self.world.physics, HashMap::<_, _>::from_iter(self.sleepers.iter().map(|it| (it.1, it.0))));
+        for &(joint, _) in self.stage.joints.iter().filter(|_| !islands.is_empty()) {
+            let Joint { a, b, .. } = physics.joint(joint)?;
+            let are_dynamic = [physics.body(a)?.kind, physics.body(b)?.kind] == [BodyKind::Dynamic; 2];
+            if are_dynamic && islands.get(&a) != islands.get(&b) {
+                physics.wake(a).and(physics.wake(b))?;
+            }
+        }
         Ok(())
     }
 

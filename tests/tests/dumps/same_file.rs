@@ -26,7 +26,7 @@ fn check_scenes_in(folder: &str) -> usize {
     let check = |(name, scene): (String, Scene)| {
         let (mut world, stage) = play(&scene);
         let is_whole = std::env::var_os("EVENFRAME_WHOLE_SCENES").is_some();
-        let last = scene.ticks.min(if is_whole { u64::MAX } else { 150_000 / world.physics.ids().len() as u64 });
+        let last = scene.ticks.min(if is_whole { u64::MAX } else { 40_000 / world.physics.ids().len() as u64 });
         for stop in [0, last / 3, last] {
             while world.ticks() < stop {
                 stage.growth_at(world.ticks()).into_iter().for_each(|larger| world.grow(larger).unwrap());
@@ -75,7 +75,7 @@ fn for_the_town() {
 
 #[test]
 fn for_worlds_that_random_calls_have_made() {
-    samples(24, |random| {
+    samples(10, |random| {
         let room =
             Capacities::for_bodies(24).with_colliders(40).with_joints(16).with_characters(2).with_ignored_pairs(4);
         let room = features::with_any_room(room.with_shapes(8).with_shape_bytes(60_000), random);

@@ -1,6 +1,7 @@
+use sim_assets::scene::{Dump, Scene};
 use sim_core::glam::vec3;
 use sim_core::memory::HeapRegion;
-use sim_core::physics::{BodyDef, Shape};
+use sim_core::physics::{BodyDef, BodyId, Shape};
 use sim_core::threads::Serial;
 use sim_core::{Capacities, OwnedWorld, Settings, SnapshotRing};
 use tests::world_with;
@@ -52,6 +53,31 @@ fn exports() -> Outcome {
     client.import_delta(&base, &buffer[..bytes], &mut spare)?;
 
     assert_eq!(client.hash(), server.hash());
+    Ok(())
+}
+
+#[test]
+fn saving() -> Outcome {
+    sim_core::table! {
+        #[derive(Default)]
+        struct Drone { body: BodyId, armour: i32 }
+    }
+
+    let (capacities, folder) = (Capacities::for_bodies(2).with_table::<Drone>(1), tempfile::tempdir()?);
+    let (mut world, path) = (world_with(capacities, Settings::default()), folder.path().join("save.toml"));
+    let old_player = world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)))?;
+    world.tables.reserve::<Drone>(1)?.create(Drone { body: old_player, armour: 3 })?;
+
+    Dump::new(&world).with_table::<Drone>("drones")?.save(&path)?;
+
+    let mut scene = Scene::load(&path)?;
+    scene.reserve(&capacities);
+    let (mut world, stage) = scene.realise_owned()?;
+    stage.load_table(&mut world, "drones", Drone::default())?;
+    let player = stage.handles().get(old_player).expect("it was alive");
+
+    assert_eq!(world.tables.view::<Drone>()?.columns().body, [player]);
+    world.physics.create(&BodyDef::dynamic(Shape::sphere(0.5)))?;
     Ok(())
 }
 
