@@ -59,7 +59,7 @@ fn aim(emitter: &mut Emitter, value: Value<'_>, table: Table<'_>) -> Result<(), 
     let speed = Some(velocity.length()).filter(|&it| it < 1.001 * MOST_METRES_PER_SECOND);
     let speed = value.check(speed.ok_or(format!("`velocity` must be within {MOST_METRES_PER_SECOND} m/s")))?;
     emitter.spray = emitter.spray.toward(if speed > 0.0 { velocity } else { Vec3::Y });
-    (emitter.spray.speed, emitter.velocity) = (speed.min(MOST_METRES_PER_SECOND), Some(velocity));
+    (emitter.spray.speed, emitter.velocity) = (speed.clamp(0.0, MOST_METRES_PER_SECOND), Some(velocity));
     Ok(())
 }
 

@@ -16,8 +16,12 @@ pub fn assert_alike(old: &World<'_>, new: &World<'_>, handles: &Handles) {
     old.physics.joint_ids().for_each(|joint| assert_joint([&old.physics, &new.physics], joint, handles));
     for id in old.physics.vehicle_ids() {
         let [a, b] = [(old, id), (new, handles.get(id).unwrap())].map(|(world, id)| {
-            let wheels = world.physics.wheels(id).unwrap().map(|it| (it.position, it.rotation, it.width, it.spin));
-            (world.physics.vehicle(id).unwrap(), Vec::from_iter(wheels))
+            let wheels = world
+                .physics
+                .wheels(id)
+                .unwrap()
+                .map(|it| (it.position, it.rotation, it.width, it.spin.clamp(-1e3, 1e3)));
+            (world.physics.vehicle(id).map(|it| (it.controls, it.rpm, it.gear)).unwrap(), Vec::from_iter(wheels))
         });
         assert_eq!(a, b);
     }

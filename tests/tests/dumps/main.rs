@@ -1,4 +1,5 @@
 //! Scene dumps: what they keep, how the loaded world moves on, and that they load in later releases.
+#![allow(clippy::disallowed_methods, reason = "no pinned hash depends on what is measured here")]
 
 mod editing;
 mod everything;

@@ -23,7 +23,7 @@ impl Writer<'_> {
     fn character(&self, id: BodyId) -> Result<Keys, sim_core::Error> {
         let physics = &self.world.physics;
         let (mut character, (capsule, rest)) = (physics.character_definition(id)?, physics.body_verbatim(id)?);
-        character.step_height = character.step_height.min(character.height);
+        character.step_height = character.step_height.clamp(0.0, character.height);
         let mut keys = Keys::default().with("name", self.labels.name(id)).with("handle", raw(id));
         keys.put("collider_handle", physics.colliders(id)?.next().map(raw));
         // The centre is what is stored, so the feet have all the digits that lead back to it.

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use bytemuck::pod_read_unaligned;
-use sim_core::glam::{DVec2, DVec3, IVec2, IVec3, Quat, UVec2, UVec3, Vec2, Vec3, Vec4};
+use sim_core::glam::{DVec2, DVec3, IVec2, IVec3, Quat, UVec2, UVec3, Vec2, Vec3};
 use sim_core::tables::Id;
 use sim_core::{Random, World};
 
@@ -82,7 +82,7 @@ impl Layout {
             )*};
         }
         numbers! {
-            F32 4 true: f32, Vec2, Vec3, Vec4, Quat;
+            F32 4 true: f32, Vec2, Vec3, Quat;
             F64 8 true: f64, DVec2, DVec3;
             Integer 1 false: u8;
             Integer 2 false: u16;

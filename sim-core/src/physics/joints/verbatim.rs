@@ -1,6 +1,6 @@
 //! A joint as a scene dump reads and restores it.
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 
 use super::general::THIRD_TURN;
 use super::{JointAxis, JointDef, JointDrive, JointKind, Joints, Servo};
@@ -45,7 +45,7 @@ impl Joints<'_> {
     pub fn definition(&self, index: usize, bodies: &Bodies<'_>) -> (JointDef, JointCarry) {
         let (record, mut state) = (&self.list[index], self.state(index, bodies));
         for frame in state.frames.iter_mut().filter(|_| record.roll != 0) {
-            frame.rotation = Quat::from_vec4((Vec4::from(frame.rotation) * STEPS).round() / STEPS);
+            frame.rotation = Quat::from_array(frame.rotation.to_array().map(|it| libm::roundf(it * STEPS) / STEPS));
         }
         let far_anchors = Some(record.anchors).filter(|it| it.iter().any(|&it| check::vector("", it).is_err()));
         state.frames.iter_mut().filter(|_| far_anchors.is_some()).for_each(|frame| frame.position = Vec3::ZERO);

@@ -6,6 +6,9 @@ use crate::Error;
 use crate::physics::shapes::{ShapeKind, compound};
 use crate::physics::{HeightFieldDef, Material, Physics, PlacedShape, ShapeId};
 
+/// Its number, its corners and its material's index.
+type MeshTriangle = (u32, [Vec3; 3], u8);
+
 #[doc(hidden)]
 impl Physics<'_> {
     /// Every stored shape, by index.
@@ -34,8 +37,8 @@ impl Physics<'_> {
         compound::add_numbered(&mut self.space.shapes, parts, numbers).inspect(|_| self.raise_marks())
     }
 
-    /// Its materials, and its triangles in any order, each with its number and its material's index.
-    pub fn mesh_triangles(&self, shape: ShapeId) -> Option<(&[Material], impl Iterator<Item = (u32, [Vec3; 3], u8)>)> {
+    /// Its materials, and its triangles in any order.
+    pub fn mesh_triangles(&self, shape: ShapeId) -> Option<(&[Material], impl Iterator<Item = MeshTriangle>)> {
         let surface = self.space.shapes.surface(self.slot_of(shape, ShapeKind::Mesh)?)?;
         Some((surface.materials, surface.mesh_triangles()?.iter().map(|it| (it.number(), it.corners(), it.material()))))
     }
