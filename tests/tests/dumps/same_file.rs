@@ -59,7 +59,7 @@ fn for_each_scene_of_the_gallery() {
 fn for_the_medley() {
     let room = Capacities::new().with_game_bytes(medley::MEMORY_BYTES as u32);
     let mut memory = HeapRegion::new(&room).unwrap();
-    let world = medley::play(&mut memory, Simd::widest(), &Serial).unwrap();
+    let (world, _) = medley::play(&mut memory, Simd::widest(), &Serial).unwrap();
     reload(&world, None).0.tick(&Serial);
 }
 
