@@ -97,6 +97,13 @@ fn a_fault_in_the_keys_of_a_dump_names_its_line_and_cause() {
         ),
         ([BODY, "force = [0, nan, 0]"], ":4: force"),
         ([BODY, "[[ignore]]\na = 0\nb = 7"], ":6: the ignored pair must name one body, but 7 is not the index"),
+        (
+            [
+                BODY,
+                "[[character]]\nname = 'c'\n[[joint]]\nkind = 'ball'\na = 0\nb = 'c'\nanchor = [0, 0, 0]\nposition = 1e30",
+            ],
+            ":11: a joint's position",
+        ),
         (["[[body]]\n", "shape.stored = 3"], ":2: no [[stored]] before this has the index 3"),
         (["[[stored]]\nindex = 0\n", "shape.sphere = 3"], ":3: a stored shape is a hull"),
         ([FABRIC, "fabric = 1"], ":6: no [[fabric]] has the index 1"),

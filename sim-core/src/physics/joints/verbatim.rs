@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 
 use super::general::THIRD_TURN;
 use super::{JointAxis, JointDef, JointDrive, JointKind, Joints, Servo};
+use crate::invariant::HUGE;
 use crate::lanes::Quats;
 use crate::physics::bodies::Bodies;
 use crate::rounding::already_unit;
@@ -30,7 +31,7 @@ pub struct JointCarry {
 impl JointCarry {
     /// The checks that restoring it makes.
     pub fn validate(&self, kind: JointKind) -> Result<(), Error> {
-        check::range("a joint's position", self.position.unwrap_or(0.0), -f32::MAX, f32::MAX)?;
+        check::range("a joint's position", self.position.unwrap_or(0.0), -HUGE, HUGE)?;
         check::index("axis", self.twist_axis.unwrap_or(0).into(), 3)?;
         self.far_anchors.iter().flatten().try_for_each(|&it| check::vector_within("an anchor", it, 1e8).map(drop))?;
         self.drive.iter().try_for_each(|drive| drive.validate(kind))
