@@ -38,7 +38,7 @@ pub fn import(path: &Path, scene: &Scene, stage: &Stage, regions: &mut Regions) 
         )
         .into());
     }
-    warn_of_strangers(path, &world, stage);
+    check_strangers(path, &world, stage).map_err(|cause| in_file(&cause))?;
     let (tick, mut larger) = (world.ticks(), *world.capacities());
     stage.growths().iter().filter(|growth| growth.0 < tick).for_each(|growth| larger.raise_to(&growth.1));
     if larger != *world.capacities() {
@@ -53,13 +53,18 @@ fn asked_room(stage: &Stage, capacity: Capacity, needed: u32) -> Result<&Capacit
     enough.ok_or_else(|| format!("no room for the export: raise `{capacity}` to {needed} in the scene's [capacities]"))
 }
 
-/// They move as they did, but no event or report knows them.
-fn warn_of_strangers(path: &Path, world: &World<'_>, stage: &Stage) {
-    let known = stage.bodies(world).chain(stage.characters()).filter(|it| world.physics.contains(it.0)).count();
+/// Bodies that are not the scene's move as they did, but no event or report knows them. A scene with none of its own only lends room.
+fn check_strangers(path: &Path, world: &World<'_>, stage: &Stage) -> Result<(), &'static str> {
+    let own = || stage.bodies(world).chain(stage.characters());
+    let known = own().filter(|it| world.physics.contains(it.0)).count();
     if let Some(strangers @ 1..) = world.physics.ids().len().checked_sub(known) {
+        if known == 0 && own().next().is_some() {
+            return Err("the export is of another scene: none of its bodies is one of this one's");
+        }
         eprintln!(
             "warning: {}: {strangers} of its bodies are not the scene's, so they have no names and are not listed",
             path.display()
         );
     }
+    Ok(())
 }

@@ -154,11 +154,18 @@ fn a_run_that_is_exported_and_imported_at_any_tick_ends_as_an_unbroken_one() {
 fn an_import_grows_what_its_scene_only_guesses_and_keeps_to_what_that_sets() {
     let heap = "[[body]]\nshape.sphere = 0.5\nrepeat = { count = [3, 1, 1], step = [0.9, 0, 0] }\n";
     let (tight, roomy) = (format!("{heap}[capacities]\ncontacts = 1"), format!("{heap}[capacities]\ncontacts = 99"));
-    let folder = Folder::with(&[("a.toml", heap), ("tight.toml", &tight), ("roomy.toml", &roomy), ("empty.toml", "")]);
+    let folder = Folder::with(&[
+        ("a.toml", heap),
+        ("tight.toml", &tight),
+        ("roomy.toml", &roomy),
+        ("empty.toml", ""),
+        ("other.toml", "[[body]]\nshape.cone = [1, 2]"),
+    ]);
     let whole = folder.report("a.toml --ticks 9");
     folder.report("a.toml --ticks 1 --export first");
     assert_eq!(folder.report("roomy.toml --import first --ticks 8")["bodies"], whole["bodies"]);
     folder.refuses("tight.toml --import first", 1, "first: no room for the export: raise `contacts` to 2");
+    folder.refuses("other.toml --import first", 1, "first: the export is of another scene");
 
     let grown = folder.report("empty.toml --import first --ticks 8 --trace trace");
     assert_eq!(

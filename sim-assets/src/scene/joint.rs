@@ -47,6 +47,7 @@ const CARRY: &[Field<JointCarry>] = fields![
     drive as "frame_drive": drive,
     slack: Value::boolean,
     far_anchors: |it| it.array(Value::vector).map(Some),
+    strain: |it| it.array(Value::number),
 ];
 
 /// What a dump says of a joint beside its definition. A joint that has this keeps its frames to the bit.

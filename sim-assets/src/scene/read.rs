@@ -50,6 +50,10 @@ const SETTINGS: &[Field<Settings>] = fields![
 ];
 
 pub(super) fn scene(text: &str, path: &Path, load_level: LevelLoader<'_>, supply: Supply<'_>) -> Result<Scene, Error> {
+    if super::dump::is_cut_off(text) {
+        let cause = "the dump is cut off: its last line is missing. To load what there is, delete its first line too";
+        return Err(Error::new(path, cause));
+    }
     let mut scene = Scene {
         ticks: DEFAULT_TICKS,
         settings: Settings::default(),

@@ -1,9 +1,9 @@
 //! Turns a scene's entities into a world's streams.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use sim_core::glam::Quat;
+use sim_core::glam::{Quat, Vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyDef, BodyId, BodyKind, CharacterDef, ColliderDef, Joint, JointDef};
@@ -313,6 +313,15 @@ impl Builder<'_, '_> {
 
     /// Last, since adding things wakes what is near them.
     fn sleep(&mut self) -> Built {
+        // An edit may have turned sleep off, or set one of an island moving.
+        let physics = &self.world.physics;
+        let is_stirred = |body| {
+            physics
+                .body_verbatim(body)
+                .is_ok_and(|(it, carry)| [it.velocity, it.spin, carry.force, carry.torque] != [Vec3::ZERO; 4])
+        };
+        let stirred = HashSet::<_>::from_iter(self.sleepers.iter().filter(|it| is_stirred(it.1)).map(|it| it.0));
+        self.sleepers.retain(|it| self.scene.settings.sleep && !stirred.contains(&it.0));
         self.sleepers.sort_unstable();
         self.world.restore_sleep(&self.sleepers);
         // Jointed bodies sleep as one, which a file that has been edited may not say.

@@ -123,6 +123,11 @@ impl Wreckage {
         Ok(())
     }
 
+    /// Whether the next tick starts by breaking something off.
+    pub fn is_breaking(&self, world: &World<'_>) -> bool {
+        world.physics.events().impacts.iter().any(|impact| self.broken_by(world, impact).is_some())
+    }
+
     /// Lets the last tick's impacts through the colliders that they were too much for, and detaches those.
     pub fn break_what_was_hit(&self, world: &mut World<'_>) -> Result<(), Error> {
         let count = if world.game[self.places].is_empty() { 0 } else { world.physics.events().impacts.len() };

@@ -152,3 +152,22 @@ fn a_dump_with_a_line_lost_or_a_number_changed_is_refused_or_runs() {
     });
     assert!((100..290).contains(&opened.get()), "{opened:?}");
 }
+
+#[test]
+fn a_dump_that_is_cut_off_at_any_line_is_refused() {
+    let text = dump();
+    for (end, _) in text.trim_end().match_indices('\n') {
+        says(Scene::parse(&text[..end], "a.toml".as_ref()), "the dump is cut off");
+    }
+    load(&format!("{text}[[body]]\nshape.sphere = 1"));
+}
+
+#[test]
+fn an_edit_that_moves_a_sleeper_or_turns_sleep_off_wakes_it() {
+    let (mut world, _) = load("gravity = [0, 0, 0]\n[[body]]\nshape.sphere = 1");
+    run(&mut world, 60);
+    let text = Dump::new(&world).text();
+    let awake = |from: &str, to: &str| load(&text.replace(from, to)).0.physics.streams().awake;
+    assert_eq!(awake("island", "island"), 0);
+    assert_eq!([awake("island", "velocity = [5, 0, 0]\nisland"), awake("gravity", "sleep = false\ngravity")], [1, 1]);
+}

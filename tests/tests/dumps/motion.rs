@@ -1,5 +1,6 @@
 //! How a loaded dump moves on.
 
+use sim_assets::scene::{Dump, Stage};
 use sim_core::animation::{NodeDef, RigDef};
 use sim_core::glam::{Quat, Vec3, vec3};
 use sim_core::physics::{BodyDef, BodyId, JointId, Physics, Shape};
@@ -136,4 +137,67 @@ fn a_ragdoll_that_is_dumped_while_it_is_bent_keeps_its_limits() {
         println!("past its cone by {} rad, and its twist by {beyond}", widest - CONE);
         assert!((widest - CONE).abs() < 0.03 && beyond < 0.03, "{widest} {beyond}");
     });
+}
+
+/// Where the body called `last` is after `more` ticks: as it runs on, and as a dump after `ticks` does.
+fn both_futures(scene: &str, ticks: u32, more: u32) -> [Vec3; 2] {
+    let play_on = |(world, stage): &mut (OwnedWorld, Stage), ticks| {
+        for _ in 0..ticks {
+            stage.apply_events(world).unwrap();
+            run(world, 1);
+        }
+        world.physics.body(stage.named(world, "last").next().unwrap()).unwrap().position
+    };
+    let mut first = crate::load(scene);
+    play_on(&mut first, ticks);
+    let mut loaded = crate::load(&Dump::new(&first.0).with_stage(&first.1).text());
+    [&mut first, &mut loaded].map(|it| play_on(it, more))
+}
+
+#[test]
+fn a_ball_breaks_through_a_pane_whichever_tick_it_is_dumped_in() {
+    const SCENE: &str = r#"gravity = [0, 0, 0]
+        [[body]]
+        kind = "static"
+        colliders = [{ shape.box = [0.05, 1, 1], breaking_impulse = 5 }, { shape.sphere = 0.1, position = [0, 0, 2] }]
+        [[body]]
+        name = "last"
+        shape.sphere = 0.2
+        mass = 10
+        position = [-2, 0, 0]
+        velocity = [20, 0, 0]"#;
+    for ticks in 3..10 {
+        let [unbroken, loaded] = both_futures(SCENE, ticks, 20);
+        assert!(unbroken.x > 3.0 && loaded.distance(unbroken) < 0.1, "after {ticks}: {loaded} and {unbroken}");
+    }
+}
+
+#[test]
+fn a_joint_that_is_dumped_under_strain_is_solved_with_as_much_effort() {
+    const SCENE: &str = r#"tick_rate = 30
+        [[body]]
+        kind = "static"
+        shape.box = [50, 1, 50]
+        position = [0, -1, 0]
+        [[body]]
+        name = "last"
+        shape.cone = [0.223, 0.428]
+        position = [1.654, 1.4, 2.733]
+        [[character]]
+        name = "walker"
+        position = [0, 1.5, 0]
+        walk = [1.339, 0, -1.937]
+        height = 0.6
+        [[joint]]
+        kind = "hinge"
+        a = "last"
+        b = "walker"
+        anchor = [0.026, 0.8, -0.105]
+        axis = [-0.925, -0.837, 0.937]
+        drive = { target = [0, 0, 0.383, 0.924] }
+        limits = [-0.3, 0.5]"#;
+    for ticks in (20..60).step_by(4) {
+        let [unbroken, loaded] = both_futures(SCENE, ticks, 2);
+        assert!(loaded.distance(unbroken) < 0.1, "after {ticks}: {loaded} and {unbroken}");
+    }
 }

@@ -105,6 +105,21 @@ fn a_later_version_may_add_remove_reorder_and_widen_columns() {
 }
 
 #[test]
+fn an_array_may_gain_elements_but_its_elements_may_not_change_length() {
+    table! { #[derive(Default)] struct First { path: [[f32; 2]; 2] } }
+    table! { #[derive(Default)] struct Longer { path: [[f32; 2]; 3] } }
+    table! { #[derive(Default)] struct Wider { path: [[f32; 3]; 2] } }
+    let mut world = world_with(Capacities::new().with_table::<First>(1), Settings::default());
+    world.tables.reserve::<First>(1).unwrap().create(First { path: [[1.0, 2.0], [3.0, 4.0]] }).unwrap();
+    let text = Dump::new(&world).with_table::<First>(NAME).unwrap().text();
+    let (mut world, stage) = open::<Longer>(&text);
+    stage.load_table(&mut world, NAME, Longer::default()).unwrap();
+    assert!(world.tables.view::<Longer>().unwrap().iter().map(|it| it.1.path).eq([[[1.0, 2.0], [3.0, 4.0], [0.0; 2]]]));
+    let (mut world, stage) = open::<Wider>(&text);
+    says(stage.load_table(&mut world, NAME, Wider::default()), "each element has 2 of `f32` in the file, and 3");
+}
+
+#[test]
 fn a_column_that_would_lose_its_values_is_refused_by_name_and_changes_nothing() {
     fn refuses<R: Row + Default>(name: &str, words: &str) {
         let (mut world, stage) = open::<R>(&save());
@@ -124,6 +139,8 @@ fn a_column_that_would_lose_its_values_is_refused_by_name_and_changes_nothing() 
         distance: i64 => "0.30000000000000004 does not fit",
         body: JointId => "the file's type is `body`, and the field's is `joint`",
         aim: f32 => "the file has 2 of `f32`, and the field takes 1",
+
+        r#type: f64 => "18446744073709551614 does not fit",
         purse: u32 => "the file's type is `bytes`",
     }
     refuses::<Drone>("robots", "save.toml: table `robots`: the file has none");

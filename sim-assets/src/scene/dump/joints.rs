@@ -49,7 +49,7 @@ impl Writer<'_> {
         keys.put("breaking_force", joint.breaking_force).put("breaking_torque", joint.breaking_torque);
         keys.unless("collide", joint.collide, false).put("position", carry.position);
         keys.put("twists_about", carry.twist_axis.map(|axis| TWIST_AXES[usize::from(axis)].0));
-        differing!(keys, carry, JointCarry::default(); slack, far_anchors);
+        differing!(keys, carry, JointCarry::default(); slack, far_anchors, strain);
         Ok(keys)
     }
 }

@@ -13,6 +13,7 @@ mod vehicles;
 
 use std::path::Path;
 
+use sim_core::memory::HeapRegion;
 use sim_core::physics::WaterDef;
 use sim_core::tables::Row;
 use sim_core::threads::with_default_float_mode;
@@ -28,6 +29,14 @@ use crate::files::{FileKind, Output};
 
 /// A dump replaces only a file that starts so.
 const SIGNATURE: &str = "# An Evenframe scene dump.";
+
+/// Any of a file's sections could be its last, so without this one that was cut off would load as a smaller world.
+const END_MARK: &str = "# The end of the dump.";
+
+/// Whether `text` starts as a dump and does not reach the end of one.
+pub(super) fn is_cut_off(text: &str) -> bool {
+    text.starts_with(SIGNATURE) && !text.lines().any(|line| line.trim() == END_MARK)
+}
 
 /// A world as a scene file that needs no other, for a save or a bug report. Later releases open it.
 ///
@@ -90,8 +99,23 @@ impl<'a> Dump<'a> {
 
     /// The whole file.
     pub fn text(&self) -> String {
-        let (labels, out) = (Labels::new(self.world, self.stage), format!("{SIGNATURE}\n"));
-        let mut writer = Writer { world: self.world, labels, out };
+        // A dump has no impacts, so what the last tick's are about to break is broken now, in a copy.
+        let Some(wreckage) = self.stage.and_then(|it| it.wreckage.as_ref()).filter(|it| it.is_breaking(self.world))
+        else {
+            return self.text_of(self.world);
+        };
+        let capacities = self.world.capacities();
+        let broken = HeapRegion::new(capacities).and_then(|mut region| {
+            let mut copy = self.world.grow(&mut region, capacities)?;
+            with_default_float_mode(|| wreckage.break_what_was_hit(&mut copy)).map(|()| self.text_of(&copy))
+        });
+        // With no room for the pieces, the next tick would not break them off either.
+        broken.unwrap_or_else(|_| self.text_of(self.world))
+    }
+
+    fn text_of(&self, world: &World<'_>) -> String {
+        let (labels, out) = (Labels::new(world, self.stage), format!("{SIGNATURE}\n"));
+        let mut writer = Writer { world, labels, out };
         let steps = [
             Writer::settings,
             Writer::stored_shapes,
@@ -107,7 +131,7 @@ impl<'a> Dump<'a> {
         written.expect("the world listed these handles itself");
         let kept = self.stage.filter(|_| self.tables.is_empty()).map(|stage| &stage.tables[..]);
         kept.unwrap_or(&self.tables).iter().for_each(|table| tables::write(table, &mut writer.out));
-        writer.out
+        format!("{}\n{END_MARK}\n", writer.out)
     }
 
     /// Writes it whole or not at all. It replaces only an empty file or another dump.

@@ -14,7 +14,7 @@ pub fn write(table: &SavedTable, out: &mut String) {
     keys.put("owners", Lines(table.owners.iter().map(owner).collect())).write_section("[[table]]", out);
     for column in table.columns.iter().filter(|it| !it.items.is_empty()) {
         let mut keys = Keys::default().with("name", &*column.name).with("type", column.of.name());
-        keys.unless("length", column.length as u32, 1);
+        keys.unless("length", column.length as u32, 1).unless("element_length", column.element_length as u32, 1);
         keys.put("values", Lines(column.items.chunks(column.length).map(|items| Cell(items, column.of)).collect()));
         keys.write_section("[[table.column]]", out);
     }

@@ -36,6 +36,8 @@ pub struct Column {
     pub of: Type,
     /// The items in each row.
     pub length: usize,
+    /// Those in each element, if it is an array.
+    pub element_length: usize,
     pub items: Vec<Item>,
 }
 
@@ -45,6 +47,8 @@ pub(super) struct Layout {
     of: Type,
     item_bytes: usize,
     is_signed: bool,
+    /// Of an array.
+    elements: Option<usize>,
 }
 
 impl Type {
@@ -73,7 +77,8 @@ impl Layout {
     /// An array's is that of its elements, however deep. Only its name tells what those are.
     pub fn of(field: &str) -> Self {
         let element = field.trim_start_matches('[').split(';').next().unwrap_or(field);
-        let layout = |of, item_bytes, is_signed| Self { of, item_bytes, is_signed };
+        let elements = field.strip_suffix(']').and_then(|it| it.rsplit(' ').next()?.parse().ok());
+        let layout = |of, item_bytes, is_signed| Self { of, item_bytes, is_signed, elements };
         macro_rules! numbers {
             ($($of:ident $bytes:literal $is_signed:literal: $($type:ty),*;)*) => {$(
                 if [$(type_name::<$type>()),*].contains(&element) {
@@ -108,8 +113,13 @@ impl Layout {
             name: name.trim_start_matches("r#").to_owned(),
             of: self.of,
             length: field_bytes / self.item_bytes,
+            element_length: self.element_length(field_bytes),
             items: Vec::new(),
         }
+    }
+
+    fn element_length(self, field_bytes: usize) -> usize {
+        self.elements.map_or(1, |count| field_bytes / self.item_bytes / count)
     }
 
     /// A handle that is stale becomes the default.
@@ -140,6 +150,14 @@ impl Layout {
         if found > length || self.of == Type::Bytes && found != length {
             return Err(format!("the file has {found} of `{}`, and the field takes {length}", self.of.name()));
         }
+        // Filling from the front would move items from one element to the next.
+        let (saved, here) = (column.element_length, self.element_length(field.len()));
+        if saved != here && found > if saved == 1 { here } else { saved } {
+            return Err(format!(
+                "each element has {saved} of `{}` in the file, and {here} in the field",
+                self.of.name()
+            ));
+        }
         let mut places = field.chunks_exact_mut(self.item_bytes).zip(&column.items[row * found..][..found]);
         places.try_for_each(|(bytes, &item)| self.put(bytes, item, handles))
     }
@@ -150,7 +168,13 @@ impl Layout {
                 bytes.copy_from_slice(bytemuck::bytes_of(&handles.get_raw(kind, old).unwrap_or_default()));
             }
             (_, Item::Handle(row)) => bytes.copy_from_slice(bytemuck::bytes_of(&row)),
-            (Type::F32 | Type::F64, Item::Integer(whole)) => self.put(bytes, Item::Float(whole as f64), handles)?,
+            (Type::F32 | Type::F64, Item::Integer(whole)) => {
+                let number = if self.of == Type::F32 { (whole as f32).into() } else { whole as f64 };
+                if number as i128 != whole {
+                    return Err(format!("{whole} does not fit the field"));
+                }
+                self.put(bytes, Item::Float(number), handles)?;
+            }
             (Type::F64, Item::Float(number)) => bytes.copy_from_slice(&number.to_ne_bytes()),
             (Type::F32, Item::Float(number)) if (number as f32).is_finite() == number.is_finite() => {
                 bytes.copy_from_slice(&(number as f32).to_ne_bytes());

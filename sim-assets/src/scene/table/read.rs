@@ -41,10 +41,11 @@ fn owner(value: Value<'_>) -> Result<[[u32; 2]; 2], Fault> {
 }
 
 fn column(whole: Value<'_>, rows: usize, others: &[Column]) -> Result<Column, Fault> {
-    let table = whole.table(&["name", "type", "length", "values"])?;
+    let table = whole.table(&["name", "type", "length", "element_length", "values"])?;
     let name = distinct_name(table, "column", others.iter().map(|it| &it.name))?;
     let of = table.require("type")?.choice(&Vec::from_iter(Type::all().map(|it| (it.name(), it))))?;
-    let length = table.get("length").map_or(Ok(1), |it| it.whole(u16::MAX.into()))? as usize;
+    let count = |key| table.get(key).map_or(Ok(1), |it| it.whole(u16::MAX.into())).map(|it| it as usize);
+    let (length, element_length) = (count("length")?, count("element_length")?);
     let (values, mut items) = (table.require("values")?, Vec::new());
     if values.list()?.len() != rows {
         return Err(values.fault(format!("`values` must have one for each of the table's {rows} `handles`")));
@@ -58,7 +59,7 @@ fn column(whole: Value<'_>, rows: usize, others: &[Column]) -> Result<Column, Fa
             return Err(cell.fault(format!("each of these `values` must be a list of {length}, as `length` says")));
         }
     }
-    Ok(Column { name, of, length, items })
+    Ok(Column { name, of, length, element_length, items })
 }
 
 fn item(value: Value<'_>, of: Type) -> Result<Item, Fault> {

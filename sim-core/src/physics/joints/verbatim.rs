@@ -26,6 +26,8 @@ pub struct JointCarry {
     pub slack: bool,
     /// In place of its frames' positions, where one of those is further off than a frame may be.
     pub far_anchors: Option<[Vec3; 2]>,
+    /// Its last force and torque, those that it has sustained, and its error. The solver's effort in the next tick follows from them.
+    pub strain: [f32; 5],
 }
 
 impl JointCarry {
@@ -34,6 +36,7 @@ impl JointCarry {
         check::range("a joint's position", self.position.unwrap_or(0.0), -HUGE, HUGE)?;
         check::index("axis", self.twist_axis.unwrap_or(0).into(), 3)?;
         self.far_anchors.iter().flatten().try_for_each(|&it| check::vector_within("an anchor", it, 1e8).map(drop))?;
+        self.strain.iter().try_for_each(|&it| check::range("a joint's strain", it, 0.0, HUGE * HUGE).map(drop))?;
         self.drive.iter().try_for_each(|drive| drive.validate(kind))
     }
 }
@@ -75,6 +78,13 @@ impl Joints<'_> {
                 drive,
                 slack,
                 far_anchors,
+                strain: [
+                    record.load[0],
+                    record.load[1],
+                    record.sustained_load[0],
+                    record.sustained_load[1],
+                    record.scaled_error,
+                ],
             },
         )
     }
@@ -89,6 +99,9 @@ impl Joints<'_> {
         }
         record.anchors = carry.far_anchors.unwrap_or(record.anchors);
         record.position = carry.position.unwrap_or(record.position);
+        let [force, torque, sustained_force, sustained_torque, error] = carry.strain;
+        (record.load, record.sustained_load, record.scaled_error) =
+            ([force, torque], [sustained_force, sustained_torque], error);
         if let Some(rows) = rows {
             let positions = record.measure(bodies, record.position);
             record.set_axes(rows, &definition.axes, positions);
