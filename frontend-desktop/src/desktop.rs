@@ -19,7 +19,10 @@ use crate::frame::{self, Links, Play};
 use crate::input::Inputs;
 use crate::input::gamepad::Gamepads;
 use crate::overlay::Meters;
-use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Report, Shell, dump, sound, warn};
+use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Reload, Report, Shell, Watcher, dump, sound, warn};
+
+/// A panic, an error or neither.
+type Played = std::thread::Result<Result<(), Error>>;
 
 /// Opens a window, makes a world with these capacities, has `load` fill it, and plays until the window is closed.
 ///
@@ -35,8 +38,8 @@ pub fn run<G: Game>(
     let capacities = assets.with_room_to_draw(capacities);
     let mut world = with_default_float_mode(|| OwnedWorld::new(&capacities, &options.settings))?;
     let mut game = with_default_float_mode(|| load(&mut world, &mut assets))?;
-    let report = desktop.play(&mut world, &assets, &mut game)?;
-    report.warn_of_drops(&capacities);
+    let report = desktop.play_and_reload(&mut world, &mut assets, &mut game)?;
+    report.warn_of_drops(world.capacities());
     Ok(report)
 }
 
@@ -68,7 +71,7 @@ impl Desktop {
         let quality = options.quality.unwrap_or(if is_slow { Quality::LOW } else { Quality::HIGH });
         let (size, scale) = display.size_and_scale();
         Ok(Self {
-            shell: Shell::new(quality, size, scale),
+            shell: Shell { winit_window: display.winit_window(), ..Shell::new(quality, size, scale) },
             renderer: Renderer::new(&gpu.device, &gpu.queue, display.format(), quality)?,
             inputs: Inputs::new(options.input_map.clone()),
             step: FixedStep::new(options.catch_up),
@@ -107,11 +110,53 @@ impl Desktop {
     ///
     /// The sound and gamepad threads have ended when it returns, so the region and the assets may then be dropped.
     pub fn play(&mut self, world: &mut World<'_>, assets: &Assets, game: &mut impl Game) -> Result<Report, Error> {
-        let (_signals, mut gamepads) = (DeferredSignals::new(), self.gamepads.take());
-        alloc_guard::overlook_growth(world);
-        let mut play = Play { world, assets, game, report: Report::default(), finished: None };
-        let played = catch_unwind(AssertUnwindSafe(|| self.play_with_threads(&mut play, gamepads.as_mut())));
+        let _signals = DeferredSignals::new();
+        let mut play = Play { world, assets, game, watcher: None, report: Report::default(), finished: None };
+        let played = self.play_and_catch(&mut play);
+        self.finish(play, played)
+    }
+
+    /// The same, but when the files that the assets [watch](Assets::watch) change, the game [reloads](Game::reload) and
+    /// plays on.
+    pub fn play_and_reload(
+        &mut self,
+        world: &mut OwnedWorld,
+        assets: &mut Assets,
+        game: &mut impl Game,
+    ) -> Result<Report, Error> {
+        let (_signals, mut report) = (DeferredSignals::new(), Report::default());
+        loop {
+            let mut play = Play { world, assets, game, watcher: assets.watcher.as_ref(), report, finished: None };
+            let played = self.play_and_catch(&mut play);
+            if !matches!(played, Ok(Ok(()))) || self.shell.is_stopping || self.shell.window.is_closed {
+                return self.finish(play, played);
+            }
+            let changed = &play.watcher.map(Watcher::take_changes).unwrap_or_default();
+            report = play.report;
+            if changed.is_empty() {
+                continue;
+            }
+            let reload = Reload { changed, world, assets, desktop: self };
+            let reloaded = catch_unwind(AssertUnwindSafe(|| {
+                _ = with_default_float_mode(|| game.reload(reload))
+                    .map_err(|it| warn(format_args!("not reloaded: {it}")));
+            }));
+            if reloaded.is_err() || self.shell.is_stopping {
+                let play = Play { world, assets, game, watcher: None, report, finished: None };
+                return self.finish(play, reloaded.map(Ok));
+            }
+        }
+    }
+
+    fn play_and_catch(&mut self, play: &mut Play<'_, '_>) -> Played {
+        let mut gamepads = self.gamepads.take();
+        alloc_guard::overlook_growth(play.world);
+        let played = catch_unwind(AssertUnwindSafe(|| self.play_with_threads(play, gamepads.as_mut())));
         self.gamepads = gamepads;
+        played
+    }
+
+    fn finish(&self, mut play: Play<'_, '_>, played: Played) -> Result<Report, Error> {
         play.finish(match played {
             Ok(Ok(())) if !self.shell.window.is_closed => Exit::Stopped,
             Ok(Ok(()) | Err(Error::Interrupted)) => Exit::Closed,
@@ -155,9 +200,14 @@ impl Desktop {
             let to_mixer = play.report.had_sound.then_some(to_mixer);
             self.frames(play, &mut Links { guard: guard.as_ref(), audit: Audit::start(), to_mixer, from_pads })
         })?;
-        play.report.allocations = guard.as_ref().map(Guard::allocations);
-        play.report.foreign =
-            std::array::from_fn(|at| guard.as_ref().map_or(0, |it| it.foreign_allocations(Library::ALL[at])));
+        if let Some(guard) = &guard {
+            *play.report.allocations.get_or_insert(0) += guard.allocations();
+            play.report
+                .foreign
+                .iter_mut()
+                .zip(Library::ALL)
+                .for_each(|(sum, it)| *sum += guard.foreign_allocations(*it));
+        }
         Ok(())
     }
 
@@ -169,6 +219,9 @@ impl Desktop {
             if DeferredSignals::is_pending() {
                 self.shell.window.is_closed = true;
                 return if self.display.is_window() { Ok(()) } else { Err(Error::Interrupted) };
+            }
+            if play.watcher.is_some_and(Watcher::has_changes) {
+                break;
             }
             with_default_float_mode(|| play.game.between_frames(play.world, &mut self.shell));
             self.dump_if_asked(play);
@@ -209,6 +262,7 @@ impl Desktop {
             self.inputs = Inputs::new(input_map);
             self.inputs.cursor = cursor;
         }
+        self.inputs.assign_pads(self.shell.pad_players, self.shell.is_focused());
         self.renderer.set_quality(self.shell.quality)?;
         if let Some(size) = self.display.prepare(&self.gpu, &self.shell)? {
             self.renderer.resize(size)?;

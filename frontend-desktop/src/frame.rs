@@ -8,17 +8,21 @@ use sim_core::memory::Producer;
 use sim_core::render::{Camera, Frame, RenderQueue};
 use sim_core::threads::with_default_float_mode;
 use sim_core::{Phase, World};
+use winit::event::WindowEvent;
+use winit::window::Window;
 
-use crate::display::Target;
-use crate::input::gamepad;
+use crate::display::{Listener, Target};
+use crate::input::gamepad::{self, Change};
 use crate::overlay::{self, Meters};
-use crate::{Assets, Desktop, Error, Exit, Game, Report, Shell, warn};
+use crate::{Assets, Desktop, Error, Exit, Game, Report, Shell, Watcher, warn};
 
 /// What one play is made of.
 pub struct Play<'a, 'r> {
     pub world: &'a mut World<'r>,
     pub assets: &'a Assets,
     pub game: &'a mut dyn Game,
+    /// Its changes interrupt the frames.
+    pub watcher: Option<&'a Watcher>,
     pub report: Report,
     /// What came of [`Game::finish`], once that has run.
     pub finished: Option<Result<(), Error>>,
@@ -28,6 +32,17 @@ impl Play<'_, '_> {
     /// Only the first call reaches the game.
     pub fn finish(&mut self, exit: Exit) -> &Result<(), Error> {
         self.finished.get_or_insert_with(|| self.game.finish(self.world, exit))
+    }
+}
+
+impl Listener for Play<'_, '_> {
+    fn window_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        self.finished.is_none() && self.game.window_event(window, event)
+    }
+
+    fn exiting(&mut self) {
+        // There may be no return from the event loop, to report a fault later.
+        _ = self.finish(Exit::Closed).as_ref().inspect_err(|fault| warn(fault));
     }
 }
 
@@ -55,7 +70,7 @@ impl Desktop {
         }
         self.meters.finished(Phase::Input, &links.audit);
 
-        (self.shell.input, self.shell.elapsed) = (self.inputs.for_frame(), elapsed);
+        (self.shell.inputs, self.shell.elapsed) = (self.inputs.for_frame(), elapsed);
         self.shell.presses = self.inputs.take_presses();
         let was_paused = self.shell.paused;
         play.game.frame(play.world, &mut self.shell)?;
@@ -99,14 +114,14 @@ impl Desktop {
     }
 
     fn read_devices(&mut self, play: &mut Play<'_, '_>, links: &mut Links<'_>) {
-        // There may be no return from the event loop, to report a fault later.
-        let on_exit = &mut || _ = play.finish(Exit::Closed).as_ref().inspect_err(|fault| warn(fault));
-        self.display.read_events(&mut self.shell, &mut self.inputs, links.guard, on_exit);
-        for (control, level) in std::iter::from_fn(|| links.from_pads.as_mut()?.pop()).take(gamepad::EVENTS) {
-            if self.shell.is_focused() {
-                self.inputs.set(control, level);
-            } else if control.is_stick() {
-                self.inputs.note(control, level);
+        self.shell.typing.begin_frame();
+        self.display.read_events(&mut self.shell, &mut self.inputs, links.guard, play);
+        for (pad, change) in std::iter::from_fn(|| links.from_pads.as_mut()?.pop()).take(gamepad::EVENTS) {
+            match change {
+                Change::Level(control, level) if self.shell.is_focused() => self.inputs.set_on(pad, control, level),
+                Change::Level(control, level) if control.is_stick() => self.inputs.note(pad, control, level),
+                Change::Level(..) => {}
+                Change::Connected(is_connected) => self.shell.connected_pads[pad] = is_connected,
             }
         }
     }
@@ -130,7 +145,7 @@ impl Desktop {
     fn tick(&mut self, play: &mut Play<'_, '_>, links: &Links<'_>) -> Result<(), Error> {
         let (meters, workers, before) = (&mut self.meters, &self.workers, play.world.ticks());
         let (Links { guard, audit, .. }, Report { dropped, grown, .. }) = (links, &mut play.report);
-        play.game.advance(play.world, &self.inputs.for_tick(), &mut |world| {
+        play.game.advance_players(play.world, &self.inputs.for_tick(), &mut |world| {
             let mut finished = |phase| meters.finished(phase, audit);
             finished(Phase::Rules);
             let report = match guard {

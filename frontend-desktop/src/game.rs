@@ -1,5 +1,6 @@
 //! What a game gives the shell, and what it may ask of it.
 
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use render_wgpu::Quality;
@@ -9,15 +10,17 @@ use sim_core::input::Input;
 use sim_core::render::RenderQueue;
 use sim_core::telemetry::FrameTimes;
 use sim_core::{Error, TickReport, World};
+use winit::event::WindowEvent;
+use winit::window::Window;
 
-use crate::InputMap;
-use crate::input::{Press, Presses};
+use crate::input::{Press, Presses, Typing};
+use crate::{InputMap, MOST_PADS, MOST_PLAYERS, Reload, Typed};
 
 /// Ticks a world on the shell's threads, with its phases timed and its drops counted.
 pub type Ticker<'a> = dyn FnMut(&mut World<'_>) -> TickReport + 'a;
 
-/// A game's rules and its look. Only [`between_frames`](Self::between_frames), [`dump`](Self::dump) and
-/// [`finish`](Self::finish) may allocate, and an error ends the play.
+/// A game's rules and its look. Only [`between_frames`](Self::between_frames), [`window_event`](Self::window_event),
+/// [`reload`](Self::reload), [`dump`](Self::dump) and [`finish`](Self::finish) may allocate, and an error ends the play.
 ///
 /// Keep all that the rules change in the world, so that a snapshot has it. `self` is for handles, meshes and what only
 /// the player sees, such as a menu or a free camera.
@@ -70,6 +73,16 @@ pub trait Game {
         self.tick(world, input).map(|()| _ = ticker(world))
     }
 
+    /// The same, with each [player's](Shell::pad_players) input. By default it [advances](Self::advance) with the first's.
+    fn advance_players(
+        &mut self,
+        world: &mut World<'_>,
+        inputs: &[Input; MOST_PLAYERS],
+        ticker: &mut Ticker<'_>,
+    ) -> Result<(), Error> {
+        self.advance(world, &inputs[0], ticker)
+    }
+
     /// Runs after each [advance](Self::advance), as to record the world or to check it against a replay. Pausing or
     /// stopping here calls off the rest of the frame's ticks.
     fn ticked(&mut self, world: &World<'_>, shell: &mut Shell) {
@@ -80,6 +93,23 @@ pub trait Game {
     /// music plays on. It delays the frame, so do work here only when the player has asked for it.
     fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
         _ = (world, shell);
+    }
+
+    /// Hears each of the window's events before the shell does, as an interface library needs. Return true to keep a
+    /// press, a turn of the wheel, the cursor's motion or text from the game; releases and all else still count.
+    ///
+    /// It runs inside winit, so it may allocate, and that is counted as winit's.
+    fn window_event(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        _ = (window, event);
+        false
+    }
+
+    /// Runs between two frames when [watched](crate::Assets::watch) files have changed, under [`run`](crate::run) or
+    /// [`play_and_reload`](crate::Desktop::play_and_reload). An error is only a warning, so do all that can fail before you
+    /// change anything: a bad file then leaves the old in place.
+    fn reload(&mut self, reload: Reload<'_>) -> Result<(), crate::Error> {
+        _ = reload;
+        Ok(())
     }
 
     /// What a [dump](Shell::dump) is to hold. Override it to add the game's tables, or a scene's names. It runs between frames, and
@@ -130,10 +160,21 @@ pub struct Shell {
     pub shows_colliders: bool,
     /// How far from the camera those colliders may be. The default is 60 m.
     pub outline_distance: f32,
+    /// Whether keys [type](Self::typed), through the system's input method, and press no actions.
+    pub accepts_text: bool,
+    /// The pixel at the foot of the text's caret. The input method puts its candidates beside it.
+    pub caret: Vec2,
+    /// The player whom each gamepad plays for. A pad takes the lowest free number as it is plugged in. The keyboard and
+    /// the mouse are player 0's, as all pads are by default, and a pad with no player below [`MOST_PLAYERS`] does nothing.
+    pub pad_players: [usize; MOST_PADS],
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     pub fault: Option<Fault>,
-    pub(crate) input: Input,
+    pub(crate) inputs: [Input; MOST_PLAYERS],
+    pub(crate) connected_pads: [bool; MOST_PADS],
+    pub(crate) typing: Typing,
+    /// A game's copy of the shell must not keep the window open.
+    pub(crate) winit_window: Weak<Window>,
     pub(crate) presses: Presses,
     pub(crate) new_input_map: Option<InputMap>,
     pub(crate) last_frame: Option<FrameTimes>,
@@ -179,9 +220,15 @@ impl Shell {
             shows_overlay: false,
             shows_colliders: false,
             outline_distance: 60.0,
+            accepts_text: false,
+            caret: Vec2::ZERO,
+            pad_players: [0; _],
             #[cfg(feature = "internals")]
             fault: None,
-            input: Input::default(),
+            inputs: Default::default(),
+            connected_pads: [false; _],
+            typing: Typing::NONE,
+            winit_window: Weak::new(),
             presses: [None; _],
             new_input_map: None,
             last_frame: None,
@@ -196,7 +243,32 @@ impl Shell {
 
     /// What the player did since the last frame. The ticks hear of the same events.
     pub fn input(&self) -> Input {
-        self.input
+        self.inputs[0]
+    }
+
+    /// The same for each [player](Self::pad_players).
+    pub fn inputs(&self) -> &[Input; MOST_PLAYERS] {
+        &self.inputs
+    }
+
+    /// The numbers of the gamepads that are plugged in.
+    pub fn pads(&self) -> impl Iterator<Item = usize> {
+        (0..MOST_PADS).filter(|&pad| self.connected_pads[pad])
+    }
+
+    /// What was typed since the last frame, in order, while it [accepts text](Self::accepts_text): up to 256 steps.
+    pub fn typed(&self) -> &[Typed] {
+        self.typing.typed()
+    }
+
+    /// What the input method is composing, to be shown at the caret, and the byte of it that its own caret is at.
+    pub fn preedit(&self) -> (&str, Option<usize>) {
+        (self.typing.preedit(), self.typing.preedit_caret)
+    }
+
+    /// winit's window, for an interface library. There is none when headless.
+    pub fn window(&self) -> Option<Arc<Window>> {
+        self.winit_window.upgrade()
     }
 
     /// What went down since the last frame, in order, whether it is bound or not. A menu needs this, to "press a key"

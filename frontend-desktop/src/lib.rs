@@ -21,10 +21,12 @@ mod game;
 mod input;
 mod options;
 mod overlay;
+mod reload;
 mod report;
 mod settings_file;
 mod signals;
 mod sound;
+mod watcher;
 
 pub use assets::Assets;
 pub use desktop::{Desktop, run};
@@ -33,12 +35,14 @@ pub use error::Error;
 #[doc(hidden)]
 pub use game::Fault;
 pub use game::{Exit, Game, Shell, Ticker};
-pub use input::{Action, Control, InputMap, Press};
+pub use input::{Action, Control, InputMap, MOST_PADS, MOST_PLAYERS, Press, Typed};
 pub use options::Options;
+pub use reload::Reload;
 pub use report::Report;
 pub use settings_file::SettingsFile;
 pub use signals::DeferredSignals;
-pub use {alloc_guard, render_wgpu, sim_assets, sim_core};
+pub use watcher::Watcher;
+pub use {alloc_guard, render_wgpu, sim_assets, sim_core, winit};
 
 fn warn(warning: impl std::fmt::Display) {
     say(format_args!("warning: {warning}"));

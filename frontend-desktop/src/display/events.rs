@@ -3,10 +3,10 @@
 use alloc_guard::Guard;
 use sim_core::glam::{Vec2, vec2};
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
-use winit::window::WindowId;
+use winit::window::{Window, WindowId};
 
 use crate::Shell;
 use crate::background::watch;
@@ -32,7 +32,17 @@ pub struct Events<'a> {
     pub inputs: &'a mut Inputs,
     pub remembered: &'a mut Remembered,
     pub guard: Option<&'a Guard>,
-    pub on_exit: &'a mut dyn FnMut(),
+    pub window: &'a Window,
+    pub listener: &'a mut dyn Listener,
+}
+
+/// The game, as the event loop reaches it.
+pub trait Listener {
+    /// Returns whether it has taken the event for itself.
+    fn window_event(&mut self, window: &Window, event: &WindowEvent) -> bool;
+
+    /// The system is about to end the program.
+    fn exiting(&mut self);
 }
 
 /// These run inside winit, so each claims its own allocations again.
@@ -41,7 +51,7 @@ impl ApplicationHandler for Events<'_> {
 
     /// On macOS, Cmd+Q, the Dock's Quit and logging out all come here, and the process ends as this returns.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        (self.on_exit)();
+        self.listener.exiting();
         #[cfg(feature = "internals")]
         if self.remembered.is_terminating {
             std::process::exit(0);
@@ -56,7 +66,8 @@ impl ApplicationHandler for Events<'_> {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        watch(self.guard, || self.handle(&event));
+        let is_taken = self.listener.window_event(self.window, &event);
+        watch(self.guard, || self.handle(&event, is_taken));
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -74,7 +85,7 @@ impl ApplicationHandler for Events<'_> {
 }
 
 impl Events<'_> {
-    fn handle(&mut self, event: &WindowEvent) {
+    fn handle(&mut self, event: &WindowEvent, is_taken: bool) {
         let window = &mut self.shell.window;
         match *event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => window.is_closed = true,
@@ -90,6 +101,12 @@ impl Events<'_> {
                 self.inputs.release_all();
             }
             WindowEvent::ModifiersChanged(modifiers) => self.remembered.modifiers = modifiers.state(),
+            // A release always counts, or what was pressed before the interface took over would stick.
+            WindowEvent::KeyboardInput { event: KeyEvent { state: ElementState::Pressed, .. }, .. }
+            | WindowEvent::MouseInput { state: ElementState::Pressed, .. }
+            | WindowEvent::MouseWheel { .. }
+                if is_taken => {}
+            WindowEvent::Ime(ref event) if self.shell.accepts_text && !is_taken => self.shell.typing.compose(event),
             // Keys that are down as the focus comes, such as those of Alt+Tab, were not pressed for the game.
             WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => self.key(event),
             WindowEvent::MouseInput { state, button, .. } => {
@@ -101,35 +118,39 @@ impl Events<'_> {
             WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
                 self.inputs.turn_wheel(pixels.y as f32 / NOTCH_PIXELS);
             }
-            WindowEvent::CursorMoved { position, .. } => self.cursor_moved(vec2(position.x as f32, position.y as f32)),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.cursor_moved(vec2(position.x as f32, position.y as f32), is_taken)
+            }
             WindowEvent::CursorLeft { .. } => window.cursor = None,
             _ => {}
         }
     }
 
     fn key(&mut self, event: &KeyEvent) {
-        let (PhysicalKey::Code(code), false) = (event.physical_key, event.repeat) else { return };
-        let (shell, modifiers) = (&mut *self.shell, self.remembered.modifiers);
-        let switch = match code {
-            _ if !event.state.is_pressed() => None,
-            KeyCode::F3 if modifiers.shift_key() => Some(&mut shell.shows_colliders),
-            KeyCode::F3 => Some(&mut shell.shows_overlay),
-            KeyCode::F11 if modifiers.shift_key() => return shell.dump(),
-            KeyCode::F11 => Some(&mut shell.full_screen),
-            KeyCode::Enter if modifiers.alt_key() => Some(&mut shell.full_screen),
+        let (shell, modifiers, is_pressed) = (&mut *self.shell, self.remembered.modifiers, event.state.is_pressed());
+        let code = if let PhysicalKey::Code(code) = event.physical_key { Some(code) } else { None };
+        let switch = match code.filter(|_| is_pressed) {
+            Some(KeyCode::F3) if modifiers.shift_key() => Some(&mut shell.shows_colliders),
+            Some(KeyCode::F3) => Some(&mut shell.shows_overlay),
+            Some(KeyCode::F11) if modifiers.shift_key() && !event.repeat => return shell.dump(),
+            Some(KeyCode::F11) => Some(&mut shell.full_screen),
+            Some(KeyCode::Enter) if modifiers.alt_key() => Some(&mut shell.full_screen),
             _ => None,
         };
-        match (switch, Control::of_key(code)) {
-            (Some(switch), _) => *switch = !*switch,
-            (None, Some(control)) => self.inputs.set(control, event.state.is_pressed().into()),
-            (None, None) => {}
+        if let Some(switch) = switch {
+            *switch ^= !event.repeat;
+        } else if is_pressed && shell.accepts_text {
+            shell.typing.press(event, modifiers);
+        } else if let Some(control) = code.and_then(Control::of_key).filter(|_| !event.repeat) {
+            self.inputs.set(control, is_pressed.into());
         }
     }
 
-    fn cursor_moved(&mut self, to: Vec2) {
+    fn cursor_moved(&mut self, to: Vec2, is_taken: bool) {
         let window = &mut self.shell.window;
         self.inputs.cursor = to;
-        if let Some(from) = window.cursor.replace(to).filter(|_| window.is_focused && !self.remembered.has_cursor) {
+        let is_motion = window.is_focused && !self.remembered.has_cursor && !is_taken;
+        if let Some(from) = window.cursor.replace(to).filter(|_| is_motion) {
             self.inputs.move_mouse((to - from) / window.scale);
         }
     }

@@ -6,12 +6,14 @@ mod window;
 #[cfg(target_os = "linux")]
 mod xlib;
 
+use std::sync::Weak;
 use std::time::Duration;
 
 use alloc_guard::{Guard, Library, foreign};
 use render_wgpu::{Gpu, Offscreen, wgpu};
 use sim_core::telemetry::Budget;
 
+pub use self::events::Listener;
 use self::window::Window;
 use crate::input::Inputs;
 use crate::{Error, Options, Shell};
@@ -39,6 +41,10 @@ impl Display {
 
     pub fn is_window(&self) -> bool {
         matches!(self, Self::Window(_))
+    }
+
+    pub fn winit_window(&self) -> Weak<winit::window::Window> {
+        if let Self::Window(window) = self { window.downgrade() } else { Weak::new() }
     }
 
     pub fn format(&self) -> wgpu::TextureFormat {
@@ -82,16 +88,15 @@ impl Display {
         target
     }
 
-    /// `on_exit` is called if the system is about to end the program.
     pub fn read_events(
         &mut self,
         shell: &mut Shell,
         inputs: &mut Inputs,
         guard: Option<&Guard>,
-        on_exit: &mut dyn FnMut(),
+        listener: &mut dyn Listener,
     ) {
         if let Self::Window(window) = self {
-            window.read_events(shell, inputs, guard, on_exit);
+            window.read_events(shell, inputs, guard, listener);
         }
     }
 

@@ -1,19 +1,20 @@
 //! The window itself: opening it, and doing what the shell asks of it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use alloc_guard::{Guard, Library, foreign};
 use render_wgpu::Gpu;
+use sim_core::glam::Vec2;
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
-use winit::event::WindowEvent;
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
+use winit::event::{Ime, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, WindowAttributes, WindowId};
 
-use super::events::{Events, Remembered};
+use super::events::{Events, Listener, Remembered};
 use super::surface::Surface;
 use crate::input::Inputs;
 use crate::{Error, Options, Shell};
@@ -27,6 +28,8 @@ pub struct Window {
     event_loop: EventLoop<()>,
     pub remembered: Remembered,
     is_full_screen: bool,
+    /// As the input method was last told, while that is on.
+    caret: Option<Vec2>,
 }
 
 impl Window {
@@ -53,7 +56,11 @@ impl Window {
         let (surface, gpu) = Surface::open(&window, options.vsync)?;
         let has_echoes = window.window_handle().is_ok_and(|it| matches!(it.as_raw(), RawWindowHandle::Xlib(_)));
         let remembered = Remembered { has_echoes, ..Remembered::default() };
-        Ok((Self { surface, window, event_loop, remembered, is_full_screen: false }, gpu))
+        Ok((Self { surface, window, event_loop, remembered, is_full_screen: false, caret: None }, gpu))
+    }
+
+    pub fn downgrade(&self) -> Weak<winit::window::Window> {
+        Arc::downgrade(&self.window)
     }
 
     pub fn size_and_scale(&self) -> ([u32; 2], f32) {
@@ -78,7 +85,19 @@ impl Window {
                 modes.into_iter().any(|mode| self.window.set_cursor_grab(mode).is_ok()) && captures;
             self.window.set_cursor_visible(!self.remembered.has_cursor);
         }
+        self.place_input_method(shell.accepts_text.then_some(shell.caret));
         shell.is_visible().then(|| self.surface.mend(gpu, &self.window, shell.size())).transpose()
+    }
+
+    /// Only changes are passed on, so an interface library may work the input method itself.
+    fn place_input_method(&mut self, caret: Option<Vec2>) {
+        let before = std::mem::replace(&mut self.caret, caret);
+        if before.is_some() != caret.is_some() {
+            self.window.set_ime_allowed(caret.is_some());
+        }
+        if let Some(caret) = caret.filter(|_| caret != before) {
+            self.window.set_ime_cursor_area(PhysicalPosition::new(caret.x, caret.y), PhysicalSize::new(1, 1));
+        }
     }
 
     pub fn read_events(
@@ -86,10 +105,14 @@ impl Window {
         shell: &mut Shell,
         inputs: &mut Inputs,
         guard: Option<&Guard>,
-        on_exit: &mut dyn FnMut(),
+        listener: &mut dyn Listener,
     ) {
         let size = shell.size();
-        let mut events = Events { shell, inputs, remembered: &mut self.remembered, guard, on_exit };
+        if !shell.accepts_text {
+            shell.typing.compose(&Ime::Disabled);
+        }
+        let mut events =
+            Events { shell, inputs, remembered: &mut self.remembered, guard, window: &self.window, listener };
         let status = foreign(Library::Winit, || self.event_loop.pump_app_events(Some(Duration::ZERO), &mut events));
         shell.window.is_closed |= matches!(status, PumpStatus::Exit(_));
         #[cfg(target_os = "linux")]

@@ -46,6 +46,7 @@ controls! {
     others:
     "MouseLeft" MOUSE_LEFT "MouseRight" MOUSE_RIGHT "MouseMiddle" MOUSE_MIDDLE
     "MouseBack" MOUSE_BACK "MouseForward" MOUSE_FORWARD "MouseX" MOUSE_X "MouseY" MOUSE_Y "Wheel" WHEEL
+    "WheelUp" WHEEL_UP "WheelDown" WHEEL_DOWN
     "PadSouth" PAD_SOUTH "PadEast" PAD_EAST "PadWest" PAD_WEST "PadNorth" PAD_NORTH
     "PadLeft" PAD_LEFT "PadRight" PAD_RIGHT "PadUp" PAD_UP "PadDown" PAD_DOWN
     "PadSelect" PAD_SELECT "PadStart" PAD_START
@@ -90,7 +91,7 @@ impl Control {
         self.0 >= Self::PAD_SOUTH.0
     }
 
-    /// Whether it is a key, a button or a trigger, and not a stick, the wheel or the mouse's motion.
+    /// Whether it is a key, a button, a trigger or a notch of the wheel, and not a stick or the wheel's or the mouse's motion.
     pub fn is_button(self) -> bool {
         !self.is_stick() && ![Self::MOUSE_X, Self::MOUSE_Y, Self::WHEEL].contains(&self)
     }

@@ -8,7 +8,7 @@ use super::Control;
 /// A frame forgets any more than this.
 pub const MOST_PRESSES: usize = 64;
 
-/// A key or a button that went down, or a stick or the wheel that pressed one of the game's buttons.
+/// A key or a button that went down, a notch of the wheel, or a stick or the wheel that pressed one of the game's buttons.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Press {
@@ -16,6 +16,10 @@ pub struct Press {
     pub control: Control,
     /// The pixel that the cursor was last on.
     pub cursor: Vec2,
+    /// The number of its gamepad, if it is on one.
+    pub pad: Option<usize>,
+    /// [Whose](crate::Shell::pad_players) it is.
+    pub player: usize,
     pub(super) buttons: Input,
 }
 

@@ -3,29 +3,43 @@
 use std::time::Duration;
 
 use alloc_guard::{Library, foreign};
-use gilrs::{Axis, Button, EventType, Gilrs, GilrsBuilder};
+use gilrs::{Axis, Button, EventType, GamepadId, Gilrs, GilrsBuilder};
 
-use super::{Control, Unplugged};
+use super::{Change, Control, MOST_PADS};
 
 const WAIT: Duration = Duration::from_millis(20);
 
-pub struct Pads(Gilrs);
+pub struct Pads {
+    gilrs: Gilrs,
+    /// By number.
+    ids: [Option<GamepadId>; MOST_PADS],
+}
 
 impl Pads {
     pub fn open() -> Result<Self, String> {
-        GilrsBuilder::new().with_force_feedback(false).build().map(Self).map_err(|cause| cause.to_string())
+        let gilrs = GilrsBuilder::new().with_force_feedback(false).build().map_err(|cause| cause.to_string())?;
+        Ok(Self { gilrs, ids: [None; _] })
     }
 
     /// Waits a little for an event, and reports it.
-    pub(super) fn wait(&mut self, report: &mut dyn FnMut(Control, f32)) -> Unplugged {
-        let change = match foreign(Library::Gilrs, || self.0.next_event_blocking(Some(WAIT))).map(|it| it.event) {
-            Some(EventType::ButtonChanged(which, level, _)) => button(which).zip(Some(level)),
-            Some(EventType::AxisChanged(which, level, _)) => axis(which).zip(Some(level)),
-            Some(EventType::Disconnected) => return Unplugged(true),
+    pub(super) fn wait(&mut self, report: &mut dyn FnMut(usize, Change)) {
+        let event = foreign(Library::Gilrs, || self.gilrs.next_event_blocking(Some(WAIT)));
+        // Those that were there from the start may have no event.
+        for (id, _) in self.gilrs.gamepads() {
+            if let Some(free) = self.ids.iter().position(Option::is_none).filter(|_| !self.ids.contains(&Some(id))) {
+                self.ids[free] = Some(id);
+                report(free, Change::Connected(true));
+            }
+        }
+        let Some(event) = event else { return };
+        let Some(number) = self.ids.iter().position(|&id| id == Some(event.id)) else { return };
+        let change = match event.event {
+            EventType::ButtonChanged(which, level, _) => button(which).map(|it| Change::Level(it, level)),
+            EventType::AxisChanged(which, level, _) => axis(which).map(|it| Change::Level(it, level)),
+            EventType::Disconnected => self.ids[number].take().map(|_| Change::Connected(false)),
             _ => None,
         };
-        change.into_iter().for_each(|(control, level)| report(control, level));
-        Unplugged(false)
+        change.into_iter().for_each(|change| report(number, change));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Gamepads, read on a thread of their own so that plugging one in never stalls a frame. All act as one.
+//! Gamepads, read on a thread of their own so that plugging one in never stalls a frame.
 
 #[cfg(target_os = "linux")]
 mod layout;
@@ -10,27 +10,33 @@ use std::thread::Scope;
 
 use sim_core::memory::{Consumer, SpscRing};
 
-use super::Control;
+use super::{Control, MOST_PADS};
 use crate::background::Background;
 use crate::warn;
 
 pub const EVENTS: usize = 256;
-/// Of a control, and its new level.
-pub type Receiver<'a> = Consumer<'a, (Control, f32), EVENTS>;
+/// Of a pad's number, and its change.
+pub type Receiver<'a> = Consumer<'a, (usize, Change), EVENTS>;
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    Level(Control, f32),
+    Connected(bool),
+}
 
 /// They stay open from one play to the next. So what is held stays held and is not pressed again, and gilrs, whose
 /// thread on macOS never ends, is started once.
 pub struct Gamepads {
     pads: system::Pads,
-    ring: SpscRing<(Control, f32), EVENTS>,
-    /// While the ring is full only each control's latest level waits, so none can stick.
-    unsent: [Option<f32>; Control::COUNT],
+    ring: SpscRing<(usize, Change), EVENTS>,
+    /// While the ring is full only the latest change of each control, and of each plug, waits, so none can stick.
+    unsent: [[Option<Change>; Control::COUNT + 1]; MOST_PADS],
 }
 
 impl Gamepads {
     pub fn open() -> Option<Self> {
         let pads = system::Pads::open().inspect_err(complain).ok()?;
-        Some(Self { pads, ring: SpscRing::new(), unsent: [None; _] })
+        Some(Self { pads, ring: SpscRing::new(), unsent: [[None; _]; _] })
     }
 
     /// Reads them until the play ends.
@@ -41,14 +47,20 @@ impl Gamepads {
     ) -> Receiver<'scope> {
         let (pads, unsent, (mut ring, receiver)) = (&mut self.pads, &mut self.unsent, self.ring.split());
         let turn = move || {
-            let mut send = |control: Control, level: Option<f32>| {
-                let waiting = &mut unsent[control.index()];
-                *waiting = level.or(*waiting).filter(|&level| ring.push((control, level)).is_err());
-            };
-            Control::all().for_each(|control| send(control, None));
-            if pads.wait(&mut |control, level| send(control, Some(level))) == Unplugged(true) {
-                Control::all().filter(|control| control.is_on_pad()).for_each(|control| send(control, Some(0.0)));
+            let mut is_refused = |pad, change| ring.push((pad, change)).is_err();
+            for (pad, changes) in unsent.iter_mut().enumerate() {
+                changes.iter_mut().for_each(|waiting| *waiting = waiting.filter(|&it| is_refused(pad, it)));
             }
+            let mut send = |pad: usize, change| {
+                let place = if let Change::Level(control, _) = change { control.index() } else { Control::COUNT };
+                unsent[pad][place] = is_refused(pad, change).then_some(change);
+            };
+            pads.wait(&mut |pad, change| {
+                if matches!(change, Change::Connected(false)) {
+                    Control::all().filter(|it| it.is_on_pad()).for_each(|it| send(pad, Change::Level(it, 0.0)));
+                }
+                send(pad, change);
+            });
         };
         _ = background.start(scope, "evenframe-gamepads", || Ok(turn)).inspect_err(complain);
         receiver
@@ -58,7 +70,3 @@ impl Gamepads {
 fn complain(cause: &String) {
     warn(format_args!("no gamepads: {cause}"));
 }
-
-/// Whether a pad has gone, with whatever was held on it.
-#[derive(PartialEq)]
-struct Unplugged(bool);
