@@ -15,6 +15,18 @@ pub(super) struct Fault {
     pub cause: String,
 }
 
+impl Fault {
+    /// Adds the comment that follows the string at fault. Beside a missing file, it may say where to get that.
+    pub fn with_comment(mut self, text: &str) -> Self {
+        let mut line = text.get(self.offset..).and_then(|it| it.lines().next()).unwrap_or_default().chars();
+        let after = line.next().and_then(|quote| line.as_str().split_once(quote));
+        if let Some(comment) = after.and_then(|it| it.1.trim_start().strip_prefix('#')) {
+            self.cause = format!("{}; {}", self.cause, comment.trim());
+        }
+        self
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
     /// The nearest key, for messages.
