@@ -14,7 +14,7 @@ use sim_core::{Capacities, OwnedWorld, World};
 
 use crate::background::{Background, watch};
 use crate::clock::FixedStep;
-use crate::display::Display;
+use crate::display::{Display, Progress};
 use crate::frame::{self, Links, Play};
 use crate::input::Inputs;
 use crate::input::gamepad::Gamepads;
@@ -61,18 +61,22 @@ pub struct Desktop {
     limits: DrawLimits,
     font: FontAtlas,
     dump_folder: PathBuf,
+    has_played: bool,
 }
 
 impl Desktop {
     /// Opens the window and the GPU, and builds every pipeline. A process can open one window, from its main thread.
     pub fn open(options: &Options) -> Result<Self, Error> {
-        let (display, gpu) = Display::open(options)?;
+        let (mut display, gpu) = Display::open(options)?;
         let is_slow = gpu.is_software() && !options.headless;
         let quality = options.quality.unwrap_or(if is_slow { Quality::LOW } else { Quality::HIGH });
-        let (size, scale) = display.size_and_scale();
+        let ((size, scale), format) = (display.size_and_scale(), display.format());
+        let build = || Renderer::new(&gpu.device, &gpu.queue, format, quality);
+        let renderer = display.load(&gpu, &Progress::new(Progress::OPENED), true, build)??;
         Ok(Self {
             shell: Shell { winit_window: display.winit_window(), ..Shell::new(quality, size, scale) },
-            renderer: Renderer::new(&gpu.device, &gpu.queue, display.format(), quality)?,
+            renderer,
+            has_played: false,
             inputs: Inputs::new(options.input_map.clone()),
             step: FixedStep::new(options.catch_up),
             workers: WorkerThreads::new(options.threads)
@@ -91,6 +95,13 @@ impl Desktop {
     /// New assets, with only the font in them.
     pub fn assets(&self) -> Result<Assets, Error> {
         Assets::new(&self.gpu, &self.font, self.limits)
+    }
+
+    /// Does slow work, such as filling [assets](Self::assets), on another thread, while the window shows a bar of its
+    /// progress. What the player does meanwhile reaches the next frame. Headless, it just does the work.
+    pub fn load<T: Send>(&mut self, work: impl FnOnce(&Progress) -> T + Send) -> Result<T, Error> {
+        let progress = &Progress::new(if self.has_played { 0.0 } else { Progress::READY });
+        self.display.load(&self.gpu, progress, !self.has_played, || with_default_float_mode(|| work(progress)))
     }
 
     /// What it draws on.
@@ -150,6 +161,7 @@ impl Desktop {
 
     fn play_and_catch(&mut self, play: &mut Play<'_, '_>) -> Played {
         let mut gamepads = self.gamepads.take();
+        self.has_played = true;
         alloc_guard::overlook_growth(play.world);
         let played = catch_unwind(AssertUnwindSafe(|| self.play_with_threads(play, gamepads.as_mut())));
         self.gamepads = gamepads;

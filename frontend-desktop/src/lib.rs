@@ -30,6 +30,7 @@ mod watcher;
 
 pub use assets::Assets;
 pub use desktop::{Desktop, run};
+pub use display::Progress;
 pub use error::Error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]

@@ -66,8 +66,7 @@ impl ApplicationHandler for Events<'_> {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let is_taken = self.listener.window_event(self.window, &event);
-        watch(self.guard, || self.handle(&event, is_taken));
+        self.deliver(&event);
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -85,6 +84,11 @@ impl ApplicationHandler for Events<'_> {
 }
 
 impl Events<'_> {
+    pub fn deliver(&mut self, event: &WindowEvent) {
+        let is_taken = self.listener.window_event(self.window, event);
+        watch(self.guard, || self.handle(event, is_taken));
+    }
+
     fn handle(&mut self, event: &WindowEvent, is_taken: bool) {
         let window = &mut self.shell.window;
         match *event {

@@ -1,12 +1,16 @@
 //! Where frames go: a window, or a texture.
 
 mod events;
+mod loading;
 mod surface;
 mod window;
 #[cfg(target_os = "linux")]
 mod xlib;
 
+use std::panic::resume_unwind;
 use std::sync::Weak;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::thread::Builder;
 use std::time::Duration;
 
 use alloc_guard::{Guard, Library, foreign};
@@ -14,9 +18,16 @@ use render_wgpu::{Gpu, Offscreen, wgpu};
 use sim_core::telemetry::Budget;
 
 pub use self::events::Listener;
+pub use self::loading::Progress;
 use self::window::Window;
 use crate::input::Inputs;
 use crate::{Error, Options, Shell};
+
+/// Loading that is quicker than this leaves the last frame in the window.
+const BAR_DELAY: Duration = Duration::from_millis(300);
+const BAR_INTERVAL: Duration = Duration::from_millis(50);
+/// As much as a main thread has.
+const LOADING_STACK_BYTES: usize = 8 << 20;
 
 pub enum Display {
     Window(Box<Window>),
@@ -74,6 +85,32 @@ impl Display {
             Self::Window(window) => window.prepare(gpu, shell),
             Self::Headless(offscreen) => Ok(Some(size_of(offscreen.view()))),
         }
+    }
+
+    /// Does `work` on a thread of its own while a window shows its progress. `is_blank` if no frame has been drawn yet.
+    pub fn load<T: Send>(
+        &mut self,
+        gpu: &Gpu,
+        progress: &Progress,
+        is_blank: bool,
+        work: impl FnOnce() -> T + Send,
+    ) -> Result<T, Error> {
+        let Self::Window(window) = self else { return Ok(work()) };
+        std::thread::scope(|scope| {
+            let (working, ended) = channel::<()>();
+            let work = move || {
+                let _working = working;
+                work()
+            };
+            let thread = Builder::new().name("evenframe-loading".to_owned()).stack_size(LOADING_STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, work).map_err(|cause| format!("cannot start to load: {cause}"))?;
+            let mut wait = if is_blank { Duration::ZERO } else { BAR_DELAY };
+            while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                window.show_progress(gpu, progress)?;
+                wait = BAR_INTERVAL;
+            }
+            Ok(thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })
     }
 
     /// Waits for the display. If there is nothing to draw to, it waits for up to `idle` instead.

@@ -15,6 +15,7 @@ use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, WindowAttributes, WindowId};
 
 use super::events::{Events, Listener, Remembered};
+use super::loading::{Progress, ProgressBar};
 use super::surface::Surface;
 use crate::input::Inputs;
 use crate::{Error, Options, Shell};
@@ -24,9 +25,11 @@ const MOST_SIDE: u32 = 16_384;
 /// Its parts are dropped in this order.
 pub struct Window {
     pub surface: Surface,
+    bar: ProgressBar,
     window: Arc<winit::window::Window>,
     event_loop: EventLoop<()>,
     pub remembered: Remembered,
+    postponed: Postponed,
     is_full_screen: bool,
     /// As the input method was last told, while that is on.
     caret: Option<Vec2>,
@@ -56,7 +59,8 @@ impl Window {
         let (surface, gpu) = Surface::open(&window, options.vsync)?;
         let has_echoes = window.window_handle().is_ok_and(|it| matches!(it.as_raw(), RawWindowHandle::Xlib(_)));
         let remembered = Remembered { has_echoes, ..Remembered::default() };
-        Ok((Self { surface, window, event_loop, remembered, is_full_screen: false, caret: None }, gpu))
+        let (bar, postponed) = (ProgressBar::new(&gpu, surface.format()), Postponed::default());
+        Ok((Self { surface, bar, window, event_loop, remembered, postponed, is_full_screen: false, caret: None }, gpu))
     }
 
     pub fn downgrade(&self) -> Weak<winit::window::Window> {
@@ -89,6 +93,28 @@ impl Window {
         shell.is_visible().then(|| self.surface.mend(gpu, &self.window, shell.size())).transpose()
     }
 
+    /// Keeps the window alive and drawn, outside any frame.
+    pub fn show_progress(&mut self, gpu: &Gpu, progress: &Progress) -> Result<(), Error> {
+        let status = self.event_loop.pump_app_events(Some(Duration::ZERO), &mut self.postponed);
+        self.postponed.is_closed |= matches!(status, PumpStatus::Exit(_));
+        #[cfg(target_os = "linux")]
+        if super::xlib::is_disconnected() {
+            return Ok(());
+        }
+        if self.postponed.is_closed {
+            return Ok(());
+        }
+        let size: [u32; 2] = self.window.inner_size().into();
+        if !size.contains(&0) {
+            self.surface.mend(gpu, &self.window, size)?;
+            if let Some(target) = self.surface.acquire() {
+                self.bar.draw(gpu, target.view(), progress);
+                target.present(gpu)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Only changes are passed on, so an interface library may work the input method itself.
     fn place_input_method(&mut self, caret: Option<Vec2>) {
         let before = std::mem::replace(&mut self.caret, caret);
@@ -113,8 +139,11 @@ impl Window {
         }
         let mut events =
             Events { shell, inputs, remembered: &mut self.remembered, guard, window: &self.window, listener };
-        let status = foreign(Library::Winit, || self.event_loop.pump_app_events(Some(Duration::ZERO), &mut events));
-        shell.window.is_closed |= matches!(status, PumpStatus::Exit(_));
+        let status = foreign(Library::Winit, || {
+            self.postponed.events.drain(..).for_each(|event| events.deliver(&event));
+            self.event_loop.pump_app_events(Some(Duration::ZERO), &mut events)
+        });
+        shell.window.is_closed |= self.postponed.is_closed || matches!(status, PumpStatus::Exit(_));
         #[cfg(target_os = "linux")]
         if super::xlib::is_disconnected() {
             shell.window.is_closed = true;
@@ -144,6 +173,22 @@ impl ApplicationHandler for Opening {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
+}
+
+/// What happens during loading, for the next frame to hear of.
+#[derive(Default)]
+struct Postponed {
+    events: Vec<WindowEvent>,
+    is_closed: bool,
+}
+
+impl ApplicationHandler for Postponed {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.is_closed |= matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed);
+        self.events.push(event);
+    }
 }
 
 /// Without the place in winit's source that its messages start with.
