@@ -1,17 +1,17 @@
-//! A platform game on a Tiled map: take every coin, and reach the flag.
+//! A platform game on a Tiled map: take every coin, and reach the flag. Saving the map starts it again.
 
 mod look;
 mod rules;
 mod sounds;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use frontend_desktop::{Action, Error, Game, InputMap, Options, Shell};
-use sim_assets::Map;
-use sim_core::World;
+use frontend_desktop::{Action, Assets, Desktop, Error, Game, InputMap, Options, Reload, Shell};
+use sim_assets::{Asset, Map};
 use sim_core::input::{Button, Input};
 use sim_core::render::RenderQueue;
+use sim_core::{OwnedWorld, Settings, World};
 
 use self::look::Look;
 use self::rules::{JUMP, RESTART, RUN, Rules};
@@ -33,8 +33,23 @@ struct Arguments {
 }
 
 struct Tiles {
+    path: PathBuf,
     rules: Rules,
     look: Look,
+}
+
+impl Tiles {
+    fn load(path: &Path, map: Map, desktop: &Desktop) -> Result<(Self, OwnedWorld, Assets), Error> {
+        let mut assets = desktop.assets()?;
+        let mut world = OwnedWorld::new(&assets.with_room_to_draw(Rules::capacities(&map)), &Settings::default())?;
+        sounds::add_all(&mut assets)?;
+        let in_map = |cause: Error| sim_assets::Error::new(path, cause);
+        let rules = Rules::start(&mut world, &map).map_err(in_map)?;
+        let look = Look::new(&map, &mut assets).map_err(in_map)?;
+        // With its tilesets and their images.
+        assets.watch(Asset::Map(map).files().chain([path]))?;
+        Ok((Self { path: path.to_owned(), rules, look }, world, assets))
+    }
 }
 
 impl Game for Tiles {
@@ -52,6 +67,11 @@ impl Game for Tiles {
 
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), sim_core::Error> {
         self.look.draw(&self.rules, world, queue)
+    }
+
+    fn reload(&mut self, reload: Reload<'_>) -> Result<(), Error> {
+        (*self, *reload.world, *reload.assets) = Self::load(&self.path, Map::load(&self.path)?, reload.desktop)?;
+        Ok(())
     }
 }
 
@@ -71,10 +91,8 @@ fn main() -> Result<(), Error> {
         None => {}
     }
     let options = Options::new("Tiles").with_size([960, 540]).with_input_map(controls);
-    frontend_desktop::run(&options, Rules::capacities(&map), |world, assets| {
-        sounds::add_all(assets)?;
-        let in_map = |cause: Error| sim_assets::Error::new(&path, cause);
-        Ok(Tiles { rules: Rules::start(world, &map).map_err(in_map)?, look: Look::new(&map, assets).map_err(in_map)? })
-    })?;
+    let mut desktop = Desktop::open(&options)?;
+    let (mut game, mut world, mut assets) = Tiles::load(&path, map, &desktop)?;
+    desktop.play_and_reload(&mut world, &mut assets, &mut game)?.warn_of_drops(world.capacities());
     Ok(())
 }

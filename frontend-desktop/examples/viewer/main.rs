@@ -81,6 +81,15 @@ enum File {
     Script(Box<Script>),
 }
 
+impl File {
+    fn sources(&self) -> Vec<&Path> {
+        match self {
+            Self::Asset(asset) => asset.files().collect(),
+            Self::Script(script) => script.scene.files().collect(),
+        }
+    }
+}
+
 type Loaded = (OwnedWorld, Box<dyn Subject>);
 
 fn main() -> ExitCode {
@@ -97,11 +106,7 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
         None => (built_in(exhibit.unwrap_or(0))?, "Evenframe gallery".into()),
     };
     let is_still = arguments.screenshot.is_some();
-    let sources = match &file {
-        File::Asset(asset) => Vec::from_iter(asset.files()),
-        File::Script(script) => Vec::from_iter(script.scene.files()),
-    };
-    files::check_outputs(&[(arguments.screenshot.as_deref(), FileKind::PNG)], sources)?;
+    files::check_outputs(&[(arguments.screenshot.as_deref(), FileKind::PNG)], file.sources())?;
     let is_script = matches!(file, File::Script(_));
     if !is_script && !arguments.ticks.is_sorted() {
         return Err("only a scene or a replay can go back to an earlier tick".to_owned().into());
@@ -129,11 +134,8 @@ fn visit(
     ticks: &[u64],
     arguments: &Arguments,
 ) -> Result<Option<usize>, Error> {
-    let (mut assets, is_still) = (desktop.assets()?, arguments.screenshot.is_some());
-    let (mut world, mut subject) = load(file, &mut assets, arguments)?;
-
-    let mut all = Report::default();
-    subject.prepare(&mut world, &mut assets)?;
+    let ((mut world, mut subject), mut assets) = open(desktop, file, arguments)?;
+    let (mut all, is_still) = (Report::default(), arguments.screenshot.is_some());
     for &goal in ticks {
         let goal = goal.min(subject.last_tick().unwrap_or(u64::MAX));
         while world.ticks() != goal {
@@ -153,11 +155,13 @@ fn visit(
     let orbit = Orbit::new(bounds, arguments.orbit.unwrap_or(angles), arguments.exposure);
     let mut viewer = Viewer::new(subject, &world, orbit, (!is_still).then(|| assets.typeface.clone()));
     viewer.menu = exhibit.map(Menu::new);
+    let reopen = arguments.file.as_deref().map(|path| move |desktop: &Desktop| open(desktop, read(path)?, arguments));
+    viewer.reopen = reopen.as_ref().map(|it| it as _);
     if let Some(path) = &arguments.screenshot {
         desktop.screenshot(&mut world, &assets, &viewer)?.save(path)?;
     }
     while !is_still && !all.is_closed && !viewer.has_quit && viewer.chosen().is_none() {
-        let report = desktop.play(&mut world, &assets, &mut viewer)?;
+        let report = desktop.play_and_reload(&mut world, &mut assets, &mut viewer)?;
         (all.is_closed, all.dropped_draws) = (report.is_closed, all.dropped_draws + report.dropped_draws);
         all.dropped += report.dropped;
         all.grown += report.grown;
@@ -187,6 +191,17 @@ fn read(path: &Path) -> Result<File, Error> {
     let asset = Asset::load(path)?;
     asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
     Ok(File::Asset(asset))
+}
+
+/// In assets of its own, which watch its files.
+fn open(desktop: &Desktop, file: File, arguments: &Arguments) -> Result<(Loaded, Assets), Error> {
+    let mut assets = desktop.assets()?;
+    if let (Some(path), None) = (&arguments.file, &arguments.screenshot) {
+        assets.watch(file.sources().into_iter().chain([path.as_path()]))?;
+    }
+    let (mut world, mut subject) = load(file, &mut assets, arguments)?;
+    subject.prepare(&mut world, &mut assets)?;
+    Ok(((world, subject), assets))
 }
 
 fn load(file: File, assets: &mut Assets, arguments: &Arguments) -> Result<Loaded, Error> {

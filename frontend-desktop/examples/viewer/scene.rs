@@ -13,7 +13,7 @@ use sim_core::glam::{DVec3, Quat, Vec3};
 use sim_core::memory::HeapRegion;
 use sim_core::particles::Pool;
 use sim_core::physics::{BodyId, BodyKind, Shape};
-use sim_core::render::{Drawable, Environment, MaterialId, RenderQueue};
+use sim_core::render::{Camera, Drawable, Environment, MaterialId, RenderQueue};
 use sim_core::{Capacities, Capacity, Error, OwnedWorld, Transform, World};
 
 use crate::acts::{Act, Acts, MOST_BALLS};
@@ -32,6 +32,8 @@ const STATIC: [u8; 4] = [165, 168, 172, 255];
 const EARTH: [u8; 4] = [175, 160, 120, 255];
 const IN_THE_WAY: [u8; 4] = [200, 205, 215, 30];
 const SENSOR: [u8; 4] = [255, 225, 90, 70];
+/// More than have just rolled off the edge of a floor.
+const HIDDEN_SHARE: f32 = 0.1;
 /// Each slab is a draw call, so static boxes beyond this many meshes share the cube.
 const MOST_SLABS: usize = 64;
 
@@ -75,6 +77,8 @@ struct Running {
     level: Option<(BodyId, DrawnModel, Lights)>,
     models: ModelShapes,
     trappings: Trappings,
+    /// Where they are.
+    emitters: Vec<DVec3>,
     acts: Acts,
     /// The tick at which the user changed the course of the run, until what came after it is forgotten.
     branched_at: Option<u64>,
@@ -126,6 +130,7 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     let mut world = moved(&world, *world.capacities(), &script, assets)?;
     (script.extras.fill)(&mut world)?;
     let running = Running {
+        emitters: script.scene.emitters().iter().map(|it| it.0.precise_position()).collect(),
         script,
         stage,
         materials,
@@ -172,6 +177,27 @@ impl Running {
             .into_iter()
             .map(|as_slab| form_of(solid, as_slab))
             .find_map(|(form, scale)| Some((*self.meshes.get(&form)?, scale)))
+    }
+
+    /// It must hide the middle of what is framed, and also some of what moves. A floor has nothing behind it.
+    fn is_in_the_way(
+        &self,
+        world: &World<'_>,
+        shape: Shape,
+        place: &Transform,
+        camera: &Camera,
+        orbit: &Orbit,
+    ) -> bool {
+        let is_hidden = |point| hides(shape, place, camera.position, point);
+        if orbit.marks(camera).filter(|&it| is_hidden(it)).count() < 2 {
+            return false;
+        }
+        let (mut hidden, mut all) = (0, 0);
+        let mut count = |point| (hidden, all) = (hidden + u32::from(is_hidden(camera.measure(point))), all + 1);
+        let bodies = world.physics.ids().flat_map(|it| world.physics.body(it)).filter(|it| it.kind != BodyKind::Static);
+        bodies.map(|it| it.precise_position).chain(self.emitters.iter().copied()).for_each(&mut count);
+        world.cloths.ids().flat_map(|it| world.cloths.get(it)).for_each(|it| it.points().for_each(&mut count));
+        hidden as f32 > HIDDEN_SHARE * all as f32
     }
 
     fn add_mesh(&mut self, world: &World<'_>, form: Form, assets: &mut Assets) -> Result<(), frontend_desktop::Error> {
@@ -324,13 +350,7 @@ impl Subject for Running {
             };
             match solid.kind {
                 _ if collider.sensor => look = look.with_tint(SENSOR).with_blended(true).with_casts_shadow(false),
-                BodyKind::Static
-                    if orbit
-                        .marks(&camera)
-                        .filter(|&it| hides(collider.shape, &place, camera.position, it))
-                        .count()
-                        > 1 =>
-                {
+                BodyKind::Static if self.is_in_the_way(world, collider.shape, &place, &camera, orbit) => {
                     look = look.with_tint(IN_THE_WAY).with_blended(true).with_casts_shadow(false);
                 }
                 BodyKind::Static => {

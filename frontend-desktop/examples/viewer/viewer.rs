@@ -3,7 +3,7 @@
 use std::fmt::{self, Formatter};
 use std::io::Write;
 
-use frontend_desktop::{Action, Assets, Game, InputMap, Shell, Ticker};
+use frontend_desktop::{Action, Assets, Desktop, Game, InputMap, Reload, Shell, Ticker};
 use render_wgpu::{Quality, Typeface};
 use sim_assets::scene::{Dump, Stage};
 use sim_core::glam::{DVec3, Vec2, vec2};
@@ -138,7 +138,11 @@ pub trait Subject {
     }
 }
 
-pub struct Viewer {
+/// Reads the file again.
+type Reopen<'a> = dyn Fn(&Desktop) -> Result<(crate::Loaded, Assets), frontend_desktop::Error> + 'a;
+
+pub struct Viewer<'a> {
+    pub reopen: Option<&'a Reopen<'a>>,
     pub subject: Box<dyn Subject>,
     pub has_quit: bool,
     /// Only the gallery has one.
@@ -155,9 +159,10 @@ pub struct Viewer {
     shell: Option<Shell>,
 }
 
-impl Viewer {
+impl Viewer<'_> {
     pub fn new(subject: Box<dyn Subject>, world: &World<'_>, orbit: Orbit, typeface: Option<Typeface>) -> Self {
         Self {
+            reopen: None,
             menu: None,
             parked_orbit: None,
             hands: Hands::new(&world.physics),
@@ -216,7 +221,17 @@ impl Viewer {
     }
 }
 
-impl Game for Viewer {
+impl Game for Viewer<'_> {
+    /// It starts again, and the camera stays.
+    fn reload(&mut self, reload: Reload<'_>) -> Result<(), frontend_desktop::Error> {
+        let Some(reopen) = self.reopen else { return Ok(()) };
+        let ((world, subject), assets) = reopen(reload.desktop)?;
+        let (orbit, typeface) = (self.parked_orbit.unwrap_or(self.orbit), Some(assets.typeface.clone()));
+        *self = Self { reopen: self.reopen, ..Self::new(subject, &world, orbit, typeface) };
+        (*reload.world, *reload.assets) = (world, assets);
+        Ok(())
+    }
+
     fn dump<'a>(&'a self, world: &'a World<'_>) -> Result<Dump<'a>, Error> {
         Ok(self.subject.stage().into_iter().fold(Dump::new(world), Dump::with_stage))
     }

@@ -61,6 +61,31 @@ fn the_viewer_shows_each_kind_of_file_with_no_display_and_cooked_files_alike() {
 }
 
 #[test]
+fn the_viewer_sees_through_a_wall_that_hides_what_moves_but_not_through_the_floor() {
+    let (Some(viewer), folder) = (example("viewer"), tempfile::tempdir().unwrap()) else { return };
+    // Wide and low, as a pile is.
+    let boxes = "[[body]]\nshape.box = [1, 1, 1]\nposition = [-20, 1, -20]\nrepeat = { count = [5, 1, 5], step = [10, 0, 10] }\n";
+    let fixed = |half, position| format!("[[body]]\nkind = 'static'\nshape.box = {half}\nposition = {position}\n");
+    let (floor, wall) = (fixed("[200, 0.2, 200]", "[0, -0.2, 0]"), fixed("[30, 15, 0.5]", "[0, 15, 23]"));
+    let [bare, floored, walled] = [String::new(), floor.clone(), floor + &wall].map(|more| {
+        std::fs::write(folder.path().join("it.toml"), format!("{boxes}{more}")).unwrap();
+        screenshot(&viewer, &folder.path().join("it.toml"), &["--ticks", "0"]).unwrap()
+    });
+    let lower_half = 96 * 32..96 * 64;
+    assert!(differing(&bare[lower_half.clone()], &floored[lower_half], 40) > 96 * 24);
+    let coloured = |picture: &[[u8; 4]]| picture.iter().filter(|it| it[0].abs_diff(it[2]) > 60).count();
+    assert!(coloured(&floored) > 20 && 2 * coloured(&walled) > coloured(&floored));
+}
+
+#[test]
+fn the_scene_of_a_level_that_is_not_fetched_says_how_to_get_it() {
+    let (text, folder) =
+        (std::fs::read_to_string(repository().join("scenes/level.toml")), tempfile::tempdir().unwrap());
+    let scene = sim_assets::scene::Scene::parse(&text.unwrap(), &folder.path().join("scenes/level.toml"));
+    says(scene, "to get it, run `cargo run --release -- fetch-assets --assets data/game`");
+}
+
+#[test]
 fn scrubbing_a_replay_to_and_fro_across_a_growth_shows_what_playing_it_does() {
     let (Some(viewer), folder) = (example("viewer"), tempfile::tempdir().unwrap()) else { return };
     let text = "[[body]]\nkind = 'static'\nshape.box = [4, 0.2, 4]\n\

@@ -10,6 +10,8 @@ mod golden;
 mod input_map;
 mod lighting;
 #[cfg(target_os = "linux")]
+mod openings;
+#[cfg(target_os = "linux")]
 mod playing;
 #[cfg(target_os = "linux")]
 mod probe;
