@@ -148,6 +148,8 @@ impl Renderer {
         content.check(frame)?;
         self.resize(frame.camera.size.into())?;
 
+        let map = frame.environment.map.map(|map| &content.environment_maps[map.index()]);
+        self.buffers.bind_environment_map(&self.device, map);
         let mut shadows = Shadows::fit(frame, &self.quality);
         self.casters.find(frame, &mut shadows);
         self.buffers.write(&self.queue, frame, &Globals::new(frame, &self.quality, &shadows), &self.casters.entries);

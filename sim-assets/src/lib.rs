@@ -23,6 +23,7 @@ mod cooked;
 mod decomposition;
 #[doc(hidden)]
 pub mod effort;
+mod environment_map;
 mod error;
 #[doc(hidden)]
 pub mod files;
@@ -44,6 +45,7 @@ pub use asset::Asset;
 pub use audio::Audio;
 pub use cooked::VERSION as COOKED_VERSION;
 pub use decomposition::Decomposition;
+pub use environment_map::EnvironmentMap;
 pub use error::{Error, Invalid};
 pub use font::FontAtlas;
 pub use geometry::Geometry;

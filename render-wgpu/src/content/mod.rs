@@ -1,5 +1,6 @@
-//! What frames refer to by handle: meshes, materials, their textures, and the images of sprites.
+//! What frames refer to by handle: meshes, materials, their textures, the images of sprites, and environment maps.
 
+mod environment_maps;
 mod images;
 mod materials;
 mod meshes;
@@ -8,15 +9,20 @@ mod textures;
 use std::sync::Arc;
 
 use sim_assets::model::{Material, Primitive, TextureId, TextureUse};
-use sim_assets::{FontAtlas, Geometry, Map, Model, Texture};
+use sim_assets::{EnvironmentMap, FontAtlas, Geometry, Map, Model, Texture};
 use sim_core::Transform;
-use sim_core::render::{Drawable, Font, Frame, Glyph, ImageId, MaterialId, MeshId, ModelPart, RenderQueue, Sprite};
+use sim_core::render::{
+    Drawable, EnvironmentMapId, Font, Frame, Glyph, ImageId, MaterialId, MeshId, ModelPart, RenderQueue, Sprite,
+};
 
+pub(crate) use self::environment_maps::GpuEnvironmentMap;
+use self::environment_maps::Prefilter;
 pub use self::images::Filter;
 pub(crate) use self::images::Images;
 pub(crate) use self::materials::{GpuMaterial, Materials};
 pub(crate) use self::meshes::{GpuMesh, Meshes};
 use crate::Error;
+use crate::device::make;
 
 /// Meshes, materials and images on a device. Each kind is numbered from 0, in the order of adding.
 ///
@@ -38,6 +44,9 @@ pub struct Content {
     pub(crate) meshes: Meshes,
     pub(crate) materials: Materials,
     pub(crate) images: Images,
+    pub(crate) environment_maps: Vec<GpuEnvironmentMap>,
+    /// Built for the first of those.
+    prefilter: Option<Prefilter>,
 }
 
 /// A model's parts, as some content numbered them.
@@ -62,7 +71,15 @@ impl Content {
     /// With nothing in it.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (materials, images) = (Materials::new(device, queue), Images::new(device, queue));
-        Self { device: device.clone(), queue: queue.clone(), meshes: Meshes::new(device, queue), materials, images }
+        Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            meshes: Meshes::new(device, queue),
+            materials,
+            images,
+            environment_maps: Vec::new(),
+            prefilter: None,
+        }
     }
 
     /// Adds a mesh and a material for it.
@@ -130,11 +147,26 @@ impl Content {
         Ok(Typeface { image, line_height: atlas.line_height, glyphs: atlas.glyphs.as_slice().into() })
     }
 
+    /// Adds a map for a frame's [environment](sim_core::render::Environment), and filters it for every roughness.
+    pub fn add_environment_map(&mut self, map: &EnvironmentMap) -> Result<EnvironmentMapId, Error> {
+        let filtered = make::checked(&self.device, || {
+            let prefilter = self.prefilter.get_or_insert_with(|| Prefilter::new(&self.device));
+            Ok(prefilter.filter(&self.device, &self.queue, map))
+        })?;
+        self.environment_maps.push(filtered);
+        Ok(EnvironmentMapId::new(self.environment_maps.len() as u32 - 1))
+    }
+
     /// Whether it has all that a frame names.
     pub(crate) fn check(&self, frame: &Frame<'_>) -> Result<(), Error> {
         let mut batches = [frame.opaque, frame.blended, frame.unseen_casters].into_iter().flatten();
         batches.try_for_each(|batch| self.drawable(batch.mesh, batch.material).map(drop))?;
-        let mut images = frame.sprite_batches.iter().map(|batch| batch.texture).filter(|&it| it != Sprite::PLAIN);
+        if let Some(map) = frame.environment.map {
+            nth(&self.environment_maps, map.index(), "environment map")?;
+        }
+        let of_particles = frame.particle_styles.iter().filter_map(|style| style.image);
+        let images = frame.sprite_batches.iter().map(|batch| batch.texture).chain(of_particles);
+        let mut images = images.filter(|&it| it != Sprite::PLAIN);
         images.try_for_each(|image| nth(&self.images.list, image.index(), "image").map(drop))
     }
 }

@@ -1,7 +1,7 @@
 //! Short ways to make wgpu's objects.
 
 use wgpu::util::DeviceExt;
-use wgpu::{BindingResource, BindingType, BufferUsages, Device, ShaderStages, TextureFormat};
+use wgpu::{BindingResource, BindingType, BufferUsages, Device, ShaderStages, TextureFormat, TextureViewDimension};
 
 use crate::Error;
 
@@ -9,17 +9,19 @@ pub const UNIFORM: BindingType = buffer_binding(wgpu::BufferBindingType::Uniform
 pub const STORAGE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: true });
 pub const WRITABLE_STORAGE: BindingType = buffer_binding(wgpu::BufferBindingType::Storage { read_only: false });
 pub const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-pub const TEXTURE: BindingType = BindingType::Texture {
-    sample_type: wgpu::TextureSampleType::Float { filterable: true },
-    view_dimension: wgpu::TextureViewDimension::D2,
-    multisampled: false,
-};
+pub const TEXTURE: BindingType = texture_binding(TextureViewDimension::D2);
+pub const CUBE: BindingType = texture_binding(TextureViewDimension::Cube);
 
 /// A bound array must have room for one element of any of our types.
 const LEAST_BUFFER_BYTES: u64 = 64;
 
 const fn buffer_binding(ty: wgpu::BufferBindingType) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None }
+}
+
+const fn texture_binding(view_dimension: TextureViewDimension) -> BindingType {
+    let sample_type = wgpu::TextureSampleType::Float { filterable: true };
+    BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
 /// Runs `build`, and fails if the device refused any of it: for want of memory, or of a limit, which wgpu then names.
@@ -103,6 +105,22 @@ pub fn texture(
         view_formats: &[],
         texture_binding_view_dimension: None,
     }
+}
+
+/// One level of one layer, to draw to.
+pub fn layer(texture: &wgpu::Texture, base_array_layer: u32, base_mip_level: u32) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(TextureViewDimension::D2),
+        base_array_layer,
+        array_layer_count: Some(1),
+        base_mip_level,
+        mip_level_count: Some(1),
+        ..Default::default()
+    })
+}
+
+pub fn trilinear() -> wgpu::SamplerDescriptor<'static> {
+    wgpu::SamplerDescriptor { mipmap_filter: wgpu::MipmapFilterMode::Linear, ..bilinear() }
 }
 
 pub fn bilinear() -> wgpu::SamplerDescriptor<'static> {

@@ -20,13 +20,18 @@ pub struct Recorder<'a> {
 }
 
 /// What a pass draws to. Each is cleared first, unless it is kept.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Attachments<'a> {
     pub colour: Option<&'a TextureView>,
     pub clear_colour: wgpu::Color,
+    pub keeps_colour: bool,
     pub resolve: Option<&'a TextureView>,
     pub depth: Option<&'a TextureView>,
     pub keeps_depth: bool,
+    /// Whether a later pass reads it. With no colour, one always does.
+    pub stores_depth: bool,
+    /// So that the pass may also bind it.
+    pub only_reads_depth: bool,
 }
 
 pub struct Pass<'a> {
@@ -42,12 +47,14 @@ impl<'a> Recorder<'a> {
 
     pub fn render(&mut self, label: &str, to: Attachments<'_>, record: impl FnOnce(&mut Pass<'_>)) {
         let store_if = |is_read_later| if is_read_later { StoreOp::Store } else { StoreOp::Discard };
-        let ops = wgpu::Operations { load: LoadOp::Clear(to.clear_colour), store: store_if(to.resolve.is_none()) };
+        let load = if to.keeps_colour { LoadOp::Load } else { LoadOp::Clear(to.clear_colour) };
+        let ops = wgpu::Operations { load, store: store_if(to.resolve.is_none()) };
         let colour = to.colour.map(|view| {
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: to.resolve, ops })
         });
         let load = if to.keeps_depth { LoadOp::Load } else { LoadOp::Clear(0.0) };
-        let depth_ops = Some(wgpu::Operations { load, store: store_if(to.colour.is_none()) });
+        let store = store_if(to.colour.is_none() || to.stores_depth);
+        let depth_ops = (!to.only_reads_depth).then_some(wgpu::Operations { load, store });
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some(label),
             color_attachments: colour.as_slice(),

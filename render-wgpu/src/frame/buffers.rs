@@ -7,10 +7,11 @@ use sim_core::glam::Vec3;
 use sim_core::particles::ParticleStreams;
 use sim_core::render::{DrawLimits, Frame, Instance, Light, Line, Sprite};
 use sim_core::{Capacities, Transform};
-use wgpu::{BindGroup, BindGroupLayout, Buffer, BufferUsages, Device, Queue, ShaderStages};
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, Buffer, BufferUsages, Device, Queue, ShaderStages};
 
 use super::{CLUSTERS, Globals, MOST_CASCADES};
 use crate::Error;
+use crate::content::GpuEnvironmentMap;
 use crate::device::{in_wgpu, make};
 
 /// Position, velocity, size, colour and the share of life that is spent.
@@ -75,8 +76,11 @@ impl Room {
 
 pub struct FrameBuffers {
     pub room: Room,
-    /// Group 0 of every render pass.
+    /// Group 0 of every render pass, and the environment map that is in it.
     pub group: BindGroup,
+    map: GpuEnvironmentMap,
+    no_map: GpuEnvironmentMap,
+    shared: Shared,
     /// The same for the pass that writes the clusters.
     pub cluster_group: BindGroup,
     pub sprites: Buffer,
@@ -90,11 +94,39 @@ pub struct FrameBuffers {
     lights: Buffer,
 }
 
+/// What group 0 has, whichever the environment map.
+struct Shared {
+    layout: BindGroupLayout,
+    buffers: [Buffer; 8],
+    sampler: wgpu::Sampler,
+}
+
+impl Shared {
+    /// It runs in a frame, so its lists are arrays.
+    fn group(&self, device: &Device, map: &GpuEnvironmentMap) -> BindGroup {
+        let entries: [_; 11] = std::array::from_fn(|at| {
+            let resource = match at {
+                ..8 => self.buffers[at].as_entire_binding(),
+                8 => BindingResource::TextureView(&map.radiance),
+                9 => BindingResource::TextureView(&map.irradiance),
+                _ => BindingResource::Sampler(&self.sampler),
+            };
+            wgpu::BindGroupEntry { binding: at as u32, resource }
+        });
+        device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries: &entries })
+    }
+}
+
 impl FrameBuffers {
     pub fn layout(device: &Device) -> BindGroupLayout {
         let mut bindings = vec![(0, ShaderStages::VERTEX_FRAGMENT, make::UNIFORM)];
         bindings.extend((1..6).map(|binding| (binding, ShaderStages::VERTEX, make::STORAGE)));
         bindings.extend((6..8).map(|binding| (binding, ShaderStages::FRAGMENT, make::STORAGE)));
+        bindings.extend(
+            (8..)
+                .zip([make::CUBE, make::CUBE, make::SAMPLER])
+                .map(|(binding, ty)| (binding, ShaderStages::FRAGMENT, ty)),
+        );
         make::layout(device, "frame", &bindings)
     }
 
@@ -119,9 +151,15 @@ impl FrameBuffers {
 
         let bound = [&globals, &instances, &joints, &morph_weights, &casters, &particles, &lights, &clusters];
         let binding = |index: u32| (index, bound[index as usize].as_entire_binding());
+        let sampler = device.create_sampler(&make::trilinear());
+        let shared = Shared { layout: Self::layout(device), buffers: bound.map(Buffer::clone), sampler };
+        let no_map = GpuEnvironmentMap::black(device);
         Ok(Self {
             room,
-            group: make::group(device, &Self::layout(device), (0..8).map(binding)),
+            group: shared.group(device, &no_map),
+            map: no_map.clone(),
+            no_map,
+            shared,
             cluster_group: make::group(device, &Self::cluster_layout(device), [0, 6, 7].map(binding)),
             sprites: buffer(
                 "the size in bytes of the sprites",
@@ -138,6 +176,13 @@ impl FrameBuffers {
             particles,
             lights,
         })
+    }
+
+    pub fn bind_environment_map(&mut self, device: &Device, map: Option<&GpuEnvironmentMap>) {
+        let map = map.unwrap_or(&self.no_map);
+        if *map != self.map {
+            in_wgpu(|| (self.group, self.map) = (self.shared.group(device, map), map.clone()));
+        }
     }
 
     pub fn write(&self, queue: &Queue, frame: &Frame<'_>, globals: &Globals, casters: &[u32]) {
@@ -157,7 +202,7 @@ impl FrameBuffers {
         self.write_particles(queue, frame);
     }
 
-    /// Copies each stream as it is, straight into wgpu's staging memory, as `effects.wgsl` reads them.
+    /// Copies each stream as it is, straight into wgpu's staging memory, as `particles.wgsl` reads them.
     fn write_particles(&self, queue: &Queue, frame: &Frame<'_>) {
         let (stream_bytes, mut first) = (Room::of(frame).particles * 4, 0);
         let size = NonZeroU64::new((stream_bytes * PARTICLE_STREAMS) as u64);

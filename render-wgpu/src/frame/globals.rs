@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use sim_core::glam::{Vec2, Vec3};
-use sim_core::render::{Camera, Frame, Projection, ToneMapping};
+use sim_core::render::{Camera, Fog, Frame, Projection, ToneMapping};
 
 use super::cascades::{Cascade, MOST_CASCADES, Shadows};
 use crate::Quality;
@@ -42,10 +42,29 @@ pub struct Globals {
     tone_mapping: u32,
     sun_forward: Vec3,
     occlusion_slices: u32,
-    particle_glow: [f32; 2],
+    map_turn: [f32; 2],
     particle_count: u32,
     has_clusters: u32,
+    fog_colour: Vec3,
+    fog_density: f32,
+    fog_falloff: f32,
+    above_fog: f32,
+    map_intensity: f32,
+    has_map: u32,
+    particle_styles: [ParticleStyle; 2],
     cascades: [Cascade; MOST_CASCADES],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ParticleStyle {
+    frames: [u32; 2],
+    has_image: u32,
+    is_turned: u32,
+    glow: f32,
+    softness: f32,
+    growth: f32,
+    padding: f32,
 }
 
 impl Globals {
@@ -53,6 +72,7 @@ impl Globals {
         let (camera, environment) = (&frame.camera, &frame.environment);
         let ([right, up, back, position], [sun_right, sun_up, sun_forward]) =
             (camera.transform().columns(), shadows.axes);
+        let fog = environment.fog.unwrap_or(Fog::new(Vec3::ZERO, 0.0));
         Self {
             right,
             exposure: environment.exposure,
@@ -85,9 +105,27 @@ impl Globals {
             },
             sun_forward,
             occlusion_slices: quality.occlusion_slices,
-            particle_glow: frame.particle_glow,
+            map_turn: environment.map_degrees.to_radians().sin_cos().into(),
             particle_count: super::Room::of(frame).particles as u32,
             has_clusters: quality.light_clusters.into(),
+            fog_colour: fog.colour,
+            fog_density: fog.density,
+            fog_falloff: fog.falloff,
+            above_fog: camera.origin.y - fog.height + position.y,
+            map_intensity: environment.map_intensity,
+            has_map: environment.map.is_some().into(),
+            particle_styles: [0, 1].map(|pool| {
+                let style = &frame.particle_styles[pool];
+                ParticleStyle {
+                    frames: style.frames,
+                    has_image: style.image.is_some().into(),
+                    is_turned: style.turned.into(),
+                    glow: frame.particle_glow[pool],
+                    softness: style.softness,
+                    growth: style.growth,
+                    padding: 0.0,
+                }
+            }),
             cascades: shadows.cascades,
         }
     }

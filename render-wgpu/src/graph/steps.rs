@@ -5,8 +5,8 @@ use wgpu::{BindGroup, Device, TextureUsages, TextureView, TextureViewDimension};
 use super::plan::Job;
 use super::{Resource, Schedule, Target};
 use crate::device::make::{self, Pipeline};
-use crate::device::{Attachments, Recorder};
-use crate::passes::{Drawing, LIGHT_FORMAT, Passes};
+use crate::device::{Attachments, Pass, Recorder};
+use crate::passes::{Drawing, LIGHT_FORMAT, Particles, Passes, depth_map};
 
 enum Step {
     Clusters,
@@ -27,6 +27,7 @@ enum Step {
         depth: TextureView,
         keeps_depth: bool,
         lighting: BindGroup,
+        depth_map: BindGroup,
     },
     Finish {
         inputs: BindGroup,
@@ -55,11 +56,14 @@ impl Steps {
             Job::Clusters => Step::Clusters,
             Job::Shadows => {
                 let maps = texture(node.writes[0]);
-                Step::Shadows { cascades: (0..maps.depth_or_array_layers()).map(|index| layer(maps, index)).collect() }
+                Step::Shadows {
+                    cascades: (0..maps.depth_or_array_layers()).map(|index| make::layer(maps, index, 0)).collect(),
+                }
             }
             Job::Depth => Step::Depth { depth: view(node.writes[0]) },
             Job::Occlusion => {
-                let (pipeline, inputs) = passes.scene.occlusion(device, &view(node.reads[0]));
+                let (pipeline, inputs) =
+                    (passes.scene.occlusion.clone(), depth_map::group(device, &view(node.reads[0])));
                 Step::Filter { pipeline, inputs, output: view(node.writes[0]) }
             }
             Job::Filter(kind) => Step::Filter {
@@ -77,6 +81,7 @@ impl Steps {
                     colour: view(samples.unwrap_or(colour)),
                     resolve: samples.map(|_| view(colour)),
                     depth: view(depth),
+                    depth_map: depth_map::group(device, &view(depth)),
                     keeps_depth: node.reads.contains(&depth),
                     lighting: passes.scene.meshes.lighting(device, &shadows, &view_or_black(occlusion)),
                 }
@@ -108,10 +113,21 @@ impl Steps {
                         pass.cover(pipeline);
                     });
                 }
-                Step::Scene { colour, resolve, depth, keeps_depth, lighting } => {
+                Step::Scene { colour, resolve, depth, keeps_depth, lighting, depth_map } => {
                     let (colour, resolve, depth) = (Some(colour), resolve.as_ref(), Some(depth));
                     let to = Attachments { colour, resolve, depth, keeps_depth: *keeps_depth, ..Default::default() };
-                    recorder.render(name, to, |pass| passes.scene.draw(pass, drawing, lighting));
+                    let first = |pass: &mut Pass<'_>| passes.scene.draw_meshes_and_sky(pass, drawing, lighting);
+                    let second = |pass: &mut Pass<'_>| passes.scene.draw_particles_and_lines(pass, drawing, depth_map);
+                    if Particles::are_soft(drawing.frame) {
+                        recorder.render(name, Attachments { resolve: None, stores_depth: true, ..to }, first);
+                        let to = Attachments { keeps_colour: true, only_reads_depth: true, ..to };
+                        recorder.render("soft particles", to, second);
+                    } else {
+                        recorder.render(name, to, |pass| {
+                            first(pass);
+                            second(pass);
+                        });
+                    }
                 }
                 Step::Finish { inputs } => {
                     recorder.render(name, Attachments { colour: Some(target), ..Default::default() }, |pass| {
@@ -129,14 +145,4 @@ fn create(device: &Device, target: &Target) -> wgpu::Texture {
     let mut descriptor = make::texture("frame graph", target.size, target.format, usage);
     (descriptor.sample_count, descriptor.size.depth_or_array_layers) = (target.samples, target.layers);
     device.create_texture(&descriptor)
-}
-
-fn layer(texture: &wgpu::Texture, base_array_layer: u32) -> TextureView {
-    let dimension = Some(TextureViewDimension::D2);
-    texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension,
-        base_array_layer,
-        array_layer_count: Some(1),
-        ..Default::default()
-    })
 }

@@ -42,7 +42,7 @@ impl MeshPasses {
             [&FrameBuffers::layout(device), &Materials::layout(device), &Meshes::layout(device), &lighting_layout];
 
         let module =
-            shader!(device, "globals", "vertices", "material", "sky", "lights", "shadows", "lighting", "meshes");
+            shader!(device, "globals", "vertices", "material", "sky", "fog", "lights", "shadows", "lighting", "meshes");
         let lit = Pipeline {
             vertex: "from_camera",
             buffers: &Meshes::BUFFERS,

@@ -1,8 +1,10 @@
 //! The pipelines of each kind of pass, and how each draws.
 
 mod clusters;
+pub mod depth_map;
 mod filters;
 mod meshes;
+mod particles;
 mod scene;
 mod sprites;
 
@@ -10,6 +12,7 @@ use sim_core::render::Frame;
 use wgpu::{Device, TextureFormat};
 
 pub use self::filters::FilterKind;
+pub use self::particles::Particles;
 pub use self::scene::Scene;
 use crate::frame::{Casters, FrameBuffers};
 use crate::{Content, Quality};

@@ -2,6 +2,8 @@
 // anything else, so that they keep their precision far from the origin.
 
 const PI: f32 = 3.14159265;
+// Well within a half float, even when several are blended.
+const MOST_LIGHT: f32 = 1000.0;
 
 struct Cascade {
     centre: vec2f,
@@ -11,6 +13,15 @@ struct Cascade {
     texel: f32,
     fade_start: f32,
     end: f32,
+}
+
+struct ParticleStyle {
+    frames: vec2u,
+    has_image: u32,
+    is_turned: u32,
+    glow: f32,
+    softness: f32,
+    @size(8) growth: f32,
 }
 
 struct Globals {
@@ -43,9 +54,18 @@ struct Globals {
     tone_mapping: u32,
     sun_forward: vec3f,
     occlusion_slices: u32,
-    particle_glow: vec2f,
+    // Its sine and cosine.
+    map_turn: vec2f,
     particle_count: u32,
     has_clusters: u32,
+    fog_colour: vec3f,
+    fog_density: f32,
+    fog_falloff: f32,
+    // The camera's height over the fog's.
+    above_fog: f32,
+    map_intensity: f32,
+    has_map: u32,
+    particle_styles: array<ParticleStyle, 2>,
     cascades: array<Cascade, 4>,
 }
 

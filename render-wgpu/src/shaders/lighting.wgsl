@@ -67,9 +67,9 @@ fn from_sky(surface: Surface) -> vec3f {
     let specular = saturate(surface.specular * lobe.x + lobe.y) * returned;
 
     let width = surface.roughness * surface.roughness;
-    let height = safe_normalize(mix(reflect(-surface.to_eye, surface.normal), surface.normal, width)).y;
-    let mirrored = mix(sky_at(height, 0.02 + 2.0 * width), sky_around(height), saturate(1.5 * width));
-    let scattered = surface.diffuse * saturate(1.0 - specular) * sky_around(surface.normal.y);
+    let toward = safe_normalize(mix(reflect(-surface.to_eye, surface.normal), surface.normal, width));
+    let mirrored = sky_reflection(toward, width);
+    let scattered = surface.diffuse * saturate(1.0 - specular) * sky_diffuse(surface.normal);
     return (scattered + specular * mirrored) * globals.ambient;
 }
 

@@ -2,8 +2,6 @@
 
 // Below this, a light's highlight is smaller than a pixel.
 const LEAST_ROUGHNESS: f32 = 0.06;
-// Well within a half float, even when several are blended.
-const MOST_LIGHT: f32 = 1000.0;
 
 struct Vertex {
     @builtin(vertex_index) index: u32,
@@ -68,7 +66,7 @@ fn surface_of(fragment: Fragment, colour: vec3f, normal: vec3f) -> Surface {
 
 fn shade(fragment: Fragment, is_front: bool, colour: vec3f, has_occlusion: bool) -> vec3f {
     if material.is_unlit != 0u {
-        return colour;
+        return fogged(colour, fragment.offset);
     }
     let side = select(-1.0, 1.0, is_front) * fragment.handedness;
     let down = safe_normalize(dpdy(fragment.offset));
@@ -94,7 +92,7 @@ fn shade(fragment: Fragment, is_front: bool, colour: vec3f, has_occlusion: bool)
     if any(sunlight > vec3f()) {
         light += sunlight * sun_visibility(fragment.offset, depth, normal, face_normal);
     }
-    return clamp(light * globals.exposure, vec3f(), vec3f(MOST_LIGHT));
+    return fogged(clamp(light * globals.exposure, vec3f(), vec3f(MOST_LIGHT)), fragment.offset);
 }
 
 // On an edge, a pixel's middle may lie outside its triangle, and its colour outside the vertices' range.

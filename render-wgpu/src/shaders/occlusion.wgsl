@@ -1,9 +1,6 @@
 // Ground-truth ambient occlusion (Jimenez, Wu, Pesce and Jarabo, 2016), from the depth alone. Each pixel of a 4 × 4
 // tile searches in other directions, and `denoise` in `filters.wgsl` joins them.
 
-// `DepthMap` has one sample or several, and the first is read.
-@group(1) @binding(0) var depth_map: DepthMap;
-
 const STEPS: u32 = 4u;
 // The search covers no more than this share of the picture's height.
 const WIDEST_SEARCH: f32 = 0.15;
@@ -11,12 +8,7 @@ const WIDEST_SEARCH: f32 = 0.15;
 const LEAST_RISE: f32 = 0.1;
 
 fn point_at(pixel: vec2i) -> vec3f {
-    let stored = textureLoad(depth_map, clamp(pixel, vec2i(), vec2i(globals.size) - 1), 0).x;
-    let depth = select(
-        (stored - globals.depth_offset) / globals.depth_scale,
-        globals.depth_offset / (stored - globals.depth_scale),
-        globals.perspective > 0.0,
-    );
+    let depth = scene_depth(vec2f(pixel));
     let is_inside = all(pixel >= vec2i()) && all(pixel < vec2i(globals.size));
     return unproject(vec2f(pixel) + 0.5, select(globals.far, depth, is_inside));
 }

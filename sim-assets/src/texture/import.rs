@@ -55,7 +55,7 @@ pub(super) fn from_ktx2(file: &[u8]) -> Result<Texture, String> {
 }
 
 /// Exactly `length` bytes, since some writers count a level's padding in.
-fn read_level(
+pub(crate) fn read_level(
     file: &[u8],
     entry: LevelIndex,
     scheme: Option<SupercompressionScheme>,

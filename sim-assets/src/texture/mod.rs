@@ -12,6 +12,7 @@ use std::path::Path;
 use image::{ImageReader, RgbaImage};
 
 pub(crate) use self::compress::compress_all;
+pub(crate) use self::import::read_level;
 use self::mipmaps::Picture;
 use crate::cooked::Blob;
 use crate::error::check_limit;

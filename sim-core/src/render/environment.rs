@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::RenderQueue;
+use super::{EnvironmentMapId, Fog, RenderQueue};
 use crate::settings::builders;
 use crate::{Error, check};
 
@@ -55,6 +55,14 @@ pub enum ToneMapping {
 pub struct Environment {
     /// The default is [`Sky::DAY`].
     pub sky: Sky,
+    /// One of the renderer's, which is then the sky: it is seen, casts light and is reflected.
+    pub map: Option<EnvironmentMapId>,
+    /// Multiplies that map's light. The default is 1.
+    pub map_intensity: f32,
+    /// How far that map is turned about the y axis, anticlockwise from above.
+    pub map_degrees: f32,
+    /// It veils meshes, particles and the sky, but not a flat background.
+    pub fog: Option<Fog>,
     /// Multiplies the light that the sky casts, but not its look. The default is 1.
     pub ambient: f32,
     /// An sRGB colour, which may be transparent, to show in place of the sky. The sky still casts its light.
@@ -80,6 +88,10 @@ impl Environment {
     pub const fn new(sky: Sky) -> Self {
         Self {
             sky,
+            map: None,
+            map_intensity: 1.0,
+            map_degrees: 0.0,
+            fog: None,
             ambient: 1.0,
             background: None,
             exposure: 1.0,
@@ -90,6 +102,8 @@ impl Environment {
     }
 
     builders! {
+        with_map_intensity(map_intensity: f32),
+        with_map_degrees(map_degrees: f32),
         with_ambient(ambient: f32),
         with_exposure(exposure: f32),
         with_bloom(bloom: f32),
@@ -99,6 +113,8 @@ impl Environment {
 
     builders! {
         some:
+        with_map(map: EnvironmentMapId),
+        with_fog(fog: Fog),
         with_background(background: [u8; 4]),
     }
 }
@@ -113,6 +129,9 @@ impl RenderQueue<'_> {
         for (what, value) in colours.map(|light| ("the sky's light", light)).chain(factors) {
             check::range(what, value, 0.0, 1e9)?;
         }
+        check::range("map_intensity", environment.map_intensity, 0.0, 1e9)?;
+        check::range("map_degrees", environment.map_degrees, -1e9, 1e9)?;
+        environment.fog.as_ref().map_or(Ok(()), Fog::validate)?;
         self.environment = *environment;
         Ok(())
     }

@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Camera, Environment, ImageId, Light, MaterialId, MeshId, Sprite, Sun};
+use super::{Camera, Environment, ImageId, Light, MaterialId, MeshId, ParticleStyle, PassId, Sprite, Sun};
 use crate::Transform;
 use crate::particles::ParticleStreams;
 
@@ -18,6 +18,8 @@ pub struct Frame<'a> {
     pub camera: Camera,
     /// How long before the end of the last tick it shows. Particles are to be drawn that far back along their velocity.
     pub lag_seconds: f32,
+    /// The moment that it shows, counted from the world's first tick.
+    pub seconds: f64,
     /// Those of every batch.
     pub instances: &'a [Instance],
     /// A sphere around each instance: its x, y, z and radius.
@@ -36,6 +38,8 @@ pub struct Frame<'a> {
     pub particles: [Option<ParticleStreams<'a>>; 2],
     /// For each of those pools, how much light its particles add, or zero if they cover what is behind them.
     pub particle_glow: [f32; 2],
+    /// The rest of how each of those pools looks.
+    pub particle_styles: [ParticleStyle; 2],
     /// Its sky and exposure.
     pub environment: Environment,
     /// If there is one.
@@ -50,6 +54,19 @@ pub struct Frame<'a> {
     pub sprite_batches: &'a [SpriteBatch],
     /// What there was no room for.
     pub dropped: DroppedDraws,
+    /// A bit for each.
+    pub(super) passes: u64,
+}
+
+impl Frame<'_> {
+    /// Every [`PassId`] is below this.
+    pub const MOST_PASSES: u32 = u64::BITS;
+
+    /// The game's own passes that it asks for, in order.
+    pub fn passes(&self) -> impl Iterator<Item = PassId> + use<> {
+        let bits = self.passes;
+        (0..u64::BITS - bits.leading_zeros()).filter(move |bit| bits >> bit & 1 == 1).map(PassId::new)
+    }
 }
 
 /// What a frame had no room for, counted by the [limit](super::DrawLimits) to raise.

@@ -16,3 +16,13 @@ index_id! {
     /// Names one of a renderer's images, for sprites, tiles and text.
     ImageId
 }
+
+index_id! {
+    /// Names one of a renderer's environment maps.
+    EnvironmentMapId
+}
+
+index_id! {
+    /// Names a pass that a game has given to a renderer.
+    PassId
+}

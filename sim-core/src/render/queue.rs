@@ -3,8 +3,11 @@
 use super::list::List;
 use super::meshes::Meshes;
 use super::sorting::{self, Batched, Keys};
-use super::{Camera, DrawLimits, DroppedDraws, Environment, Frame, Frustum, Light, Line, Sprite, SpriteBatch, Sun};
-use crate::particles::{ParticleStreams, Pool};
+use super::{
+    Camera, DrawLimits, DroppedDraws, Environment, Frame, Frustum, Light, Line, ParticleStyle, PassId, Sprite,
+    SpriteBatch, Sun,
+};
+use crate::particles::ParticleStreams;
 use crate::{Error, Transform, World, check};
 
 /// Gathers one frame's drawing.
@@ -45,8 +48,9 @@ pub struct RenderQueue<'a> {
     pub(super) lights: List<'a, Light>,
     pub(super) sprites: List<'a, Sprite>,
     pub(super) lines: List<'a, Line>,
-    particles: [Option<ParticleStreams<'a>>; 2],
-    particle_glow: [f32; 2],
+    pub(super) particles: [Option<ParticleStreams<'a>>; 2],
+    pub(super) particle_styles: [ParticleStyle; 2],
+    passes: u64,
     keys: Keys<'a>,
     batched: Batched<'a>,
     sorted_sprites: List<'a, Sprite>,
@@ -76,7 +80,8 @@ impl<'a> RenderQueue<'a> {
             sprites: List::new(arena, limits.sprites)?,
             lines: List::new(arena, limits.lines)?,
             particles: [None; 2],
-            particle_glow: [0.0; 2],
+            particle_styles: [ParticleStyle::new(); 2],
+            passes: 0,
             keys: Keys::new(arena, keys)?,
             batched: Batched::new(arena, limits.instances)?,
             sorted_sprites: List::new(arena, limits.sprites)?,
@@ -108,15 +113,10 @@ impl<'a> RenderQueue<'a> {
         (1.0 - self.fraction) * self.world.physics.tick_seconds()
     }
 
-    /// Adds a pool of particles. Its streams are borrowed, not copied.
-    pub fn particles(&mut self, pool: Pool) {
-        self.particles[pool as usize] = Some(self.world.particles.streams(pool));
-    }
-
-    /// Adds a pool of particles that add light to what is behind them, like sparks. A `glow` above 1 makes them bloom.
-    pub fn glowing_particles(&mut self, pool: Pool, glow: f32) -> Result<(), Error> {
-        self.particle_glow[pool as usize] = check::range("glow", glow, 1e-3, 1e3)?;
-        self.particles(pool);
+    /// Runs one of the game's own passes in this frame. Passes run in the order in which the renderer was given them.
+    pub fn pass(&mut self, pass: PassId) -> Result<(), Error> {
+        check::range("the number of a pass", pass.index() as f32, 0.0, (Frame::MOST_PASSES - 1) as f32)?;
+        self.passes |= 1 << pass.index();
         Ok(())
     }
 
@@ -140,6 +140,7 @@ impl<'a> RenderQueue<'a> {
         Frame {
             camera: self.camera,
             lag_seconds,
+            seconds: self.world.ticks() as f64 * f64::from(self.world.physics.tick_seconds()) - f64::from(lag_seconds),
             bounds: &self.batched.bounds[..self.batched.instances.len],
             instances: self.batched.instances.into_slice(),
             opaque: &batches[..ends[0]],
@@ -148,7 +149,9 @@ impl<'a> RenderQueue<'a> {
             joints: self.joints.into_slice(),
             morph_weights: self.morph_weights.into_slice(),
             particles: self.particles,
-            particle_glow: self.particle_glow,
+            particle_glow: self.particle_styles.map(|style| style.glow),
+            particle_styles: self.particle_styles,
+            passes: self.passes,
             environment: self.environment,
             sun: self.sun,
             lights: self.lights.into_slice(),

@@ -1,9 +1,11 @@
 //! The renderer and the shell. These need an adapter, which may be Mesa's software one; some need a virtual display.
 
+mod atmosphere;
 #[cfg(target_os = "linux")]
 mod audit;
 mod cloth;
 mod embedding;
+mod environment_files;
 mod examples;
 mod gallery;
 mod golden;

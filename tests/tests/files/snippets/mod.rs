@@ -4,6 +4,7 @@
 mod drawing;
 mod gameplay;
 mod physics;
+mod rendering;
 mod worlds;
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;

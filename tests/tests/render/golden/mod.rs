@@ -2,6 +2,7 @@
 //!
 //! `EVENFRAME_BLESS=1` writes them again. Look at each that changes.
 
+mod atmosphere;
 mod light;
 mod materials;
 mod others;
