@@ -23,6 +23,8 @@ pub enum Error {
     NotReserved { what: &'static str, found: usize, reserved: u32 },
     /// The target cannot be drawn to, for `reason`.
     WrongTarget { reason: &'static str },
+    /// A game's shader of this `name` is at fault for `cause`, on a `line` that is counted from 1 if one is to blame.
+    Shader { name: String, line: Option<usize>, cause: String },
 }
 
 impl Error {
@@ -54,6 +56,8 @@ impl fmt::Display for Error {
                  queue's limits and the world's capacities"
             ),
             Self::WrongTarget { reason } => write!(out, "cannot draw to the target: {reason}"),
+            Self::Shader { name, line: Some(line), cause } => write!(out, "{name}:{line}: {cause}"),
+            Self::Shader { name, line: None, cause } => write!(out, "{name}: {cause}"),
         }
     }
 }

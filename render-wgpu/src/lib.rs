@@ -31,6 +31,7 @@
 //! ```
 
 mod content;
+mod custom;
 mod device;
 mod error;
 mod frame;
@@ -38,10 +39,13 @@ mod graph;
 mod passes;
 mod quality;
 mod renderer;
+mod viewport;
 
 pub use content::{Content, DrawnModel, Filter, Typeface};
+pub use custom::{CustomPass, PassContext, SceneTextures, Shader, Stage, Wgsl};
 pub use device::{Gpu, Offscreen, Picture};
 pub use error::Error;
 pub use quality::Quality;
 pub use renderer::{FrameReport, Renderer};
+pub use viewport::Viewport;
 pub use wgpu;

@@ -7,8 +7,8 @@ use wgpu::{TextureFormat, TextureFormatFeatureFlags};
 use crate::device::{Recorder, make};
 use crate::frame::{Casters, FrameBuffers, Globals, MOST_CASCADES, Room, Shadows};
 use crate::graph::{self, Steps};
-use crate::passes::{Drawing, Passes, Scene};
-use crate::{Content, Error, Quality};
+use crate::passes::{Drawing, Output, Passes, Scene, custom};
+use crate::{Content, Error, Quality, Stage, Viewport};
 
 /// Draws frames on one device, to targets of one format. wgpu's default limits are enough, and it needs no feature.
 ///
@@ -38,7 +38,9 @@ pub struct Renderer {
     quality: Quality,
     size: [u32; 2],
     passes: Passes,
-    steps: Steps,
+    viewports: Vec<Viewport>,
+    /// For each size of picture: first the whole target's, and then the viewports'.
+    steps: Vec<([u32; 2], Steps)>,
     buffers: FrameBuffers,
     casters: Casters,
     #[cfg(feature = "internals")]
@@ -82,7 +84,8 @@ impl Renderer {
                 format,
                 quality,
                 size,
-                steps: Steps::new(device, &passes, graph::plan(size, &quality)),
+                viewports: Vec::new(),
+                steps: vec![(size, Steps::new(device, &passes, graph::plan(size, &quality), None))],
                 passes,
                 buffers: FrameBuffers::new(device, Room::default())?,
                 casters: Casters::new(0)?,
@@ -106,7 +109,20 @@ impl Renderer {
     pub fn resize(&mut self, size: [u32; 2]) -> Result<(), Error> {
         if size != self.size {
             make::check_size(&self.device, "a side of the picture", size)?;
-            (self.steps, self.size) = (self.compile(size, &self.quality)?, size);
+            (self.steps, self.size) = (self.compile(size, &self.quality, &self.viewports)?, size);
+        }
+        Ok(())
+    }
+
+    /// The parts of the target that [`render_viewport`](Self::render_viewport) draws to.
+    pub fn viewports(&self) -> &[Viewport] {
+        &self.viewports
+    }
+
+    /// Makes its own targets for these, if they have changed.
+    pub fn set_viewports(&mut self, viewports: &[Viewport]) -> Result<(), Error> {
+        if viewports != self.viewports {
+            (self.steps, self.viewports) = (self.compile(self.size, &self.quality, viewports)?, viewports.to_vec());
         }
         Ok(())
     }
@@ -126,7 +142,9 @@ impl Renderer {
             (self.quality.msaa, self.quality.has_depth_pass()) != (quality.msaa, quality.has_depth_pass());
         let scene = make::checked(&self.device, || Ok(needs_pipelines.then(|| Scene::new(&self.device, &quality))))?;
         let old_scene = scene.map(|scene| std::mem::replace(&mut self.passes.scene, scene));
-        let compiled = self.compile(self.size, &quality).map(|steps| (self.steps, self.quality) = (steps, quality));
+        let compiled = self
+            .compile(self.size, &quality, &self.viewports)
+            .map(|steps| (self.steps, self.quality) = (steps, quality));
         if let Some(scene) = old_scene.filter(|_| compiled.is_err()) {
             self.passes.scene = scene;
         }
@@ -143,33 +161,82 @@ impl Renderer {
         frame: &Frame<'_>,
         target: &wgpu::TextureView,
     ) -> Result<FrameReport, Error> {
-        self.check_target(frame, target.texture())?;
+        self.draw(content, frame, target, Viewport::WHOLE, Some(wgpu::Color::TRANSPARENT))
+    }
+
+    /// The same for one of the [viewports](Self::set_viewports), whose [size](Viewport::size) the frame's camera has.
+    /// The first clears all of the target to black, and each is blended over what is there.
+    pub fn render_viewport(
+        &mut self,
+        content: &Content,
+        frame: &Frame<'_>,
+        target: &wgpu::TextureView,
+        index: usize,
+    ) -> Result<FrameReport, Error> {
+        let viewport = self.viewports.get(index).copied();
+        let viewport =
+            viewport.ok_or(Error::WrongTarget { reason: "Renderer::set_viewports was given no such viewport" })?;
+        self.draw(content, frame, target, viewport, (index == 0).then_some(wgpu::Color::BLACK))
+    }
+
+    /// The same as [`render`](Self::render), but what the target holds shows through a transparent background. It
+    /// suits a HUD over viewports.
+    pub fn render_over(
+        &mut self,
+        content: &Content,
+        frame: &Frame<'_>,
+        target: &wgpu::TextureView,
+    ) -> Result<FrameReport, Error> {
+        self.draw(content, frame, target, Viewport::WHOLE, None)
+    }
+
+    fn draw(
+        &mut self,
+        content: &Content,
+        frame: &Frame<'_>,
+        view: &wgpu::TextureView,
+        viewport: Viewport,
+        clear: Option<wgpu::Color>,
+    ) -> Result<FrameReport, Error> {
+        let whole = [view.texture().width(), view.texture().height()];
+        let (corner, size) = (viewport.corner(whole), viewport.size(whole));
+        self.check_target(frame, view.texture(), size)?;
         self.buffers.room.check(frame)?;
         content.check(frame)?;
-        self.resize(frame.camera.size.into())?;
+        self.resize(whole)?;
 
+        content.upload_parameters();
         let map = frame.environment.map.map(|map| &content.environment_maps[map.index()]);
         self.buffers.bind_environment_map(&self.device, map);
         let mut shadows = Shadows::fit(frame, &self.quality);
         self.casters.find(frame, &mut shadows);
-        self.buffers.write(&self.queue, frame, &Globals::new(frame, &self.quality, &shadows), &self.casters.entries);
+        self.buffers.write(
+            &self.queue,
+            frame,
+            &Globals::new(frame, &self.quality, &shadows, corner),
+            &self.casters.entries,
+        );
         #[cfg(feature = "internals")]
         crate::device::in_wgpu(|| self.is_planted.then(|| std::hint::black_box(Vec::<u8>::with_capacity(99))));
 
+        let output = Output { view, format: self.format, corner, clear };
         let drawing =
-            Drawing { frame, content, buffers: &self.buffers, casters: &self.casters, cascades: shadows.count };
+            Drawing { frame, content, buffers: &self.buffers, casters: &self.casters, cascades: shadows.count, output };
         let mut recorder = Recorder::new(&self.device, &self.buffers.group);
         let Room { instances, particles, lines, .. } = Room::of(frame);
-        match frame.environment.background.filter(|_| instances + particles + lines == 0) {
-            Some(background) => self.passes.sprites.record_alone(&mut recorder, &drawing, background, target),
-            None => self.steps.record(&mut recorder, &self.passes, &drawing, target),
+        let has_scene = instances + particles + lines > 0 || content.passes_at(frame, Stage::Scene).next().is_some();
+        let (_, steps) = self.steps.iter().find(|steps| steps.0 == size).expect("each viewport's size is compiled");
+        match frame.environment.background.filter(|_| !has_scene) {
+            Some(background) => self.passes.sprites.record_alone(&mut recorder, &drawing, background),
+            None => steps.record(&mut recorder, &self.passes, &drawing),
         }
+        custom::record_overlays(&mut recorder, &drawing);
         Ok(recorder.submit(&self.queue))
     }
 
     /// The frame graph as it is now compiled, in Graphviz's DOT.
     pub fn dot(&self) -> String {
-        self.steps.schedule.dot()
+        self.steps[0].1.schedule.dot()
     }
 
     /// Makes each frame allocate where only a walk of the stack can tell that the allocation is ours.
@@ -179,12 +246,26 @@ impl Renderer {
         self.is_planted = true;
     }
 
-    fn compile(&self, size: [u32; 2], quality: &Quality) -> Result<Steps, Error> {
-        make::checked(&self.device, || Ok(Steps::new(&self.device, &self.passes, graph::plan(size, quality))))
+    fn compile(
+        &self,
+        whole: [u32; 2],
+        quality: &Quality,
+        viewports: &[Viewport],
+    ) -> Result<Vec<([u32; 2], Steps)>, Error> {
+        make::checked(&self.device, || {
+            let mut all: Vec<([u32; 2], Steps)> = Vec::new();
+            for size in [whole].into_iter().chain(viewports.iter().map(|viewport| viewport.size(whole))) {
+                if all.iter().all(|steps| steps.0 != size) {
+                    let first = all.first().map(|first| &first.1);
+                    all.push((size, Steps::new(&self.device, &self.passes, graph::plan(size, quality), first)));
+                }
+            }
+            Ok(all)
+        })
     }
 
-    fn check_target(&self, frame: &Frame<'_>, texture: &wgpu::Texture) -> Result<(), Error> {
-        let reason = if frame.camera.size.to_array() != [texture.width(), texture.height()] {
+    fn check_target(&self, frame: &Frame<'_>, texture: &wgpu::Texture, size: [u32; 2]) -> Result<(), Error> {
+        let reason = if frame.camera.size.to_array() != size {
             "its size is not the camera's"
         } else if texture.format().remove_srgb_suffix() != self.format.remove_srgb_suffix() {
             "its format is not the one that the renderer was made for"

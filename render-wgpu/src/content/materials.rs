@@ -8,14 +8,16 @@ use sim_core::render::MaterialId;
 use wgpu::{AddressMode, BindingResource, Device, FilterMode};
 
 use super::{nth, textures};
-use crate::Error;
 use crate::device::make;
+use crate::{Error, Shader};
 
 const MAPS: usize = 5;
 const ANISOTROPY: u16 = 8;
 
 pub struct GpuMaterial {
     pub group: wgpu::BindGroup,
+    /// If it is a game's own.
+    pub shader: Option<Shader>,
     pub is_masked: bool,
     pub is_blended: bool,
     pub is_two_sided: bool,
@@ -44,11 +46,11 @@ struct Uniform {
 
 impl Materials {
     pub fn layout(device: &Device) -> wgpu::BindGroupLayout {
-        make::fragment_layout(
-            device,
-            "material",
-            &[&[make::UNIFORM], [[make::TEXTURE, make::SAMPLER]; MAPS].as_flattened()].concat(),
-        )
+        // The last is a game's parameters. Its shader may also read the maps for a vertex.
+        let types =
+            [&[make::UNIFORM], [[make::TEXTURE, make::SAMPLER]; MAPS].as_flattened(), &[make::UNIFORM]].concat();
+        let bindings = (0..).zip(types).map(|(binding, ty)| (binding, wgpu::ShaderStages::VERTEX_FRAGMENT, ty));
+        make::layout(device, "material", &Vec::from_iter(bindings))
     }
 
     pub fn new(device: &Device, queue: &wgpu::Queue) -> Self {
@@ -62,6 +64,7 @@ impl Materials {
         device: &Device,
         material: &Material,
         textures: [Option<TextureId>; MAPS],
+        shader: Option<Shader>,
     ) -> Result<MaterialId, Error> {
         let uses = material.textures().map(|used| used.unwrap_or(TextureUse::new(TextureId::default())));
         let (cutoff, is_blended) = match material.alpha_mode {
@@ -83,9 +86,11 @@ impl Materials {
             let view = texture.map_or(Ok(&self.white), |id| nth(&self.textures, id.index(), "texture"))?;
             resources.extend([BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
         }
+        resources.push(shader.as_ref().map_or(uniform.as_entire_binding(), Shader::parameters));
         let group = make::group(device, &self.layout, (0..).zip(resources));
         self.list.push(GpuMaterial {
             group,
+            shader,
             is_masked: cutoff.is_some(),
             is_blended,
             is_two_sided: material.double_sided,

@@ -12,7 +12,7 @@ use sim_assets::model::{Material, Primitive, TextureId, TextureUse};
 use sim_assets::{EnvironmentMap, FontAtlas, Geometry, Map, Model, Texture};
 use sim_core::Transform;
 use sim_core::render::{
-    Drawable, EnvironmentMapId, Font, Frame, Glyph, ImageId, MaterialId, MeshId, ModelPart, RenderQueue, Sprite,
+    Drawable, EnvironmentMapId, Font, Frame, Glyph, ImageId, MaterialId, MeshId, ModelPart, PassId, RenderQueue, Sprite,
 };
 
 pub(crate) use self::environment_maps::GpuEnvironmentMap;
@@ -21,8 +21,10 @@ pub use self::images::Filter;
 pub(crate) use self::images::Images;
 pub(crate) use self::materials::{GpuMaterial, Materials};
 pub(crate) use self::meshes::{GpuMesh, Meshes};
-use crate::Error;
+use crate::custom::screen_pass::ScreenPass;
+use crate::custom::{self, StoredPass};
 use crate::device::make;
+use crate::{CustomPass, Error, Shader, Stage, Wgsl};
 
 /// Meshes, materials and images on a device. Each kind is numbered from 0, in the order of adding.
 ///
@@ -47,6 +49,9 @@ pub struct Content {
     pub(crate) environment_maps: Vec<GpuEnvironmentMap>,
     /// Built for the first of those.
     prefilter: Option<Prefilter>,
+    passes: Vec<StoredPass>,
+    /// Of the game's materials and screen passes.
+    shaders: Vec<Shader>,
 }
 
 /// A model's parts, as some content numbered them.
@@ -79,7 +84,19 @@ impl Content {
             images,
             environment_maps: Vec::new(),
             prefilter: None,
+            passes: Vec::new(),
+            shaders: Vec::new(),
         }
+    }
+
+    /// The device that it is on, for the pipelines and buffers of a [`CustomPass`].
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// That device's.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
     }
 
     /// Adds a mesh and a material for it.
@@ -95,7 +112,7 @@ impl Content {
         let first_material = MaterialId::new(self.materials.list.len() as u32);
         for material in model.materials() {
             let renumber = |used: TextureUse| textures[used.texture.index()];
-            self.materials.add(&self.device, material, material.textures().map(|used| used.map(renumber)))?;
+            self.materials.add(&self.device, material, material.textures().map(|used| used.map(renumber)), None)?;
         }
         model.primitives().try_for_each(|primitive| self.add_mesh(&primitive).map(drop))?;
         let nodes = model.with_rig(|rig| {
@@ -115,7 +132,38 @@ impl Content {
 
     /// Adds a material, whose textures are from [`add_texture`](Self::add_texture).
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId, Error> {
-        self.materials.add(&self.device, material, material.textures().map(|used| used.map(|it| it.texture)))
+        self.materials.add(&self.device, material, material.textures().map(|used| used.map(|it| it.texture)), None)
+    }
+
+    /// Adds a material whose WGSL moves the vertices of `material`, or changes its surface. It defines either or both of:
+    ///
+    /// ```wgsl
+    /// fn move_vertex(vertex: MeshVertex) -> MeshVertex
+    /// fn set_surface(point: SurfacePoint, pbr: Pbr) -> Pbr
+    /// ```
+    ///
+    /// Skins and morphs are applied before them, and lights, shadows and fog after. `docs/rendering.md` lists the fields.
+    pub fn add_custom_material(&mut self, material: &Material, source: &Wgsl) -> Result<(MaterialId, Shader), Error> {
+        let shader = custom::material::shader(&self.device, material, source)?;
+        let textures = material.textures().map(|used| used.map(|it| it.texture));
+        let id = self.materials.add(&self.device, material, textures, Some(shader.clone()))?;
+        self.shaders.push(shader.clone());
+        Ok((id, shader))
+    }
+
+    /// Adds a pass over the scene's light, for [`RenderQueue::pass`]. Its WGSL defines
+    /// `fn shade_pixel(pixel: vec2f) -> vec4f`, and may call `scene_colour`, `scene_depth` and `scene_position`.
+    pub fn add_screen_pass(&mut self, source: &Wgsl) -> Result<(PassId, Shader), Error> {
+        let pass = ScreenPass::new(&self.device, source)?;
+        let shader = pass.shader.clone();
+        let id = self.store_pass(StoredPass::Screen(pass))?;
+        self.shaders.push(shader.clone());
+        Ok((id, shader))
+    }
+
+    /// Adds a pass that records its own commands, for [`RenderQueue::pass`].
+    pub fn add_custom_pass(&mut self, stage: Stage, pass: Arc<dyn CustomPass>) -> Result<PassId, Error> {
+        self.store_pass(StoredPass::Custom(stage, pass))
     }
 
     /// Adds a texture for materials, with mipmaps. Levels that are too large for the device are left out.
@@ -157,10 +205,26 @@ impl Content {
         Ok(EnvironmentMapId::new(self.environment_maps.len() as u32 - 1))
     }
 
+    fn store_pass(&mut self, pass: StoredPass) -> Result<PassId, Error> {
+        Error::check_range("the number of passes", self.passes.len() as u64 + 1, 0, Frame::MOST_PASSES.into())?;
+        self.passes.push(pass);
+        Ok(PassId::new(self.passes.len() as u32 - 1))
+    }
+
+    /// Those that a frame asks for.
+    pub(crate) fn passes_at(&self, frame: &Frame<'_>, stage: Stage) -> impl Iterator<Item = &StoredPass> {
+        frame.passes().map(|pass| &self.passes[pass.index()]).filter(move |pass| pass.stage() == stage)
+    }
+
+    pub(crate) fn upload_parameters(&self) {
+        self.shaders.iter().for_each(|shader| shader.upload_parameters(&self.queue));
+    }
+
     /// Whether it has all that a frame names.
     pub(crate) fn check(&self, frame: &Frame<'_>) -> Result<(), Error> {
         let mut batches = [frame.opaque, frame.blended, frame.unseen_casters].into_iter().flatten();
         batches.try_for_each(|batch| self.drawable(batch.mesh, batch.material).map(drop))?;
+        frame.passes().try_for_each(|pass| nth(&self.passes, pass.index(), "pass").map(drop))?;
         if let Some(map) = frame.environment.map {
             nth(&self.environment_maps, map.index(), "environment map")?;
         }

@@ -12,6 +12,9 @@ pub const SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::
 pub const TEXTURE: BindingType = texture_binding(TextureViewDimension::D2);
 pub const CUBE: BindingType = texture_binding(TextureViewDimension::Cube);
 
+/// Light before tone mapping, with how much of the background it covers.
+pub const LIGHT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+
 /// A bound array must have room for one element of any of our types.
 const LEAST_BUFFER_BYTES: u64 = 64;
 
@@ -36,17 +39,25 @@ pub fn checked<T>(device: &Device, build: impl FnOnce() -> Result<T, Error>) -> 
     faults.into_iter().flatten().next().map_or(built, |fault| Err(Error::Device { cause: one_line(fault) }))
 }
 
-/// Joins files of `shaders/` into one module.
+/// Joins files of `shaders/`.
+macro_rules! wgsl {
+    ($($file:literal),+) => { concat!($(include_str!(concat!("../shaders/", $file, ".wgsl"))),+) };
+}
+pub(crate) use wgsl;
+
+/// Makes one module of them, after a prelude.
 macro_rules! shader {
     ($device:expr, $prelude:expr; $($file:literal),+) => {{
-        let source = [$prelude, $(include_str!(concat!("../shaders/", $file, ".wgsl"))),+].concat();
-        let label = [$($file),+].last().copied();
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        $device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+        let source = [$prelude, $crate::device::make::wgsl!($($file),+)].concat();
+        $crate::device::make::module($device, [$($file),+].last().copied(), source)
     }};
     ($device:expr, $($file:literal),+) => { shader!($device, ""; $($file),+) };
 }
 pub(crate) use shader;
+
+pub fn module(device: &Device, label: Option<&str>, source: String) -> wgpu::ShaderModule {
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) })
+}
 
 pub fn layout(device: &Device, label: &str, bindings: &[(u32, ShaderStages, BindingType)]) -> wgpu::BindGroupLayout {
     let entry = |&(binding, visibility, ty): &_| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
@@ -57,6 +68,19 @@ pub fn layout(device: &Device, label: &str, bindings: &[(u32, ShaderStages, Bind
 /// With bindings that count from 0, for fragments.
 pub fn fragment_layout(device: &Device, label: &str, types: &[BindingType]) -> wgpu::BindGroupLayout {
     layout(device, label, &Vec::from_iter((0..).zip(types).map(|(binding, &ty)| (binding, ShaderStages::FRAGMENT, ty))))
+}
+
+/// Two pictures and a sampler.
+pub fn filter_layout(device: &Device) -> wgpu::BindGroupLayout {
+    fragment_layout(device, "filter", &[TEXTURE, TEXTURE, SAMPLER])
+}
+
+/// The shadow maps, their sampler, and the ambient occlusion.
+pub fn lighting_layout(device: &Device) -> wgpu::BindGroupLayout {
+    let (sample_type, view_dimension) = (wgpu::TextureSampleType::Depth, TextureViewDimension::D2Array);
+    let shadow_maps = BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+    fragment_layout(device, "lighting", &[shadow_maps, comparison, TEXTURE])
 }
 
 pub fn group<'a>(

@@ -1,5 +1,6 @@
 //! All that is about wgpu itself: getting a device, making its objects, recording commands and reading a picture back.
 
+pub(crate) mod depth_map;
 mod gpu;
 pub(crate) mod make;
 mod offscreen;

@@ -85,6 +85,16 @@ impl<'a> Recorder<'a> {
         });
     }
 
+    pub fn copy(&mut self, from: &wgpu::Texture, to: &wgpu::Texture) {
+        in_wgpu(|| self.encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size()));
+    }
+
+    /// To one of the game's passes.
+    pub fn lend(&mut self) -> &mut wgpu::CommandEncoder {
+        self.report.passes += 1;
+        &mut self.encoder
+    }
+
     pub fn submit(self, queue: &wgpu::Queue) -> FrameReport {
         in_wgpu(|| queue.submit([self.encoder.finish()]));
         self.report
@@ -94,6 +104,11 @@ impl<'a> Recorder<'a> {
 impl Pass<'_> {
     pub fn pipeline(&mut self, pipeline: &wgpu::RenderPipeline) {
         in_wgpu(|| self.pass.set_pipeline(pipeline));
+    }
+
+    pub fn viewport(&mut self, corner: [u32; 2], size: [u32; 2]) {
+        let [[left, top], [width, height]] = [corner, size].map(|pair| pair.map(|it| it as f32));
+        in_wgpu(|| self.pass.set_viewport(left, top, width, height, 0.0, 1.0));
     }
 
     pub fn bind(&mut self, index: u32, group: &BindGroup) {

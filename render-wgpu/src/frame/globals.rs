@@ -11,6 +11,8 @@ use crate::Quality;
 pub const CLUSTERS: [u32; 3] = [16, 9, 24];
 /// The furthest slice of clusters ends at most this many times as deep as the nearest does.
 const MOST_SLICE_RATIO: f32 = 256.0;
+/// A shader's clock starts again after this long, while an `f32` still has steps of a quarter of a millisecond.
+const CLOCK_SECONDS: f64 = 3600.0;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -51,6 +53,9 @@ pub struct Globals {
     above_fog: f32,
     map_intensity: f32,
     has_map: u32,
+    origin: Vec3,
+    clock: f32,
+    corner: [f32; 4],
     particle_styles: [ParticleStyle; 2],
     cascades: [Cascade; MOST_CASCADES],
 }
@@ -68,7 +73,7 @@ struct ParticleStyle {
 }
 
 impl Globals {
-    pub fn new(frame: &Frame<'_>, quality: &Quality, shadows: &Shadows) -> Self {
+    pub fn new(frame: &Frame<'_>, quality: &Quality, shadows: &Shadows, [left, top]: [u32; 2]) -> Self {
         let (camera, environment) = (&frame.camera, &frame.environment);
         let ([right, up, back, position], [sun_right, sun_up, sun_forward]) =
             (camera.transform().columns(), shadows.axes);
@@ -114,6 +119,9 @@ impl Globals {
             above_fog: camera.origin.y - fog.height + position.y,
             map_intensity: environment.map_intensity,
             has_map: environment.map.is_some().into(),
+            origin: camera.origin,
+            clock: (frame.seconds % CLOCK_SECONDS) as f32,
+            corner: [left as f32, top as f32, 0.0, 0.0],
             particle_styles: [0, 1].map(|pool| {
                 let style = &frame.particle_styles[pool];
                 ParticleStyle {

@@ -27,6 +27,8 @@ pub enum Job {
         shadows: Option<Resource>,
         occlusion: Option<Resource>,
     },
+    /// The game's own passes, from the scene and the depth. They change the scene in place, and read a copy of it.
+    Custom,
     /// From the scene, and maybe its bloom.
     Finish,
 }
@@ -61,8 +63,17 @@ pub fn plan(size: [u32; 2], quality: &Quality) -> Schedule<Job> {
     let writes: Vec<_> = [samples, Some(colour), written_depth].into_iter().flatten().collect();
     graph.pass("scene", Job::Scene { samples, colour, depth, shadows, occlusion }, &reads, &writes);
 
-    let (bloom, output) = (bloom(&mut graph, colour, light), graph.resource("output", None));
-    graph.pass("tone map and sprites", Job::Finish, &[colour, bloom][..1 + usize::from(quality.bloom)], &[output]);
+    let (copy, changed) =
+        (graph.resource("copy of the scene", Some(light)), graph.resource("changes to the scene", None));
+    graph.pass("custom passes", Job::Custom, &[colour, depth], &[copy, changed]);
+
+    let (bloom, output) = (bloom(&mut graph, [colour, changed], light), graph.resource("output", None));
+    graph.pass(
+        "tone map and sprites",
+        Job::Finish,
+        &[colour, changed, bloom][..2 + usize::from(quality.bloom)],
+        &[output],
+    );
     graph.compile(output)
 }
 
@@ -79,10 +90,10 @@ fn ambient_occlusion(graph: &mut Graph<Job>, depth: Resource, light: Target) -> 
     )
 }
 
-fn bloom(graph: &mut Graph<Job>, scene: Resource, light: Target) -> Resource {
+fn bloom(graph: &mut Graph<Job>, scene: [Resource; 2], light: Target) -> Resource {
     let levels = (light.size[0].min(light.size[1]) / SMALLEST_BLOOM_PIXELS).max(2).ilog2() as usize;
     let at = |level: usize| Target { size: light.size.map(|side| side.div_ceil(2 << level)), ..light };
-    let mut halves = vec![filter(graph, "bright parts", FilterKind::BloomStart, &[scene], at(0))];
+    let mut halves = vec![filter(graph, "bright parts", FilterKind::BloomStart, &scene, at(0))];
     for level in 1..levels {
         halves.push(filter(
             graph,

@@ -26,18 +26,17 @@ pub struct Filters {
 impl Filters {
     pub fn new(device: &Device, output: TextureFormat) -> Self {
         let module = shader!(device, "globals", "screen", "output", "filters");
-        let layout = make::fragment_layout(device, "filter", &[make::TEXTURE, make::TEXTURE, make::SAMPLER]);
+        let layout = make::filter_layout(device);
         let (layouts, constants) = ([&FrameBuffers::layout(device), &layout], &output_constants(output));
-        let build = |(entry, format)| {
-            Pipeline { constants, ..Pipeline::covering(&module, &layouts, entry, format) }.build(device)
-        };
+        let covering = |entry, format| Pipeline { constants, ..Pipeline::covering(&module, &layouts, entry, format) };
         let kinds = [
             ("denoise", TextureFormat::Rg16Float),
             ("bloom_start", LIGHT_FORMAT),
             ("bloom_down", LIGHT_FORMAT),
             ("bloom_up", LIGHT_FORMAT),
         ];
-        let (pipelines, tone_map) = (kinds.map(build), build(("tone_map", output)));
+        let pipelines = kinds.map(|(entry, format)| covering(entry, format).build(device));
+        let tone_map = Pipeline { blends: true, ..covering("tone_map", output) }.build(device);
         Self { pipelines, tone_map, layout, sampler: device.create_sampler(&make::bilinear()) }
     }
 

@@ -4,10 +4,11 @@ use std::ops::Range;
 use std::ptr;
 
 use sim_core::render::Batch;
-use wgpu::{BindGroup, BindingResource, BindingType, CompareFunction, Device, Face, RenderPipeline, TextureView};
+use wgpu::{BindGroup, BindingResource, CompareFunction, Device, Face, RenderPipeline, TextureView};
 
 use super::{Drawing, LIGHT_FORMAT};
 use crate::content::{GpuMaterial, Materials, Meshes};
+use crate::custom::material::{self, Purpose};
 use crate::device::Pass;
 use crate::device::make::{self, Pipeline, shader};
 use crate::frame::FrameBuffers;
@@ -27,22 +28,16 @@ pub struct MeshPasses {
     casters: [RenderPipeline; 2],
     lighting_layout: wgpu::BindGroupLayout,
     shadow_sampler: wgpu::Sampler,
+    msaa: bool,
 }
 
 impl MeshPasses {
     pub fn new(device: &Device, quality: &Quality) -> Self {
-        let shadow_maps = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
-            view_dimension: wgpu::TextureViewDimension::D2Array,
-            multisampled: false,
-        };
-        let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let lighting_layout = make::fragment_layout(device, "lighting", &[shadow_maps, comparison, make::TEXTURE]);
+        let lighting_layout = make::lighting_layout(device);
         let layouts =
             [&FrameBuffers::layout(device), &Materials::layout(device), &Meshes::layout(device), &lighting_layout];
 
-        let module =
-            shader!(device, "globals", "vertices", "material", "sky", "fog", "lights", "shadows", "lighting", "meshes");
+        let module = make::module(device, Some("meshes"), material::plain_source());
         let lit = Pipeline {
             vertex: "from_camera",
             buffers: &Meshes::BUFFERS,
@@ -51,7 +46,7 @@ impl MeshPasses {
             samples: quality.samples(),
             ..Pipeline::covering(&module, &layouts, "opaque", LIGHT_FORMAT)
         };
-        let module = &shader!(device, "globals", "vertices", "material", "depth");
+        let module = &shader!(device, "globals", "vertices", "material", "casters", "depth");
         let depth = Pipeline { module, layouts: &layouts[..3], colour: None, writes_depth: true, ..lit };
         let each_cull = |pipeline: Pipeline<'_>| CULLS.map(|cull| Pipeline { cull, ..pipeline }.build(device));
         let cut_outs = [None, Some("cut_out")];
@@ -64,6 +59,7 @@ impl MeshPasses {
                 .map(|fragment| Pipeline { vertex: "from_sun", fragment, samples: 1, ..depth }.build(device)),
             shadow_sampler: device.create_sampler(&wgpu::SamplerDescriptor { compare, ..make::bilinear() }),
             lighting_layout,
+            msaa: quality.msaa,
         }
     }
 
@@ -77,66 +73,65 @@ impl MeshPasses {
     }
 
     pub fn draw_casters(&self, pass: &mut Pass<'_>, drawing: &Drawing<'_>, cascade: usize) {
-        draw(pass, drawing.content, drawing.casters.runs(cascade), |_, material| {
-            &self.casters[usize::from(material.is_masked)]
-        });
+        self.draw(pass, drawing.content, drawing.casters.runs(cascade), Purpose::Shadow);
     }
 
     pub fn draw_depth(&self, pass: &mut Pass<'_>, drawing: &Drawing<'_>) {
-        draw(pass, drawing.content, whole(drawing.frame.opaque), |batch, material| {
-            choose(&self.depth, batch, material)
-        });
+        self.draw(pass, drawing.content, whole(drawing.frame.opaque), Purpose::Depth);
     }
 
     pub fn draw_opaque(&self, pass: &mut Pass<'_>, drawing: &Drawing<'_>) {
-        draw(pass, drawing.content, whole(drawing.frame.opaque), |batch, material| {
-            choose(&self.opaque, batch, material)
-        });
+        self.draw(pass, drawing.content, whole(drawing.frame.opaque), Purpose::Opaque);
     }
 
     pub fn draw_blended(&self, pass: &mut Pass<'_>, drawing: &Drawing<'_>) {
-        draw(pass, drawing.content, whole(drawing.frame.blended), |batch, material| {
-            &self.blended[cull(batch, material)]
-        });
+        self.draw(pass, drawing.content, whole(drawing.frame.blended), Purpose::Blended);
     }
-}
 
-fn cull(batch: &Batch, material: &GpuMaterial) -> usize {
-    if material.is_two_sided { 2 } else { batch.is_mirrored().into() }
-}
+    fn pipeline(&self, purpose: Purpose, batch: &Batch, material: &GpuMaterial) -> &RenderPipeline {
+        let (mask, cull) =
+            (usize::from(material.is_masked), if material.is_two_sided { 2 } else { batch.is_mirrored().into() });
+        match purpose {
+            Purpose::Opaque => &self.opaque[mask][cull],
+            Purpose::Blended => &self.blended[cull],
+            Purpose::Depth => &self.depth[mask][cull],
+            Purpose::Shadow => &self.casters[mask],
+        }
+    }
 
-fn choose<'a>(pipelines: &'a Opaque, batch: &Batch, material: &GpuMaterial) -> &'a RenderPipeline {
-    &pipelines[usize::from(material.is_masked)][cull(batch, material)]
+    /// One call for each run, setting only what differs from the run before.
+    fn draw<'a>(
+        &self,
+        pass: &mut Pass<'_>,
+        content: &Content,
+        runs: impl Iterator<Item = (&'a Batch, Range<u32>)>,
+        purpose: Purpose,
+    ) {
+        let (mut last_pipeline, mut last_material, mut last_mesh) = (None, None, None);
+        for (batch, instances) in runs {
+            let (mesh, material) =
+                (&content.meshes.list[batch.mesh.index()], &content.materials.list[batch.material.index()]);
+            let pipeline = self.pipeline(purpose, batch, material);
+            if let Some(shader) = &material.shader {
+                shader.set_pipeline(pass, purpose.pipeline(self.msaa, batch.is_mirrored()));
+                last_pipeline = None;
+            } else if last_pipeline.replace(pipeline).is_none_or(|last| !ptr::eq(last, pipeline)) {
+                pass.pipeline(pipeline);
+            }
+            if last_material.replace(batch.material) != Some(batch.material) {
+                pass.bind(1, &material.group);
+            }
+            if last_mesh.replace(batch.mesh) != Some(batch.mesh) {
+                pass.bind(2, &mesh.deformation);
+                pass.vertices(0, &mesh.positions);
+                pass.vertices(1, &mesh.attributes);
+                pass.indices(&mesh.indices);
+            }
+            pass.draw_indexed(mesh.index_count, instances);
+        }
+    }
 }
 
 fn whole(batches: &[Batch]) -> impl Iterator<Item = (&Batch, Range<u32>)> {
     batches.iter().map(|batch| (batch, batch.instances()))
-}
-
-/// One call for each run, setting only what differs from the run before.
-fn draw<'a>(
-    pass: &mut Pass<'_>,
-    content: &Content,
-    runs: impl Iterator<Item = (&'a Batch, Range<u32>)>,
-    pipeline_of: impl Fn(&Batch, &GpuMaterial) -> &'a RenderPipeline,
-) {
-    let (mut last_pipeline, mut last_material, mut last_mesh) = (None, None, None);
-    for (batch, instances) in runs {
-        let (mesh, material) =
-            (&content.meshes.list[batch.mesh.index()], &content.materials.list[batch.material.index()]);
-        let pipeline = pipeline_of(batch, material);
-        if last_pipeline.replace(pipeline).is_none_or(|last| !ptr::eq(last, pipeline)) {
-            pass.pipeline(pipeline);
-        }
-        if last_material.replace(batch.material) != Some(batch.material) {
-            pass.bind(1, &material.group);
-        }
-        if last_mesh.replace(batch.mesh) != Some(batch.mesh) {
-            pass.bind(2, &mesh.deformation);
-            pass.vertices(0, &mesh.positions);
-            pass.vertices(1, &mesh.attributes);
-            pass.indices(&mesh.indices);
-        }
-        pass.draw_indexed(mesh.index_count, instances);
-    }
 }

@@ -1,7 +1,7 @@
 //! The pipelines of each kind of pass, and how each draws.
 
 mod clusters;
-pub mod depth_map;
+pub mod custom;
 mod filters;
 mod meshes;
 mod particles;
@@ -14,11 +14,10 @@ use wgpu::{Device, TextureFormat};
 pub use self::filters::FilterKind;
 pub use self::particles::Particles;
 pub use self::scene::Scene;
+pub use crate::device::make::LIGHT_FORMAT;
+use crate::device::{Attachments, Pass, Recorder, depth_map};
 use crate::frame::{Casters, FrameBuffers};
 use crate::{Content, Quality};
-
-/// Light before tone mapping, with how much of the background it covers.
-pub const LIGHT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 
 /// One frame, as the passes need it.
 pub struct Drawing<'a> {
@@ -27,6 +26,30 @@ pub struct Drawing<'a> {
     pub buffers: &'a FrameBuffers,
     pub casters: &'a Casters,
     pub cascades: usize,
+    pub output: Output<'a>,
+}
+
+/// Where in the caller's target a frame goes.
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    pub view: &'a wgpu::TextureView,
+    pub format: TextureFormat,
+    pub corner: [u32; 2],
+    /// What all of the target is cleared to first, unless it is kept.
+    pub clear: Option<wgpu::Color>,
+}
+
+impl Drawing<'_> {
+    /// A pass that draws to the frame's part of the caller's target.
+    pub fn render_output(&self, recorder: &mut Recorder<'_>, label: &str, record: impl FnOnce(&mut Pass<'_>)) {
+        let Output { view, corner, clear, .. } = self.output;
+        let (clear_colour, keeps_colour) = (clear.unwrap_or_default(), clear.is_none());
+        let to = Attachments { colour: Some(view), clear_colour, keeps_colour, ..Default::default() };
+        recorder.render(label, to, |pass| {
+            pass.viewport(corner, self.frame.camera.size.into());
+            record(pass);
+        });
+    }
 }
 
 pub struct Passes {

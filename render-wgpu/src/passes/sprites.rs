@@ -3,20 +3,20 @@
 use sim_core::render::Sprite;
 use wgpu::TextureFormat;
 
-use super::{Drawing, output_constants, takes_light};
+use super::{Drawing, Output, output_constants, takes_light};
 use crate::content::Images;
 use crate::device::make::{Pipeline, shader};
-use crate::device::{Attachments, Pass, Recorder};
+use crate::device::{Pass, Recorder};
 use crate::frame::FrameBuffers;
 
 pub struct Sprites {
     pipeline: wgpu::RenderPipeline,
-    output: TextureFormat,
+    background: wgpu::RenderPipeline,
 }
 
 impl Sprites {
     pub fn new(device: &wgpu::Device, output: TextureFormat) -> Self {
-        let module = shader!(device, "globals", "output", "sprites");
+        let module = shader!(device, "globals", "screen", "output", "sprites");
         let layouts = [&FrameBuffers::layout(device), &Images::layout(device)];
         let buffer = wgpu::VertexBufferLayout {
             array_stride: size_of::<Sprite>() as u64,
@@ -33,7 +33,14 @@ impl Sprites {
             blends: true,
             ..Pipeline::covering(&module, &layouts, "sprite", output)
         };
-        Self { pipeline: pipeline.build(device), output }
+        let background = Pipeline {
+            vertex: "cover",
+            fragment: Some("background"),
+            layouts: &layouts[..1],
+            buffers: &[],
+            ..pipeline
+        };
+        Self { pipeline: pipeline.build(device), background: background.build(device) }
     }
 
     pub fn draw(&self, pass: &mut Pass<'_>, drawing: &Drawing<'_>) {
@@ -46,17 +53,18 @@ impl Sprites {
     }
 
     /// The whole of a frame that has no scene.
-    pub fn record_alone(
-        &self,
-        recorder: &mut Recorder<'_>,
-        drawing: &Drawing<'_>,
-        background: [u8; 4],
-        target: &wgpu::TextureView,
-    ) {
+    pub fn record_alone(&self, recorder: &mut Recorder<'_>, drawing: &Drawing<'_>, background: [u8; 4]) {
         let [colour @ .., a] = background.map(|byte| f64::from(byte) / 255.0);
         let light = |it: f64| if it <= 0.04045 { it / 12.92 } else { ((it + 0.055) / 1.055).powf(2.4) };
-        let [r, g, b] = colour.map(|it| a * if takes_light(self.output) { light(it) } else { it });
-        let to = Attachments { colour: Some(target), clear_colour: wgpu::Color { r, g, b, a }, ..Default::default() };
-        recorder.render("sprites", to, |pass| self.draw(pass, drawing));
+        let [r, g, b] = colour.map(|it| a * if takes_light(drawing.output.format) { light(it) } else { it });
+        // Clearing is cheaper than drawing, but it cannot blend or keep to a viewport.
+        let is_alone = drawing.output.clear == Some(wgpu::Color::TRANSPARENT);
+        let clear = if is_alone { Some(wgpu::Color { r, g, b, a }) } else { drawing.output.clear };
+        Drawing { output: Output { clear, ..drawing.output }, ..*drawing }.render_output(recorder, "sprites", |pass| {
+            if !is_alone && a > 0.0 {
+                pass.cover(&self.background);
+            }
+            self.draw(pass, drawing);
+        });
     }
 }

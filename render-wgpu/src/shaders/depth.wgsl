@@ -1,8 +1,5 @@
 // Meshes with no colour: from the camera ahead of the ambient occlusion, and from the sun.
 
-// Each is an instance's index, with its cascade in the top two bits.
-@group(0) @binding(4) var<storage> casters: array<u32>;
-
 struct Vertex {
     @builtin(vertex_index) index: u32,
     @builtin(instance_index) instance: u32,
@@ -25,12 +22,8 @@ fn from_camera(vertex: Vertex) -> Fragment {
 
 @vertex
 fn from_sun(vertex: Vertex) -> Fragment {
-    let caster = casters[vertex.instance];
-    let cascade = globals.cascades[caster >> 30u];
-    let seen = to_sun(place(instances[caster & 0x3FFFFFFFu], vertex.index, vertex.position, vec3f(), vec3f()).offset);
-    // Reversed, like the camera's.
-    let depth = (cascade.far - seen.z) / cascade.depth_range;
-    return Fragment(vec4f((seen.xy - cascade.centre) / cascade.radius, depth, 1.0), vertex.uvs, vertex.colour.a);
+    let offset = place(instance_of(vertex.instance), vertex.index, vertex.position, vec3f(), vec3f()).offset;
+    return Fragment(project_from_sun(vertex.instance, offset), vertex.uvs, vertex.colour.a);
 }
 
 @fragment

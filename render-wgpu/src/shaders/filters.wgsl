@@ -86,7 +86,8 @@ fn filmic(light: vec3f) -> vec3f {
 
 @fragment
 fn tone_map(screen: Screen) -> @location(0) vec4f {
-    let scene = textureLoad(source, vec2i(screen.pixel.xy), 0);
+    let pixel = screen.pixel.xy - globals.corner;
+    let scene = textureLoad(source, vec2i(pixel), 0);
     var light = max(scene.rgb + textureSampleLevel(second, bilinear, screen.uv, 0.0).rgb * globals.bloom, vec3f());
     switch globals.tone_mapping {
         case 0u: { light = neutral(light); }
@@ -97,6 +98,6 @@ fn tone_map(screen: Screen) -> @location(0) vec4f {
     let cover = saturate(max(scene.a + behind, peak(light)));
     let colour = encode_srgb(saturate((light + decode_srgb(globals.background.rgb) * behind) / max(cover, 1e-6)));
     // Less than half a step of noise hides bands in gradients, and leaves a colour that is exact alone.
-    let noise = (fract(dot(floor(screen.pixel.xy), vec2f(0.75487767, 0.56984029))) - 0.5) * 0.9 / 255.0;
+    let noise = (fract(dot(floor(pixel), vec2f(0.75487767, 0.56984029))) - 0.5) * 0.9 / 255.0;
     return for_target(vec4f(saturate(colour + noise), 1.0) * cover);
 }

@@ -65,6 +65,10 @@ struct Globals {
     above_fog: f32,
     map_intensity: f32,
     has_map: u32,
+    origin: vec3f,
+    clock: f32,
+    // Of the picture, in the caller's target.
+    @size(16) corner: vec2f,
     particle_styles: array<ParticleStyle, 2>,
     cascades: array<Cascade, 4>,
 }

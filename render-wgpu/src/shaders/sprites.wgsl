@@ -39,7 +39,7 @@ fn sprite_corner(@builtin(vertex_index) corner: u32, sprite: Sprite) -> Fragment
 @fragment
 fn sprite(fragment: Fragment) -> @location(0) vec4f {
     let steps = mat2x2f(fragment.steps.xy, fragment.steps.zw);
-    let middle = fragment.source.xy + steps * (fragment.pixel.xy - fragment.origin);
+    let middle = fragment.source.xy + steps * (fragment.pixel.xy - globals.corner - fragment.origin);
     let footprint = sqrt(steps[0] * steps[0] + steps[1] * steps[1]);
     let taps = clamp(ceil(footprint - 0.01), vec2f(1.0), vec2f(MOST_TAPS));
     let width = min(select(footprint / taps, max(footprint, least_blend.xy), footprint < vec2f(1.0)), vec2f(1.0));
@@ -55,4 +55,9 @@ fn sprite(fragment: Fragment) -> @location(0) vec4f {
         sum += textureSampleLevel(image, bilinear, inside / vec2f(textureDimensions(image)), 0.0);
     }
     return for_target(sum / (taps.x * taps.y) * fragment.tint);
+}
+
+@fragment
+fn background() -> @location(0) vec4f {
+    return for_target(vec4f(globals.background.rgb, 1.0) * globals.background.a);
 }

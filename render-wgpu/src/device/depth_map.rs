@@ -2,7 +2,7 @@
 
 use wgpu::{BindGroup, BindGroupLayout, Device, TextureView};
 
-use crate::device::make;
+use super::make;
 
 pub fn layout(device: &Device, multisampled: bool) -> BindGroupLayout {
     let sample_type = wgpu::TextureSampleType::Float { filterable: false };

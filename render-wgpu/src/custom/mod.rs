@@ -1,0 +1,12 @@
+//! A game's own materials and passes.
+
+pub mod material;
+mod pass;
+pub mod screen_pass;
+mod shader;
+mod tokens;
+mod wgsl;
+
+pub use self::pass::{CustomPass, PassContext, SceneTextures, Stage, StoredPass};
+pub use self::shader::Shader;
+pub use self::wgsl::Wgsl;

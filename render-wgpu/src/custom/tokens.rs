@@ -1,0 +1,50 @@
+//! Just enough reading of WGSL to join a game's source to ours.
+
+use std::collections::HashSet;
+
+/// Goes before each of our names that is no part of the interface, so that a game may use the name for itself.
+pub const PRIVATE: &str = "evenframe_";
+
+/// Each identifier, keyword and number outside the comments, with its offset.
+fn words(text: &str) -> Vec<(usize, &str)> {
+    let (mut words, mut at, mut open_comments) = (Vec::new(), 0, 0_u32);
+    while let Some(first) = text[at..].chars().next() {
+        let rest = &text[at..];
+        let word_bytes = || rest.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(rest.len());
+        at += if rest.starts_with("/*") {
+            open_comments += 1;
+            2
+        } else if open_comments > 0 && rest.starts_with("*/") {
+            open_comments -= 1;
+            2
+        } else if open_comments == 0 && rest.starts_with("//") {
+            rest.find('\n').unwrap_or(rest.len())
+        } else if open_comments == 0 && word_bytes() > 0 {
+            words.push((at, &rest[..word_bytes()]));
+            word_bytes()
+        } else {
+            first.len_utf8()
+        };
+    }
+    words
+}
+
+/// The offset of the name in a declaration such as `fn name`.
+pub fn declaration(text: &str, keyword: &str, name: &str) -> Option<usize> {
+    words(text).windows(2).find(|pair| (pair[0].1, pair[1].1) == (keyword, name)).map(|pair| pair[1].0)
+}
+
+/// Renames what our source declares at the start of a line, unless it is `public`.
+pub fn hide_names(ours: &str, public: &[&str]) -> String {
+    let declared = ours.lines().filter(|line| !line.starts_with(' ')).filter_map(|line| {
+        let is_keyword = |word: &&str| ["fn", "struct", "alias", "const", "var", "uniform", "storage"].contains(word);
+        words(line).into_iter().map(|word| word.1).skip_while(|it| !is_keyword(it)).find(|it| !is_keyword(it))
+    });
+    let private: HashSet<_> = declared.filter(|name| !public.contains(name)).collect();
+    let (mut hidden, mut copied) = (String::new(), 0);
+    for (at, _) in words(ours).into_iter().filter(|word| private.contains(word.1)) {
+        hidden.extend([&ours[copied..at], PRIVATE]);
+        copied = at;
+    }
+    hidden + &ours[copied..]
+}
