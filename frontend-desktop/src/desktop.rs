@@ -15,7 +15,7 @@ use sim_core::{Capacities, OwnedWorld, World};
 use crate::background::{Background, watch};
 use crate::clock::FixedStep;
 use crate::display::{Display, Progress};
-use crate::frame::{self, Links, Play};
+use crate::frame::{Links, Play};
 use crate::input::Inputs;
 use crate::input::gamepad::Gamepads;
 use crate::overlay::Meters;
@@ -190,13 +190,16 @@ impl Desktop {
         self.renderer.reserve(&assets.limits_with(true, true), world.capacities())?;
         self.renderer.set_quality(self.shell.quality)?;
         let target = Offscreen::with_format(&self.gpu, self.shell.size(), self.display.format())?;
-        let frame = frame::draw(world, assets, game, &self.shell, &self.meters, self.shell.size(), 1.0)?;
-        self.renderer.render(&assets.content, &frame, target.view())?;
+        self.renderer.set_viewports(game.viewports())?;
+        self.draw_viewports(world, assets, game, target.view(), 1.0)?;
+        let frame = self.draw(world, assets, game, self.shell.size(), 1.0)?;
+        self.render(&assets.content, &frame, target.view())?;
         Ok(target.read(&self.gpu)?)
     }
 
     fn play_with_threads(&mut self, play: &mut Play<'_, '_>, gamepads: Option<&mut Gamepads>) -> Result<(), Error> {
         self.renderer.reserve(&play.assets.limits_with(true, true), play.world.capacities())?;
+        self.renderer.set_viewports(play.game.viewports())?;
         self.between_frames()?;
         let guard = Guard::if_installed(self.policy);
         let background = &Background::new(guard.as_ref());
@@ -237,6 +240,7 @@ impl Desktop {
             }
             with_default_float_mode(|| play.game.between_frames(play.world, &mut self.shell));
             self.dump_if_asked(play);
+            self.renderer.set_viewports(play.game.viewports())?;
             self.between_frames()?;
             links.audit.finished("between_frames");
             watch(links.guard, || {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use alloc_guard::{Audit, Guard};
 use sim_core::audio::Command;
 use sim_core::memory::Producer;
-use sim_core::render::{Camera, Frame, RenderQueue};
+use sim_core::render::{Camera, Environment, Frame, RenderQueue};
 use sim_core::threads::with_default_float_mode;
 use sim_core::{Phase, World};
 use winit::event::WindowEvent;
@@ -13,8 +13,8 @@ use winit::window::Window;
 
 use crate::display::{Listener, Target};
 use crate::input::gamepad::{self, Change};
-use crate::overlay::{self, Meters};
-use crate::{Assets, Desktop, Error, Exit, Game, Report, Shell, Watcher, warn};
+use crate::overlay;
+use crate::{Assets, Desktop, Error, Exit, Game, Report, Watcher, warn};
 
 /// What one play is made of.
 pub struct Play<'a, 'r> {
@@ -96,10 +96,12 @@ impl Desktop {
             self.shell.last_frame = Some(self.meters.end_frame(links.guard));
             return Ok(());
         };
-        let frame =
-            draw(play.world, play.assets, play.game, &self.shell, &self.meters, target.size(), self.step.fraction())?;
+        let fraction = self.step.fraction();
+        play.report.dropped_draws +=
+            self.draw_viewports(play.world, play.assets, play.game, target.view(), fraction)?;
+        let frame = self.draw(play.world, play.assets, play.game, target.size(), fraction)?;
         self.meters.finished(Phase::Draw, &links.audit);
-        let drawn = self.renderer.render(&play.assets.content, &frame, target.view())?;
+        let drawn = self.render(&play.assets.content, &frame, target.view())?;
         self.meters.note_drawn(&frame, drawn, self.shell.quality);
         self.meters.finished(Phase::Submit, &links.audit);
         self.shell.last_frame = Some(self.meters.end_frame(links.guard));
@@ -163,29 +165,32 @@ impl Desktop {
         self.meters.finished(Phase::Rules, audit);
         Ok(())
     }
-}
 
-/// The game's drawing, with the shell's own.
-pub fn draw<'a>(
-    world: &'a mut World<'_>,
-    assets: &Assets,
-    game: &dyn Game,
-    shell: &Shell,
-    meters: &Meters,
-    [width, height]: [u32; 2],
-    fraction: f32,
-) -> Result<Frame<'a>, sim_core::Error> {
-    world.draw.rewind();
-    let limits = assets.limits_with(shell.shows_overlay, shell.shows_colliders);
-    let mut queue = RenderQueue::new(world, &limits, &Camera::new(width, height), fraction)?;
-    // First, so that it is never what a full queue drops.
-    if shell.shows_overlay {
-        overlay::draw(&mut queue, world, meters, assets.typeface.font(), shell.scale());
+    /// The game's drawing, with the shell's own.
+    pub(crate) fn draw<'a>(
+        &self,
+        world: &'a mut World<'_>,
+        assets: &Assets,
+        game: &dyn Game,
+        [width, height]: [u32; 2],
+        fraction: f32,
+    ) -> Result<Frame<'a>, sim_core::Error> {
+        let (shell, meters, is_hud) = (&self.shell, &self.meters, !self.renderer.viewports().is_empty());
+        world.draw.rewind();
+        let limits = assets.limits_with(shell.shows_overlay, shell.shows_colliders);
+        let mut queue = RenderQueue::new(world, &limits, &Camera::new(width, height), fraction)?;
+        // First, so that it is never what a full queue drops.
+        if shell.shows_overlay {
+            overlay::draw(&mut queue, world, meters, assets.typeface.font(), shell.scale());
+        }
+        if is_hud {
+            queue.environment(&Environment::default().with_background([0; 4]))?;
+        }
+        game.draw(world, &mut queue)?;
+        if shell.shows_colliders && !is_hud {
+            queue.contacts();
+            queue.colliders(shell.outline_distance);
+        }
+        Ok(queue.finish())
     }
-    game.draw(world, &mut queue)?;
-    if shell.shows_colliders {
-        queue.contacts();
-        queue.colliders(shell.outline_distance);
-    }
-    Ok(queue.finish())
 }

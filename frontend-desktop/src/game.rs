@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use render_wgpu::Quality;
+use render_wgpu::{Quality, Viewport};
 use sim_assets::scene::Dump;
 use sim_core::glam::Vec2;
 use sim_core::input::Input;
@@ -58,6 +58,18 @@ pub trait Game {
     /// Fills one frame's queue. Its camera has the window's size, and is at the origin until it is
     /// [set](RenderQueue::set_camera).
     fn draw(&self, world: &World<'_>, queue: &mut RenderQueue<'_>) -> Result<(), Error>;
+
+    /// The parts of the window that have cameras of their own, as for split screen. It is asked between frames. With
+    /// any, [`draw`](Self::draw) goes over them all, and starts with a transparent background, for a HUD.
+    fn viewports(&self) -> &[Viewport] {
+        &[]
+    }
+
+    /// Fills the queue of one of those, in their order. Its camera has that viewport's size.
+    fn draw_viewport(&self, world: &World<'_>, queue: &mut RenderQueue<'_>, index: usize) -> Result<(), Error> {
+        _ = (world, queue, index);
+        Ok(())
+    }
 
     /// Runs once a frame before any ticks, even when paused or minimised. How often that is depends on the machine, so
     /// it must not change the world's state; the listener and the volumes are not state.

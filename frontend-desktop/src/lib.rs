@@ -26,6 +26,7 @@ mod report;
 mod settings_file;
 mod signals;
 mod sound;
+mod viewports;
 mod watcher;
 
 pub use assets::Assets;
