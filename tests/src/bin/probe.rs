@@ -1,23 +1,26 @@
 //! A game for the tests to run in a real window. It has some of everything, and says what the shell tells it.
 //!
-//! `probe FRAMES INSTANCES LIGHTS [vec|malloc|every|error|quit]` stops after that many frames, unless that is 0. It may
-//! plant allocations in each, an error, or the system's own way to quit.
+//! `probe FRAMES INSTANCES LIGHTS [vec|malloc|every|error|quit|custom]` stops after that many frames, unless that is 0. It may
+//! plant allocations in each, an error, or the system's own way to quit; or also draw two viewports of
+//! [custom things](Custom).
 
 use std::f32::consts::TAU;
 use std::time::Duration;
 
 use alloc_guard::{GuardedAllocator, Library, Policy};
 use frontend_desktop::{Action, Assets, Exit, Fault, Game, InputMap, Options, Shell};
-use render_wgpu::{Quality, Typeface};
+use render_wgpu::{Quality, Shader, Typeface, Viewport, Wgsl};
 use sim_assets::model::Material;
-use sim_assets::{Audio, Geometry};
+use sim_assets::{Audio, EnvironmentMap, Geometry};
 use sim_core::animation::AnimatorId;
 use sim_core::audio::{Cue, SoundId};
 use sim_core::glam::{Vec2, Vec3, vec3};
 use sim_core::input::{Axis, Button, Input};
 use sim_core::particles::{Pool, Spray};
 use sim_core::physics::{BodyDef, BodyId, Shape};
-use sim_core::render::{Drawable, Light, ModelPart, RenderQueue, Sprite, Sun, TextStyle};
+use sim_core::render::{
+    Drawable, Environment, Fog, Light, ModelPart, ParticleStyle, PassId, RenderQueue, Sprite, Sun, TextStyle,
+};
 use sim_core::{Capacities, Error, Transform, World};
 
 #[global_allocator]
@@ -35,6 +38,7 @@ struct Probe {
     /// As on the command line.
     counts: [u32; 3],
     planted: Option<String>,
+    custom: Option<Custom>,
     cube: Drawable,
     bodies: Vec<BodyId>,
     puppet: (ModelPart, AnimatorId),
@@ -45,7 +49,44 @@ struct Probe {
     looked: f32,
 }
 
+/// A material and a pass of its own, under an environment map and fog.
+struct Custom {
+    look: Drawable,
+    pass: PassId,
+    shaders: [Shader; 2],
+    environment: Environment,
+}
+
+impl Custom {
+    fn new(content: &mut render_wgpu::Content) -> Result<Self, frontend_desktop::Error> {
+        let water = Wgsl::new("water", include_str!("../../../frontend-desktop/examples/water/water.wgsl"));
+        let outline = Wgsl::new("outline", include_str!("../../../frontend-desktop/examples/outline/outline.wgsl"));
+        let (material, waves) = content.add_custom_material(&Material::coloured([1.0; 3]), &water)?;
+        let ((pass, ink), mesh) =
+            (content.add_screen_pass(&outline)?, content.add_mesh(&Geometry::sphere(1.0).primitive())?);
+        let map = content.add_environment_map(&EnvironmentMap::from_fn(8, Vec3::abs)?)?;
+        let environment = Environment::default().with_map(map).with_fog(Fog::new(Vec3::ONE, 0.01));
+        Ok(Self { look: content.drawable(mesh, material)?, pass, shaders: [waves, ink], environment })
+    }
+}
+
 impl Game for Probe {
+    fn viewports(&self) -> &[Viewport] {
+        const SPLIT: &[Viewport] = &[Viewport::new(0.0, 0.0, 0.3, 1.0), Viewport::new(0.3, 0.0, 0.7, 1.0)];
+        if self.custom.is_some() { SPLIT } else { &[] }
+    }
+
+    fn draw_viewport(&self, _: &World<'_>, queue: &mut RenderQueue<'_>, index: usize) -> Result<(), Error> {
+        let Some(custom) = &self.custom else { return Ok(()) };
+        custom.shaders[index].set_parameters(&[self.frames as f32; 4]);
+        queue.set_camera(&queue.camera().looking_at(vec3(0.0, 5.0, 9.0), Vec3::Y * 4.0))?;
+        queue.environment(&custom.environment)?;
+        queue.sun(Sun::new(Vec3::NEG_ONE, Vec3::ONE));
+        queue.mesh(&custom.look, Transform::at(Vec3::Y * 3.0));
+        queue.styled_particles(Pool::Simulated, &ParticleStyle::new().with_image(Sprite::PLAIN).with_softness(0.3))?;
+        queue.pass(custom.pass)
+    }
+
     fn frame(&mut self, world: &mut World<'_>, shell: &mut Shell) -> Result<(), Error> {
         let (input, [width, height]) = (shell.input(), shell.size());
         shell.captures_cursor ^= input.pressed(CAPTURE);
@@ -169,6 +210,7 @@ fn load(world: &mut World<'_>, assets: &mut Assets) -> Result<Probe, frontend_de
     Ok(Probe {
         counts: [1, 2, 3].map(|at| argument(at).and_then(|it| it.parse().ok()).expect("three counts")),
         planted: argument(4),
+        custom: argument(4).filter(|it| it == "custom").map(|_| Custom::new(&mut assets.content)).transpose()?,
         cube: assets.content.add_shape(&Geometry::cuboid(0.2, 0.2, 0.2), &Material::coloured([0.5; 3]))?,
         bodies,
         puppet: tests::puppet(world, &mut assets.content),

@@ -55,6 +55,14 @@ fn no_allocation_in_150_whole_frames_is_ours() {
     assert!((audited.of("wgpu") as f32 / audited.report["wgpu"] - 1.0).abs() < 0.02 && audited.of("wgpu") < 150 * 400);
 }
 
+#[test]
+fn none_is_ours_with_viewports_a_map_fog_soft_particles_and_a_games_own_shaders() {
+    let Some(screen) = Screen::new() else { return };
+    let [plain, custom] = ["8 1 1", "8 1 1 custom"].map(|arguments| Audited::run(&screen, arguments));
+    assert_eq!(["drawn", "ours", "dropped"].map(|key| custom.report[key]), [8.0, 0.0, 0.0]);
+    assert!(custom.of("ours") == 0 && custom.of("wgpu") > 2 * plain.of("wgpu"), "{}", custom.text);
+}
+
 /// winit allocates only for events, so these are sent once the count has begun, and the run lasts until they have come.
 #[test]
 fn what_input_allocates_is_winits() {

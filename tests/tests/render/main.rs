@@ -4,6 +4,9 @@ mod atmosphere;
 #[cfg(target_os = "linux")]
 mod audit;
 mod cloth;
+mod custom;
+#[cfg(target_os = "linux")]
+mod custom_examples;
 mod embedding;
 mod environment_files;
 mod examples;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use render_wgpu::{Content, FrameReport, Gpu, Offscreen, Picture, Quality, Renderer};
+use render_wgpu::{Content, FrameReport, Gpu, Offscreen, Picture, Quality, Renderer, Shader, Viewport, Wgsl};
 use sim_assets::Geometry;
 use sim_assets::model::Material;
 use sim_core::glam::{Vec3, vec3};
@@ -54,6 +54,12 @@ impl Studio {
         self.content.add_shape(geometry, material).unwrap()
     }
 
+    pub fn custom_shape(&mut self, geometry: &Geometry, material: &Material, wgsl: &str) -> (Drawable, Shader) {
+        let (material, shader) = self.content.add_custom_material(material, &Wgsl::new("test.wgsl", wgsl)).unwrap();
+        let mesh = self.content.add_mesh(&geometry.primitive()).unwrap();
+        (self.content.drawable(mesh, material).unwrap(), shader)
+    }
+
     /// A wide slab whose top is at the origin.
     pub fn floor(&mut self) -> Drawable {
         let mut slab = Geometry::default();
@@ -61,15 +67,34 @@ impl Studio {
         self.shape(&slab, &Material::coloured([0.5; 3]).with_finish(0.0, 1.0))
     }
 
-    /// Fails if wgpu has anything to report.
-    pub fn shoot(&mut self, fill: impl FnOnce(&mut RenderQueue<'_>)) -> Picture {
+    fn renderer(&self) -> Renderer {
         let (gpu, kind) = (self.gpu, |it: Quality| (it.msaa, it.occlusion_slices > 0));
         let idle = IDLE.lock().unwrap().extract_if(.., |it| kind(it.quality()) == kind(self.quality)).next();
         let mut renderer =
             idle.unwrap_or_else(|| Renderer::new(&gpu.device, &gpu.queue, Offscreen::FORMAT, self.quality).unwrap());
         renderer.set_quality(self.quality).unwrap();
         renderer.reserve(&LIMITS, self.world.capacities()).unwrap();
+        renderer
+    }
 
+    pub fn shoot_viewports(&mut self, viewports: &[Viewport], fill: impl Fn(&mut RenderQueue<'_>, usize)) -> Picture {
+        let (mut renderer, whole) = (self.renderer(), self.camera.size.into());
+        let target = Offscreen::new(self.gpu, whole).unwrap();
+        renderer.set_viewports(viewports).unwrap();
+        for (index, [width, height]) in viewports.iter().map(|viewport| viewport.size(whole)).enumerate() {
+            self.world.draw.rewind();
+            let mut queue = RenderQueue::new(&self.world, &LIMITS, &Camera::new(width, height), 1.0).unwrap();
+            fill(&mut queue, index);
+            renderer.render_viewport(&self.content, &queue.finish(), target.view(), index).unwrap();
+        }
+        renderer.set_viewports(&[]).unwrap();
+        IDLE.lock().unwrap().push(renderer);
+        target.read(self.gpu).unwrap()
+    }
+
+    /// Fails if wgpu has anything to report.
+    pub fn shoot(&mut self, fill: impl FnOnce(&mut RenderQueue<'_>)) -> Picture {
+        let (gpu, mut renderer) = (self.gpu, self.renderer());
         self.world.draw.rewind();
         let mut queue = RenderQueue::new(&self.world, &LIMITS, &self.camera, 1.0).unwrap();
         fill(&mut queue);

@@ -3,6 +3,7 @@
 //! `EVENFRAME_BLESS=1` writes them again. Look at each that changes.
 
 mod atmosphere;
+mod custom;
 mod light;
 mod materials;
 mod others;
