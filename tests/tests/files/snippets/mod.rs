@@ -2,6 +2,7 @@
 //! no file here has.
 
 mod drawing;
+mod extending;
 mod gameplay;
 mod physics;
 mod rendering;
