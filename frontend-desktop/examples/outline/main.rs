@@ -31,7 +31,8 @@ impl Game for Inked {
         queue.set_camera(&queue.camera().looking_at(vec3(0.0, 2.0, 5.0), Vec3::ZERO))?;
         queue.sun(Sun::new(vec3(1.0, -2.0, -1.0), Vec3::splat(2.5)));
         queue.mesh(&self.floor, Transform::at(Vec3::NEG_Y * 1.3));
-        let turn = Quat::from_axis_angle(vec3(0.6, 0.8, 0.0), world.ticks() as f32 / 100.0);
+        let (sine, cosine) = libm::sincosf(world.ticks() as f32 / 200.0);
+        let turn = Quat::from_xyzw(0.6 * sine, 0.8 * sine, 0.0, cosine);
         for (shape, x) in self.shapes.iter().zip([-2.2, 0.0, 2.2]) {
             queue.mesh(shape, Transform::new(Vec3::X * x, turn, Vec3::ONE));
         }

@@ -43,7 +43,7 @@ impl EnvironmentMap {
             let (x, y) = (at as u32 % width, at as u32 / width);
             return Err(Invalid(format!("the environment map's pixel at {x}, {y} is not finite")));
         }
-        pixels.as_flattened_mut().iter_mut().for_each(|light| *light = light.max(0.0));
+        pixels.as_flattened_mut().iter_mut().filter(|light| **light < 0.0).for_each(|light| *light = 0.0);
         Ok(Self { size, pixels })
     }
 

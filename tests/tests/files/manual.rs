@@ -84,10 +84,10 @@ fn every_rust_snippet_in_the_manual_is_in_a_test_or_an_example() {
             let block = Vec::from_iter(lines.by_ref().map(|it| it.1).take_while(|&line| line != "```"));
             snippets += usize::from(language == "rust");
             let fault = match language {
-                "sh" | "text" | "toml" | "json" => continue,
+                "sh" | "text" | "toml" | "json" | "wgsl" => continue,
                 "rust" if sources.iter().any(|(_, source)| holds(source, &block)) => continue,
                 "rust" => "put this snippet in a test in tests/tests/files/snippets",
-                _ => "mark this block as rust, sh, text, toml or json",
+                _ => "mark this block as rust, sh, text, toml, json or wgsl",
             };
             faults.push(format!("{}:{number}: {fault}", page.display()));
         }

@@ -4,7 +4,7 @@ use render_wgpu::{Filter, Picture};
 use sim_assets::model::Material;
 use sim_assets::{EnvironmentMap, Geometry, Texture};
 use sim_core::Transform;
-use sim_core::glam::{DVec3, Quat, Vec3, vec3};
+use sim_core::glam::{DVec3, Vec3, vec3};
 use sim_core::particles::{Pool, Spray};
 use sim_core::render::*;
 use tests::*;
@@ -67,7 +67,7 @@ fn the_sky_a_mirror_and_a_matte_face_show_the_light_of_their_directions() {
         {
             let picture = studio.shoot(|queue| {
                 queue.environment(&sky.with_map_degrees(degrees)).unwrap();
-                let facing = Transform::new(Vec3::ZERO, Quat::from_rotation_arc(Vec3::Z, normal), Vec3::ONE);
+                let facing = Camera::new(1, 1).looking_at(Vec3::ZERO, -normal).transform();
                 face.iter().for_each(|face| queue.mesh(face, facing));
             });
             assert_middle_is(&picture, compass(in_map(seen)), levels);

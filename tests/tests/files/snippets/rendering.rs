@@ -28,5 +28,6 @@ fn a_map_fog_and_smoke() -> Outcome {
     queue.styled_particles(Pool::Cosmetic, &ParticleStyle::new().with_glow(4.0))?;
 
     assert_eq!(queue.finish().particle_glow, [0.0, 4.0]);
-    Ok(())
+    // A process that ends while Mesa is still filtering the map may crash.
+    Ok(gpu.wait()?)
 }

@@ -12,7 +12,7 @@ fn courtyard(toward: Vec3) -> Vec3 {
     } else if toward.y < -0.15 {
         Vec3::splat(if (square.x + square.z) % 2.0 == 0.0 { 0.4 } else { 0.08 })
     } else {
-        vec3(0.9, 0.45, 0.2).lerp(vec3(0.1, 0.2, 0.6), toward.y.max(0.0).sqrt())
+        vec3(0.9, 0.45, 0.2).lerp(vec3(0.1, 0.2, 0.6), toward.y.clamp(0.0, 1.0).sqrt())
     }
 }
 
