@@ -25,6 +25,7 @@ mod decomposition;
 pub mod effort;
 mod environment_map;
 mod error;
+mod expansion;
 #[doc(hidden)]
 pub mod files;
 mod font;

@@ -15,6 +15,12 @@ const MOST_UNSTORED_ELEMENTS: u64 = 1 << 22;
 /// Over all the reads of one file, since many meshes may name one accessor.
 const MOST_NUMBERS: u64 = 1 << 27;
 
+/// An accessor's elements, where they came out of a compressed primitive.
+pub(super) struct Decoded {
+    pub components: usize,
+    pub values: Vec<f32>,
+}
+
 /// Where some elements lie.
 struct Run<'a> {
     view: View<'a>,
@@ -32,6 +38,14 @@ impl Buffers<'_> {
 
     /// They need not be finite.
     pub fn any_floats<const N: usize>(&mut self, index: usize) -> Result<Vec<[f32; N]>, String> {
+        if let Some(Decoded { components, values }) = self.decoded.get(&index) {
+            if *components != N {
+                return Err(format!("accessor {index}: it should have {N} components, but has {components}"));
+            }
+            let elements = values.as_chunks().0.to_vec();
+            self.spend(elements.len() as u64 * N as u64)?;
+            return Ok(elements);
+        }
         let accessor = self.accessor(index)?;
         let scale = match accessor.data_type() {
             DataType::I8 if accessor.normalized() => 127.0,

@@ -34,9 +34,11 @@ impl Contents {
     pub fn of_json(mut members: Members<'_>, text: &Text<'_>) -> Result<Self, String> {
         let mut warnings = Warnings::default();
         text.fault.iter().for_each(|fault| warnings.add(format!("it is {fault}, so some letters of names are lost")));
+        // Extensions are looked for only in what has been normalised.
+        let has_extended_views = members.get("bufferViews").is_some_and(|it| it.get().contains("\"extensions\""));
         let long_lists = Root {
             accessors: take_if_tidy(&mut members, "accessors"),
-            buffer_views: take_if_tidy(&mut members, "bufferViews"),
+            buffer_views: if has_extended_views { Vec::new() } else { take_if_tidy(&mut members, "bufferViews") },
             animations: take_if_tidy(&mut members, "animations"),
             ..Root::default()
         };

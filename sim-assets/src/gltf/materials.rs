@@ -1,6 +1,6 @@
 //! Reads materials, and decodes the images that they use.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use gltf::json::texture::{MagFilter, WrappingMode};
 use gltf::json::validation::Checked;
@@ -8,11 +8,11 @@ use gltf::json::{self, material};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::parse::{EMISSIVE_STRENGTH, TEXTURE_TRANSFORM, UNLIT};
+use super::extensions::{EMISSIVE_STRENGTH, IMAGE_SOURCES, TEXTURE_TRANSFORM, UNLIT, is_read};
 use super::{Importer, extension, fields};
 use crate::error::nth;
 use crate::model::{AlphaMode, Material, TextureId, TextureUse, Wrap};
-use crate::texture::{Decoder, Texture};
+use crate::texture::{Decoder, Usage};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -29,6 +29,12 @@ struct Emission {
     emissive_strength: Option<f32>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ImageSource {
+    source: Option<usize>,
+}
+
 /// The textures to make, as their images and whether they are sRGB, with the index that each will have.
 type Needed = HashMap<(usize, bool), u32>;
 
@@ -40,6 +46,8 @@ impl Importer<'_> {
                 self.material(material, &mut needed).map_err(|cause| format!("material {index}: {cause}"))?;
             self.description.materials.push(material);
         }
+        let normal_maps: HashSet<_> =
+            self.description.materials.iter().filter_map(|it| Some(it.normal_texture?.texture)).collect();
         let (mut decoder, mut textures) = (Decoder::default(), vec![None; needed.len()]);
         for (index, image) in self.root.images.iter().enumerate() {
             let name = image.uri.as_ref().filter(|uri| !uri.starts_with("data:")).map(|uri| format!(" ({uri})"));
@@ -53,8 +61,13 @@ impl Importer<'_> {
             let bytes = bytes.map_err(fault)?;
             for is_srgb in [false, true] {
                 if let Some(&place) = needed.get(&(index, is_srgb)) {
-                    textures[place as usize] =
-                        Some(Texture::from_image(&decoder.decode(&bytes).map_err(fault)?, is_srgb));
+                    let usage = match is_srgb {
+                        true => Usage::Colour,
+                        false if normal_maps.contains(&TextureId::new(place)) => Usage::Normals,
+                        false => Usage::Numbers,
+                    };
+                    let texture = decoder.texture(&bytes, usage, &mut self.buffers.budget);
+                    textures[place as usize] = Some(texture.map_err(fault)?);
                 }
             }
         }
@@ -109,14 +122,13 @@ impl Importer<'_> {
     ) -> Result<Option<TextureUse>, String> {
         let (root, transform) = (self.root, fields::<UvTransform>(transform, TEXTURE_TRANSFORM)?);
         let (texture, uv_set) = (nth(&root.textures, index, "texture")?, transform.tex_coord.unwrap_or(uv_set));
-        // This is how the `gltf` crate marks a texture that has no image of its own.
-        if texture.source.value() == u32::MAX as usize || uv_set > 1 {
+        let Some(image) = image_of(texture)?.filter(|_| uv_set <= 1) else {
             let lack =
-                if uv_set > 1 { format!("uses TEXCOORD_{uv_set}") } else { "has no PNG or JPEG image".to_owned() };
+                if uv_set > 1 { format!("uses TEXCOORD_{uv_set}") } else { "has no image that is read".to_owned() };
             self.warnings.add(format!("texture {index} {lack}, and is left out"));
             return Ok(None);
-        }
-        nth(&root.images, texture.source.value(), "image")?;
+        };
+        nth(&root.images, image, "image")?;
         let sampler = texture
             .sampler
             .map(|it| nth(&root.samplers, it.value(), "sampler"))
@@ -131,11 +143,22 @@ impl Importer<'_> {
         let ((sine, cosine), [u, v]) = (libm::sincosf(transform.rotation), transform.scale.unwrap_or([1.0; 2]));
         let next = needed.len() as u32;
         Ok(Some(TextureUse {
-            texture: TextureId::new(*needed.entry((texture.source.value(), is_srgb)).or_insert(next)),
+            texture: TextureId::new(*needed.entry((image, is_srgb)).or_insert(next)),
             uv_set,
             uv_transform: [[cosine * u, sine * v, transform.offset[0]], [-sine * u, cosine * v, transform.offset[1]]],
             wrap,
             nearest: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)),
         }))
     }
+}
+
+/// That of an extension, or else the texture's own, which is then a fallback.
+fn image_of(texture: &json::Texture) -> Result<Option<usize>, String> {
+    for name in IMAGE_SOURCES.into_iter().filter(|name| is_read(name)) {
+        if let Some(image) = fields::<ImageSource>(extension!(texture, name), name)?.source {
+            return Ok(Some(image));
+        }
+    }
+    // This is how the `gltf` crate marks a texture that has no image of its own.
+    Ok(Some(texture.source.value()).filter(|&image| image != u32::MAX as usize))
 }

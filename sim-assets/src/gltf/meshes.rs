@@ -6,6 +6,8 @@ use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 use sim_core::glam::Vec3;
 
+#[cfg(feature = "draco")]
+use super::extensions::DRACO;
 use super::geometry::Geometry;
 use super::{Importer, Wanted};
 use crate::error::check_limit;
@@ -20,6 +22,8 @@ pub(super) struct Mesh {
     pub primitives: Vec<Imported>,
     /// All that the file gives it, those of points and lines too.
     pub vertices: Vec<Vec3>,
+    /// Whether its positions are normalised integers.
+    pub is_normalised: bool,
 }
 
 pub(super) struct Imported {
@@ -40,9 +44,19 @@ impl Importer<'_> {
                 self.warnings.add(format!("mesh {index} has a primitive with no positions, which is left out"));
                 continue;
             };
+            self.buffers.decoded.clear();
+            #[cfg(not(feature = "draco"))]
+            let draco_indices = None;
+            #[cfg(feature = "draco")]
+            let draco_indices = match super::extension!(primitive, DRACO) {
+                Some(_) if self.triangle_mode(primitive).is_none() => continue,
+                Some(it) => Some(self.buffers.decode_draco(primitive, it).map_err(|it| format!("{DRACO}: {it}"))?),
+                None => None,
+            };
+            mesh.is_normalised |= self.buffers.accessor(positions)?.normalized();
             let positions = self.buffers.floats(positions)?;
             mesh.vertices.extend(positions.iter().copied().map(Vec3::from));
-            let triangles = self.triangles(primitive, positions.len())?;
+            let triangles = self.triangles(primitive, draco_indices, positions.len())?;
             if triangles.is_empty() {
                 continue;
             }
@@ -63,6 +77,7 @@ impl Importer<'_> {
             self.description.primitives.push(geometry.store(material, &mut self.data));
             check_limit("numbers in its meshes", self.data.words() as u64, MOST_WORDS)?;
         }
+        self.buffers.decoded.clear();
         Ok(mesh)
     }
 
@@ -74,15 +89,28 @@ impl Importer<'_> {
         primitive.material.map_or(default, |material| material.value()) as u32
     }
 
-    fn triangles(&mut self, primitive: &Primitive, vertices: usize) -> Result<Vec<[u32; 3]>, String> {
+    /// None, with a warning, for points and lines.
+    fn triangle_mode(&mut self, primitive: &Primitive) -> Option<Mode> {
         let Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) = primitive.mode else {
             let what = if primitive.mode == Checked::Valid(Mode::Points) { "points" } else { "lines" };
             self.warnings.add(format!("primitives of {what} are left out"));
-            return Ok(Vec::new());
+            return None;
         };
-        let indices = match primitive.indices {
-            Some(indices) => self.buffers.integers::<1>(indices.value())?.into_flattened(),
-            None => (0..vertices as u32).collect(),
+        Some(mode)
+    }
+
+    fn triangles(
+        &mut self,
+        primitive: &Primitive,
+        draco_indices: Option<Vec<u32>>,
+        vertices: usize,
+    ) -> Result<Vec<[u32; 3]>, String> {
+        let Some(mode) = self.triangle_mode(primitive) else { return Ok(Vec::new()) };
+        let (mode, indices) = match (draco_indices, primitive.indices) {
+            // Draco keeps no strips.
+            (Some(indices), _) => (Mode::Triangles, indices),
+            (None, Some(indices)) => (mode, self.buffers.integers::<1>(indices.value())?.into_flattened()),
+            (None, None) => (mode, (0..vertices as u32).collect()),
         };
         model::Primitive::check_indices(&indices, vertices)?;
         Ok(match mode {

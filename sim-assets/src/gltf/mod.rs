@@ -4,10 +4,15 @@ mod accessor;
 mod buffers;
 mod clips;
 mod container;
+#[cfg(feature = "draco")]
+mod draco;
+mod extensions;
 mod geometry;
 mod hierarchy;
 mod materials;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod normalise;
 mod parse;
 mod scene;
@@ -65,9 +70,6 @@ pub(crate) fn import(contents: Contents, path: &Path, wanted: Wanted) -> Result<
         textures: Vec::new(),
         warnings,
     };
-    for name in root.extensions_used.iter().filter(|name| !parse::SUPPORTED.contains(&name.as_str())) {
-        importer.warnings.add(format!("the extension {name} is not supported, and is left out"));
-    }
     let mut skins = Vec::new();
     if wanted == Wanted::Everything {
         (0..root.buffer_views.len()).try_for_each(|view| importer.buffers.view_at(view).map(drop))?;

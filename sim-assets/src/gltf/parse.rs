@@ -5,20 +5,9 @@ use gltf::json::Root;
 use gltf::json::validation::{Error as Invalid, Validate};
 use serde_json::{Map, Value, json};
 
-use super::Wanted;
 use super::normalise::normalise;
+use super::{Wanted, extensions};
 use crate::error::Warnings;
-
-pub(super) const INSTANCING: &str = "EXT_mesh_gpu_instancing";
-pub(super) const LIGHTS: &str = "KHR_lights_punctual";
-pub(super) const UNLIT: &str = "KHR_materials_unlit";
-pub(super) const EMISSIVE_STRENGTH: &str = "KHR_materials_emissive_strength";
-pub(super) const TEXTURE_TRANSFORM: &str = "KHR_texture_transform";
-pub(super) const SUPPORTED: [&str; 6] =
-    [INSTANCING, LIGHTS, UNLIT, EMISSIVE_STRENGTH, TEXTURE_TRANSFORM, "KHR_mesh_quantization"];
-
-/// The starts of the names of extensions that cannot change a triangle.
-const ONLY_LOOKS: [&str; 4] = ["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
 
 pub(super) fn parse(
     mut json: Map<String, Value>,
@@ -46,12 +35,7 @@ pub(super) fn parse(
     }
     let document = Document::from_json_without_validation(root);
     let root = document.as_json();
-    let is_no_matter = |name: &str| wanted == Wanted::Triangles && ONLY_LOOKS.iter().any(|it| name.starts_with(it));
-    if let Some(name) =
-        root.extensions_required.iter().find(|it| !SUPPORTED.contains(&it.as_str()) && !is_no_matter(it))
-    {
-        return Err(format!("the file requires the extension {name}, which is not supported; export without it"));
-    }
+    extensions::check(root, wanted, warnings)?;
     // The validator itself looks these up unchecked.
     let attributes = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|it| it.attributes.values());
     if let Some(index) = attributes.map(|index| index.value()).find(|&index| index >= root.accessors.len()) {

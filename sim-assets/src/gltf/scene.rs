@@ -4,9 +4,9 @@ use serde::Deserialize;
 use sim_core::Transform;
 use sim_core::glam::Vec3;
 
-use super::hierarchy::compose;
+use super::extensions::{INSTANCING, LIGHTS};
+use super::hierarchy::{compose, from_matrix};
 use super::meshes::Mesh;
-use super::parse::{INSTANCING, LIGHTS};
 use super::{Importer, Wanted, extension, fields};
 use crate::error::{check_limit, nth};
 use crate::model::{Light, LightKind, Part};
@@ -96,8 +96,9 @@ impl Importer<'_> {
             MOST_PARTS,
         )?;
         let skin = self.root.nodes[node].skin.and_then(|skin| skins.get(skin.value()));
+        let place = self.place_at_rest(node, mesh)?;
         for offset in offsets {
-            let transform = self.hierarchy.transforms[node] * offset;
+            let transform = place * offset;
             for point in mesh.vertices.iter().map(|&vertex| transform.point(vertex)) {
                 if !point.is_finite() {
                     return Err("its transform takes a vertex beyond what is finite".to_owned());
@@ -118,6 +119,16 @@ impl Importer<'_> {
             }));
         }
         Ok(())
+    }
+
+    /// A skin overrides its node's transform, so a tool that squeezes a skinned mesh into normalised integers puts its
+    /// true size in the inverse bind matrices alone.
+    fn place_at_rest(&mut self, node: usize, mesh: &Mesh) -> Result<Transform, String> {
+        let skin = self.root.nodes[node].skin.and_then(|skin| self.root.skins.get(skin.value()));
+        let first = skin.filter(|_| mesh.is_normalised).and_then(|it| it.joints.first().zip(it.inverse_bind_matrices));
+        let Some((joint, matrices)) = first else { return Ok(self.hierarchy.transforms[node]) };
+        let inverse_bind = from_matrix(*nth(&self.buffers.floats(matrices.value())?, 0, "inverse bind matrix")?);
+        Ok(*nth(&self.hierarchy.transforms, joint.value(), "node")? * inverse_bind)
     }
 
     /// Where a node's mesh is drawn, in the node's frame.

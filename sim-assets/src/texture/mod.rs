@@ -1,27 +1,28 @@
 //! Textures. Each is held as a KTX2 file, whether it was decoded from a source or is part of a cooked file.
 
+#[cfg(feature = "basis")]
+mod basis;
 mod compress;
 mod container;
+mod decoder;
 mod import;
 mod mipmaps;
+mod webp;
 
-use std::io::Cursor;
 use std::ops::Range;
 use std::path::Path;
 
-use image::{ImageReader, RgbaImage};
+use image::RgbaImage;
 
 pub(crate) use self::compress::compress_all;
 pub(crate) use self::import::read_level;
+pub(crate) use self::decoder::{Decoder, Usage};
 use self::mipmaps::Picture;
 use crate::cooked::Blob;
-use crate::error::check_limit;
 use crate::{Error, files};
 
 /// What every desktop GPU can take.
 const MOST_SIDE: u32 = 16_384;
-/// Over all of one asset's images.
-const MOST_TEXELS: u64 = 1 << 29;
 
 /// How texels are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,16 +68,11 @@ impl Texture {
         Self::from_image(&RgbaImage::from_fn(width, height, |x, y| texel(x, y).into()), is_srgb)
     }
 
-    /// Reads a PNG, JPEG, BMP or GIF image; or a KTX2 file in BC7 or 8-bit channels, which says for itself whether it
-    /// is sRGB.
+    /// Reads a PNG, JPEG, WebP, BMP or GIF image; or a KTX2 file in Basis Universal, BC7 or 8-bit channels, which says
+    /// for itself whether it is sRGB.
     pub fn load(path: &Path, is_srgb: bool) -> Result<Self, Error> {
         let bytes = files::read(path, "image")?;
-        let texture = if bytes.starts_with(&ktx2::MAGIC) {
-            import::from_ktx2(&bytes)
-        } else {
-            Decoder::default().decode(&bytes).map(|image| Self::from_image(&image, is_srgb))
-        };
-        texture.map_err(|cause| Error::new(path, cause))
+        Decoder::default().lone_texture(&bytes, is_srgb).map_err(|cause| Error::new(path, cause))
     }
 
     /// With a full chain of mipmaps, filtered in linear light. One that has some already is kept as it is.
@@ -106,7 +102,8 @@ impl Texture {
         self.is_srgb
     }
 
-    /// The bytes of each level, each half the size of the one before. A model has mipmaps only if it was cooked.
+    /// The bytes of each level, each half the size of the one before. A model has mipmaps only if it was cooked, or
+    /// its images came with them.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.levels.iter().map(|level| &self.file[level.clone()])
     }
@@ -136,33 +133,4 @@ impl Texture {
 
 fn level_size(size: [u32; 2], level: usize) -> [u32; 2] {
     size.map(|side| (side >> level).max(1))
-}
-
-/// Decodes one asset's images, within the limits.
-#[derive(Default)]
-pub(crate) struct Decoder {
-    texels: u64,
-}
-
-impl Decoder {
-    pub fn decode(&mut self, bytes: &[u8]) -> Result<RgbaImage, String> {
-        let format = image::guess_format(bytes).ok().filter(|format| format.reading_enabled());
-        let format = format.ok_or("it is not a PNG, JPEG, BMP or GIF image")?;
-        let corrupt = |cause: image::ImageError| format!("the image is cut off or corrupt: {cause}");
-        let mut readers = [(); 2].map(|()| ImageReader::with_format(Cursor::new(bytes), format));
-        readers.iter_mut().for_each(ImageReader::no_limits);
-        let [header, whole] = readers;
-        let (width, height) = header.into_dimensions().map_err(corrupt)?;
-        check_limit("texels along a side", width.max(height).into(), MOST_SIDE.into())?;
-        self.texels += u64::from(width) * u64::from(height);
-        check_limit("texels over all images", self.texels, MOST_TEXELS)?;
-        // The JPEG decoder would fill in what is missing.
-        let scan = || bytes.windows(2).rposition(|it| it == [0xFF, 0xDA]).unwrap_or(0);
-        if width.min(height) == 0
-            || (format == image::ImageFormat::Jpeg && !bytes[scan()..].windows(2).any(|it| it == [0xFF, 0xD9]))
-        {
-            return Err("the image is cut off or empty".to_owned());
-        }
-        Ok(whole.decode().map_err(corrupt)?.into_rgba8())
-    }
 }

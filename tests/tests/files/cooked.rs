@@ -74,11 +74,7 @@ fn every_real_file_is_the_same_cooked() {
     let (kits, others): (Vec<_>, Vec<_>) = files
         .iter()
         .partition(|it| ["kaykit-dungeon", "kaykit-prototype"].iter().any(|kit| it.parent().unwrap().ends_with(kit)));
-    for path in others
-        .into_iter()
-        .chain(kits.into_iter().step_by(10))
-        .filter(|it| !it.parent().unwrap().ends_with("glTF-Draco"))
-    {
+    for path in others.into_iter().chain(kits.into_iter().step_by(10)) {
         assert_same(&Asset::load(path).unwrap(), &cook(path, &folder.path().join("cooked")), path);
     }
 }

@@ -100,7 +100,7 @@ fn a_broken_level_is_refused_with_its_cause() {
     ] {
         says(import(|it| *it.pointer_mut(pointer).unwrap() = value), words);
     }
-    says(import(|it| it["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])), "KHR_draco_mesh_compression");
+    says(import(|it| it["extensionsRequired"] = json!(["EXT_other_compression"])), "EXT_other_compression");
 }
 
 #[test]
@@ -125,13 +125,10 @@ fn models(folder: &Path) -> Vec<std::path::PathBuf> {
 }
 
 #[test]
-fn every_sample_model_imports_unless_it_needs_draco() {
+fn every_sample_model_imports() {
     let Some(data) = data_folder("gltf-samples") else { return };
     assert!(models(&data).len() > 50);
     for path in models(&data) {
-        match TriangleMesh::load(&path) {
-            Ok(mesh) => assert!(!mesh.triangles.is_empty(), "{}", path.display()),
-            refused => says(refused, "requires the extension KHR_draco_mesh_compression"),
-        }
+        assert!(!TriangleMesh::load(&path).unwrap().triangles.is_empty(), "{}", path.display());
     }
 }

@@ -43,14 +43,10 @@ fn count(file: &Value, node: &Value) -> [u64; 2] {
 }
 
 #[test]
-fn every_real_model_has_the_counts_of_its_own_json_or_is_refused_by_name() {
+fn every_real_model_has_the_counts_of_its_own_json() {
     let Some(files) = data_files(&["gltf", "glb"]) else { return };
     for path in &files {
         let (file, loaded) = (json_of(path), Model::load(path));
-        if list(&file["extensionsRequired"]).contains(&json!("KHR_draco_mesh_compression")) {
-            says(loaded, "requires the extension KHR_draco_mesh_compression");
-            continue;
-        }
         let (model, roots) =
             (loaded.unwrap(), list(&file["scenes"][file["scene"].as_u64().unwrap_or(0) as usize]["nodes"]));
         assert_eq!([model.triangle_count(), model.lights().len() as u64], count_all(&file, roots), "{path:?}");
@@ -143,7 +139,7 @@ fn what_is_left_out_is_named() {
         ("/meshes/0/primitives/0/mode", json!(1), "lines"),
         ("/meshes/0/primitives/0/attributes/TEXCOORD_2", json!(1), "TEXCOORD_2"),
         ("/meshes/0/primitives/0/attributes/_HEAT", json!(1), "custom vertex attributes"),
-        ("/textures/0", json!({}), "texture 0 has no PNG or JPEG image"),
+        ("/textures/0", json!({}), "texture 0 has no image"),
         ("/animations/0/channels/0/target", json!({ "path": "pointer" }), "animation channels"),
     ];
     for (place, value, words) in cases {
@@ -162,7 +158,7 @@ pub fn set(document: &mut Value, place: &str, value: Value) {
 #[test]
 fn each_fault_names_its_file_and_cause() {
     let cases = [
-        ("/extensionsRequired", json!(["KHR_materials_sheen"]), "requires the extension KHR_materials_sheen"),
+        ("/extensionsRequired", json!(["EXT_texture_avif"]), "requires the extension EXT_texture_avif"),
         ("/images/0/uri", json!("gone.png"), "image 0 (gone.png): cannot read"),
         ("/images/0/uri", json!("100%.bin"), "not a PNG"),
         ("/images/0/uri", json!("https://example.invalid/a.png"), "only files are read"),
@@ -210,7 +206,7 @@ fn an_image_that_is_cut_off_or_too_large_is_refused() {
 }
 
 /// Every place in a document, as a JSON pointer.
-fn places(value: &Value, here: String) -> Vec<String> {
+pub fn places(value: &Value, here: String) -> Vec<String> {
     let members = value.as_object().into_iter().flatten().map(|(key, it)| (key.clone(), it));
     let children = members.chain(list(value).iter().enumerate().map(|(index, it)| (index.to_string(), it)));
     children.flat_map(|(key, it)| places(it, format!("{here}/{key}"))).chain([here.clone()]).collect()
