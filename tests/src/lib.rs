@@ -4,9 +4,11 @@
 mod adapter;
 mod checks;
 mod churn;
+mod compressed;
 mod content;
 #[cfg(target_arch = "x86_64")]
 pub mod float_mode;
+mod memory_cap;
 mod puppet;
 mod rigs;
 mod scenes;
@@ -20,7 +22,9 @@ mod worlds;
 pub use adapter::gpu;
 pub use checks::{export, import, says, snapshot};
 pub use churn::Churn;
+pub use compressed::{Glb, compressed_fixture};
 pub use content::{write_map, write_model, write_wav};
+pub use memory_cap::under_memory_cap;
 pub use puppet::{PUPPET_BYTES, puppet};
 pub use rigs::{Chain, any_tick_rate, log_range, roomy_world, run_seconds};
 pub use scenes::{benchmark_scene, benchmark_text, data_files, data_folder, play, repository, skip};

@@ -1,5 +1,6 @@
 //! Scenes, replays, and content from its sources and cooked.
 
+mod compressed;
 mod cooked;
 mod decomposition;
 mod features;

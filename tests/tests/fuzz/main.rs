@@ -1,8 +1,9 @@
-//! Feeds damaged files to the readers that we wrote, and uses whatever they accept. Nothing may panic.
+//! Feeds damaged files to our readers and the decoders behind them, and uses whatever they accept. Nothing may panic.
 //!
 //! Checksums are mended, so that the damage reaches what lies behind them. `EVENFRAME_FUZZ_SECONDS` sets how long each
 //! test runs, and `EVENFRAME_ROUND` which seeds it takes.
 
+mod compressed;
 mod cooked;
 mod replays;
 
@@ -15,11 +16,15 @@ const DEFAULT_CASES: u64 = 5000;
 
 /// `mend` sets a file's checksum. `read` returns whether the file was accepted.
 fn fuzz(seeds: &[Vec<u8>], mend: fn(&mut Vec<u8>), read: impl Fn(&Path) -> bool) {
+    fuzz_cases(DEFAULT_CASES, seeds, mend, read);
+}
+
+fn fuzz_cases(count: u64, seeds: &[Vec<u8>], mend: fn(&mut Vec<u8>), read: impl Fn(&Path) -> bool) {
     let number = |name: &str| std::env::var(name).ok().map(|it| it.parse::<u64>().expect("a whole number"));
     let end = number("EVENFRAME_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Random::new(number("EVENFRAME_ROUND").unwrap_or(0)));
     let (path, mut accepted, mut cases, mut survivors) = (folder.path().join("case"), 0, 0, seeds.to_vec());
-    while end.map_or(cases < DEFAULT_CASES, |end| Instant::now() < end) {
+    while end.map_or(cases < count, |end| Instant::now() < end) {
         // Half the cases add to damage that was accepted, to reach states that no single change does.
         let (kind, from) =
             (random.below(seeds.len() as u32) as usize, if random.below(2) == 0 { seeds } else { &survivors });
