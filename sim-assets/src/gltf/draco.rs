@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use draco_core::{DataType, DecodeLimits, DecoderBuffer, DracoError, GeometryMetadata, Mesh, MeshDecoder};
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, DracoError, ErrorKind, GeometryMetadata, Mesh, MeshDecoder};
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::Checked;
 use serde::Deserialize;
@@ -68,15 +68,18 @@ impl Buffers<'_> {
 }
 
 fn decode(stream: &[u8], budget: &mut Budget) -> Result<Mesh, String> {
-    let corrupt = |cause: DracoError| format!("its data is cut off or corrupt: {cause}");
-    let claim = Claim::read(stream).map_err(corrupt)?;
+    let fault = |cause: DracoError| match cause.kind() {
+        ErrorKind::LimitExceeded => format!("it expands too far for its size: {}", cause.message()),
+        _ => format!("its data is cut off or corrupt: {}", cause.message()),
+    };
+    let claim = Claim::read(stream).map_err(fault)?;
     budget.spend(claim.faces.saturating_mul(claim.corner_tables * CORNER_TABLE_BYTES))?;
     budget.spend(claim.vertices.saturating_mul(size_of::<u32>() as u64))?;
     let limits = DecodeLimits::default()
         .with_max_faces(claim.faces)
         .with_max_decoded_bytes(budget.left_bytes() / ATTRIBUTE_COPIES);
     let mut mesh = Mesh::new();
-    MeshDecoder::new().decode(&mut DecoderBuffer::new(stream).with_limits(limits), &mut mesh).map_err(corrupt)?;
+    MeshDecoder::new().decode(&mut DecoderBuffer::new(stream).with_limits(limits), &mut mesh).map_err(fault)?;
     // Attributes that nothing reads took their time too.
     let stored = (0..mesh.num_attributes()).map(|id| mesh.attribute(id).buffer().data_size() as u64);
     budget.spend(stored.sum())?;
