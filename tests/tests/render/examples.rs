@@ -71,8 +71,9 @@ fn the_viewer_sees_through_a_wall_that_hides_what_moves_but_not_through_the_floo
         std::fs::write(folder.path().join("it.toml"), format!("{boxes}{more}")).unwrap();
         screenshot(&viewer, &folder.path().join("it.toml"), &["--ticks", "0"]).unwrap()
     });
-    let lower_half = 96 * 32..96 * 64;
-    assert!(differing(&bare[lower_half.clone()], &floored[lower_half], 40) > 96 * 24);
+    // A solid floor is a bluer grey than the sky's ground, which would show through one that is not.
+    let bluish = |picture: &[[u8; 4]]| picture[96 * 48..].iter().filter(|it| it[2].saturating_sub(it[0]) > 14).count();
+    assert!(bluish(&bare) < 96 && bluish(&floored) > 96 * 14);
     let coloured = |picture: &[[u8; 4]]| picture.iter().filter(|it| it[0].abs_diff(it[2]) > 60).count();
     assert!(coloured(&floored) > 20 && 2 * coloured(&walled) > coloured(&floored));
 }
