@@ -22,6 +22,14 @@ const FOCUS_METRES: f32 = Player::HEIGHT - Player::RADIUS;
 /// How far the focus may trail up or down, which smooths stairs and jumps.
 const TRAIL_METRES: f32 = 0.7;
 
+/// With less room than this behind the focus, the camera rises by as much as it lacks, and looks down.
+const RISE_BELOW_METRES: f32 = 2.8;
+/// From the line through the player's capsule. Any nearer, and the figure would touch the lens.
+const CLEARANCE_METRES: f32 = 1.0;
+const MOST_PITCH: f32 = 1.3;
+/// How many ways round the player are tried, where there is no room behind or above.
+const SIDE_STEPS: u32 = 16;
+
 /// Where the camera is, and the way that the figure faces. Angles are in radians.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -65,10 +73,40 @@ impl View {
     }
 
     /// Where the camera is for a player with these feet, and the way that it looks. The lens is swept out from inside
-    /// the player, so it is never in a wall or behind one, even between two ticks.
+    /// the player, so it is never in a wall or behind one, even between two ticks. Where a wall would push it into
+    /// the player it goes over their head, or under a low roof to their side.
     pub fn eye(&self, world: &World<'_>, feet: Vec3) -> Result<[Vec3; 2], Error> {
         let focus = self.focus(world, feet)?;
-        Ok([focus + self.back() * room_along(world, focus, self.back(), self.boom)?, -self.back()])
+        let room = room_along(world, focus, self.back(), self.boom)?;
+        if room >= RISE_BELOW_METRES {
+            return Ok([focus + self.back() * room, -self.back()]);
+        }
+        let (way, length) = (self.back() * room + Vec3::Y * (RISE_BELOW_METRES - room)).normalize_and_length();
+        let eye = focus + way * room_along(world, focus, way, length)?;
+        if clearance(eye, feet) < CLEARANCE_METRES {
+            return self.eye_aside(world, focus, feet);
+        }
+        let pitch = Lanes::min(libm::asinf(way.y.within(1.0)), MOST_PITCH);
+        Ok([eye, -Self { pitch, ..*self }.back()])
+    }
+
+    /// From the nearest yaw that has room, or else from the one that has most.
+    fn eye_aside(&self, world: &World<'_>, focus: Vec3, feet: Vec3) -> Result<[Vec3; 2], Error> {
+        let mut best = [focus, -self.back()];
+        for step in 0..SIDE_STEPS {
+            let turn = step.div_ceil(2) as f32 * TAU / SIDE_STEPS as f32 * if step % 2 == 0 { 1.0 } else { -1.0 };
+            for pitch in [0.8, Self::RESTING_PITCH, 0.0] {
+                let back = Self { yaw: self.yaw + turn, pitch, ..*self }.back();
+                let eye = focus + back * room_along(world, focus, back, RISE_BELOW_METRES)?;
+                if clearance(eye, feet) > clearance(best[0], feet) {
+                    best = [eye, -back];
+                }
+            }
+            if clearance(best[0], feet) >= CLEARANCE_METRES {
+                break;
+            }
+        }
+        Ok(best)
     }
 
     fn focus(&self, world: &World<'_>, feet: Vec3) -> Result<Vec3, Error> {
@@ -87,7 +125,7 @@ pub fn follow(world: &World<'_>, player: &mut Player, progress: &Progress, input
     let character = world.physics.character(player.body)?;
     let mut view = player.view;
     view.yaw = wrapped(view.yaw - input.axis(LOOK_X) * LOOK_RADIANS);
-    view.pitch = (view.pitch - input.axis(LOOK_Y) * LOOK_RADIANS).clamp(-0.6, 1.3);
+    view.pitch = (view.pitch - input.axis(LOOK_Y) * LOOK_RADIANS).clamp(-0.6, MOST_PITCH);
     view.focus_height += (character.position.y + FOCUS_METRES - view.focus_height) * easing(0.1);
 
     let mut longest = BOOM_METRES;
@@ -103,6 +141,10 @@ pub fn follow(world: &World<'_>, player: &mut Player, progress: &Progress, input
     view.boom = Lanes::min(view.boom + (longest - view.boom) * easing(0.4), room);
     player.last_view = core::mem::replace(&mut player.view, view);
     Ok(())
+}
+
+fn clearance(eye: Vec3, feet: Vec3) -> f32 {
+    eye.distance(feet.with_y(eye.y.clamp(feet.y + Player::RADIUS, feet.y + FOCUS_METRES)))
 }
 
 fn room_along(world: &World<'_>, from: Vec3, way: Vec3, most: f32) -> Result<f32, Error> {

@@ -94,9 +94,9 @@ impl Figure {
         let head = feet + Vec3::Y * 1.3;
         queue.light(Light::point(head + (moment.eye - head).clamp_length_max(2.2), vec3(3.2, 3.0, 2.8), 5.0));
         let parts = match moment.eye.distance(head) {
-            // With its back to a wall, the camera is all but inside it.
-            ..1.0 => return Ok(()),
-            ..1.6 => &self.see_through,
+            // Another player may run through the camera.
+            ..0.7 => return Ok(()),
+            ..1.4 => &self.see_through,
             _ if player.shield_ticks % 12 > 5 => &self.flushed,
             _ => &self.by_seat[seat],
         };

@@ -1,12 +1,14 @@
 //! The rules one at a time, on a small yard with a wall and a pit.
 
-use sample_game::{Stage, Start, scene};
+use sample_game::level::LevelName;
+use sample_game::packs::Packs;
+use sample_game::{Stage, Start, Theatre, scene};
 use sample_rules::controls::*;
-use sample_rules::{Chaser, Crate, Game, Gem, LENS_METRES, LEVEL_ONLY, is_in_sight};
+use sample_rules::{Chaser, Crate, Game, Gem, LENS_METRES, LEVEL_ONLY, Player, is_in_sight};
 use sim_core::World;
 use sim_core::glam::{Vec3, vec3};
 use sim_core::input::{Button, Gatherer};
-use sim_core::lanes::Lanes;
+use sim_core::lanes::{Lanes, Simd};
 use sim_core::physics::{BodyDef, Shape};
 
 use crate::command::*;
@@ -172,14 +174,45 @@ fn the_camera_is_never_in_a_wall_or_behind_one_however_it_is_swung() {
         let (mut view, mut random) = (player.last_view.toward(player.view, 0.5), sim_core::Random::new(world.ticks()));
         for _ in 0..4 {
             let [eye, _] = view.eye(world, feet(world)).unwrap();
-            assert_eq!(world.physics.closest_point(eye, LENS_METRES - 0.02, &LEVEL_ONLY), Ok(None));
+            assert_in_the_open(world, eye, feet(world));
             assert!([1.3, 0.6, 1.6].iter().any(|&up| is_in_sight(world, eye, feet(world) + Vec3::Y * up)));
             (nearest, furthest) = (Lanes::min(nearest, eye.distance(head)), Lanes::max(furthest, eye.distance(head)));
             (view.yaw, view.pitch) = (random.range(-3.2, 3.2), random.range(-0.6, 1.3));
         }
         is_won(world)
     });
-    assert!(nearest < 1.0 && furthest > 5.0);
+    assert!(nearest < 2.0 && furthest > 5.0);
+}
+
+#[track_caller]
+fn assert_in_the_open(world: &World<'_>, eye: Vec3, feet: Vec3) {
+    assert_eq!(world.physics.closest_point(eye, LENS_METRES - 0.02, &LEVEL_ONLY), Ok(None), "{}", world.ticks());
+    // The knight's helmet is wider than the capsule, by less than this.
+    let (margin, spine) = (0.2, eye.y.clamp(feet.y + Player::RADIUS, feet.y + Player::HEIGHT - Player::RADIUS));
+    let gap = eye.distance(feet.with_y(spine)) - Player::RADIUS - LENS_METRES;
+    assert!(gap > margin, "the lens is {gap} m from the player at tick {}", world.ticks());
+}
+
+#[test]
+fn under_the_autopilot_the_camera_is_never_inside_the_character_or_a_wall_on_any_level() {
+    let packs = cooked_packs();
+    for level in LevelName::BUILT_IN.into_iter().filter(|it| *it == LevelName::Arena || packs.is_some()) {
+        let mut theatre = packs.map_or_else(theatre, |it| Theatre::new(Packs::new(Some(it)), Simd::widest()));
+        let mut stage = theatre.stage(Start::New { level, seed: 0 }).unwrap();
+        let mut world = stage.world();
+        let mut last_feet = feet(&world);
+        play_until(&mut world, |world| {
+            let (player, now) = (game(world).player(0), feet(world));
+            let before = Some(std::mem::replace(&mut last_feet, now)).filter(|it| it.distance(now) < 1.0);
+            for fraction in [0.25, 0.5, 0.75, 1.0] {
+                let feet = before.unwrap_or(now).lerp(now, fraction);
+                let [eye, _] = player.last_view.toward(player.view, fraction).eye(world, feet).unwrap();
+                assert_in_the_open(world, eye, feet);
+            }
+            // With the camera's circling after the win.
+            game(world).progress.ticks_since_win > 180
+        });
+    }
 }
 
 #[test]
