@@ -48,11 +48,17 @@ const SHOCK: [u8; 4] = [255, 170, 70, 255];
 const SWARM: [u8; 4] = [255, 50, 110, 255];
 
 fn sparks(position: Vec3, colour: [u8; 4], speed: f32, life: f32) -> Spray {
-    Spray::default().in_pool(Pool::Cosmetic).at(position).with_colour(colour).with_speed(speed).with_life(life)
+    Spray::default()
+        .in_pool(Pool::Cosmetic)
+        .at(position)
+        .with_colour(colour)
+        .with_speed(speed)
+        .with_life(life)
+        .with_size(0.3)
 }
 
 fn dust(world: &mut World<'_>, feet: Vec3, speed: f32, count: u32) -> Result<(), Error> {
-    world.particles.burst(&sparks(feet + Vec3::Y * 0.05, DUST, speed, 0.4).with_spread(1.5).with_size(0.16), count)
+    world.particles.burst(&sparks(feet + Vec3::Y * 0.05, DUST, speed, 0.4).with_spread(1.5).with_size(0.4), count)
 }
 
 /// So that a sound that repeats is never quite the same. It leaves the world's generator alone.
@@ -83,8 +89,8 @@ pub fn knock(world: &mut World<'_>, point: Vec3, speed: f32) -> Result<(), Error
 
 pub fn blast(world: &mut World<'_>, centre: Vec3) -> Result<(), Error> {
     world.audio.play(&Sound::Blast.at(centre).with_priority(200))?;
-    world.particles.burst(&sparks(centre, SHOCK, 15.0, 0.45).with_spread(1.7).with_size(0.05), 260)?;
-    world.particles.burst(&sparks(centre, SHOCK, 8.0, 0.8).with_spread(1.4).with_size(0.035), 120)
+    world.particles.burst(&sparks(centre, SHOCK, 15.0, 0.45).with_spread(1.7).with_size(0.26), 90)?;
+    world.particles.burst(&sparks(centre, SHOCK, 8.0, 0.8).with_spread(1.4).with_size(0.2), 40)
 }
 
 pub fn hatch(world: &mut World<'_>, position: Vec3) -> Result<(), Error> {
@@ -96,12 +102,12 @@ pub fn burst(world: &mut World<'_>, position: Vec3, count: u32) -> Result<(), Er
     if count < 3 {
         world.audio.play(&Sound::Burst.at(position).with_volume(0.5).with_pitch(1.0 + 0.26 * count as f32))?;
     }
-    world.particles.burst(&sparks(position, SWARM, 5.0, 0.7).with_size(0.08), 20)
+    world.particles.burst(&sparks(position, SWARM, 5.0, 0.7).with_size(0.3), 14)
 }
 
 pub fn catch(world: &mut World<'_>, position: Vec3) -> Result<(), Error> {
     world.audio.play(&Sound::Catch.at(position).with_priority(200))?;
-    world.particles.burst(&sparks(position, SWARM, 7.0, 0.5).with_size(0.1), 60)
+    world.particles.burst(&sparks(position, SWARM, 7.0, 0.5).with_size(0.3), 40)
 }
 
 pub fn respawn(world: &mut World<'_>, feet: Vec3) -> Result<(), Error> {
@@ -110,13 +116,13 @@ pub fn respawn(world: &mut World<'_>, feet: Vec3) -> Result<(), Error> {
 }
 
 pub fn twinkle(world: &mut World<'_>, position: Vec3) -> Result<(), Error> {
-    world.particles.burst(&sparks(position, GEM, 2.6, 0.9).with_spread(1.0).with_size(0.045), 3)
+    world.particles.burst(&sparks(position, GEM, 2.6, 0.9).with_spread(1.0).with_size(0.2), 3)
 }
 
 /// The chime rises by a fifth from the first gem to the last.
 pub fn take_gem(world: &mut World<'_>, position: Vec3, [taken, all]: [u32; 2]) -> Result<(), Error> {
     world.audio.play(&Sound::Gem.at(position).with_pitch(1.0 + 0.5 * taken as f32 / all as f32).with_priority(220))?;
-    world.particles.burst(&sparks(position, GEM, 7.0, 0.9).with_size(0.08), 110)
+    world.particles.burst(&sparks(position, GEM, 7.0, 0.9).with_size(0.3), 70)
 }
 
 pub fn win(world: &mut World<'_>) -> Result<(), Error> {

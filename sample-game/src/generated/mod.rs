@@ -7,5 +7,7 @@ pub mod music;
 #[cfg(test)]
 mod ragdoll_tests;
 pub mod shapes;
+pub mod sky;
 pub mod sounds;
+pub mod spark;
 pub mod textures;

@@ -37,6 +37,29 @@ pub fn marble(place: Vec2) -> (Vec3, f32) {
     (vec3(0.76, 0.73, 0.7) * (0.9 + 0.05 * vein + 0.08 * noise(place, IVec2::splat(6))), 0.002 * cloud(place))
 }
 
+pub fn sandstone(place: Vec2) -> (Vec3, f32) {
+    masonry(place, IVec2::new(3, 6), [vec3(0.74, 0.6, 0.44), vec3(0.86, 0.74, 0.56)])
+}
+
+/// Flagstones, with sand blown over them.
+pub fn paving(place: Vec2) -> (Vec3, f32) {
+    let (stone, height) = masonry(place, IVec2::new(6, 6), [vec3(0.5, 0.47, 0.44), vec3(0.62, 0.57, 0.5)]);
+    let drift = ramp(0.45, 0.75, cloud(place));
+    (stone.lerp(vec3(0.72, 0.62, 0.47), 0.8 * drift), 0.5 * height * (1.0 - drift))
+}
+
+/// White and stained, for a colour to multiply.
+pub fn weathered(place: Vec2) -> (Vec3, f32) {
+    let (stain, streak) = (ramp(0.4, 0.85, cloud(place)), noise(place, IVec2::new(40, 3)));
+    (Vec3::ONE.lerp(vec3(0.86, 0.83, 0.78), stain) * (0.94 + 0.06 * streak), 0.0015 * cloud(place))
+}
+
+/// Layers of red rock.
+pub fn strata(place: Vec2) -> (Vec3, f32) {
+    let layer = noise(place + Vec2::Y * 0.04 * cloud(place), IVec2::new(2, 22));
+    (vec3(0.6, 0.36, 0.26).lerp(vec3(0.78, 0.54, 0.37), layer), 0.012 * layer + 0.02 * cloud(place))
+}
+
 /// Planks in a frame, with a brace and four nails.
 pub fn planks(place: Vec2) -> (Vec3, f32) {
     let inset = place.min(1.0 - place);
@@ -75,7 +98,7 @@ fn chance(cell: IVec2) -> f32 {
 }
 
 /// Smooth, from 0 to 1, and the same on opposite edges of the tile.
-fn noise(place: Vec2, cells: IVec2) -> f32 {
+pub fn noise(place: Vec2, cells: IVec2) -> f32 {
     let at = place * cells.as_vec2();
     let [across, down] = (at - at.floor()).to_array().map(|share| ramp(0.0, 1.0, share));
     let corner = |x: i32, y: i32| chance((at.floor().as_ivec2() + IVec2::new(x, y)) % cells);

@@ -2,6 +2,7 @@
 
 mod arena;
 mod dungeon;
+mod outpost;
 mod scenery;
 mod survey;
 
@@ -20,8 +21,6 @@ pub use self::scenery::{Mood, Scenery, Source, Surface};
 pub use self::survey::Survey;
 use crate::Error;
 use crate::packs::Packs;
-
-const OUTPOST: &str = "level-resoforge-arena/arena.glb";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum LevelName {
@@ -81,10 +80,7 @@ impl Level {
         let (mut collision, scenery) = match name {
             LevelName::Arena => arena::build(seed),
             LevelName::Dungeon => dungeon::build(packs)?,
-            LevelName::Outpost => {
-                packs.require(OUTPOST, "outpost")?;
-                (packs.load(OUTPOST, TriangleMesh::load)?, imported(Source::Pack(OUTPOST.to_owned())))
-            }
+            LevelName::Outpost => outpost::build(packs)?,
             LevelName::File(path) if !path.exists() => {
                 let cause = "there is no such level: give arena, dungeon, outpost or the path of a glTF file";
                 return Err(sim_assets::Error::new(path, cause).into());

@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use sim_assets::{Geometry, TriangleMesh};
 use sim_core::Transform;
 use sim_core::glam::{Vec3, vec3};
-use sim_core::render::{Sky, Sun};
+use sim_core::render::{Fog, Sky, Sun};
 
 pub struct Scenery {
     pub mood: Mood,
     /// Each model, and where its copies are.
     pub models: BTreeMap<Source, Vec<Transform>>,
+    /// Gives the models surfaces in place of their own materials, by the names of those.
+    pub surface_of: Option<fn(&str) -> Surface>,
     pub shapes: BTreeMap<Surface, Geometry>,
     /// Where flames burn.
     pub torches: Vec<Vec3>,
@@ -34,6 +36,15 @@ pub enum Surface {
     Marble,
     Rock,
     Glow,
+    Sand,
+    Cliff,
+    Paving,
+    Sandstone,
+    Concrete,
+    Timber,
+    RedPaint,
+    OchrePaint,
+    BluePaint,
     /// Plain and two-sided.
     Clay,
 }
@@ -43,23 +54,40 @@ pub struct Mood {
     pub sky: Sky,
     pub ambient: f32,
     pub sun: Sun,
+    pub fog: Fog,
+    /// The strength of the orbiting lights, which would only bleach a level in full sun.
+    pub lamps: f32,
 }
 
 impl Mood {
     pub const DUSK: Self = Self {
         sky: Sky::new(vec3(0.05, 0.09, 0.3), vec3(0.85, 0.42, 0.32), vec3(0.13, 0.1, 0.24)),
         ambient: 1.0,
-        sun: Sun::new(vec3(0.75, -0.5, 0.45), vec3(2.9, 1.9, 1.15)),
+        sun: Sun::new(vec3(0.75, -0.5, 0.45), vec3(3.3, 2.15, 1.25)),
+        fog: Fog::new(vec3(0.5, 0.3, 0.36), 0.003).with_falloff(0.14),
+        lamps: 18.0,
     };
     pub const NIGHT: Self = Self {
         sky: Sky::new(vec3(0.015, 0.025, 0.075), vec3(0.07, 0.085, 0.17), vec3(0.015, 0.015, 0.03)),
         ambient: 2.6,
         sun: Sun::new(vec3(-0.4, -0.8, 0.35), vec3(0.4, 0.52, 0.9)),
+        fog: Fog::new(vec3(0.05, 0.075, 0.15), 0.035).with_falloff(0.3),
+        lamps: 18.0,
     };
     pub const AFTERNOON: Self = Self {
         sky: Sky::new(vec3(0.22, 0.32, 0.55), vec3(0.62, 0.55, 0.52), vec3(0.16, 0.14, 0.14)),
         ambient: 1.3,
         sun: Sun::new(vec3(0.35, -0.85, 0.3), vec3(2.6, 2.2, 1.7)),
+        // A level from a file may be at any height, so it has none.
+        fog: Fog::new(Vec3::ZERO, 0.0),
+        lamps: 10.0,
+    };
+    pub const DESERT: Self = Self {
+        sky: Sky::new(vec3(0.1, 0.24, 0.6), vec3(0.8, 0.66, 0.54), vec3(0.34, 0.25, 0.17)),
+        ambient: 0.95,
+        sun: Sun::new(vec3(0.4, -0.62, 0.62), vec3(3.4, 2.7, 1.85)),
+        fog: Fog::new(vec3(0.74, 0.62, 0.52), 0.0035).with_falloff(0.05),
+        lamps: 5.0,
     };
 }
 
@@ -68,6 +96,7 @@ impl Scenery {
         Self {
             mood,
             models: BTreeMap::new(),
+            surface_of: None,
             shapes: BTreeMap::new(),
             torches: Vec::new(),
             banners: Vec::new(),

@@ -55,12 +55,21 @@ struct Moment {
 }
 
 impl Look {
-    /// It sets the assets' limits, so do this before sizing the world.
-    pub fn load(level: &Level, kit: &Kit, packs: &Packs, assets: &mut Assets) -> Result<Self, Error> {
+    /// It sets the assets' limits, so do this before sizing the world. `progress` hears of the share that is done.
+    pub fn load(
+        level: &Level,
+        kit: &Kit,
+        packs: &Packs,
+        assets: &mut Assets,
+        progress: &dyn Fn(f32),
+    ) -> Result<Self, Error> {
         let set = Set::load(level, packs, &mut assets.content)?;
+        progress(0.6);
         let ornaments = Ornaments::load(&level.scenery, &mut assets.content)?;
         assets.limits = ornaments.with_room(LIMITS.with_instances(LIMITS.instances + set.instances()));
-        let (props, figure) = (Props::load(&mut assets.content)?, Figure::load(kit, &mut assets.content)?);
+        let (props, figure) =
+            (Props::load(level.scenery.mood.lamps, &mut assets.content)?, Figure::load(kit, &mut assets.content)?);
+        progress(0.9);
         Ok(Self { pens: Pens::load(kit, &mut assets.content)?, set, ornaments, props, figure })
     }
 

@@ -14,6 +14,8 @@ use crate::menu::Screen;
 use crate::{Arguments, Error, Theatre, warn};
 
 const NO_ROOM_FOR_ART: &str = "out of memory for the art and the sounds";
+/// How full the bar is once what all levels share is loaded.
+const KIT_SHARE: f32 = 0.6;
 
 pub fn run(
     arguments: &Arguments,
@@ -23,7 +25,9 @@ pub fn run(
     first: Next,
 ) -> Result<Report, Error> {
     ExitWhenFull::say(NO_ROOM_FOR_ART);
-    let (kit, mut totals) = (Kit::load(&theatre.packs, is_window)?, Totals::default());
+    let packs = &theatre.packs;
+    let kit = desktop.load(|progress| Kit::load(packs, is_window).inspect(|_| progress.set(KIT_SHARE)))??;
+    let mut totals = Totals::default();
     let config = Config::load(arguments.config_dir.as_deref(), desktop.shell.quality);
     if is_window {
         _ = config.write_missing().inspect_err(|fault| warn(fault));
@@ -39,7 +43,10 @@ pub fn run(
         let Next { mut stage, driver, link, is_title } = next;
         ExitWhenFull::say(NO_ROOM_FOR_ART);
         let mut assets = desktop.assets()?;
-        let mut look = Look::load(&stage.level, &kit, &frontend.theatre.packs, &mut assets)?;
+        let (level, packs) = (&*stage.level, &frontend.theatre.packs);
+        let mut look = desktop.load(|progress| {
+            Look::load(level, &kit, packs, &mut assets, &|share| progress.set(KIT_SHARE + (1.0 - KIT_SHARE) * share))
+        })??;
         kit.add_sounds(&mut assets, is_title);
         stage.grow(|capacities| Look::with_room(assets.with_room_to_draw(capacities)))?;
         look.install(&kit, &mut stage.world())?;

@@ -9,6 +9,7 @@ mod fixtures;
 mod house;
 mod joining;
 mod levels;
+mod looks;
 mod mischief;
 #[cfg(target_os = "linux")]
 mod networks;

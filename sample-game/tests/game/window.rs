@@ -137,6 +137,9 @@ fn a_setting_a_key_and_a_save_are_all_kept_for_the_next_start() {
     screen.xdotool("key --delay 2 Down Down Down Return Down Down Down Left Left Down Escape");
     screen.xdotool("key --delay 2 Down Return Down Down Down Down Return j");
     game.text("input.txt", "jump = J, PadSouth");
+    screen.point_at(&game.id, [235, 5]);
+    screen.xdotool("key Down Return click 5");
+    game.text("input.txt", "blast = WheelDown, E");
     game.press("Escape", PAUSE, 4);
     game.press("Up Up Up Up", PAUSE, 0);
     game.leave(PAUSE, 0);
