@@ -15,8 +15,8 @@ use std::path::Path;
 use image::RgbaImage;
 
 pub(crate) use self::compress::compress_all;
-pub(crate) use self::import::read_level;
 pub(crate) use self::decoder::{Decoder, Usage};
+pub(crate) use self::import::read_level;
 use self::mipmaps::Picture;
 use crate::cooked::Blob;
 use crate::{Error, files};
