@@ -62,10 +62,16 @@ impl<'a> Window<'a> {
         self.expect(menu, row);
     }
 
-    /// Chooses the row, and waits for its menu to close.
+    /// Chooses the row, and waits for its menu to close and for any loading to end.
     fn leave(&self, menu: Menu, row: u32) {
         self.screen.xdotool("key Return");
-        eventually("the menu to close", || (!self.shows(menu, row)).then_some(()));
+        eventually("the menu to close", || (!self.shows(menu, row) && !self.is_loading()).then_some(()));
+    }
+
+    /// Whether the plain ground of the bar of progress is in two corners.
+    fn is_loading(&self) -> bool {
+        let colours = [[2, 2], [237, 177]].map(|[x, y]| self.screen.pixel([self.corner[0] + x, self.corner[1] + y]));
+        colours.iter().all(|colour| colour.iter().zip([20, 25, 41]).all(|(a, b)| a.abs_diff(b) <= 1))
     }
 
     fn point(&self, x: u32, (top, _): Menu, row: u32) {
