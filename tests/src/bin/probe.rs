@@ -59,7 +59,7 @@ struct Custom {
 
 impl Custom {
     fn new(content: &mut render_wgpu::Content) -> Result<Self, frontend_desktop::Error> {
-        let water = Wgsl::new("water", include_str!("../../../frontend-desktop/examples/water/water.wgsl"));
+        let water = Wgsl::new("water", include_str!("../../../frontend-desktop/examples/waves/water.wgsl"));
         let outline = Wgsl::new("outline", include_str!("../../../frontend-desktop/examples/outline/outline.wgsl"));
         let (material, waves) = content.add_custom_material(&Material::coloured([1.0; 3]), &water)?;
         let ((pass, ink), mesh) =

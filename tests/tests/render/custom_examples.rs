@@ -7,7 +7,7 @@ use tests::*;
 use crate::examples::example;
 use crate::probe::*;
 
-const NAMES: [&str; 4] = ["water", "outline", "split_screen", "debug_panel"];
+const NAMES: [&str; 4] = ["waves", "outline", "split_screen", "debug_panel"];
 
 /// In a window of 320 × 180, unless `scale` says otherwise.
 struct Running {
@@ -52,8 +52,8 @@ fn each_is_under_150_lines_with_its_shader() {
 
 #[test]
 fn water_reloads_its_shader_and_keeps_the_old_one_when_the_new_is_bad() {
-    let text = include_str!("../../../frontend-desktop/examples/water/water.wgsl");
-    let Some(water) = Running::start("water", "0.25", Some(text)) else { return };
+    let text = include_str!("../../../frontend-desktop/examples/waves/water.wgsl");
+    let Some(water) = Running::start("waves", "0.25", Some(text)) else { return };
     water.shows("blue water", [240, 170], |[red, _, blue]| blue > red + 20);
     let is_red = |[red, _, blue]: [i32; 3]| red > blue + 60;
     std::fs::write(water.screen.file("shader"), text.replace("parameters.colour", "vec3f(0.8, 0.0, 0.0)")).unwrap();

@@ -4,7 +4,7 @@ use render_wgpu::{Viewport, Wgsl};
 
 use super::*;
 
-const WATER: &str = include_str!("../../../../frontend-desktop/examples/water/water.wgsl");
+const WATER: &str = include_str!("../../../../frontend-desktop/examples/waves/water.wgsl");
 const OUTLINE: &str = include_str!("../../../../frontend-desktop/examples/outline/outline.wgsl");
 /// Swells a mesh, and cuts bands out of it.
 const BANDS: &str = "

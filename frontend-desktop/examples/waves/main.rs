@@ -54,7 +54,7 @@ fn grid() -> Geometry {
 }
 
 fn main() -> Result<(), frontend_desktop::Error> {
-    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/water/water.wgsl");
+    let beside = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/waves/water.wgsl");
     let path = std::env::args_os().nth(1).map_or(beside.into(), PathBuf::from);
     frontend_desktop::run(&Options::new("Water"), Capacities::new(), |_, assets| {
         assets.watch([&path])?;
