@@ -34,8 +34,12 @@ impl Running {
     }
 
     fn close(mut self) {
-        self.screen.xdotool("key alt+F4");
-        assert!(eventually("the end", || self.process.0.try_wait().unwrap()).success());
+        // The window manager may drop a key while it still holds the pointer.
+        let status = eventually("the end", || {
+            self.screen.xdotool("key alt+F4");
+            self.process.0.try_wait().unwrap()
+        });
+        assert!(status.success());
     }
 }
 
@@ -94,10 +98,11 @@ fn the_debug_panels_slider_sets_the_exposure() {
     let Some(panel) = Running::start("debug_panel", "0.5", None) else { return };
     panel.shows("the sky", [400, 60], |[_, _, blue]| blue > 150);
     panel.shows("the panel", [100, 42], |colour| colour.iter().all(|it| (15..60).contains(it)));
-    let [x, y] = panel.screen.point_at(&panel.window, [13, 31]);
-    eventually("darkness", || {
-        panel.screen.xdotool(&format!("mousemove {x} {y} click 1"));
-        (panel.screen.colour(&panel.window, [400, 60])[2] < 60).then_some(())
-    });
+    // Reading a colour moves the mouse there, which would drag the slider.
+    let [sky, [x, y]] = [[400, 60], [13, 31]].map(|pixel| panel.screen.point_at(&panel.window, pixel));
+    // A slider follows a button that is down at the end of a frame, which a click seldom is.
+    panel.screen.xdotool(&format!("mousemove {x} {y} mousedown 1"));
+    eventually("darkness", || (panel.screen.pixel(sky)[2] < 60).then_some(()));
+    panel.screen.xdotool("mouseup 1");
     panel.close();
 }
