@@ -5,7 +5,7 @@ use std::collections::HashSet;
 /// Goes before each of our names that is no part of the interface, so that a game may use the name for itself.
 pub const PRIVATE: &str = "evenframe_";
 
-/// Each identifier, keyword and number outside the comments, with its offset.
+/// Each identifier, keyword, number and brace outside the comments, with its offset.
 fn words(text: &str) -> Vec<(usize, &str)> {
     let (mut words, mut at, mut open_comments) = (Vec::new(), 0, 0_u32);
     while let Some(first) = text[at..].chars().next() {
@@ -23,6 +23,7 @@ fn words(text: &str) -> Vec<(usize, &str)> {
             words.push((at, &rest[..word_bytes()]));
             word_bytes()
         } else {
+            words.extend((open_comments == 0 && matches!(first, '{' | '}')).then(|| (at, &rest[..1])));
             first.len_utf8()
         };
     }
@@ -32,6 +33,22 @@ fn words(text: &str) -> Vec<(usize, &str)> {
 /// The offset of the name in a declaration such as `fn name`.
 pub fn declaration(text: &str, keyword: &str, name: &str) -> Option<usize> {
     words(text).windows(2).find(|pair| (pair[0].1, pair[1].1) == (keyword, name)).map(|pair| pair[1].0)
+}
+
+/// A name that `theirs` declares for the whole module, with its offset, which would take the place of a built-in that `ours` calls.
+pub fn shadowed_built_in<'a>(theirs: &'a str, ours: &str, public: &[&str]) -> Option<(usize, &'a str)> {
+    let is_call =
+        |&(at, word): &(usize, &str)| ours[at + word.len()..].starts_with(['(', '<']) && !ours[..at].ends_with('@');
+    let called: HashSet<_> = words(ours).into_iter().filter(is_call).map(|word| word.1).collect();
+    let (mut depth, mut is_name) = (0_u32, false);
+    words(theirs).into_iter().find(|&(_, word)| {
+        let is_keyword = ["fn", "struct", "alias", "const", "override", "var", "private"].contains(&word);
+        depth = (depth + u32::from(word == "{")).saturating_sub((word == "}").into());
+        std::mem::replace(&mut is_name, is_keyword && depth == 0)
+            && !is_keyword
+            && called.contains(word)
+            && !public.contains(&word)
+    })
 }
 
 /// Renames what our source declares at the start of a line, unless it is `public`.

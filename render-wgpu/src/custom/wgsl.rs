@@ -90,7 +90,12 @@ impl Wgsl {
         if parameters.is_some() {
             joined += &format!("{} var<uniform> parameters: Parameters;\n", interface.parameters_at);
         }
-        joined += &tokens::hide_names(interface.ours, interface.public);
+        let ours = tokens::hide_names(interface.ours, interface.public);
+        if let Some((at, name)) = tokens::shadowed_built_in(&self.text, &ours, interface.public) {
+            return Err(self
+                .fault(Some(at), format!("`{name}` is a WGSL built-in that the renderer calls: choose another name")));
+        }
+        joined += &ours;
 
         let module = check(&joined).map_err(|(spans, cause)| self.blame(&spans, cause, &callers))?;
         let is_too_large = |ty: &wgpu::naga::Type| {

@@ -77,6 +77,8 @@ fn a_shaders_error_names_the_users_line() {
         ("parameters.roughness", "globals.exposure", 11, "globals"),
         ("(point: SurfacePoint, pbr", "(pbr", 10, "must be `fn set_surface(point: SurfacePoint, pbr: Pbr) -> Pbr`"),
         ("1.0);\n    }", "1.0);", 11, ""),
+        ("fn set_surface", "fn exp(x: f32) -> f32 { return x; } fn set_surface", 10, "`exp` is a WGSL built-in"),
+        ("fn set_surface", "const max = 1.0; fn set_surface", 10, "`max` is a WGSL built-in"),
         ("roughness: f32", "roughness: f32, more: array<vec4f, 64>", 3, "over 1024 bytes"),
     ] {
         let found = fault(&SHIFT.replace(good, bad));
