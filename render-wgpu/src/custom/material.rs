@@ -18,6 +18,7 @@ const HOOKS: [Hook; 2] = [
         arguments: "vertex",
         result: "MeshVertex",
         default: "vertex",
+        is_for_vertices: true,
     },
     Hook {
         name: "set_surface",
@@ -25,6 +26,7 @@ const HOOKS: [Hook; 2] = [
         arguments: "point, pbr",
         result: "Pbr",
         default: "pbr",
+        is_for_vertices: false,
     },
 ];
 

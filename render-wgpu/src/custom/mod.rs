@@ -1,5 +1,6 @@
 //! A game's own materials and passes.
 
+mod lints;
 pub mod material;
 mod pass;
 pub mod screen_pass;

@@ -11,8 +11,14 @@ use crate::device::depth_map;
 use crate::device::make::{self, Pipeline, wgsl};
 use crate::frame::FrameBuffers;
 
-const HOOKS: [Hook; 1] =
-    [Hook { name: "shade_pixel", parameters: "pixel: vec2f", arguments: "pixel", result: "vec4f", default: "vec4f()" }];
+const HOOKS: [Hook; 1] = [Hook {
+    name: "shade_pixel",
+    parameters: "pixel: vec2f",
+    arguments: "pixel",
+    result: "vec4f",
+    default: "vec4f()",
+    is_for_vertices: false,
+}];
 const PUBLIC: &[&str] =
     &["scene_colour", "scene_depth", "scene_position", "seconds", "camera_position", "camera_origin", "picture_size"];
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 pub const PRIVATE: &str = "evenframe_";
 
 /// Each identifier, keyword, number and brace outside the comments, with its offset.
-fn words(text: &str) -> Vec<(usize, &str)> {
+pub fn words(text: &str) -> Vec<(usize, &str)> {
     let (mut words, mut at, mut open_comments) = (Vec::new(), 0, 0_u32);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
@@ -33,6 +33,21 @@ fn words(text: &str) -> Vec<(usize, &str)> {
 /// The offset of the name in a declaration such as `fn name`.
 pub fn declaration(text: &str, keyword: &str, name: &str) -> Option<usize> {
     words(text).windows(2).find(|pair| (pair[0].1, pair[1].1) == (keyword, name)).map(|pair| pair[1].0)
+}
+
+/// Each function's name, with its offset and the words of its body.
+pub fn functions(text: &str) -> Vec<(&str, usize, Vec<(usize, &str)>)> {
+    let words = words(text);
+    let named = words.split(|word| word.1 == "fn").skip(1).filter_map(<[_]>::split_first);
+    let with_body = |(&(at, name), rest): (&(usize, _), &[(usize, _)])| {
+        let mut depth = 0_u32;
+        let is_open = |word: &(usize, &str)| {
+            depth = (depth + u32::from(word.1 == "{")).saturating_sub((word.1 == "}").into());
+            depth > 0
+        };
+        (name, at, rest.iter().copied().skip_while(|word: &(usize, &str)| word.1 != "{").take_while(is_open).collect())
+    };
+    named.map(with_body).collect()
 }
 
 /// A name that `theirs` declares for the whole module, with its offset, which would take the place of a built-in that `ours` calls.

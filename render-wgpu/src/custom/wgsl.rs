@@ -8,7 +8,7 @@ use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::naga::{Module, Span, front};
 
 use super::shader::Shader;
-use super::tokens;
+use super::{lints, tokens};
 use crate::Error;
 use crate::device::make;
 
@@ -28,6 +28,7 @@ pub struct Hook {
     pub result: &'static str,
     /// What is returned if the game does not define it.
     pub default: &'static str,
+    pub is_for_vertices: bool,
 }
 
 /// What a game's source is joined to.
@@ -46,7 +47,7 @@ impl Hook {
     }
 
     pub fn caller(&self, is_defined: bool) -> String {
-        let Self { name, parameters, arguments, result, default } = self;
+        let Self { name, parameters, arguments, result, default, .. } = self;
         let value = if is_defined { &format!("{name}({arguments})") } else { *default };
         format!("fn call_{name}({parameters}) -> {result} {{ return {value}; }}\n")
     }
@@ -75,6 +76,9 @@ impl Wgsl {
         interface: &Interface<'_>,
         build: impl FnOnce(&wgpu::ShaderModule) -> T,
     ) -> Result<T, Error> {
+        if let Some((at, cause)) = lints::first_fault(&self.text, interface.hooks) {
+            return Err(self.fault(Some(at), cause));
+        }
         // The order of declarations is free, so the game's come first, and keep their offsets.
         let (mut joined, mut callers) = (self.text.clone() + "\n", Vec::new());
         for hook in interface.hooks {

@@ -80,12 +80,27 @@ fn a_shaders_error_names_the_users_line() {
         ("fn set_surface", "fn exp(x: f32) -> f32 { return x; } fn set_surface", 10, "`exp` is a WGSL built-in"),
         ("fn set_surface", "const max = 1.0; fn set_surface", 10, "`max` is a WGSL built-in"),
         ("roughness: f32", "roughness: f32, more: array<vec4f, 64>", 3, "over 1024 bytes"),
+        (
+            "position + parameters.shift",
+            "textureSample(normal_map, normal_sampler, position.xy).xyz",
+            4,
+            "use `textureSampleLevel`",
+        ),
+        ("place(vertex.position)", "dpdxFine(vertex.position)", 7, "`dpdxFine` is for pixels"),
+        ("return moved;", "if moved.uv.x > 0.0 { discard; } return moved;", 8, "`discard` is for pixels"),
+        ("const PI = 3.0;", "@group(0) @binding(40) var mine: sampler;", 2, "cannot bind resources"),
+        ("const PI = 3.0;", "override PI: f32;", 2, "nothing sets an `override`"),
+        ("const PI = 3.0;", "enable f16;", 2, "extensions"),
+        ("fn set_surface", "fn set_surfcae", 10, "did you mean `set_surface`?"),
+        ("fn move_vertex", "fn moveVertex", 5, "did you mean `move_vertex`?"),
     ] {
         let found = fault(&SHIFT.replace(good, bad));
         assert!(matches!(found, Err(Error::Shader { line: Some(at), .. }) if at == line), "{bad}: {found:?}");
         says(found.clone(), &format!("mine.wgsl:{line}: "));
         says(found, words);
     }
+    let for_pixels = "fn grain(uv: vec2f) -> f32 { let group = dpdx(uv.x); return group; } fn set_surface";
+    fault(&SHIFT.replace("fn set_surface", for_pixels).replace("parameters.roughness", "grain(point.uv)")).unwrap();
     says(fault("// fn move_vertex\n/* /* */ fn set_surface */"), "mine.wgsl: it must define `fn move_vertex(");
     says(Wgsl::load("absent.wgsl".as_ref()), "absent.wgsl: cannot read the shader");
 }
