@@ -148,10 +148,7 @@ impl Desktop {
                 continue;
             }
             let reload = Reload { changed, world, assets, desktop: self };
-            let reloaded = catch_unwind(AssertUnwindSafe(|| {
-                _ = with_default_float_mode(|| game.reload(reload))
-                    .map_err(|it| warn(format_args!("not reloaded: {it}")));
-            }));
+            let reloaded = catch_unwind(AssertUnwindSafe(|| reload.offer_to(game)));
             if reloaded.is_err() || self.shell.is_stopping {
                 let play = Play { world, assets, game, watcher: None, report, finished: None };
                 return self.finish(play, reloaded.map(Ok));

@@ -6,6 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::Builder;
 use std::time::{Duration, SystemTime};
 
+use sim_assets::files::{self, Sought};
+
 use crate::Error;
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -55,6 +57,18 @@ impl Watcher {
         paths.into_iter().for_each(|path| files.add(path.as_ref()));
     }
 
+    /// Runs `load`, and watches every model, map, scene, sound and part of one that it read or looked for, even if it failed.
+    pub fn track<T>(&self, load: impl FnOnce() -> T) -> T {
+        let (loaded, sought) = files::traced(load);
+        self.0.files().add_sought(&sought, &[]);
+        loaded
+    }
+
+    /// After a reload has failed, a change to any file that it sought tells of `failed` again.
+    pub(crate) fn retry_on(&self, sought: &[Sought], failed: &[PathBuf]) {
+        self.0.files().add_sought(sought, failed);
+    }
+
     /// Whether there are changes to [take](Self::take_changes).
     pub fn has_changes(&self) -> bool {
         self.0.has_changes.load(Ordering::Relaxed)
@@ -94,14 +108,34 @@ struct File {
     /// At the last look, and as it was last told of.
     seen: Option<Stamp>,
     told: Option<Stamp>,
+    /// Whether it is watched for its own sake.
+    is_wanted: bool,
+    /// The files whose reload failed, and which a change to this one may mend.
+    mends: Vec<PathBuf>,
 }
 
 impl Files {
     fn add(&mut self, path: &Path) {
-        if self.all.iter().all(|file| file.path != path) {
-            let stamp = Stamp::of(path);
-            self.all.push(File { path: path.to_owned(), seen: stamp, told: stamp });
+        self.entry(path, true).is_wanted = true;
+    }
+
+    fn add_sought(&mut self, sought: &[Sought], failed: &[PathBuf]) {
+        for Sought { path, was_found } in sought {
+            let file = self.entry(path, *was_found);
+            file.is_wanted |= failed.is_empty();
+            file.mends = failed.to_vec();
         }
+    }
+
+    /// One that was not found may have come since, which is a change.
+    fn entry(&mut self, path: &Path, was_found: bool) -> &mut File {
+        let index = self.all.iter().position(|file| file.path == path).unwrap_or_else(|| {
+            let seen = Stamp::of(path);
+            let told = seen.filter(|_| was_found);
+            self.all.push(File { path: path.to_owned(), seen, told, is_wanted: false, mends: Vec::new() });
+            self.all.len() - 1
+        });
+        &mut self.all[index]
     }
 
     /// Returns whether a save is over, and has not been told of.
@@ -117,11 +151,15 @@ impl Files {
     }
 
     fn take_changes(&mut self) -> Vec<PathBuf> {
-        let take = |file: &mut File| {
+        let mut changes = Vec::new();
+        for file in self.all.iter_mut().filter(|file| file.has_changed()) {
             file.told = file.seen;
-            file.path.clone()
-        };
-        self.all.iter_mut().filter(|file| file.has_changed()).map(take).collect()
+            for path in file.mends.drain(..).chain(file.is_wanted.then(|| file.path.clone())) {
+                changes.extend((!changes.contains(&path)).then_some(path));
+            }
+        }
+        self.all.retain(|file| file.is_wanted || file.mends.iter().any(|path| !changes.contains(path)));
+        changes
     }
 }
 
@@ -178,6 +216,29 @@ mod tests {
             assert!(!files.look() && !files.look());
         }
         assert_eq!(settled(&mut files), paths[..2]);
+        assert!(settled(&mut files).is_empty());
+    }
+
+    #[test]
+    fn the_arrival_of_a_part_that_a_reload_lacked_tells_of_the_file_that_names_it() {
+        let (folder, mut files) = (tempfile::tempdir().unwrap(), Files::default());
+        let [scene, model, part] = ["scene.toml", "model.gltf", "part.bin"].map(|name| folder.path().join(name));
+        let gltf = r#"{ "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
+            "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+            "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [0, 0, 0], "max": [0, 0, 0] }],
+            "bufferViews": [{ "buffer": 0, "byteLength": 36 }], "buffers": [{ "uri": "part.bin", "byteLength": 36 }] }"#;
+        files.add(&scene);
+        for (path, bytes) in [(&model, gltf.as_bytes()), (&part, &[0; 35]), (&part, &[0; 36])] {
+            let (loaded, sought) = files::traced(|| sim_assets::Model::load(&model));
+            assert!(loaded.is_err());
+            // The model comes before it is watched.
+            (path == &model).then(|| fs::write(path, bytes).unwrap());
+            files.add_sought(&sought, std::slice::from_ref(&scene));
+            (path == &part).then(|| fs::write(path, bytes).unwrap());
+            assert_eq!(settled(&mut files), std::slice::from_ref(&scene));
+        }
+        assert!(sim_assets::Model::load(&model).is_ok());
+        fs::write(&part, "").unwrap();
         assert!(settled(&mut files).is_empty());
     }
 

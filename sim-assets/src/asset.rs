@@ -71,6 +71,7 @@ impl Asset {
     }
 
     pub(crate) fn read(path: &Path, what: &str, wanted: Wanted) -> Result<Self, Error> {
+        files::note(path);
         let mut start = Vec::new();
         if path.exists() && !path.is_file() {
             return Err(Error::new(path, format!("cannot read the {what}: it is not a file")));

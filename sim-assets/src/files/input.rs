@@ -10,6 +10,7 @@ const MOST_BYTES: u64 = 4 << 30;
 
 /// Reads a whole file. `what` says what it should be.
 pub fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
+    super::note(path);
     check_size(path).map_err(|cause| Error::new(path, cause))?;
     std::fs::read(path).map_err(|cause| cannot_read(path, what, &cause))
 }
@@ -20,6 +21,7 @@ pub(crate) fn cannot_read(path: &Path, what: &str, cause: &io::Error) -> Error {
 
 /// Reads a file that another one names. A device or a pipe could have no end, so it must be a plain file.
 pub(crate) fn read_part(path: &Path) -> Result<Vec<u8>, String> {
+    super::note(path);
     if path.exists() && !path.is_file() {
         return Err(format!("{} is not a file", path.display()));
     }

@@ -4,6 +4,7 @@ mod input;
 mod kind;
 mod output;
 mod text;
+mod trace;
 
 pub use self::input::read;
 pub(crate) use self::input::{beside, cannot_read, read_part};
@@ -12,3 +13,5 @@ pub(crate) use self::output::identity;
 pub use self::output::{Output, check_outputs};
 pub(crate) use self::text::Text;
 pub use self::text::read_text;
+pub(crate) use self::trace::note;
+pub use self::trace::{Sought, traced};
