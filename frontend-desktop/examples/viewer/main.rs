@@ -24,10 +24,11 @@ use std::process::ExitCode;
 use clap::Parser;
 use frontend_desktop::{Assets, DeferredSignals, Desktop, Error, Options, Report};
 use render_wgpu::Quality;
-use sim_assets::Asset;
 use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
 use sim_assets::scene::Scene;
+use sim_assets::{Asset, EnvironmentMap};
+use sim_core::render::EnvironmentMapId;
 use sim_core::threads::Serial;
 use sim_core::{Capacities, OwnedWorld, Settings};
 
@@ -65,6 +66,9 @@ struct Arguments {
     /// Multiplies all light
     #[arg(long, value_name = "FACTOR", default_value = "1")]
     exposure: f32,
+    /// Lights it by this .hdr or KTX2 panorama alone, and shows that behind it
+    #[arg(long, value_name = "MAP")]
+    environment: Option<PathBuf>,
     /// Plays only this clip of a model, by name or number
     #[arg(long)]
     clip: Option<String>,
@@ -92,6 +96,13 @@ impl File {
 
 type Loaded = (OwnedWorld, Box<dyn Subject>);
 
+struct Opened {
+    world: OwnedWorld,
+    subject: Box<dyn Subject>,
+    assets: Assets,
+    map: Option<EnvironmentMapId>,
+}
+
 fn main() -> ExitCode {
     let shown = show(&Arguments::parse()).inspect_err(|cause| eprintln!("error: {cause}"));
     DeferredSignals::deliver();
@@ -106,7 +117,10 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
         None => (built_in(exhibit.unwrap_or(0))?, "Evenframe gallery".into()),
     };
     let is_still = arguments.screenshot.is_some();
-    files::check_outputs(&[(arguments.screenshot.as_deref(), FileKind::PNG)], file.sources())?;
+    files::check_outputs(
+        &[(arguments.screenshot.as_deref(), FileKind::PNG)],
+        file.sources().into_iter().chain(arguments.environment.as_deref()),
+    )?;
     let is_script = matches!(file, File::Script(_));
     if !is_script && !arguments.ticks.is_sorted() {
         return Err("only a scene or a replay can go back to an earlier tick".to_owned().into());
@@ -134,7 +148,7 @@ fn visit(
     ticks: &[u64],
     arguments: &Arguments,
 ) -> Result<Option<usize>, Error> {
-    let ((mut world, mut subject), mut assets) = open(desktop, file, arguments)?;
+    let Opened { mut world, mut subject, mut assets, map } = open(desktop, file, arguments)?;
     let (mut all, is_still) = (Report::default(), arguments.screenshot.is_some());
     for &goal in ticks {
         let goal = goal.min(subject.last_tick().unwrap_or(u64::MAX));
@@ -152,7 +166,7 @@ fn visit(
         Some(exhibit) => (Some(exhibit.bounds()), exhibit.angles),
         None => (subject.bounds(&world)?, [25.0, 18.0]),
     };
-    let orbit = Orbit::new(bounds, arguments.orbit.unwrap_or(angles), arguments.exposure);
+    let orbit = Orbit::new(bounds, arguments.orbit.unwrap_or(angles), arguments.exposure).with_map(map);
     let mut viewer = Viewer::new(subject, &world, orbit, (!is_still).then(|| assets.typeface.clone()));
     viewer.menu = exhibit.map(Menu::new);
     let reopen = arguments.file.as_deref().map(|path| move |desktop: &Desktop| open(desktop, read(path)?, arguments));
@@ -194,14 +208,16 @@ fn read(path: &Path) -> Result<File, Error> {
 }
 
 /// In assets of its own, which watch its files.
-fn open(desktop: &Desktop, file: File, arguments: &Arguments) -> Result<(Loaded, Assets), Error> {
+fn open(desktop: &Desktop, file: File, arguments: &Arguments) -> Result<Opened, Error> {
     let mut assets = desktop.assets()?;
     if let (Some(path), None) = (&arguments.file, &arguments.screenshot) {
-        assets.watch(file.sources().into_iter().chain([path.as_path()]))?;
+        assets.watch(file.sources().into_iter().chain([path.as_path()]).chain(arguments.environment.as_deref()))?;
     }
+    let panorama = arguments.environment.as_deref().map(EnvironmentMap::load).transpose()?;
+    let map = panorama.map(|it| assets.content.add_environment_map(&it)).transpose()?;
     let (mut world, mut subject) = load(file, &mut assets, arguments)?;
     subject.prepare(&mut world, &mut assets)?;
-    Ok(((world, subject), assets))
+    Ok(Opened { world, subject, assets, map })
 }
 
 fn load(file: File, assets: &mut Assets, arguments: &Arguments) -> Result<Loaded, Error> {

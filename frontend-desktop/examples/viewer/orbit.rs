@@ -3,7 +3,7 @@
 use sim_core::Error;
 use sim_core::glam::{DVec3, Vec2, Vec3, vec3};
 use sim_core::lanes::Lanes;
-use sim_core::render::{Camera, Environment, Projection, RenderQueue, Sun};
+use sim_core::render::{Camera, Environment, EnvironmentMapId, Projection, RenderQueue, Sun};
 
 const LENS_DEGREES: f32 = 35.0;
 const DEGREES_PER_PIXEL: f32 = 0.3;
@@ -25,6 +25,8 @@ pub struct Orbit {
     /// Those that it started with, which fix its distance and the sun.
     first_degrees: Vec2,
     exposure: f32,
+    /// It is then the only light, and the background.
+    map: Option<EnvironmentMapId>,
     /// Whether the subject needs no camera.
     pub is_flat: bool,
     /// 1 shows all of it.
@@ -43,10 +45,15 @@ impl Orbit {
             degrees,
             first_degrees: degrees,
             exposure,
+            map: None,
             is_flat: bounds.is_none(),
             zoom: 1.0,
             shift: Vec2::ZERO,
         }
+    }
+
+    pub fn with_map(self, map: Option<EnvironmentMapId>) -> Self {
+        Self { map, ..self }
     }
 
     pub fn turn(&mut self, pixels: Vec2) {
@@ -83,14 +90,18 @@ impl Orbit {
     }
 
     /// Sets the camera and the environment, and returns a sun over the viewer's left shoulder.
-    pub fn stage(&self, queue: &mut RenderQueue<'_>, environment: Environment) -> Result<Sun, Error> {
+    pub fn stage(&self, queue: &mut RenderQueue<'_>, mut environment: Environment) -> Result<Sun, Error> {
+        if self.map.is_some() {
+            (environment.map, environment.background, environment.ambient) = (self.map, None, 1.0);
+        }
         let ((camera, distance), radius) = (self.camera(queue.camera()), self.half.length());
         queue.set_camera(&camera)?;
         queue.environment(
             &environment.with_exposure(self.exposure).with_occlusion_radius(Lanes::min(radius / 5.0, distance / 10.0)),
         )?;
         let to_sun = axes(Vec2::new(self.first_degrees.x - 50.0, 48.0))[2];
-        Ok(Sun::new(-to_sun, vec3(2.9, 2.65, 2.25)).with_shadow_distance(distance + 2.0 * radius))
+        let sunlight = self.map.map_or(vec3(2.9, 2.65, 2.25), |_| Vec3::ZERO);
+        Ok(Sun::new(-to_sun, sunlight).with_shadow_distance(distance + 2.0 * radius))
     }
 
     /// Points that are spread through the subject, from a camera's origin.

@@ -139,7 +139,7 @@ pub trait Subject {
 }
 
 /// Reads the file again.
-type Reopen<'a> = dyn Fn(&Desktop) -> Result<(crate::Loaded, Assets), frontend_desktop::Error> + 'a;
+type Reopen<'a> = dyn Fn(&Desktop) -> Result<crate::Opened, frontend_desktop::Error> + 'a;
 
 pub struct Viewer<'a> {
     pub reopen: Option<&'a Reopen<'a>>,
@@ -225,8 +225,8 @@ impl Game for Viewer<'_> {
     /// It starts again, and the camera stays.
     fn reload(&mut self, reload: Reload<'_>) -> Result<(), frontend_desktop::Error> {
         let Some(reopen) = self.reopen else { return Ok(()) };
-        let ((world, subject), assets) = reopen(reload.desktop)?;
-        let (orbit, typeface) = (self.parked_orbit.unwrap_or(self.orbit), Some(assets.typeface.clone()));
+        let crate::Opened { world, subject, assets, map } = reopen(reload.desktop)?;
+        let (orbit, typeface) = (self.parked_orbit.unwrap_or(self.orbit).with_map(map), Some(assets.typeface.clone()));
         *self = Self { reopen: self.reopen, ..Self::new(subject, &world, orbit, typeface) };
         (*reload.world, *reload.assets) = (world, assets);
         Ok(())

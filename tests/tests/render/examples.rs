@@ -155,3 +155,20 @@ fn tiles_scrolls_as_its_hero_runs_on_keys_from_a_file() {
     screen.xdotool("keyup k key x");
     assert!(eventually("the end", || game.0.try_wait().unwrap()).success());
 }
+
+#[test]
+fn the_viewer_lights_a_model_by_an_environment_map_alone_and_shows_it_behind() {
+    let Some(viewer) = example("viewer") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let grey = |model: &mut serde_json::Value| {
+        model["materials"][0] = serde_json::json!({ "doubleSided": true, "pbrMetallicRoughness": { "baseColorFactor": [0.3, 0.3, 0.3, 1] } });
+    };
+    let (model, map) = (write_model(folder.path(), grey), folder.path().join("green.hdr"));
+    let more = ["--environment", map.to_str().unwrap()];
+    says(screenshot(&viewer, &model, &more), "green.hdr: cannot read the environment map");
+    std::fs::write(&map, b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\0\x80\0\x80\0\x80\0\x80").unwrap();
+    let picture = screenshot(&viewer, &model, &more).unwrap();
+    assert!(apart(picture[0], [0, srgb(0.5), 0, 255]) < 4, "{:?}", picture[0]);
+    assert!(picture.iter().all(|&[red, _, blue, _]| red < 4 && blue < 4));
+    assert!(differing(&picture, &vec![picture[0]; picture.len()], 4) > 50);
+}
