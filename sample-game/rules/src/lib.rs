@@ -50,7 +50,7 @@ pub use self::swarm::{Chaser, Hunt};
 pub use self::validation::validate;
 
 /// Raised by every change to what the rules do. Players stay in step only if theirs are equal.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// The rules of one tick, with an input for each seat from the first. The caller then advances the world.
 pub fn tick(world: &mut World<'_>, inputs: &[Input]) -> Result<(), Error> {

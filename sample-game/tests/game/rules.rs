@@ -201,6 +201,7 @@ fn under_the_autopilot_the_camera_is_never_inside_the_character_or_a_wall_on_any
         let mut stage = theatre.stage(Start::New { level, seed: 0 }).unwrap();
         let mut world = stage.world();
         let mut last_feet = feet(&world);
+        let (mut last_view, mut jumps) = (None, 0);
         play_until(&mut world, |world| {
             let (player, now) = (game(world).player(0), feet(world));
             let before = Some(std::mem::replace(&mut last_feet, now)).filter(|it| it.distance(now) < 1.0);
@@ -209,9 +210,17 @@ fn under_the_autopilot_the_camera_is_never_inside_the_character_or_a_wall_on_any
                 let [eye, _] = player.last_view.toward(player.view, fraction).eye(world, feet).unwrap();
                 assert_in_the_open(world, eye, feet);
             }
+            let [eye, ahead] = player.view.eye(world, now).unwrap();
+            if let (Some([last_eye, last_ahead]), Some(_)) = (last_view.replace([eye, ahead]), before) {
+                let (metres, degrees) = (eye.distance(last_eye), ahead.angle_between(last_ahead).to_degrees());
+                assert!(degrees < 40.0, "it cuts by {degrees}° at tick {}", world.ticks());
+                jumps += u64::from(metres > 0.6);
+            }
             // With the camera's circling after the win.
             game(world).progress.ticks_since_win > 180
         });
+        // Only what comes from overhead, such as a lintel, may still bring it in at once.
+        assert!(jumps * 300 < world.ticks(), "{jumps} jumps in {} ticks", world.ticks());
     }
 }
 
