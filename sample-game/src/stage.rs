@@ -121,6 +121,11 @@ impl Theatre {
         Ok(self.last_level.insert(level).clone())
     }
 
+    /// Later stages take this level, in place of the one that was read before.
+    pub fn remember(&mut self, level: &Rc<Level>) {
+        self.last_level = Some(level.clone());
+    }
+
     /// With no saved scene, it places a new one.
     pub fn build(&self, level: Rc<Level>, saved: Option<Scene>, seed: u64) -> Result<Stage, Error> {
         let (mut region, graph) = install(&level, seed, self.simd)?;

@@ -3,6 +3,7 @@
 mod autosave;
 mod driver;
 mod play;
+mod reload;
 mod report;
 mod requests;
 mod seen;

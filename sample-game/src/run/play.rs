@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use frontend_desktop::{Exit, Shell, Ticker};
+use frontend_desktop::{Exit, Shell, Ticker, Watcher};
 use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
 use sample_rules::{Game, TICKS_A_SECOND};
 use sim_core::audio::Bus;
@@ -33,6 +33,8 @@ pub struct Play<'a> {
     pub session: Session<'a>,
     /// What to play after this, unless the player has quit.
     pub next: Option<Next>,
+    /// Of a level from a file.
+    pub watcher: Option<Watcher>,
     look: Look,
     hud: Hud,
     is_window: bool,
@@ -48,6 +50,7 @@ impl<'a> Play<'a> {
             frontend,
             session,
             next: None,
+            watcher: None,
             look,
             hud: Hud::default(),
             is_window,
@@ -115,7 +118,11 @@ impl frontend_desktop::Game for Play<'_> {
                 }
             }
             Some(request) => self.next = self.frontend.serve(request, world, &self.session.origin, shell),
-            None => {}
+            None => {
+                if let Some(watcher) = self.watcher.as_ref().filter(|it| !it.take_changes().is_empty()) {
+                    self.next = self.frontend.reload(watcher, world, &self.session, shell);
+                }
+            }
         }
     }
 

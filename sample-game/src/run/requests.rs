@@ -1,15 +1,16 @@
 //! Serving the menus between frames, where files may be read and written and worlds may be built.
 
-use frontend_desktop::Shell;
+use frontend_desktop::{Shell, Watcher};
 use sim_core::World;
 
 use super::autosave::Autosave;
 use super::driver::Driver;
+use super::session::Session;
 use crate::config::Config;
 use crate::config::controls::{self, BINDABLE};
 use crate::coop::Link;
 use crate::level::LevelName;
-use crate::menu::{Menu, Request};
+use crate::menu::{Menu, Request, Screen};
 use crate::scene::{self, Origin};
 use crate::{Error, Stage, Start, Theatre, say, warn};
 
@@ -21,6 +22,8 @@ pub struct Frontend {
     /// Since the menu was opened.
     pub has_warned_of_loss: bool,
     autosave: Autosave,
+    /// That of a run which goes on after a reload, and is still unsaved.
+    carried_autosave: Option<Autosave>,
     /// The built-in ones, and any that the command line gave.
     levels: Vec<LevelName>,
     /// One that the player has been warned is in use.
@@ -55,6 +58,7 @@ impl Frontend {
             menu: Menu::new(),
             has_warned_of_loss: false,
             autosave: Autosave::default(),
+            carried_autosave: None,
             levels,
             doomed_slot: None,
         }
@@ -78,8 +82,27 @@ impl Frontend {
         next
     }
 
+    /// The same game, after its level's files have changed. A bad level is a warning, and this game goes on.
+    pub fn reload(
+        &mut self,
+        watcher: &Watcher,
+        world: &World<'_>,
+        session: &Session<'_>,
+        shell: &mut Shell,
+    ) -> Option<Next> {
+        let reloaded = super::reload::stage(watcher, &mut self.theatre, world, &session.origin);
+        let stage = reloaded.inspect_err(|fault| warn(format_args!("not reloaded: {fault}"))).ok()?;
+        // The run either goes on, or is on triangles that no save could find again.
+        self.carried_autosave =
+            Some(std::mem::take(&mut self.autosave)).filter(|_| stage.level.hash == session.origin.level_hash);
+        shell.stop();
+        let driver = if let Driver::Person = session.driver { Driver::Person } else { Driver::autopilot() };
+        Some(Next { stage, driver, link: None, is_title: self.menu.root() == Some(Screen::Title) })
+    }
+
     pub fn watch_run(&mut self, world: &World<'_>, is_played_by_a_person: bool) {
-        self.autosave = if is_played_by_a_person { Autosave::of(world) } else { Autosave::default() };
+        let fresh = || if is_played_by_a_person { Autosave::of(world) } else { Autosave::default() };
+        self.autosave = self.carried_autosave.take().unwrap_or_else(fresh);
         self.menu.labels.keeps_runs = is_played_by_a_person && Autosave::is_possible(&self.config);
     }
 

@@ -2,6 +2,7 @@
 
 use alloc_guard::ExitWhenFull;
 use frontend_desktop::{DeferredSignals, Desktop};
+use sim_assets::files;
 
 use super::driver::Driver;
 use super::play::Play;
@@ -44,9 +45,11 @@ pub fn run(
         ExitWhenFull::say(NO_ROOM_FOR_ART);
         let mut assets = desktop.assets()?;
         let (level, packs) = (&*stage.level, &frontend.theatre.packs);
-        let mut look = desktop.load(|progress| {
-            Look::load(level, &kit, packs, &mut assets, &|share| progress.set(KIT_SHARE + (1.0 - KIT_SHARE) * share))
-        })??;
+        let (look, art) = desktop.load(|progress| {
+            let progress = |share| progress.set(KIT_SHARE + (1.0 - KIT_SHARE) * share);
+            files::traced(|| Look::load(level, &kit, packs, &mut assets, &progress))
+        })?;
+        let mut look = look?;
         kit.add_sounds(&mut assets, is_title);
         stage.grow(|capacities| Look::with_room(assets.with_room_to_draw(capacities)))?;
         look.install(&kit, &mut stage.world())?;
@@ -58,12 +61,15 @@ pub fn run(
             }
             false => super::headless_session(arguments, &mut stage, (driver, link))?,
         };
+        let watcher = if is_window { super::reload::watcher_for(&session, arguments)? } else { None };
+        watcher.iter().for_each(|watcher| watcher.add(art.iter().map(|file| &file.path)));
         let is_played = is_window && matches!(session.driver, Driver::Person) && !session.is_spectator();
         frontend.watch_run(&stage.world(), is_played);
         frontend.menu.labels.level = stage.level.name.title();
         frontend.menu.labels.is_shared = session.coop.is_some();
         frontend.menu.show(is_title.then_some(Screen::Title));
         let (mut world, mut play) = (stage.world(), Play::new(&mut frontend, session, look, is_window));
+        play.watcher = watcher;
         // A level that is too large to load from a menu must not cost the player their run.
         ExitWhenFull::stand_down();
         let played = desktop.play(&mut world, &assets, &mut play)?;

@@ -331,3 +331,39 @@ fn a_signal_or_the_end_of_the_display_finishes_the_save_the_replay_the_settings_
         assert!(folder.read("config/autosave-1.toml") == folder.read("it.toml"));
     }
 }
+
+#[test]
+fn a_level_follows_its_files_and_a_bad_one_leaves_the_old_in_play() {
+    let (Some(screen), folder) = (Screen::new(), Folder::new()) else { return };
+    let level = write_level(&folder, "house", &house());
+    let mut command = command(&screen, &format!("--level {level} --save end.toml"));
+    let window = Window::open(&screen, command.stderr(std::fs::File::create(folder.file("said")).unwrap()));
+    let paused_game = || {
+        eventually("a pause", || {
+            screen.xdotool("key Escape sleep 0.7");
+            window.shows(PAUSE, 0).then_some(())
+        });
+        window.save(0)
+    };
+    let reloaded = || eventually("the reload", || (!window.shows(PAUSE, 0) && !window.is_loading()).then_some(()));
+    let (first, part) = (paused_game(), std::fs::read(folder.file("house.bin")).unwrap());
+
+    folder.write("house.bin", &part[..99]);
+    let said = || std::fs::read_to_string(folder.file("said")).unwrap();
+    eventually("a warning", || {
+        said().lines().any(|it| it.contains("not reloaded") && it.contains("cut off")).then_some(())
+    });
+    assert_eq!(window.save(0).text(), first.text());
+
+    // With the same triangles, the run goes on.
+    folder.write("house.bin", &part);
+    reloaded();
+    let second = paused_game();
+    assert_eq!(second.origin.level_hash, first.origin.level_hash);
+    assert!(second.one::<GameState>().ticks > first.one::<GameState>().ticks);
+
+    write_level(&folder, "house", &house()[..4]);
+    reloaded();
+    assert_ne!(paused_game().origin.level_hash, first.origin.level_hash);
+    assert!(!screen.file("config/autosave-1.toml").exists());
+}
