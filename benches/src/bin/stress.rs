@@ -18,6 +18,7 @@ use sim_core::input::Input;
 use sim_core::lanes::Simd;
 use sim_core::physics::{BodyDef, BodyId, Shape};
 use sim_core::render::{DrawLimits, Drawable, Light, Placements, RenderQueue, Sun};
+use sim_core::telemetry::FrameTimes;
 use sim_core::{Capacities, Phase, Random, Settings, World};
 
 #[global_allocator]
@@ -64,6 +65,8 @@ struct Times {
     physics: Samples,
     submit: Samples,
     wait: Samples,
+    /// The slowest frame, with its tick.
+    worst: Option<(u64, FrameTimes)>,
 }
 
 fn main() -> Result<(), Error> {
@@ -86,7 +89,11 @@ fn main() -> Result<(), Error> {
     if let Some(path) = &arguments.screenshot {
         desktop.screenshot(&mut world, &assets, &stress)?.save(path)?;
     }
-    let Times { first_frame, frame, physics, submit, wait } = stress.times;
+    let Times { first_frame, frame, physics, submit, wait, worst } = stress.times;
+    let worst = worst.map(|(tick, times)| {
+        let phases = Phase::ALL.iter().map(|&phase| (phase.name().to_owned(), json!(times.phase(phase) as f64 / 1e6)));
+        json!({ "tick": tick, "phases_ms": serde_json::Map::from_iter(phases) })
+    });
     let report = json!({
         "ticks": world.ticks(),
         "allocations": played.allocations,
@@ -95,7 +102,7 @@ fn main() -> Result<(), Error> {
         "frame_ms": frame.spread(),
         "physics_ms": physics.spread(),
         "submit_ms": submit.spread(),
-        "wait_ms": wait.spread(),
+        "wait_ms": wait.spread(), "worst_frame": worst,
     });
     println!("{report}");
     Ok(())
@@ -180,6 +187,9 @@ impl Game for Stress {
             self.times.physics.add(Duration::from_nanos(physics.sum()));
             self.times.submit.add(Duration::from_nanos(last.phase(Phase::Submit)));
             self.times.wait.add(shell.last_wait());
+            if self.times.worst.is_none_or(|worst| worst.1.nanoseconds() < last.nanoseconds()) {
+                self.times.worst = Some((world.ticks(), last));
+            }
         }
         if world.ticks() >= self.ticks {
             shell.stop();

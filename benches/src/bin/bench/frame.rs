@@ -65,6 +65,9 @@ pub struct Times {
     /// The adapter's drawing, which is waited for after each frame. An older revision does not report it.
     #[serde(default)]
     pub wait_ms: Spread,
+    /// The tick and the phases of the slowest frame, which only `stress` reports.
+    #[serde(default)]
+    worst_frame: serde_json::Value,
 }
 
 #[derive(Serialize)]
