@@ -100,6 +100,7 @@ impl Renderer {
         let room = Room::new(limits, capacities);
         if room != self.buffers.room {
             let buffers = make::checked(&self.device, || FrameBuffers::new(&self.device, room))?;
+            buffers.warm_up(&self.device, &self.queue);
             (self.buffers, self.casters) = (buffers, Casters::new(room.instances)?);
         }
         Ok(())
@@ -214,7 +215,7 @@ impl Renderer {
             &self.queue,
             frame,
             &Globals::new(frame, &self.quality, &shadows, corner),
-            &self.casters.entries,
+            self.casters.entries(),
         );
         #[cfg(feature = "internals")]
         crate::device::in_wgpu(|| self.is_planted.then(|| std::hint::black_box(Vec::<u8>::with_capacity(99))));

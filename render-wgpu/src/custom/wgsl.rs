@@ -61,12 +61,11 @@ impl Wgsl {
 
     /// From a file, and named by its path.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let named = Self::new(&path.display().to_string(), "");
-        let text = std::fs::read_to_string(path);
-        Ok(Self::new(
-            &named.name,
-            &text.map_err(|cause| named.fault(None, format!("cannot read the shader: {cause}")))?,
-        ))
+        let name = path.display().to_string();
+        match sim_assets::files::read_text(path, "shader") {
+            Ok(text) => Ok(Self::new(&name, &text)),
+            Err(fault) => Err(Error::Shader { name, line: fault.line, cause: fault.cause }),
+        }
     }
 
     /// Checks it, and hands the joined module to `build`.

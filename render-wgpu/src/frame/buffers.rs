@@ -178,6 +178,17 @@ impl FrameBuffers {
         })
     }
 
+    /// Fills the largest once, so that no frame is the first to touch them, or the staging memory that they pass through.
+    pub fn warm_up(&self, device: &Device, queue: &Queue) {
+        for buffer in [&self.instances, &self.casters] {
+            let staging = NonZeroU64::new(buffer.size()).and_then(|size| queue.write_buffer_with(buffer, 0, size));
+            staging.into_iter().for_each(|mut staging| staging.slice(..).fill(0));
+        }
+        queue.submit([]);
+        // Only then is that memory free for the first frame.
+        _ = device.poll(wgpu::PollType::wait_indefinitely());
+    }
+
     pub fn bind_environment_map(&mut self, device: &Device, map: Option<&GpuEnvironmentMap>) {
         let map = map.unwrap_or(&self.no_map);
         if *map != self.map {

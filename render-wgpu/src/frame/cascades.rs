@@ -1,4 +1,4 @@
-//! Fitting the sun's shadow maps to the view, and finding what each must draw.
+//! Fitting the sun's shadow maps to the view.
 //!
 //! A cascade covers the sphere around a slice of the view, so its size does not change as the camera turns. It moves by
 //! whole texels, so an edge falls on the same ones as the camera moves.
@@ -7,10 +7,10 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use sim_core::glam::{DVec2, Vec2, Vec3};
-use sim_core::render::{Batch, Camera, Frame};
+use sim_core::render::{Camera, Frame};
 
 use super::globals::is_perspective;
-use crate::{Error, Quality};
+use crate::Quality;
 
 pub const MOST_CASCADES: usize = 4;
 /// How far the splits lean from even steps toward even ratios.
@@ -26,10 +26,10 @@ const BORDER_TEXELS: f32 = 6.0;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Cascade {
-    centre: Vec2,
-    far: f32,
-    depth_range: f32,
-    radius: f32,
+    pub(super) centre: Vec2,
+    pub(super) far: f32,
+    pub(super) depth_range: f32,
+    pub(super) radius: f32,
     texel: f32,
     /// Depths in the view.
     fade_start: f32,
@@ -41,17 +41,6 @@ pub struct Shadows {
     pub axes: [Vec3; 3],
     pub count: usize,
     pub cascades: [Cascade; MOST_CASCADES],
-}
-
-/// The instances in each cascade, batch by batch.
-pub struct Casters {
-    /// Each is an instance's index, with its cascade in the top two bits.
-    pub entries: Vec<u32>,
-    /// A batch, and its run of the entries.
-    runs: Vec<(Batch, Range<u32>)>,
-    ends: [usize; MOST_CASCADES],
-    /// A bit for each cascade that an instance is in.
-    reached: Vec<u8>,
 }
 
 impl Shadows {
@@ -91,57 +80,7 @@ impl Shadows {
     }
 
     #[inline]
-    fn seen(&self, offset: Vec3) -> Vec3 {
+    pub(super) fn seen(&self, offset: Vec3) -> Vec3 {
         Vec3::from(self.axes.map(|axis| axis.dot(offset)))
-    }
-}
-
-impl Casters {
-    pub fn new(instances: usize) -> Result<Self, Error> {
-        let mut casters = Self { entries: Vec::new(), runs: Vec::new(), ends: [0; _], reached: Vec::new() };
-        let most = instances * MOST_CASCADES;
-        let reserved = casters.entries.try_reserve_exact(most).and_then(|()| casters.runs.try_reserve_exact(most));
-        let reserved = reserved.and_then(|()| casters.reached.try_reserve_exact(instances));
-        reserved.map_err(|_| Error::OutOfMemory { what: "the shadow casters" })?;
-        casters.reached.resize(instances, 0);
-        Ok(casters)
-    }
-
-    /// Also draws each cascade's near plane back to its nearest caster.
-    pub fn find(&mut self, frame: &Frame<'_>, shadows: &mut Shadows) {
-        let batches = [frame.opaque, frame.blended, frame.unseen_casters].into_iter().flatten();
-        let batches = batches.filter(|batch| batch.casts_shadow() && shadows.count > 0);
-        let (mut cascades, count) = (shadows.cascades, shadows.count);
-        for index in batches.clone().flat_map(Batch::instances).map(|index| index as usize) {
-            let [x, y, z, radius] = frame.bounds[index];
-            let (centre, mut bits) = (shadows.seen(Vec3::new(x, y, z) - frame.camera.position), 0);
-            for (bit, cascade) in cascades[..count].iter_mut().enumerate() {
-                let depth = cascade.far - centre.z + radius;
-                if depth > 0.0
-                    && (centre.truncate() - cascade.centre).abs().cmple(Vec2::splat(cascade.radius + radius)).all()
-                {
-                    (bits, cascade.depth_range) = (bits | 1 << bit, cascade.depth_range.max(depth));
-                }
-            }
-            self.reached[index] = bits;
-        }
-
-        self.entries.clear();
-        self.runs.clear();
-        for (cascade, end) in (0..).zip(&mut self.ends[..count]) {
-            for batch in batches.clone() {
-                let first = self.entries.len() as u32;
-                let inside = batch.instances().filter(|&index| self.reached[index as usize] >> cascade & 1 == 1);
-                self.entries.extend(inside.map(|index| index | cascade << 30));
-                self.runs.extend(Some((*batch, first..self.entries.len() as u32)).filter(|run| !run.1.is_empty()));
-            }
-            *end = self.runs.len();
-        }
-        shadows.cascades = cascades;
-    }
-
-    pub fn runs(&self, cascade: usize) -> impl Iterator<Item = (&Batch, Range<u32>)> {
-        let start = cascade.checked_sub(1).map_or(0, |before| self.ends[before]);
-        self.runs[start..self.ends[cascade]].iter().map(|(batch, run)| (batch, run.clone()))
     }
 }
