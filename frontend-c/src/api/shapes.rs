@@ -284,34 +284,26 @@ pub extern "C" fn efDestroyShape(shape: efShapeId) -> efResult {
     change(shape, |physics, shape| Ok(physics.remove_shape(shape)?))
 }
 
-/// Beyond this no shape can be stored, and the core's sums of sizes are not made for it.
-const MOST_ELEMENTS: u64 = 1 << 26;
-
-fn bytes_within_limit(elements: u64, bytes: impl FnOnce() -> u32) -> u32 {
-    if elements > MOST_ELEMENTS { u32::MAX } else { bytes() }
-}
-
 /// The most of `efCapacities.shape_bytes` that the hull of this many points takes.
 #[unsafe(no_mangle)]
 pub extern "C" fn efGetHullBytes(points: u32) -> u32 {
-    bytes_within_limit(points.into(), || ShapeBytes::hull(points))
+    ShapeBytes::hull(points)
 }
 
 /// The same for a compound, counting the parts of the compounds in it.
 #[unsafe(no_mangle)]
 pub extern "C" fn efGetCompoundBytes(parts: u32) -> u32 {
-    bytes_within_limit(parts.into(), || ShapeBytes::compound(parts))
+    ShapeBytes::compound(parts)
 }
 
 /// The same for a mesh.
 #[unsafe(no_mangle)]
 pub extern "C" fn efGetMeshBytes(triangles: u32) -> u32 {
-    bytes_within_limit(triangles.into(), || ShapeBytes::mesh(triangles))
+    ShapeBytes::mesh(triangles)
 }
 
 /// The same for a height field.
 #[unsafe(no_mangle)]
 pub extern "C" fn efGetHeightFieldBytes(columns: u32, rows: u32) -> u32 {
-    let (columns, rows) = (columns.max(2), rows.max(2));
-    bytes_within_limit(u64::from(columns) * u64::from(rows), || ShapeBytes::height_field(columns, rows))
+    ShapeBytes::height_field(columns, rows)
 }

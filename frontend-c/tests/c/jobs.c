@@ -78,8 +78,8 @@ static void finish(void *handle, void *pool) {
 efJobSystem pool_jobs(void) {
     void *pool = jobs;
 
-    efJobSystem system = {4, enqueue, finish, pool}; // def.jobs, or efWorld_SetJobSystem
-    return system;
+    efJobSystem four_threads = {4, enqueue, finish, pool};
+    return four_threads;
 }
 
 void start_pool(void) {

@@ -73,6 +73,7 @@ fn every_rust_snippet_in_the_manual_is_in_a_test_or_an_example() {
     let mut sources = files_in("tests/tests/files/snippets".as_ref(), "rs");
     sources.retain(|(path, _)| is_compiled(path));
     sources.extend(files_in("sim-core/examples".as_ref(), "rs"));
+    let c_sources = ["c", "txt"].map(|extension| files_in("frontend-c".as_ref(), extension)).concat();
 
     let mut pages = files_in("docs".as_ref(), "md");
     pages.extend(["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(|name| (name.into(), read(name))));
@@ -87,7 +88,9 @@ fn every_rust_snippet_in_the_manual_is_in_a_test_or_an_example() {
                 "sh" | "text" | "toml" | "json" | "wgsl" => continue,
                 "rust" if sources.iter().any(|(_, source)| holds(source, &block)) => continue,
                 "rust" => "put this snippet in a test in tests/tests/files/snippets",
-                _ => "mark this block as rust, sh, text, toml, json or wgsl",
+                "c" | "cmake" if c_sources.iter().any(|(_, source)| holds(source, &block)) => continue,
+                "c" | "cmake" => "put this snippet in an example or a check in frontend-c",
+                _ => "mark this block as rust, c, cmake, sh, text, toml, json or wgsl",
             };
             faults.push(format!("{}:{number}: {fault}", page.display()));
         }
