@@ -16,10 +16,12 @@ static pthread_t workers[2];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static bool stopping;
-static unsigned enqueued, finished;
+static unsigned started, enqueued, finished;
 
 static void *work(void *unused) {
     pthread_mutex_lock(&lock);
+    started++;
+    pthread_cond_broadcast(&changed);
     while (!stopping) {
         Job *job = NULL;
         for (size_t n = 0; n < COUNT(jobs); n++) {
@@ -55,7 +57,7 @@ static void *pool_submit(void *pool, efTaskCallback task, void *context) {
     return job;
 }
 
-static void pool_wait(void *pool, void *handle) {
+static void pool_wait(const void *pool, void *handle) {
     Job *job = (Job *)handle;
     CHECK(pool == jobs);
     pthread_mutex_lock(&lock);
@@ -84,9 +86,16 @@ efJobSystem pool_jobs(void) {
 
 void start_pool(void) {
     stopping = false;
+    started = 0;
     for (size_t n = 0; n < COUNT(workers); n++) {
         CHECK(pthread_create(&workers[n], NULL, work, NULL) == 0);
     }
+    // A thread may allocate as it starts, which must be over before any tick is watched.
+    pthread_mutex_lock(&lock);
+    while (started < COUNT(workers)) {
+        pthread_cond_wait(&changed, &lock);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void stop_pool(void) {
@@ -119,6 +128,7 @@ static void *keep(efTaskCallback task, void *context, void *pool) {
     return pool;
 }
 
+// cppcheck-suppress constParameter ; the type is the callback's
 static void run_when_finished(void *handle, void *pool) {
     CHECK(handle == pool);
     kept.task(kept.context);

@@ -1,21 +1,18 @@
 // Takes the hash that Rust gives the scene, and the export that it wrote half way.
 #include "checks.h"
 
-// A fault for AddressSanitizer to find in the library's own code: the buffer is shorter than it is said to be.
-static void overstate_a_buffer(void) {
-    efWorldDef def = scene_def();
-    Scene scene = open_scene(&def);
-    efMatrix matrices[2];
-    efBodyId *one = (efBodyId *)allocate(sizeof(efBodyId));
-    *one = scene.car;
-    efWorld_GetMatrices(scene.world, one, 2, 1, efMakeVec3(0, 0, 0), matrices);
-    free(one);
-    close_world(scene.fixture);
+// A fault for AddressSanitizer to find in the library's own code: a write to a result that has been freed.
+static void give_a_freed_result(void) {
+    efBodyId floor_body;
+    Fixture it = open_floor(&floor_body), gone = open_floor(&floor_body);
+    close_world(gone);
+    efWorld_GetHash(it.world, (uint64_t *)gone.memory);
+    close_world(it);
 }
 
 int main(int count, char **arguments) {
     if (count == 2 && strcmp(arguments[1], "planted") == 0) {
-        overstate_a_buffer();
+        give_a_freed_result();
         return 0;
     }
     CHECK(count == 3);

@@ -336,9 +336,26 @@ static void running_out_of_room(void) {
     efBodyId body = add_body(it.world, ball);
     add_body(it.world, ball);
     REFUSED(efCreateBody(it.world, &ball, &body), EF_ERROR_FULL, "raise efCapacities.bodies (now 2)");
+    static char snapshot[1 << 14];
+    size_t size;
+    OK(efWorld_Save(it.world, snapshot, sizeof snapshot, &size));
     REFUSED(efWorld_Tick(it.world), EF_ERROR_DROPPED_WORK, "raise efCapacities.pairs from 0 to at least 1");
     CHECK(world_state(it.world).ticks == 1 && world_state(it.world).dropped == 1);
+
+    // The manual's cure gives what a world with room would have.
+    def.capacities.pairs = world_state(it.world).high_water_marks.pairs;
+    Fixture roomy = open_world(&def);
+    add_body(roomy.world, ball);
+    add_body(roomy.world, ball);
+    run(roomy.world, 1);
+    void *larger = allocate_aligned(roomy.size);
+    OK(efWorld_Grow(it.world, &def.capacities, larger, roomy.size));
+    OK(efWorld_Restore(it.world, snapshot, size));
+    run(it.world, 1);
+    CHECK(hash_of(it.world) == hash_of(roomy.world));
+    close_world(roomy);
     close_world(it);
+    free(larger);
 
     static Fixture worlds[1024];
     memset(&def.capacities, 0, sizeof def.capacities);
@@ -367,7 +384,7 @@ static void a_panic_is_a_code(void) {
 }
 
 void check_refusals(void) {
-    static uint64_t aligned[256];
+    static uint64_t aligned[256] = {0};
     Things it = open_things();
     uint64_t before = hash_of(it.world);
     bad_pointers(&it, NULL, EF_ERROR_NULL_POINTER, "is a null pointer");

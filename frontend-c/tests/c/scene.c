@@ -186,6 +186,7 @@ static efBodyId add_car(efWorldId world) {
     engine.shift_seconds = 0.1f;
     const efSlipCurve tyres = {0.07f, 0.25f, 0.06f, 0.3f, 0.8f};
     const efSuspension suspension = {1.6f, 0.5f, 0.15f, 0.3f};
+    def.wheels = wheels;
     def.engine = &engine;
     def.grip = 1.1f;
     def.tyres = tyres;
