@@ -37,6 +37,10 @@ fn or_exit(block: *mut u8, bytes: usize) -> *mut u8 {
     if block.is_null()
         && let Ok(Some(failure)) = FAILURE.lock().as_deref()
     {
+        // A page has no standard error, and hears only of a panic, which aborts there.
+        if cfg!(target_arch = "wasm32") {
+            panic!("{failure} (the browser refused {bytes} bytes)");
+        }
         _ = writeln!(std::io::stderr(), "error: {failure} (the system refused {bytes} bytes)");
         std::process::exit(1);
     }

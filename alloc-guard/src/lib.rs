@@ -26,6 +26,7 @@
 mod allocator;
 mod audit;
 mod exhaustion;
+#[cfg_attr(target_arch = "wasm32", path = "page_trap.rs")]
 mod trap;
 
 use std::sync::atomic::{AtomicU64, Ordering};

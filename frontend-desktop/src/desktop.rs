@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use alloc_guard::{Audit, Guard, Library};
 use render_wgpu::{Gpu, Offscreen, Picture, Quality, Renderer};
@@ -11,15 +11,18 @@ use sim_core::audio::CommandRing;
 use sim_core::render::DrawLimits;
 use sim_core::threads::{WorkerThreads, with_default_float_mode};
 use sim_core::{Capacities, OwnedWorld, World};
+use web_time::Instant;
 
-use crate::background::{Background, watch};
+use crate::background::{self, watch};
 use crate::clock::FixedStep;
 use crate::display::{Display, Progress};
 use crate::frame::{Links, Play};
 use crate::input::Inputs;
 use crate::input::gamepad::Gamepads;
 use crate::overlay::Meters;
-use crate::{Assets, DeferredSignals, Error, Exit, Game, Options, Reload, Report, Shell, Watcher, dump, sound, warn};
+use crate::{
+    Assets, DeferredSignals, Error, Exit, Game, IS_IN_PAGE, Options, Reload, Report, Shell, Watcher, dump, sound, warn,
+};
 
 /// A panic, an error or neither.
 type Played = std::thread::Result<Result<(), Error>>;
@@ -79,7 +82,7 @@ impl Desktop {
             has_played: false,
             inputs: Inputs::new(options.input_map.clone()),
             step: FixedStep::new(options.catch_up),
-            workers: WorkerThreads::new(options.threads)
+            workers: WorkerThreads::new(if IS_IN_PAGE { 1 } else { options.threads })
                 .map_err(|cause| format!("cannot start the threads: {cause}"))?,
             meters: Meters::new(display.budget(), gpu.adapter.get_info().name),
             gamepads: display.is_window().then(Gamepads::open).flatten(),
@@ -99,6 +102,8 @@ impl Desktop {
 
     /// Does slow work, such as filling [assets](Self::assets), on another thread, while the window shows a bar of its
     /// progress. What the player does meanwhile reaches the next frame. Headless, it just does the work.
+    ///
+    /// A page has no other thread, so its bar moves when the work [sets](Progress::set) it.
     pub fn load<T: Send>(&mut self, work: impl FnOnce(&Progress) -> T + Send) -> Result<T, Error> {
         let progress = &Progress::new(if self.has_played { 0.0 } else { Progress::READY });
         self.display.load(&self.gpu, progress, !self.has_played, || with_default_float_mode(|| work(progress)))
@@ -199,18 +204,17 @@ impl Desktop {
         self.renderer.set_viewports(play.game.viewports())?;
         self.between_frames()?;
         let guard = Guard::if_installed(self.policy);
-        let background = &Background::new(guard.as_ref());
         let sounds: Vec<_> = play.assets.sounds.iter().map(Audio::sound).collect();
         let mut commands = CommandRing::new();
         let (to_mixer, from_game) = commands.split();
 
-        std::thread::scope(|scope| {
-            let _end_threads = background.end_on_drop();
-            play.report.had_sound = self.display.is_window() && sound::start(scope, background, &sounds, from_game);
-            let from_pads = gamepads.map(|gamepads| gamepads.start(scope, background));
+        background::during(guard.as_ref(), |background| {
+            play.report.had_sound = self.display.is_window() && sound::start(background, &sounds, from_game);
+            let from_pads = gamepads.map(|gamepads| gamepads.start(background));
             play.world.audio.restart();
-            let to_mixer = play.report.had_sound.then_some(to_mixer);
-            self.frames(play, &mut Links { guard: guard.as_ref(), audit: Audit::start(), to_mixer, from_pads })
+            let (to_mixer, serve_devices) = (play.report.had_sound.then_some(to_mixer), &mut || background.serve());
+            let (guard, audit) = (guard.as_ref(), Audit::start());
+            self.frames(play, &mut Links { guard, audit, to_mixer, from_pads, serve_devices })
         })?;
         if let Some(guard) = &guard {
             *play.report.allocations.get_or_insert(0) += guard.allocations();
@@ -246,7 +250,12 @@ impl Desktop {
                 self.shell.last_wait += asked.elapsed();
                 links.audit.finished("wait");
                 let before = std::mem::replace(&mut last, Instant::now());
-                let elapsed = if self.display.is_window() { last - before } else { tick };
+                let elapsed = match self.display.is_window() {
+                    // No time passes for a page that is hidden.
+                    true if IS_IN_PAGE && !self.shell.is_visible() => Duration::ZERO,
+                    true => last - before,
+                    false => tick,
+                };
                 self.frame(play, links, target, self.shell.frame_time.unwrap_or(elapsed))
             })?;
         }

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use sim_core::World;
 
-use crate::{Error, Game, say, warn};
+use crate::console::say;
+use crate::{Error, Game, warn};
 
 /// A failure is only a warning, since the game can go on.
 pub fn write(folder: &Path, world: &World<'_>, game: &dyn Game) {

@@ -34,6 +34,8 @@ impl fmt::Display for Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // What `main` returns is formatted so for standard error, which a page lacks.
+        crate::console::note_failure(self);
         fmt::Display::fmt(self, out)
     }
 }

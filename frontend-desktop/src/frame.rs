@@ -1,6 +1,6 @@
 //! One frame: input, ticks, drawing and submission. Nothing here allocates, unless an owned world must grow.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use alloc_guard::{Audit, Guard};
 use sim_core::audio::Command;
@@ -8,6 +8,7 @@ use sim_core::memory::Producer;
 use sim_core::render::{Camera, Environment, Frame, RenderQueue};
 use sim_core::threads::with_default_float_mode;
 use sim_core::{Phase, World};
+use web_time::Instant;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -52,6 +53,8 @@ pub struct Links<'a> {
     pub audit: Audit,
     pub to_mixer: Option<Producer<'a, Command, 256>>,
     pub from_pads: Option<gamepad::Receiver<'a>>,
+    /// Gives the sound and the gamepads a turn, where they have no threads.
+    pub serve_devices: &'a mut dyn FnMut(),
 }
 
 impl Desktop {
@@ -89,6 +92,7 @@ impl Desktop {
         }
         if let Some(ring) = &mut links.to_mixer {
             play.world.audio.send(ring);
+            (links.serve_devices)();
         }
 
         self.shell.last_wait = Duration::ZERO;
@@ -118,6 +122,7 @@ impl Desktop {
     fn read_devices(&mut self, play: &mut Play<'_, '_>, links: &mut Links<'_>) {
         self.shell.typing.begin_frame();
         self.display.read_events(&mut self.shell, &mut self.inputs, links.guard, play);
+        (links.serve_devices)();
         for (pad, change) in std::iter::from_fn(|| links.from_pads.as_mut()?.pop()).take(gamepad::EVENTS) {
             match change {
                 Change::Level(control, level) if self.shell.is_focused() => self.inputs.set_on(pad, control, level),

@@ -1,4 +1,4 @@
-//! Runs any game in a window: the region, a fixed-step loop, input, sound and an overlay on F3. It knows no game.
+//! Runs any game in a window or a web page: the region, a fixed-step loop, input, sound and an overlay on F3. It knows no game.
 //!
 //! ```no_run
 #![doc = include_str!("../examples/hello.rs")]
@@ -12,6 +12,7 @@
 mod assets;
 mod background;
 mod clock;
+pub mod console;
 mod desktop;
 mod display;
 mod dump;
@@ -46,11 +47,12 @@ pub use signals::DeferredSignals;
 pub use watcher::Watcher;
 pub use {alloc_guard, render_wgpu, sim_assets, sim_core, winit};
 
-fn warn(warning: impl std::fmt::Display) {
-    say(format_args!("warning: {warning}"));
-}
+/// Whether this is a build for a web page.
+pub const IS_IN_PAGE: bool = cfg!(target_arch = "wasm32");
 
-/// Not `eprintln!`, which panics once the terminal has gone. It allocates, so the guard finds any call in a frame.
-fn say(line: impl std::fmt::Display) {
-    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
+/// In a page, what is written in this folder is a download. The browser keeps any other file for the page's next visit.
+pub const DOWNLOADS: &str = "downloads";
+
+fn warn(warning: impl std::fmt::Display) {
+    console::say(format_args!("warning: {warning}"));
 }

@@ -8,7 +8,7 @@ use render_wgpu::Quality;
 use sim_core::Settings;
 use sim_core::render::DrawLimits;
 
-use crate::InputMap;
+use crate::{DOWNLOADS, IS_IN_PAGE, InputMap};
 
 /// How a desktop starts.
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ use crate::InputMap;
 pub struct Options {
     /// The window's.
     pub title: String,
-    /// In logical pixels, which a dense display multiplies. The default is 1,280 × 720.
+    /// In logical pixels, which a dense display multiplies. The default is 1,280 × 720. A page is filled instead.
     pub size: [u32; 2],
     /// With no window, input or sound. Frames then follow each other at once, with one tick in each.
     pub headless: bool,
@@ -26,7 +26,7 @@ pub struct Options {
     pub quality: Option<Quality>,
     /// The default binds nothing.
     pub input_map: InputMap,
-    /// How many threads run a tick. The default is 1.
+    /// How many threads run a tick. The default is 1, and a page has no more.
     pub threads: usize,
     /// The most time that one frame's ticks make up. Beyond it the game slows down. The default is 100 ms.
     pub catch_up: Duration,
@@ -37,7 +37,7 @@ pub struct Options {
     pub limits: DrawLimits,
     /// For the world that [`run`](crate::run) makes.
     pub settings: Settings,
-    /// Where [dumps](crate::Shell::dump) go. The default is the working directory.
+    /// Where [dumps](crate::Shell::dump) go. The default is the working directory, or in a page its [downloads](DOWNLOADS).
     pub dump_folder: PathBuf,
 }
 
@@ -67,7 +67,7 @@ impl Options {
             policy: Policy::default(),
             limits: poses.with_instances(20_000).with_lights(256).with_sprites(20_000).with_lines(10_000),
             settings: Settings::default(),
-            dump_folder: PathBuf::new(),
+            dump_folder: if IS_IN_PAGE { DOWNLOADS.into() } else { PathBuf::new() },
         }
     }
 

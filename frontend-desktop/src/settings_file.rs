@@ -58,7 +58,7 @@ impl<'a> SettingsFile<'a> {
     /// the file. So it undoes nothing that the player or another game has written since.
     pub fn save_changes(&self, before: &[(&str, String)], settings: &[(&str, String)]) -> Result<(), Error> {
         let _lock = lock_folder_of(self.path);
-        let old = if self.path.exists() { self.read()? } else { String::new() };
+        let old = if files::exists(self.path) { self.read()? } else { String::new() };
         let lines: Vec<_> = lines(&old).map(|(_, line)| line).collect();
         let written = |(name, value): &(&str, String)| format!("{name} = {value}");
 

@@ -43,6 +43,8 @@ mod viewport;
 
 pub use content::{Content, DrawnModel, Filter, Typeface};
 pub use custom::{CustomPass, PassContext, SceneTextures, Shader, Stage, Wgsl};
+#[doc(hidden)]
+pub use device::block_on;
 pub use device::{Gpu, Offscreen, Picture};
 pub use error::Error;
 pub use quality::Quality;

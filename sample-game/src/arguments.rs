@@ -1,9 +1,10 @@
 //! The command line.
 
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
+use frontend_desktop::DOWNLOADS;
 use sample_rules::SEATS;
 use sim_assets::files::{self, FileKind};
 
@@ -123,6 +124,17 @@ fn address(text: &str) -> Result<String, &'static str> {
 }
 
 impl Arguments {
+    /// As a page takes them from its address. What it writes is a download, so that no link can replace a player's save.
+    pub fn for_page(mut self) -> Result<Self, crate::Error> {
+        if self.wish().is_some() {
+            return Err("playing together needs UDP, which a page does not have".to_owned().into());
+        }
+        for path in [&mut self.save, &mut self.record, &mut self.screenshot].into_iter().flatten() {
+            *path = Path::new(DOWNLOADS).join(path.file_name().unwrap_or("output".as_ref()));
+        }
+        Ok(Self { threads: 1, ..self })
+    }
+
     /// What this side asks to be, if the game is shared.
     pub(crate) fn wish(&self) -> Option<u32> {
         let guest = self.peer.as_ref().map(|_| if self.spectate { SPECTATOR } else { ANY_SEAT });

@@ -17,6 +17,7 @@
 mod arguments;
 pub mod config;
 pub mod coop;
+mod folders;
 mod generated;
 pub mod level;
 mod look;
@@ -28,16 +29,11 @@ pub mod scene;
 mod stage;
 
 pub use frontend_desktop::Error;
+pub use frontend_desktop::console::say;
 
 pub use self::arguments::{Arguments, Command};
 pub use self::run::run;
 pub use self::stage::{Stage, Start, Theatre};
-
-/// Not `eprintln!`, which panics once the terminal has gone. Printing allocates on some systems; this does on all, so
-/// that the guard finds any call in a frame.
-pub fn say(line: impl std::fmt::Display) {
-    _ = std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes());
-}
 
 fn warn(warning: impl std::fmt::Display) {
     say(format_args!("warning: {warning}"));

@@ -1,21 +1,31 @@
-//! The `sample-game` command.
+//! The `sample-game` command, and its web page.
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::Parser;
-use sample_game::{Arguments, Command};
+use frontend_desktop::{IS_IN_PAGE, console};
+use sample_game::{Arguments, Error};
 
 #[global_allocator]
 static ALLOCATOR: alloc_guard::ExitWhenFull = alloc_guard::ExitWhenFull;
 
 fn main() -> ExitCode {
-    let (started, arguments) = (Instant::now(), Arguments::parse());
-    let result = match &arguments.command {
-        Some(Command::FetchAssets(fetch)) => sample_game::packs::fetch_assets(fetch, arguments.assets.as_deref()),
-        None => sample_game::run(&arguments, started),
+    let started = Instant::now();
+    let result = match Arguments::try_parse_from(console::arguments()) {
+        Ok(arguments) => obey(arguments, started),
+        Err(fault) if IS_IN_PAGE => Err(fault.to_string().trim_start_matches("error: ").to_owned().into()),
+        Err(fault) => fault.exit(),
     };
-    let result = result.inspect_err(|cause| sample_game::say(format_args!("error: {cause}")));
+    let result = result.inspect_err(|cause| console::say(format_args!("error: {cause}")));
     frontend_desktop::DeferredSignals::deliver();
     result.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn obey(arguments: Arguments, started: Instant) -> Result<(), Error> {
+    #[cfg(not(target_arch = "wasm32"))]
+    if let Some(sample_game::Command::FetchAssets(fetch)) = &arguments.command {
+        return sample_game::packs::fetch_assets(fetch, arguments.assets.as_deref());
+    }
+    sample_game::run(&if IS_IN_PAGE { arguments.for_page()? } else { arguments }, started)
 }

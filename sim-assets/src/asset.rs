@@ -1,11 +1,10 @@
 //! Any file of content, told by its first bytes and not by its name.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::cooked::{self, Kind};
-use crate::files::{FileKind, Output};
+use crate::files::{File, FileKind, Output};
 use crate::gltf::{Contents, Members, Wanted};
 use crate::{Audio, Error, Map, Model, files, gltf, tiled};
 

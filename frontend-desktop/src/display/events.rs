@@ -2,11 +2,9 @@
 
 use alloc_guard::Guard;
 use sim_core::glam::{Vec2, vec2};
-use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
-use winit::event_loop::ActiveEventLoop;
+use winit::event::{ElementState, KeyEvent, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
-use winit::window::{Window, WindowId};
+use winit::window::Window;
 
 use crate::Shell;
 use crate::background::watch;
@@ -23,8 +21,6 @@ pub struct Remembered {
     pub has_echoes: bool,
     pub modifiers: ModifiersState,
     pub awaited_echo: Option<Vec2>,
-    #[cfg(feature = "internals")]
-    pub is_terminating: bool,
 }
 
 pub struct Events<'a> {
@@ -45,50 +41,38 @@ pub trait Listener {
     fn exiting(&mut self);
 }
 
+/// What the system's events are handed to.
+pub trait Handler {
+    fn window_event(&mut self, event: WindowEvent);
+
+    /// By pixels, whether the cursor has moved or not.
+    fn mouse_moved(&mut self, _: Vec2) {}
+
+    /// The system is about to end the program.
+    fn exiting(&mut self) {}
+}
+
 /// These run inside winit, so each claims its own allocations again.
-impl ApplicationHandler for Events<'_> {
-    fn resumed(&mut self, _: &ActiveEventLoop) {}
+impl Handler for Events<'_> {
+    fn window_event(&mut self, event: WindowEvent) {
+        let is_taken = self.listener.window_event(self.window, &event);
+        watch(self.guard, || self.handle(&event, is_taken));
+    }
 
-    /// On macOS, Cmd+Q, the Dock's Quit and logging out all come here, and the process ends as this returns.
-    fn exiting(&mut self, _: &ActiveEventLoop) {
+    /// A held cursor stops at the window's edge, or never moves, so the mouse itself is read.
+    fn mouse_moved(&mut self, motion: Vec2) {
+        if self.remembered.has_cursor && self.remembered.awaited_echo.take() != Some(motion) {
+            self.remembered.awaited_echo = self.remembered.has_echoes.then_some(motion);
+            watch(self.guard, || self.inputs.move_mouse(motion));
+        }
+    }
+
+    fn exiting(&mut self) {
         self.listener.exiting();
-        #[cfg(feature = "internals")]
-        if self.remembered.is_terminating {
-            std::process::exit(0);
-        }
-    }
-
-    #[cfg(feature = "internals")]
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        if self.remembered.is_terminating {
-            event_loop.exit();
-        }
-    }
-
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.deliver(&event);
-    }
-
-    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        // A held cursor stops at the window's edge, or never moves, so the mouse itself is read.
-        if let DeviceEvent::MouseMotion { delta: (x, y) } = event
-            && self.remembered.has_cursor
-        {
-            let motion = vec2(x as f32, y as f32);
-            if self.remembered.awaited_echo.take() != Some(motion) {
-                self.remembered.awaited_echo = self.remembered.has_echoes.then_some(motion);
-                watch(self.guard, || self.inputs.move_mouse(motion));
-            }
-        }
     }
 }
 
 impl Events<'_> {
-    pub fn deliver(&mut self, event: &WindowEvent) {
-        let is_taken = self.listener.window_event(self.window, event);
-        watch(self.guard, || self.handle(event, is_taken));
-    }
-
     fn handle(&mut self, event: &WindowEvent, is_taken: bool) {
         let window = &mut self.shell.window;
         match *event {

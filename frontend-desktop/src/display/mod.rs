@@ -1,16 +1,14 @@
-//! Where frames go: a window, or a texture.
+//! Where frames go: a window, which in a page is a canvas; or a texture.
 
 mod events;
-mod loading;
+mod progress;
 mod surface;
+#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "page.rs")]
+mod system;
 mod window;
-#[cfg(target_os = "linux")]
-mod xlib;
 
-use std::panic::resume_unwind;
 use std::sync::Weak;
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::thread::Builder;
 use std::time::Duration;
 
 use alloc_guard::{Guard, Library, foreign};
@@ -18,16 +16,10 @@ use render_wgpu::{Gpu, Offscreen, wgpu};
 use sim_core::telemetry::Budget;
 
 pub use self::events::Listener;
-pub use self::loading::Progress;
+pub use self::progress::Progress;
 use self::window::Window;
 use crate::input::Inputs;
 use crate::{Error, Options, Shell};
-
-/// Loading that is quicker than this leaves the last frame in the window.
-const BAR_DELAY: Duration = Duration::from_millis(300);
-const BAR_INTERVAL: Duration = Duration::from_millis(50);
-/// As much as a main thread has.
-const LOADING_STACK_BYTES: usize = 8 << 20;
 
 pub enum Display {
     Window(Box<Window>),
@@ -87,7 +79,7 @@ impl Display {
         }
     }
 
-    /// Does `work` on a thread of its own while a window shows its progress. `is_blank` if no frame has been drawn yet.
+    /// Does `work` while a window shows its progress. `is_blank` if no frame has been drawn yet.
     pub fn load<T: Send>(
         &mut self,
         gpu: &Gpu,
@@ -96,33 +88,17 @@ impl Display {
         work: impl FnOnce() -> T + Send,
     ) -> Result<T, Error> {
         let Self::Window(window) = self else { return Ok(work()) };
-        std::thread::scope(|scope| {
-            let (working, ended) = channel::<()>();
-            let work = move || {
-                let _working = working;
-                work()
-            };
-            let thread = Builder::new().name("evenframe-loading".to_owned()).stack_size(LOADING_STACK_BYTES);
-            let thread = thread.spawn_scoped(scope, work).map_err(|cause| format!("cannot start to load: {cause}"))?;
-            let mut wait = if is_blank { Duration::ZERO } else { BAR_DELAY };
-            while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                window.show_progress(gpu, progress)?;
-                wait = BAR_INTERVAL;
-            }
-            Ok(thread.join().unwrap_or_else(|panic| resume_unwind(panic)))
-        })
+        system::load(window, gpu, progress, is_blank, work)
     }
 
     /// Waits for the display. If there is nothing to draw to, it waits for up to `idle` instead.
     pub fn wait_for_target(&mut self, shell: &Shell, idle: Duration) -> Option<Target> {
-        let target = match self {
-            Self::Window(window) => shell.is_visible().then(|| window.surface.acquire()).flatten(),
+        match self {
+            Self::Window(window) => {
+                system::wait_for(|| shell.is_visible().then(|| window.surface.acquire()).flatten(), idle)
+            }
             Self::Headless(offscreen) => Some(Target { view: Some(offscreen.view().clone()), of_surface: None }),
-        };
-        if target.is_none() {
-            std::thread::sleep(idle.min(Duration::from_millis(20)));
         }
-        target
     }
 
     pub fn read_events(
@@ -147,7 +123,7 @@ impl Display {
     #[cfg(feature = "internals")]
     pub fn terminate(&mut self) {
         if let Self::Window(window) = self {
-            window.remembered.is_terminating = true;
+            window.system.is_terminating = true;
         }
     }
 }

@@ -68,7 +68,7 @@ impl Surface {
             // The window may have changed again, or gone. Then the next frame tries again, or finds it closed.
             let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
             surface.configure(&gpu.device, configuration);
-            let fault = pollster::block_on(scope.pop());
+            let fault = render_wgpu::block_on(scope.pop());
             (self.is_stale, self.failures) = (fault.is_some(), if fault.is_some() { self.failures + 1 } else { 0 });
             if let Some(fault) = fault.filter(|_| self.failures >= MOST_FAILURES) {
                 return Err(render_wgpu::Error::Device { cause: fault.to_string() }.into());

@@ -1,13 +1,12 @@
 //! What the overlay shows, gathered whether it is shown or not.
 
-use std::time::Instant;
-
 use alloc_guard::{Audit, Guard, Library};
 use render_wgpu::{FrameReport, Quality};
 use sim_assets::effort::EffortTally;
 use sim_core::render::{DroppedDraws, Frame};
 use sim_core::telemetry::{Budget, FrameTimes, Telemetry};
 use sim_core::{Dropped, Effort, Phase};
+use web_time::Instant;
 
 pub const FRAMES: usize = 120;
 

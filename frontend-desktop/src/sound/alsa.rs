@@ -19,6 +19,8 @@ type Pcm = *mut c_void;
 /// `snd_local_error_handler_t`. Its last argument is a `va_list`, which is passed as a pointer.
 type Handler = extern "C" fn(*const c_char, c_int, *const c_char, c_int, *const c_char, *mut c_void);
 
+pub type Speaker<'a> = super::speaker::Speaker<'a, Device>;
+
 pub struct Device {
     pcm: Pcm,
     write: unsafe extern "C" fn(Pcm, *const [i16; 2], c_ulong) -> c_long,

@@ -12,6 +12,8 @@ use super::speaker::{Block, Playback};
 /// A device that takes nothing for this long has gone.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+pub type Speaker<'a> = super::speaker::Speaker<'a, Device>;
+
 pub struct Device {
     _stream: cpal::Stream,
     ring: rtrb::Producer<[f32; 2]>,

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use sim_core::audio::{Command, Mixer, Sound};
 use sim_core::memory::Consumer;
 
+use super::VOICES;
 use crate::background::Service;
 use crate::warn;
 
-const VOICES: usize = 64;
 const BLOCK_FRAMES: usize = 256;
 /// What the device holds ahead of the speaker.
 const LATENCY: Duration = Duration::from_millis(40);

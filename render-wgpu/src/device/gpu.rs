@@ -1,9 +1,8 @@
 //! A device, for programs that have none of their own.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
-use super::in_wgpu;
+use super::{block_on, in_wgpu, waiting};
 use crate::Error;
 
 /// An adapter, with a device that has what the renderer can use. A clone shares them.
@@ -40,14 +39,14 @@ impl Gpu {
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let wanted =
             wgpu::RequestAdapterOptions { power_preference, compatible_surface: surface, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&wanted));
+        let adapter = block_on(instance.request_adapter(&wanted));
         let adapter = adapter.map_err(|cause| Error::NoAdapter { cause: cause.to_string() })?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TEXTURE_COMPRESSION_BC,
             required_limits: adapter.limits(),
             ..Default::default()
         };
-        let opened = pollster::block_on(adapter.request_device(&descriptor));
+        let opened = block_on(adapter.request_device(&descriptor));
         let (device, queue) = opened.map_err(|cause| Error::NoAdapter { cause: cause.to_string() })?;
 
         let first_fault = Arc::new(OnceLock::new());
@@ -70,9 +69,7 @@ impl Gpu {
     /// Waits until all that was submitted is drawn, and then [checks](Self::check).
     pub fn wait(&self) -> Result<(), Error> {
         self.check()?;
-        // wgpu tells of a device that is lost during the wait by its callback, and then panics.
-        let poll = || self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|it| it.to_string());
-        let waited = in_wgpu(|| catch_unwind(AssertUnwindSafe(poll)).unwrap_or_else(|_| Err("it was lost".to_owned())));
+        let waited = in_wgpu(|| waiting::until_drawn(self));
         self.check()?;
         waited.map_err(|cause| Error::Device { cause })
     }

@@ -34,7 +34,7 @@ pub fn checked<T>(device: &Device, build: impl FnOnce() -> Result<T, Error>) -> 
     let [invalid, internal, memory] = [Validation, Internal, OutOfMemory].map(|it| device.push_error_scope(it));
     let built = build();
     // In this order, since what could not be made is then invalid wherever it is used.
-    let faults = [memory, internal, invalid].map(|scope| pollster::block_on(scope.pop()));
+    let faults = [memory, internal, invalid].map(|scope| super::block_on(scope.pop()));
     let one_line = |fault: wgpu::Error| Vec::from_iter(fault.to_string().split_whitespace()).join(" ");
     faults.into_iter().flatten().next().map_or(built, |fault| Err(Error::Device { cause: one_line(fault) }))
 }

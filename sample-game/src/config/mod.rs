@@ -6,14 +6,13 @@ mod settings;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
-use directories::ProjectDirs;
 use frontend_desktop::InputMap;
 use render_wgpu::Quality;
-use sim_assets::Error;
+use sim_assets::{Error, files};
 
 pub use self::settings::{Setting, Settings};
 use crate::scene::Scene;
-use crate::warn;
+use crate::{folders, warn};
 
 pub const SLOTS: usize = 3;
 pub const AUTOSAVES: usize = 3;
@@ -26,12 +25,8 @@ pub struct Config {
     folder: PathBuf,
 }
 
-pub(crate) fn folders() -> Option<ProjectDirs> {
-    ProjectDirs::from("", "", "evenframe-sample-game")
-}
-
 fn own_folder(given: Option<&Path>) -> PathBuf {
-    given.map_or_else(|| folders().map_or("config".into(), |it| it.config_dir().to_owned()), Path::to_owned)
+    given.map_or_else(folders::config, Path::to_owned)
 }
 
 /// A name that is free for the replay of a desync: in the player's folder if that can be made.
@@ -52,7 +47,7 @@ impl Config {
         for result in [config.settings.load(&settings), config.controls.load(&controls)] {
             match result {
                 Ok(warnings) => warnings.iter().for_each(warn),
-                Err(fault) if !fault.path.exists() => {}
+                Err(fault) if !files::exists(&fault.path) => {}
                 Err(fault) => warn(format_args!("{fault}; the defaults are used, and the file is left as it is")),
             }
         }
@@ -61,7 +56,7 @@ impl Config {
 
     /// So that a player who looks in the folder finds all that there is to set.
     pub fn write_missing(&self) -> Result<(), Error> {
-        let [has_settings, has_controls] = self.files().map(|file| file.exists());
+        let [has_settings, has_controls] = self.files().map(|file| files::exists(&file));
         (!has_settings).then(|| self.write_changed_settings()).transpose()?;
         (!has_controls).then(|| self.write_controls()).transpose().map(drop)
     }
@@ -95,18 +90,18 @@ impl Config {
     /// One that is free, or else the oldest that can be read as a save.
     pub fn next_autosave(&self) -> PathBuf {
         let all = self.autosaves();
-        let free = all.iter().find(|path| !path.exists());
+        let free = all.iter().find(|path| !files::exists(path));
         free.or_else(|| all.iter().rfind(|path| Scene::load(path).is_ok())).unwrap_or(&all[0]).clone()
     }
 
     fn autosaves(&self) -> [PathBuf; AUTOSAVES] {
         let mut all = std::array::from_fn(|number| self.folder.join(format!("autosave-{}.toml", number + 1)));
-        all.sort_by_cached_key(|path: &PathBuf| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+        all.sort_by_cached_key(|path: &PathBuf| Reverse(files::modified(path)));
         all
     }
 
     pub fn make_folder(&self) -> Result<(), Error> {
-        let made = std::fs::create_dir_all(&self.folder);
+        let made = files::make_folder(&self.folder);
         made.map_err(|cause| Error::new(&self.folder, format!("cannot make the folder: {cause}")))
     }
 

@@ -81,7 +81,7 @@ impl Level {
             LevelName::Arena => arena::build(seed),
             LevelName::Dungeon => dungeon::build(packs)?,
             LevelName::Outpost => outpost::build(packs)?,
-            LevelName::File(path) if !path.exists() => {
+            LevelName::File(path) if !sim_assets::files::exists(path) => {
                 let cause = "there is no such level: give arena, dungeon, outpost or the path of a glTF file";
                 return Err(sim_assets::Error::new(path, cause).into());
             }

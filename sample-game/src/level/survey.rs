@@ -59,7 +59,7 @@ impl Survey {
 
     /// A cooked one, if it is whole and was made of this level by this release. Any other is only a stale cache.
     pub fn load(path: &Path, level_hash: u64) -> Option<Self> {
-        let mut graph = std::fs::read(path).ok()?;
+        let mut graph = sim_assets::files::read(path, "survey").ok()?;
         let (content, stated) = graph.split_last_chunk()?;
         let region = u32::from_le_bytes(*content.last_chunk().filter(|_| checksum(content, level_hash) == *stated)?);
         graph.truncate(content.len() - size_of::<u32>());

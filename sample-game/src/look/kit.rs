@@ -24,8 +24,7 @@ impl Kit {
     pub fn load(packs: &Packs, has_sound: bool) -> Result<Self, String> {
         let atlas = |font: &[u8]| FontAtlas::with_line_height(font, "", FONT_TEXELS).map_err(|cause| cause.to_string());
         let font = packs.optional(FONT, |path| {
-            let font = std::fs::read(path).map_err(|cause| cause.to_string()).and_then(|font| atlas(&font));
-            font.map_err(|cause| sim_assets::Error::new(path, cause))
+            atlas(&sim_assets::files::read(path, "font")?).map_err(|cause| sim_assets::Error::new(path, cause))
         });
         let recorded = |name: &str| packs.optional(&format!("junkala-{name}.ogg"), Audio::load);
         let effect = |sound: Sound| file_of(sound).and_then(recorded).unwrap_or_else(|| sounds::effect(sound));

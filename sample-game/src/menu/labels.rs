@@ -35,13 +35,15 @@ impl Labels {
 
     pub fn list_slots(&mut self, config: &Config) {
         let saves = config.saves();
-        self.slots = std::array::from_fn(|slot| match saves[slot].exists().then(|| Scene::load(&saves[slot])) {
-            None => "Empty".to_owned(),
-            Some(Err(_)) => "Cannot be read".to_owned(),
-            Some(Ok(scene)) => {
-                let (gems, time) = (scene.all::<Collectable>(), clock(scene.one::<GameState>().ticks));
-                let taken = gems.iter().filter(|gem| gem.taken).count();
-                format!("{}  ·  {taken} / {}  ·  {time}", scene.origin.level.title(), gems.len())
+        self.slots = std::array::from_fn(|slot| {
+            match sim_assets::files::exists(&saves[slot]).then(|| Scene::load(&saves[slot])) {
+                None => "Empty".to_owned(),
+                Some(Err(_)) => "Cannot be read".to_owned(),
+                Some(Ok(scene)) => {
+                    let (gems, time) = (scene.all::<Collectable>(), clock(scene.one::<GameState>().ticks));
+                    let taken = gems.iter().filter(|gem| gem.taken).count();
+                    format!("{}  ·  {taken} / {}  ·  {time}", scene.origin.level.title(), gems.len())
+                }
             }
         });
     }

@@ -1,12 +1,22 @@
 //! Downloaded content. A folder has each pack's files as their authors made them, and the same again under `cooked`.
+//!
+//! A page fetches none. It has those that it was built with.
 
+#[cfg(not(target_arch = "wasm32"))]
 mod cook;
+#[cfg(not(target_arch = "wasm32"))]
 mod fetch;
+#[cfg(not(target_arch = "wasm32"))]
 mod pins;
 
 use std::path::{Path, PathBuf};
 
+use frontend_desktop::IS_IN_PAGE;
+use sim_assets::files::exists;
+
+#[cfg(not(target_arch = "wasm32"))]
 pub use self::fetch::{Supply, fetch, fetch_assets};
+#[cfg(not(target_arch = "wasm32"))]
 pub use self::pins::{Pack, Pin, pinned};
 use crate::level::LevelName;
 use crate::{Error, warn};
@@ -19,12 +29,11 @@ pub struct Packs {
 impl Packs {
     /// The folder need not exist.
     pub fn new(folder: Option<&Path>) -> Self {
-        let default = || crate::config::folders().map_or("assets".into(), |it| it.data_local_dir().join("assets"));
-        Self { is_default: folder.is_none(), folder: folder.map_or_else(default, Path::to_owned) }
+        Self { is_default: folder.is_none(), folder: folder.map_or_else(crate::folders::packs, Path::to_owned) }
     }
 
     pub fn has(&self, file: &str) -> bool {
-        self.cooked(file).exists() || self.folder.join(file).exists()
+        exists(&self.cooked(file)) || exists(&self.folder.join(file))
     }
 
     /// An error that says how to get a level's pack, unless this file of it is there.
@@ -35,16 +44,20 @@ impl Packs {
         // Under `cargo run`, the program is not on the path.
         let or = std::env::var_os("CARGO")
             .map_or(String::new(), |_| format!(", or `cargo run --release -- fetch-assets{flag}`"));
-        let missing =
-            || format!("the level `{level}` needs the pack `{pack}`: get it with `sample-game fetch-assets{flag}`{or}");
+        let missing = || match IS_IN_PAGE {
+            true => format!("the level `{level}` needs the pack `{pack}`, which this page was built without"),
+            false => {
+                format!("the level `{level}` needs the pack `{pack}`: get it with `sample-game fetch-assets{flag}`{or}")
+            }
+        };
         self.has(file).then_some(()).ok_or_else(|| missing().into())
     }
 
     /// Reads the cooked file, or else its source.
     pub fn load<T>(&self, file: &str, read: impl Fn(&Path) -> Result<T, sim_assets::Error>) -> Result<T, Error> {
         let (cooked, source) = (self.cooked(file), self.folder.join(file));
-        match cooked.exists().then(|| read(&cooked)) {
-            Some(Err(fault)) if source.exists() => {
+        match exists(&cooked).then(|| read(&cooked)) {
+            Some(Err(fault)) if exists(&source) => {
                 warn(format_args!("{fault}; its source is used, until `sample-game fetch-assets` cooks it again"));
             }
             Some(result) => return Ok(result?),

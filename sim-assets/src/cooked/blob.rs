@@ -1,7 +1,6 @@
 //! Shared bytes, and typed runs within them.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
@@ -9,7 +8,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-const HUGE_PAGE_BYTES: usize = 2 << 20;
+use crate::files::{self, File};
 
 #[derive(Clone)]
 pub(crate) struct Blob {
@@ -24,13 +23,9 @@ impl Blob {
 
     /// A copy of a whole file. Mapping the file itself would let another program change or shorten it under us.
     pub fn read(mut file: &File) -> io::Result<Self> {
-        let length = usize::try_from(file.metadata()?.len()).map_err(|_| io::ErrorKind::OutOfMemory)?;
-        // Fresh pages cost more to fault in than to fill, so a large file asks for huge ones.
-        let room = if length > HUGE_PAGE_BYTES / 2 { length.next_multiple_of(HUGE_PAGE_BYTES) } else { length };
-        let mut pages = memmap2::MmapMut::map_anon(room)?;
-        #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
-        file.rewind().and_then(|()| file.read_exact(&mut pages[..length]))?;
+        let length = usize::try_from(file.seek(SeekFrom::End(0))?).map_err(|_| io::ErrorKind::OutOfMemory)?;
+        let mut pages = files::zeroed(length)?;
+        file.rewind().and_then(|()| file.read_exact(&mut pages.as_mut()[..length]))?;
         Ok(Self { owner: Arc::new(pages), range: 0..length })
     }
 

@@ -4,7 +4,6 @@
 
 mod blob;
 
-use std::fs::File;
 use std::io::{self, Write};
 
 use serde::de::DeserializeOwned;
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 pub(crate) use self::blob::{Blob, BlobWriter, Run};
+use crate::files::File;
 
 /// The version of the cooked format that this release writes.
 pub const VERSION: u32 = 2;

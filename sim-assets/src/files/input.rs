@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::system::{exists, read_all, size};
 use crate::Error;
 use crate::error::check_limit;
 
@@ -12,7 +13,7 @@ const MOST_BYTES: u64 = 4 << 30;
 pub fn read(path: &Path, what: &str) -> Result<Vec<u8>, Error> {
     super::note(path);
     check_size(path).map_err(|cause| Error::new(path, cause))?;
-    std::fs::read(path).map_err(|cause| cannot_read(path, what, &cause))
+    read_all(path).map_err(|cause| cannot_read(path, what, &cause))
 }
 
 pub(crate) fn cannot_read(path: &Path, what: &str, cause: &io::Error) -> Error {
@@ -26,11 +27,11 @@ pub(crate) fn read_part(path: &Path) -> Result<Vec<u8>, String> {
         return Err(format!("{} is not a file", path.display()));
     }
     check_size(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
-    std::fs::read(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
+    read_all(path).map_err(|cause| format!("cannot read {}: {cause}", path.display()))
 }
 
 fn check_size(path: &Path) -> Result<(), String> {
-    check_limit("bytes in the file", path.metadata().map_or(0, |it| it.len()), MOST_BYTES)
+    check_limit("bytes in the file", size(path).unwrap_or(0), MOST_BYTES)
 }
 
 /// The file that `owner` calls `name`. Backslashes part folders. Percent escapes are decoded, unless only the name as
@@ -45,7 +46,7 @@ pub(crate) fn beside(owner: &Path, name: &str) -> Result<PathBuf, String> {
     let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
     let folder = owner.parent().unwrap_or(owner);
     let names = [&decoded, name].map(|it| PathBuf::from(it.replace('\\', "/")));
-    let exact = names.iter().map(|name| folder.join(name)).find(|path| path.exists());
+    let exact = names.iter().map(|name| folder.join(name)).find(|path| exists(path));
     Ok(exact.or_else(|| names.iter().find_map(|name| in_any_case(folder, name))).unwrap_or(folder.join(&names[0])))
 }
 

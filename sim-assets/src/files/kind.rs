@@ -1,9 +1,9 @@
 //! What an output is, and so which files it may replace.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use super::{File, size};
 use crate::Error;
 
 /// A kind of output. One replaces only an empty file or another of its kind.
@@ -39,7 +39,7 @@ impl FileKind {
 
     /// Refuses a file that holds something else, which may be all that someone has of it.
     pub fn check_replaceable(self, path: &Path) -> Result<(), Error> {
-        if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        if size(path).is_none_or(|bytes| bytes == 0) {
             return Ok(());
         }
         self.recognise(path).map_err(|mut fault| {
@@ -50,7 +50,7 @@ impl FileKind {
 
     pub(crate) fn recognise(self, path: &Path) -> Result<(), Error> {
         let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(self.signature.len() as u64).read_to_end(&mut start));
+        let read = File::open(path).and_then(|file| (&file).take(self.signature.len() as u64).read_to_end(&mut start));
         read.map_err(|cause| super::cannot_read(path, "file", &cause))?;
         if start != self.signature {
             return Err(Error::new(path, format!("it is not a {}", self.noun)));

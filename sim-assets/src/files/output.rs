@@ -1,10 +1,9 @@
 //! Writing a file whole or not at all, and never over one of another kind.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::FileKind;
+use super::{File, FileKind, system};
 use crate::Error;
 
 /// As many as Linux follows.
@@ -51,7 +50,7 @@ impl Output {
     pub fn new(path: &Path, kind: FileKind) -> Result<Self, Error> {
         let output = Self { path: path.to_owned(), kind };
         kind.check_replaceable(path)?;
-        if !is_stream(path) {
+        if !system::is_stream(path) {
             output.scratch()?;
         }
         Ok(output)
@@ -68,10 +67,9 @@ impl Output {
             path if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) => {
                 Err(io::ErrorKind::IsADirectory.into())
             }
-            path if is_stream(path) => tempfile::tempfile(),
-            path => tempfile::tempfile_in(folder_of(&identity(path))),
+            path => system::scratch_for(path),
         };
-        scratch.map_err(|cause| self.fault(&without_temporary_name(cause)))
+        scratch.map_err(|cause| self.fault(&cause))
     }
 
     /// Writes the whole file.
@@ -83,38 +81,13 @@ impl Output {
     pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
         // Again, since the work may have taken long.
         self.kind.check_replaceable(&self.path)?;
-        let fill = |file: &File| {
-            let mut buffered = BufWriter::with_capacity(1 << 16, file);
-            fill(&mut buffered).and_then(|()| buffered.flush())
-        };
-        let written = match is_stream(&self.path) {
-            true => File::create(&self.path).and_then(|file| fill(&file)),
-            false => replace(&identity(&self.path), fill),
-        };
-        written.map_err(|cause| self.fault(&cause))
+        system::write(&self.path, fill).map_err(|cause| self.fault(&cause))
     }
 
     /// The error for a failure to write it.
     pub fn fault(&self, cause: &io::Error) -> Error {
         Error::new(&self.path, format!("cannot write the {}: {cause}", self.kind.noun))
     }
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    let partial = tempfile::Builder::new().suffix(".partial").make_in(folder_of(path), |name| File::create_new(name));
-    let partial = partial.map_err(without_temporary_name)?;
-    if let Ok(old) = path.metadata() {
-        // Not every file system has permissions.
-        _ = partial.as_file().set_permissions(old.permissions());
-    }
-    fill(partial.as_file())?;
-    partial.as_file().sync_all()?;
-    partial.into_temp_path().persist(path).map_err(|refusal| refusal.error)
-}
-
-/// Whether there is no name to rename a file to: a device, a pipe, or `/dev/stdout` on a file that has been unlinked.
-fn is_stream(path: &Path) -> bool {
-    path.exists() && !path.is_dir() && !identity(path).is_file()
 }
 
 /// The same for every name of one file, which need not exist yet.
@@ -127,13 +100,6 @@ pub(crate) fn identity(path: &Path) -> PathBuf {
     })
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-fn without_temporary_name(cause: io::Error) -> io::Error {
-    match cause.kind() {
-        kind @ io::ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
-        kind => kind.into(),
-    }
 }

@@ -81,7 +81,7 @@ impl Replay {
 
     /// Whether a file starts like a replay.
     pub fn is_replay(path: &Path) -> bool {
-        path.is_file() && FileKind::REPLAY.recognise(path).is_ok()
+        crate::files::size(path).is_some() && FileKind::REPLAY.recognise(path).is_ok()
     }
 
     /// What it starts from.

@@ -1,7 +1,6 @@
 //! Writes a replay as a game runs.
 
 use std::fmt;
-use std::fs::File;
 use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -12,7 +11,7 @@ use twox_hash::XxHash3_64;
 use super::packing::Packer;
 use super::{END, Header, MAGIC, Opening, VERSION, stream_names};
 use crate::Error;
-use crate::files::{FileKind, Output};
+use crate::files::{File, FileKind, Output};
 
 const BUFFER_BYTES: usize = 1 << 16;
 

@@ -153,7 +153,9 @@ fn read(text: &str, scene: &mut Scene, load_level: LevelLoader<'_>, models: &Mod
     }
     if let Some(name) = root.get("level") {
         let path = scene.source.path.parent().unwrap_or(Path::new("")).join(name.string()?.replace('\\', "/"));
-        let level = name.check(load_level(&path)).map_err(|it| if path.exists() { it } else { it.with_comment(text) });
+        let level = name
+            .check(load_level(&path))
+            .map_err(|it| if crate::files::exists(&path) { it } else { it.with_comment(text) });
         let level = Arc::new(level?);
         lattices.insert(0, Lattice::level(Arc::clone(&level)));
         scene.source.level = Some((path, level));

@@ -1,12 +1,11 @@
-//! Gamepads, read on a thread of their own so that plugging one in never stalls a frame.
+//! Gamepads, read in the background so that plugging one in never stalls a frame.
 
 #[cfg(target_os = "linux")]
 mod layout;
 #[cfg_attr(target_os = "linux", path = "joystick.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "gilrs.rs")]
+#[cfg_attr(not(any(target_os = "linux", target_arch = "wasm32")), path = "gilrs.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "page.rs")]
 mod system;
-
-use std::thread::Scope;
 
 use sim_core::memory::{Consumer, SpscRing};
 
@@ -40,11 +39,7 @@ impl Gamepads {
     }
 
     /// Reads them until the play ends.
-    pub fn start<'scope>(
-        &'scope mut self,
-        scope: &'scope Scope<'scope, '_>,
-        background: &'scope Background<'_>,
-    ) -> Receiver<'scope> {
+    pub fn start<'env>(&'env mut self, background: &mut Background<'_, 'env>) -> Receiver<'env> {
         let (pads, unsent, (mut ring, receiver)) = (&mut self.pads, &mut self.unsent, self.ring.split());
         let turn = move || {
             let mut is_refused = |pad, change| ring.push((pad, change)).is_err();
@@ -62,7 +57,7 @@ impl Gamepads {
                 send(pad, change);
             });
         };
-        _ = background.start(scope, "evenframe-gamepads", || Ok(turn)).inspect_err(complain);
+        _ = background.start("evenframe-gamepads", || Ok(turn)).inspect_err(complain);
         receiver
     }
 }

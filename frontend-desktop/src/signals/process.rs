@@ -21,50 +21,23 @@ static DEFERRALS: AtomicUsize = AtomicUsize::new(0);
 static CAUGHT: AtomicI32 = AtomicI32::new(0);
 static CAUGHT_MILLISECONDS: AtomicU64 = AtomicU64::new(u64::MAX);
 
-/// While one lives, Ctrl-C, `SIGTERM` and `SIGHUP` only ask the program to end, so that it can write its files first.
-/// [`Desktop::play`](crate::Desktop::play) holds one; this is for a loop of your own.
-///
-/// Asking again a second later ends the program at once. On Unix, a signal that the program already ignores or handles
-/// is left alone.
-///
-/// ```
-/// use frontend_desktop::DeferredSignals;
-///
-/// let signals = DeferredSignals::new();
-/// for _tick in (0..100).take_while(|_| !DeferredSignals::is_pending()) {}
-/// // Save here.
-/// drop(signals);
-/// DeferredSignals::deliver();
-/// ```
-#[derive(Debug)]
-pub struct DeferredSignals(());
-
-impl DeferredSignals {
-    /// Starts deferring them.
-    #[expect(clippy::new_without_default, reason = "it acts on the whole process")]
-    pub fn new() -> Self {
-        static HANDLERS: LazyLock<()> = LazyLock::new(install);
-        DEFERRALS.fetch_add(1, SeqCst);
-        LazyLock::force(&HANDLERS);
-        Self(())
-    }
-
-    /// Whether one has come. It does not allocate.
-    pub fn is_pending() -> bool {
-        CAUGHT.load(SeqCst) != 0
-    }
-
-    /// If one has come, ends the program as that would have. A shell then stops the script that ran it.
-    pub fn deliver() {
-        if Self::is_pending() {
-            _ = emulate_default_handler(CAUGHT.load(SeqCst));
-        }
-    }
+pub fn defer() {
+    static HANDLERS: LazyLock<()> = LazyLock::new(install);
+    DEFERRALS.fetch_add(1, SeqCst);
+    LazyLock::force(&HANDLERS);
 }
 
-impl Drop for DeferredSignals {
-    fn drop(&mut self) {
-        DEFERRALS.fetch_sub(1, SeqCst);
+pub fn stop_deferring() {
+    DEFERRALS.fetch_sub(1, SeqCst);
+}
+
+pub fn is_pending() -> bool {
+    CAUGHT.load(SeqCst) != 0
+}
+
+pub fn deliver() {
+    if is_pending() {
+        _ = emulate_default_handler(CAUGHT.load(SeqCst));
     }
 }
 
