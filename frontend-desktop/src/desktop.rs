@@ -109,6 +109,11 @@ impl Desktop {
         self.display.load(&self.gpu, progress, !self.has_played, || with_default_float_mode(|| work(progress)))
     }
 
+    /// Gives the window, or the page, another title.
+    pub fn set_title(&self, title: &str) {
+        self.display.set_title(title);
+    }
+
     /// What it draws on.
     pub fn gpu(&self) -> &Gpu {
         &self.gpu

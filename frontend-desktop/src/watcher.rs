@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use sim_assets::files::{self, Sought};
 
-use crate::Error;
+use crate::{Error, IS_IN_PAGE};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 /// A save may be several writes, to several files. It is over once so many looks in a row find nothing new.
@@ -27,6 +27,7 @@ const QUIET_LOOKS: u32 = 3;
 ///
 /// A thread looks at each path ten times a second, and so follows a file that is replaced, on any file system. A change
 /// is told once all the files have been left alone for 0.3 s. A file that is missing has changed when it comes back.
+/// In a web page it tells of nothing.
 #[derive(Debug)]
 pub struct Watcher(Arc<Shared>);
 
@@ -41,6 +42,9 @@ impl Watcher {
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let watcher = Self(Arc::default());
         watcher.add(paths);
+        if IS_IN_PAGE {
+            return Ok(watcher);
+        }
         let shared = Arc::downgrade(&watcher.0);
         let watch = move || {
             while shared.upgrade().inspect(|shared| shared.look()).is_some() {

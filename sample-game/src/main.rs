@@ -1,11 +1,11 @@
 //! The `sample-game` command, and its web page.
 
 use std::process::ExitCode;
-use std::time::Instant;
 
 use clap::Parser;
 use frontend_desktop::{IS_IN_PAGE, console};
 use sample_game::{Arguments, Error};
+use web_time::Instant;
 
 #[global_allocator]
 static ALLOCATOR: alloc_guard::ExitWhenFull = alloc_guard::ExitWhenFull;

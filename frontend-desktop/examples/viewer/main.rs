@@ -3,6 +3,7 @@
 mod acts;
 mod bodies;
 mod dancers;
+mod dropped;
 mod flat;
 mod gallery;
 mod hands;
@@ -17,12 +18,11 @@ mod scrubber;
 mod trappings;
 mod viewer;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use frontend_desktop::{Assets, DeferredSignals, Desktop, Error, Options, Report};
+use frontend_desktop::{Assets, DeferredSignals, Desktop, Error, IS_IN_PAGE, Options, Report, console};
 use render_wgpu::Quality;
 use sim_assets::files::{self, FileKind};
 use sim_assets::replay::Replay;
@@ -103,19 +103,43 @@ struct Opened {
     map: Option<EnvironmentMapId>,
 }
 
+/// Where what is shown has come from.
+enum Source {
+    Exhibit(usize),
+    Path(PathBuf),
+}
+
+impl Source {
+    fn path(&self) -> Option<&Path> {
+        if let Self::Path(path) = self { Some(path) } else { None }
+    }
+
+    fn title(&self) -> String {
+        self.path().map_or("Evenframe gallery".into(), |it| it.file_name().unwrap_or_default().display().to_string())
+    }
+
+    fn read(&self) -> Result<File, Error> {
+        match self {
+            Self::Exhibit(index) => Ok(File::Script(Box::new(EXHIBITS[*index].script()?))),
+            Self::Path(path) => read(path),
+        }
+    }
+}
+
 fn main() -> ExitCode {
-    let shown = show(&Arguments::parse()).inspect_err(|cause| eprintln!("error: {cause}"));
+    let shown = match Arguments::try_parse_from(console::arguments()) {
+        Ok(arguments) => show(&arguments),
+        Err(fault) if IS_IN_PAGE => Err(fault.to_string().trim_start_matches("error: ").to_owned().into()),
+        Err(fault) => fault.exit(),
+    };
+    let shown = shown.inspect_err(|cause| console::say(format_args!("error: {cause}")));
     DeferredSignals::deliver();
     shown.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn show(arguments: &Arguments) -> Result<(), Error> {
-    let mut exhibit = arguments.file.is_none().then(|| arguments.scene.unwrap_or(0));
-    let built_in = |index: usize| EXHIBITS[index].script().map(|script| File::Script(Box::new(script)));
-    let (mut file, name) = match &arguments.file {
-        Some(path) => (read(path)?, path.file_name().unwrap_or_default().to_string_lossy()),
-        None => (built_in(exhibit.unwrap_or(0))?, "Evenframe gallery".into()),
-    };
+    let source = arguments.file.clone().map_or(Source::Exhibit(arguments.scene.unwrap_or(0)), Source::Path);
+    let file = source.read()?;
     let is_still = arguments.screenshot.is_some();
     files::check_outputs(
         &[(arguments.screenshot.as_deref(), FileKind::PNG)],
@@ -125,30 +149,36 @@ fn show(arguments: &Arguments) -> Result<(), Error> {
     if !is_script && !arguments.ticks.is_sorted() {
         return Err("only a scene or a replay can go back to an earlier tick".to_owned().into());
     }
-    let mut ticks: &[u64] = if is_still && is_script && arguments.ticks.is_empty() { &[60] } else { &arguments.ticks };
-    let mut options =
-        Options::new(&name).with_size(arguments.size).with_headless(is_still).with_input_map(viewer::controls()?);
+    let ticks: &[u64] = if is_still && is_script && arguments.ticks.is_empty() { &[60] } else { &arguments.ticks };
+    let mut options = Options::new(&source.title())
+        .with_size(arguments.size)
+        .with_headless(is_still)
+        .with_input_map(viewer::controls()?);
     options.quality = arguments.quality;
     let mut desktop = Desktop::open(&options)?;
     (desktop.shell.shows_colliders, desktop.shell.outline_distance) = (arguments.colliders, f32::MAX);
-    while let Some(chosen) = visit(&mut desktop, file, exhibit, ticks, arguments)? {
-        (file, exhibit, ticks, desktop.shell.paused) = (built_in(chosen)?, Some(chosen), &[], false);
+    let opened = open(&desktop, file, source.path(), arguments)?;
+    let mut next = visit(&mut desktop, &source, opened, ticks, arguments)?;
+    while let Some((source, opened)) = next {
+        desktop.shell.paused = false;
+        desktop.set_title(&source.title());
+        next = visit(&mut desktop, &source, opened, &[], arguments)?;
     }
     if arguments.dot {
-        write!(std::io::stdout(), "{}", desktop.renderer().dot()).map_err(|cause| format!("cannot print: {cause}"))?;
+        console::print(desktop.renderer().dot().trim_end()).map_err(|cause| format!("cannot print: {cause}"))?;
     }
     Ok(())
 }
 
-/// Shows one file from the last of `ticks`, and returns the scene of the gallery that is chosen next, if any is.
+/// Shows one file from the last of `ticks`, and returns the next, if one is chosen from the gallery or dropped.
 fn visit(
     desktop: &mut Desktop,
-    file: File,
-    exhibit: Option<usize>,
+    source: &Source,
+    Opened { mut world, mut subject, mut assets, map }: Opened,
     ticks: &[u64],
     arguments: &Arguments,
-) -> Result<Option<usize>, Error> {
-    let Opened { mut world, mut subject, mut assets, map } = open(desktop, file, arguments)?;
+) -> Result<Option<(Source, Opened)>, Error> {
+    let exhibit = if let Source::Exhibit(index) = *source { Some(index) } else { None };
     let (mut all, is_still) = (Report::default(), arguments.screenshot.is_some());
     for &goal in ticks {
         let goal = goal.min(subject.last_tick().unwrap_or(u64::MAX));
@@ -169,24 +199,38 @@ fn visit(
     let orbit = Orbit::new(bounds, arguments.orbit.unwrap_or(angles), arguments.exposure).with_map(map);
     let mut viewer = Viewer::new(subject, &world, orbit, (!is_still).then(|| assets.typeface.clone()));
     viewer.menu = exhibit.map(Menu::new);
-    let reopen = arguments.file.as_deref().map(|path| move |desktop: &Desktop| open(desktop, read(path)?, arguments));
-    viewer.reopen = reopen.as_ref().map(|it| it as _);
+    let read_and_open = |desktop: &Desktop, source: &Source| open(desktop, source.read()?, source.path(), arguments);
+    let reopen = |desktop: &Desktop| read_and_open(desktop, source);
+    viewer.reopen = source.path().map(|_| &reopen as _);
     if let Some(path) = &arguments.screenshot {
         desktop.screenshot(&mut world, &assets, &viewer)?.save(path)?;
     }
-    while !is_still && !all.is_closed && !viewer.has_quit && viewer.chosen().is_none() {
+    let mut next = None;
+    while !is_still && !all.is_closed && !viewer.has_quit && next.is_none() {
         let report = desktop.play_and_reload(&mut world, &mut assets, &mut viewer)?;
         (all.is_closed, all.dropped_draws) = (report.is_closed, all.dropped_draws + report.dropped_draws);
         all.dropped += report.dropped;
         all.grown += report.grown;
         viewer.subject.prepare(&mut world, &mut assets)?;
+        if let Some(source) = viewer.chosen().map(Source::Exhibit) {
+            next = Some(read_and_open(desktop, &source).map(|opened| (source, opened))?);
+        } else if let Some(source) = dropped::choose(std::mem::take(&mut viewer.dropped)).map(Source::Path) {
+            let opened = read_and_open(desktop, &source);
+            let opened = opened.inspect_err(|fault| console::say(format_args!("warning: not shown: {fault}")));
+            next = opened.ok().map(|opened| (source, opened));
+        }
     }
     all.needed = world.high_water_marks();
     all.warn_of_drops(world.capacities());
-    if let (Some(path), Err(cause)) = (&arguments.file, viewer.subject.verdict()) {
-        return Err(sim_assets::Error::new(path, cause).into());
+    let next = next.filter(|_| !all.is_closed && !viewer.has_quit);
+    if let (Some(path), Err(cause)) = (source.path(), viewer.subject.verdict()) {
+        let fault = sim_assets::Error::new(path, cause);
+        if next.is_none() {
+            return Err(fault.into());
+        }
+        console::say(format_args!("warning: {fault}"));
     }
-    Ok(viewer.chosen().filter(|_| !all.is_closed && !viewer.has_quit))
+    Ok(next)
 }
 
 fn read(path: &Path) -> Result<File, Error> {
@@ -194,7 +238,7 @@ fn read(path: &Path) -> Result<File, Error> {
         let replay = Replay::load(path)?;
         let scene = replay.scene()?;
         if let Some(notice) = replay.other_revision() {
-            eprintln!("warning: {}: {notice}, so it may play out differently", path.display());
+            console::say(format_args!("warning: {}: {notice}, so it may play out differently", path.display()));
         }
         return Ok(File::Script(Box::new(Script { scene, replay: Some(replay), extras: Extras::NONE })));
     }
@@ -203,15 +247,15 @@ fn read(path: &Path) -> Result<File, Error> {
         return Ok(File::Script(Box::new(Script { scene, replay: None, extras: Extras::NONE })));
     }
     let asset = Asset::load(path)?;
-    asset.warnings().iter().for_each(|warning| eprintln!("warning: {}: {warning}", path.display()));
+    asset.warnings().iter().for_each(|warning| console::say(format_args!("warning: {}: {warning}", path.display())));
     Ok(File::Asset(asset))
 }
 
 /// In assets of its own, which watch its files.
-fn open(desktop: &Desktop, file: File, arguments: &Arguments) -> Result<Opened, Error> {
+fn open(desktop: &Desktop, file: File, path: Option<&Path>, arguments: &Arguments) -> Result<Opened, Error> {
     let mut assets = desktop.assets()?;
-    if let (Some(path), None) = (&arguments.file, &arguments.screenshot) {
-        assets.watch(file.sources().into_iter().chain([path.as_path()]).chain(arguments.environment.as_deref()))?;
+    if let (Some(path), None) = (path, &arguments.screenshot) {
+        assets.watch(file.sources().into_iter().chain([path]).chain(arguments.environment.as_deref()))?;
     }
     let panorama = arguments.environment.as_deref().map(EnvironmentMap::load).transpose()?;
     let map = panorama.map(|it| assets.content.add_environment_map(&it)).transpose()?;

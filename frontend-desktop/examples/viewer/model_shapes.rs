@@ -25,7 +25,11 @@ impl ModelShapes {
         for (id, shape) in stage.models() {
             if !files.contains_key(&shape.path) {
                 let model = Model::load(&shape.path)
-                    .inspect_err(|cause| eprintln!("warning: only the model's hulls are shown: {cause}"))
+                    .inspect_err(|cause| {
+                        frontend_desktop::console::say(format_args!(
+                            "warning: only the model's hulls are shown: {cause}"
+                        ))
+                    })
                     .ok()
                     .filter(|model| model.parts().len() as u64 * u64::from(colliders) <= MOST_INSTANCES);
                 files.insert(&shape.path, model.map(|model| assets.content.add_model(&model)).transpose()?);

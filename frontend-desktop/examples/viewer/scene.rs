@@ -102,7 +102,9 @@ pub fn load(script: Script, assets: &mut Assets) -> Result<crate::Loaded, fronte
     if let (None, Some(path), Some((body, _))) = (&script.replay, scene.level(), stage.bodies(&world).next()) {
         match Model::load(path) {
             Ok(model) => level = Some((body, assets.content.add_model(&model)?, model)),
-            Err(cause) => eprintln!("warning: only the level's triangles are shown: {cause}"),
+            Err(cause) => {
+                frontend_desktop::console::say(format_args!("warning: only the level's triangles are shown: {cause}"))
+            }
         }
     }
     let (most, level_model) =

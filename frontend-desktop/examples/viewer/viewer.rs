@@ -1,9 +1,11 @@
 //! What is the same for every kind of file: the controls, pausing and the caption.
 
 use std::fmt::{self, Formatter};
-use std::io::Write;
+use std::path::PathBuf;
 
-use frontend_desktop::{Action, Assets, Desktop, Game, InputMap, Reload, Shell, Ticker};
+use frontend_desktop::winit::event::WindowEvent;
+use frontend_desktop::winit::window::Window;
+use frontend_desktop::{Action, Assets, Desktop, Game, InputMap, Reload, Shell, Ticker, console};
 use render_wgpu::{Quality, Typeface};
 use sim_assets::scene::{Dump, Stage};
 use sim_core::glam::{DVec3, Vec2, vec2};
@@ -20,7 +22,7 @@ use crate::scrubber::{SCRUB, STEP_BACK, Scrubber, TO_END, TO_START};
 pub const HELP: &str = "Drag: turn   Right drag: move   Wheel: zoom   Space: pause   Period: step\n\
                         In a scene or a replay   Comma: step back   Z, X or the bar: scrub   Home, End   H: print the hash\n\
                         In a scene   Drag a body   T: throw a ball   W, A, S, D, Shift: drive   V: next vehicle\n\
-                        In the gallery   Click, Page Up or Page Down: choose a scene   G: hide the list\n\
+                        In the gallery   Click, Page Up or Page Down: choose a scene   G: hide the list   Drop a file to show it\n\
                         N: a model's next clip   Q: quality   C: colliders   F3: overlay   Shift+F11: dump   Esc: quit";
 
 const PAUSE: Button = Button::new(0);
@@ -145,6 +147,8 @@ pub struct Viewer<'a> {
     pub reopen: Option<&'a Reopen<'a>>,
     pub subject: Box<dyn Subject>,
     pub has_quit: bool,
+    /// Any of these stops the play.
+    pub dropped: Vec<PathBuf>,
     /// Only the gallery has one.
     pub menu: Option<Menu>,
     orbit: Orbit,
@@ -171,6 +175,7 @@ impl Viewer<'_> {
             subject,
             scrubber: Scrubber::default(),
             has_quit: false,
+            dropped: Vec::new(),
             typeface,
             shell: None,
         }
@@ -232,6 +237,13 @@ impl Game for Viewer<'_> {
         Ok(())
     }
 
+    fn window_event(&mut self, _: &Window, event: &WindowEvent) -> bool {
+        if let WindowEvent::DroppedFile(path) = event {
+            self.dropped.push(path.clone());
+        }
+        false
+    }
+
     fn dump<'a>(&'a self, world: &'a World<'_>) -> Result<Dump<'a>, Error> {
         Ok(self.subject.stage().into_iter().fold(Dump::new(world), Dump::with_stage))
     }
@@ -262,7 +274,8 @@ impl Game for Viewer<'_> {
             shell.step();
         }
         self.has_quit = input.pressed(QUIT);
-        if self.has_quit || self.chosen().is_some() || next_pause.is_some_and(|tick| tick <= world.ticks()) {
+        let is_leaving = self.has_quit || self.chosen().is_some() || !self.dropped.is_empty();
+        if is_leaving || next_pause.is_some_and(|tick| tick <= world.ticks()) {
             shell.stop();
         }
         self.shell = Some(shell.clone());
@@ -287,7 +300,7 @@ impl Game for Viewer<'_> {
 
     fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
         if std::mem::take(&mut self.wants_hash) {
-            _ = writeln!(std::io::stdout(), "tick {} hash {:016x}", world.ticks(), world.hash());
+            _ = console::print(format_args!("tick {} hash {:016x}", world.ticks(), world.hash()));
         }
         // Preparing it then fails in the same way, and says why.
         if self.subject.remember(world).is_err() {

@@ -21,7 +21,8 @@ use std::io;
 
 pub(crate) use self::system::note_failure;
 
-/// The program's name and its arguments. A page has them from its address, where `?seed=3&autopilot` is `--seed=3 --autopilot`.
+/// The program's name and its arguments. A page has them from its address, where `?seed=3&autopilot` is `--seed=3 --autopilot`,
+/// and `?=ship.glb` is `ship.glb`.
 pub fn arguments() -> Vec<OsString> {
     system::arguments()
 }

@@ -50,6 +50,12 @@ impl Display {
         if let Self::Window(window) = self { window.downgrade() } else { Weak::new() }
     }
 
+    pub fn set_title(&self, title: &str) {
+        if let Self::Window(window) = self {
+            system::set_title(&window.window, title);
+        }
+    }
+
     pub fn format(&self) -> wgpu::TextureFormat {
         if let Self::Window(window) = self { window.surface.format() } else { Offscreen::FORMAT }
     }

@@ -74,6 +74,11 @@ pub fn hold_cursor(_: &Window, is_wanted: bool, _: bool) -> bool {
     screen::hold_cursor(is_wanted)
 }
 
+pub fn set_title(window: &Window, title: &str) {
+    window.set_title(title);
+    screen::set_title(title);
+}
+
 pub fn is_disconnected() -> bool {
     false
 }

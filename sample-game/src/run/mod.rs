@@ -10,13 +10,14 @@ mod seen;
 mod session;
 mod unseen;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use alloc_guard::ExitWhenFull;
-use frontend_desktop::{Desktop, Options};
+use frontend_desktop::{Desktop, IS_IN_PAGE, Options};
 use sim_assets::replay::Replay;
 use sim_core::lanes::Simd;
 use sim_core::threads::with_default_float_mode;
+use web_time::Instant;
 
 use self::driver::Driver;
 use self::requests::Next;
@@ -47,7 +48,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
             .with_catch_up(CATCH_UP);
         desktop = match Desktop::open(&options.clone().with_headless(arguments.headless)) {
             Err(cause @ (Error::NoDisplay(_) | Error::Render(render_wgpu::Error::NoAdapter { .. })))
-                if !arguments.headless =>
+                if !arguments.headless && !IS_IN_PAGE =>
             {
                 let what = if matches!(driver, Driver::Replay(_)) { "the replay" } else { "the autopilot" };
                 say(format_args!("{cause}\nSo {what} plays headless instead."));

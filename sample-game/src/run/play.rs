@@ -1,6 +1,6 @@
 //! The game as the desktop shell sees it: a session, its look, and the menus over them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use frontend_desktop::{Exit, Shell, Ticker, Watcher};
 use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
@@ -9,6 +9,7 @@ use sim_core::audio::Bus;
 use sim_core::input::Input;
 use sim_core::render::RenderQueue;
 use sim_core::{Error, World};
+use web_time::Instant;
 
 use super::driver::Driver;
 use super::requests::{Frontend, Next};

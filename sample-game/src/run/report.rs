@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::time::Instant;
 
 use alloc_guard::Library;
+use frontend_desktop::console;
 use sample_rules::{Game, Gem, OrbitLight};
 use serde::Serialize;
 use sim_assets::effort::EffortTally;
 use sim_assets::timing::Spread;
 use sim_core::World;
+use web_time::Instant;
 
 use super::session::Session;
 use crate::coop::{Coop, Rollbacks, Status, Summary};
@@ -117,9 +118,13 @@ impl Report {
         if self.dropped > 0 {
             warn(format_args!("{} contacts, events, particles or draws were dropped for want of room", self.dropped));
         }
-        let out = &mut io::stdout().lock();
-        let printed =
-            if arguments.json { writeln!(out, "{}", serde_json::to_string(&self)?) } else { self.summarise(out) };
+        let mut text = Vec::new();
+        if arguments.json {
+            serde_json::to_writer(&mut text, &self)?
+        } else {
+            self.summarise(&mut text)?
+        }
+        let printed = console::print(String::from_utf8_lossy(&text).trim_end());
         printed.or_else(|cause| if cause.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(cause) })
     }
 

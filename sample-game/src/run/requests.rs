@@ -1,6 +1,7 @@
 //! Serving the menus between frames, where files may be read and written and worlds may be built.
 
 use frontend_desktop::{Shell, Watcher};
+use sim_assets::files;
 use sim_core::World;
 
 use super::autosave::Autosave;
@@ -146,12 +147,12 @@ impl Frontend {
                 return Ok(Some(Next::game(next.map_or_else(|| self.theatre.stage(another), Ok)?)));
             }
             Request::Load(row) => match &self.config.saves()[row] {
-                path if path.exists() => {
+                path if files::exists(path) => {
                     return Ok(Some(Next::game(self.theatre.stage(Start::Save { path, level: None })?)));
                 }
                 _ => self.menu.labels.set_notice("That slot is empty", false),
             },
-            Request::Save(slot) if self.config.slot(slot).exists() && doomed_slot != Some(slot) => {
+            Request::Save(slot) if files::exists(&self.config.slot(slot)) && doomed_slot != Some(slot) => {
                 scene::SAVE.check_replaceable(&self.config.slot(slot))?;
                 self.doomed_slot = Some(slot);
                 self.menu.labels.set_notice("That slot is in use. Choose it again to save over it", false);

@@ -1,6 +1,6 @@
 //! One game from its start to its end: how it moves on, and what is recorded and measured.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use alloc_guard::ExitWhenFull;
 use frontend_desktop::Ticker;
@@ -11,6 +11,7 @@ use sim_assets::timing::Samples;
 use sim_core::input::Input;
 use sim_core::telemetry::FrameTimes;
 use sim_core::{Phase, World};
+use web_time::Instant;
 
 use super::driver::Driver;
 use crate::config::controls::REWIND;

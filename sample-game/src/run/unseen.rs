@@ -1,7 +1,7 @@
 //! The game loop with no GPU. The rules, and then the world's tick, with each frame timed and watched.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use alloc_guard::{Audit, Guard, Library, Policy};
 use frontend_desktop::DeferredSignals;
@@ -9,6 +9,7 @@ use sim_core::input::Input;
 use sim_core::telemetry::Telemetry;
 use sim_core::threads::{WorkerThreads, with_default_float_mode};
 use sim_core::{Phase, World};
+use web_time::Instant;
 
 use super::report::{Report, Totals};
 use super::session::Session;

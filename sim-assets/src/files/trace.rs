@@ -25,6 +25,6 @@ pub fn traced<T>(load: impl FnOnce() -> T) -> (T, Vec<Sought>) {
 
 pub(crate) fn note(path: &Path) {
     SOUGHT.with_borrow_mut(|all| {
-        all.iter_mut().for_each(|all| all.push(Sought { path: path.to_owned(), was_found: path.exists() }));
+        all.iter_mut().for_each(|all| all.push(Sought { path: path.to_owned(), was_found: super::exists(path) }));
     });
 }

@@ -91,6 +91,10 @@ pub fn hold_cursor(window: &Window, is_wanted: bool, is_held: bool) -> bool {
     is_held
 }
 
+pub fn set_title(window: &Window, title: &str) {
+    window.set_title(title);
+}
+
 #[cfg(not(target_os = "linux"))]
 pub fn is_disconnected() -> bool {
     false
