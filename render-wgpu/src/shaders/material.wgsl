@@ -35,7 +35,7 @@ struct Material {
 @group(1) @binding(10) var emissive_sampler: sampler;
 
 fn has_map(map: u32) -> bool {
-    return (material.maps >> map & 1u) == 1u;
+    return ((material.maps >> map) & 1u) == 1u;
 }
 
 fn uv_for(map: u32, uvs: vec4f) -> vec2f {

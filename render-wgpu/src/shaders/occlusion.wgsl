@@ -38,8 +38,8 @@ fn occlusion(screen: Screen) -> @location(0) vec4f {
     }
     let normal = safe_normalize(cross(tangent_at(pixel, point, vec2i(0, 1)), tangent_at(pixel, point, vec2i(1, 0))));
     let to_eye = select(vec3f(0.0, 0.0, 1.0), normalize(-point), globals.perspective > 0.0);
-    let turn = (f32((pixel.x + pixel.y & 3) * 4 + (pixel.x & 3)) + 0.5) / 16.0;
-    let start = (f32((pixel.y - pixel.x & 3) * 2 + (pixel.y >> 1u & 1)) + 0.5) / 8.0;
+    let turn = (f32(((pixel.x + pixel.y) & 3) * 4 + (pixel.x & 3)) + 0.5) / 16.0;
+    let start = (f32(((pixel.y - pixel.x) & 3) * 2 + ((pixel.y >> 1u) & 1)) + 0.5) / 8.0;
 
     var open = 0.0;
     var whole = 1e-6;

@@ -44,7 +44,7 @@ fn particle_corner(@builtin(vertex_index) corner: u32, @builtin(instance_index) 
     // Neither gravity nor drag changes a heading, so it stands in for a random angle.
     let is_turned = style.is_turned != 0u && dot(velocity.xz, velocity.xz) > 1e-30;
     let turn = select(vec2f(1.0, 0.0), safe_normalize(vec3f(velocity.xz, 0.0)).xy, is_turned);
-    let across = vec2f(f32(corner & 1u), f32(corner >> 1u & 1u)) * 2.0 - 1.0;
+    let across = vec2f(f32(corner & 1u), f32((corner >> 1u) & 1u)) * 2.0 - 1.0;
     let clip = project(centre + vec3f((turn * across.x + vec2f(-turn.y, turn.x) * across.y) * drawn, 0.0));
     let frames = style.frames.x * style.frames.y;
     let frame = min(u32(spent * f32(frames)), frames - 1u);
