@@ -51,7 +51,21 @@ async function contest({ text, rounds, folder }) {
         });
         const moving = bodies.filter((body) => body.isDynamic());
         return {
-            tick: () => world.step(),
+            // `world.step` does this, and then walks every body and collider in JavaScript.
+            tick: () =>
+                world.physicsPipeline.step(
+                    world.gravity,
+                    world.integrationParameters,
+                    world.islands,
+                    world.broadPhase,
+                    world.narrowPhase,
+                    world.bodies,
+                    world.colliders,
+                    world.softBodies,
+                    world.impulseJoints,
+                    world.multibodyJoints,
+                    world.ccdSolver,
+                ),
             meanHeight: () => moving.reduce((sum, body) => sum + body.translation().y, 0) / moving.length,
             free: () => world.free(),
         };

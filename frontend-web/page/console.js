@@ -13,7 +13,8 @@ export function setProgramName(name) {
 /** @returns {string[]} */
 export function commandLine() {
     const query = [...new URLSearchParams(location.search)];
-    const option = (/** @type {string} */ name, /** @type {string} */ value) => (value ? `--${name}=${value}` : `--${name}`);
+    const option = (/** @type {string} */ name, /** @type {string} */ value) =>
+        value ? `--${name}=${value}` : `--${name}`;
     return [programName, ...query.map(([name, value]) => (name ? option(name, value) : value))];
 }
 

@@ -79,8 +79,11 @@ test("the game starts, moves with the keys, saves, and loads after the page is r
 
     await game.page.reload();
     await game.is("running");
-    // The pause waits behind the choice of a slot, so it comes in the loaded game's first frame.
-    await game.loads(() => game.tap("ArrowDown", "ArrowDown", "Enter", "Enter", "Escape"));
+    // Escape is pressed while it loads, so the game is paused in its first frame.
+    await game.page.evaluate(() =>
+        new MutationObserver((_, it) => [it.disconnect(), tap("Escape")]).observe(document.body, { attributes: true }),
+    );
+    await game.loads(() => game.tap("ArrowDown", "ArrowDown", "Enter", "Enter"));
     await game.is("running");
     await game.tap("ArrowDown", "Enter", "ArrowDown", "Enter");
     assert.deepEqual(readSave(await game.stored("sample-game/config/save-2.toml")), saved);
@@ -91,7 +94,7 @@ test("the game starts, moves with the keys, saves, and loads after the page is r
     assert.deepEqual(game.said, []);
 });
 
-test("the game has sound, a mouse and a gamepad, stands still while hidden, and keeps a run that is left", async (t) => {
+test("the game has sound, a mouse and a gamepad, and keeps a run that is left", async (t) => {
     const game = await visit(t, "sample-game/?save=left.toml", (page) =>
         page.addInitScript(() => {
             globalThis.pad = { index: 1, connected: true, mapping: "standard", buttons: [], axes: [0, 0, 0, 0] };
@@ -107,21 +110,21 @@ test("the game has sound, a mouse and a gamepad, stands still while hidden, and 
                 });
                 start.call(this, when);
             };
-            globalThis.hide = (isHidden) => {
-                Object.defineProperty(document, "hidden", { value: isHidden, configurable: true });
-                Object.defineProperty(document, "visibilityState", {
-                    value: isHidden ? "hidden" : "visible",
-                    configurable: true,
-                });
-                document.dispatchEvent(new Event("visibilitychange"));
-            };
         }),
     );
     await game.is("running");
     await game.page.mouse.click(200, 100);
     await game.until(() => document.pointerLockElement);
-    const start = await saveIn(game, 1);
-    await game.until(() => !document.pointerLockElement);
+    // As the browser does at Escape, which the game then hears of, and pauses.
+    await game.page.evaluate(
+        () =>
+            new Promise((resolve) => {
+                document.addEventListener("pointerlockchange", resolve);
+                document.exitPointerLock();
+            }),
+    );
+    await game.tap("ArrowDown", "Enter", "Enter");
+    const start = readSave(await game.stored("sample-game/config/save-1.toml"));
 
     await game.tap("Escape", "Escape");
     await game.page.evaluate(() => pad.axes.splice(1, 1, -1));
@@ -135,15 +138,6 @@ test("the game has sound, a mouse and a gamepad, stands still while hidden, and 
     await game.page.mouse.move(300, 100, { steps: 4 });
     await game.frames(3);
     assert.ok((await game.look("game")).colours > 2000);
-
-    await game.page.evaluate(() => hide(true));
-    await sleep(300);
-    const count = () => game.page.evaluate(() => [pictures, blocks.length]);
-    const hidden = await count();
-    await sleep(1000);
-    assert.deepEqual(await count(), hidden);
-    await game.page.evaluate(() => hide(false));
-    await game.frames(2);
 
     const blocks = await game.page.evaluate(() => blocks);
     const gaps = blocks.slice(1).map((block, at) => block.from - blocks[at].from - blocks[at].length);
@@ -197,7 +191,7 @@ test("a replay that is recorded in the page plays on the desktop", async (t) => 
     assert.deepEqual(await game.page.evaluate(() => Object.keys(localStorage)), []);
 });
 
-test("the gallery shows each scene, and each quality", async (t) => {
+test("the gallery shows each scene and each quality, and stands still while hidden", async (t) => {
     const viewer = await visit(t, "viewer/?scene=stacks");
     await viewer.is("running");
     for (const _ of readdirSync(inCheckout("scenes/gallery"))) {
@@ -209,11 +203,21 @@ test("the gallery shows each scene, and each quality", async (t) => {
         await viewer.frames(3);
         assert.ok((await viewer.look(`gallery-${quality}`)).colours > 1000);
     }
+    for (const isHidden of [true, false]) {
+        const isPrinted = viewer.page.waitForEvent("console", (it) => it.text().startsWith("tick "));
+        await viewer.page.evaluate((isHidden) => [tap("KeyH"), hide(isHidden)], isHidden);
+        await Promise.all([isPrinted, sleep(1000)]);
+    }
+    assert.deepEqual(viewer.printed, [viewer.printed[0], viewer.printed[0]]);
+    await viewer.frames(2);
     assert.deepEqual(viewer.said, []);
 });
 
 test("the viewer shows what is dropped on it, and goes on after a bad file", async (t) => {
-    const write = (name, content) => { writeFileSync(join(scratch, name), content); return join(scratch, name); };
+    const write = (name, content) => {
+        writeFileSync(join(scratch, name), content);
+        return join(scratch, name);
+    };
     const corners = new Float32Array([-1, 0, 0, 1, 0, 0, 0, 1, 0]);
     const model = {
         asset: { version: "2.0" },

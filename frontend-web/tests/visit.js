@@ -27,6 +27,20 @@ export class Visit {
             globalThis.states = [];
             const note = (changes) => states.push(...changes.map((it) => it.target.dataset.state));
             new MutationObserver(note).observe(document, { subtree: true, attributeFilter: ["data-state"] });
+            globalThis.tap = (...codes) => {
+                for (const [code, type] of codes.flatMap((it) => ["keydown", "keyup"].map((type) => [it, type]))) {
+                    document.querySelector("canvas").dispatchEvent(new KeyboardEvent(type, { code, key: code }));
+                }
+            };
+            // A browser under automation never hides a page itself.
+            globalThis.hide = (isHidden) => {
+                Object.defineProperty(document, "hidden", { value: isHidden, configurable: true });
+                Object.defineProperty(document, "visibilityState", {
+                    value: isHidden ? "hidden" : "visible",
+                    configurable: true,
+                });
+                document.dispatchEvent(new Event("visibilitychange"));
+            };
             globalThis.pictures = 0;
             const { getCurrentTexture } = GPUCanvasContext.prototype;
             GPUCanvasContext.prototype.getCurrentTexture = function () {
@@ -67,11 +81,7 @@ export class Visit {
 
     /** Taps each in turn, with no frame between its press and its release. */
     async tap(...codes) {
-        await this.page.evaluate((codes) => {
-            for (const [code, type] of codes.flatMap((it) => ["keydown", "keyup"].map((type) => [it, type]))) {
-                document.querySelector("canvas").dispatchEvent(new KeyboardEvent(type, { code, key: code }));
-            }
-        }, codes);
+        await this.page.evaluate((codes) => tap(...codes), codes);
     }
 
     /** Waits until what `act` does has made the program load something. */

@@ -64,8 +64,4 @@ impl TimedScene {
         let heights = Vec::from_iter(bodies.filter(|it| it.kind == BodyKind::Dynamic).map(|it| it.position.y));
         heights.iter().sum::<f32>() / heights.len() as f32
     }
-
-    pub fn hash(&self) -> String {
-        format!("{:016x}", self.world.hash())
-    }
 }
