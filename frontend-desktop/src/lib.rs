@@ -27,6 +27,7 @@ mod report;
 mod settings_file;
 mod signals;
 mod sound;
+pub mod storage;
 mod viewports;
 mod watcher;
 
