@@ -76,6 +76,8 @@ impl Desktop {
         let ((size, scale), format) = (display.size_and_scale(), display.format());
         let build = || Renderer::new(&gpu.device, &gpu.queue, format, quality);
         let renderer = display.load(&gpu, &Progress::new(Progress::OPENED), true, build)??;
+        // A browser may keep the name to itself.
+        let adapter = Some(gpu.adapter.get_info().name).filter(|it| !it.is_empty()).unwrap_or("WebGPU".to_owned());
         Ok(Self {
             shell: Shell { winit_window: display.winit_window(), ..Shell::new(quality, size, scale) },
             renderer,
@@ -84,7 +86,7 @@ impl Desktop {
             step: FixedStep::new(options.catch_up),
             workers: WorkerThreads::new(if IS_IN_PAGE { 1 } else { options.threads })
                 .map_err(|cause| format!("cannot start the threads: {cause}"))?,
-            meters: Meters::new(display.budget(), gpu.adapter.get_info().name),
+            meters: Meters::new(display.budget(), adapter),
             gamepads: display.is_window().then(Gamepads::open).flatten(),
             policy: options.policy,
             limits: options.limits,

@@ -1,4 +1,6 @@
-// Prints how much each page downloads: as it is, and as a server would compress it.
+// Prints how much each page downloads, apart from its `--files`: as it is, and as a server would compress it.
+//
+// node bench/size.js NAME...
 
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";

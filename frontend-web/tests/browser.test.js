@@ -238,6 +238,10 @@ test("the viewer shows what is dropped on it, and goes on after a bad file", asy
     await viewer.frames(3);
     assert.ok((await viewer.look("dropped")).red > before.red + 2000);
 
+    execFileSync(join(DESKTOP, "sim"), ["cook", join(scratch, "red.gltf"), join(scratch, "red.cooked")]);
+    await viewer.drop(join(scratch, "red.cooked"));
+    await viewer.until(() => document.title === "red.cooked");
+
     await viewer.drop(write("<b>bad.toml", "[[body]]\nshap = 1"));
     await viewer.until(() => /<b>bad\.toml:2: .*shap/.test(document.getElementById("notices").textContent));
     await viewer.frames(3);
