@@ -35,16 +35,18 @@ pub struct Arguments {
 impl Arguments {
     pub fn parse(words: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Self, lexopt::Error> {
         let (mut parser, mut all) = (lexopt::Parser::from_args(words), Self::default());
+        let mut profile = OsString::from("release");
         while let Some(argument) = parser.next()? {
             match argument {
                 Long("files") => all.files.push(parser.value()?.into()),
                 Long("out") => all.out = Some(parser.value()?.into()),
                 Long("port") => all.port = Some(parser.value()?.parse()?),
+                Long("profile") => profile = parser.value()?,
                 Long("no-serve") => all.builds_only = true,
                 Long("serve") => all.serve_only = Some(parser.value()?.into()),
                 Short('h') | Long("help") => all.wants_help = true,
                 Short('p') => all.for_cargo.extend(["--package".into(), parser.value()?]),
-                Long(name @ ("package" | "bin" | "example" | "features" | "profile" | "manifest-path" | "config")) => {
+                Long(name @ ("package" | "bin" | "example" | "features" | "manifest-path" | "config")) => {
                     all.for_cargo.extend([format!("--{name}").into(), parser.value()?]);
                 }
                 Long(name @ ("no-default-features" | "all-features" | "locked")) => {
@@ -56,9 +58,7 @@ impl Arguments {
         if all.builds_only && all.serve_only.is_some() {
             return Err("--serve and --no-serve leave nothing to do".into());
         }
-        if !all.for_cargo.iter().any(|it| it == "--profile") {
-            all.for_cargo.push("--release".into());
-        }
+        all.for_cargo.extend(["--profile".into(), profile]);
         Ok(all)
     }
 }
@@ -68,10 +68,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cargo_is_given_its_own_options_and_a_release_build_unless_there_is_a_profile() {
+    fn cargo_is_given_its_own_options_and_the_last_profile_or_else_release() {
         let for_cargo = |line: &str| Arguments::parse(line.split(' ')).map(|it| it.for_cargo);
-        assert_eq!(for_cargo("-pgame --port 1 --bin=a").unwrap(), ["--package", "game", "--bin", "a", "--release"]);
-        assert_eq!(for_cargo("--profile dev --files art").unwrap(), ["--profile", "dev"]);
+        assert_eq!(
+            for_cargo("-pgame --port 1 --bin=a").unwrap(),
+            ["--package", "game", "--bin", "a", "--profile", "release"]
+        );
+        assert_eq!(for_cargo("--profile page --files art --profile dev").unwrap(), ["--profile", "dev"]);
         assert!(
             ["--port 70000", "--bins", "game", "--out", "--serve a --no-serve"].iter().all(|it| for_cargo(it).is_err())
         );
