@@ -66,7 +66,7 @@ test("the game starts, moves with the keys, saves, and loads after the page is r
     await game.loads(() => game.page.keyboard.press("Enter"));
     await game.is("running");
     await game.page.keyboard.down("w");
-    await Promise.all([game.frames(4), sleep(1000)]);
+    await game.plays(600);
     await game.page.keyboard.up("w");
     const saved = await saveIn(game, 1);
     const walked = distance(saved.position, saved.home);
@@ -113,7 +113,7 @@ test("the game has sound, a mouse and a gamepad, and keeps a run that is left", 
         }),
     );
     await game.is("running");
-    await game.page.mouse.click(200, 100);
+    await game.page.mouse.click(400, 60);
     await game.until(() => document.pointerLockElement);
     // As the browser does at Escape, which the game then hears of, and pauses.
     await game.page.evaluate(
@@ -128,14 +128,14 @@ test("the game has sound, a mouse and a gamepad, and keeps a run that is left", 
 
     await game.tap("Escape", "Escape");
     await game.page.evaluate(() => pad.axes.splice(1, 1, -1));
-    await Promise.all([game.frames(4), sleep(1000)]);
+    await game.plays(600);
     await game.page.evaluate(() => pad.axes.fill(0));
     const walked = await saveIn(game, 2);
     assert.ok(distance(walked.position, start.position) > 1);
 
     await game.tap("Escape", "Escape");
     await game.frames(3);
-    await game.page.mouse.move(300, 100, { steps: 4 });
+    await game.page.mouse.move(460, 60, { steps: 4 });
     await game.frames(3);
     assert.ok((await game.look("game")).colours > 2000);
 
@@ -251,7 +251,7 @@ test("the viewer shows what is dropped on it, and goes on after a bad file", asy
     const { hash } = onDesktop("sim", "run", inCheckout("scenes/demo.toml"), "--ticks", "60", "--record", replay);
     await viewer.drop(replay);
     await viewer.until(() => document.title === "demo.replay");
-    while (!viewer.printed.at(-1)?.startsWith("tick 60 ")) {
+    for (let tries = 0; tries < 60 && !viewer.printed.at(-1)?.startsWith("tick 60 "); tries++) {
         await viewer.tap("KeyH");
         await viewer.frames(3);
     }
@@ -280,7 +280,7 @@ test("any game fills its page, under a bar of progress until it has loaded", asy
             `${width},${height}`,
         );
     }
-    await Promise.all([hello.frames(8), sleep(1000)]);
+    await hello.plays(800);
     assert.ok((await hello.look("hello")).red > 200);
 });
 

@@ -42,9 +42,13 @@ export class Visit {
                 document.dispatchEvent(new Event("visibilitychange"));
             };
             globalThis.pictures = 0;
+            globalThis.played = 0;
+            let last = performance.now();
             const { getCurrentTexture } = GPUCanvasContext.prototype;
             GPUCanvasContext.prototype.getCurrentTexture = function () {
                 pictures++;
+                played += Math.min(performance.now() - last, 100);
+                last = performance.now();
                 return getCurrentTexture.call(this);
             };
         });
@@ -77,6 +81,12 @@ export class Visit {
     /** Waits until the program has begun this many more. */
     async frames(count) {
         await this.until((goal) => pictures >= goal, count + (await this.page.evaluate(() => pictures)));
+    }
+
+    /** Waits for this much of the game's time, which makes up only so much of a slow frame. */
+    async plays(milliseconds) {
+        await this.frames(1);
+        await this.until((goal) => played >= goal, milliseconds + (await this.page.evaluate(() => played)));
     }
 
     /** Taps each in turn, with no frame between its press and its release. */
