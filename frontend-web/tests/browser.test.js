@@ -113,7 +113,7 @@ test("the game has sound, a mouse and a gamepad, and keeps a run that is left", 
         }),
     );
     await game.is("running");
-    await game.page.mouse.click(400, 60);
+    await game.page.mouse.click(260, 40);
     await game.until(() => document.pointerLockElement);
     // As the browser does at Escape, which the game then hears of, and pauses.
     await game.page.evaluate(
@@ -135,7 +135,7 @@ test("the game has sound, a mouse and a gamepad, and keeps a run that is left", 
 
     await game.tap("Escape", "Escape");
     await game.frames(3);
-    await game.page.mouse.move(460, 60, { steps: 4 });
+    await game.page.mouse.move(310, 40, { steps: 4 });
     await game.frames(3);
     assert.ok((await game.look("game")).colours > 2000);
 
@@ -236,7 +236,7 @@ test("the viewer shows what is dropped on it, and goes on after a bad file", asy
     await viewer.drop(write("corners a.bin", corners), write("red.gltf", JSON.stringify(model)));
     await viewer.until(() => document.title === "red.gltf");
     await viewer.frames(3);
-    assert.ok((await viewer.look("dropped")).red > before.red + 2000);
+    assert.ok((await viewer.look("dropped")).red > before.red + 1000);
 
     execFileSync(join(DESKTOP, "sim"), ["cook", join(scratch, "red.gltf"), join(scratch, "red.cooked")]);
     await viewer.drop(join(scratch, "red.cooked"));
@@ -244,8 +244,9 @@ test("the viewer shows what is dropped on it, and goes on after a bad file", asy
 
     await viewer.drop(write("<b>bad.toml", "[[body]]\nshap = 1"));
     await viewer.until(() => /<b>bad\.toml:2: .*shap/.test(document.getElementById("notices").textContent));
+    await viewer.page.evaluate(() => document.getElementById("notices").replaceChildren());
     await viewer.frames(3);
-    assert.ok((await viewer.look("refused")).red > before.red + 2000);
+    assert.ok((await viewer.look("refused")).red > before.red + 1000);
 
     const replay = join(scratch, "demo.replay");
     const { hash } = onDesktop("sim", "run", inCheckout("scenes/demo.toml"), "--ticks", "60", "--record", replay);
@@ -272,7 +273,7 @@ test("any game fills its page, under a bar of progress until it has loaded", asy
     assert.ok(!(await hello.page.isVisible("#progress")));
     for (const [width, height] of [
         [200, 333],
-        [480, 270],
+        [320, 180],
     ]) {
         await hello.page.setViewportSize({ width, height });
         await hello.until(

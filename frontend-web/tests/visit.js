@@ -14,7 +14,7 @@ export class Visit {
     faults = [];
 
     static async start(t, browser, address, prepare = async () => {}) {
-        const context = await browser.newContext({ viewport: { width: 480, height: 270 } });
+        const context = await browser.newContext({ viewport: { width: 320, height: 180 } });
         context.setDefaultTimeout(PATIENCE);
         const visit = Object.assign(new Visit(), { page: await context.newPage() });
         visit.page.on("console", (it) => ({ log: visit.printed, warning: visit.said })[it.type()]?.push(it.text()));
