@@ -64,7 +64,7 @@ enum efResult
     EF_ERROR_BAD_SNAPSHOT = 10,
     // The bytes are no export or delta, or none that suits this world.
     EF_ERROR_BAD_EXPORT = 11,
-    // Another call is using the world, and one of the two would change it.
+    // Another call is changing the world.
     EF_ERROR_BUSY = 12,
     // The system refused memory or a thread, or this CPU lacks what was asked for.
     EF_ERROR_SYSTEM = 13,
@@ -640,14 +640,14 @@ typedef struct efJointDef {
     // Positions are those of `b` against `a`. To hold a body to the world, join it to any static body.
     efBodyId a;
     efBodyId b;
-    // Where it holds them.
+    // Where it holds them. Unset, it is the origin of `b`, or for a distance joint that of `a`.
     efPos anchor;
-    // Where a distance joint holds `b`. Unset, it is the anchor.
+    // Where a distance joint holds `b`. Unset, it is the origin of `b`.
     efPos anchor_b;
     // Of a hinge or a slider, or of a ball's cone and twist. The default is y, and x for a general joint.
     efVec3 axis;
-    // If you change either frame, the two stand in for the anchors and the axis, and the joint pulls them together. A
-    // position that is left unset is then the body's origin.
+    // If you change either frame, leave the anchors and the axis alone: the joint pulls the frames together. A position
+    // that is left unset is then the body's origin.
     efJointFrame frame_a;
     efJointFrame frame_b;
     // Those of a general joint, by `efJointAxis`. All are locked by default.
@@ -1212,7 +1212,8 @@ efResult efBody_SetDef(efBodyId body,
 // Changes what moves a body. It keeps its velocity, unless it becomes static.
 efResult efBody_SetKind(efBodyId body, efBodyKind kind);
 
-// Puts a body somewhere else at once, with no sweep. It keeps its velocity.
+// Puts a body somewhere else at once, with no sweep. It keeps its velocity. A character's origin is the middle of its
+// capsule, not its feet.
 efResult efBody_Teleport(efBodyId body, efPos position, efQuat rotation);
 
 // Moves a kinematic body to a pose over the next tick, pushing and carrying what it touches. There it stops.
@@ -1265,7 +1266,7 @@ efResult efCollider_SetDef(efColliderId collider, const efColliderDef *def);
 // Lists a body's colliders, oldest first.
 efResult efBody_GetColliders(efBodyId body, efColliderId *colliders, size_t capacity, size_t *count);
 
-// A joint at the world's origin, whose bodies are still to be named.
+// A joint whose bodies are still to be named.
 efJointDef efDefaultJointDef(efJointKind kind);
 
 // A locked axis.
@@ -1463,7 +1464,7 @@ efResult efWorld_GetMatrices(efWorldId world,
                              const efBodyId *bodies,
                              size_t count,
                              float fraction,
-                             efVec3 origin,
+                             efPos origin,
                              efMatrix *matrices);
 
 // Reads the sizes.

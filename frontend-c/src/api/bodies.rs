@@ -8,7 +8,7 @@ use super::colliders::efColliderDef;
 use super::ids::{Id, change, create, efBodyId, efWorldId, get};
 use super::math::{efPos, efQuat, efVec3};
 use super::shapes::efShape;
-use crate::boundary::{Definition, Flag, In, Out, Outcome, Raw, UNSET, definition, efResult, optional};
+use crate::boundary::{Definition, Flag, In, Out, Outcome, Raw, UNSET, definition, efResult, fail, optional};
 
 /// What moves a body.
 #[derive(Clone, Copy, CheckedBitPattern, NoUninit)]
@@ -231,6 +231,21 @@ pub extern "C" fn efCreateBodyWithColliders(
 ) -> efResult {
     create(world, (body, "body"), |physics| {
         let def = def.definition("def")?.over(BLANK, world)?;
+        let surface = |it: &BodyDef| {
+            (
+                [it.density, it.friction, it.restitution, it.rolling_resistance],
+                it.spinning_resistance,
+                it.sensor,
+                it.layer,
+                it.mask,
+            )
+        };
+        if def.shape == Shape::Empty && surface(&def) != surface(&BLANK) {
+            fail!(
+                EF_ERROR_INVALID_ARGUMENT,
+                "this body has no shape of its own: give its density, surface and filter to its colliders"
+            );
+        }
         let colliders = colliders.converted_on_stack(count, "colliders", |it| it.checked()?.within(world))?;
         Ok(physics.create_with_colliders(&def, &colliders)?)
     })
@@ -282,7 +297,8 @@ pub extern "C" fn efBody_SetKind(body: efBodyId, kind: Raw<efBodyKind>) -> efRes
     change(body, |physics, body| Ok(physics.set_kind(body, kind.get()?.into())?))
 }
 
-/// Puts a body somewhere else at once, with no sweep. It keeps its velocity.
+/// Puts a body somewhere else at once, with no sweep. It keeps its velocity. A character's origin is the middle of its
+/// capsule, not its feet.
 #[unsafe(no_mangle)]
 pub extern "C" fn efBody_Teleport(body: efBodyId, position: efPos, rotation: efQuat) -> efResult {
     change(body, |physics, body| Ok(physics.teleport(body, position, rotation.into())?))

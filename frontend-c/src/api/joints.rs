@@ -2,13 +2,15 @@
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 use sim_core::glam::{DVec3, Quat, Vec3};
-use sim_core::physics::{AxisDef, BodyId, JointAxis, JointDef, JointDrive, JointFrame, JointKind, Motor, Spring};
+use sim_core::physics::{
+    AxisDef, BodyId, JointAxis, JointDef, JointDrive, JointFrame, JointKind, Motor, Physics, Spring,
+};
 
 use self::efJointKind::*;
 use super::ids::{Id, change, create, efBodyId, efJointId, efWorldId, get};
 use super::math::{efPos, efQuat, efVec3};
 use super::worlds::read_world;
-use crate::boundary::{Definition, Flag, In, List, Out, Outcome, Raw, UNSET, definition, efResult, optional};
+use crate::boundary::{Definition, Flag, In, List, Out, Outcome, Raw, UNSET, definition, efResult, fail, optional};
 
 /// What a joint leaves free. Its position is measured along that, and limits, springs and motors act on it.
 #[derive(Clone, Copy, CheckedBitPattern, NoUninit)]
@@ -218,14 +220,14 @@ pub struct efJointDef {
     /// Positions are those of `b` against `a`. To hold a body to the world, join it to any static body.
     pub a: efBodyId,
     pub b: efBodyId,
-    /// Where it holds them.
+    /// Where it holds them. Unset, it is the origin of `b`, or for a distance joint that of `a`.
     pub anchor: efPos,
-    /// Where a distance joint holds `b`. Unset, it is the anchor.
+    /// Where a distance joint holds `b`. Unset, it is the origin of `b`.
     pub anchor_b: efPos,
     /// Of a hinge or a slider, or of a ball's cone and twist. The default is y, and x for a general joint.
     pub axis: efVec3,
-    /// If you change either frame, the two stand in for the anchors and the axis, and the joint pulls them together. A
-    /// position that is left unset is then the body's origin.
+    /// If you change either frame, leave the anchors and the axis alone: the joint pulls the frames together. A position
+    /// that is left unset is then the body's origin.
     pub frame_a: efJointFrame,
     pub frame_b: efJointFrame,
     /// Those of a general joint, by `efJointAxis`. All are locked by default.
@@ -252,12 +254,24 @@ definition!(efJointDef, efDefaultJointDef);
 const UNSET_ANCHOR: DVec3 = DVec3::splat(UNSET as f64);
 
 impl efJointDef {
-    fn within(&self, world: efWorldId) -> Outcome<JointDef> {
+    fn within(&self, world: efWorldId, physics: &Physics<'_>) -> Outcome<JointDef> {
         let (kind, a, b) = (self.kind.get()?.into(), self.a.within(world)?, self.b.within(world)?);
-        let anchor_b = if self.anchor_b == UNSET_ANCHOR.into() { self.anchor } else { self.anchor_b };
-        let mut def = JointDef::new(kind, a, b, Vec3::ZERO).with_precise_anchors([self.anchor.into(), anchor_b.into()]);
+        let [anchor, anchor_b] =
+            [self.anchor, self.anchor_b].map(|it| Some(it.into()).filter(|&it| it != UNSET_ANCHOR));
+        let (origin_a, origin_b) = (physics.body(a)?.precise_position, physics.body(b)?.precise_position);
+        let anchors = match kind {
+            JointKind::Distance => [anchor.unwrap_or(origin_a), anchor_b.unwrap_or(origin_b)],
+            _ => [anchor, anchor_b.or(anchor)].map(|it| it.unwrap_or(origin_b)),
+        };
+        let mut def = JointDef::new(kind, a, b, Vec3::ZERO).with_precise_anchors(anchors);
         let frames = [self.frame_a, self.frame_b];
         def.frames = (frames != [efJointFrame::unset(); 2]).then(|| frames.map(efJointFrame::get));
+        if def.frames.is_some() && (anchor.or(anchor_b).is_some() || def.axis != self.axis.into()) {
+            fail!(
+                EF_ERROR_INVALID_ARGUMENT,
+                "give a joint frames, or anchors and an axis, but not both: a frame's axis is its x"
+            );
+        }
         for (axis, given) in def.axes.iter_mut().zip(self.axes) {
             *axis = given.checked()?.get()?;
         }
@@ -297,7 +311,7 @@ pub struct efJointState {
     pub torque: f32,
 }
 
-/// A joint at the world's origin, whose bodies are still to be named.
+/// A joint whose bodies are still to be named.
 #[unsafe(no_mangle)]
 pub extern "C" fn efDefaultJointDef(kind: Raw<efJointKind>) -> efJointDef {
     let nobody = BodyId::default();
@@ -306,7 +320,7 @@ pub extern "C" fn efDefaultJointDef(kind: Raw<efJointKind>) -> efJointDef {
         kind,
         a: efBodyId::default(),
         b: efBodyId::default(),
-        anchor: efPos::default(),
+        anchor: UNSET_ANCHOR.into(),
         anchor_b: UNSET_ANCHOR.into(),
         axis: def.axis.into(),
         frame_a: efJointFrame::unset(),
@@ -348,7 +362,7 @@ pub extern "C" fn efDefaultDriveDef() -> efDriveDef {
 /// Joins two bodies. Like every change to a joint, it wakes them.
 #[unsafe(no_mangle)]
 pub extern "C" fn efCreateJoint(world: efWorldId, def: In<efJointDef>, joint: Out<efJointId>) -> efResult {
-    create(world, (joint, "joint"), |physics| Ok(physics.add_joint(&def.definition("def")?.within(world)?)?))
+    create(world, (joint, "joint"), |physics| Ok(physics.add_joint(&def.definition("def")?.within(world, physics)?)?))
 }
 
 /// Removes a joint.

@@ -56,9 +56,10 @@ same_fields! {
 }
 
 impl efVec3 {
-    /// One that is only partly set is kept, for the core to refuse.
+    /// In one that is only partly set, the rest is zero.
     pub(super) fn optional(self) -> Option<Vec3> {
-        Some(self.into()).filter(|&it| it != Vec3::splat(UNSET))
+        let is_unset = Vec3::from(self).cmpeq(Vec3::splat(UNSET));
+        (!is_unset.all()).then(|| Vec3::select(is_unset, Vec3::ZERO, self.into()))
     }
 
     pub(super) fn or_unset(vector: Option<Vec3>) -> Self {

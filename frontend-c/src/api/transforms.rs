@@ -1,10 +1,10 @@
 //! Where many bodies are, in one call.
 
 use sim_core::Error;
-use sim_core::glam::Vec3;
+use sim_core::glam::DVec3;
 
 use super::ids::{Id, efBodyId, efWorldId};
-use super::math::{efPos, efQuat, efVec3};
+use super::math::{efPos, efQuat};
 use super::worlds::read_world;
 use crate::boundary::{In, List, Out, efResult, fail};
 
@@ -54,7 +54,7 @@ pub extern "C" fn efWorld_GetMatrices(
     bodies: In<efBodyId>,
     count: usize,
     fraction: f32,
-    origin: efVec3,
+    origin: efPos,
     matrices: Out<efMatrix>,
 ) -> efResult {
     read_world(world, |it| {
@@ -62,12 +62,15 @@ pub extern "C" fn efWorld_GetMatrices(
         if !(0.0..=1.0).contains(&fraction) {
             return Err(Error::OutOfRange { what: "fraction", value: fraction, least: 0.0, most: 1.0 }.into());
         }
-        if !Vec3::from(origin).is_finite() {
+        let (origin, near_origin) = (DVec3::from(origin), DVec3::from(origin).as_vec3());
+        if !near_origin.is_finite() {
             fail!(EF_ERROR_INVALID_ARGUMENT, "origin must be finite");
         }
+        let rest = (origin - near_origin.as_dvec3()).as_vec3().to_array();
         for (index, body) in bodies.iter().enumerate() {
-            let transform = it.world.physics.interpolated_from(origin.into(), body.within(world)?, fraction)?;
-            matrices.put(index, efMatrix { rows: transform.rows });
+            let mut rows = it.world.physics.interpolated_from(near_origin, body.within(world)?, fraction)?.rows;
+            rows.iter_mut().zip(rest).for_each(|(row, rest)| row[3] -= rest);
+            matrices.put(index, efMatrix { rows });
         }
         Ok(())
     })

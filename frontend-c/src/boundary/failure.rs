@@ -38,7 +38,7 @@ pub enum efResult {
     EF_ERROR_BAD_SNAPSHOT = 10,
     /// The bytes are no export or delta, or none that suits this world.
     EF_ERROR_BAD_EXPORT = 11,
-    /// Another call is using the world, and one of the two would change it.
+    /// Another call is changing the world.
     EF_ERROR_BUSY = 12,
     /// The system refused memory or a thread, or this CPU lacks what was asked for.
     EF_ERROR_SYSTEM = 13,

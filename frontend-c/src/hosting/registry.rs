@@ -6,8 +6,8 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, TryLockError};
 
 use sim_core::{Capacities, Error, TickReport, World};
@@ -50,13 +50,36 @@ enum Tenant {
 struct Slot {
     /// Zero while it is vacant. It changes only under the write lock.
     id: AtomicU32,
-    /// Calls never wait for it: a call from inside a tick's callback would wait for ever.
+    /// Only a change waits for it, and only for readers. A tick may be waiting for any other caller's job system.
     tenant: RwLock<Tenant>,
+    is_changing: AtomicBool,
     gate: Gate,
 }
 
-static SLOTS: [Slot; MOST_WORLDS] =
-    [const { Slot { id: AtomicU32::new(0), tenant: RwLock::new(Tenant::Vacant), gate: Gate::new() } }; _];
+static SLOTS: [Slot; MOST_WORLDS] = [const {
+    Slot {
+        id: AtomicU32::new(0),
+        tenant: RwLock::new(Tenant::Vacant),
+        is_changing: AtomicBool::new(false),
+        gate: Gate::new(),
+    }
+}; _];
+
+/// The right to change a slot's world, which one call has at a time.
+struct Turn(&'static Slot);
+
+impl Turn {
+    fn take(id: u32) -> Result<Self, Refusal> {
+        let slot = slot_of(id)?;
+        if slot.is_changing.swap(true, Acquire) { Err(Refusal::Busy) } else { Ok(Self(slot)) }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.0.is_changing.store(false, Release);
+    }
+}
 
 struct Claim {
     /// Empty while the slot is free.
@@ -89,10 +112,7 @@ impl From<Refusal> for Failure {
         let (code, text) = match refusal {
             Refusal::Null => (efResult::EF_ERROR_STALE_ID, "the id is null"),
             Refusal::Stale => (efResult::EF_ERROR_STALE_ID, "stale id: its world was destroyed, or never existed"),
-            Refusal::Busy => (
-                efResult::EF_ERROR_BUSY,
-                "the world is busy with another call: threads may read it together, but not while one changes it",
-            ),
+            Refusal::Busy => (efResult::EF_ERROR_BUSY, "the world is busy: another call is changing it"),
             Refusal::Broken => (efResult::EF_ERROR_INTERNAL, "an internal error has broken this world: destroy it"),
         };
         Self::new(code, format_args!("{text}"))
@@ -131,7 +151,8 @@ pub fn peek<R>(id: u32, call: impl FnOnce(&Hosted) -> R) -> Option<R> {
 
 /// A panic in `call` poisons the lock, which marks the world as broken.
 pub fn change<R>(id: u32, call: impl FnOnce(&mut Hosted) -> Outcome<R>) -> Outcome<R> {
-    match &mut *slot_of(id)?.tenant.try_write().map_err(Refusal::from)? {
+    let turn = Turn::take(id)?;
+    match &mut *turn.0.tenant.write().map_err(|_| Refusal::Broken)? {
         Tenant::Open(hosted) if exists(id) => call(hosted),
         _ => Err(Refusal::Stale.into()),
     }
@@ -185,15 +206,11 @@ pub fn grow(id: u32, memory: (Out<c_void>, usize), capacities: &Capacities) -> O
 }
 
 pub fn destroy(id: u32) -> Outcome {
-    let slot = slot_of(id)?;
-    let mut tenant = match slot.tenant.try_write() {
-        Ok(tenant) => tenant,
-        Err(TryLockError::Poisoned(broken)) => broken.into_inner(),
-        Err(TryLockError::WouldBlock) => return Err(Refusal::Busy.into()),
-    };
+    let turn = Turn::take(id)?;
+    let mut tenant = turn.0.tenant.write().unwrap_or_else(PoisonError::into_inner);
     slot_of(id)?.id.store(0, Release);
     *tenant = Tenant::Vacant;
-    drop(tenant);
+    drop((tenant, turn));
     claims()[id as usize % MOST_WORLDS].memory = 0..0;
     Ok(())
 }

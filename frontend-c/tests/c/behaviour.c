@@ -25,11 +25,11 @@ static void a_body_falls_and_is_drawn_between_ticks(efWorldId world, efBodyId fl
     CHECK(count == 2 && EF_ID_EQUALS(transforms[0].body, ball) && EF_ID_EQUALS(transforms[1].body, floor_body));
     CHECK(transforms[0].position.x == state.position.x && transforms[1].position.y == -1);
     efMatrix matrix;
-    OK(efWorld_GetMatrices(world, &ball, 1, 0.5f, efMakeVec3(5000000, 0, 0), &matrix));
-    NEAR(matrix.rows[0][3], 6.125 - 0.05, 1e-3);
+    OK(efWorld_GetMatrices(world, &ball, 1, 0.5f, efMakePos(5000000.2, 0, 0), &matrix));
+    NEAR(matrix.rows[0][3], 6.125 - 0.05 - 0.2, 1e-3);
 
     OK(efBody_Teleport(ball, efMakePos(1, 2, 3), efMakeQuat(efMakeVec3(0, 0, 7), (float)PI / 2)));
-    OK(efWorld_GetMatrices(world, &ball, 1, 0.5f, ZERO, &matrix));
+    OK(efWorld_GetMatrices(world, &ball, 1, 0.5f, efMakePos(0, 0, 0), &matrix));
     OK(efWorld_GetTransforms(world, transforms, 2, &count));
     NEAR(matrix.rows[1][0], 1, 1e-6);
     NEAR(matrix.rows[2][3], 3, 1e-6);
@@ -86,6 +86,26 @@ static efJointState joint_state(efJointId joint) {
     efJointState state;
     OK(efJoint_GetState(joint, &state));
     return state;
+}
+
+static void what_is_left_unset_is_what_was_meant(efWorldId world, efBodyId floor_body) {
+    efBodyDef def = dynamic_at(efMakeBox(1, 0.1f, 1), 20, 3, 0);
+    def.kind = EF_BODY_STATIC;
+    def.one_way.y = 1;
+    efBodyId platform = add_body(world, def), ball = add_body(world, dynamic_at(efMakeSphere(0.5f), 20, 5, 0));
+    efJointDef rod = efDefaultJointDef(EF_JOINT_DISTANCE);
+    rod.a = platform;
+    rod.b = add_body(world, dynamic_at(efMakeSphere(0.1f), 20, 1, 0));
+    efJointDef pin = efDefaultJointDef(EF_JOINT_BALL);
+    pin.a = floor_body;
+    pin.b = add_body(world, dynamic_at(efMakeSphere(0.1f), 25, 2, 0));
+    efJointId joint;
+    OK(efCreateJoint(world, &rod, &joint));
+    OK(efCreateJoint(world, &pin, &joint));
+    run(world, 90);
+    NEAR(state_of(ball).position.y, 3.6, 0.01);
+    NEAR(state_of(rod.b).position.y, 1, 0.01);
+    NEAR(state_of(pin.b).position.y, 2, 0.01);
 }
 
 static void joints_move_and_break(efWorldId world, efBodyId floor_body) {
@@ -341,6 +361,7 @@ void check_behaviour(void) {
         joints_move_and_break,
         a_character_walks_into_a_wall,
         a_car_speeds_up_by_its_torque,
+        what_is_left_unset_is_what_was_meant,
         queries_find_what_geometry_says,
         a_ball_crosses_a_sensor_lands_and_sleeps,
     };

@@ -179,6 +179,15 @@ static void *cast_rays(void *world) {
     return NULL;
 }
 
+static void *read_until_closed(void *world) {
+    uint64_t hash;
+    while (efWorld_IsValid(*(efWorldId *)world)) {
+        efResult result = efWorld_GetHash(*(efWorldId *)world, &hash);
+        CHECK(result == EF_OK || result == EF_ERROR_BUSY || result == EF_ERROR_STALE_ID);
+    }
+    return NULL;
+}
+
 static void twice_at_once(void *(*call)(void *), void *argument) {
     pthread_t other;
     CHECK(pthread_create(&other, NULL, call, argument) == 0);
@@ -209,7 +218,12 @@ void check_jobs(uint64_t rust_hash) {
     }
     CHECK(hash_of(scene.world) == rust_hash);
     twice_at_once(cast_rays, &scene.world);
+    // A reader on another thread makes no change fail.
+    pthread_t reader;
+    CHECK(pthread_create(&reader, NULL, read_until_closed, &scene.world) == 0);
+    run(scene.world, 50);
     close_world(scene.fixture);
+    CHECK(pthread_join(reader, NULL) == 0);
     // A task may outlive its world, too.
     kept.task(kept.context);
     for (size_t n = 0; n < COUNT(left_over); n++) {

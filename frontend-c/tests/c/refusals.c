@@ -125,7 +125,7 @@ static void bad_pointers(const Things *it, void *bad, efResult code, const char 
     EACH_POINTER(efWorld_GetSleepEvents(id, P(efSleepEvent, out), 9, P(size_t, &count)))
     EACH_POINTER(efWorld_GetBrokenJointEvents(id, P(efBrokenJointEvent, out), 9, P(size_t, &count)))
     EACH_POINTER(efWorld_GetTransforms(id, P(efBodyTransform, out), 9, P(size_t, &count)))
-    EACH_POINTER(efWorld_GetMatrices(id, P(efBodyId, &car), 1, 1, ZERO, P(efMatrix, out)))
+    EACH_POINTER(efWorld_GetMatrices(id, P(efBodyId, &car), 1, 1, efMakePos(0, 0, 0), P(efMatrix, out)))
     EACH_POINTER(efWorld_GetBufferSizes(id, P(efBufferSizes, out)))
     // Bytes need no alignment.
     if (bad == NULL) {
@@ -151,7 +151,7 @@ static void bad_ids(const Things *it) {
     efJointDef def = joint_between(EF_JOINT_BALL, it->floor_body, twin.car, efMakePos(0, 0, 0));
     REFUSED(efCreateJoint(it->world, &def, &joint), EF_ERROR_WRONG_ID, "another world");
     REFUSED(efBody_SetIgnored(it->car, twin.player, true), EF_ERROR_WRONG_ID, "another world");
-    REFUSED(efWorld_GetMatrices(it->world, &twin.car, 1, 1, ZERO, &matrix), EF_ERROR_WRONG_ID, "another world");
+    REFUSED(efWorld_GetMatrices(it->world, &twin.car, 1, 1, efMakePos(0, 0, 0), &matrix), EF_ERROR_WRONG_ID, "another world");
     efBodyDef borrowed = dynamic_at(efMakeStoredShape(twin.hull), 0, 9, 0);
     REFUSED(efCreateBody(it->world, &borrowed, &body), EF_ERROR_WRONG_ID, "efShapeId is of another world");
     def.b = null_body;
@@ -175,7 +175,7 @@ static void bad_ids(const Things *it) {
     efQueryFilter filter = efDefaultQueryFilter();
     filter.except = &twin.car;
     filter.except_count = 1;
-    REFUSED(efWorld_FindClosestPoint(twin.world, def.anchor, 1, &filter, &hit), EF_ERROR_STALE_ID, "except");
+    REFUSED(efWorld_FindClosestPoint(twin.world, efMakePos(0, 0, 0), 1, &filter, &hit), EF_ERROR_STALE_ID, "except");
 
     close_world(twin.fixture);
     Things heir = open_things();
@@ -234,7 +234,7 @@ static void bad_values(const Things *it) {
     def.mass = -1;
     REFUSED(efCreateBody(it->world, &def, &body), code, "mass");
     def = good;
-    def.centre_of_mass.y = 0;
+    def.centre_of_mass.y = NAN;
     REFUSED(efCreateBody(it->world, &def, &body), code, "centre_of_mass");
     def = good;
     def.position.x = 1e300;
@@ -244,13 +244,21 @@ static void bad_values(const Things *it) {
     REFUSED(efBody_Teleport(it->car, efMakePos(NAN, 0, 0), good.rotation), code, "position");
     REFUSED(efBody_ApplyImpulse(it->car, efMakeVec3(0, INFINITY, 0), ZERO), code, "impulse");
     REFUSED(efWorld_SetGravity(it->world, efMakeVec3(NAN, 0, 0)), code, "gravity");
-    REFUSED(efWorld_GetMatrices(it->world, &it->car, 1, NAN, ZERO, &matrix), code, "fraction");
-    REFUSED(efWorld_GetMatrices(it->world, &it->car, 1, 1, efMakeVec3(NAN, 0, 0), &matrix), code, "origin");
+    REFUSED(efWorld_GetMatrices(it->world, &it->car, 1, NAN, efMakePos(0, 0, 0), &matrix), code, "fraction");
+    REFUSED(efWorld_GetMatrices(it->world, &it->car, 1, 1, efMakePos(NAN, 0, 0), &matrix), code, "origin");
     REFUSED(efWorld_SetSimd(it->world, (efSimd)99), code, "efSimd");
     REFUSED(efWorld_GetSensorEvents(it->world, (efEventList)3, NULL, 0, &count), code, "efEventList");
     REFUSED(efWorld_BreakThrough(it->world, 7, 0), code, "impact 7");
     efJointDef hinge = joint_between((efJointKind)6, it->floor_body, it->car, good.position);
     REFUSED(efCreateJoint(it->world, &hinge, &joint), code, "efJointKind");
+    efJointDef framed = joint_between(EF_JOINT_HINGE, it->floor_body, it->car, good.position);
+    framed.frame_b.position.y = 1;
+    REFUSED(efCreateJoint(it->world, &framed, &joint), code, "not both");
+    efColliderDef part = efDefaultColliderDef();
+    part.shape = good.shape;
+    def = efDefaultBodyDef();
+    def.density = 100;
+    REFUSED(efCreateBodyWithColliders(it->world, &def, &part, 1, &body), code, "to its colliders");
     REFUSED(efJoint_SetAxis(it->joint, (efJointAxis)6, &hinge.axes[0]), code, "efJointAxis");
     const efControls in_gear = {0, 0, 0, 0, false, 2};
     REFUSED(efVehicle_Drive(it->car, &in_gear), code, "manual");

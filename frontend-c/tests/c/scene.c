@@ -143,6 +143,7 @@ static efJointId add_joints(efWorldId world, efBodyId ground) {
 
     efJointDef *general = &defs[EF_JOINT_GENERAL];
     const efMotor motor = {-3, 5};
+    general->anchor = efDefaultJointDef(EF_JOINT_GENERAL).anchor;
     general->frame_a.position = efMakeVec3(10, 5, 10);
     general->frame_a.rotation = TILT;
     general->axes[EF_AXIS_Y].locked = general->axes[EF_AXIS_ANGULAR_Z].locked = false;
