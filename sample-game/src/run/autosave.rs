@@ -1,5 +1,7 @@
 //! Keeping a run that the player leaves unsaved, apart from the slots that they fill themselves.
 
+use std::path::Path;
+
 use sample_rules::Game;
 use sim_assets::files::Output;
 use sim_core::World;
@@ -30,11 +32,15 @@ impl Autosave {
 
     /// Writes the run, unless it is stored already or is won. Returns whether it did.
     pub fn keep(&mut self, world: &World<'_>, origin: &Origin, config: &Config) -> Result<bool, Error> {
+        self.keep_in(&config.next_autosave(), world, origin, config)
+    }
+
+    pub fn keep_in(&mut self, path: &Path, world: &World<'_>, origin: &Origin, config: &Config) -> Result<bool, Error> {
         if self.stored.is_none_or(|hash| hash == world.hash()) || Game::read(world)?.progress.is_won() {
             return Ok(false);
         }
         config.make_folder()?;
-        scene::capture(world, origin)?.save(&config.next_autosave())?;
+        scene::capture(world, origin)?.save(path)?;
         self.note_saved(world);
         Ok(true)
     }

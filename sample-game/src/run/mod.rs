@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, started: Instant) -> Result<(), Error> {
     }
     let report = match desktop {
         Some((desktop, is_window)) => {
-            seen::run(arguments, desktop, is_window, theatre, Next { stage, driver, link, is_title: false })?
+            seen::run(arguments, desktop, is_window, theatre, Next { stage, driver, link, screen: None })?
         }
         None => {
             // Nothing here uses the settings, but their warnings are still of use.

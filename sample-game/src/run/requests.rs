@@ -1,5 +1,7 @@
 //! Serving the menus between frames, where files may be read and written and worlds may be built.
 
+use std::path::PathBuf;
+
 use frontend_desktop::{Shell, Watcher};
 use sim_assets::files;
 use sim_core::World;
@@ -23,8 +25,8 @@ pub struct Frontend {
     /// Since the menu was opened.
     pub has_warned_of_loss: bool,
     autosave: Autosave,
-    /// That of a run which goes on after a reload, and is still unsaved.
-    carried_autosave: Option<Autosave>,
+    /// Where this run was kept before a reload. Another takes the same file, so as not to push out older runs.
+    reload_autosave: Option<PathBuf>,
     /// The built-in ones, and any that the command line gave.
     levels: Vec<LevelName>,
     /// One that the player has been warned is in use.
@@ -35,17 +37,18 @@ pub struct Next {
     pub stage: Stage,
     pub driver: Driver,
     pub link: Option<Link>,
-    pub is_title: bool,
+    /// The menu that it starts under.
+    pub screen: Option<Screen>,
 }
 
 impl Next {
     /// The autopilot plays behind the title.
     pub fn title(stage: Stage) -> Self {
-        Self { stage, driver: Driver::autopilot(), link: None, is_title: true }
+        Self { stage, driver: Driver::autopilot(), link: None, screen: Some(Screen::Title) }
     }
 
     fn game(stage: Stage) -> Self {
-        Self { stage, driver: Driver::Person, link: None, is_title: false }
+        Self { stage, driver: Driver::Person, link: None, screen: None }
     }
 }
 
@@ -59,7 +62,7 @@ impl Frontend {
             menu: Menu::new(),
             has_warned_of_loss: false,
             autosave: Autosave::default(),
-            carried_autosave: None,
+            reload_autosave: None,
             levels,
             doomed_slot: None,
         }
@@ -91,24 +94,36 @@ impl Frontend {
         session: &Session<'_>,
         shell: &mut Shell,
     ) -> Option<Next> {
-        let reloaded = super::reload::stage(watcher, &mut self.theatre, world, &session.origin);
-        let stage = reloaded.inspect_err(|fault| warn(format_args!("not reloaded: {fault}"))).ok()?;
-        // The run either goes on, or is on triangles that no save could find again.
-        self.carried_autosave =
-            Some(std::mem::take(&mut self.autosave)).filter(|_| stage.level.hash == session.origin.level_hash);
+        let stage = self.try_to_reload(watcher, world, &session.origin);
+        let stage = stage.inspect_err(|fault| warn(format_args!("not reloaded: {fault}"))).ok()?;
+        say(format_args!("Reloaded {}", stage.level.name));
+        self.autosave = Autosave::default();
         shell.stop();
         let driver = if let Driver::Person = session.driver { Driver::Person } else { Driver::autopilot() };
-        Some(Next { stage, driver, link: None, is_title: self.menu.root() == Some(Screen::Title) })
+        let screen = self.menu.root().filter(|&it| it != Screen::Won);
+        Some(Next { stage, driver, link: None, screen })
+    }
+
+    /// The run is kept first: the triangles may be changed back, and the load may be interrupted.
+    fn try_to_reload(&mut self, watcher: &Watcher, world: &World<'_>, origin: &Origin) -> Result<Stage, Error> {
+        let stage = super::reload::stage(watcher, &self.theatre, world, origin)?;
+        let path = self.reload_autosave.clone().unwrap_or_else(|| self.config.next_autosave());
+        let kept = self.autosave.keep_in(&path, world, origin, &self.config);
+        let is_kept = kept.map_err(|fault| format!("the unsaved run could not be kept: {fault}"))?;
+        let goes_on = stage.level.hash == origin.level_hash;
+        self.reload_autosave = (goes_on && (is_kept || self.reload_autosave.is_some())).then_some(path);
+        self.theatre.remember(&stage.level);
+        Ok(stage)
     }
 
     pub fn watch_run(&mut self, world: &World<'_>, is_played_by_a_person: bool) {
-        let fresh = || if is_played_by_a_person { Autosave::of(world) } else { Autosave::default() };
-        self.autosave = self.carried_autosave.take().unwrap_or_else(fresh);
+        self.autosave = if is_played_by_a_person { Autosave::of(world) } else { Autosave::default() };
         self.menu.labels.keeps_runs = is_played_by_a_person && Autosave::is_possible(&self.config);
     }
 
     /// Keeps an unsaved run. If it cannot, the player is told, and may leave at the second asking.
     pub fn may_leave(&mut self, world: &World<'_>, origin: &Origin) -> bool {
+        self.reload_autosave = None;
         let Err(fault) = self.autosave.keep(world, origin, &self.config) else { return true };
         if !self.has_warned_of_loss {
             warn(&fault);

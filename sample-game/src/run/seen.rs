@@ -41,7 +41,8 @@ pub fn run(
     let is_title = is_window && !wants_a_game && first.link.is_none() && matches!(first.driver, Driver::Person);
     let mut next = if is_title { Next::title(first.stage) } else { first };
     loop {
-        let Next { mut stage, driver, link, is_title } = next;
+        let Next { mut stage, driver, link, screen } = next;
+        let is_title = screen == Some(Screen::Title);
         ExitWhenFull::say(NO_ROOM_FOR_ART);
         let mut assets = desktop.assets()?;
         let (level, packs) = (&*stage.level, &frontend.theatre.packs);
@@ -67,7 +68,7 @@ pub fn run(
         frontend.watch_run(&stage.world(), is_played);
         frontend.menu.labels.level = stage.level.name.title();
         frontend.menu.labels.is_shared = session.coop.is_some();
-        frontend.menu.show(is_title.then_some(Screen::Title));
+        frontend.menu.show(screen);
         let (mut world, mut play) = (stage.world(), Play::new(&mut frontend, session, look, is_window));
         play.watcher = watcher;
         // A level that is too large to load from a menu must not cost the player their run.

@@ -333,37 +333,46 @@ fn a_signal_or_the_end_of_the_display_finishes_the_save_the_replay_the_settings_
 }
 
 #[test]
-fn a_level_follows_its_files_and_a_bad_one_leaves_the_old_in_play() {
+fn a_level_follows_its_files_and_neither_a_bad_one_nor_a_new_one_loses_the_run() {
     let (Some(screen), folder) = (Screen::new(), Folder::new()) else { return };
     let level = write_level(&folder, "house", &house());
-    let mut command = command(&screen, &format!("--level {level} --save end.toml"));
+    let start = folder.write("start.toml", new_game(&level, 0).scene.text());
+    let mut command = command(&screen, &format!("--load {}", start.display()));
     let window = Window::open(&screen, command.stderr(std::fs::File::create(folder.file("said")).unwrap()));
-    let paused_game = || {
-        eventually("a pause", || {
-            screen.xdotool("key Escape sleep 0.7");
-            window.shows(PAUSE, 0).then_some(())
-        });
-        window.save(0)
+    let said = |words: &str| std::fs::read_to_string(folder.file("said")).unwrap().matches(words).count();
+    let reloaded = |count: usize| {
+        eventually("the reload", || (said("Reloaded ") == count).then_some(()));
+        window.expect(PAUSE, 0);
     };
-    let reloaded = || eventually("the reload", || (!window.shows(PAUSE, 0) && !window.is_loading()).then_some(()));
-    let (first, part) = (paused_game(), std::fs::read(folder.file("house.bin")).unwrap());
+    let ticks = |scene: &Scene| scene.one::<GameState>().ticks;
+    let kept = || (1..=3).filter_map(|it| Scene::load(&screen.file(&format!("config/autosave-{it}.toml"))).ok());
+    let kept = || Vec::from_iter(kept().map(|it| ticks(&it)));
+    let run_on = |from: u32| {
+        eventually("a pause after some ticks", || {
+            screen.xdotool("key Escape sleep 0.7");
+            window.shows(PAUSE, 0).then(|| ticks(&window.save(0))).filter(|&it| it > from)
+        })
+    };
+    let (first, part) = (run_on(0), std::fs::read(folder.file("house.bin")).unwrap());
 
     folder.write("house.bin", &part[..99]);
-    let said = || std::fs::read_to_string(folder.file("said")).unwrap();
-    eventually("a warning", || {
-        said().lines().any(|it| it.contains("not reloaded") && it.contains("cut off")).then_some(())
-    });
-    assert_eq!(window.save(0).text(), first.text());
+    eventually("a warning", || (said("not reloaded") > 0 && said("cut off") > 0).then_some(()));
+    assert_eq!(ticks(&window.save(0)), first);
 
-    // With the same triangles, the run goes on.
+    // With the same triangles the run goes on, and is still paused.
     folder.write("house.bin", &part);
-    reloaded();
-    let second = paused_game();
-    assert_eq!(second.origin.level_hash, first.origin.level_hash);
-    assert!(second.one::<GameState>().ticks > first.one::<GameState>().ticks);
+    reloaded(1);
+    assert_eq!((ticks(&window.save(0)), kept()), (first, vec![]));
 
-    write_level(&folder, "house", &house()[..4]);
-    reloaded();
-    assert_ne!(paused_game().origin.level_hash, first.origin.level_hash);
-    assert!(!screen.file("config/autosave-1.toml").exists());
+    // However often an unsaved run is reloaded, it takes one autosave.
+    for (count, blocks) in [(2, &house()[..]), (3, &house()), (4, &house()[..4])] {
+        let before = kept().first().copied().unwrap_or(first);
+        window.leave(PAUSE, 0);
+        screen.xdotool("sleep 0.7");
+        window.press("Escape", PAUSE, 0);
+        write_level(&folder, "house", blocks);
+        reloaded(count);
+        assert!(matches!(kept()[..], [now] if now >= before), "{:?}", kept());
+    }
+    assert_eq!(ticks(&window.save(0)), 0);
 }
