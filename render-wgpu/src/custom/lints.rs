@@ -21,6 +21,7 @@ fn unbound(text: &str) -> Option<(usize, String)> {
                 "a shader cannot bind resources of its own: put values in `struct Parameters`"
             }
             "override" => "nothing sets an `override`: use `const`, or `struct Parameters`",
+            "workgroupBarrier" | "storageBarrier" | "textureBarrier" => "a barrier is for compute shaders",
             "enable" => "WGSL's extensions cannot be enabled",
             _ => return None,
         };
@@ -34,7 +35,9 @@ fn misspelt(text: &str, hook: &Hook) -> Option<(usize, String)> {
     let is_near = |name: &str| {
         name.len() <= 2 * hook.name.len() && strsim::damerau_levenshtein(&plain(name), &plain(hook.name)) <= SLIPS
     };
-    let (name, at, _) = functions.iter().find(|it| is_near(it.0) && !is_called(it.0))?;
+    // One that ends in more is a hook that has been switched off, and one that starts otherwise is another word.
+    let is_slip = |name: &str| !name.starts_with(hook.name) && plain(name).starts_with(&hook.name[..1]);
+    let (name, at, _) = functions.iter().find(|it| is_near(it.0) && is_slip(it.0) && !is_called(it.0))?;
     let is_missing = functions.iter().all(|it| it.0 != hook.name);
     is_missing.then(|| (*at, format!("nothing calls `{name}`; did you mean `{}`?", hook.name)))
 }

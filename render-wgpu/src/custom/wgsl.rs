@@ -90,9 +90,11 @@ impl Wgsl {
             return Err(self.fault(None, format!("it must define {}", signatures.join(" or "))));
         }
         let parameters = tokens::declaration(&self.text, "struct", "Parameters");
+        let start = joined.len();
         if parameters.is_some() {
             joined += &format!("{} var<uniform> parameters: Parameters;\n", interface.parameters_at);
         }
+        let uniform = start..joined.len();
         let ours = tokens::hide_names(interface.ours, interface.public);
         if let Some((at, name)) = tokens::shadowed_built_in(&self.text, &ours, interface.public) {
             return Err(self
@@ -100,7 +102,10 @@ impl Wgsl {
         }
         joined += &ours;
 
-        let module = check(&joined).map_err(|(spans, cause)| self.blame(&spans, cause, &callers))?;
+        let module = check(&joined).map_err(|(spans, cause)| match spans.iter().any(|at| uniform.contains(at)) {
+            true => self.fault(parameters, format!("`Parameters` cannot be a uniform: {cause}")),
+            false => self.blame(&spans, cause, &callers),
+        })?;
         let is_too_large = |ty: &wgpu::naga::Type| {
             ty.name.as_deref() == Some("Parameters")
                 && ty.inner.size(module.to_ctx()) as usize > Shader::PARAMETER_BYTES

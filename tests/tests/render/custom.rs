@@ -90,6 +90,9 @@ fn a_shaders_error_names_the_users_line() {
         ("return moved;", "if moved.uv.x > 0.0 { discard; } return moved;", 8, "`discard` is for pixels"),
         ("const PI = 3.0;", "@group(0) @binding(40) var mine: sampler;", 2, "cannot bind resources"),
         ("const PI = 3.0;", "override PI: f32;", 2, "nothing sets an `override`"),
+        ("roughness: f32", "roughness: f32, on: bool", 3, "cannot be a uniform"),
+        ("roughness: f32", "roughness: f32, more: array<f32, 4>", 3, "cannot be a uniform"),
+        ("return moved;", "workgroupBarrier(); return moved;", 8, "compute shaders"),
         ("const PI = 3.0;", "enable f16;", 2, "extensions"),
         ("fn set_surface", "fn set_surfcae", 10, "did you mean `set_surface`?"),
         ("fn move_vertex", "fn moveVertex", 5, "did you mean `move_vertex`?"),
@@ -98,6 +101,9 @@ fn a_shaders_error_names_the_users_line() {
         assert!(matches!(found, Err(Error::Shader { line: Some(at), .. }) if at == line), "{bad}: {found:?}");
         says(found.clone(), &format!("mine.wgsl:{line}: "));
         says(found, words);
+    }
+    for unused in ["fn wet_surface", "fn set_surface_off", "fn set_surface2"] {
+        fault(&SHIFT.replace("fn set_surface", unused)).unwrap();
     }
     let for_pixels = "fn grain(uv: vec2f) -> f32 { let group = dpdx(uv.x); return group; } fn set_surface";
     fault(&SHIFT.replace("fn set_surface", for_pixels).replace("parameters.roughness", "grain(point.uv)")).unwrap();
