@@ -6,7 +6,6 @@
 use bevy_ecs::component::Mutable;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::QueryFilter;
 use bevy_ggrs::RollbackId;
 use bevy_transform::components::Transform;
 
@@ -31,12 +30,13 @@ pub(super) trait Column: Send + Sync {
     fn restore(&mut self, world: &mut World, index: usize, entities: &mut Restoring);
 }
 
-struct Copies<C: Component, F: QueryFilter> {
-    query: QueryState<(Entity, &'static C), F>,
+struct Copies<C: Component> {
+    query: QueryState<(Entity, &'static C), Or<(With<Tracked>, With<RollbackId>)>>,
     frames: Vec<Vec<(Entity, C)>>,
+    put: fn(&mut EntityWorldMut, C),
 }
 
-impl<C: Component<Mutability = Mutable> + Clone + PartialEq, F: QueryFilter + 'static> Column for Copies<C, F> {
+impl<C: Component + Clone + PartialEq> Column for Copies<C> {
     fn save(&mut self, world: &World, index: usize) {
         self.frames.resize_with(self.frames.len().max(index + 1), Vec::new);
         let frame = &mut self.frames[index];
@@ -52,9 +52,8 @@ impl<C: Component<Mutability = Mutable> + Clone + PartialEq, F: QueryFilter + 's
             let mut saved = saved.clone();
             C::map_entities(&mut saved, respawned);
             restored.insert(entity.id());
-            match entity.get_mut::<C>() {
-                Some(mut component) => _ = component.set_if_neq(saved),
-                None => _ = entity.insert(saved),
+            if entity.get::<C>() != Some(&saved) {
+                (self.put)(&mut entity, saved);
             }
         }
         surplus.extend(
@@ -68,20 +67,24 @@ impl<C: Component<Mutability = Mutable> + Clone + PartialEq, F: QueryFilter + 's
     }
 }
 
-fn column<C, F>(world: &mut World) -> Box<dyn Column>
-where
-    C: Component<Mutability = Mutable> + Clone + PartialEq,
-    F: QueryFilter + 'static,
-{
-    Box::new(Copies::<C, F> { query: QueryState::new(world), frames: Vec::new() })
+fn column<C: Component + Clone + PartialEq>(world: &mut World, put: fn(&mut EntityWorldMut, C)) -> Box<dyn Column> {
+    Box::new(Copies { query: QueryState::new(world), frames: Vec::new(), put })
+}
+
+/// In place if it can be, so that no observer takes it for new.
+fn overwrite<C: Component<Mutability = Mutable>>(entity: &mut EntityWorldMut, saved: C) {
+    match entity.get_mut() {
+        Some(mut component) => *component = saved,
+        None => _ = entity.insert(saved),
+    }
 }
 
 /// A component comes before those that it requires, which restoring it may add.
 pub(super) fn all(world: &mut World) -> Vec<Box<dyn Column>> {
-    type Ours = Or<(With<Tracked>, With<RollbackId>)>;
-    let mut columns = Vec::new();
+    // `bevy_ggrs` misses a parent that has no `Rollback`, or that an earlier rollback spawned again.
+    let mut columns = vec![column::<ChildOf>(world, |entity, saved| _ = entity.insert(saved))];
     macro_rules! add {
-        ($($component:ident),*) => {{ $(columns.push(column::<$component, Ours>(world));)* }};
+        ($($component:ident),*) => {{ $(columns.push(column::<$component>(world, overwrite));)* }};
     }
     with_descriptions!(add);
     #[cfg(feature = "mesh")]

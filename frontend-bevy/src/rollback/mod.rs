@@ -39,6 +39,7 @@ impl Plugin for PhysicsRollbackPlugin {
             .checksum_resource(checksum)
             .add_systems(SaveWorld, follow_tick_rate.before(SaveWorldSystems::Checksum))
             .add_systems(SaveWorld, (save, save_components).chain().in_set(SaveWorldSystems::Snapshot))
+            .add_systems(LoadWorld, rescue_children.after(LoadWorldSystems::EntityResurrect).before(LoadWorldSystems::Entity))
             .add_systems(LoadWorld, (match_entities, restore).chain().in_set(LoadWorldSystems::Mapping));
     }
 
@@ -174,6 +175,22 @@ fn save_components(world: &mut World) {
     let index = history.index_of(world.resource::<RollbackFrameCount>().0);
     history.columns.iter_mut().for_each(|column| column.save(world, index));
     *world.resource_mut() = history;
+}
+
+/// A parent that came after the frame is about to be despawned, and would take older children with it.
+fn rescue_children(
+    mut commands: Commands,
+    frame: Res<RollbackFrameCount>,
+    saved: Res<GgrsComponentSnapshots<Entity>>,
+    children: Query<(Entity, &ChildOf, &RollbackId)>,
+    ids: Query<&RollbackId>,
+) {
+    let Some(saved) = saved.peek(frame.0) else { return };
+    for (child, child_of, id) in &children {
+        if saved.get(id).is_some() && ids.get(child_of.parent()).is_ok_and(|parent| saved.get(parent).is_none()) {
+            commands.entity(child).remove::<ChildOf>();
+        }
+    }
 }
 
 /// `RollbackEntityMap` is backward for an entity that was spawned again by an earlier rollback, so this goes by `RollbackId`.

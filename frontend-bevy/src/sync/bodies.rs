@@ -76,8 +76,11 @@ impl Role {
 
     fn apply(&self, physics: &mut Physics<'_>, id: BodyId) -> Result<(), Error> {
         match self {
-            Self::Rigid(_, new) => {
+            Self::Rigid(kind, new) => {
                 let mut body = physics.definition(id)?;
+                if *kind == RigidBody::KinematicPositionBased {
+                    (body.velocity, body.spin) = Default::default();
+                }
                 (body.kind, body.gravity_scale) = (new.kind, new.gravity_scale);
                 (body.mass, body.centre_of_mass, body.inertia) = (new.mass, new.centre_of_mass, new.inertia);
                 (body.linear_damping, body.angular_damping) = (new.linear_damping, new.angular_damping);

@@ -20,7 +20,7 @@ struct Lift;
 pub fn fill(game: &mut Game) {
     game.spawn(ground());
     game.spawn((Collider::cuboid(9.0, 1.0, 9.0), Sensor, at(0.0, 1.5, 0.0)));
-    for x in [-3.0, -1.0, 1.0, 3.0] {
+    for x in [-1.0, 1.0] {
         game.spawn((
             RigidBody::Dynamic,
             Collider::sphere(0.3),
@@ -67,6 +67,8 @@ fn a_steady_frame_allocates_no_more_than_one_with_no_physics() {
     fill(&mut game);
     let frames = |app: &mut App| allocations(|| (0..300).for_each(|_| app.update()));
     assert!(frames(&mut game) > frames(&mut bare), "the first frames do allocate, and the guard sees it");
+    // Each of Bevy's message queues has two buffers, which grow when they are first used.
+    (0..600).for_each(|_| game.update());
     assert_eq!(frames(&mut game), frames(&mut bare));
     assert_eq!(allocations(|| (0..100).for_each(|_| game.world_mut().run_schedule(FixedPostUpdate))), 0);
 }

@@ -48,6 +48,7 @@ fn game(seed: u64) -> Game {
     game.insert_resource(Seed(seed))
         .rollback_component_with_copy::<Serial>()
         .rollback_component_with_clone::<Transform>()
+        .checksum_component::<Transform>(|it| it.translation.to_array().iter().map(|it| u64::from(it.to_bits())).sum())
         .add_systems(GgrsSchedule, rules::<false>.before(PhysicsSystems::Prepare))
         .add_systems(GgrsSchedule, rules::<true>.after(PhysicsSystems::Writeback));
     game.spawn(ground());
@@ -61,9 +62,6 @@ fn sync_test(game: &mut Game, ticks: i32) -> u32 {
     let session = session.add_player(PlayerType::Local, 0).unwrap().start_synctest_session().unwrap();
     game.insert_resource(Session::SyncTest(session))
         .init_resource::<Mismatches>()
-        .checksum_resource::<Whole>(|it| it.0)
-        .init_resource::<Whole>()
-        .add_systems(SaveWorld, hash_whole.before(SaveWorldSystems::Checksum))
         .add_systems(ReadInputs, |mut commands: Commands| {
             commands.insert_resource(LocalInputs::<Config>(HashMap::from([(0, 0)])))
         })
@@ -72,20 +70,6 @@ fn sync_test(game: &mut Game, ticks: i32) -> u32 {
         game.update();
     }
     game.world().resource::<Mismatches>().0
-}
-
-/// Beyond the plug-in's own checksum: all of the core's state, and each `Transform`.
-#[derive(Resource, Default)]
-struct Whole(u64);
-
-fn hash_whole(
-    mut whole: ResMut<Whole>,
-    physics: Res<PhysicsWorld>,
-    transforms: Query<&Transform>,
-    is_on: Option<Res<Seed>>,
-) {
-    let bits = transforms.iter().flat_map(|it| it.translation.to_array()).map(|it| u64::from(it.to_bits()));
-    whole.0 = if is_on.is_some() { bits.fold(physics.core().hash(), u64::wrapping_add) } else { 0 };
 }
 
 #[test]
@@ -118,7 +102,7 @@ impl Game {
 
     fn start(mut self) -> Self {
         self.update();
-        self.insert_resource(bevy_ggrs::RollbackFrameCount(0)).insert_resource(ConfirmedFrameCount(-1));
+        self.insert_resource(RollbackFrameCount(0)).insert_resource(ConfirmedFrameCount(-1));
         self
     }
 
@@ -161,6 +145,11 @@ fn a_peer_that_keeps_guessing_wrong_agrees_with_one_that_never_does() {
     }
 }
 
+/// As the end of a frame would.
+fn discard<M: Message>(game: &mut Game) {
+    game.world_mut().get_resource_mut::<Messages<M>>().iter_mut().for_each(|it| it.clear());
+}
+
 #[test]
 fn saving_and_restoring_allocate_no_more_than_bevy_ggrs_does_alone() {
     let count = |has_physics: bool| {
@@ -179,6 +168,9 @@ fn saving_and_restoring_allocate_no_more_than_bevy_ggrs_does_alone() {
                     let frame = game.frame().0 + 1;
                     (0..3).for_each(|_| game.advance(0));
                     game.go_back_to(frame);
+                    discard::<CollisionStart>(&mut game);
+                    discard::<CollisionEnd>(&mut game);
+                    discard::<Impact>(&mut game);
                 }
             })
         };

@@ -73,6 +73,7 @@ fn every_rust_snippet_in_the_manual_is_in_a_test_or_an_example() {
     let mut sources = files_in("tests/tests/files/snippets".as_ref(), "rs");
     sources.retain(|(path, _)| is_compiled(path));
     sources.extend(files_in("sim-core/examples".as_ref(), "rs"));
+    sources.extend(files_in("frontend-bevy/tests".as_ref(), "rs"));
 
     let mut pages = files_in("docs".as_ref(), "md");
     pages.extend(["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(|name| (name.into(), read(name))));
