@@ -44,7 +44,7 @@ pub(crate) fn show_true_poses(mut bodies: Query<(&Tracked, &mut Agreed, &mut Tra
 }
 
 pub(crate) fn ease(
-    time: Res<Time<Fixed>>,
+    time: If<Res<Time<Fixed>>>,
     mut bodies: Query<(&Tracked, &mut Agreed, &mut Transform), (With<BodyState>, Without<NoTransformEasing>)>,
 ) {
     let fraction = time.overstep_fraction().clamp(0.0, 1.0);

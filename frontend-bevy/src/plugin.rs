@@ -3,7 +3,7 @@
 use bevy_app::prelude::*;
 use bevy_app::{FixedMain, RunFixedMainLoopSystems};
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor};
 use bevy_ecs::system::SystemParam;
 use bevy_time::{Fixed, Time};
 use sim_core::threads::WorkerThreads;
@@ -18,15 +18,45 @@ use crate::prelude::*;
 use crate::sync::changes::{self, Pending};
 use crate::sync::{self, write_back};
 
-/// The parts of a tick, in order. Order your systems before the first or after the last.
+/// Three sets, in this order, in the physics' schedule.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PhysicsSystems {
-    /// Copies what has changed into the [`PhysicsWorld`].
+    /// For your systems that go just before a tick.
     Prepare,
-    /// Ticks it.
+    /// The whole tick. It copies what has changed into the [`PhysicsWorld`], steps that, copies back what moved, and sends the
+    /// messages.
     StepSimulation,
-    /// Copies back what moved, and sends the messages.
+    /// For your systems that go just after.
     Writeback,
+}
+
+/// It is run as one system, so that no write of the game's can fall in the middle of a tick and be lost.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct PhysicsTick;
+
+impl PhysicsTick {
+    fn schedule() -> Schedule {
+        let systems = (
+            follow_tick_rate,
+            #[cfg(feature = "mesh")]
+            (crate::mesh::hand_out_constructors, crate::mesh::construct_colliders).chain(),
+            changes::find_described,
+            changes::find_driven,
+            sync::reconcile,
+            step,
+            write_back::write_back_plain,
+            write_back::write_back_unplain,
+            write_back::write_back_vehicles,
+            collisions::report,
+        );
+        let mut schedule = Schedule::new(Self);
+        schedule.set_executor(SingleThreadedExecutor::new()).add_systems(systems.chain());
+        schedule
+    }
+}
+
+fn run_physics_tick(world: &mut World) {
+    world.run_schedule(PhysicsTick);
 }
 
 /// The physics. Each run of its schedule is one tick, as long as a step of `Time<Fixed>`.
@@ -114,26 +144,11 @@ impl Plugin for PhysicsPlugins {
             .add_message::<PhysicsError>();
         changes::watch_removals(app.world_mut());
 
-        let prepare = (
-            follow_tick_rate,
-            #[cfg(feature = "mesh")]
-            (crate::mesh::hand_out_constructors, crate::mesh::construct_colliders).chain(),
-            changes::find_described,
-            changes::find_driven,
-            sync::reconcile,
-        );
-        let write_back = (
-            write_back::write_back_plain,
-            write_back::write_back_unplain,
-            write_back::write_back_vehicles,
-            collisions::report,
-        );
         let sets = (PhysicsSystems::Prepare, PhysicsSystems::StepSimulation, PhysicsSystems::Writeback);
-        app.add_systems(PreStartup, (changes::watch_disabling, follow_tick_rate))
+        app.add_schedule(PhysicsTick::schedule())
+            .add_systems(PreStartup, (changes::watch_disabling, follow_tick_rate))
             .configure_sets(self.schedule, sets.chain())
-            .add_systems(self.schedule, prepare.chain().in_set(sets.0))
-            .add_systems(self.schedule, step.in_set(sets.1))
-            .add_systems(self.schedule, write_back.chain().in_set(sets.2));
+            .add_systems(self.schedule, run_physics_tick.in_set(PhysicsSystems::StepSimulation));
 
         if self.interpolation && self.is_fixed() {
             app.add_systems(FixedMain, interpolation::show_true_poses.before(FixedMain::run_fixed_main))

@@ -39,7 +39,10 @@ impl Plugin for PhysicsRollbackPlugin {
             .checksum_resource(checksum)
             .add_systems(SaveWorld, follow_tick_rate.before(SaveWorldSystems::Checksum))
             .add_systems(SaveWorld, (save, save_components).chain().in_set(SaveWorldSystems::Snapshot))
-            .add_systems(LoadWorld, rescue_children.after(LoadWorldSystems::EntityResurrect).before(LoadWorldSystems::Entity))
+            .add_systems(
+                LoadWorld,
+                rescue_children.after(LoadWorldSystems::EntityResurrect).before(LoadWorldSystems::Entity),
+            )
             .add_systems(LoadWorld, (match_entities, restore).chain().in_set(LoadWorldSystems::Mapping));
     }
 

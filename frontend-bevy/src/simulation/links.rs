@@ -86,10 +86,9 @@ impl Links {
     }
 
     pub fn add_collider(&mut self, entity: Entity, link: ColliderLink) {
-        self.take_collider(entity);
         put(&mut self.collider_entities, link.id.index(), (link.id, entity));
         self.moving_colliders += u32::from(link.is_moving);
-        self.colliders.insert(entity, link);
+        self.moving_colliders -= self.colliders.insert(entity, link).map_or(0, |old| u32::from(old.is_moving));
     }
 
     pub fn take_collider(&mut self, entity: Entity) -> Option<ColliderLink> {

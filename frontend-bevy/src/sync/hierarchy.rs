@@ -1,5 +1,6 @@
 //! Reads frames from `Transform`s, since a `GlobalTransform` is a frame late, interpolated, and not the same on every CPU.
 
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
@@ -10,8 +11,11 @@ use crate::{Character, RigidBody};
 /// Ends a walk around a cycle of parents.
 const MOST_ANCESTORS: usize = 4096;
 
+/// An ancestor that is disabled still places its descendants.
+pub(super) type Lineage<'w, 's, Data> = Query<'w, 's, Data, Allow<Disabled>>;
+
 /// Nearest first.
-pub(super) fn ancestors(entity: Entity, parents: &Query<&ChildOf>) -> impl Iterator<Item = Entity> {
+pub(super) fn ancestors(entity: Entity, parents: &Lineage<&ChildOf>) -> impl Iterator<Item = Entity> {
     core::iter::successors(Some(entity), |&it| parents.get(it).ok().map(ChildOf::parent)).skip(1).take(MOST_ANCESTORS)
 }
 
@@ -22,9 +26,9 @@ pub(super) fn frame_of<'a>(line: impl Iterator<Item = &'a Transform>) -> Frame {
 
 #[derive(SystemParam)]
 pub(super) struct Hierarchy<'w, 's> {
-    parents: Query<'w, 's, &'static ChildOf>,
-    pub children: Query<'w, 's, &'static Children>,
-    transforms: Query<'w, 's, &'static Transform>,
+    parents: Lineage<'w, 's, &'static ChildOf>,
+    pub children: Lineage<'w, 's, &'static Children>,
+    transforms: Lineage<'w, 's, &'static Transform>,
     kinds: Query<'w, 's, (Option<&'static RigidBody>, Has<Character>)>,
 }
 

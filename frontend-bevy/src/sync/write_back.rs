@@ -5,7 +5,7 @@ use bevy_ecs::query::QueryData;
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::Transform;
 
-use super::hierarchy::{ancestors, frame_of};
+use super::hierarchy::{Lineage, ancestors, frame_of};
 use super::motion::pose_of;
 use crate::components::tracking::{Agreed, Tracked};
 use crate::frame::{Convert, Pose};
@@ -78,8 +78,8 @@ pub(crate) fn write_back_unplain(
     mut simulation: ResMut<PhysicsWorld>,
     mut unplain: ResMut<Unplain>,
     mut bodies: Query<(Outputs, Option<&mut CharacterState>)>,
-    mut transforms: Query<&mut Transform>,
-    parents: Query<&ChildOf>,
+    mut transforms: Lineage<&mut Transform>,
+    parents: Lineage<&ChildOf>,
 ) {
     let PhysicsWorld { world, links, .. } = &mut *simulation;
     unplain.0.sort_unstable();

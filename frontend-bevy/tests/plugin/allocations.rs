@@ -56,19 +56,12 @@ fn play(
 }
 
 #[test]
-fn a_steady_frame_allocates_no_more_than_one_with_no_physics() {
-    let start = |app: &mut App| {
-        app.add_plugins(MinimalPlugins).insert_resource(bevy::time::TimeUpdateStrategy::FixedTimesteps(1));
-    };
-    let (mut bare, mut game) = (App::new(), Game(App::new()));
-    start(&mut bare);
-    start(&mut game);
-    game.add_plugins(PhysicsPlugins::default()).add_systems(FixedUpdate, play);
+fn a_steady_frame_allocates_nothing() {
+    let mut game = Game(App::new());
+    game.add_plugins((MinimalPlugins, PhysicsPlugins::default())).add_systems(FixedUpdate, play);
+    game.insert_resource(bevy::time::TimeUpdateStrategy::FixedTimesteps(1));
     fill(&mut game);
-    let frames = |app: &mut App| allocations(|| (0..300).for_each(|_| app.update()));
-    assert!(frames(&mut game) > frames(&mut bare), "the first frames do allocate, and the guard sees it");
-    // Each of Bevy's message queues has two buffers, which grow when they are first used.
-    (0..600).for_each(|_| game.update());
-    assert_eq!(frames(&mut game), frames(&mut bare));
-    assert_eq!(allocations(|| (0..100).for_each(|_| game.world_mut().run_schedule(FixedPostUpdate))), 0);
+    let mut frames = || allocations(|| (0..600).for_each(|_| game.update()));
+    assert!(frames() > 0, "the first frames make room, and the guard sees it");
+    assert_eq!(frames(), 0);
 }

@@ -199,3 +199,30 @@ fn a_clone_of_an_entity_is_a_body_of_its_own() {
     assert_near(game.position(first), [2.0, 0.0, 0.0], 1e-3);
     assert_near(game.position(second), [2.0, 5.0, 0.0], 1e-3);
 }
+
+#[test]
+fn a_disabled_parent_takes_its_colliders_out_and_leaves_its_bodies_where_they_are() {
+    let mut game = Game::weightless();
+    let room = game.spawn(at(10.0, 0.0, 0.0));
+    let (wall, body) =
+        (game.spawn((Collider::default(), ChildOf(room))), game.spawn((cube(5.0, 0.0, 0.0), ChildOf(room))));
+    game.run(1);
+    game.entity(room).insert(Disabled);
+    game.edit::<LinearVelocity>(body).y = 1.0;
+    game.run(60);
+    assert_eq!([game.top(10.0, 0.0), game.top(15.0, 0.0)], [None, Some((body, 1.5))]);
+    game.entity(room).remove::<Disabled>();
+    game.run(1);
+    assert_eq!(game.top(10.0, 0.0), Some((wall, 0.5)));
+}
+
+#[test]
+fn no_write_is_lost_wherever_its_system_is_in_the_physics_schedule() {
+    let mut game = Game::weightless();
+    let body = game.spawn(cube(0.0, 0.0, 0.0));
+    for set in [PhysicsSystems::Prepare, PhysicsSystems::StepSimulation, PhysicsSystems::Writeback] {
+        game.add_systems(FixedPostUpdate, (|mut velocity: Single<&mut LinearVelocity>| velocity.x += 1.0).in_set(set));
+    }
+    game.run(10);
+    assert_eq!(game.velocity(body).x, 30.0);
+}

@@ -21,7 +21,6 @@ fn gliding() -> (Game, Entity) {
 fn each_frame_moves_a_body_evenly_and_each_tick_sees_its_true_pose() {
     let (mut game, body) = gliding();
     let stepped = game.spawn((cube(0.0, 5.0, 0.0), LinearVelocity(Vec3::X), NoTransformEasing));
-    game.edit::<AngularVelocity>(body).y = 0.0;
     game.add_systems(FixedUpdate, move |bodies: Query<(&Transform, &BodyState)>| {
         let (transform, state) = bodies.get(body).unwrap();
         assert_eq!(transform.translation, state.position());
@@ -63,8 +62,8 @@ fn a_body_stands_still_while_the_physics_is_paused() {
     struct Paused;
 
     let (mut game, body) = gliding();
-    let sets = (PhysicsSystems::Prepare, PhysicsSystems::StepSimulation, PhysicsSystems::Writeback);
-    game.configure_sets(FixedPostUpdate, sets.run_if(not(resource_exists::<Paused>))).insert_resource(Paused);
+    game.configure_sets(FixedPostUpdate, PhysicsSystems::StepSimulation.run_if(not(resource_exists::<Paused>)))
+        .insert_resource(Paused);
     game.run(4);
     for _ in 0..8 {
         game.run(1);
