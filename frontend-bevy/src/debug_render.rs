@@ -15,6 +15,9 @@ use sim_core::physics::{BodyKind, Shape, ShapePart};
 use crate::PhysicsWorld;
 use crate::frame::Convert;
 
+/// Around a capsule, a cylinder or a cone.
+const SEGMENTS: u32 = 12;
+
 /// Draws colliders, characters, wheels and joints where the last tick left them. It needs Bevy's `GizmoPlugin`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PhysicsDebugPlugin;
@@ -86,7 +89,7 @@ fn draw(simulation: Res<PhysicsWorld>, mut gizmos: Gizmos<PhysicsGizmos>) {
         for (wheel, color) in physics.wheels(id).into_iter().flatten().filter_map(|it| Some((it, body_color?))) {
             let frame =
                 frame * isometry(wheel.position, wheel.rotation) * Isometry3d::from(Quat::from_rotation_x(FRAC_PI_2));
-            gizmos.primitive_3d(&Cylinder::new(wheel.radius, wheel.width), frame, color);
+            gizmos.primitive_3d(&Cylinder::new(wheel.radius, wheel.width), frame, color).resolution(SEGMENTS);
         }
     }
     let Some(color) = colors.joint_color else { return };
@@ -108,13 +111,13 @@ fn draw_part(gizmos: &mut Gizmos<PhysicsGizmos>, part: ShapePart, frame: Isometr
                 }
                 Shape::Sphere { radius } => _ = gizmos.primitive_3d(&Sphere { radius }, frame, color),
                 Shape::Capsule { radius, half_length } => {
-                    _ = gizmos.primitive_3d(&Capsule3d { radius, half_length }, frame, color)
+                    _ = gizmos.primitive_3d(&Capsule3d { radius, half_length }, frame, color).resolution(SEGMENTS)
                 }
                 Shape::Cylinder { radius, half_height } => {
-                    _ = gizmos.primitive_3d(&Cylinder { radius, half_height }, frame, color)
+                    _ = gizmos.primitive_3d(&Cylinder { radius, half_height }, frame, color).resolution(SEGMENTS)
                 }
                 Shape::Cone { radius, half_height } => {
-                    _ = gizmos.primitive_3d(&Cone::new(radius, 2.0 * half_height), frame, color)
+                    _ = gizmos.primitive_3d(&Cone::new(radius, 2.0 * half_height), frame, color).resolution(SEGMENTS)
                 }
                 _ => {}
             }

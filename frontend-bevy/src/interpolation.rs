@@ -4,27 +4,37 @@
 //! body in every frame without dragging it back to where it was drawn.
 
 use bevy_ecs::prelude::*;
-use bevy_math::{Quat, Vec3};
+use bevy_ecs::system::SystemChangeTick;
+use bevy_math::Vec3;
 use bevy_reflect::Reflect;
 use bevy_time::{Fixed, Time};
 use bevy_transform::components::Transform;
-use sim_core::lanes::Quats;
 
 use crate::BodyState;
 use crate::components::tracking::{Agreed, Tracked};
 use crate::frame::Pose;
+use crate::sync::changes::Pending;
 
 /// Leaves this body's `Transform` at its pose after the last tick.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[reflect(Component)]
 pub struct NoTransformEasing;
 
-#[inline]
-fn show(pose: Pose, agreed: &mut Mut<Agreed>, transform: &mut Mut<Transform>) {
-    let shown = &mut agreed.bypass_change_detection().shown;
-    if pose == *shown {
-        return;
+/// Returns whether the game had written none of it.
+#[inline(always)]
+fn show(pose: Pose, shown: &mut Pose, transform: &mut Transform) -> bool {
+    let is_ours = Pose::of(transform) == *shown;
+    if is_ours {
+        *shown = pose;
+        pose.write_to(transform);
+    } else {
+        show_the_rest(pose, shown, transform);
     }
+    is_ours
+}
+
+#[cold]
+fn show_the_rest(pose: Pose, shown: &mut Pose, transform: &mut Transform) {
     let is_ours = transform.translation.cmpeq(shown.position);
     transform.translation = Vec3::select(is_ours, pose.position, transform.translation);
     shown.position = Vec3::select(is_ours, pose.position, shown.position);
@@ -33,31 +43,42 @@ fn show(pose: Pose, agreed: &mut Mut<Agreed>, transform: &mut Mut<Transform>) {
     }
 }
 
-pub(crate) fn show_true_poses(mut bodies: Query<(&Tracked, &mut Agreed, &mut Transform), With<BodyState>>) {
-    bodies.iter_mut().for_each(|(tracked, mut agreed, mut transform)| {
-        if !tracked.is_settled {
-            // If the physics is paused, there is then nothing to ease.
-            agreed.bypass_change_detection().previous = agreed.pose;
-            show(agreed.pose, &mut agreed, &mut transform);
+pub(crate) fn show_true_poses(
+    mut bodies: Query<(Entity, &Tracked, &mut Agreed, &mut Transform), With<BodyState>>,
+    mut pending: ResMut<Pending>,
+    ticks: SystemChangeTick,
+) {
+    pending.own_writes.transforms = ticks.this_run();
+    for (entity, tracked, mut agreed, mut transform) in &mut bodies {
+        if tracked.is_settled {
+            continue;
         }
-    });
+        let (agreed, transform) = (agreed.bypass_change_detection(), &mut *transform);
+        // If the physics is paused, there is then nothing to ease.
+        agreed.previous = agreed.pose;
+        if !show(agreed.pose, &mut agreed.shown, transform) || transform.scale != agreed.scale {
+            pending.placed.push(entity);
+        }
+    }
 }
 
+#[expect(clippy::disallowed_methods, reason = "it is only drawn")]
 pub(crate) fn ease(
     time: If<Res<Time<Fixed>>>,
     mut bodies: Query<(&Tracked, &mut Agreed, &mut Transform), (With<BodyState>, Without<NoTransformEasing>)>,
 ) {
     let fraction = time.overstep_fraction().clamp(0.0, 1.0);
-    bodies.iter_mut().for_each(|(tracked, mut agreed, mut transform)| {
-        if tracked.is_settled {
-            return;
+    for (tracked, mut agreed, mut transform) in &mut bodies {
+        if tracked.is_settled || agreed.previous == agreed.pose {
+            continue;
         }
-        let (from, mut pose) = (agreed.previous, agreed.pose);
-        pose.position = from.position + (pose.position - from.position) * fraction;
-        if from.rotation != pose.rotation {
-            let [from, to] = [from.rotation.to_array(), pose.rotation.to_array()].map(Quats::<f32>::from_row);
-            pose.rotation = Quat::from_array(from.nlerp(to, fraction).to_row());
-        }
-        show(pose, &mut agreed, &mut transform);
-    });
+        let Agreed { previous: from, pose: to, shown, .. } = agreed.bypass_change_detection();
+        let rotation =
+            if from.rotation == to.rotation { to.rotation } else { from.rotation.lerp(to.rotation, fraction) };
+        show(
+            Pose { position: from.position + (to.position - from.position) * fraction, rotation },
+            shown,
+            &mut transform,
+        );
+    }
 }

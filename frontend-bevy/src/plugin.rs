@@ -41,6 +41,7 @@ impl PhysicsTick {
             #[cfg(feature = "mesh")]
             (crate::mesh::hand_out_constructors, crate::mesh::construct_colliders).chain(),
             changes::find_described,
+            changes::find_written,
             changes::find_driven,
             sync::reconcile,
             step,

@@ -41,6 +41,8 @@ impl Contender for OwnedWorld {
     }
 }
 
+type Maker = fn() -> Box<dyn Contender>;
+
 #[derive(Component)]
 struct Cube;
 
@@ -55,14 +57,18 @@ impl Contender for App {
     }
 }
 
-fn core() -> Box<dyn Contender> {
+fn pile() -> OwnedWorld {
     let mut world = OwnedWorld::new(&Capacities::for_bodies(4000), &Settings::default().with_sleep(false)).unwrap();
     let at = |body: BodyDef, position: Vec3| body.at(position.to_array().into());
     world.physics.create(&at(BodyDef::fixed(Shape::cuboid(100.0, 1.0, 100.0)), Vec3::NEG_Y)).unwrap();
     for cube in cubes() {
         world.physics.create(&at(BodyDef::dynamic(Shape::cuboid(0.5, 0.5, 0.5)), cube.translation)).unwrap();
     }
-    Box::new(world)
+    world
+}
+
+fn core() -> Box<dyn Contender> {
+    Box::new(pile())
 }
 
 fn app(set_up: impl FnOnce(&mut App), ground: impl Bundle, cube: impl Bundle + Clone) -> Box<dyn Contender> {
@@ -88,6 +94,16 @@ fn plug_in(interpolation: bool) -> Box<dyn Contender> {
         (RigidBody::Static, Collider::cuboid(200.0, 2.0, 200.0)),
         (RigidBody::Dynamic, Collider::cuboid(1.0, 1.0, 1.0)),
     )
+}
+
+/// What Bevy itself adds: its schedules, and the propagation of transforms that are marked as changed.
+fn bare_bevy() -> Box<dyn Contender> {
+    let mut world = pile();
+    let tick = move |mut cubes: Query<&mut Transform, With<Cube>>| {
+        world.tick();
+        cubes.iter_mut().zip(world.physics.streams().position[1]).for_each(|(mut cube, &y)| cube.translation.y = y);
+    };
+    app(|app| _ = app.add_systems(FixedPostUpdate, tick), (), ())
 }
 
 /// With four sub-steps, as the others have, and not its slower default of six.
@@ -118,10 +134,18 @@ fn median(values: &[f64]) -> f64 {
 }
 
 fn main() {
-    let names = ["the core's tick", "the plug-in", "the plug-in, not eased", "Avian", "bevy_rapier"];
-    let (mut times, mut heights) = (names.map(|_| Vec::new()), [0.0; 5]);
+    let all: [(&str, Maker); 6] = [
+        ("The core's tick", core),
+        ("The plug-in", || plug_in(true)),
+        ("The plug-in, not eased", || plug_in(false)),
+        ("The core's tick in a Bevy system", bare_bevy),
+        ("Avian", avian),
+        ("bevy_rapier", rapier),
+    ];
+    let chosen = &all[..if std::env::args().any(|it| it == "--no-peers") { 4 } else { all.len() }];
+    let (mut times, mut heights) = (vec![Vec::new(); chosen.len()], Vec::new());
     for _ in 0..ROUNDS {
-        let mut contenders = [core(), plug_in(true), plug_in(false), avian(), rapier()];
+        let mut contenders = Vec::from_iter(chosen.iter().map(|(_, make)| make()));
         for _ in 0..TICKS / TICKS_IN_A_TURN {
             for (contender, times) in contenders.iter_mut().zip(&mut times) {
                 times.extend((0..TICKS_IN_A_TURN).map(|_| {
@@ -131,15 +155,18 @@ fn main() {
                 }));
             }
         }
-        heights = contenders.map(|mut it| it.mean_height());
+        heights = contenders.iter_mut().map(|it| it.mean_height()).collect();
     }
     println!(
-        "| | Median ms | Mean ms | Median over the core's | Over the plug-in's | Mean height |\n|---|---|---|---|---|---|"
+        "| | Median ms | Over the core's | Over the plug-in's | First tick, ms | Mean height |\n|---|---|---|---|---|---|"
     );
-    let medians = times.each_ref().map(|it| median(it));
-    for (((name, times), median), height) in names.iter().zip(&times).zip(medians).zip(heights) {
-        let (mean, of_core, of_ours) =
-            (times.iter().sum::<f64>() / times.len() as f64, median / medians[0], median / medians[1]);
-        println!("| {name} | {median:.3} | {mean:.3} | {of_core:.3} | {of_ours:.2} | {height:.3} |");
+    let (of_core, of_ours) = (median(&times[0]), median(&times[1]));
+    for (((name, _), times), height) in chosen.iter().zip(&times).zip(heights) {
+        let (typical, first) = (median(times), median(&Vec::from_iter(times.iter().copied().step_by(TICKS))));
+        println!(
+            "| {name} | {typical:.3} | {:.3} | {:.2} | {first:.1} | {height:.3} |",
+            typical / of_core,
+            typical / of_ours
+        );
     }
 }

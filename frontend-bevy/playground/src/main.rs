@@ -104,7 +104,12 @@ fn hang_a_wrecking_ball(mut commands: Commands, mut looks: Looks) {
 
 fn add_the_players(mut commands: Commands, mut looks: Looks) {
     let figure = (looks.of(Capsule3d::new(0.3, 1.2), [0.2, 0.45, 0.85]), Transform::from_xyz(0.0, 0.9, 0.0));
-    commands.spawn((Character::default(), Transform::from_xyz(-0.5, 0.5, 5.0), children![figure]));
+    commands.spawn((
+        Character::default(),
+        Visibility::default(),
+        Transform::from_xyz(-0.5, 0.5, 5.0),
+        children![figure],
+    ));
 
     let wheel = |x: f32, z| Wheel::new(Vec3::new(x, -0.3, z), 0.4).with_steers(x > 0.0).with_driven(x < 0.0);
     let car =

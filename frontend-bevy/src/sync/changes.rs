@@ -1,9 +1,11 @@
 //! Finds the entities that may differ from the core.
 #![expect(non_snake_case, reason = "each query is named for its component")]
 
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
+use bevy_ecs::query::QueryFilter;
 use bevy_ecs::system::SystemParam;
 use bevy_transform::components::Transform;
 
@@ -20,11 +22,21 @@ pub(crate) struct Pending {
     pub described: Vec<Entity>,
     /// Only these bodies' pose, velocity, forces or controls.
     pub driven: Vec<Entity>,
+    /// Only their `Transform`.
+    pub placed: Vec<Entity>,
+    pub own_writes: OwnWrites,
     pub everything: bool,
     /// Of bodies and colliders.
     pub ancestors: EntityHashSet,
     /// Bodies whose parent's frame may change in any tick.
     pub nested: EntityHashSet,
+}
+
+/// A component that was last changed at one of these needs no look.
+#[derive(Default)]
+pub(crate) struct OwnWrites {
+    pub transforms: Tick,
+    pub velocities: Tick,
 }
 
 macro_rules! watch {
@@ -88,31 +100,45 @@ pub(crate) fn find_described(
     described.extend(branches.iter().filter(|it| ancestors.contains(it)));
 }
 
-/// Our own writes count as changes too, so these go by value.
+/// Our own writes count as changes too, and are told from the game's by their ticks.
+pub(crate) fn find_written(
+    mut pending: ResMut<Pending>,
+    transforms: Query<(Entity, Ref<Transform>), With<Agreed>>,
+    velocities: Query<(Entity, Ref<LinearVelocity>)>,
+    spins: Query<(Entity, Ref<AngularVelocity>)>,
+) {
+    fn list<C: Component>(query: &Query<(Entity, Ref<C>), impl QueryFilter>, ours: Tick, list: &mut Vec<Entity>) {
+        query.iter().for_each(|(entity, it)| {
+            if it.last_changed() != ours && it.is_changed() {
+                list.push(entity);
+            }
+        });
+    }
+    let Pending { placed, driven, own_writes, .. } = &mut *pending;
+    list(&transforms, own_writes.transforms, placed);
+    list(&velocities, own_writes.velocities, driven);
+    list(&spins, own_writes.velocities, driven);
+}
+
 pub(crate) fn find_driven(
     mut pending: ResMut<Pending>,
-    moved: Query<
-        (Entity, &Tracked, &Agreed, &Transform, Option<&LinearVelocity>, Option<&AngularVelocity>),
-        Or<(Changed<Transform>, Changed<LinearVelocity>, Changed<AngularVelocity>)>,
-    >,
+    places: Query<(&Tracked, &Agreed, &Transform)>,
     pushed: Query<Entity, Changed<AppliedForces>>,
     controlled: Query<
         Entity,
         Or<(With<ConstantForce>, With<ConstantTorque>, Changed<CharacterInput>, Changed<VehicleControls>)>,
     >,
 ) {
-    let Pending { described, driven, ancestors, .. } = &mut *pending;
-    moved.iter().for_each(|(entity, tracked, agreed, transform, velocity, spin)| {
+    let Pending { described, driven, placed, ancestors, .. } = &mut *pending;
+    for entity in placed.drain(..) {
+        let Ok((tracked, agreed, transform)) = places.get(entity) else { continue };
         let has_moved = Pose::of(transform) != agreed.pose;
         if tracked.slot.is_none() || transform.scale != agreed.scale || (has_moved && ancestors.contains(&entity)) {
             described.push(entity);
-        } else if has_moved
-            || velocity.is_some_and(|it| it.0 != agreed.velocity)
-            || spin.is_some_and(|it| it.0 != agreed.spin)
-        {
+        } else if has_moved {
             driven.push(entity);
         }
-    });
+    }
     pushed.iter().for_each(|entity| driven.push(entity));
     driven.extend(&controlled);
 }

@@ -2,9 +2,11 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
+use bevy_ecs::system::SystemChangeTick;
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::Transform;
 
+use super::changes::{OwnWrites, Pending};
 use super::hierarchy::{Lineage, ancestors, frame_of};
 use super::motion::pose_of;
 use crate::components::tracking::{Agreed, Tracked};
@@ -22,7 +24,6 @@ pub(crate) struct Outputs {
 }
 
 impl OutputsItem<'_, '_> {
-    #[inline]
     fn set_motion(&mut self, velocity: Vec3, spin: Vec3) {
         let agreed = self.agreed.bypass_change_detection();
         (agreed.velocity, agreed.spin) = (velocity, spin);
@@ -30,7 +31,6 @@ impl OutputsItem<'_, '_> {
         self.spin.iter_mut().for_each(|it| _ = it.set_if_neq(AngularVelocity(spin)));
     }
 
-    #[inline]
     fn advance(&mut self, pose: Pose, transform: &mut Mut<Transform>) {
         let agreed = self.agreed.bypass_change_detection();
         (agreed.previous, agreed.pose, agreed.shown) = (agreed.pose, pose, pose);
@@ -44,33 +44,68 @@ impl OutputsItem<'_, '_> {
 #[derive(Resource, Default)]
 pub(crate) struct Unplain(Vec<(u32, Entity)>);
 
+/// Finds an awake body's row in the streams from its slot.
+#[derive(Default)]
+pub(crate) struct Rows {
+    slots: Vec<u32>,
+    /// An entry is stale unless `slots` leads back to it.
+    by_slot: Vec<u32>,
+}
+
+impl Rows {
+    fn fill(&mut self, world: &sim_core::World<'_>) {
+        self.slots.clear();
+        self.slots.extend(world.physics.ids().take(world.physics.streams().awake).map(|id| id.index() as u32));
+        self.by_slot.resize(world.capacities().bodies as usize, 0);
+        (0..).zip(&self.slots).for_each(|(row, &slot)| self.by_slot[slot as usize] = row);
+    }
+
+    #[inline]
+    fn of(&self, slot: u32) -> Option<usize> {
+        Some(*self.by_slot.get(slot as usize)? as usize).filter(|&row| self.slots.get(row) == Some(&slot))
+    }
+}
+
 pub(crate) fn write_back_plain(
     simulation: Res<PhysicsWorld>,
-    mut bodies: Query<(Entity, Outputs, &mut Transform)>,
-    mut unplain: ResMut<Unplain>,
-    mut row_of_slot: Local<Vec<Option<u32>>>,
+    mut bodies: Query<(
+        &mut Tracked,
+        &mut Agreed,
+        &mut BodyState,
+        &mut Transform,
+        &mut LinearVelocity,
+        &mut AngularVelocity,
+        Entity,
+    )>,
+    others: Query<(Entity, &Tracked), (With<BodyState>, Or<(Without<LinearVelocity>, Without<AngularVelocity>)>)>,
+    (mut unplain, mut pending): (ResMut<Unplain>, ResMut<Pending>),
+    mut rows: Local<Rows>,
+    ticks: SystemChangeTick,
 ) {
-    let physics = &simulation.world.physics;
-    let (streams, rows) = (physics.streams(), &mut *row_of_slot);
-    rows.resize(simulation.world.capacities().bodies as usize, None);
-    (0..).zip(physics.ids().take(streams.awake)).for_each(|(row, id)| rows[id.index()] = Some(row));
+    pending.own_writes = OwnWrites { transforms: ticks.this_run(), velocities: ticks.this_run() };
+    rows.fill(&simulation.world);
+    let (streams, rows) = (simulation.world.physics.streams(), &*rows);
+    let mut leave = |entity| unplain.0.extend(simulation.links.bodies.get(&entity).map(|link| (link.depth, entity)));
 
-    bodies.iter_mut().for_each(|(entity, mut body, mut transform)| {
-        let row = body.tracked.slot.and_then(|slot| *rows.get(slot as usize)?);
-        if let Some(row) = row.filter(|_| body.tracked.is_plain) {
-            let vector = |[x, y, z]: [&[f32]; 3]| Vec3::new(x[row as usize], y[row as usize], z[row as usize]);
+    for (mut tracked, mut agreed, mut state, mut transform, mut velocity, mut spin, entity) in &mut bodies {
+        let row = tracked.slot.and_then(|slot| rows.of(slot));
+        if let Some(row) = row.filter(|_| tracked.is_plain) {
+            let vector = |[x, y, z]: [&[f32]; 3]| Vec3::new(x[row], y[row], z[row]);
             let [x, y, z, w] = streams.rotation;
-            let (position, rotation) = (vector(streams.position), vector([x, y, z]).extend(w[row as usize]));
-            let rotation = Quat::from_vec4(rotation);
-            *body.state = BodyState { position, rotation, is_sleeping: false };
-            body.tracked.bypass_change_detection().is_settled = false;
-            body.advance(Pose { position, rotation }, &mut transform);
-            body.set_motion(vector(streams.velocity), vector(streams.spin));
-        } else if row.is_some() || !body.tracked.is_settled {
-            unplain.0.extend(simulation.links.bodies.get(&entity).map(|link| (link.depth, entity)));
+            let (position, rotation) = (vector(streams.position), Quat::from_xyzw(x[row], y[row], z[row], w[row]));
+            let (pose, agreed) = (Pose { position, rotation }, agreed.bypass_change_detection());
+            (agreed.previous, agreed.pose, agreed.shown) = (agreed.pose, pose, pose);
+            (agreed.velocity, agreed.spin) = (vector(streams.velocity), vector(streams.spin));
+            (velocity.0, spin.0) = (agreed.velocity, agreed.spin);
+            pose.write_to(&mut transform);
+            *state = BodyState { position, rotation, is_sleeping: false };
+            tracked.bypass_change_detection().is_settled = false;
+        } else if row.is_some() || !tracked.is_settled {
+            leave(entity);
         }
-    });
-    physics.ids().take(streams.awake).for_each(|id| rows[id.index()] = None);
+    }
+    let is_due = |it: &Tracked| !it.is_settled || it.slot.and_then(|slot| rows.of(slot)).is_some();
+    others.iter().filter(|it| is_due(it.1)).for_each(|it| leave(it.0));
 }
 
 /// Parents first, since a body that the core moves keeps its place in the world when its parent is moved too.
