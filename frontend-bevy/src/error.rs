@@ -27,6 +27,8 @@ pub enum Refusal {
     NotABody(Entity),
     /// A character is a capsule, and can have no other collider.
     ColliderOnCharacter,
+    /// Only a body has a mass.
+    MassOnChild,
     /// A mesh that has no triangles to read.
     UnreadableMesh,
     /// A query's hull or compound is on no entity.
@@ -47,6 +49,7 @@ impl fmt::Display for Refusal {
             Self::ColliderOnCharacter => out.write_str(
                 "a Character is its own capsule: put the collider on a child with RigidBody::KinematicPositionBased",
             ),
+            Self::MassOnChild => out.write_str("a Mass is the whole body's: give a child collider a ColliderDensity"),
             Self::UnreadableMesh => out
                 .write_str("the mesh needs positions, a list or strip of triangles, and RenderAssetUsages::MAIN_WORLD"),
             Self::ShapeNotInWorld => {

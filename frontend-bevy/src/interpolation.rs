@@ -50,13 +50,14 @@ pub(crate) fn show_true_poses(
 ) {
     pending.own_writes.transforms = ticks.this_run();
     for (entity, tracked, mut agreed, mut transform) in &mut bodies {
-        if tracked.is_settled {
+        if tracked.is_settled && !tracked.is_swept {
             continue;
         }
         let (agreed, transform) = (agreed.bypass_change_detection(), &mut *transform);
         // If the physics is paused, there is then nothing to ease.
         agreed.previous = agreed.pose;
-        if !show(agreed.pose, &mut agreed.shown, transform) || transform.scale != agreed.scale {
+        agreed.was_left_alone = show(agreed.pose, &mut agreed.shown, transform);
+        if !agreed.was_left_alone || transform.scale != agreed.scale {
             pending.placed.push(entity);
         }
     }

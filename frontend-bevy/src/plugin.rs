@@ -151,6 +151,10 @@ impl Plugin for PhysicsPlugins {
             .configure_sets(self.schedule, sets.chain())
             .add_systems(self.schedule, run_physics_tick.in_set(PhysicsSystems::StepSimulation));
 
+        if self.is_fixed() {
+            let after_the_tick = sync::motion::drop_forces_if_paused.after(PhysicsSystems::StepSimulation);
+            app.add_systems(self.schedule, after_the_tick.before(PhysicsSystems::Writeback));
+        }
         if self.interpolation && self.is_fixed() {
             app.add_systems(FixedMain, interpolation::show_true_poses.before(FixedMain::run_fixed_main))
                 .add_systems(RunFixedMainLoop, interpolation::ease.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop));

@@ -47,6 +47,8 @@ pub struct Joint {
     pub axis: Vec3,
     /// The least and greatest position, in radians or metres.
     pub limits: Option<[f32; 2]>,
+    /// A rod's. If it has none, this is set to how far apart its anchors are when it is joined.
+    pub length: Option<f32>,
     /// How far a ball's axis may swing, in radians.
     pub swing_limit: Option<f32>,
     /// A motor, if it has one.
@@ -87,6 +89,7 @@ impl Joint {
             anchor: None,
             axis,
             limits: None,
+            length: None,
             swing_limit: None,
             motor: None,
             spring: None,
@@ -134,6 +137,7 @@ impl Joint {
         with_local_basis2(local_basis2: Quat) = local_basis2;
         with_anchor(anchor: Vec3) = Some(anchor);
         with_axis(axis: Vec3) = axis;
+        with_length(length: f32) = Some(length);
         with_swing_limit(swing_limit: f32) = Some(swing_limit);
         with_motor(motor: Motor) = Some(motor);
         with_spring(spring: Spring) = Some(spring);

@@ -19,11 +19,13 @@ pub(crate) struct Tracked {
     pub is_settled: bool,
     /// Whether its `Transform` is just its body's pose: it has no parent, and the core moves it.
     pub is_plain: bool,
+    /// Whether it is position-based, and so sweeps to its `Transform`.
+    pub is_swept: bool,
 }
 
 impl Default for Tracked {
     fn default() -> Self {
-        Self { arrival: 0, slot: None, is_settled: true, is_plain: false }
+        Self { arrival: 0, slot: None, is_settled: true, is_plain: false, is_swept: false }
     }
 }
 
@@ -50,6 +52,8 @@ pub(crate) struct Agreed {
     pub scale: Vec3,
     pub velocity: Vec3,
     pub spin: Vec3,
+    /// Whether the game left its `Transform` alone between ticks. A sweep is eased only then.
+    pub was_left_alone: bool,
 }
 
 impl Agreed {

@@ -39,6 +39,9 @@ pub(crate) struct BodyLink {
     pub depth: u32,
     /// Whether one of them is a body that can move.
     pub is_nested: bool,
+    /// In this tick: whether a body above it is teleported, and where the easing of its sweep starts.
+    pub is_carried_off: bool,
+    pub swept_from: Option<crate::frame::Pose>,
     pub has_events: bool,
 }
 

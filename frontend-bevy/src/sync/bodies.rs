@@ -149,7 +149,18 @@ impl Reconciler<'_, '_> {
         let Some(id) = self.errors.check(entity, role.name(), created) else { return };
         *place.agreed = Agreed { scale: place.transform.scale, ..Agreed::default() };
         place.agreed.place(Pose::of(place.transform));
-        let link = BodyLink { id, arrival, role, parent, scale, depth: 0, is_nested: false, has_events: false };
+        let link = BodyLink {
+            id,
+            arrival,
+            role,
+            parent,
+            scale,
+            depth: 0,
+            is_nested: false,
+            is_carried_off: false,
+            swept_from: None,
+            has_events: false,
+        };
         place.note_pose(&self.simulation.world.physics, &link);
         self.simulation.links.add_body(entity, link);
     }

@@ -26,6 +26,8 @@ pub(crate) struct Pending {
     pub placed: Vec<Entity>,
     pub own_writes: OwnWrites,
     pub everything: bool,
+    /// Since the physics' schedule last ran.
+    pub has_ticked: bool,
     /// Of bodies and colliders.
     pub ancestors: EntityHashSet,
     /// Bodies whose parent's frame may change in any tick.

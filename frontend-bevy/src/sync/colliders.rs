@@ -22,6 +22,9 @@ pub(super) struct Surface {
     density: Option<&'static ColliderDensity>,
     layers: Option<&'static CollisionLayers>,
     wants_events: Has<CollisionEventsEnabled>,
+    is_sensor: Has<Sensor>,
+    has_collider: Has<Collider>,
+    has_mass: Has<Mass>,
 }
 
 impl SurfaceItem<'_, '_> {
@@ -59,6 +62,11 @@ impl Reconciler<'_, '_> {
         let (arrival, body) = (self.arrival(entity)?, self.hierarchy.owner(entity)?);
         let (Collider(geometry), is_sensor) = self.colliders.get(entity).ok()?;
         let [own, inherited] = self.surfaces.get_many([entity, body]).ok()?;
+        // On a body with a collider of its own, `Sensor` is that collider's.
+        let is_sensor = is_sensor || (inherited.is_sensor && !inherited.has_collider);
+        if own.has_mass && entity != body {
+            self.errors.report(entity, "Mass", Refusal::MassOnChild);
+        }
         let PhysicsWorld { world, links, shapes, .. } = &mut *self.simulation;
         let (owner, old) = (links.bodies.get(&body)?, links.colliders.get(&entity));
         let Some(kind) = owner.role.kind() else { return Some(Err(Refusal::ColliderOnCharacter)) };

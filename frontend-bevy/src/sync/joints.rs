@@ -35,18 +35,21 @@ impl Joint {
         let frames = [(self.local_anchor1, self.local_basis1), (self.local_anchor2, self.local_basis2)]
             .map(|(anchor, basis)| JointFrame::new(anchor.convert(), product(basis, turn_to(self.axis)).convert()));
         let mut joint = JointDef::from_frames(self.kind, a, b, frames).with_axis(self.axis.convert());
-        (joint.limits, joint.cone, joint.axes) = (self.limits, self.swing_limit, self.axes);
+        let rod = self.length.filter(|_| self.is_rod()).map(|length| [length; 2]);
+        (joint.limits, joint.cone, joint.axes) = (self.limits.or(rod), self.swing_limit, self.axes);
         (joint.motor, joint.spring, joint.collide) = (self.motor, self.spring, self.collide);
         (joint.breaking_force, joint.breaking_torque) = (self.breaking_force, self.breaking_torque);
         joint
     }
 
+    fn is_rod(&self) -> bool {
+        self.kind == JointKind::Distance && (self.limits, self.motor, self.spring) == (None, None, None)
+    }
+
     /// Whether the core can change `old` into this in place, keeping its turns and its warm start.
     fn is_retuned(&self, old: &Self) -> bool {
-        let is_rod =
-            |it: &Self| it.kind == JointKind::Distance && (it.limits, it.motor, it.spring) == (None, None, None);
         let Self { limits, motor, spring, axes, .. } = *old;
-        Self { limits, motor, spring, axes, ..*self } == *old && !is_rod(self) && !is_rod(old)
+        Self { limits, motor, spring, axes, ..*self } == *old && !self.is_rod() && !old.is_rod()
     }
 
     fn retune(&self, physics: &mut Physics<'_>, id: JointId, old: &Self) -> Result<(), Error> {
@@ -95,7 +98,7 @@ impl Reconciler<'_, '_> {
         if old.is_some_and(|old| old.joint == *component) {
             return Ok(());
         }
-        let joint = component.anchored(&world.physics, bodies)?;
+        let mut joint = component.anchored(&world.physics, bodies)?;
         let definition = joint.definition(bodies);
         definition.validate()?;
         let id = match old {
@@ -107,6 +110,9 @@ impl Reconciler<'_, '_> {
                 old.map_or(Ok(()), |old| world.physics.remove_joint(old.id)).map(|()| id)?
             }
         };
+        if joint.is_rod() && joint.length.is_none() {
+            joint.length = Some(world.physics.joint(id)?.position);
+        }
         component.set_if_neq(joint);
         links.joints.insert(entity, JointLink { id, arrival, joint });
         Ok(())

@@ -6,7 +6,7 @@ pub(crate) mod changes;
 mod colliders;
 mod hierarchy;
 mod joints;
-mod motion;
+pub(crate) mod motion;
 pub(crate) mod write_back;
 
 use bevy_ecs::prelude::*;
@@ -43,12 +43,14 @@ pub(crate) fn reconcile(mut sides: Reconciler, mut agenda: Local<Agenda>, gravit
     let set = sides.simulation.world.physics.set_gravity(gravity.0.convert());
     sides.errors.check(Entity::PLACEHOLDER, "Gravity", set);
     sides.simulation.shapes.may_have_garbage = true;
+    sides.pending.has_ticked = true;
     sides.draw_up(&mut agenda);
 
     agenda.described().for_each(|body| sides.remove_body_if_gone(body));
     agenda.colliders.iter().for_each(|&(_, collider)| sides.remove_collider_if_gone(collider));
     let body_count = sides.simulation.links.bodies.len();
     agenda.described().for_each(|body| sides.add_or_change_body(body));
+    agenda.bodies().for_each(|body| sides.note_teleported_ancestor(body));
     agenda.bodies().for_each(|body| sides.place_body(body));
     agenda.colliders.iter().for_each(|&(_, collider)| sides.add_or_change_collider(collider));
     agenda.described().for_each(|body| sides.finish_body(body));

@@ -8,6 +8,7 @@ use sim_core::Error;
 use sim_core::physics::{BodyId, Controls, Physics};
 
 use super::Reconciler;
+use super::changes::Pending;
 use crate::components::tracking::Agreed;
 use crate::frame::{Convert, Frame, Pose};
 use crate::prelude::*;
@@ -69,7 +70,7 @@ fn put(
     let now = physics.body(link.id)?;
     let position = position.map_or(now.precise_position, |it| it.convert().as_dvec3());
     let rotation = rotation.map_or(now.rotation, Convert::convert);
-    if kind == RigidBody::KinematicPositionBased {
+    if kind == RigidBody::KinematicPositionBased && !link.is_carried_off {
         physics.move_to(link.id, position, rotation)
     } else {
         physics.teleport(link.id, position, rotation)
@@ -84,6 +85,24 @@ fn push(physics: &mut Physics<'_>, id: BodyId, applied: &AppliedForces) -> Resul
 }
 
 impl Reconciler<'_, '_> {
+    /// A child that swept after its parent's teleport would hit all that lay on the way.
+    pub(super) fn note_teleported_ancestor(&mut self, entity: Entity) {
+        let bodies = &self.simulation.links.bodies;
+        let sweeps = |link: &BodyLink| link.role.kind() == Some(RigidBody::KinematicPositionBased);
+        let is_teleported = |it: Entity| match (bodies.get(&it), self.places.get(it)) {
+            (Some(link), Ok(place)) if !sweeps(link) => {
+                place.transform.translation != place.agreed.pose.position
+                    || (!link.is_nested && self.hierarchy.parent_frame(it) != link.parent)
+            }
+            _ => false,
+        };
+        let is_carried_off =
+            bodies.get(&entity).is_some_and(sweeps) && self.hierarchy.ancestors(entity).any(is_teleported);
+        if let Some(link) = self.simulation.links.bodies.get_mut(&entity) {
+            link.is_carried_off = is_carried_off;
+        }
+    }
+
     pub(super) fn place_body(&mut self, entity: Entity) {
         let PhysicsWorld { world, links, .. } = &mut *self.simulation;
         let (Some(link), Ok(mut place)) = (links.bodies.get_mut(&entity), self.places.get_mut(entity)) else { return };
@@ -108,6 +127,8 @@ impl Reconciler<'_, '_> {
         });
         if self.errors.check(entity, "Transform", placed).is_some() {
             (link.parent, link.scale) = (parent, if is_rescaled { scale } else { link.scale });
+            let is_swept = link.role.kind() == Some(RigidBody::KinematicPositionBased) && !link.is_carried_off;
+            link.swept_from = (is_swept && agreed.was_left_alone).then_some(agreed.pose);
             place.agreed.scale = local.scale;
             place.agreed.place(local.pose);
             place.note_pose(&world.physics, link);
@@ -124,6 +145,7 @@ impl Reconciler<'_, '_> {
         let is_free = matches!(kind, Some(RigidBody::Dynamic | RigidBody::Kinematic));
         if let Ok((_, mut tracked)) = self.tracked.get_mut(entity) {
             (tracked.is_settled, tracked.is_plain) = (false, is_free && link.depth == 0);
+            tracked.is_swept = kind == Some(RigidBody::KinematicPositionBased);
         }
 
         let before = (place.agreed.velocity, place.agreed.spin);
@@ -150,5 +172,12 @@ impl Reconciler<'_, '_> {
             (controls.steer, controls.handbrake, controls.gear) = (it.steer, it.handbrake, it.gear);
             self.errors.check(entity, "VehicleControls", physics.drive(id, controls));
         }
+    }
+}
+
+/// A force lasts for one step, so it must not pile up while the physics is paused. An impulse waits.
+pub(crate) fn drop_forces_if_paused(mut pending: ResMut<Pending>, mut bodies: Query<&mut AppliedForces>) {
+    if !core::mem::take(&mut pending.has_ticked) {
+        bodies.iter_mut().for_each(|mut it| it.bypass_change_detection().force = Default::default());
     }
 }

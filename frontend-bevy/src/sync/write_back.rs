@@ -138,6 +138,9 @@ pub(crate) fn write_back_unplain(
         if let Ok(mut transform) = transforms.get_mut(entity) {
             out.advance(local, &mut transform);
         }
+        if let Some(from) = link.swept_from.take() {
+            out.agreed.bypass_change_detection().previous = from;
+        }
         out.state.set_if_neq(BodyState { position: pose.position, rotation: pose.rotation, is_sleeping: body.asleep });
         if kind != Some(RigidBody::Static) {
             out.set_motion(body.velocity.convert(), body.spin.convert());

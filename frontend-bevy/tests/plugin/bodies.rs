@@ -226,3 +226,17 @@ fn no_write_is_lost_wherever_its_system_is_in_the_physics_schedule() {
     game.run(10);
     assert_eq!(game.velocity(body).x, 30.0);
 }
+
+#[test]
+fn a_force_does_not_pile_up_while_the_physics_is_paused() {
+    #[derive(Resource)]
+    struct Running;
+    let mut game = Game::weightless();
+    let body = game.spawn(cube(0.0, 0.0, 0.0));
+    game.add_systems(FixedUpdate, |mut forces: Single<Forces>| forces.apply_force(Vec3::X));
+    game.configure_sets(FixedPostUpdate, PhysicsSystems::StepSimulation.run_if(resource_exists::<Running>));
+    game.run(100);
+    game.insert_resource(Running);
+    game.run(6);
+    assert_close(game.velocity(body).x, 0.1, 1e-4);
+}

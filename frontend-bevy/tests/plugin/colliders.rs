@@ -154,3 +154,14 @@ fn equal_shapes_are_stored_once_and_unused_ones_are_freed() {
     assert!(game.physics().core().high_water_marks().shapes < 10);
     assert_eq!(game.top(0.0, 0.0), Some((bodies[0], 2.99)));
 }
+
+#[test]
+fn a_bodys_sensor_reaches_its_children_and_a_childs_mass_is_refused() {
+    let (mut game, _) = Game::with_ground();
+    let gate = game.spawn((RigidBody::Static, Sensor, at(0.0, 3.0, 0.0), children![Collider::cuboid(4.0, 1.0, 4.0)]));
+    let falling = game.spawn(cube(0.0, 6.0, 0.0));
+    game.run(120);
+    assert_close(game.position(falling).y, 0.5, 0.01);
+    let child = game.spawn((Collider::sphere(0.1), Mass(50.0), ChildOf(gate)));
+    assert_eq!(game.refusals(1), [(child, "Mass")]);
+}

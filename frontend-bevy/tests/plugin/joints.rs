@@ -108,3 +108,16 @@ fn an_overloaded_joint_breaks_once_and_can_be_mended() {
     game.run(30);
     assert_near(game.position(body), Vec3::ZERO, 0.005);
 }
+
+#[test]
+fn a_rod_that_is_mended_has_its_first_length() {
+    let mut game = Game::new();
+    let (hook, weight) = (game.spawn(RigidBody::Static), game.spawn(cube(0.0, -2.0, 0.0)));
+    let rod = game.spawn(Joint::distance(hook, weight));
+    game.run(10);
+    game.entity(rod).insert(JointDisabled);
+    game.run(30);
+    game.entity(rod).remove::<JointDisabled>();
+    game.run(120);
+    assert_close(game.position(weight).y, -2.0, 0.01);
+}

@@ -3,6 +3,7 @@
 
 mod allocations;
 mod bodies;
+mod carrying;
 mod colliders;
 mod collisions;
 mod edits;
