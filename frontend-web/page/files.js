@@ -150,3 +150,17 @@ export function writeAt(handle, at, bytes) {
 export function close(handle) {
     opened.delete(handle);
 }
+
+/** About what a save of the sample game takes. */
+const LAST_WRITE_LENGTH = 200_000;
+
+// What a game writes as its page is left would be lost with no word if it did not fit, so the browser asks first.
+addEventListener("beforeunload", (event) => {
+    const key = "evenframe-room";
+    try {
+        localStorage.setItem(key, " ".repeat(LAST_WRITE_LENGTH));
+        localStorage.removeItem(key);
+    } catch {
+        event.preventDefault();
+    }
+});

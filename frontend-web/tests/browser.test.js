@@ -303,10 +303,17 @@ test("what stops a page is said plainly", async (t) => {
     await cut.look("failed");
 });
 
-test("a save that does not fit is refused, and the old one stays", async (t) => {
-    const game = await visit(t, "sample-game/?save=unused.toml");
+test("a hidden page keeps its run, and a save that does not fit is refused and leaves the old one", async (t) => {
+    const game = await visit(t, "sample-game/?save=unused.toml&utm_source=elsewhere");
     await game.is("running");
-    const saved = await saveIn(game, 1);
+    await game.plays(300);
+    await game.page.evaluate(() => [document.querySelector("canvas").blur(), hide(true)]);
+    assert.ok(readSave(await game.stored("sample-game/config/autosave-1.toml")).ticks > 0);
+    await game.page.evaluate(() => [hide(false), document.querySelector("canvas").focus()]);
+    await game.tap("ArrowDown", "Enter", "Enter");
+    const saved = readSave(await game.stored("sample-game/config/save-1.toml"));
+    const mayLeave = () => game.page.evaluate(() => dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    assert.ok(await mayLeave());
     await game.page.evaluate(() => {
         for (let [key, length] = [0, 1 << 20]; length > 0; key++) {
             try {
@@ -319,4 +326,5 @@ test("a save that does not fit is refused, and the old one stays", async (t) => 
     await game.tap("ArrowDown", "Enter");
     await game.until(() => /save-2\.toml: .*storage for this site is full/.test(document.body.textContent));
     assert.deepEqual(readSave(await game.stored("sample-game/config/save-1.toml")), saved);
+    assert.ok(!(await mayLeave()));
 });

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use frontend_desktop::{IS_IN_PAGE, console};
 use sample_game::{Arguments, Error};
 use web_time::Instant;
@@ -11,8 +11,9 @@ use web_time::Instant;
 static ALLOCATOR: alloc_guard::ExitWhenFull = alloc_guard::ExitWhenFull;
 
 fn main() -> ExitCode {
+    let is_option = |name: &str| Arguments::command().get_arguments().any(|it| it.get_long() == Some(name));
     let started = Instant::now();
-    let result = match Arguments::try_parse_from(console::arguments()) {
+    let result = match Arguments::try_parse_from(console::known_arguments(is_option)) {
         Ok(arguments) => obey(arguments, started),
         Err(fault) if IS_IN_PAGE => Err(fault.to_string().trim_start_matches("error: ").to_owned().into()),
         Err(fault) => fault.exit(),

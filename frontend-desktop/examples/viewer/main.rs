@@ -21,7 +21,7 @@ mod viewer;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use frontend_desktop::{Assets, DeferredSignals, Desktop, Error, IS_IN_PAGE, Options, Report, console};
 use render_wgpu::Quality;
 use sim_assets::files::{self, FileKind};
@@ -127,7 +127,8 @@ impl Source {
 }
 
 fn main() -> ExitCode {
-    let shown = match Arguments::try_parse_from(console::arguments()) {
+    let is_option = |name: &str| Arguments::command().get_arguments().any(|it| it.get_long() == Some(name));
+    let shown = match Arguments::try_parse_from(console::known_arguments(is_option)) {
         Ok(arguments) => show(&arguments),
         Err(fault) if IS_IN_PAGE => Err(fault.to_string().trim_start_matches("error: ").to_owned().into()),
         Err(fault) => fault.exit(),

@@ -27,6 +27,16 @@ pub fn arguments() -> Vec<OsString> {
     system::arguments()
 }
 
+/// The same, but a page leaves out each option whose name is not known. Other sites add their own to a link.
+pub fn known_arguments(is_known: impl Fn(&str) -> bool) -> Vec<OsString> {
+    let is_kept = |argument: &OsString| {
+        let option = argument.to_str().and_then(|it| it.strip_prefix("--")?.split('=').next());
+        let unknown = option.filter(|&name| crate::IS_IN_PAGE && !is_known(name));
+        unknown.inspect(|name| _ = print(format_args!("there is no option `{name}`, so it is left out"))).is_none()
+    };
+    arguments().into_iter().filter(is_kept).collect()
+}
+
 /// Writes a line to standard output, or to the browser's console. It allocates.
 pub fn print(line: impl Display) -> io::Result<()> {
     system::print(&line.to_string())

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use frontend_desktop::{Exit, Shell, Ticker, Watcher};
+use frontend_desktop::{Exit, IS_IN_PAGE, Shell, Ticker, Watcher};
 use sample_rules::controls::{LOOK_X, LOOK_Y, RESTART};
 use sample_rules::{Game, TICKS_A_SECOND};
 use sim_core::audio::Bus;
@@ -42,6 +42,7 @@ pub struct Play<'a> {
     request: Option<Request>,
     is_restarting: bool,
     had_focus: bool,
+    has_just_lost_focus: bool,
     lingered: Duration,
 }
 
@@ -58,6 +59,7 @@ impl<'a> Play<'a> {
             request: None,
             is_restarting: false,
             had_focus: false,
+            has_just_lost_focus: false,
             lingered: Duration::ZERO,
         }
     }
@@ -77,6 +79,7 @@ impl<'a> Play<'a> {
     /// Opens the screens that the player does not ask for.
     fn interrupt(&mut self, game: &Game, shell: &Shell, is_over: bool) {
         let has_lost_focus = std::mem::replace(&mut self.had_focus, shell.is_focused()) && !shell.is_focused();
+        self.has_just_lost_focus = has_lost_focus;
         let has_cheered = game.progress.ticks_since_win > if is_over { 0 } else { CHEER_TICKS };
         let is_person = self.is_person();
         match self.frontend.menu.root() {
@@ -110,6 +113,9 @@ impl frontend_desktop::Game for Play<'_> {
     fn between_frames(&mut self, world: &World<'_>, shell: &mut Shell) {
         self.session.between_frames(world);
         self.frontend.has_warned_of_loss &= self.frontend.menu.root() == Some(Screen::Pause);
+        if IS_IN_PAGE && self.has_just_lost_focus {
+            self.frontend.keep_for_now(world, &self.session.origin);
+        }
         match self.request.take() {
             // The rules restart a game themselves, so that a recording or a peer goes through it too.
             Some(Request::Restart) if !matches!(self.session.driver, Driver::Replay(_)) => {

@@ -25,8 +25,8 @@ pub struct Frontend {
     /// Since the menu was opened.
     pub has_warned_of_loss: bool,
     autosave: Autosave,
-    /// Where this run was kept before a reload. Another takes the same file, so as not to push out older runs.
-    reload_autosave: Option<PathBuf>,
+    /// Where this run was kept while it went on. It takes the same file again, so as not to push out older runs.
+    running_autosave: Option<PathBuf>,
     /// The built-in ones, and any that the command line gave.
     levels: Vec<LevelName>,
     /// One that the player has been warned is in use.
@@ -62,7 +62,7 @@ impl Frontend {
             menu: Menu::new(),
             has_warned_of_loss: false,
             autosave: Autosave::default(),
-            reload_autosave: None,
+            running_autosave: None,
             levels,
             doomed_slot: None,
         }
@@ -107,11 +107,8 @@ impl Frontend {
     /// The run is kept first: the triangles may be changed back, and the load may be interrupted.
     fn try_to_reload(&mut self, watcher: &Watcher, world: &World<'_>, origin: &Origin) -> Result<Stage, Error> {
         let stage = super::reload::stage(watcher, &self.theatre, world, origin)?;
-        let path = self.reload_autosave.clone().unwrap_or_else(|| self.config.next_autosave());
-        let kept = self.autosave.keep_in(&path, world, origin, &self.config);
-        let is_kept = kept.map_err(|fault| format!("the unsaved run could not be kept: {fault}"))?;
-        let goes_on = stage.level.hash == origin.level_hash;
-        self.reload_autosave = (goes_on && (is_kept || self.reload_autosave.is_some())).then_some(path);
+        self.keep(world, origin).map_err(|fault| format!("the unsaved run could not be kept: {fault}"))?;
+        self.running_autosave.take_if(|_| stage.level.hash != origin.level_hash);
         self.theatre.remember(&stage.level);
         Ok(stage)
     }
@@ -123,8 +120,9 @@ impl Frontend {
 
     /// Keeps an unsaved run. If it cannot, the player is told, and may leave at the second asking.
     pub fn may_leave(&mut self, world: &World<'_>, origin: &Origin) -> bool {
-        self.reload_autosave = None;
-        let Err(fault) = self.autosave.keep(world, origin, &self.config) else { return true };
+        let kept = self.keep(world, origin);
+        self.running_autosave = None;
+        let Err(fault) = kept else { return true };
         if !self.has_warned_of_loss {
             warn(&fault);
             let notice = format!("This run cannot be kept, so choose it again to lose it. {}", brief(&fault));
@@ -133,10 +131,24 @@ impl Frontend {
         std::mem::replace(&mut self.has_warned_of_loss, true)
     }
 
+    /// Returns whether it had to be written.
+    fn keep(&mut self, world: &World<'_>, origin: &Origin) -> Result<bool, Error> {
+        let path = self.running_autosave.clone().unwrap_or_else(|| self.config.next_autosave());
+        self.autosave.keep(&path, world, origin, &self.config).inspect(|&is_written| {
+            if is_written {
+                self.running_autosave = Some(path);
+            }
+        })
+    }
+
+    /// For a page that is out of sight, which the browser may discard with no word.
+    pub fn keep_for_now(&mut self, world: &World<'_>, origin: &Origin) {
+        _ = self.keep(world, origin).map_err(|fault| self.complain(&fault));
+    }
+
     /// For the ways out that end the program.
     pub fn keep_at_the_end(&mut self, world: &World<'_>, origin: &Origin) -> Result<(), Error> {
-        let kept = self.autosave.keep(world, origin, &self.config);
-        if kept.map_err(|fault| format!("the unsaved run could not be kept: {fault}"))? {
+        if self.keep(world, origin).map_err(|fault| format!("the unsaved run could not be kept: {fault}"))? {
             say("The unsaved run is kept, as \"Last run\" under Load.");
         }
         Ok(())
