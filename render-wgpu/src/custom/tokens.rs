@@ -5,8 +5,11 @@ use std::collections::HashSet;
 /// Goes before each of our names that is no part of the interface, so that a game may use the name for itself.
 pub const PRIVATE: &str = "evenframe_";
 
-/// Each identifier, keyword, number and brace outside the comments, with its offset.
-pub fn words(text: &str) -> Vec<(usize, &str)> {
+/// With its offset.
+pub type Word<'a> = (usize, &'a str);
+
+/// Each identifier, keyword, number and brace outside the comments.
+pub fn words(text: &str) -> Vec<Word<'_>> {
     let (mut words, mut at, mut open_comments) = (Vec::new(), 0, 0_u32);
     while let Some(first) = text[at..].chars().next() {
         let rest = &text[at..];
@@ -36,7 +39,7 @@ pub fn declaration(text: &str, keyword: &str, name: &str) -> Option<usize> {
 }
 
 /// Each function's name, with its offset and the words of its body.
-pub fn functions(text: &str) -> Vec<(&str, usize, Vec<(usize, &str)>)> {
+pub fn functions(text: &str) -> Vec<(&str, usize, Vec<Word<'_>>)> {
     let words = words(text);
     let named = words.split(|word| word.1 == "fn").skip(1).filter_map(<[_]>::split_first);
     let with_body = |(&(at, name), rest): (&(usize, _), &[(usize, _)])| {

@@ -212,7 +212,8 @@ fn under_the_autopilot_the_camera_is_never_inside_the_character_or_a_wall_on_any
             }
             let [eye, ahead] = player.view.eye(world, now).unwrap();
             if let (Some([last_eye, last_ahead]), Some(_)) = (last_view.replace([eye, ahead]), before) {
-                let (metres, degrees) = (eye.distance(last_eye), ahead.angle_between(last_ahead).to_degrees());
+                let (metres, degrees) =
+                    (eye.distance(last_eye), 2.0 * libm::asinf(ahead.distance(last_ahead) / 2.0).to_degrees());
                 assert!(degrees < 40.0, "it cuts by {degrees}° at tick {}", world.ticks());
                 jumps += u64::from(metres > 0.6);
             }
