@@ -31,7 +31,6 @@ impl Autosave {
     }
 
     /// Writes the run, unless it is stored already or is won. Returns whether it did.
-
     pub fn keep(&mut self, path: &Path, world: &World<'_>, origin: &Origin, config: &Config) -> Result<bool, Error> {
         if self.stored.is_none_or(|hash| hash == world.hash()) || Game::read(world)?.progress.is_won() {
             return Ok(false);
