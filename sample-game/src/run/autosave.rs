@@ -1,6 +1,6 @@
 //! Keeping a run that the player leaves unsaved, apart from the slots that they fill themselves.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use sample_rules::Game;
 use sim_assets::files::Output;
@@ -30,13 +30,21 @@ impl Autosave {
         self.stored = self.stored.map(|_| world.hash());
     }
 
-    /// Writes the run, unless it is stored already or is won. Returns whether it did.
-    pub fn keep(&mut self, path: &Path, world: &World<'_>, origin: &Origin, config: &Config) -> Result<bool, Error> {
+    /// Writes the run to its file, or to a new one, unless it is stored already or is won. Returns whether it did.
+    pub fn keep(
+        &mut self,
+        file: &mut Option<PathBuf>,
+        world: &World<'_>,
+        origin: &Origin,
+        config: &Config,
+    ) -> Result<bool, Error> {
         if self.stored.is_none_or(|hash| hash == world.hash()) || Game::read(world)?.progress.is_won() {
             return Ok(false);
         }
         config.make_folder()?;
-        scene::capture(world, origin)?.save(path)?;
+        let path = file.clone().unwrap_or_else(|| config.next_autosave());
+        scene::capture(world, origin)?.save(&path)?;
+        *file = Some(path);
         self.note_saved(world);
         Ok(true)
     }

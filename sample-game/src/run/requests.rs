@@ -133,12 +133,7 @@ impl Frontend {
 
     /// Returns whether it had to be written.
     fn keep(&mut self, world: &World<'_>, origin: &Origin) -> Result<bool, Error> {
-        let path = self.running_autosave.clone().unwrap_or_else(|| self.config.next_autosave());
-        self.autosave.keep(&path, world, origin, &self.config).inspect(|&is_written| {
-            if is_written {
-                self.running_autosave = Some(path);
-            }
-        })
+        self.autosave.keep(&mut self.running_autosave, world, origin, &self.config)
     }
 
     /// For a page that is out of sight, which the browser may discard with no word.
